@@ -1,0 +1,67 @@
+//! Agents and their profiles.
+
+use std::collections::BTreeMap;
+
+use macro_rules_attribute::apply;
+
+use crate::run::Boundary;
+
+#[apply(wire)]
+#[allow(clippy::struct_excessive_bools, reason = "independent facts about an agent")]
+pub struct Agent {
+    pub name: String,
+    pub label: String,
+    pub family: Option<String>,
+    pub protocol: String,
+    /// The program, where it was found.
+    pub path: Option<String>,
+    pub native_goal: bool,
+    pub reports_cost: bool,
+    /// Whether Goalpost's tests run this family's real CLI.
+    pub tested: bool,
+    pub skill_folders: Vec<String>,
+    pub install_hint: Option<String>,
+    pub sign_in_hint: Option<String>,
+    /// Its entry in `config.toml`, if it has one.
+    pub profile: Option<Profile>,
+}
+
+#[apply(wire)]
+#[derive(Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Profile {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub family: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub protocol: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_many")]
+    pub command: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub env: BTreeMap<String, String>,
+}
+
+/// A program with no arguments may stand without the brackets.
+fn one_or_many<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    <crate::submission::Value as serde::Deserialize>::deserialize(deserializer).map(|value| value.items())
+}
+
+/// What running the agent's own program told us.
+#[apply(wire)]
+#[derive(Default)]
+pub struct AgentProbe {
+    pub version: Option<String>,
+    /// Null where the CLI cannot tell.
+    pub signed_in: Option<bool>,
+}
+
+/// What this machine can enforce.
+#[apply(wire)]
+pub struct Host {
+    pub boundary: Boundary,
+    /// Why the boundary is only advisory.
+    pub detail: Option<String>,
+}

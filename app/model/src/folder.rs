@@ -1,0 +1,37 @@
+//! Projects and vaults.
+
+use macro_rules_attribute::apply;
+
+#[apply(wire)]
+#[derive(Copy, Eq)]
+pub enum FolderKind {
+    Project,
+    Vault,
+}
+
+/// A project or vault that Goalpost remembers.
+#[apply(wire)]
+pub struct Folder {
+    pub kind: FolderKind,
+    pub path: String,
+    /// When adding, an empty name stands for the folder's own.
+    #[serde(default)]
+    pub name: String,
+}
+
+#[apply(wire)]
+pub struct Project {
+    pub path: String,
+    /// Sorted by path, the project's own folder first.
+    pub repositories: Vec<Repository>,
+    /// A done-when command that the project's files suggest.
+    pub suggested_check: Option<String>,
+}
+
+#[apply(wire)]
+pub struct Repository {
+    /// Relative to the project.
+    pub path: String,
+    pub name: String,
+    pub under_git: bool,
+}

@@ -1,0 +1,36 @@
+//! The types and pure rules that browser and server share. Nothing here does I/O.
+
+/// Marks a type that travels as JSON.
+macro_rules! wire {
+    ($item:item) => {
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+        #[serde(rename_all = "camelCase")]
+        $item
+    };
+}
+
+pub mod agent;
+pub mod answers;
+pub mod event;
+pub mod folder;
+pub mod form;
+pub mod limits;
+pub mod phrase;
+pub mod prelude;
+pub mod preset;
+pub mod problem;
+pub mod prompt;
+pub mod requirement;
+pub mod run;
+pub mod scope;
+pub mod share;
+pub mod skill;
+pub mod submission;
+
+pub use phrase::{Locale, Phrase};
+pub use problem::{ApiError, Problem, ProblemKind};
+
+rust_i18n::i18n!("locales");
+// The macro above does not tell cargo that it reads this file.
+const _: &str = include_str!("../locales/zh-CN.json");

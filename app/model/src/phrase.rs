@@ -1,0 +1,84 @@
+//! Text for people. It is written in English where it is used, and translated when it is shown.
+
+use std::{borrow::Cow, collections::BTreeMap, fmt};
+
+use serde::{Deserialize, Serialize};
+
+/// A language of the interface.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Locale {
+    #[default]
+    English,
+    Chinese,
+}
+
+impl Locale {
+    pub fn tag(self) -> &'static str {
+        match self {
+            Self::English => "en-US",
+            Self::Chinese => "zh-CN",
+        }
+    }
+
+    /// The first language we speak in a list such as an `Accept-Language` header.
+    pub fn negotiate(wanted: &str) -> Self {
+        let spoken = |tag: &str| match language_of(tag.trim()).to_ascii_lowercase().as_str() {
+            "en" => Some(Self::English),
+            "zh" => Some(Self::Chinese),
+            _ => None,
+        };
+        wanted.split(',').find_map(spoken).unwrap_or_default()
+    }
+}
+
+/// `zh` for `zh-CN`.
+pub fn language_of(tag: &str) -> &str {
+    tag.split(['-', '_', ';']).next().unwrap_or(tag)
+}
+
+/// An English sentence with `%{name}` gaps, and what fills them. Make one with [`phrase!`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Phrase {
+    template: Cow<'static, str>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    arguments: BTreeMap<String, String>,
+}
+
+impl Phrase {
+    #[doc(hidden)]
+    pub fn new(template: &'static str, arguments: &[(&str, &dyn fmt::Display)]) -> Self {
+        let mut phrase = Self { template: template.into(), arguments: BTreeMap::new() };
+        for (name, value) in arguments {
+            phrase.arguments.insert((*name).to_owned(), value.to_string());
+        }
+        phrase
+    }
+
+    /// Somebody else's words, which are never translated.
+    pub fn verbatim(text: impl fmt::Display) -> Self {
+        Self::new("%{text}", &[("text", &text)])
+    }
+
+    pub fn text(&self, locale: Locale) -> String {
+        let template = crate::_rust_i18n_try_translate(locale.tag(), &self.template);
+        let names: Vec<&str> = self.arguments.keys().map(String::as_str).collect();
+        let values: Vec<String> = self.arguments.values().cloned().collect();
+        rust_i18n::replace_patterns(template.as_deref().unwrap_or(&self.template), &names, &values)
+    }
+}
+
+impl fmt::Display for Phrase {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.text(Locale::English))
+    }
+}
+
+/// Builds a [`Phrase`]. Each gap is given as `name = value`, or as a variable of that name.
+#[macro_export]
+macro_rules! phrase {
+    ($template:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {
+        $crate::Phrase::new($template, &[$((stringify!($name), &$crate::phrase!(@value $name $($value)?))),*])
+    };
+    (@value $name:ident $value:expr) => { $value };
+    (@value $name:ident) => { $name };
+}

@@ -1,0 +1,191 @@
+//! A run: its state, its usage and its changes. Times are milliseconds since 1970.
+
+use macro_rules_attribute::apply;
+
+use crate::{
+    limits::{Limits, RequestedLimits},
+    submission::Submission,
+};
+
+#[apply(wire)]
+#[derive(Copy, Eq)]
+pub enum Status {
+    Queued,
+    Running,
+    Waiting,
+    Verified,
+    Done,
+    Stopped,
+    Failed,
+    Cancelled,
+    Interrupted,
+}
+
+impl Status {
+    pub const ALL: [Self; 9] = [
+        Self::Queued,
+        Self::Running,
+        Self::Waiting,
+        Self::Verified,
+        Self::Done,
+        Self::Stopped,
+        Self::Failed,
+        Self::Cancelled,
+        Self::Interrupted,
+    ];
+
+    pub fn is_final(self) -> bool {
+        !matches!(self, Self::Queued | Self::Running | Self::Waiting)
+    }
+
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Verified | Self::Done)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Queued => "queued",
+            Self::Running => "running",
+            Self::Waiting => "waiting",
+            Self::Verified => "verified",
+            Self::Done => "done",
+            Self::Stopped => "stopped",
+            Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
+            Self::Interrupted => "interrupted",
+        }
+    }
+}
+
+#[apply(wire)]
+#[derive(Copy, Eq)]
+pub enum Boundary {
+    Enforced,
+    Advisory,
+}
+
+#[apply(wire)]
+#[derive(Copy, Default)]
+pub struct Usage {
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    /// Null where the agent reports none, never 0.
+    pub cost_usd: Option<f64>,
+}
+
+impl Usage {
+    pub fn plus(self, more: Self) -> Self {
+        let cost = self.cost_usd.unwrap_or(0.0) + more.cost_usd.unwrap_or(0.0);
+        Self {
+            input_tokens: self.input_tokens.saturating_add(more.input_tokens),
+            output_tokens: self.output_tokens.saturating_add(more.output_tokens),
+            cost_usd: (cost > 0.0).then_some(cost),
+        }
+    }
+}
+
+#[apply(wire)]
+pub struct Run {
+    pub id: String,
+    pub title: String,
+    pub preset: String,
+    pub agent: String,
+    pub project: String,
+    pub status: Status,
+    pub reason: Option<String>,
+    /// The reason as a stable word, such as `round-limit`.
+    pub reason_code: Option<String>,
+    pub hint: Option<String>,
+    /// The end of a failed agent's stderr, or of a check's output.
+    pub detail: Option<String>,
+    pub rounds: u32,
+    pub boundary: Boundary,
+    pub changed_files: Vec<ChangedFile>,
+    /// Files of read-only repositories that changed in an advisory run.
+    pub trespasses: Vec<ChangedFile>,
+    /// Writable folders that are not under git, so have no diff and no undo.
+    pub untracked_folders: Vec<String>,
+    pub can_undo: bool,
+    pub undone: bool,
+    pub usage: Usage,
+    pub limits: Limits,
+    pub done_when: Option<String>,
+    pub created_at: i64,
+    pub ended_at: Option<i64>,
+    /// Time spent working, up to `runningSince`.
+    pub elapsed_ms: u64,
+    pub running_since: Option<i64>,
+    pub waiting_until: Option<i64>,
+    /// The runs that a queued run waits for.
+    pub waits_for: Vec<String>,
+}
+
+/// What a run was asked to do.
+#[apply(wire)]
+pub struct RunRequest {
+    pub goal: Option<String>,
+    pub submission: Submission,
+}
+
+#[apply(wire)]
+pub struct RunPage {
+    pub runs: Vec<Run>,
+    /// The `before` of the next page.
+    pub next: Option<i64>,
+}
+
+#[apply(wire)]
+#[derive(Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct FollowUp {
+    pub message: Option<String>,
+    pub limits: RequestedLimits,
+}
+
+#[apply(wire)]
+#[derive(Eq)]
+pub struct ChangedFile {
+    /// Relative to the project, or absolute for a vault or another project.
+    pub repository: String,
+    pub path: String,
+}
+
+#[apply(wire)]
+#[derive(Copy, Eq)]
+pub enum Change {
+    Added,
+    Modified,
+    Deleted,
+}
+
+#[apply(wire)]
+pub struct FileDiff {
+    pub repository: String,
+    pub path: String,
+    pub change: Change,
+    pub patch: String,
+}
+
+#[apply(wire)]
+pub struct Diff {
+    pub files: Vec<FileDiff>,
+}
+
+/// `web/src/main.rs` for `src/main.rs` in the repository `web`.
+pub fn path_in_project(repository: &str, path: &str) -> String {
+    if repository == crate::scope::ROOT { path.to_owned() } else { format!("{repository}/{path}") }
+}
+
+/// `3m 05s`, in the two largest units.
+pub fn short_duration(milliseconds: u64) -> String {
+    match milliseconds / 1000 {
+        seconds @ ..60 => format!("{seconds}s"),
+        seconds @ ..3600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
+        seconds => format!("{}h {:02}m", seconds / 3600, seconds / 60 % 60),
+    }
+}
+
+/// Dollars, with enough digits that a small cost never reads as zero.
+pub fn dollars(cost: f64) -> String {
+    if cost < 0.01 { format!("${:.4}", cost.max(0.0001)) } else { format!("${cost:.2}") }
+}

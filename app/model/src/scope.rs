@@ -1,0 +1,45 @@
+//! Which of a project's repositories a run may write.
+
+use std::fmt;
+
+use macro_rules_attribute::apply;
+
+/// The project's own folder, as a repository path.
+pub const ROOT: &str = ".";
+
+#[apply(wire)]
+#[derive(Copy, Eq)]
+pub enum Access {
+    Read,
+    Write,
+}
+
+impl fmt::Display for Access {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(if *self == Self::Read { "read" } else { "write" })
+    }
+}
+
+/// A repository that the user marked, by its path within the project.
+#[apply(wire)]
+pub struct Mark {
+    pub path: String,
+    pub access: Access,
+}
+
+/// The access that results for one repository.
+pub fn access_of(path: &str, marks: &[Mark]) -> Access {
+    if let Some(mark) = marks.iter().find(|mark| mark.path == path) {
+        return mark.access;
+    }
+    let holds_it = |mark: &Mark| mark.path == ROOT || path.strip_prefix(&mark.path).is_some_and(|r| r.starts_with('/'));
+    if marks.iter().any(|mark| mark.access == Access::Write || holds_it(mark)) { Access::Read } else { Access::Write }
+}
+
+/// Reads a referenced project's answer: a folder, with `write:` before it if it is writable.
+pub fn split_reference(answer: &str) -> (Access, &str) {
+    match answer.strip_prefix("write:") {
+        Some(folder) => (Access::Write, folder),
+        None => (Access::Read, answer.strip_prefix("read:").unwrap_or(answer)),
+    }
+}

@@ -1,0 +1,79 @@
+//! Skills: where they are, and what installing one would do.
+
+use macro_rules_attribute::apply;
+
+#[apply(wire)]
+pub struct Skill {
+    pub name: String,
+    pub description: String,
+    /// The agents that find it.
+    pub agents: Vec<String>,
+    pub folders: Vec<String>,
+    /// Set when Goalpost installed it.
+    pub source: Option<String>,
+    pub commit: Option<String>,
+    pub needed_by: Vec<String>,
+}
+
+/// A skill's name, and where it is known to come from.
+#[apply(wire)]
+pub struct SkillSource {
+    pub name: String,
+    pub source: Option<String>,
+}
+
+#[apply(wire)]
+pub struct SkillRequest {
+    pub source: String,
+    /// Empty asks for all that the source has.
+    #[serde(default)]
+    pub skills: Vec<String>,
+}
+
+/// Skills that were fetched and can be looked at before they are installed.
+#[apply(wire)]
+pub struct StagedSkills {
+    pub ticket: String,
+    pub source: String,
+    pub commit: Option<String>,
+    pub skills: Vec<StagedSkill>,
+}
+
+#[apply(wire)]
+pub struct StagedSkill {
+    pub name: String,
+    pub description: String,
+    pub html: String,
+    pub files: Vec<SkillFile>,
+}
+
+#[apply(wire)]
+pub struct SkillFile {
+    pub path: String,
+    pub bytes: u64,
+    pub script: bool,
+}
+
+#[apply(wire)]
+#[derive(Default)]
+#[serde(default)]
+pub struct SkillInstall {
+    pub tickets: Vec<String>,
+    /// Empty installs all that the tickets hold.
+    pub skills: Vec<String>,
+    pub agents: Vec<String>,
+    /// Installs for this project instead of the user.
+    pub project: Option<String>,
+    /// Allows replacing a skill that Goalpost did not install.
+    pub replace: bool,
+}
+
+/// What updating an installed skill would change.
+#[apply(wire)]
+pub struct SkillUpdate {
+    pub ticket: String,
+    pub name: String,
+    pub from_commit: Option<String>,
+    pub to_commit: Option<String>,
+    pub changes: Vec<crate::run::FileDiff>,
+}

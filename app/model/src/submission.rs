@@ -1,0 +1,58 @@
+//! What a user hands in: a preset, its answers, a scope and limits.
+
+use std::collections::BTreeMap;
+
+use macro_rules_attribute::apply;
+
+use crate::{limits::RequestedLimits, scope::Mark};
+
+#[apply(wire)]
+#[derive(Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Submission {
+    pub preset: String,
+    pub agent: Option<String>,
+    pub locale: Option<String>,
+    /// An absolute folder.
+    pub project: String,
+    pub commands: Vec<String>,
+    pub values: BTreeMap<String, Value>,
+    pub repositories: Vec<Mark>,
+    /// A shell command that exits 0 when the goal is met.
+    pub done_when: Option<String>,
+    pub limits: RequestedLimits,
+}
+
+#[apply(wire)]
+#[serde(untagged, expecting = "text, true, false or a list of text")]
+pub enum Value {
+    Flag(bool),
+    Text(String),
+    List(Vec<String>),
+}
+
+impl Value {
+    pub fn items(&self) -> Vec<String> {
+        match self {
+            Self::Flag(flag) => vec![flag.to_string()],
+            Self::Text(text) if text.is_empty() => Vec::new(),
+            Self::Text(text) => vec![text.clone()],
+            Self::List(items) => items.clone(),
+        }
+    }
+
+    pub fn text(&self) -> String {
+        self.items().join(", ")
+    }
+}
+
+impl Submission {
+    /// Adds to a value. A name given twice makes a list.
+    pub fn push_value(&mut self, name: &str, text: String) {
+        let value = match self.values.remove(name) {
+            None => Value::Text(text),
+            Some(earlier) => Value::List([earlier.items(), vec![text]].concat()),
+        };
+        self.values.insert(name.to_owned(), value);
+    }
+}

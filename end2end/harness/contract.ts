@@ -1,0 +1,64 @@
+// The parts of Goalpost's public JSON that the tests read.
+
+export type Status = 'queued' | 'running' | 'waiting' | 'verified' | 'done' | 'stopped' | 'failed' | 'cancelled' | 'interrupted';
+
+export const UNFINISHED: readonly Status[] = ['queued', 'running', 'waiting'];
+
+export interface Run {
+  id: string;
+  preset: string;
+  agent: string;
+  status: Status;
+  reason: string;
+  reasonCode: string;
+  rounds: number;
+  boundary: 'enforced' | 'advisory';
+  changedFiles: { repository: string; path: string }[];
+  usage: { inputTokens: number; outputTokens: number; costUsd: number | null };
+  waitingUntil: number | null;
+  waitsFor: string[];
+  undone: boolean;
+  trespasses: unknown[];
+}
+
+export interface RunPage {
+  runs: Run[];
+  next: string | null;
+}
+
+export interface RunEvent {
+  seq: number;
+  at: number;
+  type: string;
+  text?: string;
+  output?: string;
+}
+
+export interface Diff {
+  files: { repository: string; path: string; change: string; patch: string }[];
+}
+
+export interface Submission {
+  preset: string;
+  agent: string;
+  project: string;
+  locale?: string;
+  commands?: string[];
+  values: Record<string, unknown>;
+  repositories?: { path: string; access: 'read' | 'write' }[];
+  doneWhen?: string;
+  limits?: { maxRounds?: number; timeoutSeconds?: number; maxCostUsd?: number; silenceSeconds?: number; checkSeconds?: number };
+}
+
+/** The paths of a run's or a diff's files, sorted. */
+export function paths(files: { path: string }[]): string[] {
+  return files.map((file) => file.path).sort();
+}
+
+/** The text of the events, or of those of one type. */
+export function textOf(events: RunEvent[], type?: string): string {
+  return events
+    .filter((event) => type === undefined || event.type === type)
+    .map((event) => event.text ?? event.output ?? '')
+    .join('');
+}

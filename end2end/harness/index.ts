@@ -1,0 +1,70 @@
+// The fixtures. A spec imports all it needs from here.
+import { test as base, type Page } from '@playwright/test';
+import { ScriptedModel } from '../model/index.ts';
+import { expect } from './expect.ts';
+import { Goalpost } from './goalpost.ts';
+import type { Server } from './server.ts';
+import { World } from './world.ts';
+
+export { paths, textOf } from './contract.ts';
+export { DEFAULT_GOAL, goalArgs, goalSubmission } from './goalpost.ts';
+export { CLIS, GOALPOST } from './programs.ts';
+export { expect };
+
+interface Fixtures {
+  model: ScriptedModel;
+  world: World;
+  goalpost: Goalpost;
+  /** Starts before the test's body. To set the world up first, use `beforeEach` or `goalpost.serve()`. */
+  server: Server;
+  /** Console messages that the test provokes. Any other error or warning fails it. */
+  expectedInConsole: RegExp[];
+  /** The page, signed in to `server`. */
+  signedIn: Page;
+}
+
+const LOG_TAIL = 4000;
+
+export const test = base.extend<Fixtures>({
+  model: async ({}, use) => {
+    const model = await ScriptedModel.start();
+    await use(model);
+    model.close();
+    expect(model.errors, 'errors in the scripted model').toEqual([]);
+  },
+
+  world: async ({ model }, use, testInfo) => {
+    const world = World.create(model.url);
+    await use(world);
+    await world.destroy();
+    if (testInfo.status === testInfo.expectedStatus) return;
+    for (const { command, stdout, stderr } of world.started) {
+      const body = `${stdout.slice(-LOG_TAIL)}\n${stderr.slice(-LOG_TAIL)}`;
+      await testInfo.attach(command.slice(1, 3).join(' '), { body });
+    }
+  },
+
+  goalpost: ({ world }, use) => use(new Goalpost(world)),
+
+  server: async ({ goalpost }, use) => use(await goalpost.serve()),
+
+  expectedInConsole: ({}, use) => use([]),
+
+  page: async ({ page, expectedInConsole }, use) => {
+    const complaints: string[] = [];
+    page.on('pageerror', (error) => complaints.push(String(error)));
+    page.on('console', (message) => {
+      if (['error', 'warning'].includes(message.type())) complaints.push(message.text());
+    });
+    await use(page);
+    const unexpected = complaints.filter((text) => !expectedInConsole.some((pattern) => pattern.test(text)));
+    expect(unexpected, 'errors and warnings in the console').toEqual([]);
+  },
+
+  signedIn: async ({ server, page }, use) => {
+    await server.signIn(page);
+    await use(page);
+    // Before the server stops, or the page would complain of its broken streams.
+    await page.close();
+  },
+});

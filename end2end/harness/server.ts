@@ -1,0 +1,33 @@
+// A running `goalpost serve`.
+import type { Page } from '@playwright/test';
+import { Api } from './api.ts';
+import type { Process } from './processes.ts';
+
+export class Server {
+  readonly process: Process;
+  /** The printed link, which signs a browser in. */
+  readonly link: string;
+  readonly url: string;
+  readonly token: string;
+  readonly api: Api;
+  /** A client without the token. */
+  readonly anonymous: Api;
+
+  static async whenListening(process: Process): Promise<Server> {
+    return new Server(process, await process.prints(/http:\/\/127\.0\.0\.1:\d+\/\?token=\S+(?=\s)/));
+  }
+
+  private constructor(process: Process, link: string) {
+    const { origin, searchParams } = new URL(link);
+    this.process = process;
+    this.link = link;
+    this.url = origin;
+    this.token = searchParams.get('token') ?? '';
+    this.anonymous = new Api(origin);
+    this.api = this.anonymous.with({ authorization: `Bearer ${this.token}` });
+  }
+
+  async signIn(page: Page): Promise<void> {
+    await page.goto(this.link);
+  }
+}

@@ -1,0 +1,80 @@
+// Agents for the tests that are not about a particular CLI. Each keeps what it was sent in a folder
+// under TMPDIR, where it can write from inside the boundary.
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { expect } from '@playwright/test';
+import type { AcpAction, AcpMessage } from './acp-agent.ts';
+import type { Folder } from './folder.ts';
+
+/** A table under `[agents]` in config.toml. */
+export interface Profile {
+  family?: string;
+  protocol?: 'plain' | 'acp';
+  command?: string[];
+  model?: string;
+  args?: string[];
+  env?: Record<string, string>;
+}
+
+/**
+ * A bash script, started once per round. It can use `$round` (counted over all its runs), `$prompt` (a
+ * file), `met` to claim the goal, and `hold` to pause until the test calls `release`.
+ */
+export class PlainAgent {
+  readonly name: string;
+  readonly profile: Profile;
+  readonly #state: Folder;
+
+  constructor(state: Folder, source: string) {
+    this.name = basename(state.path);
+    this.#state = state;
+    const program = state.script(
+      'agent',
+      `[ "$1" = --version ] && exec echo 1.0.0
+      state='${state.path}'
+      met() { printf 'Finished.\\nGOAL_STATUS: met\\n'; }
+      hold() { : >"$state/holding"; until [ -e "$state/released" ]; do sleep 0.1; done; }
+      round=$(($(ls '${state.folder('prompts').path}' | wc -l) + 1))
+      prompt=$state/prompts/$round
+      cat >"$prompt"
+      ${source}`,
+    );
+    this.profile = { protocol: 'plain', command: [program] };
+  }
+
+  prompts(): string[] {
+    return readdirSync(this.#state.at('prompts')).map((_, index) => this.#state.read(`prompts/${index + 1}`));
+  }
+
+  /** Waits until the script has come to `hold`. */
+  async holding(): Promise<void> {
+    await expect.poll(() => this.#state.has('holding'), `${this.name} comes to its hold`).toBe(true);
+  }
+
+  release(): void {
+    this.#state.write({ released: '' });
+  }
+}
+
+/** Plays one list of actions per prompt, over the Agent Client Protocol. It cannot resume a session. */
+export class AcpAgent {
+  readonly name: string;
+  readonly profile: Profile;
+  readonly #state: Folder;
+
+  constructor(state: Folder, turns: AcpAction[][]) {
+    this.name = basename(state.path);
+    this.#state = state.write({ 'turns.json': turns, 'received.jsonl': '' });
+    this.profile = { protocol: 'acp', command: ['node', join(import.meta.dirname, 'acp-agent.ts'), state.path] };
+  }
+
+  received(): AcpMessage[] {
+    const lines = this.#state.read('received.jsonl').split('\n').filter(Boolean);
+    return lines.map((line) => JSON.parse(line));
+  }
+
+  prompts(): string[] {
+    const prompts = this.received().filter(({ method }) => method === 'session/prompt');
+    return prompts.map(({ params }) => (params?.prompt ?? []).map(({ text }) => text).join('\n'));
+  }
+}

@@ -1,0 +1,77 @@
+// What the scripted model can say, and what each provider's wire format has to supply.
+
+export type Reply = { say: string } | { shell: string };
+
+export type Step =
+  | Reply
+  /** Claims success in each agent's own way. Any other reply is judged "not met". */
+  | { goal: 'met' }
+  | { hang: true }
+  | { status: number; headers?: Record<string, string> };
+
+export const GOAL_MET = 'Finished.\nGOAL_STATUS: met';
+
+interface Schema {
+  required?: string[];
+}
+
+export interface Tool {
+  name?: string;
+  input_schema?: Schema;
+  parameters?: Schema;
+  parametersJsonSchema?: Schema;
+  function?: Tool;
+  custom?: Tool;
+  functionDeclarations?: Tool[];
+}
+
+export interface RequestBody {
+  model?: string;
+  stream?: boolean;
+  tools?: Tool[];
+  output_config?: { format?: unknown };
+}
+
+export interface ToolCall {
+  name: string;
+  args: object;
+  namespace?: string;
+}
+
+export interface Answer {
+  id: string;
+  model: string | undefined;
+  content: string | ToolCall;
+}
+
+export interface StreamEvent {
+  name?: string;
+  data: string;
+}
+
+export interface Dialect {
+  path: RegExp;
+  /** The agent's own turn, a native goal loop asking for a verdict, or a chore such as a title. */
+  purpose(body: RequestBody): 'turn' | 'verdict' | 'chore';
+  shellCall(body: RequestBody, command: string): ToolCall;
+  /** The call that ends a native goal loop, where it takes one. */
+  goalCall?: ToolCall;
+  whole?(answer: Answer): object;
+  stream(answer: Answer): StreamEvent[];
+}
+
+export const INPUT_TOKENS = 100;
+export const OUTPUT_TOKENS = 20;
+
+/** A call of whichever shell tool the agent offered, with its required arguments filled. */
+export function callShellTool(tools: Tool[], command: string): ToolCall {
+  const tool = tools.find(({ name }) => /^(bash|run_shell_command)$/i.test(name ?? ''));
+  if (!tool?.name) throw new Error('the agent offered no shell tool');
+  const schema = tool.input_schema ?? tool.parameters ?? tool.parametersJsonSchema;
+  const filler = Object.fromEntries((schema?.required ?? []).map((key) => [key, 'scripted']));
+  return { name: tool.name, args: { ...filler, command } };
+}
+
+export function namedEvent(type: string, data: object = {}): StreamEvent {
+  return { name: type, data: JSON.stringify({ type, ...data }) };
+}
