@@ -38,7 +38,9 @@ impl Answers {
             }
         }
         if let (true, Some(id)) = (form.commands.is_empty(), submission.commands.first()) {
-            answers.invalid.insert("commands".into(), phrase!("This preset has no commands, so “%{id}” is unknown.", id));
+            answers
+                .invalid
+                .insert("commands".into(), phrase!("This preset has no commands, so “%{id}” is unknown.", id));
         }
         for name in submission.limits.unusable() {
             answers.invalid.insert(name.into(), phrase!("A limit must be more than zero."));
@@ -46,7 +48,13 @@ impl Answers {
         answers
     }
 
-    fn read_field(&mut self, form: &Form, field: &Field, given: Option<&Value>, all: &Submission) -> Result<(), Phrase> {
+    fn read_field(
+        &mut self,
+        form: &Form,
+        field: &Field,
+        given: Option<&Value>,
+        all: &Submission,
+    ) -> Result<(), Phrase> {
         let items = given.map(Value::items).unwrap_or_default();
         if items.iter().map(String::len).sum::<usize>() > limits::ANSWER_BYTES {
             self.oversized = true;
@@ -95,7 +103,8 @@ impl Answers {
             _ => phrase!("%{count} answers need attention.", count = fields.len()),
         };
         let kind = if self.oversized { ProblemKind::TooLarge } else { ProblemKind::BadInput };
-        let problem = Problem::new(kind, "invalid-answers", message).hint(phrase!("Correct the answers and try again."));
+        let problem =
+            Problem::new(kind, "invalid-answers", message).hint(phrase!("Correct the answers and try again."));
         Some(Problem { fields, ..problem })
     }
 
@@ -157,7 +166,11 @@ fn check_options(field: &Field, items: &[String]) -> Result<(), Phrase> {
 fn check_marks(field: &Field, submission: &Submission) -> Result<(), Phrase> {
     let marks = &submission.repositories;
     if let Some(mark) = marks.iter().find(|mark| !field.allowed_access.contains(&mark.access)) {
-        return Err(phrase!("This preset does not let %{path} be marked %{access}.", path = mark.path, access = mark.access));
+        return Err(phrase!(
+            "This preset does not let %{path} be marked %{access}.",
+            path = mark.path,
+            access = mark.access
+        ));
     }
     if marks.len() > 1 && !field.multiple { Err(phrase!("Choose only one.")) } else { Ok(()) }
 }

@@ -19,22 +19,56 @@ pub struct Event {
 #[apply(wire)]
 #[serde(tag = "type")]
 pub enum EventBody {
-    Status { status: Status, text: String },
-    Step { number: usize, of: usize, text: String },
-    Round { number: u32 },
+    Status {
+        status: Status,
+        text: String,
+    },
+    Step {
+        number: usize,
+        of: usize,
+        text: String,
+    },
+    Round {
+        number: u32,
+    },
     /// What Goalpost sent.
-    Prompt { text: String },
-    Message { text: String },
-    Thinking { text: String },
-    ToolCall { id: String, name: String, text: String },
-    ToolResult { id: String, output: String, failed: bool },
+    Prompt {
+        text: String,
+    },
+    Message {
+        text: String,
+    },
+    Thinking {
+        text: String,
+    },
+    ToolCall {
+        id: String,
+        name: String,
+        text: String,
+    },
+    ToolResult {
+        id: String,
+        output: String,
+        failed: bool,
+    },
     /// The run's total so far.
-    Usage { usage: Usage },
-    Notice { text: String, warning: bool },
+    Usage {
+        usage: Usage,
+    },
+    Notice {
+        text: String,
+        warning: bool,
+    },
     /// A line that the protocol does not know, as it came.
-    Output { text: String },
+    Output {
+        text: String,
+    },
     /// The done-when command's result.
-    Check { command: String, output: String, passed: bool },
+    Check {
+        command: String,
+        output: String,
+        passed: bool,
+    },
 }
 
 impl EventBody {

@@ -40,7 +40,13 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { max_rounds: 20, timeout_seconds: 4 * 3600, max_cost_usd: None, silence_seconds: 1200, check_seconds: 600 }
+        Self {
+            max_rounds: 20,
+            timeout_seconds: 4 * 3600,
+            max_cost_usd: None,
+            silence_seconds: 1200,
+            check_seconds: 600,
+        }
     }
 }
 

@@ -31,7 +31,8 @@ impl Requirement {
     }
 
     pub fn admits(&self, family: Option<&str>) -> bool {
-        self.families.is_empty() || family.is_some_and(|family| self.families.iter().any(|f| f.eq_ignore_ascii_case(family)))
+        self.families.is_empty()
+            || family.is_some_and(|family| self.families.iter().any(|f| f.eq_ignore_ascii_case(family)))
     }
 
     /// The ids of the commands that bind this requirement's skill.

@@ -110,7 +110,11 @@ impl Submission {
     pub fn command_line(&self) -> String {
         let mut words = vec!["goalpost".to_owned(), "run".to_owned(), self.preset.clone()];
         let mut option = |flag: &str, value: String| {
-            words.extend(if value.starts_with('-') { vec![format!("{flag}={value}")] } else { vec![flag.into(), value] });
+            words.extend(if value.starts_with('-') {
+                vec![format!("{flag}={value}")]
+            } else {
+                vec![flag.into(), value]
+            });
         };
         self.settings().into_iter().for_each(|setting| option(setting.flag, setting.value));
         self.locale.iter().for_each(|locale| option("--locale", locale.clone()));

@@ -77,3 +77,7 @@ pub struct SkillUpdate {
     pub to_commit: Option<String>,
     pub changes: Vec<crate::run::FileDiff>,
 }
+
+pub fn short_commit(commit: &str) -> &str {
+    commit.get(..8).unwrap_or(commit)
+}

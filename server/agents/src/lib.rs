@@ -1,1 +1,8 @@
+//! How to launch each agent CLI, what to send it and how to read its reply. No process starts here.
 
+mod agent;
+pub mod delivery;
+pub mod family;
+pub mod protocol;
+
+pub use agent::{Agent, Environment};

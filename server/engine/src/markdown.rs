@@ -11,15 +11,20 @@ pub fn to_html(markdown: &str) -> String {
             Event::Html(html) | Event::InlineHtml(html) => Event::Text(html),
             Event::Start(Tag::HtmlBlock) => Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)),
             Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::CodeBlock),
-            Event::Start(Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id }) => {
+            Event::Start(
+                Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id },
+            ) => {
                 let kept = is_web_address(&dest_url) && !links_kept.contains(&true);
                 links_kept.push(kept);
                 kept.then_some(Event::Start(Tag::Link { link_type, dest_url, title, id }))?
             }
             Event::End(TagEnd::Link | TagEnd::Image) => links_kept.pop()?.then_some(Event::End(TagEnd::Link))?,
-            Event::Start(Tag::Heading { level, .. }) => {
-                Event::Start(Tag::Heading { level: below_the_page(level), id: None, classes: Vec::new(), attrs: Vec::new() })
-            }
+            Event::Start(Tag::Heading { level, .. }) => Event::Start(Tag::Heading {
+                level: below_the_page(level),
+                id: None,
+                classes: Vec::new(),
+                attrs: Vec::new(),
+            }),
             Event::End(TagEnd::Heading(level)) => Event::End(TagEnd::Heading(below_the_page(level))),
             Event::TaskListMarker(done) => Event::Text(if done { "☑ " } else { "☐ " }.into()),
             other => other,
@@ -64,6 +69,9 @@ mod tests {
         assert_eq!(to_html("a <b onclick=x>b</b>"), "<p>a &lt;b onclick=x&gt;b&lt;/b&gt;</p>\n");
         assert_eq!(to_html("<script>x</script>"), "<pre><code>&lt;script&gt;x&lt;/script&gt;</code></pre>\n");
         assert_eq!(to_html("[a](JavaScript:x) [b](/api/runs) <javascript:x>"), "<p>a b javascript:x</p>\n");
-        assert_eq!(to_html("![cat](https://example.com/c.png)"), "<p><a href=\"https://example.com/c.png\">cat</a></p>\n");
+        assert_eq!(
+            to_html("![cat](https://example.com/c.png)"),
+            "<p><a href=\"https://example.com/c.png\">cat</a></p>\n"
+        );
     }
 }

@@ -15,7 +15,8 @@ pub fn read(path: &Path) -> Result<String> {
     use goalpost_model::{Problem, phrase};
     let unreadable = |message| Problem::bad_input("file-unreadable", message);
     let name = path.display();
-    let bytes = std::fs::read(path).map_err(|error| unreadable(phrase!("Cannot read %{name}: %{error}", name, error)))?;
+    let bytes =
+        std::fs::read(path).map_err(|error| unreadable(phrase!("Cannot read %{name}: %{error}", name, error)))?;
     decode(&bytes)
         .ok_or_else(|| unreadable(phrase!("%{name} is not UTF-8 text.", name)).hint(phrase!("Save it as UTF-8.")))
 }

@@ -38,7 +38,8 @@ impl Package {
             let id = field.id.as_deref().or(field.name()).unwrap_or_default();
             check_id(id, &mut ids, panel, &pointer, findings);
             if let Some(renderer) = field.renderer.as_deref().filter(|renderer| !RENDERERS.contains(renderer)) {
-                let message = phrase!("The renderer “%{renderer}” is unknown, so valueType decides the widget.", renderer);
+                let message =
+                    phrase!("The renderer “%{renderer}” is unknown, so valueType decides the widget.", renderer);
                 let hint = phrase!("Known renderers: %{known}.", known = RENDERERS.join(", "));
                 findings.add(Code::RENDERER_UNKNOWN, || panel.place(&format!("{pointer}/renderer")), message, hint);
             }
@@ -53,10 +54,18 @@ impl Package {
             let place = || documents.commands.place(&format!("{pointer}/skill"));
             match command.skills()[..] {
                 [skill] if documents.complete && !self.requirements.iter().any(|r| r.answers_binding(skill)) => {
-                    let message = phrase!("The command “%{id}” binds the skill “%{skill}”, which no requirement names.", id, skill);
+                    let message = phrase!(
+                        "The command “%{id}” binds the skill “%{skill}”, which no requirement names.",
+                        id,
+                        skill
+                    );
                     let entry = serde_json::json!({ "type": "skills", "name": skill });
                     let file = Some(documents.task.path.as_str()).filter(|path| !path.is_empty());
-                    let hint = phrase!("Add %{entry} to requirements in %{file}.", entry, file = file.unwrap_or("task-preset.json"));
+                    let hint = phrase!(
+                        "Add %{entry} to requirements in %{file}.",
+                        entry,
+                        file = file.unwrap_or("task-preset.json")
+                    );
                     findings.add(Code::SKILL_NOT_REQUIRED, place, message, hint);
                 }
                 [] | [_] => {}
@@ -78,7 +87,12 @@ impl Package {
                     Some(known) => phrase!("Did you mean “%{known}”?", known),
                     None => phrase!("Use a field's output, a host variable or commandId."),
                 };
-                findings.add(Code::PLACEHOLDER_UNKNOWN, || commands.place(&format!("/commands/{number}/{key}")), message, hint);
+                findings.add(
+                    Code::PLACEHOLDER_UNKNOWN,
+                    || commands.place(&format!("/commands/{number}/{key}")),
+                    message,
+                    hint,
+                );
             }
         }
     }
@@ -99,7 +113,9 @@ impl Package {
             }
         }
         let served = self.prompt_locales();
-        for locale in self.prompts.supported_locales.iter().filter(|l| !served.iter().any(|s| s.eq_ignore_ascii_case(l))) {
+        for locale in
+            self.prompts.supported_locales.iter().filter(|l| !served.iter().any(|s| s.eq_ignore_ascii_case(l)))
+        {
             report(&documents.prompts, "/supportedLocales", phrase!("There are no templates for %{locale}.", locale));
         }
     }
@@ -110,6 +126,11 @@ fn check_id<'a>(id: &'a str, seen: &mut HashSet<&'a str>, document: &Document, p
     if id.trim().is_empty() {
         findings.add(Code::ID_INVALID, place, phrase!("This entry has no id."), phrase!("Give each an id of its own."));
     } else if !seen.insert(id) {
-        findings.add(Code::ID_DUPLICATE, place, phrase!("The id “%{id}” is used twice.", id), phrase!("Give each an id of its own."));
+        findings.add(
+            Code::ID_DUPLICATE,
+            place,
+            phrase!("The id “%{id}” is used twice.", id),
+            phrase!("Give each an id of its own."),
+        );
     }
 }

@@ -124,7 +124,12 @@ impl Document {
             && let Some(known) = nearest(key, KNOWN_KEYS.iter().map(String::as_str))
         {
             let message = phrase!("The key “%{key}” is unknown, and is ignored.", key);
-            findings.add(Code::KEY_MISSPELT, || self.place(pointer), message, phrase!("Did you mean “%{known}”?", known));
+            findings.add(
+                Code::KEY_MISSPELT,
+                || self.place(pointer),
+                message,
+                phrase!("Did you mean “%{known}”?", known),
+            );
         }
     }
 

@@ -125,9 +125,11 @@ impl FileError {
                 phrase!("%{path} is over the limit of 1 MiB.", path),
                 phrase!("Shorten it, or move reference text into a skill."),
             ),
-            Self::NotText => {
-                (Code::FILE_UNREADABLE, phrase!("%{name} is not UTF-8 text.", name = path), phrase!("Save it as UTF-8."))
-            }
+            Self::NotText => (
+                Code::FILE_UNREADABLE,
+                phrase!("%{name} is not UTF-8 text.", name = path),
+                phrase!("Save it as UTF-8."),
+            ),
             Self::Io(error) => (
                 Code::FILE_UNREADABLE,
                 phrase!("Cannot read %{name}: %{error}", name = path, error),

@@ -54,7 +54,10 @@ impl Package {
         let fields = || self.panel.sections.iter().flat_map(|section| &section.fields);
         let id = fields().find(|field| field.name() == Some(name)).and_then(|field| field.id.as_deref());
         let id = id.filter(|id| !fields().any(|field| field.name() == Some(id)));
-        self.task.input_bindings.iter().filter(move |binding| binding.input == name || Some(binding.input.as_str()) == id)
+        self.task
+            .input_bindings
+            .iter()
+            .filter(move |binding| binding.input == name || Some(binding.input.as_str()) == id)
     }
 }
 
@@ -135,7 +138,8 @@ impl Builder<'_> {
     fn selection(&self, field: &spec::Field, widget: Widget) -> Option<&spec::Selection> {
         let targets = &self.package.task.targets;
         let wanted = field.component_props.target_selection_id.as_deref().or(field.name());
-        let is_wanted = |selection: &&spec::Selection| [selection.id.as_deref(), selection.output.as_deref()].contains(&wanted);
+        let is_wanted =
+            |selection: &&spec::Selection| [selection.id.as_deref(), selection.output.as_deref()].contains(&wanted);
         match widget {
             Widget::Repositories => {
                 targets.repositories.selections.iter().find(is_wanted).or(targets.repositories.selections.first())
@@ -146,7 +150,10 @@ impl Builder<'_> {
     }
 
     fn options(&self, field: &spec::Field) -> Vec<Choice> {
-        let choice = |value: &str, label: Option<String>| Choice { value: value.into(), label: label.unwrap_or_else(|| value.into()) };
+        let choice = |value: &str, label: Option<String>| Choice {
+            value: value.into(),
+            label: label.unwrap_or_else(|| value.into()),
+        };
         let declared = &field.component_props.options;
         if declared.is_empty() && field.renderer.as_deref() == Some("claude-md-scope-selector") {
             return vec![
@@ -164,11 +171,18 @@ impl Builder<'_> {
     fn command(&self, command: &spec::Command) -> Command {
         let docs = &self.package.commands.docs;
         let docs_url = docs.base_url.as_deref().filter(|base| markdown::is_web_address(base)).map(|base| {
-            let route = goalpost_model::prelude::fill(docs.route_template.as_deref().unwrap_or("/{commandId}"), |name| match name {
-                "lang" => Some(self.package.choose_locale(self.requested, &self.package.prompt_locales()).to_owned()),
-                "commandId" | "docsSlug" => Some(share::segment(command.docs_slug.as_ref().unwrap_or(&command.id))),
-                _ => None,
-            });
+            let route =
+                goalpost_model::prelude::fill(docs.route_template.as_deref().unwrap_or("/{commandId}"), |name| {
+                    match name {
+                        "lang" => {
+                            Some(self.package.choose_locale(self.requested, &self.package.prompt_locales()).to_owned())
+                        }
+                        "commandId" | "docsSlug" => {
+                            Some(share::segment(command.docs_slug.as_ref().unwrap_or(&command.id)))
+                        }
+                        _ => None,
+                    }
+                });
             format!("{}/{}", base.trim_end_matches('/'), route.trim_start_matches('/'))
         });
         Command {
@@ -187,7 +201,13 @@ impl Builder<'_> {
         let package = self.package;
         let standard = |renderer: &str, name: &str, label: Phrase, required| {
             let label = Some(Text::Plain(self.say(&label)));
-            self.field(&spec::Field { id: Some(name.into()), renderer: Some(renderer.into()), label, required, ..Default::default() })
+            self.field(&spec::Field {
+                id: Some(name.into()),
+                renderer: Some(renderer.into()),
+                label,
+                required,
+                ..Default::default()
+            })
         };
         let lacks = |widget| form.field_with(widget).is_none();
         let mut added = Vec::new();
@@ -210,7 +230,8 @@ impl Builder<'_> {
         if !added.is_empty() {
             // The repository rows depend on the project, so its picker must stand above them.
             let place = if lacks(Widget::Project) && !lacks(Widget::Repositories) { 0 } else { form.sections.len() };
-            form.sections.insert(place, Section { title: None, description: None, layout: Layout::Stack, fields: added });
+            form.sections
+                .insert(place, Section { title: None, description: None, layout: Layout::Stack, fields: added });
         }
     }
 }

@@ -16,7 +16,11 @@ pub fn look_up<'a>(bundle: &'a Value, key: &str) -> Option<&'a str> {
 
 impl Package {
     fn default_locale(&self) -> &str {
-        self.prompts.default_locale.as_deref().or(self.manifest.localization.default_locale.as_deref()).unwrap_or("en-US")
+        self.prompts
+            .default_locale
+            .as_deref()
+            .or(self.manifest.localization.default_locale.as_deref())
+            .unwrap_or("en-US")
     }
 
     /// The requested locale, one that the manifest maps it to, one of its language, or the default.
@@ -51,7 +55,8 @@ impl Package {
     /// Turns the package's texts into one language, with the default language standing in.
     pub(super) fn translator(&self, requested: &str) -> impl Fn(Option<&Text>) -> Option<String> + use<'_> {
         let locales: Vec<&str> = self.bundles.keys().map(String::as_str).collect();
-        let bundles = [requested, self.default_locale()].map(|wanted| self.bundles.get(self.choose_locale(wanted, &locales)));
+        let bundles =
+            [requested, self.default_locale()].map(|wanted| self.bundles.get(self.choose_locale(wanted, &locales)));
         move |text| match text? {
             Text::Plain(text) => Some(text.clone()),
             Text::Key { key } => bundles.iter().flatten().find_map(|bundle| look_up(bundle, key)).map(str::to_owned),

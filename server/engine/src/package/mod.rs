@@ -51,7 +51,12 @@ impl Package {
     pub fn from_broken_archive(archive: &Path, problem: Problem) -> Self {
         let mut package = Self::empty(Files::Disk(archive.to_owned()));
         let hint = problem.hint.map_or_else(|| phrase!("Pack the package's folder again."), |hint| *hint);
-        package.findings.add(Code::ARCHIVE_INVALID, || Place::start_of(&text::file_name(archive)), problem.message, hint);
+        package.findings.add(
+            Code::ARCHIVE_INVALID,
+            || Place::start_of(&text::file_name(archive)),
+            problem.message,
+            hint,
+        );
         package
     }
 
@@ -83,7 +88,8 @@ impl Package {
     pub fn ensure_valid(&self) -> Result<()> {
         let Some(error) = self.findings.errors().next() else { return Ok(()) };
         let (id, code, Place { file, line, .. }) = (&self.id, error.code.0, &error.place);
-        let message = phrase!("The preset “%{id}” is disabled by an error: %{code} at %{file}:%{line}.", id, code, file, line);
+        let message =
+            phrase!("The preset “%{id}” is disabled by an error: %{code} at %{file}:%{line}.", id, code, file, line);
         let hint = phrase!("`goalpost check` and the preset's page show all its diagnostics.");
         Err(Problem::bad_input("preset-disabled", message).hint(hint))
     }
@@ -112,7 +118,8 @@ impl Package {
     pub fn store_page_html(&self, locale: &str) -> Option<String> {
         let folder = files::resolve(MANIFEST, self.manifest.site.store_page.as_deref().unwrap_or("store-page")).ok()?;
         let names = self.files.list(&folder);
-        let locales: Vec<&str> = names.iter().filter_map(|name| name.strip_prefix("index.")?.strip_suffix(".md")).collect();
+        let locales: Vec<&str> =
+            names.iter().filter_map(|name| name.strip_prefix("index.")?.strip_suffix(".md")).collect();
         let page = self.files.read(&format!("{folder}/index.{}.md", self.choose_locale(locale, &locales))).ok()?;
         Some(markdown::to_html(markdown::split_front_matter(&page).1))
     }

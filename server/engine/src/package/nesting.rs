@@ -50,7 +50,9 @@ fn measure_tag(tag: &str) -> (usize, usize) {
             (Some(_), _) if escaped => escaped = false,
             (Some(_), '\\') => escaped = true,
             (Some(open), _) if open == character => quote = None,
-            (None, '"' | '\'') if tag[..offset].ends_with([' ', '\n', '\t', '=', '(', ':', ',', '{']) => quote = Some(character),
+            (None, '"' | '\'') if tag[..offset].ends_with([' ', '\n', '\t', '=', '(', ':', ',', '{']) => {
+                quote = Some(character)
+            }
             (None, '(' | '[') => brackets += 1,
             (None, '{') => (brackets, braces) = (brackets + 1, braces + 1),
             (None, '}') if braces > 0 => braces -= 1,

@@ -26,7 +26,12 @@ pub fn known_source(skill: &str) -> Option<&'static str> {
     }
 }
 
-pub fn read(declared: &[spec::Requirement], document: &Document, files: &Files, findings: &mut Findings) -> Vec<Requirement> {
+pub fn read(
+    declared: &[spec::Requirement],
+    document: &Document,
+    files: &Files,
+    findings: &mut Findings,
+) -> Vec<Requirement> {
     let mut requirements = Vec::new();
     for (number, spec) in declared.iter().enumerate() {
         let place = || document.place(&format!("/requirements/{number}"));
@@ -34,7 +39,12 @@ pub fn read(declared: &[spec::Requirement], document: &Document, files: &Files, 
         let name = requirement.name.clone();
         if requirement.kind == SKILL && !text::is_plain_name(&name) || requirement.kind == CLI && name.is_empty() {
             let message = phrase!("This requirement has no name, or its name is not a plain one.");
-            findings.add(Code::ID_INVALID, place, message, phrase!("Use letters, digits and hyphens, as in “my-preset”."));
+            findings.add(
+                Code::ID_INVALID,
+                place,
+                message,
+                phrase!("Use letters, digits and hyphens, as in “my-preset”."),
+            );
         } else if requirement.kind == SKILL {
             match spec.source.as_deref().map(|source| (source, locate_source(source, &document.path, files))) {
                 Some((_, Ok(source))) => requirement.source = Some(source),

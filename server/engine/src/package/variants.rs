@@ -33,7 +33,10 @@ impl Variant {
     /// Whether this matches everything that `later` does.
     fn covers(&self, later: &Self) -> bool {
         self.conditions.keys().all(|selector| {
-            later.conditions.get(selector).is_some_and(|values| values.list().iter().all(|v| self.allows(selector, Some(v))))
+            later
+                .conditions
+                .get(selector)
+                .is_some_and(|values| values.list().iter().all(|v| self.allows(selector, Some(v))))
         })
     }
 }
@@ -57,7 +60,12 @@ impl Variants {
 pub fn check(variants: &Variants, prompts: &Document, findings: &mut Findings) {
     if variants.fallback.is_none() {
         let hint = phrase!("Add a fallback: the templates to use when no entry matches.");
-        findings.add(Code::FALLBACK_MISSING, || prompts.place("/variants"), phrase!("The variants have no fallback."), hint);
+        findings.add(
+            Code::FALLBACK_MISSING,
+            || prompts.place("/variants"),
+            phrase!("The variants have no fallback."),
+            hint,
+        );
     }
     let is_declared = |selector: &String| match &variants.selectors {
         Some(declared) => declared.contains(selector),
@@ -66,14 +74,29 @@ pub fn check(variants: &Variants, prompts: &Document, findings: &mut Findings) {
     for (number, entry) in variants.entries.iter().enumerate() {
         let (id, pointer) = (variants.id(Some(number)), format!("/variants/entries/{number}"));
         for selector in entry.conditions.keys().filter(|selector| !is_declared(selector)) {
-            let message = phrase!("The variant “%{id}” matches on “%{selector}”, which selectors does not declare.", id, selector);
+            let message = phrase!(
+                "The variant “%{id}” matches on “%{selector}”, which selectors does not declare.",
+                id,
+                selector
+            );
             let place = || prompts.place(&child(&format!("{pointer}/match"), selector));
-            findings.add(Code::SELECTOR_UNDECLARED, place, message, phrase!("Declare it. Goalpost knows agent and language."));
+            findings.add(
+                Code::SELECTOR_UNDECLARED,
+                place,
+                message,
+                phrase!("Declare it. Goalpost knows agent and language."),
+            );
         }
         if let Some(earlier) = variants.entries[..number].iter().take(1000).position(|earlier| earlier.covers(entry)) {
             let earlier = variants.id(Some(earlier));
-            let message = phrase!("The variant “%{id}” never wins: “%{earlier}” matches all that it does.", id, earlier);
-            findings.add(Code::VARIANT_SHADOWED, || prompts.place(&pointer), message, phrase!("Put the narrower entry first."));
+            let message =
+                phrase!("The variant “%{id}” never wins: “%{earlier}” matches all that it does.", id, earlier);
+            findings.add(
+                Code::VARIANT_SHADOWED,
+                || prompts.place(&pointer),
+                message,
+                phrase!("Put the narrower entry first."),
+            );
         }
     }
 }
@@ -83,8 +106,13 @@ impl Package {
     pub fn routing(&self) -> Option<Routing> {
         let variants = self.prompts.variants.as_ref()?;
         let languages = self.prompt_locales();
-        let winners = |family| languages.iter().map(|locale| variants.id(variants.winner(family, locale))).collect::<Vec<_>>();
-        let named = variants.entries.iter().filter_map(|entry| entry.conditions.get("agent")).flat_map(super::spec::Names::list);
+        let winners =
+            |family| languages.iter().map(|locale| variants.id(variants.winner(family, locale))).collect::<Vec<_>>();
+        let named = variants
+            .entries
+            .iter()
+            .filter_map(|entry| entry.conditions.get("agent"))
+            .flat_map(super::spec::Names::list);
         let families: std::collections::BTreeSet<String> = named.map(|family| family.to_lowercase()).collect();
 
         let mut rows: Vec<RoutingRow> = Vec::new();

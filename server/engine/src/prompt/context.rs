@@ -72,10 +72,14 @@ pub fn build(package: &Package, form: &Form, answers: &Answers, targets: &Target
 
 fn transform(value: Value, binding: &Binding) -> Value {
     match binding.transform.as_deref().or(binding.value_type.as_deref()) {
-        Some("string-list") if value.is_string() => print(&value).lines().map(str::trim).filter(|l| !l.is_empty()).collect(),
-        Some("url-list") if value.is_string() => {
-            print(&value).split_whitespace().map(|url| url.trim_end_matches(',')).filter(|url| !url.is_empty()).collect()
+        Some("string-list") if value.is_string() => {
+            print(&value).lines().map(str::trim).filter(|l| !l.is_empty()).collect()
         }
+        Some("url-list") if value.is_string() => print(&value)
+            .split_whitespace()
+            .map(|url| url.trim_end_matches(','))
+            .filter(|url| !url.is_empty())
+            .collect(),
         _ => value,
     }
 }
@@ -86,12 +90,14 @@ fn id_of(folder: &NamedFolder) -> String {
 
 fn host_variables(package: &Package, targets: &Targets) -> Context {
     let scope = targets.stated_scope();
-    let scope_lines: Vec<String> = scope.iter().map(|(path, access)| format!("- `{}` ({access})", path.display())).collect();
+    let scope_lines: Vec<String> =
+        scope.iter().map(|(path, access)| format!("- `{}` ({access})", path.display())).collect();
     let first_writable = scope.iter().find(|(_, access)| *access == Access::Write).map(|(path, _)| path);
     let marks = &targets.marks;
-    let shared_access = marks.first().map(|mark| mark.access).filter(|access| {
-        marks.len() == targets.repositories.len() && marks.iter().all(|mark| mark.access == *access)
-    });
+    let shared_access = marks
+        .first()
+        .map(|mark| mark.access)
+        .filter(|access| marks.len() == targets.repositories.len() && marks.iter().all(|mark| mark.access == *access));
     let repositories = marks.iter().map(|mark| {
         let folder = targets.folder_of(&mark.path);
         let listed = targets.repositories.iter().find(|repository| repository.path == mark.path);

@@ -62,7 +62,8 @@ pub fn render<'a>(request: &Request<'a>) -> Result<(Rendered, Vec<Step<'a>>)> {
     system_paths.extend(templates.iter().flat_map(|set| [&set.system_template, &set.developer_template]).flatten());
 
     let mut render_path = |path: &String| room.take(package.templates.render(path, &context)?);
-    let user = templates.and_then(|set| set.user_template.as_ref()).map(&mut render_path).transpose()?.unwrap_or_default();
+    let user =
+        templates.and_then(|set| set.user_template.as_ref()).map(&mut render_path).transpose()?.unwrap_or_default();
     let system = join(&system_paths.into_iter().map(render_path).collect::<Result<Vec<_>>>()?, "\n\n");
     let prelude = join(&steps.iter().map(|step| &step.prelude).collect::<Vec<_>>(), "\n");
     let rendered = Rendered {

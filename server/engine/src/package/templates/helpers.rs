@@ -88,7 +88,8 @@ pub fn apply(template: &mut Template) {
 fn apply_to_block(block: &mut HelperTemplate) {
     if block.name.as_name() == Some("each") && !block.params.is_empty() {
         let list = vec![block.params[0].clone()];
-        block.params[0] = Parameter::Subexpression(Subexpression::new(Parameter::Name(ITEMS.into()), list, HashMap::new()));
+        block.params[0] =
+            Parameter::Subexpression(Subexpression::new(Parameter::Name(ITEMS.into()), list, HashMap::new()));
     }
     block.template.iter_mut().chain(&mut block.inverse).for_each(apply);
 }

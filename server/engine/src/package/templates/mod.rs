@@ -39,7 +39,8 @@ impl Templates {
         helpers::register(&mut templates.registry);
 
         let partials = prompts.partials.iter().map(|(name, path)| (name.clone(), child("/partials", name), path));
-        let named = references(prompts).into_iter().map(|(pointer, path)| (name_of(&document.path, path), pointer, path));
+        let named =
+            references(prompts).into_iter().map(|(pointer, path)| (name_of(&document.path, path), pointer, path));
         for (name, pointer, path) in partials.chain(named) {
             if !templates.files.contains_key(&name)
                 && let Some((file, text)) = files.follow(&document.path, path, || document.place(&pointer), findings)
@@ -58,8 +59,10 @@ impl Templates {
     pub fn render(&self, path: &str, context: &Context) -> Result<String> {
         self.render_named(&name_of(&self.base, path), context).map_err(|error| match error.reason() {
             RenderErrorReason::IOError(_) => crate::prompt::too_large(),
-            cause => Problem::bad_input("template-failed", phrase!("%{path} cannot be rendered: %{cause}", path, cause))
-                .hint(phrase!("`goalpost check` and the preset's page show all its diagnostics.")),
+            cause => {
+                Problem::bad_input("template-failed", phrase!("%{path} cannot be rendered: %{cause}", path, cause))
+                    .hint(phrase!("`goalpost check` and the preset's page show all its diagnostics."))
+            }
         })
     }
 
@@ -74,10 +77,17 @@ impl Templates {
     pub fn try_out(&self, context: &Context, files: &Files, findings: &mut Findings) {
         for name in self.files.keys().filter(|name| name.starts_with(FILE_PREFIX)) {
             if let Err(error) = self.render_named(name, context) {
-                let failing = error.template_name.as_ref().filter(|name| self.files.contains_key(*name)).unwrap_or(name);
+                let failing =
+                    error.template_name.as_ref().filter(|name| self.files.contains_key(*name)).unwrap_or(name);
                 let place = || self.place(failing, error.line_no.zip(error.column_no), files);
-                let message = phrase!("%{path} cannot be rendered: %{cause}", path = self.files[failing], cause = error.reason());
-                findings.add(Code::TEMPLATE_FAILS, place, message, phrase!("Correct the name, or declare it in inputs."));
+                let message =
+                    phrase!("%{path} cannot be rendered: %{cause}", path = self.files[failing], cause = error.reason());
+                findings.add(
+                    Code::TEMPLATE_FAILS,
+                    place,
+                    message,
+                    phrase!("Correct the name, or declare it in inputs."),
+                );
             }
         }
     }
@@ -101,8 +111,11 @@ fn references(prompts: &spec::Prompts) -> Vec<(String, &String)> {
     }
     let mut references = Vec::new();
     for (pointer, set) in sets {
-        let paths = [("system", &set.system_template), ("developer", &set.developer_template), ("user", &set.user_template)];
-        references.extend(paths.into_iter().filter_map(|(role, path)| Some((format!("{pointer}/{role}Template"), path.as_ref()?))));
+        let paths =
+            [("system", &set.system_template), ("developer", &set.developer_template), ("user", &set.user_template)];
+        references.extend(
+            paths.into_iter().filter_map(|(role, path)| Some((format!("{pointer}/{role}Template"), path.as_ref()?))),
+        );
     }
     for (command, paths) in &prompts.command_system_prompts {
         let pointer = child("/commandSystemPrompts", command);
@@ -141,7 +154,11 @@ struct Bounded(Vec<u8>);
 
 impl io::Write for Bounded {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.0.len() + bytes.len() > PROMPT_BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { self.0.write(bytes) }
+        if self.0.len() + bytes.len() > PROMPT_BYTES {
+            Err(io::ErrorKind::FileTooLarge.into())
+        } else {
+            self.0.write(bytes)
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {

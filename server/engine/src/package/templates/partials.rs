@@ -36,26 +36,38 @@ struct Walk<'a> {
 
 pub fn check(templates: &Templates, files: &Files, findings: &mut Findings) {
     let compiled = || templates.files.keys().filter_map(|name| Some((name, templates.registry.get_template(name)?)));
-    let mut walk = Walk { templates, inline: HashMap::new(), open: Vec::new(), blocks: Vec::new(), tags: 0, position: None };
+    let mut walk =
+        Walk { templates, inline: HashMap::new(), open: Vec::new(), blocks: Vec::new(), tags: 0, position: None };
     compiled().for_each(|(_, template)| walk.collect_inline(template));
     for (name, template) in compiled() {
-        (walk.open, walk.blocks, walk.tags) = (vec![name], Vec::new(), 0);
+        (walk.open, walk.blocks, walk.tags) = (vec![name.as_str()], Vec::new(), 0);
         let Err(fault) = walk.visit(template, 0) else { continue };
         let place = || templates.place(name, walk.position, files);
         match fault {
             Fault::TooDeep => report_too_deep(place, findings),
             Fault::TooMany => {
-                let message = phrase!("With its partials, this template passes the limit of %{most} tags.", most = MOST_TAGS);
+                let message =
+                    phrase!("With its partials, this template passes the limit of %{most} tags.", most = MOST_TAGS);
                 let hint = phrase!("Use fewer blocks and partials within each other.");
                 return findings.add(Code::TEMPLATE_TOO_DEEP, place, message, hint);
             }
             Fault::IncludesItself(partial) => {
                 let message = phrase!("The partial “%{partial}” includes itself.", partial);
-                findings.add(Code::PARTIAL_INCLUDES_ITSELF, place, message, phrase!("Remove the include that closes the circle."));
+                findings.add(
+                    Code::PARTIAL_INCLUDES_ITSELF,
+                    place,
+                    message,
+                    phrase!("Remove the include that closes the circle."),
+                );
             }
             Fault::Undeclared(partial) => {
                 let message = phrase!("The partial “%{partial}” is not declared.", partial);
-                findings.add(Code::TEMPLATE_INVALID, place, message, phrase!("Add it to partials, and include it by its plain name."));
+                findings.add(
+                    Code::TEMPLATE_INVALID,
+                    place,
+                    message,
+                    phrase!("Add it to partials, and include it by its plain name."),
+                );
             }
         }
     }
@@ -87,8 +99,12 @@ impl<'a> Walk<'a> {
             self.tags += 1;
             match element {
                 _ if self.tags > MOST_TAGS => return Err(Fault::TooMany),
-                TemplateElement::PartialExpression(call) | TemplateElement::PartialBlock(call) => self.include(call, depth + 1)?,
-                TemplateElement::HelperBlock(_) => children(element).try_for_each(|child| self.visit(child, depth + 1))?,
+                TemplateElement::PartialExpression(call) | TemplateElement::PartialBlock(call) => {
+                    self.include(call, depth + 1)?
+                }
+                TemplateElement::HelperBlock(_) => {
+                    children(element).try_for_each(|child| self.visit(child, depth + 1))?
+                }
                 _ => {}
             }
         }
@@ -124,7 +140,9 @@ impl<'a> Walk<'a> {
 fn children(element: &TemplateElement) -> impl Iterator<Item = &Template> {
     let bodies = match element {
         TemplateElement::HelperBlock(block) => [block.template.as_ref(), block.inverse.as_ref()],
-        TemplateElement::DecoratorBlock(block) | TemplateElement::PartialBlock(block) => [block.template.as_ref(), None],
+        TemplateElement::DecoratorBlock(block) | TemplateElement::PartialBlock(block) => {
+            [block.template.as_ref(), None]
+        }
         _ => [None, None],
     };
     bodies.into_iter().flatten()

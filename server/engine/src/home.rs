@@ -1,0 +1,99 @@
+//! The one folder in which Goalpost keeps everything.
+
+use std::{
+    fs::{self, DirBuilder},
+    io::Write,
+    os::unix::fs::DirBuilderExt,
+    path::{Path, PathBuf},
+};
+
+use etcetera::BaseStrategy;
+use goalpost_model::{Problem, phrase};
+
+use crate::{Result, text};
+
+#[derive(Clone, Debug)]
+pub struct Home(PathBuf);
+
+impl Home {
+    pub fn at(folder: &Path) -> Result<Self> {
+        Ok(Self(std::path::absolute(folder)?))
+    }
+
+    /// `GOALPOST_HOME`, else the platform's place for a program's data.
+    pub fn locate() -> Result<Self> {
+        if let Some(folder) = std::env::var_os("GOALPOST_HOME").filter(|folder| !folder.is_empty()) {
+            return Self::at(Path::new(&folder));
+        }
+        let platform =
+            etcetera::base_strategy::choose_native_strategy().map_err(|error| unusable(Path::new("~"), error))?;
+        Self::at(&platform.data_dir().join("goalpost"))
+    }
+
+    pub(crate) fn create(&self) -> Result<()> {
+        for folder in [self.presets(), self.locks(), self.bell(), self.staging()] {
+            DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(|error| unusable(&self.0, error))?;
+        }
+        Ok(())
+    }
+
+    /// `GOALPOST_TOKEN`, else one that is generated once and readable by the owner alone.
+    pub fn token(&self) -> Result<String> {
+        if let Some(token) = std::env::var("GOALPOST_TOKEN").ok().filter(|token| !token.trim().is_empty()) {
+            return Ok(token.trim().to_owned());
+        }
+        let path = self.0.join("token");
+        if text::read(&path).is_ok_and(|token| token.trim().is_empty()) {
+            fs::remove_file(&path)?;
+        }
+        if !path.exists() {
+            let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
+            writeln!(file, "{}", crate::random_word())?;
+            // If another process got there first, its token stands.
+            drop(file.persist_noclobber(&path));
+        }
+        Ok(text::read(&path)?.trim().to_owned())
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub(crate) fn config(&self) -> PathBuf {
+        self.0.join("config.toml")
+    }
+
+    pub(crate) fn database(&self) -> PathBuf {
+        self.0.join("goalpost.db")
+    }
+
+    pub(crate) fn presets(&self) -> PathBuf {
+        self.0.join("presets")
+    }
+
+    pub(crate) fn snapshots(&self) -> PathBuf {
+        self.0.join("snapshots")
+    }
+
+    pub(crate) fn staging(&self) -> PathBuf {
+        self.0.join("staging")
+    }
+
+    pub(crate) fn locks(&self) -> PathBuf {
+        self.0.join("locks")
+    }
+
+    pub(crate) fn bell(&self) -> PathBuf {
+        self.0.join("bell")
+    }
+
+    /// A file that only takes up room, to be given up when the disk is full and a run must still be ended.
+    pub(crate) fn reserve(&self) -> PathBuf {
+        self.0.join("reserve")
+    }
+}
+
+fn unusable(folder: &Path, error: impl std::fmt::Display) -> Problem {
+    let message = phrase!("Cannot keep Goalpost's files in %{folder}: %{error}", folder = folder.display(), error);
+    Problem::bad_input("home-unusable", message).hint(phrase!("Set GOALPOST_HOME to a folder that you can write."))
+}

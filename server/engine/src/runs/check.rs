@@ -1,0 +1,65 @@
+//! The done-when command: the only text that Goalpost ever gives to a shell.
+
+use std::time::Instant;
+
+use goalpost_model::{event::EventBody, phrase, run::short_duration};
+
+use super::{
+    owned::OwnedRun,
+    reason::Outcome,
+    work::{Stint, after},
+};
+use crate::process::{Input, Tail};
+
+const MOST_OUTPUT_BYTES: usize = 256 * 1024 * 1024;
+/// The shell's exit codes for a command that it cannot run or find.
+const CANNOT_RUN: [i32; 2] = [126, 127];
+
+pub enum Checked {
+    Passed,
+    /// With the end of its output.
+    Failed(String),
+}
+
+impl OwnedRun {
+    pub fn check(&mut self, stint: &mut Stint, command: &str) -> Result<Checked, Outcome> {
+        self.notice(phrase!("Checking with `%{command}`…", command), false);
+        self.save_progress()?;
+        let limits = self.record.limits;
+        let mut process = self.start_process(stint.fence.program(&["/bin/sh", "-c", command].map(str::to_owned)))?;
+        process.close_input();
+        let (deadline, mut tail, mut printed) = (after(limits.check_seconds).min(stint.deadline), Tail::default(), 0);
+        let status = loop {
+            self.heed_requests()?;
+            match process.next(deadline) {
+                Some(Input::Stdout(bytes) | Input::Stderr(bytes)) if printed < MOST_OUTPUT_BYTES => {
+                    printed += bytes.len();
+                    tail.push(&bytes);
+                }
+                Some(Input::Exited(status)) => break Some(status),
+                Some(Input::Woken) => {}
+                _ => break None,
+            }
+        };
+        drop(process);
+
+        let mut output = tail.text();
+        if status.is_none() {
+            let time = short_duration(limits.check_seconds.saturating_mul(1000));
+            output = format!("{output}\n[It did not end within its time limit of {time}, or printed over 256 MiB.]")
+                .trim()
+                .to_owned();
+        }
+        let passed = status.is_some_and(|status| status.success());
+        self.emit(EventBody::Check { command: command.to_owned(), output: output.clone(), passed });
+        // The first hang goes back to the agent, whose own work may be the cause.
+        stint.check_timeouts = if status.is_none() { stint.check_timeouts + 1 } else { 0 };
+        match status.and_then(|status| status.code()) {
+            _ if passed => Ok(Checked::Passed),
+            Some(code) if CANNOT_RUN.contains(&code) => Err(Outcome::check_cannot_run(command, &output)),
+            _ if Instant::now() >= stint.deadline => Err(Outcome::time_limit(limits.timeout_seconds)),
+            _ if stint.check_timeouts > 1 => Err(Outcome::check_never_ends(command, &output)),
+            _ => Ok(Checked::Failed(output)),
+        }
+    }
+}

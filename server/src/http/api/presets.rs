@@ -1,0 +1,142 @@
+//! Presets, their requirements, prompts, and adding packages.
+
+use axum::{extract::Path, http::StatusCode};
+use goalpost_engine::Probing;
+use goalpost_model::{
+    preset::{
+        CatalogAddress, CatalogEntry, PackageSource, Preset, PresetDetails, PresetSummary, PresetSwitch, StagedPresets,
+        Ticket,
+    },
+    prompt::Rendered,
+    requirement::Gate,
+    submission::Submission,
+};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use crate::http::context::{Answer, Body, Bytes, Context, Params, Refusal, Shared};
+
+pub fn routes() -> OpenApiRouter<Shared> {
+    OpenApiRouter::new()
+        .routes(routes!(list_presets))
+        .routes(routes!(show_preset, remove_preset))
+        .routes(routes!(show_preset_details))
+        .routes(routes!(switch_preset))
+        .routes(routes!(read_requirements, probe_requirements))
+        .routes(routes!(render_prompt))
+        .routes(routes!(inspect_package))
+        .routes(routes!(upload_package))
+        .routes(routes!(install_package))
+        .routes(routes!(browse_catalog))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Subject {
+    agent: Option<String>,
+    project: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Leniency {
+    /// Render even though required answers are missing.
+    #[serde(default)]
+    draft: bool,
+}
+
+/// All presets, disabled ones too.
+#[utoipa::path(get, path = "/api/presets", responses((status = 200, body = Vec<PresetSummary>)))]
+async fn list_presets(context: Context) -> Answer<Vec<PresetSummary>> {
+    context.ask(|engine, locale| Ok(engine.presets(locale))).await
+}
+
+/// A preset with its form, commands and requirements.
+#[utoipa::path(get, path = "/api/presets/{id}", responses((status = 200, body = Preset)))]
+async fn show_preset(context: Context, Path(id): Path<String>) -> Answer<Preset> {
+    context.ask(move |engine, locale| engine.preset(&id, locale)).await
+}
+
+/// Removes an installed preset.
+#[utoipa::path(delete, path = "/api/presets/{id}", responses((status = 204)))]
+async fn remove_preset(context: Context, Path(id): Path<String>) -> Result<StatusCode, Refusal> {
+    context.order(move |engine| engine.remove_preset(&id)).await
+}
+
+/// A preset with its store page and routing table.
+#[utoipa::path(get, path = "/api/presets/{id}/details", responses((status = 200, body = PresetDetails)))]
+async fn show_preset_details(context: Context, Path(id): Path<String>) -> Answer<PresetDetails> {
+    context.ask(move |engine, locale| engine.preset_details(&id, locale)).await
+}
+
+/// Turns a preset on or off.
+#[utoipa::path(put, path = "/api/presets/{id}/enabled", request_body = PresetSwitch, responses((status = 200, body = PresetSummary)))]
+async fn switch_preset(
+    context: Context,
+    Path(id): Path<String>,
+    Body(switch): Body<PresetSwitch>,
+) -> Answer<PresetSummary> {
+    context.ask(move |engine, locale| engine.switch_preset(&id, switch.enabled, locale)).await
+}
+
+/// The requirements, as far as the disk tells.
+#[utoipa::path(get, path = "/api/presets/{id}/requirements", params(Subject), responses((status = 200, body = Gate)))]
+async fn read_requirements(context: Context, Path(id): Path<String>, Params(subject): Params<Subject>) -> Answer<Gate> {
+    check_gate(context, id, subject, Probing::DiskOnly).await
+}
+
+/// The requirements, after running the programs that the package names as probes.
+#[utoipa::path(post, path = "/api/presets/{id}/requirements", params(Subject), responses((status = 200, body = Gate)))]
+async fn probe_requirements(
+    context: Context,
+    Path(id): Path<String>,
+    Params(subject): Params<Subject>,
+) -> Answer<Gate> {
+    check_gate(context, id, subject, Probing::RunPrograms).await
+}
+
+async fn check_gate(context: Context, id: String, subject: Subject, probing: Probing) -> Answer<Gate> {
+    context
+        .ask(move |engine, locale| {
+            engine.check_gate(&id, subject.agent.as_deref(), subject.project.as_deref(), probing, locale)
+        })
+        .await
+}
+
+/// The prompt for a submission, and what its agent would be sent.
+#[utoipa::path(post, path = "/api/render", params(Leniency), request_body = Submission, responses((status = 200, body = Rendered)))]
+async fn render_prompt(
+    context: Context,
+    Params(leniency): Params<Leniency>,
+    Body(submission): Body<Submission>,
+) -> Answer<Rendered> {
+    context.ask(move |engine, _| engine.render(&submission, leniency.draft)).await
+}
+
+/// Fetches packages to be looked at. Nothing is installed.
+#[utoipa::path(post, path = "/api/packages/inspect", request_body = PackageSource, responses((status = 200, body = StagedPresets)))]
+async fn inspect_package(context: Context, Body(source): Body<PackageSource>) -> Answer<StagedPresets> {
+    context.ask(move |engine, locale| engine.inspect_package(&source, locale)).await
+}
+
+/// The same for an uploaded zip.
+#[utoipa::path(post, path = "/api/packages/upload", request_body(content = Vec<u8>, content_type = "application/zip"), responses((status = 200, body = StagedPresets)))]
+async fn upload_package(context: Context, Bytes(zip): Bytes) -> Answer<StagedPresets> {
+    context.ask(move |engine, locale| engine.inspect_upload(&zip, locale)).await
+}
+
+/// Installs the packages that were looked at.
+#[utoipa::path(post, path = "/api/packages/install", request_body = Ticket, responses((status = 200, body = Vec<PresetSummary>)))]
+async fn install_package(context: Context, Body(Ticket { ticket }): Body<Ticket>) -> Answer<Vec<PresetSummary>> {
+    context.ask(move |engine, locale| engine.install_packages(&ticket, locale)).await
+}
+
+/// Fetches a catalog's index.
+#[utoipa::path(post, path = "/api/catalog", request_body = CatalogAddress, responses((status = 200, body = Vec<CatalogEntry>)))]
+async fn browse_catalog(
+    context: Context,
+    Body(CatalogAddress { url }): Body<CatalogAddress>,
+) -> Answer<Vec<CatalogEntry>> {
+    context.ask(move |engine, locale| engine.browse_catalog(&url, locale)).await
+}

@@ -1,0 +1,48 @@
+//! The embedded wasm, scripts and styles, under a content hash, and the package format's schemas.
+
+use axum::{
+    Json, Router,
+    extract::Path,
+    http::{HeaderMap, StatusCode, header},
+    response::{IntoResponse, Response},
+    routing::get,
+};
+use goalpost_engine::package::spec;
+
+use super::context::header_text;
+
+struct Asset {
+    name: &'static str,
+    media_type: &'static str,
+    plain: &'static [u8],
+    /// Empty in a debug build.
+    brotli: &'static [u8],
+}
+
+include!(concat!(env!("OUT_DIR"), "/assets.rs"));
+
+pub fn router() -> Router {
+    Router::new().route(&format!("{FOLDER}/{{name}}"), get(asset)).route("/schemas/{name}", get(schema))
+}
+
+async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Result<Response, StatusCode> {
+    let asset = ASSETS.iter().find(|asset| asset.name == name).ok_or(StatusCode::NOT_FOUND)?;
+    let takes_brotli = header_text(&headers, header::ACCEPT_ENCODING)
+        .is_some_and(|accepted| accepted.split(',').any(|name| name.trim() == "br"));
+    let about = [
+        (header::CONTENT_TYPE, asset.media_type),
+        (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
+        (header::VARY, "accept-encoding"),
+    ];
+    Ok(if takes_brotli && !asset.brotli.is_empty() {
+        (about, [(header::CONTENT_ENCODING, "br")], asset.brotli).into_response()
+    } else {
+        (about, asset.plain).into_response()
+    })
+}
+
+/// Open to all, since an editor has no token.
+async fn schema(Path(name): Path<String>) -> Result<Response, StatusCode> {
+    let found = spec::schemas().into_iter().find(|(file, _)| *file == name);
+    found.map(|(_, schema)| Json(schema).into_response()).ok_or(StatusCode::NOT_FOUND)
+}

@@ -1,0 +1,60 @@
+//! Renders the pages. They get their data from the same API router, called in process.
+
+use std::sync::Arc;
+
+use axum::{
+    Router,
+    body::{Body, to_bytes},
+    extract::{Request, State},
+    http::{HeaderValue, StatusCode, header},
+    response::{Html, Response},
+    routing::get,
+};
+use goalpost_app::Backend;
+use goalpost_model::Locale;
+use leptos::{nonce::use_nonce, prelude::*};
+use leptos_axum::ResponseOptions;
+use tower::ServiceExt;
+
+use super::{assets, context::locale_of};
+
+pub fn router(api: Router) -> Router {
+    // It fails only if there already is one.
+    let _ = any_spawner::Executor::init_tokio();
+    Router::new().fallback(get(render)).with_state(api)
+}
+
+pub fn signed_out(locale: Locale) -> Html<String> {
+    Html(goalpost_app::signed_out_page(assets::FOLDER, locale))
+}
+
+async fn render(State(api): State<Router>, request: Request) -> Response {
+    let locale = locale_of(request.headers());
+    let provide = move || {
+        let (api, response) = (api.clone(), expect_context::<ResponseOptions>());
+        let nonce = use_nonce().map(|nonce| nonce.to_string()).unwrap_or_default();
+        let policy = format!(
+            "default-src 'none'; script-src 'self' 'wasm-unsafe-eval' 'nonce-{nonce}'; style-src 'self'; img-src 'self'; \
+             connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        );
+        if let Ok(policy) = HeaderValue::from_str(&policy) {
+            response.insert_header(header::CONTENT_SECURITY_POLICY, policy);
+        }
+        provide_context(Backend {
+            get: Arc::new(move |path| Box::pin(call(api.clone(), path, locale))),
+            not_found: Arc::new(move || response.set_status(StatusCode::NOT_FOUND)),
+        });
+    };
+    leptos_axum::render_app_async_with_context(provide, move || goalpost_app::shell(assets::FOLDER, locale))(request)
+        .await
+}
+
+/// The answer's status and body.
+async fn call(api: Router, path: String, locale: Locale) -> Option<(u16, String)> {
+    let request = Request::get(path).header(header::ACCEPT_LANGUAGE, locale.tag()).body(Body::empty()).ok()?;
+    let Ok(response) = api.oneshot(request).await;
+    Some((
+        response.status().as_u16(),
+        String::from_utf8(to_bytes(response.into_body(), usize::MAX).await.ok()?.into()).ok()?,
+    ))
+}
