@@ -1,15 +1,27 @@
-use leptos::prelude::*;
-use std::sync::Arc;
-pub const LOCALE_COOKIE: &str = "goalpost_locale";
-#[derive(Clone)]
-pub struct Backend {
-    pub get: Arc<dyn Fn(String) -> futures::future::BoxFuture<'static, Option<(u16, String)>> + Send + Sync>,
-    pub not_found: Arc<dyn Fn() + Send + Sync>,
+//! Goalpost's interface. It is rendered on the server, hydrated in the browser, and knows only the public API.
+#![recursion_limit = "256"]
+
+/// A phrase in the reader's language.
+macro_rules! t {
+    ($($phrase:tt)*) => { goalpost_model::phrase!($($phrase)*).text($crate::language::current()) };
 }
-pub fn hydrated() -> impl IntoView {}
-pub fn shell(_: &'static str, _: goalpost_model::Locale) -> impl IntoView {
-    view! {<html><head></head><body></body></html>}
-}
-pub fn signed_out_page(_: &'static str, _: goalpost_model::Locale) -> String {
-    String::new()
-}
+
+mod api;
+mod browser;
+mod form;
+mod frame;
+mod language;
+mod live;
+mod pages;
+mod shell;
+mod transcript;
+mod widgets;
+
+pub use self::{
+    api::Backend,
+    frame::App,
+    language::LOCALE_COOKIE,
+    shell::{shell, signed_out_page},
+};
+
+const ON_SERVER: bool = !cfg!(feature = "hydrate");

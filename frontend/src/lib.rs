@@ -5,5 +5,5 @@
 #[wasm_bindgen::prelude::wasm_bindgen]
 pub fn hydrate() {
     console_error_panic_hook::set_once();
-    leptos::mount::hydrate_body(goalpost_app::hydrated);
+    leptos::mount::hydrate_body(goalpost_app::App);
 }

@@ -27,7 +27,6 @@ async function hydrateKeepingInput(load) {
     const { value, checked, selectionStart, selectionEnd } = /** @type {HTMLInputElement} */ (control);
     return { control, value, checked, selectionStart, selectionEnd };
   });
-  document.documentElement.toggleAttribute('data-typed-early', typed.length > 0);
   hydrate();
   for (const { control, value, checked, selectionStart, selectionEnd } of typed) {
     if (control.matches('[type=radio]') && !checked) continue;
@@ -36,7 +35,6 @@ async function hydrateKeepingInput(load) {
     for (const type of ['input', 'change']) control.dispatchEvent(new Event(type, { bubbles: true }));
   }
   await new Promise((resolve) => setTimeout(resolve));
-  document.documentElement.removeAttribute('data-typed-early');
   document.documentElement.setAttribute('data-hydrated', '');
 }
 

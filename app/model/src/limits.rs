@@ -62,6 +62,18 @@ impl Limits {
     }
 }
 
+impl From<Limits> for RequestedLimits {
+    fn from(limits: Limits) -> Self {
+        Self {
+            max_rounds: Some(limits.max_rounds),
+            timeout_seconds: Some(limits.timeout_seconds),
+            max_cost_usd: limits.max_cost_usd,
+            silence_seconds: Some(limits.silence_seconds),
+            check_seconds: Some(limits.check_seconds),
+        }
+    }
+}
+
 impl RequestedLimits {
     /// The names of the limits that are zero or less.
     pub fn unusable(&self) -> impl Iterator<Item = &'static str> {

@@ -11,6 +11,11 @@ pub fn address<'a>(path: &str, pairs: impl IntoIterator<Item = (&'a str, &'a str
     if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
 }
 
+/// The same without the pairs whose value is empty.
+pub fn filled_address(path: &str, pairs: &[(&str, &str)]) -> String {
+    address(path, pairs.iter().copied().filter(|(_, value)| !value.is_empty()))
+}
+
 /// Text as one segment of an address.
 pub fn segment(text: &str) -> String {
     form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().replace('+', "%20")

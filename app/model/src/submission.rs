@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 
 use macro_rules_attribute::apply;
 
-use crate::{limits::RequestedLimits, scope::Mark};
+use crate::{
+    form::{Form, Widget},
+    limits::RequestedLimits,
+    scope::Mark,
+};
 
 #[apply(wire)]
 #[derive(Default)]
@@ -47,6 +51,20 @@ impl Value {
 }
 
 impl Submission {
+    /// A draft as the form can show it: each value under its field's own name, and nothing that the form lacks.
+    pub fn fitted_to(mut self, form: &Form) -> Self {
+        for (name, value) in std::mem::take(&mut self.values) {
+            match form.field(&name).map(|field| (field.widget, field.name.clone())) {
+                Some((Widget::Commands, _)) => self.commands.extend(value.items()),
+                Some((Widget::Project, _)) => self.project = value.text(),
+                Some((Widget::Repositories, _)) | None => {}
+                Some((_, name)) => drop(self.values.insert(name, value)),
+            }
+        }
+        self.commands.retain(|id| form.commands.iter().any(|command| command.id == *id));
+        self
+    }
+
     /// Adds to a value. A name given twice makes a list.
     pub fn push_value(&mut self, name: &str, text: String) {
         let value = match self.values.remove(name) {

@@ -14,6 +14,7 @@ use goalpost_app::Backend;
 use goalpost_model::Locale;
 use leptos::{nonce::use_nonce, prelude::*};
 use leptos_axum::ResponseOptions;
+use tokio::{runtime::Handle, task::block_in_place};
 use tower::ServiceExt;
 
 use super::{assets, context::locale_of};
@@ -41,7 +42,10 @@ async fn render(State(api): State<Router>, request: Request) -> Response {
             response.insert_header(header::CONTENT_SECURITY_POLICY, policy);
         }
         provide_context(Backend {
-            get: Arc::new(move |path| Box::pin(call(api.clone(), path, locale))),
+            // Rendering is synchronous, so the worker steps aside while it waits.
+            get: Arc::new(move |path| {
+                block_in_place(|| Handle::current().block_on(call(api.clone(), path, locale))).unwrap_or_default()
+            }),
             not_found: Arc::new(move || response.set_status(StatusCode::NOT_FOUND)),
         });
     };
@@ -50,7 +54,7 @@ async fn render(State(api): State<Router>, request: Request) -> Response {
 }
 
 /// The answer's status and body.
-async fn call(api: Router, path: String, locale: Locale) -> Option<(u16, String)> {
+async fn call(api: Router, path: &str, locale: Locale) -> Option<(u16, String)> {
     let request = Request::get(path).header(header::ACCEPT_LANGUAGE, locale.tag()).body(Body::empty()).ok()?;
     let Ok(response) = api.oneshot(request).await;
     Some((

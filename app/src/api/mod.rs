@@ -1,0 +1,197 @@
+//! The typed client: one function for each call that the interface makes.
+
+mod call;
+mod load;
+mod task;
+
+use goalpost_model::{
+    agent::{Agent, AgentProbe, Host, Profile},
+    event::Transcript,
+    folder::{Folder, FolderKind, Project},
+    preset::{
+        CatalogAddress, CatalogEntry, PackageSource, Preset, PresetDetails, PresetSummary, PresetSwitch, StagedPresets,
+        Ticket,
+    },
+    prompt::Rendered,
+    requirement::Gate,
+    run::{Diff, FollowUp, Run, RunPage, RunRequest},
+    share::segment,
+    skill::{Skill, SkillInstall, SkillRequest, SkillSource, SkillUpdate, StagedSkills},
+    submission::Submission,
+};
+use serde::de::IgnoredAny;
+
+pub use self::{
+    call::Call,
+    load::{Backend, Loaded, Replies, at_hand, load, load_later},
+    task::Task,
+};
+
+/// An answer whose content is of no interest.
+pub type Done = IgnoredAny;
+
+fn preset_path(id: &str, rest: &str) -> String {
+    format!("/api/presets/{}{rest}", segment(id))
+}
+
+pub fn run_path(id: &str, rest: &str) -> String {
+    format!("/api/runs/{}{rest}", segment(id))
+}
+
+pub fn presets() -> Call<Vec<PresetSummary>> {
+    Call::get("/api/presets")
+}
+
+pub fn preset(id: &str) -> Call<Preset> {
+    Call::get(&preset_path(id, ""))
+}
+
+pub fn preset_details(id: &str) -> Call<PresetDetails> {
+    Call::get(&preset_path(id, "/details"))
+}
+
+pub fn switch_preset(id: &str, enabled: bool) -> Call<Done> {
+    Call::new("PUT", &preset_path(id, "/enabled")).json(&PresetSwitch { enabled })
+}
+
+pub fn remove_preset(id: &str) -> Call<Done> {
+    Call::new("DELETE", &preset_path(id, ""))
+}
+
+/// With `probe`, the package's programs are run too.
+pub fn requirements(id: &str, agent: &str, project: &str, probe: bool) -> Call<Gate> {
+    Call::new(if probe { "POST" } else { "GET" }, &preset_path(id, "/requirements"))
+        .query(&[("agent", agent), ("project", project)])
+}
+
+/// The submission is given as JSON, in which form it is also compared.
+pub fn preview(submission: String) -> Call<Rendered> {
+    Call::new("POST", "/api/render?draft=true").text(submission)
+}
+
+pub fn inspect_package(source: &PackageSource) -> Call<StagedPresets> {
+    Call::new("POST", "/api/packages/inspect").json(source)
+}
+
+pub fn upload_package(zip: web_sys::File) -> Call<StagedPresets> {
+    Call::new("POST", "/api/packages/upload").file(zip)
+}
+
+pub fn install_package(ticket: String) -> Call<Vec<PresetSummary>> {
+    Call::new("POST", "/api/packages/install").json(&Ticket { ticket })
+}
+
+pub fn catalog(url: String) -> Call<Vec<CatalogEntry>> {
+    Call::new("POST", "/api/catalog").json(&CatalogAddress { url })
+}
+
+pub fn runs(query: &[(&str, &str)]) -> Call<RunPage> {
+    Call::get("/api/runs").query(query)
+}
+
+pub fn start_run(submission: &Submission, idempotency_key: String) -> Call<Run> {
+    Call::new("POST", "/api/runs").json(submission).once(idempotency_key)
+}
+
+pub fn run(id: &str) -> Call<Run> {
+    Call::get(&run_path(id, ""))
+}
+
+pub fn run_request(id: &str) -> Call<RunRequest> {
+    Call::get(&run_path(id, "/request"))
+}
+
+pub fn transcript(id: &str, query: &[(&str, &str)]) -> Call<Transcript> {
+    Call::get(&run_path(id, "/transcript")).query(query)
+}
+
+pub fn diff(id: &str) -> Call<Diff> {
+    Call::get(&run_path(id, "/diff"))
+}
+
+pub fn cancel_run(id: &str) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/cancel"))
+}
+
+pub fn continue_run(id: &str, follow_up: &FollowUp) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/continue")).json(follow_up)
+}
+
+pub fn undo_run(id: &str) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/undo"))
+}
+
+pub fn delete_run(id: &str) -> Call<Done> {
+    Call::new("DELETE", &run_path(id, ""))
+}
+
+pub fn agents() -> Call<Vec<Agent>> {
+    Call::get("/api/agents")
+}
+
+pub fn probe_agent(name: &str) -> Call<AgentProbe> {
+    Call::new("POST", &format!("/api/agents/{}/probe", segment(name)))
+}
+
+pub fn save_profile(name: &str, profile: &Profile) -> Call<Done> {
+    Call::new("PUT", &format!("/api/agents/{}", segment(name))).json(profile)
+}
+
+pub fn remove_profile(name: &str) -> Call<Done> {
+    Call::new("DELETE", &format!("/api/agents/{}", segment(name)))
+}
+
+pub fn host() -> Call<Host> {
+    Call::get("/api/host")
+}
+
+pub fn skills(project: &str) -> Call<Vec<Skill>> {
+    Call::get("/api/skills").query(&[("project", project)])
+}
+
+pub fn skill_sources(skills: &[String], preset: &str) -> Call<Vec<SkillSource>> {
+    Call::get("/api/skill-sources").query(&[("skills", &skills.join(",")), ("preset", preset)])
+}
+
+pub fn inspect_skills(request: &SkillRequest) -> Call<StagedSkills> {
+    Call::new("POST", "/api/skill-sources").json(request)
+}
+
+pub fn install_skills(request: &SkillInstall) -> Call<Done> {
+    Call::new("POST", "/api/skills").json(request)
+}
+
+pub fn preview_skill_update(name: &str, project: &str) -> Call<SkillUpdate> {
+    Call::new("POST", &format!("/api/skills/{}/update", segment(name))).query(&[("project", project)])
+}
+
+pub fn update_skill(name: &str, project: &str, ticket: String) -> Call<Done> {
+    Call::new("PUT", &format!("/api/skills/{}/update", segment(name)))
+        .query(&[("project", project)])
+        .json(&Ticket { ticket })
+}
+
+pub fn remove_skill(name: &str, project: &str) -> Call<Done> {
+    Call::new("DELETE", &format!("/api/skills/{}", segment(name))).query(&[("project", project)])
+}
+
+pub fn folders() -> Call<Vec<Folder>> {
+    Call::get("/api/folders")
+}
+
+pub fn remember_folder(folder: &Folder) -> Call<Folder> {
+    Call::new("POST", "/api/folders").json(folder)
+}
+
+pub fn forget_folder(folder: &Folder) -> Call<Done> {
+    let kind = if folder.kind == FolderKind::Project { "project" } else { "vault" };
+    Call::new("DELETE", "/api/folders").query(&[("kind", kind), ("path", &folder.path)])
+}
+
+pub fn complete_path(start: &str) -> Call<Vec<String>> {
+    Call::get("/api/folders/complete").query(&[("path", start)])
+}
+
+pub fn project(path: &str) -> Call<Project> {
+    Call::get("/api/project").query(&[("path", path)])
+}

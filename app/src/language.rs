@@ -1,0 +1,28 @@
+//! The reader's language. The server settles it for each page, so switching loads the page again.
+
+use std::sync::OnceLock;
+
+use goalpost_model::Locale;
+use leptos::{prelude::*, wasm_bindgen::JsCast};
+
+use crate::ON_SERVER;
+
+pub const LOCALE_COOKIE: &str = "goalpost_locale";
+
+pub fn current() -> Locale {
+    static OF_PAGE: OnceLock<Locale> = OnceLock::new();
+    if ON_SERVER {
+        return use_context().unwrap_or_default();
+    }
+    *OF_PAGE.get_or_init(|| {
+        Locale::negotiate(
+            &document().document_element().and_then(|html| html.get_attribute("lang")).unwrap_or_default(),
+        )
+    })
+}
+
+pub fn switch_to(locale: Locale) {
+    let cookie = format!("{LOCALE_COOKIE}={}; path=/; max-age=31536000; samesite=lax", locale.tag());
+    let _ = document().unchecked_into::<web_sys::HtmlDocument>().set_cookie(&cookie);
+    let _ = location().reload();
+}

@@ -1,0 +1,80 @@
+//! The presets at hand, and the ways to add one.
+
+mod about;
+mod add;
+mod catalog;
+
+use goalpost_model::{
+    preset::{Origin, PresetSummary, Severity},
+    share::segment,
+};
+use icondata_lu as lu;
+use leptos::prelude::*;
+
+pub use self::about::{diagnostics, preset};
+use self::add::Adding;
+use crate::{
+    api::{self, Task},
+    widgets::{self, Button, Tone, all, badge},
+};
+
+pub fn presets() -> AnyView {
+    let adding = Adding::new();
+    let list = api::load(|| Some(api::presets()))
+        .view(move |presets| widgets::rows(presets.iter().map(|preset| line(preset, adding))));
+    all([
+        widgets::page_header(
+            t!("Presets"),
+            &t!("A preset is a form, commands and prompts. To write one, run `goalpost preset new`."),
+            ().into_any(),
+        ),
+        adding.preview(),
+        list,
+        widgets::section(t!("Add a preset"), adding.form()),
+        widgets::section(t!("Catalog"), catalog::catalog(adding)),
+    ])
+}
+
+fn badges(preset: &PresetSummary) -> AnyView {
+    let origin = match preset.origin {
+        Origin::Bundled => t!("Bundled"),
+        Origin::Installed => t!("Installed"),
+        Origin::Folder => t!("From a folder"),
+    };
+    let warnings = preset.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Warning).count();
+    let badges = [
+        preset.version.clone().map(|version| badge(Tone::Neutral, None, version)),
+        Some(badge(Tone::Neutral, None, origin)),
+        preset.turned_off.then(|| badge(Tone::Warning, Some(lu::LuPower), t!("Turned off"))),
+        (!preset.enabled && !preset.turned_off).then(|| badge(Tone::Bad, Some(lu::LuCircleX), t!("Disabled"))),
+        (warnings > 0).then(|| badge(Tone::Warning, Some(lu::LuTriangleAlert), t!("Warnings: %{warnings}", warnings))),
+    ];
+    all(badges.into_iter().flatten())
+}
+
+fn line(preset: &PresetSummary, adding: Adding) -> AnyView {
+    let (id, task, turned_off) = (StoredValue::new(preset.id.clone()), Task::new(), preset.turned_off);
+    let switch = Button::new(lu::LuPower, if turned_off { t!("Turn on") } else { t!("Turn off") }).quiet();
+    let actions = [
+        preset.installed_from.clone().map(|source| {
+            Button::new(lu::LuRefreshCw, t!("Check for updates")).quiet().on_click(move || adding.inspect(&source))
+        }),
+        Some(switch.on_click(move || task.run(api::switch_preset(&id.read_value(), turned_off), drop))),
+        (preset.origin == Origin::Installed).then(|| {
+            Button::new(lu::LuTrash2, t!("Remove"))
+                .quiet()
+                .asking(t!("Really remove?"))
+                .on_click(move || task.run(api::remove_preset(&id.read_value()), drop))
+        }),
+        preset.enabled.then(|| {
+            widgets::link_button("button", lu::LuPlay, t!("Use"), format!("/presets/{}", segment(&preset.id)))
+        }),
+    ];
+    let title = view! {
+        {widgets::preset_icon(preset.icon.as_deref())}
+        <a href=format!("/presets/{}/about", segment(&preset.id))><strong>{preset.name.clone()}</strong></a>
+        {badges(preset)}
+    };
+    let details = view! { <p class="description">{preset.description.clone()}</p>{task.error_view()} };
+    widgets::row(title.into_any(), details.into_any(), all(actions.into_iter().flatten()))
+}

@@ -1,0 +1,96 @@
+//! The top of a run's page: how it stands, why, and what can be done with it.
+
+use goalpost_model::{
+    run::{Boundary, Run, dollars, short_duration},
+    share::{address, segment},
+};
+use icondata_lu as lu;
+use leptos::prelude::*;
+use leptos_router::{NavigateOptions, hooks::use_navigate};
+
+use crate::{
+    api::{self, Task},
+    live::Live,
+    widgets::{self, Button, Tone, all, run_list, status},
+};
+
+pub fn header(run: &Run) -> AnyView {
+    let (id, task, navigate) = (StoredValue::new(run.id.clone()), Task::new(), use_navigate());
+    let leave = Callback::new(move |()| navigate("/runs", NavigateOptions::default()));
+    let ending = if run.status.is_final() {
+        let delete = Button::new(lu::LuTrash2, t!("Delete")).quiet().asking(t!("Really delete?")).busy_with(task);
+        delete.on_click(move || task.run(api::delete_run(&id.read_value()), move |_| leave.run(())))
+    } else {
+        Button::new(lu::LuSquare, t!("Cancel"))
+            .busy_with(task)
+            .on_click(move || task.run(api::cancel_run(&id.read_value()), drop))
+    };
+    let again = address(&format!("/presets/{}", segment(&run.preset)), [("from", run.id.as_str())]);
+    view! {
+        <header class="page-header">
+            <h1>{run.title.clone()}</h1>
+            <div class="actions">
+                {widgets::link_button("button quiet", lu::LuRotateCw, t!("Run again"), again)}
+                <a class="button quiet" href=api::run_path(&run.id, "/export") download>{widgets::icon(lu::LuDownload)}{t!("Export")}</a>
+                {ending}
+            </div>
+        </header>
+        {task.error_view()}
+        {outcome(run)}
+    }
+    .into_any()
+}
+
+fn outcome(run: &Run) -> AnyView {
+    let now = Live::get().now;
+    let resumes = run.waiting_until.map(|until| {
+        // Only the browser knows the reader's time zone.
+        let clock = RwSignal::new(String::new());
+        Effect::new(move || clock.set(crate::browser::local_time(until)));
+        let text = move || {
+            t!(
+                "It goes on at %{clock}, in %{time}.",
+                clock = clock.get(),
+                time = short_duration((until - now.get()).max(0).unsigned_abs())
+            )
+        };
+        view! { <p>{text}</p> }
+    });
+    let blocker = |id: &String| widgets::link_button("chip", lu::LuArrowRight, id.clone(), run_list::address(id));
+    let reason = run.reason.clone().unwrap_or_else(|| t!("The agent is at work. You can close this page."));
+    view! {
+        <div class="outcome" role="status" data-tone=status::tone(run.status).name() data-status=run.status.name()>
+            {status::badge(run.status)}
+            <div>
+                <p class="reason">{widgets::prose(&reason)}</p>
+                {resumes}
+                {run.hint.as_deref().map(widgets::note)}
+                {(!run.waits_for.is_empty()).then(|| view! { <div class="chips">{all(run.waits_for.iter().map(blocker))}</div> })}
+                {run.detail.as_deref().map(widgets::preformatted)}
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn facts(run: &Run) -> AnyView {
+    let text = |text: String| Some(text.into_any());
+    let tokens = format!("{} / {}", run.usage.input_tokens, run.usage.output_tokens);
+    let boundary = match run.boundary {
+        Boundary::Enforced => widgets::badge(Tone::Neutral, Some(lu::LuShieldCheck), t!("Enforced")),
+        Boundary::Advisory => widgets::badge(Tone::Warning, Some(lu::LuShieldAlert), t!("Advisory")),
+    };
+    let facts = [
+        (t!("Agent"), text(run.agent.clone())),
+        (t!("Preset"), text(run.preset.clone())),
+        (t!("Started"), Some(status::ago(run.created_at))),
+        (t!("Time"), Some(status::elapsed(run))),
+        (t!("Rounds"), text(format!("{} / {}", run.rounds, run.limits.max_rounds))),
+        (t!("Tokens in / out"), text(tokens).filter(|_| run.usage.input_tokens > 0)),
+        (t!("Cost"), run.usage.cost_usd.map(dollars).and_then(text)),
+        (t!("Boundary"), Some(boundary)),
+        (t!("Done when"), run.done_when.as_deref().map(widgets::code)),
+        (t!("Project"), Some(widgets::code(&run.project))),
+    ];
+    widgets::facts(facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())
+}

@@ -1,0 +1,95 @@
+//! All runs, searched and filtered. The address holds the filter, so it survives a reload.
+
+use goalpost_model::{run::Status, share::filled_address};
+use icondata_lu as lu;
+use leptos::prelude::*;
+use leptos_router::hooks::use_query_map;
+
+use crate::{
+    api, browser,
+    live::Live,
+    widgets::{self, Button, Text, run_list::run_list, status},
+};
+
+pub fn runs() -> AnyView {
+    let (query, live) = (use_query_map().get_untracked(), Live::get());
+    let [typed, state, preset, agent, before] = ["search", "status", "preset", "agent", "before"]
+        .map(|name| RwSignal::new(query.get(name).unwrap_or_default()));
+    let search = browser::settled(typed.into());
+    let filter = move || {
+        [
+            ("search", search.get()),
+            ("status", state.get()),
+            ("preset", preset.get()),
+            ("agent", agent.get()),
+            ("before", before.get()),
+        ]
+    };
+    let page = api::load(move || {
+        live.track_runs();
+        Some(api::runs(&filter().each_ref().map(|(name, value)| (*name, value.as_str()))))
+    });
+    Effect::new(move |earlier: Option<()>| {
+        let address = filled_address("/runs", &filter().each_ref().map(|(name, value)| (*name, value.as_str())));
+        earlier.inspect(|()| browser::show_address(&address));
+    });
+
+    let narrow = move |signal: RwSignal<String>, value| {
+        before.set(String::new());
+        signal.set(value);
+    };
+    let choice = move |id, any: String, signal: RwSignal<String>, options: Vec<(String, String)>, name| {
+        widgets::select(
+            id,
+            Some(name),
+            [(String::new(), any)].into_iter().chain(options).collect(),
+            signal.into(),
+            move |value| narrow(signal, value),
+        )
+    };
+    let (presets, agents) = (api::load(|| Some(api::presets())), api::load(|| Some(api::agents())));
+    let preset_choice = widgets::dynamic(move || {
+        let options = presets.get().into_iter().flatten().map(|preset| (preset.id, preset.name));
+        choice("preset", t!("Any preset"), preset, options.collect(), t!("Preset"))
+    });
+    let agent_choice = widgets::dynamic(move || {
+        let options = agents
+            .get()
+            .into_iter()
+            .flatten()
+            .filter(|agent| agent.path.is_some())
+            .map(|agent| (agent.name, agent.label));
+        choice("agent", t!("Any agent"), agent, options.collect(), t!("Agent"))
+    });
+    let states = Status::ALL.map(|state| (state.name().to_owned(), status::word(state)));
+    let list = page.view(move |page| {
+        let newest = (!before.get().is_empty())
+            .then(|| Button::new(lu::LuArrowLeft, t!("Newest")).on_click(move || before.set(String::new())));
+        let older = page
+            .next
+            .map(|next| Button::new(lu::LuArrowRight, t!("Older")).on_click(move || before.set(next.to_string())));
+        let list = match (page.runs.is_empty(), filter().iter().all(|(_, value)| value.is_empty())) {
+            (true, true) => widgets::empty(
+                lu::LuInbox,
+                t!("No runs yet"),
+                &t!("Pick a preset and press Start. The run shows up here."),
+            ),
+            (true, false) => {
+                widgets::empty(lu::LuSearch, t!("No run matches"), &t!("Try other words, or widen the filters."))
+            }
+            _ => run_list(page.runs),
+        };
+        view! { {list}<div class="actions pager">{newest}{older}</div> }.into_any()
+    });
+    view! {
+        {widgets::page_header(t!("Runs"), &t!("From the browser, the command line and the API."), widgets::link_button("button primary", lu::LuPlus, t!("New run"), "/".into()))}
+        <div class="toolbar filters">
+            {Text::new("run-search", typed.into(), move |words| narrow(typed, words)).search(t!("Search runs"))}
+            {choice("status", t!("Any state"), state, states.into(), t!("State"))}
+            {preset_choice}
+            {agent_choice}
+        </div>
+        {list}
+    }
+    .into_any()
+}

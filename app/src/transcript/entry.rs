@@ -1,0 +1,79 @@
+//! One entry of the transcript.
+
+use goalpost_model::event::EventBody;
+use icondata_lu as lu;
+use leptos::prelude::*;
+
+use super::window::Entry;
+use crate::widgets::{self, Icon, Tone, all, icon, preformatted};
+
+pub fn draw(Entry { event, result }: Entry) -> AnyView {
+    match &event.body {
+        EventBody::Step { number, of, text } => {
+            heading("step", t!("Step %{number} of %{of}: %{text}", number, of, text))
+        }
+        EventBody::Round { number } => heading("round", t!("Round %{number}", number)),
+        EventBody::Message { .. } => {
+            view! { <div class="entry message">{widgets::markdown(event.html.clone().unwrap_or_default())}</div> }
+                .into_any()
+        }
+        EventBody::Prompt { text } => folded(lu::LuSend, t!("Prompt"), text, ().into_any(), preformatted(text)),
+        EventBody::Thinking { text } => folded(lu::LuBrain, t!("Thinking"), text, ().into_any(), preformatted(text)),
+        EventBody::Output { text } | EventBody::ToolResult { output: text, .. } => {
+            folded(lu::LuText, t!("Output"), text, ().into_any(), preformatted(text))
+        }
+        EventBody::ToolCall { name, text, .. } => {
+            let ending = result.clone();
+            let failure = widgets::when(
+                move || ending.read().as_ref().is_some_and(|(_, failed)| *failed),
+                || widgets::badge(Tone::Bad, Some(lu::LuX), t!("Failed")),
+            );
+            let output = widgets::dynamic(move || {
+                result
+                    .read()
+                    .as_ref()
+                    .filter(|(output, _)| !output.is_empty())
+                    .map(|(output, _)| preformatted(output))
+                    .into_any()
+            });
+            folded(lu::LuTerminal, name.clone(), text, failure, all([preformatted(text), output]))
+        }
+        EventBody::Check { command, output, passed: true } => folded(
+            lu::LuShieldCheck,
+            t!("Done when"),
+            command,
+            widgets::badge(Tone::Good, Some(lu::LuCheck), t!("Check passed")),
+            preformatted(output),
+        ),
+        EventBody::Check { command, output, .. } => folded(
+            lu::LuShieldAlert,
+            t!("Done when"),
+            command,
+            widgets::badge(Tone::Bad, Some(lu::LuX), t!("Check failed")),
+            preformatted(output),
+        ),
+        EventBody::Notice { text, warning: true } => remark(Tone::Warning, icon(lu::LuTriangleAlert), text),
+        EventBody::Notice { text, .. } => remark(Tone::Neutral, icon(lu::LuInfo), text),
+        EventBody::Status { status, text } => remark(Tone::Neutral, widgets::status::badge(*status), text),
+        EventBody::Usage { .. } => ().into_any(),
+    }
+}
+
+fn heading(class: &'static str, text: String) -> AnyView {
+    view! { <h3 class=class>{text}</h3> }.into_any()
+}
+
+fn remark(tone: Tone, mark: AnyView, text: &str) -> AnyView {
+    view! { <p class="entry remark" data-tone=tone.name()>{mark}<span>{widgets::prose(text)}</span></p> }.into_any()
+}
+
+fn folded(symbol: Icon, title: String, gist: &str, mark: AnyView, content: AnyView) -> AnyView {
+    let gist: String = gist.trim_start().lines().next().unwrap_or_default().chars().take(200).collect();
+    view! {
+        <details class="entry folded">
+            <summary>{icon(symbol)}<strong>{title}</strong><code>{gist}</code>{mark}</summary>
+            {content}
+        </details>
+    }
+    .into_any()
+}

@@ -1,0 +1,67 @@
+//! Badges, callouts, and the empty, loading and error states.
+
+use goalpost_model::ApiError;
+use icondata_lu as lu;
+use leptos::prelude::*;
+
+use super::{Icon, all, code, icon};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tone {
+    Neutral,
+    Accent,
+    Good,
+    Warning,
+    Bad,
+}
+
+impl Tone {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Neutral => "neutral",
+            Self::Accent => "accent",
+            Self::Good => "good",
+            Self::Warning => "warning",
+            Self::Bad => "bad",
+        }
+    }
+}
+
+/// Goalpost's own words, in which a command stands between backticks.
+pub fn prose(text: &str) -> AnyView {
+    let part = |(number, part): (usize, &str)| if number % 2 == 1 { code(part) } else { part.to_owned().into_any() };
+    all(text.split('`').enumerate().filter(|(_, part)| !part.is_empty()).map(part))
+}
+
+pub fn badge(tone: Tone, symbol: Option<Icon>, text: String) -> AnyView {
+    view! { <span class="badge" data-tone=tone.name()>{symbol.map(icon)}{text}</span> }.into_any()
+}
+
+pub fn callout(tone: Tone, text: &str) -> AnyView {
+    let symbol = match tone {
+        Tone::Good => lu::LuCircleCheck,
+        Tone::Warning | Tone::Bad => lu::LuTriangleAlert,
+        Tone::Neutral | Tone::Accent => lu::LuInfo,
+    };
+    view! { <div class="callout" data-tone=tone.name()>{icon(symbol)}<div><p>{prose(text)}</p></div></div> }.into_any()
+}
+
+pub fn refusal(error: &ApiError) -> AnyView {
+    let hint = error.hint.as_deref().map(super::note);
+    view! {
+        <div class="callout" data-tone="bad" role="alert">
+            {icon(lu::LuCircleAlert)}
+            <div><p>{prose(&error.message)}</p>{hint}</div>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn empty(symbol: Icon, title: String, next_step: &str) -> AnyView {
+    view! { <div class="empty">{icon(symbol)}<strong>{title}</strong>{super::note(next_step)}</div> }.into_any()
+}
+
+pub fn loading() -> AnyView {
+    view! { <div class="loading" role="status" aria-label=t!("Loading")><span></span><span></span><span></span></div> }
+        .into_any()
+}

@@ -1,0 +1,37 @@
+//! Runs as a list.
+
+use goalpost_model::{run::Run, share::segment};
+use leptos::prelude::*;
+
+use super::{all, status};
+
+pub fn address(id: &str) -> String {
+    format!("/runs/{}", segment(id))
+}
+
+pub fn run_list(runs: impl IntoIterator<Item = Run>) -> AnyView {
+    view! { <ul class="run-list">{all(runs.into_iter().map(line))}</ul> }.into_any()
+}
+
+fn line(run: Run) -> AnyView {
+    let project = run.project.rsplit('/').next().unwrap_or_default().to_owned();
+    let changes = (!run.changed_files.is_empty())
+        .then(|| view! { <span>{t!("Files changed: %{count}", count = run.changed_files.len())}</span> });
+    let reason = run
+        .reason
+        .as_deref()
+        .filter(|_| !run.status.is_success())
+        .map(|reason| view! { <span class="run-reason">{super::prose(reason)}</span> });
+    view! {
+        <li>
+            <a href=address(&run.id)>
+                {status::badge(run.status)}
+                <span class="run-title">{run.title}</span>
+                <span class="run-time">{status::ago(run.ended_at.unwrap_or(run.created_at))}</span>
+                <span class="run-meta"><span>{project}</span><span>{run.preset}</span><span>{run.agent}</span>{changes}</span>
+                {reason}
+            </a>
+        </li>
+    }
+    .into_any()
+}

@@ -1,0 +1,66 @@
+//! A run's state and times, in words.
+
+use goalpost_model::run::{Run, Status, short_duration};
+use icondata_lu as lu;
+use leptos::prelude::*;
+
+use super::{Tone, icon, text_of};
+use crate::live::Live;
+
+pub fn word(status: Status) -> String {
+    match status {
+        Status::Queued => t!("Queued"),
+        Status::Running => t!("Running"),
+        Status::Waiting => t!("Waiting"),
+        Status::Verified => t!("Verified"),
+        Status::Done => t!("Done"),
+        Status::Stopped => t!("Stopped"),
+        Status::Failed => t!("Failed"),
+        Status::Cancelled => t!("Cancelled"),
+        Status::Interrupted => t!("Interrupted"),
+    }
+}
+
+/// Only a run that Goalpost itself has checked is green.
+pub fn tone(status: Status) -> Tone {
+    match status {
+        Status::Verified => Tone::Good,
+        Status::Running => Tone::Accent,
+        Status::Waiting | Status::Stopped | Status::Interrupted => Tone::Warning,
+        Status::Failed => Tone::Bad,
+        Status::Queued | Status::Done | Status::Cancelled => Tone::Neutral,
+    }
+}
+
+pub fn badge(status: Status) -> AnyView {
+    let symbol = match status {
+        Status::Queued => lu::LuCircleDashed,
+        Status::Running => lu::LuLoaderCircle,
+        Status::Waiting => lu::LuHourglass,
+        Status::Verified => lu::LuBadgeCheck,
+        Status::Done => lu::LuCheck,
+        Status::Stopped => lu::LuCirclePause,
+        Status::Failed => lu::LuCircleX,
+        Status::Cancelled => lu::LuBan,
+        Status::Interrupted => lu::LuUnplug,
+    };
+    view! { <span class="badge status" data-tone=tone(status).name() data-status=status.name()>{icon(symbol)}{word(status)}</span> }.into_any()
+}
+
+pub fn ago(time: i64) -> AnyView {
+    let now = Live::get().now;
+    let text = text_of(move || match (now.get() - time) / 60_000 {
+        ..1 => t!("just now"),
+        count @ ..60 => t!("%{count} min ago", count),
+        minutes @ ..2880 => t!("%{count} h ago", count = minutes / 60),
+        minutes => t!("%{count} days ago", count = minutes / 1440),
+    });
+    text.into_any()
+}
+
+/// The time spent working, which counts up while the run does.
+pub fn elapsed(run: &Run) -> AnyView {
+    let (now, counted, since) = (Live::get().now, run.elapsed_ms, run.running_since);
+    text_of(move || short_duration(counted + since.map_or(0, |since| (now.get() - since).max(0).unsigned_abs())))
+        .into_any()
+}
