@@ -8,7 +8,7 @@ mod messages;
 pub mod run_list;
 pub mod status;
 
-use leptos::prelude::*;
+use leptos::{prelude::*, text_prop::TextProp};
 use leptos_meta::Title;
 
 pub use self::{
@@ -61,15 +61,11 @@ pub fn all(views: impl IntoIterator<Item = AnyView>) -> AnyView {
 pub fn tab_title(title: Signal<String>) -> AnyView {
     let live = Live::get();
     let text = move || {
-        let text = format!(
-            "{} · Goalpost",
-            live.unseen_ending
-                .get()
-                .map_or_else(|| title.try_get().unwrap_or_default(), |ending| format!("● {ending}"))
-        );
-        // The server writes a title into the page as it is.
-        if ON_SERVER { html_escape::encode_text(&text).into_owned() } else { text }
+        let unseen = live.unseen_ending.get().map(|ending| format!("● {ending}"));
+        format!("{} · Goalpost", unseen.or_else(|| title.try_get()).unwrap_or_default())
     };
+    // The server writes a title as it is, and at a time when signals can no longer be read.
+    let text: TextProp = if ON_SERVER { html_escape::encode_text(&text()).into_owned().into() } else { text.into() };
     view! { <Title text /> }.into_any()
 }
 

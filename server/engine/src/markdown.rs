@@ -4,6 +4,15 @@ use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, T
 
 /// Raw HTML is shown as text, only web links stay links, and an image becomes a link to it.
 pub fn to_html(markdown: &str) -> String {
+    convert(markdown, &Event::SoftBreak)
+}
+
+/// The same for an agent's message, whose line breaks are meant.
+pub fn message_to_html(markdown: &str) -> String {
+    convert(markdown, &Event::HardBreak)
+}
+
+fn convert(markdown: &str, line_break: &Event<'static>) -> String {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let mut links_kept = Vec::new();
     let events = Parser::new_ext(markdown, options).filter_map(|event| {
@@ -27,6 +36,7 @@ pub fn to_html(markdown: &str) -> String {
             }),
             Event::End(TagEnd::Heading(level)) => Event::End(TagEnd::Heading(below_the_page(level))),
             Event::TaskListMarker(done) => Event::Text(if done { "☑ " } else { "☐ " }.into()),
+            Event::SoftBreak => line_break.clone(),
             other => other,
         })
     });

@@ -84,7 +84,7 @@ impl Engine {
         let (mut transcript, _) = self.events(id, window, most, locale)?;
         for event in &mut transcript.events {
             if let EventBody::Message { text } = &event.body {
-                event.html = Some(markdown::to_html(text));
+                event.html = Some(markdown::message_to_html(text));
             }
         }
         Ok(transcript)

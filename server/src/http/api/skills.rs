@@ -30,6 +30,7 @@ struct InProject {
 #[into_params(parameter_in = Query)]
 struct Wanted {
     /// Names, with commas between.
+    #[serde(default)]
     skills: String,
     /// The preset whose word counts first.
     preset: Option<String>,
