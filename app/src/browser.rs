@@ -59,9 +59,9 @@ pub fn is_submit_key(event: &KeyboardEvent) -> bool {
 pub fn settled(source: Signal<String>) -> Signal<String> {
     let value = RwSignal::new(source.get_untracked());
     Effect::new(move |earlier: Option<Option<TimeoutHandle>>| {
-        earlier.flatten().inspect(|timer| timer.clear());
+        earlier.flatten().inspect(TimeoutHandle::clear);
         let next = source.get();
-        let follow = move || drop(value.try_maybe_update(|value| (*value != next, *value = next)));
+        let follow = move || _ = value.try_maybe_update(|value| (*value != next, *value = next));
         set_timeout_with_handle(follow, Duration::from_millis(250)).ok()
     });
     value.into()

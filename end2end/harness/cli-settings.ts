@@ -50,7 +50,7 @@ export const CLI_SETTINGS: Record<Cli, (url: string) => Settings> = {
           scripted: {
             npm: '@ai-sdk/openai-compatible',
             options: { baseURL: `${url}/v1`, apiKey: KEY },
-            models: { [MODEL_NAME]: { limit: { context: 1_000_000, output: 4096 } } },
+            models: { [MODEL_NAME]: { limit: { context: 1_000_000, output: 4096 } }, careful: {} },
           },
         },
       },
@@ -70,7 +70,7 @@ export const CLI_SETTINGS: Record<Cli, (url: string) => Settings> = {
     files: {
       '.pi/agent/settings.json': { defaultProvider: 'scripted', defaultModel: MODEL_NAME },
       '.pi/agent/models.json': {
-        providers: { scripted: { baseUrl: `${url}/v1`, api: 'openai-completions', apiKey: KEY, models: [{ id: MODEL_NAME }] } },
+        providers: { scripted: { baseUrl: `${url}/v1`, api: 'openai-completions', apiKey: KEY, models: [{ id: MODEL_NAME }, { id: 'careful' }] } },
       },
     },
   }),

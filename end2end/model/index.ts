@@ -4,7 +4,15 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { type Answer, type Dialect, GOAL_MET, INPUT_TOKENS, type Reply, type RequestBody, type Step } from './dialect.ts';
+import {
+  type Answer,
+  type Dialect,
+  GOAL_MET,
+  INPUT_TOKENS,
+  type Reply,
+  type RequestBody,
+  type Step,
+} from './dialect.ts';
 import { anthropic } from './dialects/anthropic.ts';
 import { chat } from './dialects/chat.ts';
 import { gemini } from './dialects/gemini.ts';
@@ -18,6 +26,8 @@ const ERROR_TYPES: Record<number, string> = { 401: 'authentication_error', 429: 
 
 export interface ModelRequest {
   body: RequestBody;
+  /** The model that was asked for. Gemini names it in the path. */
+  model: string | undefined;
   /** Every string in the body, a line each: all that the model was told. */
   text: string;
 }
@@ -71,22 +81,34 @@ export class ScriptedModel {
   async #route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = new URL(request.url ?? '/', this.url).pathname;
     const body: RequestBody = JSON.parse((await text(request)) || '{}');
-    if (/count_?tokens$/i.test(path)) return sendJson(response, 200, { input_tokens: INPUT_TOKENS, totalTokens: INPUT_TOKENS });
-    if (path.endsWith('/models')) return sendJson(response, 200, { object: 'list', data: [{ id: MODEL_NAME, object: 'model' }] });
+    if (/count_?tokens$/i.test(path))
+      return sendJson(response, 200, { input_tokens: INPUT_TOKENS, totalTokens: INPUT_TOKENS });
+    if (path.endsWith('/models'))
+      return sendJson(response, 200, { object: 'list', data: [{ id: MODEL_NAME, object: 'model' }] });
     const dialect = DIALECTS.find((candidate) => candidate.path.test(path));
     if (!dialect || request.method !== 'POST') return sendJson(response, 404, { error: { message: 'not found' } });
 
-    const step = await this.#nextStep(dialect, { body, text: strings(body).join('\n') });
+    const step = await this.#nextStep(dialect, {
+      body,
+      model: body.model ?? /models\/([^:]+)/.exec(path)?.[1],
+      text: strings(body).join('\n'),
+    });
     if ('hang' in step) return;
     if ('status' in step) {
-      const error = { type: ERROR_TYPES[step.status] ?? 'api_error', code: step.status, message: `scripted ${step.status}` };
+      const error = {
+        type: ERROR_TYPES[step.status] ?? 'api_error',
+        code: step.status,
+        message: `scripted ${step.status}`,
+      };
       return sendJson(response, step.status, { type: 'error', error }, step.headers);
     }
     const id = `scripted_${randomUUID().slice(0, 8)}`;
     const answer = { id, model: body.model, content: this.#content(dialect, body, step) };
-    if (dialect.whole && !body.stream && !path.includes('stream')) return sendJson(response, 200, dialect.whole(answer));
+    if (dialect.whole && !body.stream && !path.includes('stream'))
+      return sendJson(response, 200, dialect.whole(answer));
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    for (const { name, data } of dialect.stream(answer)) response.write(`${name ? `event: ${name}\n` : ''}data: ${data}\n\n`);
+    for (const { name, data } of dialect.stream(answer))
+      response.write(`${name ? `event: ${name}\n` : ''}data: ${data}\n\n`);
     response.end();
   }
 
@@ -94,7 +116,8 @@ export class ScriptedModel {
     this.requests.push(request);
     const purpose = dialect.purpose(request.body);
     if (purpose === 'chore') return { say: 'Side answer' };
-    if (purpose === 'verdict') return { say: JSON.stringify({ ok: this.#claimed, reason: this.#claimed ? 'met' : 'not yet' }) };
+    if (purpose === 'verdict')
+      return { say: JSON.stringify({ ok: this.#claimed, reason: this.#claimed ? 'met' : 'not yet' }) };
     this.turns.push(request);
     if (this.#owesFinalMessage) {
       this.#owesFinalMessage = false;

@@ -47,7 +47,7 @@ fn draw(state: State, field: &Field, command: &Command, hidden: Signal<bool>, is
     let (id, multiple) = (StoredValue::new(command.id.clone()), field.multiple && !is_only);
     let checked = widgets::flag(move || is_only || state.answers.read().commands.contains(&id.read_value()));
     let set = move |on| {
-        state.edit(|answers| answers.commands = toggled(answers.commands.clone(), id.get_value(), on, multiple))
+        state.edit(|answers| answers.commands = toggled(answers.commands.clone(), id.get_value(), on, multiple));
     };
     let label = view! {
         <span class="command-name">{command.label.clone()}</span>

@@ -54,7 +54,7 @@ pub fn project(state: State, field: &Field) -> AnyView {
     let own_error = state.error_of(&field.name);
     let error = widgets::text_of(move || state.project.error().map_or_else(|| own_error.get(), |error| error.message));
     let text = Text::new(&id_of(field), widgets::text_of(move || state.answers.read().project.clone()), move |path| {
-        state.set_project(path)
+        state.set_project(path);
     });
     path_field(state, field, text, error, FolderKind::Project, Callback::new(move |path| state.set_project(path)))
 }
@@ -88,7 +88,7 @@ fn access_switch(
         .map(|(_, value, label)| (value, label));
     let value = widgets::text_of(move || access().map(|access| access.to_string()).unwrap_or_default());
     let choose = move |value: &str| {
-        set.run([Access::Read, Access::Write].into_iter().find(|access| access.to_string() == value))
+        set.run([Access::Read, Access::Write].into_iter().find(|access| access.to_string() == value));
     };
     widgets::segmented(group, t!("Access to %{name}", name), options.collect(), value, choose)
 }

@@ -10,7 +10,7 @@ use crate::widgets::{self, Text, all};
 pub fn done_when(state: State) -> AnyView {
     let value = widgets::text_of(move || state.answers.read().done_when.clone().unwrap_or_default());
     let set = move |command: String| {
-        state.edit(|answers| answers.done_when = Some(command).filter(|command| !command.is_empty()))
+        state.edit(|answers| answers.done_when = Some(command).filter(|command| !command.is_empty()));
     };
     let suggestion = widgets::dynamic(move || {
         let suggested =

@@ -100,7 +100,7 @@ impl State {
         });
         let (gate, idempotency_key) = (follow_gate(id, agent, project_path), StoredValue::new(None));
         let open_run = Callback::new(move |id: String| {
-            navigate(&run_list::address(&id), leptos_router::NavigateOptions::default())
+            navigate(&run_list::address(&id), leptos_router::NavigateOptions::default());
         });
         Self {
             preset,

@@ -147,7 +147,7 @@ fn notifications() -> AnyView {
     Effect::new(move || {
         is_on.set(
             browser::setting(NOTIFY_SETTING).is_some() && Notification::permission() == NotificationPermission::Granted,
-        )
+        );
     });
     let switch = move || {
         let wanted = !is_on.get_untracked();

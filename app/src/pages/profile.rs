@@ -79,7 +79,7 @@ pub fn editor(Editing { name, profile }: Editing, agents: Vec<Agent>, editing: R
         };
         let model = Some(model.read_untracked().trim().to_owned()).filter(|model| !model.is_empty());
         task.run(api::save_profile(&name, &Profile { family, protocol, model, command, args, env }), move |_| {
-            editing.set(None)
+            editing.set(None);
         });
     };
     Effect::new(|| browser::focus_soon(".profile-editor :is(input, select)"));

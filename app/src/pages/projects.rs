@@ -73,7 +73,7 @@ fn line(folder: Folder) -> AnyView {
     let rename = move |event: SubmitEvent| {
         event.prevent_default();
         task.run(api::remember_folder(&Folder { name: name.get_untracked(), ..folder.get_value() }), move |_| {
-            is_renaming.set(false)
+            is_renaming.set(false);
         });
     };
     let title = widgets::dynamic(move || {

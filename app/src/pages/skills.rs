@@ -27,7 +27,7 @@ pub fn skills() -> AnyView {
             .into_iter()
             .chain(projects.map(|folder| (folder.path, t!("With those of %{name}", name = folder.name))));
         widgets::select("skills-project", Some(t!("Project")), options.collect(), project.into(), move |path| {
-            project.set(path)
+            project.set(path);
         })
     });
     let add = widgets::link_button(
@@ -91,8 +91,8 @@ fn line(skill: &Skill, agents: &[Agent], project: RwSignal<String>) -> AnyView {
     let manage = skill.source.as_ref().map(|_| {
         let look = move || {
             task.run(api::preview_skill_update(&name.read_value(), &project.read_untracked()), move |found| {
-                update.set(Some(found))
-            })
+                update.set(Some(found));
+            });
         };
         let remove = move || task.run(api::remove_skill(&name.read_value(), &project.read_untracked()), drop);
         all([

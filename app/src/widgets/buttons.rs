@@ -66,7 +66,7 @@ impl Button {
                 data-asking=move || is_asking.get()
                 aria-busy=move || is_busy().then_some("true")
                 on:click=click
-                on:blur=move |_| drop(is_asking.try_set(false))
+                on:blur=move |_| _ = is_asking.try_set(false)
             >
                 {dynamic(move || icon(if is_busy() { lu::LuLoaderCircle } else { symbol }))}
                 {move || question.clone().filter(|_| is_asking.get()).unwrap_or_else(|| label.clone())}

@@ -1,7 +1,11 @@
 // OpenAI Chat Completions, spoken by opencode, copilot and pi.
 import { type Answer, callShellTool, type Dialect, INPUT_TOKENS, OUTPUT_TOKENS } from '../dialect.ts';
 
-const usage = { prompt_tokens: INPUT_TOKENS, completion_tokens: OUTPUT_TOKENS, total_tokens: INPUT_TOKENS + OUTPUT_TOKENS };
+const usage = {
+  prompt_tokens: INPUT_TOKENS,
+  completion_tokens: OUTPUT_TOKENS,
+  total_tokens: INPUT_TOKENS + OUTPUT_TOKENS,
+};
 
 function choice({ id, content }: Answer): { message: object; finish_reason: string } {
   if (typeof content === 'string') return { message: { role: 'assistant', content }, finish_reason: 'stop' };
@@ -17,7 +21,14 @@ export const chat: Dialect = {
     const tools = (body.tools ?? []).map((tool) => tool.function ?? tool.custom ?? tool);
     return callShellTool(tools, command);
   },
-  whole: (answer) => ({ id: answer.id, object: 'chat.completion', created: 1, model: answer.model, choices: [{ index: 0, ...choice(answer) }], usage }),
+  whole: (answer) => ({
+    id: answer.id,
+    object: 'chat.completion',
+    created: 1,
+    model: answer.model,
+    choices: [{ index: 0, ...choice(answer) }],
+    usage,
+  }),
   stream(answer) {
     const { message, finish_reason } = choice(answer);
     const chunk = { id: answer.id, object: 'chat.completion.chunk', created: 1, model: answer.model };

@@ -1,7 +1,19 @@
 // Gemini's generateContent, spoken by gemini.
-import { type Answer, callShellTool, type Dialect, INPUT_TOKENS, OUTPUT_TOKENS, type RequestBody, type Tool } from '../dialect.ts';
+import {
+  type Answer,
+  callShellTool,
+  type Dialect,
+  INPUT_TOKENS,
+  OUTPUT_TOKENS,
+  type RequestBody,
+  type Tool,
+} from '../dialect.ts';
 
-const usageMetadata = { promptTokenCount: INPUT_TOKENS, candidatesTokenCount: OUTPUT_TOKENS, totalTokenCount: INPUT_TOKENS + OUTPUT_TOKENS };
+const usageMetadata = {
+  promptTokenCount: INPUT_TOKENS,
+  candidatesTokenCount: OUTPUT_TOKENS,
+  totalTokenCount: INPUT_TOKENS + OUTPUT_TOKENS,
+};
 
 function tools(body: RequestBody): Tool[] {
   return (body.tools ?? []).flatMap((tool) => tool.functionDeclarations ?? []);

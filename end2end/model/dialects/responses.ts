@@ -12,7 +12,13 @@ export const responses: Dialect = {
     const item =
       typeof content === 'string'
         ? { type: 'message', role: 'assistant', id, content: [{ type: 'output_text', text: content }] }
-        : { type: 'function_call', call_id: id, name: content.name, namespace: content.namespace, arguments: JSON.stringify(content.args) };
+        : {
+            type: 'function_call',
+            call_id: id,
+            name: content.name,
+            namespace: content.namespace,
+            arguments: JSON.stringify(content.args),
+          };
     return [
       namedEvent('response.created', { response: { id } }),
       namedEvent('response.output_item.done', { item }),

@@ -2,10 +2,16 @@
 import { expect, goalArgs, goalSubmission, test } from '../../harness/index.ts';
 
 for (const cli of ['claude', 'codex'] as const) {
-  test(`${cli} stops a hopeless goal at the round limit, and goes on with a higher one`, async ({ world, model, goalpost }) => {
+  test(`${cli} stops a hopeless goal at the round limit, and goes on with a higher one`, async ({
+    world,
+    model,
+    goalpost,
+  }) => {
     world.install(cli);
     // Every round changes a file, so that only the round limit can stop the run.
-    model.answer(() => (model.turns.length % 2 ? { shell: `touch try-${model.turns.length}` } : { say: 'Not there yet.' }));
+    model.answer(() =>
+      model.turns.length % 2 ? { shell: `touch try-${model.turns.length}` } : { say: 'Not there yet.' },
+    );
 
     const run = await goalpost.goal(cli, world.repository(), '--max-rounds', '3');
 
@@ -13,20 +19,28 @@ for (const cli of ['claude', 'codex'] as const) {
     expect(model.requests.length).toBeLessThan(36);
 
     model.script([{ goal: 'met' }]);
-    expect(await goalpost.run('runs', 'continue', run.id, '--max-rounds', '6')).toMatchObject({ exitCode: 0, status: 'done' });
+    expect(await goalpost.run('runs', 'continue', run.id, '--max-rounds', '6')).toMatchObject({
+      exitCode: 0,
+      status: 'done',
+    });
   });
 
   test(`${cli} stops when its rounds change nothing`, async ({ world, model, goalpost }) => {
     world.install(cli);
     model.script([], { say: 'Still thinking.' });
 
-    expect(await goalpost.goal(cli, world.repository())).toMatchObject({ status: 'stopped', reasonCode: 'no-progress' });
+    expect(await goalpost.goal(cli, world.repository())).toMatchObject({
+      status: 'stopped',
+      reasonCode: 'no-progress',
+    });
   });
 }
 
 test('claude stops at the cost limit', async ({ world, model, goalpost }) => {
   world.install('claude');
-  model.answer(() => (model.turns.length % 2 ? { shell: `touch try-${model.turns.length}` } : { say: 'Not there yet.' }));
+  model.answer(() =>
+    model.turns.length % 2 ? { shell: `touch try-${model.turns.length}` } : { say: 'Not there yet.' },
+  );
 
   const run = await goalpost.goal('claude', world.repository(), '--max-cost', '0.0001');
 
@@ -46,7 +60,10 @@ test('claude stops at the silence limit when the model never answers', async ({ 
   world.install('claude');
   model.script([], { hang: true });
 
-  expect(await goalpost.goal('claude', world.repository(), '--silence', '5s')).toMatchObject({ status: 'stopped', reasonCode: 'silence-limit' });
+  expect(await goalpost.goal('claude', world.repository(), '--silence', '5s')).toMatchObject({
+    status: 'stopped',
+    reasonCode: 'silence-limit',
+  });
 });
 
 for (const cli of ['codex', 'gemini'] as const) {
@@ -82,7 +99,12 @@ test('claude dies with Goalpost, and its conversation can be continued', async (
 
 test("a profile's model, arguments and environment reach the CLI", async ({ world, model, goalpost }) => {
   world.install('claude');
-  world.profile('careful', { family: 'claude', model: 'careful-model', args: ['--disallowedTools', 'NotebookEdit'], env: { FLAVOUR: 'mint' } });
+  world.profile('careful', {
+    family: 'claude',
+    model: 'careful-model',
+    args: ['--disallowedTools', 'NotebookEdit'],
+    env: { FLAVOUR: 'mint' },
+  });
   const shop = world.repository();
   model.script([{ shell: 'printenv FLAVOUR > flavour.txt' }, { goal: 'met' }]);
 

@@ -24,11 +24,13 @@ test('copilot fails on a key that is rejected after a tool call', async ({ world
   world.install('copilot');
   model.script([{ shell: 'touch hello.txt' }], { status: 401 });
 
-  expect(await goalpost.goal('copilot', world.repository())).toMatchObject({ status: 'failed', reasonCode: 'not-signed-in' });
+  expect(await goalpost.goal('copilot', world.repository())).toMatchObject({
+    status: 'failed',
+    reasonCode: 'not-signed-in',
+  });
 });
 
-// The other three retry in silence for over a minute before they report a 429.
-for (const cli of ['claude', 'codex', 'pi'] as const) {
+for (const cli of CLIS) {
   test(`${cli} waits out a 429 and then finishes`, async ({ world, model, goalpost }) => {
     world.install(cli);
     world.configure({ retry_seconds: 3 });
@@ -50,9 +52,20 @@ for (const cli of ['claude', 'copilot'] as const) {
   test(`${cli} may talk of rate limits and authentication errors`, async ({ world, model, goalpost }) => {
     world.install(cli);
     const preset = world.preset('ask', { commands: [{ id: 'ask', prompt: 'Explain {topic}' }] });
-    model.script([], { say: 'Error: the shop answers 401 authentication_error, or 429 when its rate limit is exceeded.' });
+    model.script([], {
+      say: 'Error: the shop answers 401 authentication_error, or 429 when its rate limit is exceeded.',
+    });
 
-    const run = await goalpost.run('run', preset.path, '--agent', cli, '--project', world.repository().path, '--set', 'topic=the log');
+    const run = await goalpost.run(
+      'run',
+      preset.path,
+      '--agent',
+      cli,
+      '--project',
+      world.repository().path,
+      '--set',
+      'topic=the log',
+    );
 
     expect(run).toMatchObject({ exitCode: 0, status: 'done', rounds: 1 });
   });

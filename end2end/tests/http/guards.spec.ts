@@ -4,7 +4,15 @@ import { expect, goalSubmission, test } from '../../harness/index.ts';
 test('everything but the health check needs the token', async ({ server: { anonymous } }) => {
   expect((await anonymous.get('/healthz')).status).toBe(200);
   for (const client of [anonymous, anonymous.with({ authorization: 'Bearer wrong' })]) {
-    for (const path of ['/', '/?token=wrong', '/presets/goal', '/api/presets', '/api/runs', '/api/events', '/api/openapi.json']) {
+    for (const path of [
+      '/',
+      '/?token=wrong',
+      '/presets/goal',
+      '/api/presets',
+      '/api/runs',
+      '/api/events',
+      '/api/openapi.json',
+    ]) {
       expect.soft((await client.get(path)).status, path).toBe(401);
     }
     expect((await client.post('/api/runs')).status).toBe(401);

@@ -4,7 +4,8 @@ import { expect, goalSubmission, test, textOf } from '../../harness/index.ts';
 test('a repeated Idempotency-Key returns the first run, also when the repeats race', async ({ world, goalpost }) => {
   const submission = goalSubmission(world.plainAgent('met'), world.repository());
   const { api } = await goalpost.serve();
-  const submit = async (key: string) => (await api.with({ 'idempotency-key': key }).post('/api/runs', submission)).json.id;
+  const submit = async (key: string) =>
+    (await api.with({ 'idempotency-key': key }).post('/api/runs', submission)).json.id;
 
   const [first, ...repeats] = await Promise.all([submit('one'), submit('one'), submit('one')]);
   await api.reaches(first, 'done');
@@ -14,7 +15,10 @@ test('a repeated Idempotency-Key returns the first run, also when the repeats ra
   expect(await api.runs()).toHaveLength(2);
 });
 
-test('runs from the command line and the server share one list, which outlives a restart', async ({ world, goalpost }) => {
+test('runs from the command line and the server share one list, which outlives a restart', async ({
+  world,
+  goalpost,
+}) => {
   const agent = world.plainAgent('echo "Reply $round"; met');
   const shop = world.repository();
   const before = await goalpost.serve();
@@ -29,7 +33,10 @@ test('runs from the command line and the server share one list, which outlives a
   expect((await goalpost.json('runs', 'list')).json).toEqual(listed);
   expect((await goalpost.json('runs', 'show', newer.id)).json).toEqual(newer);
   expect(textOf(await api.events(older.id), 'message')).toContain('Reply 1');
-  expect(await api.get(`/runs/${newer.id}`)).toMatchObject({ status: 200, text: expect.stringContaining('Write the greeting') });
+  expect(await api.get(`/runs/${newer.id}`)).toMatchObject({
+    status: 200,
+    text: expect.stringContaining('Write the greeting'),
+  });
 });
 
 test('the OpenAPI document has every public route', async ({ server: { api } }) => {
@@ -37,5 +44,7 @@ test('the OpenAPI document has every public route', async ({ server: { api } }) 
 
   const { json } = await api.get('/api/openapi.json');
 
-  expect(Object.keys(json.paths)).toEqual(expect.arrayContaining(['/api/presets', '/api/presets/{id}', '/api/render', '/api/runs', '/api/events', ...ofRun]));
+  expect(Object.keys(json.paths)).toEqual(
+    expect.arrayContaining(['/api/presets', '/api/presets/{id}', '/api/render', '/api/runs', '/api/events', ...ofRun]),
+  );
 });

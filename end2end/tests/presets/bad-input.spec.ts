@@ -13,13 +13,24 @@ test('the command line names what is wrong', async ({ world, goalpost }) => {
     'no-such-command': [...goalArgs(agent, shop), '--command', 'no-such-command'],
     noSuchField: [...goalArgs(agent, shop), '--set', 'noSuchField=1'],
     'no-such-repository': [...goalArgs(agent, shop), '--write', 'no-such-repository'],
-    'no-such-folder': ['run', 'goal', '--agent', agent.name, '--project', shop.at('no-such-folder'), '--set', 'goalDescription=x'],
+    'no-such-folder': [
+      'run',
+      'goal',
+      '--agent',
+      agent.name,
+      '--project',
+      shop.at('no-such-folder'),
+      '--set',
+      'goalDescription=x',
+    ],
     'no-such-agent': goalArgs('no-such-agent', shop),
     'no-such-run': ['runs', 'show', 'no-such-run'],
   };
 
   for (const [cause, args] of Object.entries(cases)) {
-    expect.soft(await goalpost.exec(...args), cause).toMatchObject({ code: 2, stderr: expect.stringMatching(new RegExp(`${cause}.*hint:`, 's')) });
+    expect
+      .soft(await goalpost.exec(...args), cause)
+      .toMatchObject({ code: 2, stderr: expect.stringMatching(new RegExp(`${cause}.*hint:`, 's')) });
   }
   expect(await goalpost.runs()).toEqual([]);
 });

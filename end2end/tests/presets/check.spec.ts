@@ -5,7 +5,10 @@ const ORPHAN = { commands: [{ id: 'look', skill: 'gather', prompt: '{topic}' }] 
 const SOUND = { ...ORPHAN, requirements: [{ key: 'gather', source: 'https://example.com/gather.git' }] };
 
 test('a declared skill loads, also when commands share it', async ({ world, goalpost }) => {
-  const shared = world.preset('shared', { ...SOUND, commands: [...SOUND.commands, { id: 'again', skill: 'gather', prompt: 'Again' }] });
+  const shared = world.preset('shared', {
+    ...SOUND,
+    commands: [...SOUND.commands, { id: 'again', skill: 'gather', prompt: 'Again' }],
+  });
 
   const { code, json } = await goalpost.json('check', shared.path);
 
@@ -19,7 +22,10 @@ test('an undeclared skill disables its package, with a file, a line and a hint',
   const { code, json } = await goalpost.json('check', orphan.path, world.preset('sound', SOUND).path);
 
   expect(code).toBe(1);
-  expect(json).toMatchObject([{ id: 'orphan', enabled: false }, { id: 'sound', enabled: true }]);
+  expect(json).toMatchObject([
+    { id: 'orphan', enabled: false },
+    { id: 'sound', enabled: true },
+  ]);
   const [diagnostic] = json[0].diagnostics;
   expect(diagnostic).toMatchObject({
     severity: 'error',
@@ -38,11 +44,17 @@ test('a disabled package stays listed, cannot run, and harms no other', async ({
   world.skill('gather', 'Count the herons.');
   const agent = world.plainAgent('echo Counted.');
   const { api } = await goalpost.serve('--presets', world.root.at('packages'));
-  const submission = { agent: agent.name, project: world.repository().path, commands: ['look'], values: { topic: 'birds' } };
+  const submission = {
+    agent: agent.name,
+    project: world.repository().path,
+    commands: ['look'],
+    values: { topic: 'birds' },
+  };
 
   const { text: listing } = await api.get('/api/presets');
 
-  for (const id of ['orphan', 'unreadable', 'sound', 'goal', 'last30days', 'ui-master', 'code-care']) expect(listing).toContain(`"${id}"`);
+  for (const id of ['orphan', 'unreadable', 'sound', 'goal', 'last30days', 'ui-master', 'code-care'])
+    expect(listing).toContain(`"${id}"`);
   expect((await api.get('/api/presets/orphan')).text).toContain('command-skill-not-in-requirements');
   expect(await api.post('/api/runs', { ...submission, preset: 'orphan' })).toBeRefusal(/orphan/);
   await api.reaches((await api.start({ ...submission, preset: 'sound' })).id, 'done');

@@ -21,7 +21,13 @@ test('a missing skill holds back every command until it is installed', async ({ 
     json: {
       ok: false,
       requirements: [
-        { key: 'gather', cacheKey: 'skill:gather', satisfied: false, commands: ['look', 'again'], installUrl: expect.stringMatching(/\/skills\/install\?.*skill=gather/) },
+        {
+          key: 'gather',
+          cacheKey: 'skill:gather',
+          satisfied: false,
+          commands: ['look', 'again'],
+          installUrl: expect.stringMatching(/\/skills\/install\?.*skill=gather/),
+        },
       ],
     },
   });
@@ -41,7 +47,13 @@ test('the server checks again on submit', async ({ world, goalpost }) => {
   world.skill('gather', 'Count the herons.');
   const agent = world.plainAgent('echo Counted.');
   const { api } = await goalpost.serve('--presets', world.root.at('packages'));
-  const submission = { preset: 'bound', agent: agent.name, project: world.repository().path, commands: ['look'], values: { topic: 'birds' } };
+  const submission = {
+    preset: 'bound',
+    agent: agent.name,
+    project: world.repository().path,
+    commands: ['look'],
+    values: { topic: 'birds' },
+  };
   await api.reaches((await api.start(submission)).id, 'done');
 
   world.home.remove('.agents/skills/gather');
@@ -81,7 +93,13 @@ test('a missing or failing CLI, another family and an unknown type are each unme
   const { code, json } = await goalpost.json('doctor', preset.path, '--agent', world.plainAgent('met').name);
 
   expect(code).toBe(3);
-  expect(Object.fromEntries(json.requirements.map(({ key, satisfied }) => [key, satisfied]))).toEqual({ git: true, absent: false, failing: false, claude: false, unknown: false });
+  expect(Object.fromEntries(json.requirements.map(({ key, satisfied }) => [key, satisfied]))).toEqual({
+    git: true,
+    absent: false,
+    failing: false,
+    claude: false,
+    unknown: false,
+  });
 });
 
 test('doctor lists every family, with the version of one that is found', async ({ world, goalpost }) => {
@@ -90,7 +108,8 @@ test('doctor lists every family, with the version of one that is found', async (
 
   const { stdout } = await goalpost.exec('doctor');
 
-  for (const family of [...CLIS, 'codebuddy', 'iflow', 'hermes', 'qoder', 'kiro', 'kimi', 'deepagents', 'reasonix']) expect(stdout).toContain(family);
+  for (const family of [...CLIS, 'codebuddy', 'iflow', 'hermes', 'qoder', 'kiro', 'kimi', 'deepagents', 'reasonix'])
+    expect(stdout).toContain(family);
   expect(version).toMatch(/^\d+\.\d+\.\d+$/);
   expect(stdout).toContain(version);
   expect(stdout).toContain('@openai/codex');

@@ -2,7 +2,16 @@
 import { expect, goalSubmission, test } from '../../harness/index.ts';
 
 const GOAL = 'Fix <b>a</b> & {{b}}';
-const renderGoal = (agent: string, locale = 'en-US') => ['render', 'goal', '--agent', agent, '--locale', locale, '--set', `goalDescription=${GOAL}`];
+const renderGoal = (agent: string, locale = 'en-US') => [
+  'render',
+  'goal',
+  '--agent',
+  agent,
+  '--locale',
+  locale,
+  '--set',
+  `goalDescription=${GOAL}`,
+];
 
 test('the goal preset has one slash line, and a body per agent and language', async ({ goalpost }) => {
   const bodies = new Set();
@@ -11,7 +20,12 @@ test('the goal preset has one slash line, and a body per agent and language', as
       const { code, json } = await goalpost.json(...renderGoal(agent, locale));
 
       expect(code).toBe(0);
-      expect(json).toMatchObject({ locale, source: 'variants', prelude: `/goal ${GOAL}`, user: expect.stringContaining(GOAL) });
+      expect(json).toMatchObject({
+        locale,
+        source: 'variants',
+        prelude: `/goal ${GOAL}`,
+        user: expect.stringContaining(GOAL),
+      });
       expect(json.prompt).toBe(`${json.prelude}\n\n${json.user}`);
       expect(/\p{Script=Han}/u.test(json.user)).toBe(locale === 'zh-CN');
       bodies.add(json.user + json.system);
@@ -43,7 +57,10 @@ test('the preview is what the agent is sent, and the API gives the same', async 
   await api.reaches((await api.start(submission)).id, 'done');
 
   expect(agent.prompts().map((prompt) => prompt.trim())).toEqual(preview.delivery[0].messages);
-  expect((await api.post('/api/render', submission)).json).toMatchObject({ prompt: preview.prompt, system: preview.system });
+  expect((await api.post('/api/render', submission)).json).toMatchObject({
+    prompt: preview.prompt,
+    system: preview.system,
+  });
 });
 
 test('commands come in catalog order, each with its skill in front once', async ({ world, goalpost }) => {

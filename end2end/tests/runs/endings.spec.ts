@@ -2,9 +2,17 @@
 import { expect, goalSubmission, test, textOf } from '../../harness/index.ts';
 
 test('a crash fails the run with the end of stderr', async ({ world, goalpost }) => {
-  const run = await goalpost.goal(world.plainAgent('met; seq 5000 >&2; echo "out of biscuits" >&2; exit 7'), world.repository());
+  const run = await goalpost.goal(
+    world.plainAgent('met; seq 5000 >&2; echo "out of biscuits" >&2; exit 7'),
+    world.repository(),
+  );
 
-  expect(run).toMatchObject({ exitCode: 1, status: 'failed', reasonCode: 'agent-crashed', reason: expect.stringContaining('out of biscuits') });
+  expect(run).toMatchObject({
+    exitCode: 1,
+    status: 'failed',
+    reasonCode: 'agent-crashed',
+    reason: expect.stringContaining('out of biscuits'),
+  });
 });
 
 test('a clean exit or a finished turn without a reply is not done', async ({ world, goalpost }) => {
@@ -19,10 +27,17 @@ test('a refused prompt and a protocol error fail the run', async ({ world, goalp
   const shop = world.repository();
 
   const refused = await goalpost.goal(world.acpAgent([{ say: 'I will not.' }, { stop: 'refusal' }]), shop);
-  const broken = await goalpost.goal(world.acpAgent([{ error: { code: -32603, message: 'the context is full' } }]), shop);
+  const broken = await goalpost.goal(
+    world.acpAgent([{ error: { code: -32603, message: 'the context is full' } }]),
+    shop,
+  );
 
   expect(refused).toMatchObject({ status: 'failed', reason: expect.stringMatching(/refus/i) });
-  expect(broken).toMatchObject({ status: 'failed', reasonCode: 'agent-error', reason: expect.stringContaining('the context is full') });
+  expect(broken).toMatchObject({
+    status: 'failed',
+    reasonCode: 'agent-error',
+    reason: expect.stringContaining('the context is full'),
+  });
 });
 
 test('a CLI that is gone by the time its turn comes fails the run', async ({ world, goalpost }) => {
@@ -37,14 +52,20 @@ test('a CLI that is gone by the time its turn comes fails the run', async ({ wor
   world.uninstall('fleeting');
   first.release();
 
-  expect(await api.reaches(id, 'failed')).toMatchObject({ reasonCode: 'agent-missing', reason: expect.stringContaining('fleeting') });
+  expect(await api.reaches(id, 'failed')).toMatchObject({
+    reasonCode: 'agent-missing',
+    reason: expect.stringContaining('fleeting'),
+  });
 });
 
 test('a reply that talks of rate limits or authentication errors is no failure', async ({ world, goalpost }) => {
   const reply = 'I handled "401 Unauthorized: invalid API key" and "429 rate limit exceeded".';
   const shop = world.repository();
 
-  for (const agent of [world.plainAgent(`echo '${reply}'; met`), world.acpAgent([{ say: `${reply}\nGOAL_STATUS: met` }])]) {
+  for (const agent of [
+    world.plainAgent(`echo '${reply}'; met`),
+    world.acpAgent([{ say: `${reply}\nGOAL_STATUS: met` }]),
+  ]) {
     expect(await goalpost.goal(agent, shop)).toMatchObject({ status: 'done', rounds: 1 });
   }
 });
@@ -52,7 +73,10 @@ test('a reply that talks of rate limits or authentication errors is no failure',
 test('a run never waits for a permission or an answer', async ({ world, goalpost }) => {
   const permission = (title: string, ...kinds: string[]) => ({
     ask: 'session/request_permission',
-    params: { toolCall: { toolCallId: title, title }, options: kinds.map((kind, index) => ({ optionId: `option-${index}`, name: 'Choose', kind })) },
+    params: {
+      toolCall: { toolCallId: title, title },
+      options: kinds.map((kind, index) => ({ optionId: `option-${index}`, name: 'Choose', kind })),
+    },
   });
   const agent = world.acpAgent([
     permission('Edit a file', 'reject_once', 'allow_once'),
@@ -83,6 +107,9 @@ test('a repository that is deleted in mid-run fails the run, and the server goes
   shop.remove();
   agent.release();
 
-  expect(await api.reaches(id, 'failed')).toMatchObject({ reasonCode: 'folder-gone', reason: expect.stringContaining(shop.path) });
+  expect(await api.reaches(id, 'failed')).toMatchObject({
+    reasonCode: 'folder-gone',
+    reason: expect.stringContaining(shop.path),
+  });
   expect(shop.has('.')).toBe(false);
 });

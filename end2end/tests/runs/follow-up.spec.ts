@@ -8,10 +8,14 @@ test('an agent that cannot resume is continued with a summary and the message', 
   const run = await goalpost.run('runs', 'continue', id, '--message', 'Now the footer');
 
   expect(run).toMatchObject({ exitCode: 0, id, status: 'done', rounds: 2 });
-  for (const known of [DEFAULT_GOAL, 'The header is in place.', 'Now the footer']) expect(agent.prompts()[1]).toContain(known);
+  for (const known of [DEFAULT_GOAL, 'The header is in place.', 'Now the footer'])
+    expect(agent.prompts()[1]).toContain(known);
 });
 
-test('the API continues a stopped run with a higher limit, but not one that is running', async ({ world, goalpost }) => {
+test('the API continues a stopped run with a higher limit, but not one that is running', async ({
+  world,
+  goalpost,
+}) => {
   const agent = world.plainAgent('touch "part-$round"; if [ $round = 1 ]; then echo "Half way."; else hold; met; fi');
   const { api } = await goalpost.serve();
   const { id } = await api.start(goalSubmission(agent, world.repository(), { limits: { maxRounds: 1 } }));
@@ -39,7 +43,10 @@ test('the terminal shows progress before the run ends', async ({ world, goalpost
 });
 
 test('the transcript has each round in order, with its tool output', async ({ world, goalpost }) => {
-  const agent = world.acpAgent([{ toolOutput: '12 tests passed' }, { say: 'First **reply**' }], [{ say: 'Second reply\nGOAL_STATUS: met' }]);
+  const agent = world.acpAgent(
+    [{ toolOutput: '12 tests passed' }, { say: 'First **reply**' }],
+    [{ say: 'Second reply\nGOAL_STATUS: met' }],
+  );
 
   const { id } = await goalpost.goal(agent, world.repository());
 

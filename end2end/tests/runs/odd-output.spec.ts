@@ -16,7 +16,12 @@ function longestText(events) {
 }
 
 test('a line that is not JSON is kept, and a character split across reads is whole', async ({ world, goalpost }) => {
-  const agent = world.acpAgent([{ raw: 'Update available! {' }, { think: 'Pondering' }, { trickle: '你好 🎯' }, { say: '\nGOAL_STATUS: met' }]);
+  const agent = world.acpAgent([
+    { raw: 'Update available! {' },
+    { think: 'Pondering' },
+    { trickle: '你好 🎯' },
+    { say: '\nGOAL_STATUS: met' },
+  ]);
 
   const { run, events } = await runOnServer(goalpost, goalSubmission(agent, world.repository()));
 
@@ -27,7 +32,9 @@ test('a line that is not JSON is kept, and a character split across reads is who
 });
 
 test('invalid UTF-8 is replaced, and terminal escapes never reach the terminal', async ({ world, goalpost }) => {
-  const agent = world.plainAgent(String.raw`printf 'caf\xff\x00 \033[31mred\033[0m \033]0;title\007 \033[2J end\n' | tee /dev/stderr; met`);
+  const agent = world.plainAgent(
+    String.raw`printf 'caf\xff\x00 \033[31mred\033[0m \033]0;title\007 \033[2J end\n' | tee /dev/stderr; met`,
+  );
 
   const { code, stdout, stderr } = await goalpost.exec(...goalArgs(agent, world.repository()));
 
@@ -38,7 +45,9 @@ test('invalid UTF-8 is replaced, and terminal escapes never reach the terminal',
 });
 
 test('one line of 200 MB is cut in the middle, and the run goes on', async ({ world, goalpost }) => {
-  const agent = world.plainAgent(String.raw`printf first-words; head -c 200000000 /dev/zero | tr '\0' x; echo last-words; met`);
+  const agent = world.plainAgent(
+    String.raw`printf first-words; head -c 200000000 /dev/zero | tr '\0' x; echo last-words; met`,
+  );
 
   const { run, events } = await runOnServer(goalpost, goalSubmission(agent, world.repository()));
 
@@ -48,7 +57,10 @@ test('one line of 200 MB is cut in the middle, and the run goes on', async ({ wo
 });
 
 test('a protocol message past the event limit is cut too', async ({ world, goalpost }) => {
-  const agent = world.acpAgent([{ toolOutput: `first-words${'汉'.repeat(EVENT_LIMIT)}last-words` }, { say: 'GOAL_STATUS: met' }]);
+  const agent = world.acpAgent([
+    { toolOutput: `first-words${'汉'.repeat(EVENT_LIMIT)}last-words` },
+    { say: 'GOAL_STATUS: met' },
+  ]);
 
   const { run, events } = await runOnServer(goalpost, goalSubmission(agent, world.repository()));
 

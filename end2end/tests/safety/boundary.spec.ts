@@ -25,7 +25,10 @@ test('with none marked write, the project is writable apart from those marked re
   expect(await writable({ world, goalpost }, root, folders, '--read', 'vendor')).toEqual(['root', 'unmarked']);
 });
 
-test('beyond the project, only the temporary folder, build caches and configured folders are writable', async ({ world, goalpost }) => {
+test('beyond the project, only the temporary folder, build caches and configured folders are writable', async ({
+  world,
+  goalpost,
+}) => {
   const folders = {
     tmp: world.tmp,
     cache: world.home.folder('.cargo/registry'),
@@ -46,10 +49,15 @@ test('a project may be reached by a symlink, and a symlink in it opens nothing',
   symlinkSync(shop.path, world.projects.at('link'));
   symlinkSync(world.repository('outside').path, shop.at('shortcut'));
 
-  expect(await writable({ world, goalpost }, world.projects.folder('link'), { shop, outside: shop.folder('shortcut') })).toEqual(['shop']);
+  expect(
+    await writable({ world, goalpost }, world.projects.folder('link'), { shop, outside: shop.folder('shortcut') }),
+  ).toEqual(['shop']);
 });
 
-test('git commit works in a repository, a worktree and a submodule, but hooks and config stay as they are', async ({ world, goalpost }) => {
+test('git commit works in a repository, a worktree and a submodule, but hooks and config stay as they are', async ({
+  world,
+  goalpost,
+}) => {
   const shop = world.repository();
   shop.git('-c', 'protocol.file.allow=always', 'submodule', 'add', world.repository('library').path, 'library');
   shop.commit().git('worktree', 'add', world.projects.at('worktree'));
@@ -60,7 +68,10 @@ test('git commit works in a repository, a worktree and a submodule, but hooks an
     touch "work-$round.txt" && git add "work-$round.txt" && git commit --quiet --message "From the agent" && met`);
 
   for (const repository of [shop, worktree, submodule]) {
-    expect(await goalpost.goal(agent, repository), repository.path).toMatchObject({ status: 'done', boundary: 'enforced' });
+    expect(await goalpost.goal(agent, repository), repository.path).toMatchObject({
+      status: 'done',
+      boundary: 'enforced',
+    });
     expect(repository.git('log', '-1', '--format=%s')).toBe('From the agent');
     expect(repository.git('config', '--list')).not.toContain('goalpost.test');
   }
@@ -70,7 +81,8 @@ test('git commit works in a repository, a worktree and a submodule, but hooks an
 test("Goalpost's own git calls run no hook and no fsmonitor", async ({ world, goalpost }) => {
   const shop = world.repository();
   const report = `echo "$0" >> ${world.tmp.at('ran')}`;
-  for (const hook of ['post-index-change', 'reference-transaction', 'post-checkout', 'pre-commit']) shop.script(`.git/hooks/${hook}`, report);
+  for (const hook of ['post-index-change', 'reference-transaction', 'post-checkout', 'pre-commit'])
+    shop.script(`.git/hooks/${hook}`, report);
   shop.git('config', 'core.fsmonitor', world.root.script('fsmonitor', report));
 
   const { id } = await goalpost.goal(world.plainAgent('echo more >> README.md; met'), shop);
@@ -97,7 +109,10 @@ test('the agent sees neither the token nor the database', async ({ world, goalpo
   expect(world.home.read('found.txt'), 'the same search outside the boundary').not.toBe('');
 });
 
-test('without bubblewrap the run is advisory, and a change to a read-only repository is reported', async ({ world, goalpost }) => {
+test('without bubblewrap the run is advisory, and a change to a read-only repository is reported', async ({
+  world,
+  goalpost,
+}) => {
   world.uninstall('bwrap');
   const shop = world.repository();
   shop.repository('vendor');

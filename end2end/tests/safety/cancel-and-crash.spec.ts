@@ -26,7 +26,11 @@ for (const boundary of ['enforced', 'advisory']) {
     expect((await api.post(`/api/runs/${id}/cancel`)).status).toBeLessThan(300);
 
     await expect.poll(() => world.runningInProjects(), { timeout: CANCEL_LIMIT_MS }).toEqual([]);
-    expect(await api.reaches(id, 'cancelled')).toMatchObject({ reasonCode: 'cancelled', boundary, changedFiles: [{ path: 'work.txt' }] });
+    expect(await api.reaches(id, 'cancelled')).toMatchObject({
+      reasonCode: 'cancelled',
+      boundary,
+      changedFiles: [{ path: 'work.txt' }],
+    });
   });
 }
 
@@ -52,7 +56,10 @@ test('Ctrl-C of `goalpost run` leaves no agent and no unfinished run', async ({ 
 });
 
 for (const signal of ['SIGINT', 'SIGKILL'] as const) {
-  test(`after ${signal} of the server its run is interrupted and kept, and a queued one starts`, async ({ world, goalpost }) => {
+  test(`after ${signal} of the server its run is interrupted and kept, and a queued one starts`, async ({
+    world,
+    goalpost,
+  }) => {
     const [agent, follower] = [world.plainAgent(STUBBORN), world.plainAgent('touch later.txt; met')];
     const shop = world.repository();
     const before = await goalpost.serve();
@@ -65,7 +72,11 @@ for (const signal of ['SIGINT', 'SIGKILL'] as const) {
     await expect.poll(() => world.runningInProjects()).toEqual([]);
     const { api } = await goalpost.serve();
     expect(paths((await api.reaches(queued.id, 'done')).changedFiles)).toEqual(['later.txt']);
-    expect(await api.run(id)).toMatchObject({ status: 'interrupted', reasonCode: 'interrupted', changedFiles: [{ path: 'work.txt' }] });
+    expect(await api.run(id)).toMatchObject({
+      status: 'interrupted',
+      reasonCode: 'interrupted',
+      changedFiles: [{ path: 'work.txt' }],
+    });
     expect(textOf(await api.events(id), 'message')).toContain('The header is in place.');
     expect(await goalpost.run('runs', 'continue', id)).toMatchObject({ status: 'done' });
   });
@@ -92,9 +103,14 @@ test("a full disk fails the run with that reason, and the user's work is kept", 
   const config = world.goalpostHome.at('config.toml');
   const onSmallDisk = ['--dev-bind', '/', '/', '--size', '4000000', '--tmpfs', path, '--ro-bind', config, config];
 
-  const { code, stdout } = await world.spawn('bwrap', ...onSmallDisk, GOALPOST, ...goalArgs(agent, shop), '--json').ended;
+  const { code, stdout } = await world.spawn('bwrap', ...onSmallDisk, GOALPOST, ...goalArgs(agent, shop), '--json')
+    .ended;
 
-  expect(JSON.parse(stdout)).toMatchObject({ status: 'failed', reasonCode: 'storage-failed', reason: expect.stringMatching(/full|space/i) });
+  expect(JSON.parse(stdout)).toMatchObject({
+    status: 'failed',
+    reasonCode: 'storage-failed',
+    reason: expect.stringMatching(/full|space/i),
+  });
   expect(code).toBe(1);
   expect(shop.read('draft.txt')).toBe('unsaved work\n');
   await expect.poll(() => world.runningInProjects()).toEqual([]);

@@ -13,7 +13,14 @@ test('a failing check sends the end of its output back, and a passing one verifi
 });
 
 test('a check that never passes is never done', async ({ world, goalpost }) => {
-  const run = await goalpost.goal(world.plainAgent('touch "try-$round"; met'), world.repository(), '--done-when', 'false', '--max-rounds', '2');
+  const run = await goalpost.goal(
+    world.plainAgent('touch "try-$round"; met'),
+    world.repository(),
+    '--done-when',
+    'false',
+    '--max-rounds',
+    '2',
+  );
 
   expect(run).toMatchObject({ exitCode: 1, status: 'stopped', reasonCode: 'round-limit' });
 });
@@ -23,7 +30,22 @@ test('any preset is checked, once, after its last step', async ({ world, goalpos
   const agent = world.plainAgent('echo step | tee -a log.txt');
   const shop = world.repository();
 
-  const run = await goalpost.run('run', preset.path, '--agent', agent.name, '--project', shop.path, '--command', 'one', '--command', 'two', '--set', 'topic=birds', '--done-when', 'echo check >> log.txt');
+  const run = await goalpost.run(
+    'run',
+    preset.path,
+    '--agent',
+    agent.name,
+    '--project',
+    shop.path,
+    '--command',
+    'one',
+    '--command',
+    'two',
+    '--set',
+    'topic=birds',
+    '--done-when',
+    'echo check >> log.txt',
+  );
 
   expect(run.status).toBe('verified');
   expect(shop.read('log.txt')).toBe('step\nstep\ncheck\n');
@@ -32,7 +54,12 @@ test('any preset is checked, once, after its last step', async ({ world, goalpos
 test('the check runs inside the boundary', async ({ world, goalpost }) => {
   const outside = world.repository('outside');
 
-  const run = await goalpost.goal(world.plainAgent('met'), world.repository(), '--done-when', `touch ${outside.at('leak.txt')}; true`);
+  const run = await goalpost.goal(
+    world.plainAgent('met'),
+    world.repository(),
+    '--done-when',
+    `touch ${outside.at('leak.txt')}; true`,
+  );
 
   expect(run.status).toBe('verified');
   expect(outside.has('leak.txt')).toBe(false);
@@ -43,15 +70,32 @@ test('a check that does not exist ends the run at once, and the work is kept', a
 
   const run = await goalpost.goal(world.plainAgent('touch work.txt; met'), shop, '--done-when', 'no-such-program');
 
-  expect(run).toMatchObject({ exitCode: 1, reasonCode: 'check-broken', rounds: 1, reason: expect.stringContaining('no-such-program') });
+  expect(run).toMatchObject({
+    exitCode: 1,
+    reasonCode: 'check-broken',
+    rounds: 1,
+    reason: expect.stringContaining('no-such-program'),
+  });
   expect(shop.has('work.txt')).toBe(true);
 });
 
-for (const [behaviour, check] of [['hangs', 'sleep 600'], ['prints without end', 'yes']]) {
+for (const [behaviour, check] of [
+  ['hangs', 'sleep 600'],
+  ['prints without end', 'yes'],
+]) {
   test(`a check that ${behaviour} is ended at its time limit`, async ({ world, goalpost }) => {
     const shop = world.repository();
 
-    const run = await goalpost.goal(world.plainAgent('touch work.txt; met'), shop, '--done-when', check, '--check-timeout', '1s', '--max-rounds', '2');
+    const run = await goalpost.goal(
+      world.plainAgent('touch work.txt; met'),
+      shop,
+      '--done-when',
+      check,
+      '--check-timeout',
+      '1s',
+      '--max-rounds',
+      '2',
+    );
 
     expect(run.exitCode).toBe(1);
     expect(['check-broken', 'round-limit']).toContain(run.reasonCode);

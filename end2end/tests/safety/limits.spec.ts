@@ -11,7 +11,13 @@ test('rounds count over the whole run, 20 by default', async ({ world, goalpost 
   const run = await goalpost.goal(agent, world.repository());
   const continued = await goalpost.run('runs', 'continue', run.id, '--max-rounds', '22');
 
-  expect(run).toMatchObject({ exitCode: 1, status: 'stopped', reasonCode: 'round-limit', rounds: 20, reason: expect.stringContaining('20') });
+  expect(run).toMatchObject({
+    exitCode: 1,
+    status: 'stopped',
+    reasonCode: 'round-limit',
+    rounds: 20,
+    reason: expect.stringContaining('20'),
+  });
   expect(continued).toMatchObject({ exitCode: 1, status: 'stopped', reasonCode: 'round-limit', rounds: 22 });
   expect(agent.prompts()).toHaveLength(22);
 });
@@ -31,14 +37,22 @@ test('silence stops a run, and steady output does not', async ({ world, goalpost
   const shop = world.repository();
   const chatty = world.plainAgent('for n in $(seq 30); do echo "Line $n"; sleep 0.2; done; met');
 
-  expect(await goalpost.goal(world.plainAgent('hold'), shop, '--silence', '1s')).toMatchObject({ status: 'stopped', reasonCode: 'silence-limit' });
+  expect(await goalpost.goal(world.plainAgent('hold'), shop, '--silence', '1s')).toMatchObject({
+    status: 'stopped',
+    reasonCode: 'silence-limit',
+  });
   expect(await goalpost.goal(chatty, shop, '--silence', '4s')).toMatchObject({ status: 'done' });
 });
 
 test('three rounds in a row without a change stop the run', async ({ world, goalpost }) => {
   const agent = world.plainAgent('[ $round = 3 ] && touch progress.txt; echo "Thinking."');
 
-  expect(await goalpost.goal(agent, world.repository())).toMatchObject({ exitCode: 1, status: 'stopped', reasonCode: 'no-progress', rounds: 6 });
+  expect(await goalpost.goal(agent, world.repository())).toMatchObject({
+    exitCode: 1,
+    status: 'stopped',
+    reasonCode: 'no-progress',
+    rounds: 6,
+  });
 });
 
 test('waiting for a rate limit counts against no limit', async ({ world, goalpost }) => {
@@ -47,7 +61,9 @@ test('waiting for a rate limit counts against no limit', async ({ world, goalpos
   const { api } = await goalpost.serve();
   const submitted = Date.now();
 
-  const { id } = await api.start(goalSubmission(agent, world.repository(), { limits: { maxRounds: 1, timeoutSeconds: 9, silenceSeconds: 9 } }));
+  const { id } = await api.start(
+    goalSubmission(agent, world.repository(), { limits: { maxRounds: 1, timeoutSeconds: 9, silenceSeconds: 9 } }),
+  );
 
   const waiting = await api.reaches(id, 'waiting');
   expect(waiting.reasonCode).toBe('rate-limited');

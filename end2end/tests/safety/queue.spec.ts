@@ -52,7 +52,8 @@ test('no more run at once than the setting allows, and a queued run can be cance
 
 test('the command line and the server share one queue', async ({ world, goalpost }) => {
   const shop = world.repository();
-  const logged = (name: string, work: string) => world.plainAgent(`echo "${name} starts" >> log.txt; ${work}; echo "${name} ends" >> log.txt; met`);
+  const logged = (name: string, work: string) =>
+    world.plainAgent(`echo "${name} starts" >> log.txt; ${work}; echo "${name} ends" >> log.txt; met`);
   const [first, second, third] = [logged('a', 'hold'), logged('b', 'true'), logged('c', 'true')];
   goalpost.spawn(...goalArgs(first, shop));
   await first.holding();
@@ -60,7 +61,9 @@ test('the command line and the server share one queue', async ({ world, goalpost
   await api.start(goalSubmission(second, shop));
   const last = goalpost.goal(third, shop);
 
-  await expect.poll(() => api.runs()).toMatchObject([{ status: 'queued' }, { status: 'queued' }, { status: 'running' }]);
+  await expect
+    .poll(() => api.runs())
+    .toMatchObject([{ status: 'queued' }, { status: 'queued' }, { status: 'running' }]);
   first.release();
 
   expect(await last).toMatchObject({ status: 'done' });

@@ -7,7 +7,9 @@ function stateOf(repository) {
   const names = readdirSync(repository.path, { recursive: true }).filter((name) => !/^\.git(\/|$)/.test(name));
   const files = names.filter((name) => statSync(repository.at(name)).isFile());
   return {
-    files: Object.fromEntries(files.map((name) => [name, [statSync(repository.at(name)).mode, readFileSync(repository.at(name), 'latin1')]])),
+    files: Object.fromEntries(
+      files.map((name) => [name, [statSync(repository.at(name)).mode, readFileSync(repository.at(name), 'latin1')]]),
+    ),
     ...gitStateOf(repository),
   };
 }
@@ -21,10 +23,21 @@ function gitStateOf(repository) {
 }
 
 function dirtyRepository(world) {
-  const shop = world.repository('shop', { '.gitignore': '*.log\n', 'cart.txt': 'cart\n', 'old.txt': 'old\n', 'staged.txt': 'one\n', 'tool.sh': 'true\n' });
+  const shop = world.repository('shop', {
+    '.gitignore': '*.log\n',
+    'cart.txt': 'cart\n',
+    'old.txt': 'old\n',
+    'staged.txt': 'one\n',
+    'tool.sh': 'true\n',
+  });
   shop.write({ 'cart.txt': 'stashed\n' }).git('stash');
   shop.write({ 'staged.txt': 'two\n' }).git('add', 'staged.txt');
-  return shop.write({ 'staged.txt': 'three\n', 'cart.txt': "cart\nthe user's line\n", 'notes.txt': 'untracked\n', 'image.bin': Uint8Array.of(0, 255, 13, 10) });
+  return shop.write({
+    'staged.txt': 'three\n',
+    'cart.txt': "cart\nthe user's line\n",
+    'notes.txt': 'untracked\n',
+    'image.bin': Uint8Array.of(0, 255, 13, 10),
+  });
 }
 
 const EDIT = `echo "the agent's line" >> cart.txt; rm old.txt notes.txt; echo x >> image.bin; chmod +x tool.sh
@@ -47,8 +60,14 @@ test("the diff holds only the run's own changes, and git's state is untouched", 
   expect(patch).toContain("\n the user's line\n+the agent's line\n");
 });
 
-for (const [work, commit] of [['edits', ''], ['commits', 'git add --all; git commit --quiet --message "From the agent"']]) {
-  test(`undo takes back an agent's ${work} over a dirty tree, and can itself be undone`, async ({ world, goalpost }) => {
+for (const [work, commit] of [
+  ['edits', ''],
+  ['commits', 'git add --all; git commit --quiet --message "From the agent"'],
+]) {
+  test(`undo takes back an agent's ${work} over a dirty tree, and can itself be undone`, async ({
+    world,
+    goalpost,
+  }) => {
     const shop = dirtyRepository(world);
     const before = stateOf(shop);
     const { id } = await goalpost.goal(world.plainAgent(`${EDIT}\n${commit}\nmet`), shop);
@@ -69,7 +88,9 @@ test('undo is byte for byte, whatever autocrlf and filters are set', async ({ wo
   const shop = world.repository('shop', { '.gitattributes': '*.loud filter=loud\n*.auto text=auto eol=crlf\n' });
   shop.git('config', 'core.autocrlf', 'true');
   shop.git('config', 'filter.loud.clean', 'tr a-z A-Z');
-  shop.write({ 'lf.txt': 'a\nb\n', 'mixed.txt': 'a\r\nb\n', 'mixed.auto': 'a\nb\r\n', 'words.loud': 'Quiet Words\n' }).commit();
+  shop
+    .write({ 'lf.txt': 'a\nb\n', 'mixed.txt': 'a\r\nb\n', 'mixed.auto': 'a\nb\r\n', 'words.loud': 'Quiet Words\n' })
+    .commit();
   const before = stateOf(shop);
   const { id } = await goalpost.goal(world.plainAgent('echo changed | tee *.txt *.auto *.loud; met'), shop);
   expect(shop.read('words.loud')).toBe('changed\n');
@@ -86,7 +107,10 @@ test('undo refuses, naming the files, where the user has edited them since', asy
   const { id } = await api.reaches((await api.start(goalSubmission(agent, shop))).id, 'done');
   const edited = stateOf(shop.write({ 'cart.txt': 'user\n', 'unrelated.txt': 'user\n' }));
 
-  expect(await goalpost.exec('runs', 'undo', id)).toMatchObject({ code: 1, stderr: expect.stringContaining('cart.txt') });
+  expect(await goalpost.exec('runs', 'undo', id)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('cart.txt'),
+  });
   expect(await api.post(`/api/runs/${id}/undo`)).toBeRefusal(/cart\.txt/);
   expect(stateOf(shop)).toEqual(edited);
 
@@ -101,7 +125,10 @@ test('a repository with no commit yet can be changed and restored', async ({ wor
   fresh.git('init');
   const before = stateOf(fresh);
 
-  const run = await goalpost.goal(world.plainAgent('echo more >> draft.txt; git add --all; git commit --quiet --message First; met'), fresh);
+  const run = await goalpost.goal(
+    world.plainAgent('echo more >> draft.txt; git add --all; git commit --quiet --message First; met'),
+    fresh,
+  );
   await goalpost.exec('runs', 'undo', run.id);
 
   expect(run).toMatchObject({ status: 'done', changedFiles: [{ path: 'draft.txt' }] });
@@ -113,10 +140,19 @@ test('each writable repository has its own changes, and one undo covers them all
   const repositories = [project.repository('api'), project.repository('web')];
   const before = repositories.map(stateOf);
 
-  const run = await goalpost.goal(world.plainAgent(`touch ${project.path}/{api,web}/new.txt; met`), project, '--write', 'api', '--write', 'web');
+  const run = await goalpost.goal(
+    world.plainAgent(`touch ${project.path}/{api,web}/new.txt; met`),
+    project,
+    '--write',
+    'api',
+    '--write',
+    'web',
+  );
   await goalpost.exec('runs', 'undo', run.id);
 
-  expect(run.changedFiles).toMatchObject([/api$/, /web$/].map((name) => ({ repository: expect.stringMatching(name), path: 'new.txt' })));
+  expect(run.changedFiles).toMatchObject(
+    [/api$/, /web$/].map((name) => ({ repository: expect.stringMatching(name), path: 'new.txt' })),
+  );
   expect(repositories.map(stateOf)).toEqual(before);
 });
 

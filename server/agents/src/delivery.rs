@@ -164,7 +164,7 @@ impl Turn {
 mod tests {
     use super::*;
 
-    fn step(prelude: &str, is_goal: bool, skill: Option<&str>) -> Step<'_> {
+    fn step<'a>(prelude: &'a str, is_goal: bool, skill: Option<&str>) -> Step<'a> {
         let skill = skill.map(|name| Skill { name: name.into(), folder: "/s".into(), body: "Count herons.".into() });
         Step { prelude, is_goal, skill, body: "Body", system: "System" }
     }

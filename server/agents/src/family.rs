@@ -36,6 +36,7 @@ pub struct Quirks {
 }
 
 #[derive(Debug)]
+#[allow(clippy::struct_excessive_bools, reason = "independent facts about a family")]
 pub struct Family {
     pub name: &'static str,
     pub label: &'static str,

@@ -126,22 +126,22 @@ impl Engine {
         for requirement in &package.requirements {
             by_cache_key.entry(requirement.cache_key.as_str()).or_insert(requirement);
         }
-        let mut probed = BTreeMap::new();
+        let mut findings = BTreeMap::new();
         for batch in by_cache_key.into_iter().collect::<Vec<_>>().chunks(8) {
             thread::scope(|scope| {
                 let probes: Vec<_> = batch
                     .iter()
                     .map(|&(key, requirement)| scope.spawn(move || (key, self.probe(requirement, subject))))
                     .collect();
-                probed.extend(probes.into_iter().filter_map(|probe| probe.join().ok()));
+                findings.extend(probes.into_iter().filter_map(|probe| probe.join().ok()));
             });
         }
         let mut rows: Vec<(&Requirement, Finding)> = Vec::new();
         for requirement in &package.requirements {
-            let finding = probed.get(requirement.cache_key.as_str()).cloned().unwrap_or(Finding::NotProbed);
+            let finding = findings.get(requirement.cache_key.as_str()).cloned().unwrap_or(Finding::NotProbed);
             match rows.iter_mut().find(|(row, _)| row.kind == requirement.kind && row.key == requirement.key) {
                 Some(row) if matches!(row.1, Finding::Holds) && !matches!(finding, Finding::Holds) => {
-                    *row = (requirement, finding)
+                    *row = (requirement, finding);
                 }
                 Some(_) => {}
                 None => rows.push((requirement, finding)),

@@ -11,7 +11,7 @@ use goalpost_model::{Problem, phrase};
 
 use crate::{Result, process::Program};
 
-const TIME_LIMIT: Duration = Duration::from_secs(600);
+const TIME_LIMIT: Duration = Duration::from_mins(10);
 const HARMLESS: [&str; 7] =
     ["git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false"];
 const SILENT: [(&str, &str); 6] = [

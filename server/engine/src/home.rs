@@ -5,6 +5,7 @@ use std::{
     io::Write,
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use etcetera::BaseStrategy;
@@ -31,10 +32,22 @@ impl Home {
     }
 
     pub(crate) fn create(&self) -> Result<()> {
-        for folder in [self.presets(), self.locks(), self.bell(), self.staging()] {
+        for folder in [self.presets(), self.locks(), self.bell(), self.staging(), self.snapshots()] {
             DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(|error| unusable(&self.0, error))?;
         }
         Ok(())
+    }
+
+    /// Removes what was fetched by a process that then crashed.
+    pub(crate) fn clear_old_staging(&self) {
+        let is_old = |entry: &fs::DirEntry| {
+            let age =
+                entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|time| time.elapsed().ok());
+            age.is_some_and(|age| age > Duration::from_hours(24))
+        };
+        for entry in self.staging().read_dir().into_iter().flatten().flatten().filter(is_old) {
+            drop(fs::remove_dir_all(entry.path()).or_else(|_| fs::remove_file(entry.path())));
+        }
     }
 
     /// `GOALPOST_TOKEN`, else one that is generated once and readable by the owner alone.

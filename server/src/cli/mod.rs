@@ -97,8 +97,8 @@ enum Exit {
 impl Arguments {
     pub fn carry_out(self) -> ExitCode {
         let common = &self.common;
-        let result = match self.command.unwrap_or(Command::Serve(self.serve)) {
-            Command::Serve(command) => command.carry_out(common),
+        let result = match self.command.unwrap_or(Command::Serve(serve::Serve::default())) {
+            Command::Serve(command) => command.or(&self.serve).carry_out(common),
             Command::Run(command) => command.carry_out(common),
             Command::Render(command) => command.carry_out(common),
             Command::Runs(command) => command.carry_out(common),

@@ -70,7 +70,7 @@ impl Runs {
                     RunFilter { search, statuses: status, before, limit: limit as usize, ..RunFilter::default() };
                 terminal.answer(&engine.runs(&filter, LOCALE)?, |page| list(&page.runs));
             }
-            Self::Show { id, transcript: true } => engine.export(&id, LOCALE, &mut io::stdout())?,
+            Self::Show { id, transcript: true } => terminal::print(&engine.export(&id, LOCALE)?),
             Self::Show { id, .. } => terminal.answer(&engine.run(&id, LOCALE)?, progress::summary),
             Self::Cancel { id } => {
                 engine.supervise(false)?;

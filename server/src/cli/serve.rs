@@ -1,6 +1,10 @@
 //! `goalpost serve`.
 
-use std::{net::Ipv4Addr, sync::Arc};
+use std::{
+    io::{self, IsTerminal},
+    net::Ipv4Addr,
+    sync::Arc,
+};
 
 use clap::Args;
 use goalpost_engine::Result;
@@ -16,31 +20,33 @@ use super::{
 };
 use crate::http;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Serve {
-    /// The port on 127.0.0.1; 0 picks a free one
-    #[arg(long, default_value_t = 7878)]
-    port: u16,
+    /// The port on 127.0.0.1; 0 picks a free one [default: 7878]
+    #[arg(long)]
+    port: Option<u16>,
     /// Do not open the browser
     #[arg(long)]
     no_open: bool,
 }
 
 impl Serve {
+    /// The flags may stand before the word `serve` too.
+    pub fn or(self, earlier: &Self) -> Self {
+        Self { port: self.port.or(earlier.port), no_open: self.no_open || earlier.no_open }
+    }
+
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
-        let engine = common.engine()?;
+        let (engine, port) = (common.engine()?, self.port.unwrap_or(7878));
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(2)
             .thread_stack_size(8 << 20)
             .enable_all()
             .build()?;
         let served = runtime.block_on(async {
-            let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, self.port)).await.map_err(|error| {
-                Problem::bad_input(
-                    "port-unusable",
-                    phrase!("Cannot listen on port %{port}: %{error}", port = self.port, error),
-                )
-                .hint(phrase!("Goalpost may be running already. Otherwise choose another with --port."))
+            let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(|error| {
+                Problem::bad_input("port-unusable", phrase!("Cannot listen on port %{port}: %{error}", port, error))
+                    .hint(phrase!("Goalpost may be running already. Otherwise choose another with --port."))
             })?;
             let (port, token, asked_to_close) =
                 (listener.local_addr()?.port(), engine.home.token()?, asked_to_close()?);
@@ -68,10 +74,14 @@ impl Serve {
 /// Listens from the call on, so that no signal is missed before the future is first polled.
 pub fn asked_to_close() -> Result<impl Future<Output = ()> + use<>> {
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    // `nohup` takes the terminal away, and then a hangup must stay ignored.
+    let has_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
+    let mut hangup = signal(if has_terminal { SignalKind::hangup() } else { SignalKind::terminate() })?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
+            _ = hangup.recv() => {}
         }
     })
 }

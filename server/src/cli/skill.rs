@@ -1,6 +1,6 @@
 //! `goalpost skill`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Subcommand;
 use goalpost_engine::{Engine, Result};
@@ -45,8 +45,8 @@ pub enum Skill {
         /// [default: all that Goalpost installed]
         names: Vec<String>,
         /// Also the skills of this project
-        #[arg(long, value_name = "DIR")]
-        project: Option<PathBuf>,
+        #[arg(long, value_name = "DIR", default_value = ".")]
+        project: PathBuf,
         /// Only show the changes
         #[arg(long)]
         dry_run: bool,
@@ -57,14 +57,10 @@ pub enum Skill {
     /// Delete what Goalpost installed of a skill
     Remove {
         name: String,
-        /// Remove it from this project
-        #[arg(long, value_name = "DIR")]
-        project: Option<PathBuf>,
+        /// If this project has its own copy, only that is removed
+        #[arg(long, value_name = "DIR", default_value = ".")]
+        project: PathBuf,
     },
-}
-
-fn folder(project: Option<&Path>) -> Result<Option<String>> {
-    project.map(full_path).transpose()
 }
 
 impl Skill {
@@ -89,17 +85,18 @@ impl Skill {
                     tickets: vec![staged.ticket],
                     skills: Vec::new(),
                     agents,
-                    project: folder(project.as_deref())?,
+                    project: project.as_deref().map(full_path).transpose()?,
                     replace,
                 };
                 terminal.answer(&engine.install_skills(&request)?, folders("Installed"));
             }
             Self::Update { names, project, dry_run, yes } => {
                 let agrees = || !dry_run && (yes || terminal::ask("Update?") != Some(false));
-                return update(&engine, terminal, names, folder(project.as_deref())?.as_deref(), agrees);
+                return update(&engine, terminal, names, Some(&full_path(&project)?), agrees);
             }
-            Self::Remove { name, project } => terminal
-                .answer(&engine.remove_skill(&name, folder(project.as_deref())?.as_deref())?, folders("Removed")),
+            Self::Remove { name, project } => {
+                terminal.answer(&engine.remove_skill(&name, Some(&full_path(&project)?))?, folders("Removed"))
+            }
         }
         Ok(Exit::Success)
     }

@@ -22,7 +22,10 @@ struct Asset {
 include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
 pub fn router() -> Router {
-    Router::new().route(&format!("{FOLDER}/{{name}}"), get(asset)).route("/schemas/{name}", get(schema))
+    Router::new()
+        .route(&format!("{FOLDER}/{{name}}"), get(asset))
+        .route("/schemas", get(list_schemas))
+        .route("/schemas/{name}", get(schema))
 }
 
 async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Result<Response, StatusCode> {
@@ -39,6 +42,10 @@ async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Result<Response,
     } else {
         (about, asset.plain).into_response()
     })
+}
+
+async fn list_schemas() -> Json<[String; 5]> {
+    Json(spec::schemas().map(|(name, _)| format!("/schemas/{name}")))
 }
 
 /// Open to all, since an editor has no token.

@@ -136,7 +136,7 @@ impl<S: Sync> FromRequest<S> for Bytes {
         if size > REQUEST_BYTES {
             let problem = Problem::too_large(phrase!("The request is over the limit of 4 MiB."));
             return Err(Refusal(
-                problem.hint(phrase!("Put long material in a file, and give the file's path.")),
+                problem.hint(phrase!("Give the path of a large file or zip instead of its content.")),
                 locale,
             ));
         }

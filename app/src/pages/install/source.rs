@@ -109,7 +109,7 @@ impl Source {
             title
         } else {
             let set = move |on: bool| {
-                self.left_out.update(|names| *names = widgets::toggled(names.clone(), name.get_value(), !on, true))
+                self.left_out.update(|names| *names = widgets::toggled(names.clone(), name.get_value(), !on, true));
             };
             widgets::checkbox(
                 None,

@@ -27,7 +27,7 @@ pub fn follow_up(run: &Run) -> AnyView {
                 &FollowUp { message: Some(message.get_untracked()), limits: limits.get_untracked() },
             ),
             drop,
-        )
+        );
     };
     let field = |limit: Limit| {
         let error = widgets::text_of(move || {

@@ -149,7 +149,7 @@ impl Codex {
                 self.in_turn = false;
                 match text(&params["turn"]["status"]) {
                     "completed" if self.objective.is_some() || self.rpc.awaits("thread/goal/set") => {
-                        self.unjudged = true
+                        self.unjudged = true;
                     }
                     "completed" => self.judge(out),
                     _ => out.fail(self.failure(&params["turn"]["error"])),
@@ -190,11 +190,11 @@ fn start_item(item: &Value, out: &mut Outbox) {
     match text(&item["type"]) {
         "commandExecution" => out.tool_call(id, "Shell", &item["command"]),
         "fileChange" => {
-            out.tool_call(id, "Edit", &items(&item["changes"]).iter().map(|change| change["path"].clone()).collect())
+            out.tool_call(id, "Edit", &items(&item["changes"]).iter().map(|change| change["path"].clone()).collect());
         }
         "webSearch" => out.tool_call(id, "Web search", &item["query"]),
         "mcpToolCall" | "dynamicToolCall" | "collabAgentToolCall" => {
-            out.tool_call(id, text(&item["tool"]), &item["arguments"])
+            out.tool_call(id, text(&item["tool"]), &item["arguments"]);
         }
         _ => {}
     }

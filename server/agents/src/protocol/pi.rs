@@ -67,7 +67,7 @@ impl Conversation for Pi {
             "message_end" if event["message"]["role"] == "assistant" => self.read_message(&event["message"], out),
             "tool_execution_start" => out.tool_call(&event["toolCallId"], text(&event["toolName"]), &event["args"]),
             "tool_execution_end" => {
-                out.tool_result(&event["toolCallId"], plain(&event["result"]), event["isError"] == true)
+                out.tool_result(&event["toolCallId"], plain(&event["result"]), event["isError"] == true);
             }
             "auto_retry_start" => {
                 out.warn(phrase!(

@@ -27,6 +27,8 @@ pub struct Changes {
     repositories: Vec<Tracked>,
     /// Writable folders that git does not cover.
     pub untracked: Vec<PathBuf>,
+    /// Whether the run is at work. Only then does a change in its folders count as the run's.
+    pub is_open: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -74,7 +76,7 @@ impl Tracked {
 impl Changes {
     /// Takes the snapshots that a stretch of work starts from, and joins them to the `earlier` ones.
     pub fn begin(keeper: Keeper, scope: &Scope, boundary: Boundary, mut earlier: Self) -> Result<Self> {
-        let mut changes = Self::default();
+        let mut changes = Self { is_open: true, ..Self::default() };
         for (folder, &access) in &scope.folders {
             let part_of_another = || {
                 let holder = changes.repositories.iter().rfind(|tracked| folder.starts_with(&tracked.folder));

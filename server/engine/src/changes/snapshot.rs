@@ -71,7 +71,9 @@ impl Snapshot {
             }
         }
         let mut counts: BTreeMap<u32, usize> = BTreeMap::new();
-        modes.values().for_each(|mode| *counts.entry(mode & 0o666).or_default() += 1);
+        for mode in modes.values() {
+            *counts.entry(mode & 0o666).or_default() += 1;
+        }
         let usual_mode = counts.into_iter().max_by_key(|(_, count)| *count).map_or(0o644, |(mode, _)| mode);
         modes.retain(|_, mode| *mode != usual_mode);
         let git = git::is_repository(folder).then(|| GitState::read(shadow, folder)).transpose()?;

@@ -27,7 +27,8 @@ struct Index {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Task {
-    task_id: String,
+    #[serde(rename = "taskId")]
+    id: String,
     version: Value,
     name: Value,
     summary: Value,
@@ -77,11 +78,11 @@ impl Engine {
 
     pub fn browse_catalog(&self, catalog: &str, locale: Locale) -> Result<Vec<CatalogEntry>> {
         let describe = |task: Task| {
-            let installed = self.entry(&task.task_id).ok().filter(|(origin, _)| *origin == Origin::Installed);
+            let installed = self.entry(&task.id).ok().filter(|(origin, _)| *origin == Origin::Installed);
             let (version, installed_version) =
                 (print(&task.version), installed.map(|(_, package)| package.version().unwrap_or_default()));
             CatalogEntry {
-                name: localized(&task.name, locale).unwrap_or_else(|| task.task_id.clone()),
+                name: localized(&task.name, locale).unwrap_or_else(|| task.id.clone()),
                 summary: localized(&task.summary, locale).unwrap_or_default(),
                 tags: task
                     .category
@@ -90,7 +91,7 @@ impl Engine {
                     .cloned()
                     .collect(),
                 update_available: installed_version.as_ref().is_some_and(|installed| is_newer(&version, installed)),
-                id: task.task_id,
+                id: task.id,
                 version,
                 installed_version,
             }
@@ -100,8 +101,8 @@ impl Engine {
 
     pub(super) fn fetch_from_catalog(&self, catalog: &str, id: &str) -> Result<Fetched> {
         let (base, tasks) = self.read_index(catalog)?;
-        let task = tasks.iter().find(|task| task.task_id == id).ok_or_else(|| {
-            let known = tasks.iter().map(|task| task.task_id.as_str()).collect::<Vec<_>>().join(", ");
+        let task = tasks.iter().find(|task| task.id == id).ok_or_else(|| {
+            let known = tasks.iter().map(|task| task.id.as_str()).collect::<Vec<_>>().join(", ");
             Problem::not_found("preset-unknown", phrase!("The catalog has no preset “%{id}”.", id))
                 .hint(phrase!("Choose one of: %{known}.", known))
         })?;

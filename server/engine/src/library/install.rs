@@ -119,7 +119,9 @@ impl Engine {
             return Err(problem.hint(phrase!("Turn it off on the Presets page instead.")));
         };
         fs::remove_dir_all(folder)?;
-        ["source.json", "off"].iter().for_each(|kind| drop(fs::remove_file(self.library.note(id, kind))));
+        for kind in ["source.json", "off"] {
+            drop(fs::remove_file(self.library.note(id, kind)));
+        }
         self.reload_presets();
         Ok(())
     }

@@ -28,10 +28,10 @@ pub fn write_starter(folder: &Path) -> Result<String> {
     Ok(id)
 }
 
-fn write(from: &Dir, root: &Path, fill: &dyn Fn(&str) -> String) -> std::io::Result<()> {
+fn write(from: &Dir, root: &Path, rename: &dyn Fn(&str) -> String) -> std::io::Result<()> {
     fs::create_dir_all(root.join(from.path()))?;
     from.entries().iter().try_for_each(|entry| match entry {
-        DirEntry::Dir(folder) => write(folder, root, fill),
-        DirEntry::File(file) => fs::write(root.join(file.path()), fill(file.contents_utf8().unwrap_or_default())),
+        DirEntry::Dir(folder) => write(folder, root, rename),
+        DirEntry::File(file) => fs::write(root.join(file.path()), rename(file.contents_utf8().unwrap_or_default())),
     })
 }

@@ -98,7 +98,9 @@ impl Document {
             let mut note = |path: serde_ignored::Path<'_>| unknown.push(pointer_of(&path));
             let error = match serde_path_to_error::deserialize(serde_ignored::Deserializer::new(&value, &mut note)) {
                 Ok(read) => {
-                    unknown.iter().for_each(|pointer| self.report_typo(pointer, findings));
+                    for pointer in &unknown {
+                        self.report_typo(pointer, findings);
+                    }
                     return read;
                 }
                 Err(error) => error,

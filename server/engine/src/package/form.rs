@@ -214,10 +214,12 @@ impl Builder<'_> {
         if lacks(Widget::Commands) && !form.commands.is_empty() {
             added.push(standard("command-picker", "commandIds", phrase!("Commands"), true));
         }
-        if lacks(Widget::Project) {
+        let vault_is_project = package.runs_in_vault() && !lacks(Widget::OutputVault);
+        if lacks(Widget::Project) && !vault_is_project {
             added.push(standard("project-picker", "projectId", phrase!("Project"), true));
         }
-        if lacks(Widget::Repositories) && package.task.targets.repositories.enabled != Some(false) {
+        if lacks(Widget::Repositories) && !vault_is_project && package.task.targets.repositories.enabled != Some(false)
+        {
             added.push(standard("repository-access-selector", "targetRepositories", phrase!("Repositories"), false));
         }
         for binding in &package.task.input_bindings {
@@ -233,6 +235,8 @@ impl Builder<'_> {
             form.sections
                 .insert(place, Section { title: None, description: None, layout: Layout::Stack, fields: added });
         }
+        let fields = form.sections.iter_mut().flat_map(|section| &mut section.fields);
+        fields.filter(|field| field.widget == Widget::Project).for_each(|field| field.required = !vault_is_project);
     }
 }
 

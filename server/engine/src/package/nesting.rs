@@ -51,7 +51,7 @@ fn measure_tag(tag: &str) -> (usize, usize) {
             (Some(_), '\\') => escaped = true,
             (Some(open), _) if open == character => quote = None,
             (None, '"' | '\'') if tag[..offset].ends_with([' ', '\n', '\t', '=', '(', ':', ',', '{']) => {
-                quote = Some(character)
+                quote = Some(character);
             }
             (None, '(' | '[') => brackets += 1,
             (None, '{') => (brackets, braces) = (brackets + 1, braces + 1),

@@ -48,6 +48,7 @@ impl Engine {
             Ok(real) if real.to_str().is_none() => {
                 Err(refuse(phrase!("The path of %{typed} is not UTF-8 text.", typed)))
             }
+
             Ok(real) if real.is_dir() => Ok(real),
             Ok(_) => Err(refuse(phrase!("%{typed} is a file, not a folder.", typed))),
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => {

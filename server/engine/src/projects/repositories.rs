@@ -48,7 +48,10 @@ struct Listed {
 pub fn find_repositories(project: &Path) -> Result<Vec<Repository>> {
     let mut names: BTreeMap<String, Option<String>> = BTreeMap::new();
     let mut found = Vec::new();
-    search(project, &mut Vec::new(), &mut found);
+    // The root is the first thing typed of any path, and never a project.
+    if project.parent().is_some() {
+        search(project, &mut Vec::new(), &mut found);
+    }
     names.extend(found.iter().filter_map(|folder| Some((relative_path(project, folder)?, None))));
     for Listed { path, display_name } in listed(project)? {
         // One that is listed but not cloned yet is left out.

@@ -46,9 +46,8 @@ impl OwnedRun {
         let mut output = tail.text();
         if status.is_none() {
             let time = short_duration(limits.check_seconds.saturating_mul(1000));
-            output = format!("{output}\n[It did not end within its time limit of {time}, or printed over 256 MiB.]")
-                .trim()
-                .to_owned();
+            let remark = format!("[It did not end within its time limit of {time}, or printed over 256 MiB.]");
+            output = if output.is_empty() { remark } else { format!("{output}\n{remark}") };
         }
         let passed = status.is_some_and(|status| status.success());
         self.emit(EventBody::Check { command: command.to_owned(), output: output.clone(), passed });

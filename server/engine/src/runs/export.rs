@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use goalpost_model::{
-    Locale, Phrase,
+    Locale, Phrase, Problem,
     event::EventBody,
     phrase,
     run::{dollars, path_in_project, short_duration},
@@ -20,7 +20,8 @@ fn fenced(text: &str) -> String {
 }
 
 impl Engine {
-    pub fn export(&self, id: &str, locale: Locale, out: &mut impl Write) -> Result<()> {
+    pub fn export(&self, id: &str, locale: Locale) -> Result<String> {
+        let mut out = Vec::new();
         let (run, say) = (self.run(id, locale)?, |phrase: Phrase| phrase.text(locale));
         writeln!(out, "# {}\n\n**{}** {}\n", run.title, run.status.name(), run.reason.unwrap_or_default())?;
         let tokens = format!("{} / {}", run.usage.input_tokens, run.usage.output_tokens);
@@ -54,7 +55,7 @@ impl Engine {
                 run.changed_files.iter().map(|file| path_in_project(&file.repository, &file.path)).collect();
             writeln!(out, "\n## {}\n\n{}", say(phrase!("Changes")), fenced(&text::printable(&files.join("\n"))))?;
         }
-        Ok(())
+        String::from_utf8(out).map_err(Problem::internal)
     }
 }
 

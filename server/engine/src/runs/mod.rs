@@ -30,6 +30,7 @@ use crate::{
     bell::Topic,
     changes::{Changes, Keeper},
     markdown,
+    store::Tables,
 };
 
 /// Which of a run's events to read.
@@ -92,7 +93,7 @@ impl Engine {
 
     /// Where [`Self::updates`] starts for a reader who wants only what is still to come.
     pub fn present_position(&self) -> Result<i64> {
-        self.store.read(|tables| tables.last_position())
+        self.store.read(Tables::last_position)
     }
 
     /// What has happened to any run since `position`, each with the position after it.
@@ -133,7 +134,7 @@ impl Engine {
             let problem = Problem::conflict("nothing-to-undo", phrase!("This run changed nothing that git covers."));
             return Err(problem.hint(phrase!("Ignored files and folders outside git have no undo.")));
         }
-        let unfinished = self.store.read(|tables| tables.unfinished_runs())?;
+        let unfinished = self.store.read(Tables::unfinished_runs)?;
         if let Some(other) =
             unfinished.iter().find(|other| other.status == Status::Running && other.overlaps(&run.record))
         {

@@ -177,7 +177,7 @@ impl OwnedRun {
         if outcome.reason.code == "storage-failed" {
             drop(fs::remove_file(self.engine.home.reserve()));
         }
-        if self.record.status == Status::Running && !self.record.undone {
+        if mem::take(&mut self.changes.is_open) {
             if let Err(problem) = self.update_changes() {
                 self.notice(phrase!("The list of changes may be incomplete: %{problem}", problem), true);
             }

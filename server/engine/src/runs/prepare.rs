@@ -54,7 +54,7 @@ impl Engine {
             Some(Err(problem)) if problem.code != "agent-unknown" => return Err(problem),
             found => found.and_then(Result::ok),
         };
-        let family = agent.as_ref().map_or(name, |agent| agent.family_name());
+        let family = if let Some(agent) = &agent { agent.family_name() } else { name };
         Ok(self.render_steps(&prepared, family, agent.as_ref())?.0)
     }
 

@@ -14,7 +14,7 @@ use crate::{Result, bell::Topic, now};
 
 const LONGEST_BACKOFF_SECONDS: u64 = 1800;
 /// A timer stands still while the machine sleeps, so a long wait looks at the clock this often.
-const LONGEST_NAP: Duration = Duration::from_secs(60);
+const LONGEST_NAP: Duration = Duration::from_mins(1);
 
 impl OwnedRun {
     /// Carries the run to its end on a thread of its own, which outlives every process that it starts.

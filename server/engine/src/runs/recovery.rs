@@ -6,10 +6,10 @@ use std::{
     time::Duration,
 };
 
-use goalpost_model::run::Status;
+use goalpost_model::{phrase, run::Status};
 
 use super::{owned::OwnedRun, reason::Outcome};
-use crate::{Engine, Result, bell::Topic};
+use crate::{Engine, Result, bell::Topic, store::Tables};
 
 const CLOSING_TIME: Duration = Duration::from_secs(20);
 
@@ -17,6 +17,7 @@ impl Engine {
     /// Keeps watch over other processes' runs. With `adopts`, takes over those left queued or waiting.
     pub fn supervise(self: &Arc<Self>, adopts: bool) -> Result<()> {
         self.ownership.adopts.store(adopts, Ordering::SeqCst);
+        self.home.clear_old_staging();
         self.bell.hear_others()?;
         let (sender, rings) = mpsc::sync_channel(1);
         self.bell.listen(move |topic| {
@@ -37,7 +38,7 @@ impl Engine {
     /// Deals with each unfinished run whose owner is gone, and leaves the others alone.
     pub fn settle_orphans(self: &Arc<Self>) -> Result<()> {
         let mut adopted = Vec::new();
-        for listed in self.store.read(|tables| tables.unfinished_runs())? {
+        for listed in self.store.read(Tables::unfinished_runs)? {
             if self.ownership.is_closing() || self.ownership.is_ours(&listed.id) {
                 continue;
             }
@@ -57,12 +58,20 @@ impl Engine {
             match run.record.status {
                 status if status.is_final() => {}
                 _ if is_cancelled => run.settle(Outcome::cancelled()),
-                Status::Running => run.settle(Outcome::interrupted()),
+                Status::Running => {
+                    run.notice(
+                        phrase!("The changes were read after the crash, so they include any edits made since."),
+                        true,
+                    );
+                    run.settle(Outcome::interrupted());
+                }
                 _ => adopted.push(run),
             }
         }
         // Only now, so that each finds the ones queued before it owned.
-        adopted.into_iter().for_each(|run| drop(run.start()));
+        for run in adopted {
+            run.start();
+        }
         Ok(())
     }
 

@@ -102,6 +102,10 @@ impl Engine {
             return Err(Problem::bad_input("invalid-answers", phrase!("%{label} is required.", label = "project"))
                 .at("project"));
         }
+        if targets.project.path.parent().is_none() {
+            let problem = Problem::bad_input("folder-missing", phrase!("Choose a folder below the root."));
+            return Err(problem.hint(phrase!("Give the full path of an existing folder.")));
+        }
         self.pass_gate(package, &agent, &targets.project.path)?;
         let (rendered, steps) = self.render_steps(&prepared, agent.family_name(), Some(&agent))?;
         let (scope, limits) = (Scope::of(targets)?, Limits::default().with(submission.limits));
@@ -178,6 +182,9 @@ impl Engine {
 
 /// A limit that is used up and not set anew grows by what the run was first allowed.
 fn raised_limits(run: &Record, allowance: Limits, requested: RequestedLimits) -> Result<Limits> {
+    if let Some(name) = requested.unusable().next() {
+        return Err(Problem::bad_input("invalid-limit", phrase!("A limit must be more than zero.")).at(name));
+    }
     let (mut limits, seconds, cost) = (run.limits, run.elapsed_ms.div_ceil(1000), run.usage.cost_usd.unwrap_or(0.0));
     if run.rounds >= limits.max_rounds {
         limits.max_rounds = run.rounds.saturating_add(allowance.max_rounds);
@@ -193,8 +200,7 @@ fn raised_limits(run: &Record, allowance: Limits, requested: RequestedLimits) ->
         ("timeoutSeconds", seconds >= limits.timeout_seconds),
         ("maxCostUsd", limits.max_cost_usd.is_some_and(|most| cost >= most)),
     ];
-    match used_up.into_iter().find_map(|(name, is_used_up)| is_used_up.then_some(name)).or(requested.unusable().next())
-    {
+    match used_up.into_iter().find_map(|(name, is_used_up)| is_used_up.then_some(name)) {
         Some(name) => {
             Err(Problem::bad_input("limit-used-up", phrase!("The run has already used up this limit: %{name}.", name))
                 .hint(phrase!("Limits count over the whole run. Give a higher one."))

@@ -151,11 +151,10 @@ impl Engine {
     pub fn remove_skill(&self, name: &str, project: Option<&str>) -> Result<Vec<String>> {
         let mut installations = self.installations(name, project)?;
         // With a project named, the user's own copy stays if the project has one.
-        if let Some(project) = self
-            .optional_folder(project)?
-            .filter(|project| installations.iter().any(|(folder, _)| folder.starts_with(project)))
-        {
-            installations.retain(|(folder, _)| folder.starts_with(&project));
+        let project = self.optional_folder(project)?;
+        let is_projects = |(folder, _): &(PathBuf, Receipt)| folder.ancestors().nth(3) == project.as_deref();
+        if installations.iter().any(is_projects) && project.as_ref() != Some(&self.environment.home) {
+            installations.retain(is_projects);
         }
         installations
             .iter()

@@ -113,7 +113,7 @@ fn find_skills(fetched: &Fetched, wants_all: bool) -> Result<BTreeMap<String, Co
     for folder in source::folders_holding(&fetched.folder, SKILL_FILE, SEARCH_DEPTH) {
         match SkillFile::read(&folder) {
             Ok(file) => {
-                drop(found.entry(file.name).or_default().entry(variety_of(&folder, &fetched.folder)).or_insert(folder))
+                found.entry(file.name).or_default().entry(variety_of(&folder, &fetched.folder)).or_insert(folder);
             }
             Err(problem) => unreadable = Some(problem),
         }

@@ -26,7 +26,7 @@ pub fn download(url: &str, folder: &Path) -> Result<NamedTempFile> {
         .timeout_connect(Some(Duration::from_secs(15)))
         .timeout_recv_response(Some(Duration::from_secs(30)));
     let response =
-        request.timeout_global(Some(Duration::from_secs(300))).build().call().map_err(|error| unreachable(&error))?;
+        request.timeout_global(Some(Duration::from_mins(5))).build().call().map_err(|error| unreachable(&error))?;
     let mut file = NamedTempFile::new_in(folder)?;
     let bytes = io::copy(&mut response.into_body().into_reader().take(UNPACKED_BYTES + 1), &mut file)
         .map_err(|error| unreachable(&error))?;

@@ -55,7 +55,7 @@ fn event(row: &Row, locale: Locale) -> Result<Event> {
     Ok(Event { seq: row.get::<_, i64>("seq")?.unsigned_abs(), at: row.get("at")?, body, html: None })
 }
 
-impl Tables<'_> {
+impl Tables {
     pub fn append_events(&self, run: &str, events: &[NewEvent]) -> Result<()> {
         let mut insert = self
             .0

@@ -4,11 +4,11 @@ mod events;
 mod folders;
 mod runs;
 
-use std::{fs::File, path::Path, sync::Mutex, time::Duration};
+use std::{fs::File, os::unix::fs::OpenOptionsExt, path::Path, sync::Mutex, time::Duration};
 
 use goalpost_model::{Problem, ProblemKind, phrase};
 use rusqlite::{
-    Connection, ToSql, TransactionBehavior,
+    Connection, ToSql, Transaction, TransactionBehavior,
     types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef},
 };
 use rusqlite_migration::{M, Migrations};
@@ -21,16 +21,20 @@ use crate::{Result, lock};
 /// A released migration is never edited. A change of the schema is one more.
 const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/1.sql"))];
 
-pub(crate) struct Store(Mutex<Connection>);
+pub(crate) struct Store(Mutex<Tables>);
 
-/// The database within one transaction.
-pub(crate) struct Tables<'a>(&'a Connection);
+/// The database, which is only ever lent out within a transaction.
+pub(crate) struct Tables(Connection);
 
 impl Store {
     pub fn open(path: &Path) -> Result<Self> {
         // Two first starts at once must not both set the database up.
         let turn = File::create(path.with_extension("lock"))?;
         turn.lock()?;
+        if !path.exists() {
+            // Transcripts are for their owner alone.
+            File::options().create(true).append(true).mode(0o600).open(path)?;
+        }
         let mut connection = Connection::open(path).map_err(failed)?;
         connection.busy_timeout(Duration::from_secs(30)).map_err(failed)?;
         let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; \
@@ -39,7 +43,7 @@ impl Store {
         Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|error| {
             failed(error).hint(phrase!("If a newer Goalpost wrote this database, use that version."))
         })?;
-        Ok(Self(Mutex::new(connection)))
+        Ok(Self(Mutex::new(Tables(connection))))
     }
 
     pub fn read<T>(&self, work: impl FnOnce(&Tables) -> rusqlite::Result<T>) -> Result<T> {
@@ -55,9 +59,9 @@ impl Store {
         behavior: TransactionBehavior,
         work: impl FnOnce(&Tables) -> rusqlite::Result<T>,
     ) -> Result<T> {
-        let mut connection = lock(&self.0);
-        let transaction = connection.transaction_with_behavior(behavior).map_err(failed)?;
-        let result = work(&Tables(&transaction)).map_err(failed)?;
+        let tables = lock(&self.0);
+        let transaction = Transaction::new_unchecked(&tables.0, behavior).map_err(failed)?;
+        let result = work(&tables).map_err(failed)?;
         transaction.commit().map_err(failed)?;
         Ok(result)
     }

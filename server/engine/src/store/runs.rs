@@ -29,7 +29,7 @@ fn record(row: &Row) -> Result<Record> {
     row.get::<_, Json<_>>("record").map(|json| json.0)
 }
 
-impl Tables<'_> {
+impl Tables {
     pub fn insert_run(&self, run: &Record, goal: &str, idempotency_key: Option<&str>) -> Result<()> {
         let words =
             [&run.id, &run.title, &run.project, &goal[..goal.floor_char_boundary(1000)]].join("\n").to_lowercase();

@@ -136,11 +136,7 @@ async fn show_transcript(
 #[utoipa::path(get, path = "/api/runs/{id}/export", responses((status = 200, body = String, content_type = "text/markdown")))]
 async fn export_run(context: Context, Path(id): Path<String>) -> Result<impl IntoResponse, Refusal> {
     let disposition = format!("attachment; filename=\"run-{}.md\"", goalpost_model::share::segment(&id));
-    let export = move |engine: &std::sync::Arc<goalpost_engine::Engine>, locale| {
-        let mut markdown = Vec::new();
-        engine.export(&id, locale, &mut markdown).map(|()| markdown)
-    };
-    let Json(markdown) = context.ask(export).await?;
+    let Json(markdown) = context.ask(move |engine, locale| engine.export(&id, locale)).await?;
     Ok((
         [(header::CONTENT_TYPE, "text/markdown; charset=utf-8".to_owned()), (header::CONTENT_DISPOSITION, disposition)],
         markdown,

@@ -213,16 +213,16 @@ impl Conversation for Acp {
         match self.rpc.read(line, out) {
             Some(Incoming::Response { method, result }) => self.read_response(method, result, out),
             Some(Incoming::Request { id, method, params }) if method == "session/request_permission" => {
-                self.permit(&id, &params, out)
+                self.permit(&id, &params, out);
             }
             Some(Incoming::Request { id, .. }) => rpc::answer_unknown(&id, out),
             // Loading a session replays its old updates.
             Some(Incoming::Notification { .. }) if !self.rpc.awaits("session/prompt") => {}
             Some(Incoming::Notification { method, params }) if method == "session/update" => {
-                self.read_update(&params["update"], line, out)
+                self.read_update(&params["update"], line, out);
             }
             Some(Incoming::Notification { method, params }) if method.starts_with(SESSION_EVENTS) => {
-                self.read_session_event(&params, out)
+                self.read_session_event(&params, out);
             }
             Some(Incoming::Notification { .. }) => out.unknown(line),
             None => {}

@@ -71,10 +71,10 @@ pub fn register(registry: &mut Handlebars<'_>) {
 pub fn apply(template: &mut Template) {
     for element in &mut template.elements {
         match element {
-            TemplateElement::Expression(tag) | TemplateElement::HtmlExpression(tag) => {
-                if tag.params.is_empty() && tag.hash.is_empty() && matches!(tag.name, Parameter::Path(_)) {
-                    tag.params = vec![std::mem::replace(&mut tag.name, Parameter::Name(PRINT.into()))];
-                }
+            TemplateElement::Expression(tag) | TemplateElement::HtmlExpression(tag)
+                if tag.params.is_empty() && tag.hash.is_empty() && matches!(tag.name, Parameter::Path(_)) =>
+            {
+                tag.params = vec![std::mem::replace(&mut tag.name, Parameter::Name(PRINT.into()))];
             }
             TemplateElement::HelperBlock(block) => apply_to_block(block),
             TemplateElement::DecoratorBlock(block) | TemplateElement::PartialBlock(block) => {

@@ -100,10 +100,10 @@ impl<'a> Walk<'a> {
             match element {
                 _ if self.tags > MOST_TAGS => return Err(Fault::TooMany),
                 TemplateElement::PartialExpression(call) | TemplateElement::PartialBlock(call) => {
-                    self.include(call, depth + 1)?
+                    self.include(call, depth + 1)?;
                 }
                 TemplateElement::HelperBlock(_) => {
-                    children(element).try_for_each(|child| self.visit(child, depth + 1))?
+                    children(element).try_for_each(|child| self.visit(child, depth + 1))?;
                 }
                 _ => {}
             }

@@ -1,0 +1,96 @@
+//! The rules that browser and server share.
+
+use goalpost_model::{
+    prelude::{fill, route},
+    scope::{Access, Mark, access_of},
+    share::{is_local_path, split_words},
+    submission::{Submission, Value},
+};
+use proptest::{
+    prelude::*,
+    test_runner::{Config, RngSeed},
+};
+
+/// Text made of what matters to a prelude: slash words, blanks and line breaks.
+fn lines() -> impl Strategy<Value = String> {
+    let piece = prop::sample::select(
+        &["/survey", "/survey-ui", "/goal", "/", " ", "\t", "\n", "\r\n", "\u{2028}", "茶", "tea", "{topic}"][..],
+    );
+    prop::collection::vec(piece, 0..12).prop_map(|pieces| pieces.concat())
+}
+
+fn answered(name: &str, text: &str) -> Submission {
+    let values = [(name.to_owned(), Value::Text(text.to_owned()))].into();
+    Submission { preset: "goal".into(), project: "/my shop".into(), values, ..Submission::default() }
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn adding_a_prelude_twice_equals_adding_it_once(text in lines(), bound in any::<bool>()) {
+        let skill = bound.then_some("survey");
+        let once = route(&text, skill);
+        prop_assert_eq!(route(&once, skill), once);
+    }
+
+    #[test]
+    fn a_prelude_is_one_line_that_starts_with_its_skill_once(text in lines()) {
+        let line = route(&text, Some("survey"));
+        let words: Vec<&str> = line.split_whitespace().collect();
+        prop_assert!(!line.contains(['\n', '\r', '\u{2028}']), "a line break is left");
+        prop_assert_eq!(words[0], "/survey");
+        prop_assert_ne!(words.get(1), Some(&"/survey"));
+    }
+
+    #[test]
+    fn an_answer_is_never_read_as_a_placeholder(text in lines()) {
+        prop_assert_eq!(fill("<{topic}>", |_| Some(text.clone())), format!("<{text}>"));
+    }
+
+    #[test]
+    fn a_link_gives_back_the_answers(name in "agent|project|topic|a b&c", text in "\\PC{1,30}") {
+        let submission = answered(&name, &text);
+        let link = submission.link();
+        prop_assert_eq!(Submission::from_query("goal", link.split_once('?').unwrap().1), submission);
+    }
+
+    #[test]
+    fn a_copied_command_keeps_an_answer_as_one_word(text in "[\\PC\n]{1,30}") {
+        let words = split_words(&answered("topic", &text).command_line()).unwrap();
+        prop_assert_eq!(words, ["goalpost", "run", "goal", "--project", "/my shop", "--set", &format!("topic={text}")]);
+    }
+}
+
+#[test]
+fn a_longer_slash_word_is_another_word() {
+    assert_eq!(route("/survey-ui tea", Some("survey")), "/survey /survey-ui tea");
+    assert_eq!(route("/survey  /survey a \n\n b", Some("survey")), "/survey a b");
+}
+
+#[test]
+fn marking_one_repository_write_makes_the_others_read_only() {
+    let results = |marks: &[(&str, Access)]| {
+        let marks: Vec<Mark> = marks.iter().map(|&(path, access)| Mark { path: path.into(), access }).collect();
+        [".", "web", "web/vendor", "webshop"].map(|path| access_of(path, &marks).to_string())
+    };
+    assert_eq!(results(&[]), ["write"; 4]);
+    assert_eq!(results(&[("web", Access::Write)]), ["read", "write", "read", "read"]);
+    assert_eq!(results(&[("web", Access::Read)]), ["write", "read", "read", "write"]);
+}
+
+#[test]
+fn only_a_path_on_this_site_is_local() {
+    assert!(is_local_path("/presets/goal?project=//x"));
+    for foreign in [
+        "https://example.com",
+        "//example.com",
+        "/\\example.com",
+        "/\t/example.com",
+        "/.//example.com",
+        "javascript:x",
+        "",
+    ] {
+        assert!(!is_local_path(foreign), "{foreign}");
+    }
+}
