@@ -1,0 +1,24 @@
+// Whether pages slow down as runs pile up.
+import type { Server } from '../../harness/server.ts';
+import type { Rig } from '../rig.ts';
+import { seedRuns } from '../seed.ts';
+import { type Row, ratioRow } from '../table.ts';
+import { paired, responseTime } from '../timing.ts';
+
+const PAGES = { Home: '/', 'The run list': '/runs', '`GET /api/runs`': '/api/runs' };
+
+async function serverWith(rig: Rig, runs: number): Promise<Server> {
+  const installation = rig.install();
+  await seedRuns(installation, runs);
+  return installation.goalpost.serve();
+}
+
+export async function history(rig: Rig): Promise<Row[]> {
+  const [many, few] = [await serverWith(rig, 10_000), await serverWith(rig, 100)];
+  const rows: Row[] = [];
+  for (const [name, path] of Object.entries(PAGES)) {
+    const times = await paired(201, responseTime(many, path), responseTime(few, path));
+    rows.push(ratioRow(`${name}, with 10,000 runs against 100`, times, 1.5));
+  }
+  return rows;
+}

@@ -1,0 +1,53 @@
+// Runs the groups one after another. Progress goes to stderr, and the table to stdout.
+import { crowd } from './groups/crowd.ts';
+import { discovery } from './groups/discovery.ts';
+import { firstLoad } from './groups/first-load.ts';
+import { flood } from './groups/flood.ts';
+import { history } from './groups/history.ts';
+import { idle } from './groups/idle.ts';
+import { longRun } from './groups/long-run.ts';
+import { overhead } from './groups/overhead.ts';
+import { start } from './groups/start.ts';
+import { throughput } from './groups/throughput.ts';
+import { Rig } from './rig.ts';
+import { type Row, table } from './table.ts';
+import { within } from './timing.ts';
+
+const GROUP_SECONDS = 120;
+const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
+  'first-load': firstLoad,
+  idle,
+  start,
+  throughput,
+  flood,
+  overhead,
+  history,
+  'long-run': longRun,
+  discovery,
+  crowd,
+};
+
+const names = Object.keys(GROUPS);
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : names;
+const unknown = wanted.filter((name) => !names.includes(name));
+if (unknown.length > 0) {
+  console.error(`No group is called ${unknown.join(' or ')}. Choose from: ${names.join(', ')}.`);
+  process.exit(2);
+}
+
+const rows: Row[] = [];
+for (const [name, measure] of Object.entries(GROUPS).filter(([name]) => wanted.includes(name))) {
+  const began = performance.now();
+  const rig = await Rig.start();
+  try {
+    rows.push(...(await within(GROUP_SECONDS, name, measure(rig))));
+  } catch (error) {
+    console.error(error);
+    rows.push({ what: `\`${name}\``, measured: 'could not be measured', holds: false });
+  } finally {
+    await rig.destroy();
+  }
+  console.error(`${name}: ${Math.round((performance.now() - began) / 1000)} s`);
+}
+console.log(table(rows));
+process.exitCode = rows.some(({ holds }) => holds === false) ? 1 : 0;
