@@ -72,16 +72,17 @@ pub fn output_vault(state: State, field: &Field) -> AnyView {
     )
 }
 
-/// Off, and each access that is allowed.
+/// No mark, and each access that is allowed.
 fn access_switch(
     group: &str,
     name: &str,
+    unmarked: String,
     allowed: &[Access],
     access: impl Fn() -> Option<Access> + Send + Sync + 'static,
     set: Callback<Option<Access>>,
 ) -> AnyView {
     let options =
-        [(None, "", t!("Off")), (Some(Access::Read), "read", t!("Read")), (Some(Access::Write), "write", t!("Write"))];
+        [(None, "", unmarked), (Some(Access::Read), "read", t!("Read")), (Some(Access::Write), "write", t!("Write"))];
     let options = options
         .into_iter()
         .filter(|(access, ..)| access.is_none_or(|access| allowed.contains(&access)))
@@ -94,7 +95,8 @@ fn access_switch(
 }
 
 fn folder_line(name: String, path: String, remarks: AnyView, switch: AnyView) -> AnyView {
-    view! { <li><span class="folder-name"><strong>{name}</strong><code>{path}</code></span><span class="remarks">{remarks}</span>{switch}</li> }.into_any()
+    let path = (path != name && path != scope::ROOT).then(|| widgets::code(&path));
+    view! { <li><span class="folder-name"><strong>{name}</strong>{path}</span><span class="remarks">{remarks}</span>{switch}</li> }.into_any()
 }
 
 pub fn repositories(state: State, field: &Field) -> AnyView {
@@ -137,6 +139,7 @@ fn repository_line(state: State, field: &Field, repository: Repository) -> AnyVi
     let switch = access_switch(
         &format!("{}-{}", id_of(field), repository.path),
         &repository.name,
+        t!("Default"),
         &field.allowed_access,
         marked,
         mark,
@@ -183,6 +186,7 @@ pub fn references(state: State, field: &Field) -> AnyView {
             let switch = access_switch(
                 &format!("{group}-{}", folder.path),
                 &folder.name,
+                t!("Off"),
                 &allowed,
                 access,
                 Callback::new(move |access| set(&path.get_value(), access)),

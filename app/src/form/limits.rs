@@ -21,8 +21,7 @@ pub fn done_when(state: State) -> AnyView {
         };
         suggested.map(chip).into_any()
     });
-    let control =
-        view! { {Text::new("done-when", value, set).monospace().control()}<div class="chips">{suggestion}</div> };
+    let control = view! { {Text::new("done-when", value, set).monospace().placeholder(t!("For example: npm test")).control()}<div class="chips">{suggestion}</div> };
     let hint =
         t!("Goalpost runs this command itself when the agent claims to be done. If it fails, the agent goes on.");
     widgets::field(
@@ -80,7 +79,7 @@ impl Limit {
             Self::Time => t!("Time (minutes)"),
             Self::Cost => t!("Cost (USD)"),
             Self::Silence => t!("Silence (minutes)"),
-            Self::Check => t!("Done-when command (minutes)"),
+            Self::Check => t!("Check (minutes)"),
         }
     }
 

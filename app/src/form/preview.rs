@@ -28,7 +28,7 @@ pub fn preview(state: State) -> AnyView {
         let name = |rendered: Rendered| match (rendered.variant, rendered.used_fallback) {
             (Some(variant), true) => t!("Variant: %{variant} (fallback)", variant),
             (Some(variant), false) => t!("Variant: %{variant}", variant),
-            (None, _) => rendered.locale,
+            (None, _) => t!("Language: %{locale}", locale = rendered.locale),
         };
         rendered.get().map(|rendered| widgets::badge(Tone::Neutral, None, name(rendered))).into_any()
     });

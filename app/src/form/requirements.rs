@@ -42,13 +42,6 @@ fn install_link(state: State, skills: &[&str], label: String) -> AnyView {
 }
 
 fn line(state: State, row: &RequirementRow) -> AnyView {
-    let kind = match row.kind.as_str() {
-        SKILL => t!("Skill"),
-        CLI => t!("Program"),
-        AGENT => t!("Agent"),
-        other => other.to_owned(),
-    };
-    let name = if row.kind == AGENT && row.name == "any" { t!("Any agent") } else { row.name.clone() };
     let badge = match row.satisfied {
         Some(true) => {
             widgets::badge(Tone::Good, Some(lu::LuCheck), if row.kind == SKILL { t!("Installed") } else { t!("Ready") })
@@ -67,7 +60,7 @@ fn line(state: State, row: &RequirementRow) -> AnyView {
     };
     view! {
         <li>
-            <div class="requirement"><strong>{name}</strong><span class="note">{kind}</span>{badge}</div>
+            <div class="requirement">{widgets::requirement_title(&row.kind, &row.name)}{badge}</div>
             {bound}
             {row.detail.as_deref().filter(|_| row.install_url.is_none()).map(widgets::note)}
             {row.output.as_deref().map(widgets::preformatted)}

@@ -102,7 +102,7 @@ fn line(skill: &Skill, agents: &[Agent], project: RwSignal<String>) -> AnyView {
     });
     let details = view! {
         {(!skill.description.is_empty()).then(|| view! { <p class="description">{skill.description.clone()}</p> })}
-        <div class="chips">{all(agents.iter().map(state))}</div>
+        <div class="chips">{if skill.folders.is_empty() { badge(Tone::Neutral, Some(lu::LuMinus), t!("Not installed")) } else { all(agents.iter().map(state)) }}</div>
         {widgets::facts(facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())}
         {task.error_view()}
         {widgets::dynamic(move || update.get().map(|found| changes(found, move |call| task.run(call, move |_| update.set(None)), project)).into_any())}

@@ -1,11 +1,14 @@
 //! One entry of the transcript.
 
-use goalpost_model::event::EventBody;
+use goalpost_model::{event::EventBody, run::Status};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
 use super::window::Entry;
 use crate::widgets::{self, Icon, Tone, all, icon, preformatted};
+
+/// A tool's input that fits in its folded line is not shown again below.
+const SHORT_LINE_BYTES: usize = 30;
 
 pub fn draw(Entry { event, result }: Entry) -> AnyView {
     match &event.body {
@@ -36,7 +39,8 @@ pub fn draw(Entry { event, result }: Entry) -> AnyView {
                     .map(|(output, _)| preformatted(output))
                     .into_any()
             });
-            folded(lu::LuTerminal, name.clone(), text, failure, all([preformatted(text), output]))
+            let input = (text.len() > SHORT_LINE_BYTES || text.contains('\n')).then(|| preformatted(text));
+            folded(lu::LuTerminal, name.clone(), text, failure, all([input.into_any(), output]))
         }
         EventBody::Check { command, output, passed: true } => folded(
             lu::LuShieldCheck,
@@ -54,8 +58,8 @@ pub fn draw(Entry { event, result }: Entry) -> AnyView {
         ),
         EventBody::Notice { text, warning: true } => remark(Tone::Warning, icon(lu::LuTriangleAlert), text),
         EventBody::Notice { text, .. } => remark(Tone::Neutral, icon(lu::LuInfo), text),
+        EventBody::Status { status: Status::Queued | Status::Running, .. } | EventBody::Usage { .. } => ().into_any(),
         EventBody::Status { status, text } => remark(Tone::Neutral, widgets::status::badge(*status), text),
-        EventBody::Usage { .. } => ().into_any(),
     }
 }
 

@@ -1,6 +1,9 @@
 //! Badges, callouts, and the empty, loading and error states.
 
-use goalpost_model::ApiError;
+use goalpost_model::{
+    ApiError,
+    requirement::{AGENT, CLI, SKILL},
+};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
@@ -64,4 +67,16 @@ pub fn empty(symbol: Icon, title: String, next_step: &str) -> AnyView {
 pub fn loading() -> AnyView {
     view! { <div class="loading" role="status" aria-label=t!("Loading")><span></span><span></span><span></span></div> }
         .into_any()
+}
+
+/// A requirement's name, and what kind of thing it is.
+pub fn requirement_title(kind: &str, name: &str) -> AnyView {
+    let (name, kind) = match kind {
+        AGENT if name == "any" => (t!("Any agent"), None),
+        AGENT => (name.to_owned(), Some(t!("Agent"))),
+        SKILL => (name.to_owned(), Some(t!("Skill"))),
+        CLI => (name.to_owned(), Some(t!("Program"))),
+        other => (name.to_owned(), Some(other.to_owned())),
+    };
+    view! { <strong>{name}</strong>{kind.map(|kind| view! { <span class="note">{kind}</span> })} }.into_any()
 }

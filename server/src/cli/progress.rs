@@ -63,9 +63,9 @@ fn first_line(text: &str) -> String {
 
 fn line(body: &EventBody) -> Option<String> {
     Some(match body {
-        EventBody::Status { status: Status::Queued, text } if !text.contains(':') => return None,
-        EventBody::Status { status: Status::Queued | Status::Waiting, text }
-        | EventBody::Notice { text, warning: true } => styled(WARNING, &format!("! {text}")),
+        EventBody::Status { status: Status::Waiting, text } | EventBody::Notice { text, warning: true } => {
+            styled(WARNING, &format!("! {text}"))
+        }
         EventBody::Notice { text, .. } => styled(DIM, text),
         EventBody::Step { number, of, text } => styled(BOLD, &format!("\nStep {number} of {of}: {text}")),
         EventBody::Round { number } => styled(BOLD, &format!("\nRound {number}")),

@@ -1,6 +1,6 @@
 //! One source on the install page, and the skills that it turns out to have.
 
-use goalpost_model::skill::{SkillFile, SkillRequest, StagedSkill, StagedSkills};
+use goalpost_model::skill::{SkillFile, SkillRequest, StagedSkill, StagedSkills, short_commit};
 use icondata_lu as lu;
 use leptos::{ev::SubmitEvent, prelude::*};
 
@@ -85,8 +85,10 @@ impl Source {
         };
         let found = widgets::dynamic(move || {
             let Some(staged) = self.staged.get() else { return ().into_any() };
-            let commit =
-                staged.commit.as_deref().map(|commit| widgets::facts(vec![(t!("Commit"), widgets::code(commit))]));
+            let commit = staged
+                .commit
+                .as_deref()
+                .map(|commit| widgets::facts(vec![(t!("Commit"), widgets::code(short_commit(commit)))]));
             let is_only = staged.skills.len() == 1;
             all(commit.into_iter().chain(staged.skills.into_iter().map(|skill| self.skill(skill, is_only))))
         });

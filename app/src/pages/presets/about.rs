@@ -53,7 +53,7 @@ pub fn requirements(preset: &Preset) -> AnyView {
         let bound = Some(requirement.bound_by(&preset.form.commands)).filter(|commands| !commands.is_empty());
         let details = bound.map(|commands| widgets::note(&t!("Used by: %{commands}", commands = commands.join(", "))));
         widgets::row(
-            view! { <strong>{requirement.cache_key.clone()}</strong>{probe} }.into_any(),
+            all([widgets::requirement_title(&requirement.kind, &requirement.name), probe.into_any()]),
             details.into_any(),
             ().into_any(),
         )

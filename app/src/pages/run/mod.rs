@@ -76,7 +76,7 @@ fn page(id: &str, run: Memo<Option<Run>>) -> AnyView {
         widgets::dynamic(move || run.read().as_ref().map(outcome::facts).into_any()),
         goal,
         widgets::section(t!("Transcript"), transcript(id, is_running)),
-        part(run, |run| run.ended_at.unwrap_or_default().to_string(), follow_up::follow_up),
         part(run, state_of, changes::changes),
+        part(run, |run| run.ended_at.unwrap_or_default().to_string(), follow_up::follow_up),
     ])
 }

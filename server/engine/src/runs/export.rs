@@ -6,7 +6,7 @@ use goalpost_model::{
     Locale, Phrase, Problem,
     event::EventBody,
     phrase,
-    run::{dollars, path_in_project, short_duration},
+    run::{Status, dollars, path_in_project, short_duration},
 };
 
 use super::Window;
@@ -75,7 +75,7 @@ fn paragraph(body: EventBody, locale: Locale) -> Option<String> {
             if passed { phrase!("Check passed") } else { phrase!("Check failed") },
             &format!("$ {command}\n{output}"),
         ),
+        EventBody::Status { status: Status::Queued | Status::Running, .. } | EventBody::Usage { .. } => return None,
         EventBody::Status { text, .. } | EventBody::Notice { text, .. } => format!("> {}", text.replace('\n', "\n> ")),
-        EventBody::Usage { .. } => return None,
     })
 }

@@ -81,7 +81,9 @@ impl OwnedRun {
                 run.clock = Some(Instant::now());
                 run.announce(phrase!("Started."));
             } else if blockers != run.record.waits_for {
-                run.enter(Outcome::queued(&blockers));
+                let queued = Outcome::queued(&blockers);
+                run.notice(queued.reason.text.clone(), false);
+                run.enter(queued);
                 run.record.waits_for = blockers;
             }
             Ok(())
