@@ -4,10 +4,32 @@ use std::collections::BTreeMap;
 
 use macro_rules_attribute::apply;
 
-use crate::run::Boundary;
+use crate::{Phrase, phrase, run::Boundary};
+
+/// When an agent says what its work costs.
+#[apply(wire)]
+#[derive(Copy, Eq)]
+pub enum CostReport {
+    Always,
+    WherePriceKnown,
+    Never,
+}
+
+impl CostReport {
+    /// What to tell a user who sets a cost limit.
+    pub fn warning(self, name: &str) -> Option<Phrase> {
+        match self {
+            Self::Always => None,
+            Self::WherePriceKnown => Some(phrase!(
+                "%{name} reports no cost for a model whose price it does not know. Then the cost limit cannot stop it.",
+                name
+            )),
+            Self::Never => Some(phrase!("%{name} reports no cost, so the cost limit cannot stop it.", name)),
+        }
+    }
+}
 
 #[apply(wire)]
-#[allow(clippy::struct_excessive_bools, reason = "independent facts about an agent")]
 pub struct Agent {
     pub name: String,
     pub label: String,
@@ -16,7 +38,7 @@ pub struct Agent {
     /// The program, where it was found.
     pub path: Option<String>,
     pub native_goal: bool,
-    pub reports_cost: bool,
+    pub reports_cost: CostReport,
     /// Whether Goalpost's tests run this family's real CLI.
     pub tested: bool,
     pub skill_folders: Vec<String>,

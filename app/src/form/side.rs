@@ -91,10 +91,12 @@ fn warnings(state: State) -> AnyView {
         }) {
             warnings.push(t!("%{folder} is not under git, so it has no diff and no undo.", folder = repository.name));
         }
-        if let Some(agent) = answers.limits.max_cost_usd.and_then(|_| state.agent()).filter(|agent| !agent.reports_cost)
-        {
-            warnings.push(t!("%{name} reports no cost, so the cost limit cannot stop it.", name = agent.label));
-        }
+        let of_cost = answers
+            .limits
+            .max_cost_usd
+            .and_then(|_| state.agent())
+            .and_then(|agent| agent.reports_cost.warning(&agent.label));
+        warnings.extend(of_cost.map(|warning| warning.text(crate::language::current())));
         all(warnings.iter().map(|warning| widgets::callout(Tone::Warning, warning)))
     })
 }

@@ -1,5 +1,7 @@
 //! The agent families. Each is a row of data, and nothing else branches on a family's name.
 
+use goalpost_model::agent::CostReport;
+
 use crate::protocol::Protocol;
 
 /// A folder under the home folder, unless an environment variable moves its first part.
@@ -36,7 +38,6 @@ pub struct Quirks {
 }
 
 #[derive(Debug)]
-#[allow(clippy::struct_excessive_bools, reason = "independent facts about a family")]
 pub struct Family {
     pub name: &'static str,
     pub label: &'static str,
@@ -52,7 +53,7 @@ pub struct Family {
     pub strict_skill_file: bool,
     /// Where it writes its own state.
     pub state: &'static [Place],
-    pub reports_cost: bool,
+    pub reports_cost: CostReport,
     /// Whether the tests run its real CLI.
     pub tested: bool,
     pub install: Option<&'static str>,
@@ -90,7 +91,7 @@ pub const GENERIC: Family = Family {
     nested_skills: false,
     strict_skill_file: false,
     state: &[],
-    reports_cost: false,
+    reports_cost: CostReport::Never,
     tested: false,
     install: None,
     sign_in: None,
@@ -122,7 +123,7 @@ pub const FAMILIES: &[Family] = &[
         user_skills: &[CLAUDE],
         project_skills: &[".claude"],
         state: &[CLAUDE],
-        reports_cost: true,
+        reports_cost: CostReport::Always,
         tested: true,
         install: Some("npm install -g @anthropic-ai/claude-code"),
         sign_in: Some("claude auth login"),
@@ -169,7 +170,7 @@ pub const FAMILIES: &[Family] = &[
             movable("XDG_STATE_HOME", ".local/state", "opencode"),
             movable("XDG_CACHE_HOME", ".cache", "opencode"),
         ],
-        reports_cost: true,
+        reports_cost: CostReport::WherePriceKnown,
         tested: true,
         install: Some("npm install -g opencode-ai"),
         sign_in: Some("opencode auth login"),
@@ -201,7 +202,7 @@ pub const FAMILIES: &[Family] = &[
         user_skills: &[PI, SHARED],
         project_skills: &[".pi", ".agents"],
         state: &[PI],
-        reports_cost: true,
+        reports_cost: CostReport::WherePriceKnown,
         tested: true,
         install: Some("npm install -g @earendil-works/pi-coding-agent"),
         sign_in: Some("pi /login"),

@@ -14,6 +14,12 @@ pub fn message_to_html(markdown: &str) -> String {
 
 fn convert(markdown: &str, line_break: &Event<'static>) -> String {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+    let levels = Parser::new_ext(markdown, options)
+        .filter_map(|event| if let Event::End(TagEnd::Heading(level)) = event { Some(level as usize) } else { None });
+    let top = levels.min().unwrap_or(1);
+    // The page itself uses the first two levels.
+    let below_the_page =
+        |level: HeadingLevel| HeadingLevel::try_from(level as usize + 3 - top).unwrap_or(HeadingLevel::H6);
     let mut links_kept = Vec::new();
     let events = Parser::new_ext(markdown, options).filter_map(|event| {
         Some(match event {
@@ -43,11 +49,6 @@ fn convert(markdown: &str, line_break: &Event<'static>) -> String {
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
     html
-}
-
-/// The page itself uses the first two levels.
-fn below_the_page(level: HeadingLevel) -> HeadingLevel {
-    HeadingLevel::try_from(level as usize + 2).unwrap_or(HeadingLevel::H6)
 }
 
 pub fn is_web_address(address: &str) -> bool {

@@ -1,5 +1,6 @@
 //! The boundary: what an agent and all its children may write.
 
+mod caches;
 mod mounts;
 mod scope;
 

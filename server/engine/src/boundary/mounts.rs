@@ -8,30 +8,9 @@ use std::{
 
 use goalpost_model::scope::Access;
 
-use super::Scope;
+use super::{Scope, caches};
 use crate::{Engine, Result};
 
-/// Under the home folder. None of them holds programs that are on `PATH`.
-const BUILD_CACHES: [&str; 18] = [
-    ".cargo/registry",
-    ".cargo/git",
-    ".npm/_cacache",
-    ".npm/_logs",
-    ".cache/pip",
-    ".cache/uv",
-    ".cache/go-build",
-    ".cache/yarn",
-    ".cache/pnpm",
-    ".cache/sccache",
-    ".cache/ccache",
-    ".local/share/pnpm/store",
-    ".bun/install/cache",
-    "go/pkg/mod",
-    ".m2/repository",
-    ".gradle/caches",
-    ".nuget/packages",
-    "Library/Caches/go-build",
-];
 /// What git would later obey outside the boundary.
 const GIT_SETTINGS: [&str; 4] = ["hooks", "config", "config.worktree", "commondir"];
 
@@ -56,11 +35,7 @@ impl Engine {
         set(&mut mounts, [env::temp_dir()], Mount::Writable);
         // In case they lie in the temporary folder.
         set(&mut mounts, [home.clone()].into_iter().filter(|home| *home != env::temp_dir()), Mount::ReadOnly);
-        set(
-            &mut mounts,
-            BUILD_CACHES.iter().map(|cache| home.join(cache)).chain(state_folders.to_vec()),
-            Mount::Writable,
-        );
+        set(&mut mounts, caches::prepare(&self.environment).chain(state_folders.to_vec()), Mount::Writable);
         let programs = env::split_paths(self.environment.variables.get("PATH").map_or("", String::as_str));
         let exposed: Vec<PathBuf> = programs
             .filter_map(|folder| folder.canonicalize().ok())

@@ -116,9 +116,11 @@ impl OwnedRun {
         if self.progress.session.is_none() {
             self.progress.session_cost = 0.0;
         }
+        let skills =
+            self.plan.steps.iter().filter_map(|step| step.skill_folder.clone()).filter(|folder| folder.is_dir());
         let (mut words, mut conversation) = agent.launch(Setup {
             project: scope.project.clone(),
-            other_folders: scope.beyond_project(),
+            other_folders: scope.beyond_project().into_iter().chain(skills.map(|folder| (folder, false))).collect(),
             state_folders: agent.state_folders(&self.engine.environment),
             system: self.plan.system.clone(),
             system_file: system_file.as_ref().map(|file| file.path().to_owned()),

@@ -81,7 +81,8 @@ impl Engine {
             let skill = command.and_then(|command| self.skill_of(command, prepared, agent));
             // The prelude names the skill by its requirement's key, which may not be its name.
             let prelude = split_slash_word(prelude).filter(|_| skill.is_some()).map_or(prelude, |(_, rest)| rest);
-            let is_goal = command.is_some_and(Command::is_goal);
+            let (is_goal, skill_folder) =
+                (command.is_some_and(Command::is_goal), skill.as_ref().map(|skill| skill.folder.clone().into()));
             let mut turn = delivery::deliver(agent.protocol, delivery::Step { prelude, is_goal, skill, body, system });
             if turn.text.is_empty() {
                 turn.text = command.map(|command| format!("Now: {}", command.label)).unwrap_or_default();
@@ -90,6 +91,7 @@ impl Engine {
             steps.push(Step {
                 label: command.map_or_else(|| package.name(locale), |command| command.label.clone()),
                 turn,
+                skill_folder,
             });
         }
         Ok((rendered, steps))

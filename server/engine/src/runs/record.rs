@@ -57,6 +57,9 @@ pub struct Plan {
 pub struct Step {
     pub label: String,
     pub turn: Turn,
+    /// The folder of its skill, which the agent's file tools must be able to read.
+    #[serde(default)]
+    pub skill_folder: Option<PathBuf>,
 }
 
 /// How far a run has come: all that another process needs to carry it on.

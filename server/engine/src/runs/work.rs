@@ -48,6 +48,9 @@ impl OwnedRun {
             self.record.boundary,
         )?;
         self.take_first_snapshots()?;
+        if let Some(warning) = self.record.limits.max_cost_usd.and(agent.family.reports_cost.warning(agent.label())) {
+            self.notice(warning, true);
+        }
         if self.record.rounds == 0 {
             if fence.boundary() == Boundary::Advisory {
                 self.notice(
@@ -55,12 +58,7 @@ impl OwnedRun {
                     true,
                 );
             }
-            if self.record.limits.max_cost_usd.is_some() && !agent.family.reports_cost {
-                self.notice(
-                    phrase!("%{name} reports no cost, so the cost limit cannot stop it.", name = agent.label()),
-                    true,
-                );
-            }
+
             for folder in self.record.untracked_folders.clone() {
                 self.notice(phrase!("%{folder} is not under git, so it has no diff and no undo.", folder), true);
             }
