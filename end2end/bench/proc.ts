@@ -6,8 +6,8 @@ function read(server: Server, file: string): string {
   return readFileSync(`/proc/${server.process.child.pid}/${file}`, 'utf8');
 }
 
-/** Resident memory in MiB: `VmRSS` is the present, `VmHWM` the peak. */
-export function memory(server: Server, field: 'VmRSS' | 'VmHWM'): number {
+/** Resident memory in MiB: `VmRSS` is the present, `VmHWM` the peak, and `RssFile` the part that maps files. */
+export function memory(server: Server, field: 'VmRSS' | 'VmHWM' | 'RssFile'): number {
   return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(read(server, 'status'))?.[1]) / 1024;
 }
 

@@ -1,6 +1,7 @@
 // What a server costs while nothing happens.
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
+import type { Server } from '../../harness/server.ts';
 import { activityDuring, memory } from '../proc.ts';
 import { type Rig, visit } from '../rig.ts';
 import { seedRuns } from '../seed.ts';
@@ -11,8 +12,9 @@ const PAGES = ['/runs', '/presets', '/presets/goal', '/skills', '/projects', '/a
 const SETTLE_SECONDS = 12;
 const WATCH_SECONDS = 20;
 
-function memoryRow(what: string, mebibytes: number): Row {
-  const measured = `${number(mebibytes, 1)} MiB`;
+function memoryRow(what: string, server: Server): Row {
+  const mebibytes = memory(server, 'VmRSS');
+  const measured = `${number(mebibytes, 1)} MiB, of which ${number(memory(server, 'RssFile'), 1)} are mapped files`;
   return { what, measured, target: 'at most 20 MiB', baseline: '22 MiB', holds: mebibytes <= 20 };
 }
 
@@ -21,7 +23,7 @@ export async function idle(rig: Rig): Promise<Row[]> {
   const run = await seedRuns(installation, 10);
   const server = await installation.goalpost.serve();
   await setTimeout(1000);
-  const afterStart = memory(server, 'VmRSS');
+  const afterStart = memoryRow('Idle memory, after start', server);
 
   const tab = await rig.tab(server);
   for (const path of [...PAGES, `/runs/${run}`]) await visit(tab, server.url + path);
@@ -34,8 +36,8 @@ export async function idle(rig: Rig): Promise<Row[]> {
   tab.on('request', () => requests++);
   const { cpuMs, wakeups } = await activityDuring(server, () => setTimeout(WATCH_SECONDS * 1000));
   return [
-    memoryRow('Idle memory, after start', afterStart),
-    memoryRow('Idle memory, after eight pages and with a tab open', memory(server, 'VmRSS')),
+    afterStart,
+    memoryRow('Idle memory, after eight pages and with a tab open', server),
     {
       what: `Idle CPU over ${WATCH_SECONDS} s, with a tab open`,
       measured: `${number(cpuMs, 1)} ms, ${wakeups} wakeups, ${requests} requests`,

@@ -48,11 +48,13 @@ function scrollUp(tab: Page): Promise<{ frameTimes: number[]; pixels: number }> 
     log.scrollIntoView();
     const nextFrame = () => new Promise(requestAnimationFrame);
     const frameTimes: number[] = [];
-    let [previous, askedAtHeight] = [await nextFrame(), 0];
+    let [previous, pixels, askedAtHeight] = [await nextFrame(), 0, 0];
     while (frameTimes.length < frames) {
-      const before = log.scrollTop;
-      log.scrollTop -= pixelsPerFrame;
-      if (log.scrollTop === before && log.scrollHeight !== askedAtHeight) {
+      // The transcript is laid out from the bottom up, so positions are negative.
+      log.scrollTop = -(pixels + pixelsPerFrame);
+      const isAtTop = -log.scrollTop === pixels;
+      pixels = -log.scrollTop;
+      if (isAtTop && log.scrollHeight !== askedAtHeight) {
         askedAtHeight = log.scrollHeight;
         log.querySelector('button')?.click();
       }
@@ -60,7 +62,7 @@ function scrollUp(tab: Page): Promise<{ frameTimes: number[]; pixels: number }> 
       frameTimes.push(now - previous);
       previous = now;
     }
-    return { frameTimes, pixels: Math.abs(log.scrollTop) };
+    return { frameTimes, pixels };
   }, SCROLL);
 }
 
