@@ -4,11 +4,15 @@ import { ScriptedModel } from '../model/index.ts';
 import { expect } from './expect.ts';
 import { Goalpost } from './goalpost.ts';
 import type { Server } from './server.ts';
+import { Site } from './sources.ts';
+import { Ui } from './ui.ts';
 import { World } from './world.ts';
 
 export { paths, textOf } from './contract.ts';
 export { DEFAULT_GOAL, goalArgs, goalSubmission } from './goalpost.ts';
 export { CLIS, GOALPOST } from './programs.ts';
+export { EXECUTABLE, listing, packageFiles, publish, SYMLINK, skillFile, under, zip } from './sources.ts';
+export { access, button, field, hydrated, link, outcome, row, section } from './ui.ts';
 export { expect };
 
 interface Fixtures {
@@ -21,6 +25,9 @@ interface Fixtures {
   expectedInConsole: RegExp[];
   /** The page, signed in to `server`. */
   signedIn: Page;
+  /** Drives `page`, with a server of its own that also loads the world's packages. */
+  ui: Ui;
+  site: Site;
 }
 
 const LOG_TAIL = 4000;
@@ -66,5 +73,16 @@ export const test = base.extend<Fixtures>({
     await use(page);
     // Before the server stops, or the page would complain of its broken streams.
     await page.close();
+  },
+
+  ui: async ({ world, goalpost, page }, use) => {
+    await use(new Ui(page, goalpost, world.root.folder('packages')));
+    await page.context().close();
+  },
+
+  site: async ({}, use) => {
+    const site = await Site.start();
+    await use(site);
+    site.close();
   },
 });

@@ -1,0 +1,102 @@
+// Goalpost in the browser. The server starts when it is first needed, so a test can set its world up before.
+import type { Locator, Page } from '@playwright/test';
+import type { Submission } from './contract.ts';
+import { expect } from './expect.ts';
+import type { Folder } from './folder.ts';
+import { type Agent, type Goalpost, goalSubmission } from './goalpost.ts';
+import { Server } from './server.ts';
+
+export async function hydrated(page: Page): Promise<void> {
+  await expect(page.locator('html[data-hydrated]')).toBeAttached();
+}
+
+export function button(within: Page | Locator, name: string): Locator {
+  return within.getByRole('button', { name, exact: true });
+}
+
+export function link(within: Page | Locator, name: string): Locator {
+  return within.getByRole('link', { name, exact: true });
+}
+
+export function field(within: Page | Locator, label: string): Locator {
+  return within.getByLabel(label, { exact: true });
+}
+
+/** The list item that has an element with just this text. */
+export function row(within: Page | Locator, name: string): Locator {
+  const page = 'page' in within ? within.page() : within;
+  return within.getByRole('listitem').filter({ has: page.getByText(name, { exact: true }) });
+}
+
+/** The innermost section under this heading. */
+export function section(page: Page, name: string): Locator {
+  const heading = page.getByRole('heading', { name, exact: true });
+  return page.locator('section').filter({ has: heading }).last();
+}
+
+/** One of the levels of access to a repository, project or vault. */
+export function access(page: Page, folder: string, level: string): Locator {
+  return page.getByRole('radiogroup', { name: `Access to ${folder}`, exact: true }).getByRole('radio', { name: level });
+}
+
+/** How the run on this page stands. */
+export function outcome(page: Page): Locator {
+  return page.getByRole('main').getByRole('status').and(page.locator('[data-status]'));
+}
+
+export class Ui {
+  readonly #page: Page;
+  readonly #goalpost: Goalpost;
+  readonly #flags: string[];
+  #server: Server | undefined;
+
+  constructor(page: Page, goalpost: Goalpost, presets: Folder) {
+    this.#page = page;
+    this.#goalpost = goalpost;
+    this.#flags = ['--presets', presets.path];
+  }
+
+  async server(): Promise<Server> {
+    if (!this.#server) {
+      this.#server = await this.#goalpost.serve(...this.#flags);
+      await this.#page.request.get(this.#server.link);
+    }
+    return this.#server;
+  }
+
+  /** Opens a path, signed in, and waits for hydration. */
+  async open(path: string, page: Page = this.#page): Promise<void> {
+    await page.goto((await this.server()).url + path);
+    await hydrated(page);
+  }
+
+  async reload(): Promise<void> {
+    await this.#page.reload();
+    await hydrated(this.#page);
+  }
+
+  /** Starts a goal through the API and returns the run's id. */
+  async startGoal(agent: Agent, project: Folder, more?: Partial<Submission>): Promise<string> {
+    return (await (await this.server()).api.start(goalSubmission(agent, project, more))).id;
+  }
+
+  /** The same, and opens the run's page. */
+  async watchGoal(agent: Agent, project: Folder, more?: Partial<Submission>): Promise<string> {
+    const id = await this.startGoal(agent, project, more);
+    await this.open(`/runs/${id}`);
+    return id;
+  }
+
+  async expectStatus(status: string): Promise<void> {
+    await expect(outcome(this.#page)).toHaveAttribute('data-status', status);
+  }
+
+  /** Stops the server, and starts it again on the same port. */
+  async restart(meanwhile?: () => Promise<void>): Promise<void> {
+    const { process, url } = await this.server();
+    await process.kill('SIGTERM');
+    await meanwhile?.();
+    const again = this.#goalpost.spawn('serve', '--port', new URL(url).port, '--no-open', ...this.#flags);
+    this.#server = await Server.whenListening(again);
+  }
+}

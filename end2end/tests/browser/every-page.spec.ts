@@ -1,0 +1,73 @@
+// What holds on every page, each filled with the long names and wide output that strain a layout.
+import { AxeBuilder } from '@axe-core/playwright';
+import { test as base, expect, publish, skillFile } from '../../harness/index.ts';
+
+const LONG_WORD = 'unbreakable'.repeat(10);
+const REPLY = `# Result\n\n| Column | ${LONG_WORD} |\n|---|---|\n| a | b |\n\n\`\`\`\n${LONG_WORD}\n\`\`\`\n\nSee [the notes](https://example.com).`;
+
+type Check = (path: string) => Promise<void>;
+
+const test = base.extend<{ onEveryPage: (check: Check) => Promise<void> }>({
+  onEveryPage: async ({ world, goalpost, ui, page, expectedInConsole }, use) => {
+    expectedInConsole.push(/status of 404/);
+    const shop = world.repository(LONG_WORD);
+    shop.repository('web');
+    publish(world, 'pbakaus/impeccable', { 'SKILL.md': skillFile('impeccable', REPLY), 'setup.sh': '' });
+    world.preset('broken', { commands: [{ id: 'look', skill: 'orphan', prompt: LONG_WORD }] });
+    const agent = world.acpAgent([
+      { think: LONG_WORD },
+      { toolOutput: LONG_WORD },
+      { say: `${REPLY}\n\nGOAL_STATUS: met` },
+    ]);
+    const verified = await goalpost.goal(
+      agent,
+      shop,
+      '--set',
+      `title=${LONG_WORD}`,
+      '--done-when',
+      `echo ${LONG_WORD} > README.md`,
+    );
+    const failed = await goalpost.goal(world.plainAgent(`echo ${LONG_WORD} >&2; exit 1`), shop);
+    const running = await ui.startGoal(world.plainAgent('hold'), shop);
+    const paths = [
+      ...['/', '/runs', '/presets', '/skills', '/projects', '/agents', '/nowhere'],
+      ...['goal', 'ui-master', 'broken', 'goal/about'].map((preset) => `/presets/${preset}`),
+      ...[verified.id, failed.id, running].map((id) => `/runs/${id}`),
+      '/skills/install?skill=impeccable',
+    ];
+    await use(async (check) => {
+      for (const path of paths) {
+        await ui.open(path);
+        await expect(page.getByRole('status', { name: 'Loading' })).toHaveCount(0);
+        await check(path);
+      }
+    });
+  },
+});
+
+for (const colorScheme of ['light', 'dark'] as const) {
+  test(`axe-core finds nothing serious in the ${colorScheme} scheme`, async ({ page, onEveryPage }) => {
+    test.slow();
+    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
+
+    await onEveryPage(async (path) => {
+      // Preloading would fetch the stylesheet in a way of axe's own, and legacy mode opens no second tab.
+      const { violations } = await new AxeBuilder({ page }).options({ preload: false }).setLegacyMode().analyze();
+      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+      expect
+        .soft(
+          serious.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`)),
+          path,
+        )
+        .toEqual([]);
+    });
+  });
+}
+
+test('no page is wider than a phone', async ({ page, onEveryPage }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+
+  await onEveryPage(async (path) => {
+    expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), path).toBeLessThanOrEqual(360);
+  });
+});

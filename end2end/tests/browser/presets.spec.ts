@@ -1,0 +1,113 @@
+// The Presets page, and writing a preset with its form open.
+import { randomBytes } from 'node:crypto';
+import { button, expect, field, link, listing, packageFiles, row, section, test, zip } from '../../harness/index.ts';
+
+test('a catalog is searched, and its preset is updated, turned off and removed', async ({
+  goalpost,
+  site,
+  ui,
+  page,
+}) => {
+  await goalpost.exec('preset', 'add', 'survey', '--catalog', site.catalog(listing('survey', '1.9.0')), '--yes');
+  const catalog = site.catalog({ ...listing('survey', '1.10.0'), summary: 'Counts birds' }, listing('ledger', '1.0.0'));
+  const offer = page.getByRole('region', { name: 'Add a preset' });
+  const listed = section(page, 'Catalog').getByRole('listitem');
+  const installed = page.getByRole('listitem').filter({ has: link(page, 'survey') });
+
+  await ui.open('/presets');
+  await field(page, 'Address of the catalog').fill(catalog);
+  await button(page, 'Browse').click();
+  await expect(listed).toHaveCount(2);
+  await field(page, 'Search the catalog').fill('BIRDS');
+  await expect(listed).toHaveText([/survey.*Update available/s]);
+  await button(listed, 'Update to 1.10.0').click();
+  await expect(offer).toContainText('It takes the place of survey 1.9.0.');
+  await button(offer, 'Install').click();
+  await expect(installed).toContainText('1.10.0');
+  await expect(listed).toContainText('Installed');
+
+  await button(installed, 'Turn off').click();
+  await expect(installed).toContainText('Turned off');
+  await ui.open('/presets/survey');
+  await expect(page.getByText('This preset is turned off.')).toBeVisible();
+  await link(page, 'Presets').click();
+  await button(installed, 'Turn on').click();
+  await expect(link(installed, 'Use')).toBeVisible();
+
+  await button(installed, 'Remove').click();
+  await button(installed, 'Really remove?').click();
+  await expect(installed).toHaveCount(0);
+  expect((await goalpost.exec('preset', 'list')).stdout).not.toContain('survey');
+});
+
+test('an uploaded zip is installed, unless it is no zip or has an error', async ({ ui, page, expectedInConsole }) => {
+  expectedInConsole.push(/status of 4\d\d/);
+  const files = packageFiles('survey', '1.0.0');
+  const offer = page.getByRole('region', { name: 'Add a preset' });
+  const upload = (buffer: Buffer) =>
+    field(page, 'Upload a zip').setInputFiles({ name: 'survey.zip', mimeType: 'application/zip', buffer });
+
+  await ui.open('/presets');
+  await upload(Buffer.from('not a zip'));
+  await expect(offer.getByRole('alert')).toContainText('not a whole zip');
+  await upload(zip({ ...files, 'commands.json': { commands: [{ id: 'look', skill: 'orphan', prompt: 'Look' }] } }));
+  await expect(offer).toContainText('command-skill-not-in-requirements');
+  await expect(button(offer, 'Install')).toHaveCount(0);
+  // A package may be larger than any other request.
+  await upload(zip({ ...files, 'noise.bin': randomBytes(5 * 1024 * 1024) }));
+  await button(offer, 'Install').click();
+  await link(offer, 'Use').click();
+
+  await expect(field(page, 'Topic')).toBeVisible();
+});
+
+test('a new preset passes check, reloads on edit with the answers kept, and runs', async ({
+  world,
+  goalpost,
+  ui,
+  page,
+  expectedInConsole,
+}) => {
+  // The open form still asks for its preview when the package breaks.
+  expectedInConsole.push(/status of 400/);
+  const agent = world.plainAgent('echo Reviewed.');
+  const folder = world.root.folder('packages/tidy-up');
+  await goalpost.exec('preset', 'new', folder.path);
+  expect(await goalpost.json('check', folder.path)).toMatchObject({
+    code: 0,
+    json: [{ id: 'tidy-up', enabled: true, diagnostics: [] }],
+  });
+  const panel = folder.read('panel.json');
+
+  await ui.open('/presets/tidy-up');
+  await page.getByRole('checkbox', { name: 'Review' }).check();
+  await field(page, 'Topic').fill('the cart');
+  await field(page, 'Project').fill(world.repository().path);
+  folder.write({ 'panel.json': '{ "sections": [' });
+  await expect(page.getByText('This preset is disabled')).toBeVisible();
+  await expect(page.getByText(/^panel\.json:1:\d+$/)).toBeVisible();
+  folder.write({ 'panel.json': panel.replace('"Topic"', '"Subject"') });
+  await expect(field(page, 'Subject')).toHaveValue('the cart');
+  folder.write({ 'templates/system.md': 'Be brief.' });
+  await expect(section(page, 'Preview')).toContainText('Be brief.');
+
+  await link(page, 'Install').click();
+  await button(page, 'Install').click();
+  await button(page, 'Start').click();
+  await ui.expectStatus('done');
+  expect(agent.prompts()).toEqual([expect.stringMatching(/Review the cart.*Be brief\./s)]);
+});
+
+test("a preset's page shows which variant wins, and which never can", async ({ world, goalpost, ui, page }) => {
+  const folder = world.root.folder('packages/routed');
+  await goalpost.exec('preset', 'new', folder.path);
+  const late = '{ "id": "late", "match": { "agent": "codex" }, "userTemplate": "./templates/fallback.user.hbs" }';
+  folder.write({ 'prompts.json': folder.read('prompts.json').replace(/\],\s+"fallback"/, `, ${late}$&`) });
+
+  await ui.open('/presets/routed/about');
+
+  await expect(section(page, 'Diagnostics')).toContainText('variant-shadowed');
+  await expect(page.getByRole('row', { name: 'codex' }).getByRole('cell')).toHaveText(['claude-codex']);
+  await expect(page.getByRole('row', { name: 'Any other agent' }).getByRole('cell')).toHaveText(['fallback']);
+  await expect(section(page, 'Routing')).toContainText('Never chosen: late');
+});

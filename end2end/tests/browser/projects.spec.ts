@@ -1,0 +1,46 @@
+// The Projects page.
+import { button, expect, field, row, section, test } from '../../harness/index.ts';
+
+test('a folder is completed, added with its repositories, renamed and forgotten', async ({
+  world,
+  ui,
+  page,
+  expectedInConsole,
+}) => {
+  expectedInConsole.push(/status of 4\d\d/);
+  const shop = world.repository('shop', {
+    '.gitignore': 'build/\n',
+    'monospecs.yaml': 'repositories:\n  - path: docs\n    displayName: Handbook\n',
+    'docs/index.md': 'Read on.\n',
+  });
+  for (const path of ['repos/web', 'node_modules/left-pad', 'build/checkout']) shop.repository(path);
+  const input = field(page, 'Folder of a project');
+  const listed = section(page, 'Projects').getByRole('listitem');
+  const completions = () =>
+    input.evaluate((it: HTMLInputElement) => [...(it.list?.options ?? [])].map(({ value }) => value));
+
+  await ui.open('/projects');
+  await input.fill(world.projects.at('sh'));
+  await expect.poll(completions).toEqual([expect.stringContaining(shop.path)]);
+  await button(page, 'Add project').click();
+  await expect(page.getByRole('alert')).toContainText(world.projects.at('sh'));
+  await input.fill(shop.path);
+  await input.press('Enter');
+  await expect(listed).toContainText('repos/web');
+  await expect(listed).toContainText('Handbook');
+  await expect(listed).not.toContainText(/left-pad|checkout/);
+
+  await button(listed, 'Rename').click();
+  await field(listed, 'Name').fill('Corner shop');
+  await button(listed, 'Save').click();
+  await expect(row(page, 'Corner shop')).toBeVisible();
+  await ui.open('/presets/goal');
+  await field(page, 'Project').clear();
+  await button(page, 'Corner shop').click();
+  await expect(field(page, 'Project')).toHaveValue(shop.path);
+
+  await ui.open('/projects');
+  await button(listed, 'Forget').click();
+  await expect(listed).toHaveCount(0);
+  expect(shop.has('docs/index.md')).toBe(true);
+});

@@ -1,0 +1,156 @@
+// A run's page.
+import { text } from 'node:stream/consumers';
+import { access, button, expect, field, link, outcome, section, test } from '../../harness/index.ts';
+
+/** Two events for each number. */
+function chatter(from: number, to: number) {
+  const numbers = Array.from({ length: to - from + 1 }, (_, index) => from + index);
+  return numbers.flatMap((number) => [{ say: `Remark ${number}.` }, { think: 'Onwards' }]);
+}
+
+test('a queued run links to what it waits for, and starts when that is cancelled', async ({ world, ui, page }) => {
+  const shop = world.repository();
+  const holder = world.plainAgent('hold; met');
+  const first = await ui.startGoal(holder, shop, { values: { goalDescription: 'Go first' } });
+  await holder.holding();
+
+  await ui.watchGoal(world.plainAgent('met'), shop);
+  await ui.expectStatus('queued');
+  await link(outcome(page), first).click();
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('Go first');
+  await button(page, 'Cancel').click();
+
+  await ui.expectStatus('cancelled');
+  await page.goBack();
+  await ui.expectStatus('done');
+});
+
+test('a waiting run says when it goes on', async ({ world, ui, page }) => {
+  world.configure({ retry_seconds: 600 });
+
+  await ui.watchGoal(world.acpAgent([{ error: { code: 429, message: 'Rate limit exceeded' } }]), world.repository());
+
+  await ui.expectStatus('waiting');
+  await expect(outcome(page)).toContainText(/It goes on at .*\d:\d\d.*, in \d/);
+  await button(page, 'Cancel').click();
+  await ui.expectStatus('cancelled');
+});
+
+test('a stopped run is carried on with a message and a higher limit', async ({ world, ui, page }) => {
+  const agent = world.plainAgent('touch "try-$round"; if [ "$round" = 4 ]; then met; else echo "Not yet."; fi');
+  await ui.watchGoal(agent, world.repository(), { limits: { maxRounds: 1 } });
+  await ui.expectStatus('stopped');
+
+  await field(page, 'Message').fill('Try the other door');
+  await field(page, 'Rounds').fill('7');
+  await button(page, 'Continue').click();
+
+  await ui.expectStatus('done');
+  await expect(page.getByText('4 / 7')).toBeVisible();
+  await expect(page.getByRole('log').getByRole('heading')).toHaveText(['Round 1', 'Round 2', 'Round 3', 'Round 4']);
+  expect(agent.prompts()[1]).toContain('Try the other door');
+});
+
+test("the run's own changes are shown, undone and redone, but never over the user's edits", async ({
+  world,
+  ui,
+  page,
+  expectedInConsole,
+}) => {
+  expectedInConsole.push(/status of 409/);
+  const shop = world.repository('shop', { 'cart.txt': 'empty\n' }).write({ 'mine.txt': 'uncommitted\n' });
+  const changes = section(page, 'Changes');
+  await ui.watchGoal(world.plainAgent('echo full > cart.txt; echo hello > hello.txt; met'), shop);
+
+  await expect(changes).toContainText(/cart\.txt.*Modified.*-empty\s+\+full.*hello\.txt.*Added.*\+hello/s);
+  await expect(changes).not.toContainText('mine.txt');
+  await button(changes, 'Undo').click();
+  await expect(changes).toContainText('were undone');
+  expect([shop.read('cart.txt'), shop.has('hello.txt'), shop.has('mine.txt')]).toEqual(['empty\n', false, true]);
+  await button(changes, 'Redo').click();
+  await expect(button(changes, 'Undo')).toBeVisible();
+  expect(shop.read('cart.txt')).toBe('full\n');
+
+  shop.write({ 'cart.txt': 'edited since\n' });
+  await button(changes, 'Undo').click();
+  await expect(changes.getByRole('alert')).toContainText('cart.txt');
+  expect([shop.read('cart.txt'), shop.has('hello.txt')]).toEqual(['edited since\n', true]);
+});
+
+test('a run is exported, fills the form again, and is deleted', async ({ world, ui, page, expectedInConsole }) => {
+  world.plainAgent('exit 1');
+  const agent = world.plainAgent('echo "The greeting is written."; met');
+  const shop = world.repository();
+  await ui.watchGoal(agent, shop, { doneWhen: 'true', repositories: [{ path: '.', access: 'write' }] });
+  await ui.expectStatus('verified');
+
+  const [download] = await Promise.all([page.waitForEvent('download'), link(page, 'Export').click()]);
+  expect(download.suggestedFilename()).toMatch(/\.md$/);
+  expect(await text(await download.createReadStream())).toMatch(/^# Write the greeting.*The greeting is written\./s);
+
+  await link(page, 'Run again').click();
+  await expect(field(page, 'Goal')).toHaveValue('Write the greeting');
+  await expect(field(page, 'Done when')).toHaveValue('true');
+  await expect(field(page, 'Agent')).toHaveValue(agent.name);
+  await expect(access(page, 'shop', 'Write')).toBeChecked();
+  await button(page, 'Start').click();
+  await ui.expectStatus('verified');
+  expect(agent.prompts()[1]).toBe(agent.prompts()[0]);
+
+  // The page may ask for its run once more before it leaves.
+  expectedInConsole.push(/status of 404/);
+  await button(page, 'Delete').click();
+  await button(page, 'Really delete?').click();
+  await expect(page.getByRole('link', { name: 'Write the greeting' })).toHaveCount(1);
+  expect(await (await ui.server()).api.runs()).toHaveLength(1);
+});
+
+test('the transcript follows the end until the reader scrolls up', async ({ world, ui, page }) => {
+  const agent = world.plainAgent(`
+    until [ -e "$state/go-$round" ]; do sleep 0.1; done
+    touch "try-$round"; printf "Round $round, line %s.\\n\\n" $(seq 60)`);
+  const say = (round: number) => world.tmp.write({ [`${agent.name}/go-${round}`]: '' });
+  const transcript = page.getByRole('log');
+  const line = (round: number, number: number) =>
+    transcript.getByRole('paragraph').filter({ hasText: `Round ${round}, line ${number}.` });
+  await ui.watchGoal(agent, world.repository());
+  say(1);
+  await expect(line(1, 60)).toBeAttached();
+  await transcript.evaluate((element) => element.scrollIntoView({ block: 'end' }));
+
+  say(2);
+  await expect(line(2, 60)).toBeInViewport();
+  await line(1, 30).evaluate((element) => element.scrollIntoView({ block: 'center' }));
+  await expect(button(page, 'Jump to the latest')).toBeVisible();
+  say(3);
+  await expect(line(3, 60)).toBeAttached();
+  await expect(line(1, 30)).toBeInViewport();
+  await expect(line(3, 60)).not.toBeInViewport();
+
+  await button(page, 'Jump to the latest').click();
+  say(4);
+  await expect(line(4, 60)).toBeInViewport();
+});
+
+test('a long transcript opens at its end, and shows earlier parts on request', async ({
+  world,
+  goalpost,
+  ui,
+  page,
+}) => {
+  const { id } = await goalpost.goal(
+    world.acpAgent([...chatter(1, 150), { say: '\nGOAL_STATUS: met' }]),
+    world.repository(),
+  );
+  const remarks = page.getByRole('log').getByText(/^Remark \d+\.$/);
+
+  await ui.open(`/runs/${id}`);
+  await expect(remarks.last()).toHaveText('Remark 150.');
+  const oldestShown = await remarks.first().innerText();
+  expect(oldestShown).not.toBe('Remark 1.');
+  await button(page, 'Show earlier').click();
+
+  await expect(remarks).toHaveText(Array.from({ length: 150 }, (_, index) => `Remark ${index + 1}.`));
+  await expect(button(page, 'Show earlier')).toHaveCount(0);
+  await expect(remarks.filter({ hasText: oldestShown }), 'the reader keeps their place').toBeInViewport();
+});

@@ -1,0 +1,141 @@
+// The install page and the Skills page.
+import { access, button, expect, field, link, publish, row, section, skillFile, test } from '../../harness/index.ts';
+
+const GATHER = { 'skills/gather/SKILL.md': skillFile('gather', 'Count the **herons**.') };
+const INSTALLED = '.agents/skills/gather/SKILL.md';
+
+test('a missing skill is installed from its link, and the form is as it was left', async ({
+  world,
+  ui,
+  page,
+  expectedInConsole,
+}) => {
+  expectedInConsole.push(/status of 409/);
+  const source = publish(world, 'birds/skills', { ...GATHER, 'skills/gather/setup.sh': 'touch "$HOME/ran"' });
+  world.preset('survey', {
+    commands: [
+      { id: 'look', skill: 'gather', prompt: 'Look at {topic}' },
+      { id: 'sum', prompt: 'Sum it up' },
+    ],
+    requirements: [{ key: 'gather', source: 'birds/skills' }],
+  });
+  world.plainAgent('exit 1');
+  const agent = world.plainAgent('echo Counted.');
+  const shop = world.repository();
+  const requirement = row(section(page, 'Requirements'), 'gather');
+
+  await ui.open('/presets/survey');
+  await page.getByRole('checkbox', { name: 'gather · missing' }).check();
+  await field(page, 'Topic').fill('the estuary\n河口');
+  await field(page, 'Project').fill(shop.path);
+  await access(page, 'shop', 'Write').check();
+  await field(page, 'Done when').fill('true');
+  await field(page, 'Agent').selectOption(agent.name);
+  await expect(requirement).toContainText(/Missing.*Used by: look/);
+  await button(page, 'Start').click();
+  await expect(page.getByRole('alert')).toContainText('gather');
+  await link(requirement, 'Install').click();
+
+  await expect(field(page, 'Source of gather')).toHaveValue('birds/skills');
+  await expect(page.getByText(source.git('rev-parse', '--short', 'HEAD'))).toBeVisible();
+  await expect(page.getByRole('strong').filter({ hasText: 'herons' })).toBeVisible();
+  await expect(row(page, 'setup.sh')).toContainText('Script');
+  expect(world.home.has(INSTALLED)).toBe(false);
+  await button(page, 'Install').click();
+
+  await expect(requirement).toContainText('Installed');
+  await expect(page.getByRole('checkbox', { name: 'gather · installed' })).toBeChecked();
+  await expect(field(page, 'Topic')).toHaveValue('the estuary\n河口');
+  await expect(access(page, 'shop', 'Write')).toBeChecked();
+  await expect(field(page, 'Agent')).toHaveValue(agent.name);
+  await button(page, 'Start').click();
+  await ui.expectStatus('verified');
+  expect(agent.prompts()).toEqual([expect.stringContaining('Count the **herons**.')]);
+  expect(world.home.has('ran')).toBe(false);
+});
+
+test('one click installs all that a bundled preset lacks, into the project if asked', async ({ world, ui, page }) => {
+  const names = ['ponytail-audit', 'ponytail-debt', 'ponytail-review'];
+  const files = [...names, 'unneeded'].map((name) => [`skills/${name}/SKILL.md`, skillFile(name)]);
+  publish(world, 'DietrichGebert/ponytail', Object.fromEntries(files));
+  world.plainAgent('met');
+  const shop = world.repository();
+
+  await ui.open(`/presets/code-care?project=${shop.path}`);
+  await link(page, 'Install all').click();
+  await field(page, 'Install for').selectOption(shop.path);
+  await button(page, 'Install').click();
+
+  for (const name of names) await expect(row(section(page, 'Requirements'), name)).toContainText('Installed');
+  expect(shop.has('.agents/skills/ponytail-debt/SKILL.md')).toBe(true);
+  expect(shop.has('.agents/skills/unneeded')).toBe(false);
+  expect(world.home.has('.agents/skills/ponytail-debt')).toBe(false);
+});
+
+test("the page asks for an unknown source, and before it replaces the user's own skill", async ({
+  world,
+  ui,
+  page,
+  expectedInConsole,
+}) => {
+  expectedInConsole.push(/status of (4\d\d|502)/);
+  publish(world, 'birds/skills', GATHER);
+  publish(world, 'birds/other', { 'SKILL.md': skillFile('ringing') });
+  world.plainAgent('met');
+  world.skill('gather', 'My own way.');
+  const look = async (source: string) => {
+    await field(page, 'Source of gather').fill(source);
+    await button(page, 'Look').click();
+  };
+
+  await ui.open('/skills/install?skill=gather');
+  await look('birds/gone');
+  await expect(page.getByRole('alert')).toContainText(/Cannot fetch.*birds\/gone/);
+  await look('birds/other');
+  await expect(page.getByRole('alert')).toContainText('It has: ringing');
+  await look('birds/skills');
+  await button(page, 'Install').click();
+  await expect(page.getByRole('alert')).toContainText('Goalpost did not put it there');
+  expect(world.home.read(INSTALLED)).toContain('My own way.');
+  await button(page, 'Replace it').click();
+
+  await expect(row(page, 'gather')).toContainText('birds/skills');
+  expect(world.home.read(INSTALLED)).toContain('herons');
+});
+
+test('an update shows what changed first, and only installed skills can be removed', async ({
+  world,
+  goalpost,
+  ui,
+  page,
+}) => {
+  const source = publish(world, 'birds/skills', GATHER);
+  const agent = world.plainAgent('met');
+  world.skill('mine', 'My own way.');
+  await goalpost.exec('skill', 'add', 'birds/skills', '--yes');
+  const gather = row(page, 'gather');
+
+  await ui.open('/skills');
+  await expect(gather).toContainText(`${agent.name} · installed`);
+  await expect(gather).toContainText(source.git('rev-parse', '--short', 'HEAD'));
+  await expect(link(row(page, 'impeccable'), 'ui-master')).toBeVisible();
+  await expect(row(page, 'mine')).toContainText('installed');
+  await expect(row(page, 'mine').getByRole('button')).toHaveCount(0);
+  await button(gather, 'Check for updates').click();
+  await expect(gather).toContainText('It is up to date.');
+
+  source.write({ 'skills/gather/SKILL.md': skillFile('gather', 'Count the egrets.') }).commit();
+  await button(gather, 'Check for updates').click();
+  await expect(gather).toContainText(/-Count the \*\*herons\*\*\.\s+\+Count the egrets\./);
+  expect(world.home.read(INSTALLED)).toContain('herons');
+  await gather.getByRole('button', { name: 'Update to' }).click();
+  await expect(
+    gather.getByRole('definition').filter({ hasText: source.git('rev-parse', '--short', 'HEAD') }),
+  ).toBeVisible();
+  expect(world.home.read(INSTALLED)).toContain('egrets');
+
+  await button(gather, 'Remove').click();
+  await button(gather, 'Really remove?').click();
+  await expect(gather).toHaveCount(0);
+  expect(world.home.has('.agents/skills/gather')).toBe(false);
+});
