@@ -71,7 +71,12 @@ pub fn settled(source: Signal<String>) -> Signal<String> {
 #[allow(clippy::cast_precision_loss, reason = "JavaScript's own times are floats")]
 pub fn local_time(milliseconds: i64) -> String {
     let locale = crate::language::current().tag();
-    js_sys::Date::new(&(milliseconds as f64).into())
-        .to_locale_string(locale, &leptos::wasm_bindgen::JsValue::UNDEFINED)
-        .into()
+    let time = js_sys::Date::new(&(milliseconds as f64).into());
+    let is_today = time.to_date_string() == js_sys::Date::new_0().to_date_string();
+    if is_today {
+        time.to_locale_time_string(locale)
+    } else {
+        time.to_locale_string(locale, &leptos::wasm_bindgen::JsValue::UNDEFINED)
+    }
+    .into()
 }

@@ -74,7 +74,7 @@ fn top_bar() -> AnyView {
         if language::current() == Locale::English { (Locale::Chinese, "中文") } else { (Locale::English, "English") };
     view! {
         <header class="top-bar">
-            <a class="brand" href="/"><svg class="icon" viewBox="4 4 24 24" aria-hidden="true" inner_html=r#"<path d="M9 7v10h14V7M16 17v9" stroke-width="3"/>"#></svg> "Goalpost"</a>
+            <a class="brand" href="/"><svg class="icon" viewBox="4 4 24 24" aria-hidden="true"><path d="M9 7v10h14V7M16 17v9" stroke-width="3" /></svg> "Goalpost"</a>
             <Navigation />
             <button type="button" class="button quiet" lang=other.tag() on:click=move |_| language::switch_to(other)>
                 {icon(lu::LuLanguages)} {its_name}

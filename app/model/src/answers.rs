@@ -89,7 +89,8 @@ impl Answers {
         };
         self.values.extend(value.map(|value| (field.name.clone(), value)));
         if field.required && !answered {
-            self.missing.insert(field.name.clone(), phrase!("%{label} is required.", label = field.label));
+            self.missing
+                .insert(field.name.clone(), phrase!("An answer to “%{label}” is required.", label = field.label));
         }
         Ok(())
     }

@@ -2,6 +2,8 @@
 
 use macro_rules_attribute::apply;
 
+use crate::scope::{Access, Mark, access_of};
+
 #[apply(wire)]
 #[derive(Copy, Eq)]
 pub enum FolderKind {
@@ -34,4 +36,17 @@ pub struct Repository {
     pub path: String,
     pub name: String,
     pub under_git: bool,
+    /// It is a symlink to a folder outside the project.
+    pub linked: bool,
+}
+
+impl Repository {
+    /// A link opens nothing unless the user marks it.
+    pub fn access(&self, marks: &[Mark]) -> Access {
+        if self.linked && !marks.iter().any(|mark| mark.path == self.path) {
+            Access::Read
+        } else {
+            access_of(&self.path, marks)
+        }
+    }
 }

@@ -102,6 +102,8 @@ pub struct Run {
     pub hint: Option<String>,
     /// The end of a failed agent's stderr, or of a check's output.
     pub detail: Option<String>,
+    /// What happened to the user's folders that the list of changes does not show.
+    pub warnings: Vec<String>,
     pub rounds: u32,
     pub boundary: Boundary,
     pub changed_files: Vec<ChangedFile>,

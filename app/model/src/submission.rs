@@ -61,6 +61,10 @@ impl Submission {
                 Some((_, name)) => drop(self.values.insert(name, value)),
             }
         }
+        // A box that is left empty says no.
+        for field in form.fields().filter(|field| field.widget == Widget::Checkbox) {
+            self.values.entry(field.name.clone()).or_insert(Value::Flag(false));
+        }
         self.commands.retain(|id| form.commands.iter().any(|command| command.id == *id));
         self
     }

@@ -117,8 +117,8 @@ pub fn continue_run(id: &str, follow_up: &FollowUp) -> Call<Done> {
     Call::new("POST", &run_path(id, "/continue")).json(follow_up)
 }
 
-pub fn undo_run(id: &str) -> Call<Done> {
-    Call::new("POST", &run_path(id, "/undo"))
+pub fn undo_run(id: &str, force: bool) -> Call<Done> {
+    Call::new("POST", &run_path(id, if force { "/undo?force=true" } else { "/undo" }))
 }
 
 pub fn delete_run(id: &str) -> Call<Done> {

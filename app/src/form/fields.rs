@@ -63,7 +63,7 @@ fn checkbox(state: State, field: &Field) -> AnyView {
         move |on| state.set(&name.get_value(), Value::Flag(on)),
         field.label.clone().into_any(),
     );
-    view! { <div class="field">{control}{field.hint.as_deref().map(widgets::note)}</div> }.into_any()
+    view! { <div class="field">{control}{widgets::field_error(state.error_of(&field.name))}{field.hint.as_deref().map(widgets::note)}</div> }.into_any()
 }
 
 fn choices(state: State, field: &Field) -> AnyView {

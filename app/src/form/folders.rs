@@ -94,8 +94,8 @@ fn access_switch(
     widgets::segmented(group, t!("Access to %{name}", name), options.collect(), value, choose)
 }
 
-fn folder_line(name: String, path: String, remarks: AnyView, switch: AnyView) -> AnyView {
-    let path = (path != name && path != scope::ROOT).then(|| widgets::code(&path));
+fn folder_line(name: String, path: &str, remarks: AnyView, switch: AnyView) -> AnyView {
+    let path = (path != name && path != scope::ROOT).then(|| widgets::code(path));
     view! { <li><span class="folder-name"><strong>{name}</strong>{path}</span><span class="remarks">{remarks}</span>{switch}</li> }.into_any()
 }
 
@@ -108,7 +108,7 @@ pub fn repositories(state: State, field: &Field) -> AnyView {
         // A link or a past run may mark a folder that the search does not list.
         for Mark { path, .. } in state.answers.get_untracked().repositories {
             if !repositories.iter().any(|repository| repository.path == path) {
-                repositories.push(Repository { name: path.clone(), path, under_git: true });
+                repositories.push(Repository { name: path.clone(), path, under_git: true, linked: false });
             }
         }
         view! { <ul class="folder-list">{all(repositories.into_iter().map(|repository| repository_line(state, &field, repository)))}</ul> }.into_any()
@@ -126,9 +126,8 @@ fn repository_line(state: State, field: &Field, repository: Repository) -> AnyVi
             answers.repositories.extend(access.map(|access| Mark { path: path.get_value(), access }));
         });
     });
-    let is_writable = widgets::flag(move || {
-        scope::access_of(&path.read_value(), &state.answers.read().repositories) == Access::Write
-    });
+    let described = repository.clone();
+    let is_writable = widgets::flag(move || described.access(&state.answers.read().repositories) == Access::Write);
     let result = widgets::dynamic(move || {
         if is_writable.get() {
             widgets::badge(Tone::Accent, Some(lu::LuPencil), t!("Writable"))
@@ -144,7 +143,7 @@ fn repository_line(state: State, field: &Field, repository: Repository) -> AnyVi
         marked,
         mark,
     );
-    folder_line(repository.name, repository.path, result, switch)
+    folder_line(repository.name, &repository.path, result, switch)
 }
 
 /// Other projects or vaults: those that Goalpost knows, and a way to add one.
@@ -191,7 +190,7 @@ pub fn references(state: State, field: &Field) -> AnyView {
                 access,
                 Callback::new(move |access| set(&path.get_value(), access)),
             );
-            folder_line(folder.name, folder.path, ().into_any(), switch)
+            folder_line(folder.name, &folder.path, ().into_any(), switch)
         };
         (!folders.is_empty())
             .then(|| view! { <ul class="folder-list">{all(folders.into_iter().map(line))}</ul> })

@@ -1,9 +1,6 @@
 //! The column that stays in view: the agent, the requirements, the preview and Start.
 
-use goalpost_model::{
-    agent::Agent,
-    scope::{Access, access_of},
-};
+use goalpost_model::{agent::Agent, scope::Access};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
@@ -86,9 +83,9 @@ fn warnings(state: State) -> AnyView {
         }
         let answers = state.answers.read();
         let repositories = state.project.get().into_iter().flat_map(|project| project.repositories);
-        for repository in repositories.filter(|repository| {
-            !repository.under_git && access_of(&repository.path, &answers.repositories) == Access::Write
-        }) {
+        for repository in repositories
+            .filter(|repository| !repository.under_git && repository.access(&answers.repositories) == Access::Write)
+        {
             warnings.push(t!("%{folder} is not under git, so it has no diff and no undo.", folder = repository.name));
         }
         let of_cost = answers

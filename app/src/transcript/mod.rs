@@ -22,11 +22,18 @@ pub fn transcript(run: &str, is_running: Signal<bool>) -> AnyView {
         scroller.get_untracked().inspect(|scroller| scroller.set_scroll_top(0));
         window.set_following(true);
     };
+    // The browser would hold on to the button above the entries, not to what is being read.
+    let keep_place = move || {
+        if let Some(scroller) = scroller.get_untracked() {
+            let place = scroller.scroll_top();
+            request_animation_frame(move || scroller.set_scroll_top(place));
+        }
+    };
     let earlier = move || {
         Button::new(lu::LuArrowUp, t!("Show earlier"))
             .quiet()
             .busy_with(window.loading_earlier)
-            .on_click(move || window.load_earlier())
+            .on_click(move || window.load_earlier(keep_place))
     };
     let working = || view! { <p class="working">{widgets::icon(lu::LuLoaderCircle)}{t!("Working…")}</p> }.into_any();
     view! {

@@ -87,12 +87,14 @@ impl Window {
         }
     }
 
-    pub fn load_earlier(self) {
+    /// Calls `arriving` just before the entries are added.
+    pub fn load_earlier(self, arriving: impl FnOnce() + 'static) {
         let Some(oldest) = self.entries.read_untracked().first().map(|entry| entry.event.seq) else { return };
         self.following.set(false);
         self.loading_earlier.run(
             api::transcript(&self.run.read_value(), &[("before", &oldest.to_string())]),
             move |page| {
+                arriving();
                 let mut earlier = Vec::new();
                 append(&mut earlier, page.events);
                 self.entries.update(|entries| drop(entries.splice(..0, earlier)));

@@ -19,16 +19,19 @@ pub fn field(
     control: AnyView,
 ) -> AnyView {
     let mark = required.then(|| view! { <span class="required" aria-hidden="true">"*"</span> });
-    let error = when(
-        move || !error.read().is_empty(),
-        move || view! { <p class="field-error" role="alert">{dynamic(move || prose(&error.get()))}</p> }.into_any(),
-    );
+    let error = field_error(error);
     let below =
         view! { <div id=control_id.map(|id| format!("{id}-notes"))>{error}{hint.map(super::note)}</div> }.into_any();
     match control_id {
         Some(id) => view! { <div class="field"><div class="label"><label for=id.to_owned()>{label}</label>{mark}</div>{control}{below}</div> }.into_any(),
         None => view! { <fieldset class="field"><legend class="label">{label}{mark}</legend>{control}{below}</fieldset> }.into_any(),
     }
+}
+
+pub fn field_error(error: Signal<String>) -> AnyView {
+    let draw =
+        move || view! { <p class="field-error" role="alert">{dynamic(move || prose(&error.get()))}</p> }.into_any();
+    when(move || !error.read().is_empty(), draw)
 }
 
 /// An input or text area.

@@ -14,7 +14,7 @@ use leptos_meta::Title;
 pub use self::{
     buttons::{Button, copy_button, link_button},
     diff::file_diff,
-    fields::{Text, checkbox, field, folder_input, segmented, select, toggled},
+    fields::{Text, checkbox, field, field_error, folder_input, segmented, select, toggled},
     icons::{Icon, icon, preset_icon},
     messages::{Tone, badge, callout, empty, loading, prose, refusal, requirement_title},
 };

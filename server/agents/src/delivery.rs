@@ -11,6 +11,7 @@ use crate::protocol::Protocol;
 /// Its last line is prose, so that an echo of the prompt claims nothing.
 const STATUS_REQUEST: &str = "End your final message with exactly one of these lines: `GOAL_STATUS: met` when the \
     goal is fully met, `GOAL_STATUS: continue` when work remains, or `GOAL_STATUS: blocked` when you cannot go on.";
+pub const WORK_WAS_UNDONE: &str = "The user has undone your earlier changes, so the files are as they were before.";
 const CONDITION_IN_BODY: &str = "The goal stated in the user's message is fully met.";
 /// A goal this long is not said twice.
 const LONG_GOAL_BYTES: usize = 2000;

@@ -2,21 +2,24 @@
 
 use std::path::PathBuf;
 
-use goalpost_agents::{Agent, family::FAMILIES};
+use goalpost_agents::{
+    Agent,
+    family::{self, FAMILIES},
+};
 use goalpost_model::{
     Phrase, Problem, ProblemKind,
     agent::{self, AgentProbe, Profile},
     phrase,
 };
 
-use crate::{Engine, Result, process::Program, text};
+use crate::{Engine, Result, config::Config, process::Program, text};
 
-impl Engine {
-    pub(crate) fn all_agents(&self) -> Result<Vec<Agent>> {
+impl Config {
+    fn all_agents(&self) -> Result<Vec<Agent>> {
         let mut agents: Vec<Agent> = FAMILIES.iter().map(Agent::of_family).collect();
-        for (name, profile) in self.home.read_config()?.agents {
-            let agent = Agent::from_profile(&name, profile)?;
-            match agents.iter_mut().find(|known| known.name == name) {
+        for (name, profile) in &self.agents {
+            let agent = Agent::from_profile(name, profile.clone())?;
+            match agents.iter_mut().find(|known| known.name == *name) {
                 Some(known) => *known = agent,
                 None => agents.push(agent),
             }
@@ -24,14 +27,28 @@ impl Engine {
         Ok(agents)
     }
 
-    pub(crate) fn agent(&self, name: &str) -> Result<Agent> {
-        let agents = self.all_agents()?;
-        let known = agents.iter().map(|agent| agent.name.as_str()).collect::<Vec<_>>().join(", ");
-        let exact = agents.iter().find(|agent| agent.name == name);
-        exact.or_else(|| agents.iter().find(|agent| agent.name.eq_ignore_ascii_case(name))).cloned().ok_or_else(|| {
+    /// Another profile's fault is no obstacle.
+    pub fn agent(&self, name: &str) -> Result<Agent> {
+        let own_name =
+            family::find(name).filter(|_| !self.agents.contains_key(name)).map_or(name, |family| family.name);
+        if let Some(profile) = self.agents.get(own_name) {
+            return Agent::from_profile(own_name, profile.clone());
+        }
+        family::find(name).map(Agent::of_family).ok_or_else(|| {
+            let names = FAMILIES.iter().map(|family| family.name).chain(self.agents.keys().map(String::as_str));
             let problem = Problem::bad_input("agent-unknown", phrase!("No agent is called “%{name}”.", name));
-            problem.hint(phrase!("Choose one of: %{known}.", known)).at("agent")
+            problem.hint(phrase!("Choose one of: %{known}.", known = names.collect::<Vec<_>>().join(", "))).at("agent")
         })
+    }
+}
+
+impl Engine {
+    pub(crate) fn all_agents(&self) -> Result<Vec<Agent>> {
+        self.home.read_config()?.all_agents()
+    }
+
+    pub(crate) fn agent(&self, name: &str) -> Result<Agent> {
+        self.home.read_config()?.agent(name)
     }
 
     /// The agents that are installed.

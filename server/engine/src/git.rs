@@ -40,11 +40,15 @@ impl Git {
     }
 
     pub fn feed(&self, arguments: &[&str], stdin: &[u8]) -> Result<Vec<u8>> {
+        self.feed_keeping(arguments, stdin, usize::MAX)
+    }
+
+    pub fn feed_keeping(&self, arguments: &[&str], stdin: &[u8], most_bytes: usize) -> Result<Vec<u8>> {
         let failed = |error: &str| Problem::conflict("git-failed", phrase!("git failed: %{error}", error));
         let program = Program::new(HARMLESS).args(arguments).folder(&self.folder);
         let program =
             program.without(&["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"]);
-        let output = program.envs(SILENT).envs(self.variables.clone()).output(stdin, TIME_LIMIT, usize::MAX);
+        let output = program.envs(SILENT).envs(self.variables.clone()).output(stdin, TIME_LIMIT, most_bytes);
         match output {
             Ok(output) if output.success => Ok(output.stdout),
             Ok(output) => Err(failed(if output.timed_out { "timeout" } else { &output.stderr })),

@@ -7,7 +7,7 @@ use crate::Result;
 /// A file's bytes as text with LF line ends. A BOM picks the encoding; None if the bytes do not fit it.
 pub fn decode(bytes: &[u8]) -> Option<String> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    (!malformed).then(|| text.replace("\r\n", "\n"))
+    (!malformed).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Reads a text file that a user wrote.

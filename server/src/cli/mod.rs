@@ -120,7 +120,9 @@ impl Arguments {
         let exit = result.unwrap_or_else(|problem| {
             common.terminal().refuse(&problem);
             match problem.kind {
-                ProblemKind::BadInput | ProblemKind::TooLarge | ProblemKind::NotFound => Exit::BadInput,
+                ProblemKind::BadInput | ProblemKind::TooLarge | ProblemKind::NotFound | ProblemKind::Unreachable => {
+                    Exit::BadInput
+                }
                 ProblemKind::RequirementUnmet => Exit::RequirementUnmet,
                 _ => Exit::Failure,
             }

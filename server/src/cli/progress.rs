@@ -104,6 +104,7 @@ pub fn summary(run: &Run) -> String {
         styled(PLAIN, run.reason.as_deref().unwrap_or_default())
     )];
     lines.extend(run.detail.iter().map(|detail| styled(DIM, detail)));
+    lines.extend(run.warnings.iter().map(|warning| styled(WARNING, &format!("! {warning}"))));
     lines.extend(run.hint.iter().map(|hint| format!("{} {}", styled(BOLD, "hint:"), styled(PLAIN, hint))));
     lines.push(styled(DIM, &format!("{}  {}\n{}", run.id, run.title, facts.join(" · "))));
     for (title, files) in [

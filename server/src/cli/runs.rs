@@ -55,7 +55,12 @@ pub enum Runs {
     /// Print a run's own changes as a patch
     Diff { id: String },
     /// Take a run's changes back; done again, put them back
-    Undo { id: String },
+    Undo {
+        id: String,
+        /// Go ahead though you have edited its files since; doing it again brings your edits back
+        #[arg(long)]
+        force: bool,
+    },
     /// Forget a run, and leave your files as they are
     Delete { id: String },
 }
@@ -75,7 +80,9 @@ impl Runs {
             Self::Cancel { id } => {
                 engine.supervise(false)?;
                 engine.cancel(&id)?;
-                terminal.answer(&wait_for_end(&engine, &id)?, progress::summary);
+                let run = wait_for_end(&engine, &id)?;
+                terminal.answer(&run, progress::summary);
+                return Ok(if run.status.is_final() { Exit::Success } else { Exit::Failure });
             }
             Self::Continue { id, words, message, limits } => {
                 let follow_up = FollowUp { message: message.or(words), limits: (&limits).into() };
@@ -91,7 +98,7 @@ impl Runs {
                     let _ = io::stdout().write_all(patch.as_bytes());
                 }
             }
-            Self::Undo { id } => terminal.answer(&engine.undo(&id, LOCALE)?, |run| {
+            Self::Undo { id, force } => terminal.answer(&engine.undo(&id, force, LOCALE)?, |run| {
                 if run.undone {
                     "Undone. The same command puts the changes back."
                 } else {

@@ -95,7 +95,7 @@ impl Skill {
                 return update(&engine, terminal, names, Some(&full_path(&project)?), agrees);
             }
             Self::Remove { name, project } => {
-                terminal.answer(&engine.remove_skill(&name, Some(&full_path(&project)?))?, folders("Removed"))
+                terminal.answer(&engine.remove_skill(&name, Some(&full_path(&project)?))?, folders("Removed"));
             }
         }
         Ok(Exit::Success)

@@ -21,8 +21,14 @@ pub fn changes(run: &Run) -> AnyView {
     let undo = (run.can_undo && run.status.is_final()).then(|| {
         let button =
             if run.undone { Button::new(lu::LuRedo2, t!("Redo")) } else { Button::new(lu::LuUndo2, t!("Undo")) };
-        button.busy_with(task).on_click(move || task.run(api::undo_run(&id.read_value()), drop))
+        button.busy_with(task).on_click(move || task.run(api::undo_run(&id.read_value(), false), drop))
     });
+    let has_conflict = move || task.error.read().as_ref().is_some_and(|error| error.code == "undo-conflict");
+    let insist = move || {
+        let button = Button::new(lu::LuTriangleAlert, t!("Go ahead anyway"))
+            .on_click(move || task.run(api::undo_run(&id.read_value(), true), drop));
+        view! { <div class="actions">{button}</div> }.into_any()
+    };
     let mut warnings: Vec<String> = run
         .untracked_folders
         .iter()
@@ -31,10 +37,7 @@ pub fn changes(run: &Run) -> AnyView {
     warnings.extend(run.undone.then(|| t!("The run's changes were undone.")));
     let trespasses = (!run.trespasses.is_empty()).then(|| {
         all([
-            widgets::callout(
-                Tone::Bad,
-                &t!("Files changed in read-only repositories: %{count}", count = run.trespasses.len()),
-            ),
+            widgets::callout(Tone::Bad, &t!("These changed in read-only repositories, and undo leaves them:")),
             names(&run.trespasses),
         ])
     });
@@ -42,6 +45,7 @@ pub fn changes(run: &Run) -> AnyView {
         <section class="section changes">
             <header class="toolbar"><h2>{t!("Changes")}</h2>{undo}</header>
             {task.error_view()}
+            {widgets::when(has_conflict, insist)}
             {all(warnings.iter().map(|warning| widgets::callout(Tone::Warning, warning)))}
             {trespasses}
             {if run.changed_files.is_empty() { widgets::empty(lu::LuFileCheck, t!("No files changed"), "") } else { files(run) }}

@@ -21,7 +21,7 @@ pub fn header(run: &Run) -> AnyView {
         let delete = Button::new(lu::LuTrash2, t!("Delete")).quiet().asking(t!("Really delete?")).busy_with(task);
         delete.on_click(move || task.run(api::delete_run(&id.read_value()), move |_| leave.run(())))
     } else {
-        Button::new(lu::LuSquare, t!("Cancel"))
+        Button::new(lu::LuCircleStop, t!("Cancel"))
             .busy_with(task)
             .on_click(move || task.run(api::cancel_run(&id.read_value()), drop))
     };
@@ -37,6 +37,7 @@ pub fn header(run: &Run) -> AnyView {
         </header>
         {task.error_view()}
         {outcome(run)}
+        {all(run.warnings.iter().map(|warning| widgets::callout(Tone::Warning, warning)))}
     }
     .into_any()
 }

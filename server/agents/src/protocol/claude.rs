@@ -44,12 +44,26 @@ pub fn slash_line(turn: &Turn) -> Option<String> {
     skill.or_else(|| turn.goal.as_ref().map(|condition| format!("/goal {condition}")))
 }
 
+fn user(content: &str) -> Value {
+    json!({ "type": "user", "message": { "role": "user", "content": content } })
+}
+
+/// Who says whether the present turn has met its goal.
+#[derive(Default, PartialEq)]
+enum Judge {
+    #[default]
+    Goalpost,
+    Claude,
+    /// The turn was sent as a native goal, and refused as one.
+    StatusLine,
+}
+
 #[derive(Default)]
 pub struct Claude {
     setup: Setup,
     /// The turn's messages that are still to be sent. Each is answered by one result.
     unsent: VecDeque<Value>,
-    has_goal: bool,
+    judge: Judge,
     /// A goal outlives errors and resumes, and would take over the next turn.
     may_have_old_goal: bool,
     /// Tokens that were counted from messages since the last result.
@@ -140,11 +154,20 @@ impl Claude {
             out.write(&message);
         } else if event["stop_reason"] == "refusal" {
             out.fail(Failure::Refused);
+        } else if self.judge == Judge::Claude && !out.has_replied() {
+            // Where hooks are switched off it refuses the goal, and Goalpost keeps the loop instead.
+            out.warn(Phrase::verbatim(&self.own_words));
+            self.judge = Judge::StatusLine;
+            out.write(&user(&Turn::carry_on(true).message()));
         } else {
             if !out.has_replied() && !self.own_words.is_empty() {
                 out.warn(Phrase::verbatim(&self.own_words));
             }
-            let verdict = self.has_goal.then(|| self.stored_verdict().unwrap_or(Verdict::Continue));
+            let verdict = match self.judge {
+                Judge::Goalpost => None,
+                Judge::Claude => Some(self.stored_verdict().unwrap_or(Verdict::Continue)),
+                Judge::StatusLine => Some(Verdict::of_reply(out.final_message())),
+            };
             self.may_have_old_goal = verdict.is_some_and(|verdict| verdict != Verdict::Met);
             out.end(verdict);
         }
@@ -209,17 +232,16 @@ impl Conversation for Claude {
     }
 
     fn send(&mut self, turn: &Turn, out: &mut Outbox) {
-        let user = |content: String| json!({ "type": "user", "message": { "role": "user", "content": content } });
         let slash_line = slash_line(turn);
-        let mut body = user(turn.message());
+        let mut body = user(&turn.message());
         // Keeps the CLI from inlining the files that `@path` names.
         body["client_composed"] = json!(true);
         if slash_line.is_some() {
             body["shouldQuery"] = json!(false);
         }
-        let clearing = mem::take(&mut self.may_have_old_goal).then(|| user("/goal clear".into()));
-        self.unsent = clearing.into_iter().chain([body]).chain(slash_line.map(user)).collect();
-        self.has_goal = turn.goal.is_some();
+        let clearing = mem::take(&mut self.may_have_old_goal).then(|| user("/goal clear"));
+        self.unsent = clearing.into_iter().chain([body]).chain(slash_line.as_deref().map(user)).collect();
+        self.judge = if turn.goal.is_some() { Judge::Claude } else { Judge::Goalpost };
         self.error_kind.clear();
         if let Some(first) = self.unsent.pop_front() {
             out.write(&first);

@@ -10,7 +10,7 @@ use goalpost_model::{Locale, Phrase, agent::Host, phrase, run::Boundary};
 
 use self::mounts::{Mount, Mounts};
 pub(crate) use self::scope::Scope;
-use crate::{Engine, Result, process::Program, text::path_text};
+use crate::{Engine, process::Program, text::path_text};
 
 const BUBBLEWRAP: &str =
     "bwrap --ro-bind / / --dev /dev --proc /proc --unshare-pid --die-with-parent --new-session --cap-drop ALL";
@@ -48,15 +48,21 @@ impl Engine {
         }
     }
 
-    /// Fails rather than loosens if `boundary` is enforced and no longer can be.
-    pub(crate) fn fence(&self, scope: &Scope, state_folders: &[PathBuf], boundary: Boundary) -> Result<Fence> {
+    /// If `boundary` is enforced and no longer can be, its programs fail to start. It never loosens.
+    pub(crate) fn fence(
+        &self,
+        scope: &Scope,
+        state_folders: &[PathBuf],
+        configured: &[PathBuf],
+        boundary: Boundary,
+    ) -> Fence {
         let mut prefix = Vec::new();
         if boundary == Boundary::Enforced {
-            let mounts = self.mounts(scope, state_folders)?;
+            let mounts = self.mounts(scope, state_folders, configured);
             prefix = if cfg!(target_os = "macos") { seatbelt(&mounts) } else { bubblewrap(&mounts, &scope.project) };
         }
         let has_namespace = boundary == Boundary::Enforced && cfg!(target_os = "linux");
-        Ok(Fence { prefix, project: scope.project.clone(), watchdog: (!has_namespace).then(|| self.watchdog.clone()) })
+        Fence { prefix, project: scope.project.clone(), watchdog: (!has_namespace).then(|| self.watchdog.clone()) }
     }
 }
 

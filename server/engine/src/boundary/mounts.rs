@@ -9,7 +9,7 @@ use std::{
 use goalpost_model::scope::Access;
 
 use super::{Scope, caches};
-use crate::{Engine, Result};
+use crate::Engine;
 
 /// What git would later obey outside the boundary.
 const GIT_SETTINGS: [&str; 4] = ["hooks", "config", "config.worktree", "commondir"];
@@ -25,7 +25,7 @@ pub enum Mount {
 pub type Mounts = BTreeMap<PathBuf, Mount>;
 
 impl Engine {
-    pub(super) fn mounts(&self, scope: &Scope, state_folders: &[PathBuf]) -> Result<Mounts> {
+    pub(super) fn mounts(&self, scope: &Scope, state_folders: &[PathBuf], configured: &[PathBuf]) -> Mounts {
         let home = &self.environment.home;
         let mut mounts = Mounts::new();
         for folder in state_folders {
@@ -42,11 +42,7 @@ impl Engine {
             .filter(|folder| is_writable(&mounts, folder))
             .collect();
         set(&mut mounts, exposed.into_iter().filter(|folder| scope.access_to(folder) == Access::Read), Mount::ReadOnly);
-        set(
-            &mut mounts,
-            self.home.read_config()?.writable.iter().map(|folder| self.expand_home(folder)),
-            Mount::Writable,
-        );
+        set(&mut mounts, configured.iter().map(|folder| self.expand_home(folder)), Mount::Writable);
 
         for (folder, access) in &scope.folders {
             set(
@@ -70,7 +66,7 @@ impl Engine {
             }
         });
         pin_parents(&mut mounts);
-        Ok(mounts)
+        mounts
     }
 }
 

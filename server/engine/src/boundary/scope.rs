@@ -8,7 +8,7 @@ use std::{
 use goalpost_model::scope::{self, Access};
 use serde::{Deserialize, Serialize};
 
-use crate::{Result, projects::find_repositories, prompt::Targets, text};
+use crate::{Result, git, projects::find_repositories, prompt::Targets, text};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scope {
@@ -26,21 +26,19 @@ impl Scope {
             folders.insert(folder.path.clone(), access);
         }
         for repository in &targets.repositories {
-            folders
-                .entry(targets.folder_of(&repository.path))
-                .and_modify(|access| {
-                    if targets.marks.iter().any(|mark| mark.path == repository.path) || repository.path == scope::ROOT {
-                        *access = scope::access_of(&repository.path, &targets.marks);
-                    }
-                })
-                .or_insert_with(|| scope::access_of(&repository.path, &targets.marks));
+            let is_marked = targets.marks.iter().any(|mark| mark.path == repository.path);
+            let folder = targets.folder_of(&repository.path).canonicalize()?;
+            // One that is also a vault or a referenced project keeps that access, unless it is marked.
+            if is_marked || repository.path == scope::ROOT || !repository.linked && !folders.contains_key(&folder) {
+                folders.insert(folder, repository.access(&targets.marks));
+            }
         }
         folders.extend(targets.output_vault.iter().map(|vault| (vault.path.clone(), Access::Write)));
 
         let mut scope = Self { project: targets.project.path.clone(), folders };
         // The repositories inside a writable vault or other project need snapshots and guards too.
         for folder in scope.writable().into_iter().filter(|folder| !folder.starts_with(&targets.project.path)) {
-            for repository in find_repositories(&folder)?.iter().skip(1) {
+            for repository in find_repositories(&folder)?.iter().skip(1).filter(|repository| !repository.linked) {
                 let path = folder.join(&repository.path);
                 let access = scope.access_to(&path);
                 scope.folders.entry(path).or_insert(access);
@@ -55,6 +53,17 @@ impl Scope {
 
     pub fn writable(&self) -> Vec<PathBuf> {
         self.folders.iter().filter(|(_, access)| **access == Access::Write).map(|(folder, _)| folder.clone()).collect()
+    }
+
+    /// The writable folders that lie in a repository whose git folder stays read-only.
+    pub fn parts_of_repositories(&self) -> Vec<PathBuf> {
+        let is_part = |folder: &PathBuf| {
+            folder
+                .ancestors()
+                .find(|above| git::is_repository(above))
+                .is_some_and(|root| self.access_to(root) == Access::Read)
+        };
+        self.writable().into_iter().filter(is_part).collect()
     }
 
     /// A folder as users see it: relative to the project, or absolute outside it.

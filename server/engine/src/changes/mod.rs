@@ -1,45 +1,35 @@
 //! What a run changed: snapshots before and after, their diff, and undo.
 
+mod git_state;
+mod ignored;
+mod index;
 mod restore;
 mod shadow;
 mod snapshot;
+mod tracked;
 
 use std::{
-    collections::BTreeSet,
     hash::{DefaultHasher, Hash, Hasher},
     path::{Path, PathBuf},
 };
 
 use goalpost_model::{
-    Problem, phrase,
+    Phrase, Problem, phrase,
     run::{Boundary, ChangedFile, FileDiff, path_in_project},
     scope::Access,
 };
 use serde::{Deserialize, Serialize};
 
-use self::{restore::Restoration, shadow::Shadow, snapshot::Snapshot};
+use self::{ignored::Ignored, restore::Restoration, tracked::Tracked};
 use crate::{Result, boundary::Scope, git, text};
-
-const PATCH_BYTES: usize = 1024 * 1024;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Changes {
     repositories: Vec<Tracked>,
     /// Writable folders that git does not cover.
     pub untracked: Vec<PathBuf>,
-    /// Whether the run is at work. Only then does a change in its folders count as the run's.
+    /// Whether the run's work may hold changes that have not been read. Only then does one count as the run's.
     pub is_open: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Tracked {
-    folder: PathBuf,
-    name: String,
-    /// A read-only repository is watched only where nothing keeps the agent out of it.
-    access: Access,
-    ignored: BTreeSet<String>,
-    before: Snapshot,
-    after: Snapshot,
 }
 
 /// Where snapshots are kept, and for which run.
@@ -49,84 +39,42 @@ pub struct Keeper<'a> {
     pub run: &'a str,
 }
 
-impl Tracked {
-    fn shadow(&self, keeper: Keeper) -> Result<Shadow> {
-        Shadow::of(keeper.snapshots, &self.folder)
-    }
-
-    fn look(&self, shadow: &Shadow) -> Result<Snapshot> {
-        let earlier =
-            if self.before.tree == self.after.tree { vec![&self.before] } else { vec![&self.before, &self.after] };
-        Snapshot::take(shadow, &self.folder, &earlier, &self.ignored)
-    }
-
-    /// Takes what the user did since the run last worked out of the run's changes, so that undo keeps it.
-    fn rebase(&mut self, shadow: &Shadow, now: Snapshot) -> Result<()> {
-        let edits = shadow.differences(&self.after.tree, &now.tree)?;
-        self.before.tree = shadow.apply(&self.before.tree, &edits)?;
-        self.before.modes.extend(edits.iter().map(|edit| (text::path_text(&edit.path), now.mode_of(&edit.path))));
-        if now.git != self.after.git {
-            self.before.git.clone_from(&now.git);
-        }
-        self.after = now;
-        Ok(())
-    }
-}
-
 impl Changes {
     /// Takes the snapshots that a stretch of work starts from, and joins them to the `earlier` ones.
     pub fn begin(keeper: Keeper, scope: &Scope, boundary: Boundary, mut earlier: Self) -> Result<Self> {
         let mut changes = Self { is_open: true, ..Self::default() };
         for (folder, &access) in &scope.folders {
-            let part_of_another = || {
-                let holder = changes.repositories.iter().rfind(|tracked| folder.starts_with(&tracked.folder));
-                !git::is_repository(folder) && holder.is_some_and(|holder| holder.access == access)
-            };
             if access == Access::Read && (boundary == Boundary::Enforced || !folder.is_dir()) {
                 continue;
             }
-            let Some(ignored) = git::covers(folder).then(|| snapshot::ignored_in(folder).ok()).flatten() else {
-                changes.untracked.extend((access == Access::Write).then(|| folder.clone()));
-                continue;
-            };
-            if part_of_another() {
-                continue;
+            let holder = changes.repositories.iter().rfind(|tracked| folder.starts_with(&tracked.folder));
+            let is_part_of_another =
+                !git::is_repository(folder) && holder.is_some_and(|holder| holder.access == access);
+            if let Some(mut tracked) = earlier.repositories.extract_if(.., |tracked| tracked.folder == *folder).next() {
+                tracked.resume(keeper)?;
+                changes.repositories.push(tracked);
+            } else if let Some(ignored) = git::covers(folder).then(|| Ignored::read(folder).ok()).flatten() {
+                let start = || Tracked::start(keeper, folder, scope.name_of(folder), access, ignored);
+                changes.repositories.extend((!is_part_of_another).then(start).transpose()?);
+            } else if access == Access::Write {
+                changes.untracked.push(folder.clone());
             }
-            let shadow = Shadow::of(keeper.snapshots, folder)?;
-            let tracked = if let Some(mut tracked) =
-                earlier.repositories.extract_if(.., |tracked| tracked.folder == *folder).next()
-            {
-                tracked.ignored.extend(ignored);
-                tracked.rebase(&shadow, tracked.look(&shadow)?)?;
-                tracked.after.keep(&shadow, keeper.run)?;
-                tracked
-            } else {
-                let before = Snapshot::take(&shadow, folder, &[], &ignored)?;
-                Tracked {
-                    folder: folder.clone(),
-                    name: scope.name_of(folder),
-                    access,
-                    ignored,
-                    after: before.clone(),
-                    before,
-                }
-            };
-            tracked.before.keep(&shadow, keeper.run)?;
-            changes.repositories.push(tracked);
         }
         Ok(changes)
     }
 
     /// Takes the snapshots that the work so far ends with. One repository's failure does not stop the others'.
     pub fn update(&mut self, keeper: Keeper) -> Result<()> {
-        let update = |tracked: &mut Tracked| {
-            let shadow = tracked.shadow(keeper)?;
-            let after = tracked.look(&shadow)?;
-            after.keep(&shadow, keeper.run)?;
-            tracked.after = after;
-            Ok(())
-        };
-        self.repositories.iter_mut().filter(|tracked| tracked.folder.is_dir()).map(update).fold(Ok(()), Result::and)
+        self.repositories.iter_mut().map(|tracked| tracked.update(keeper)).fold(Ok(()), Result::and)
+    }
+
+    /// Has undo ask before it touches a file that was written after this time, in milliseconds since 1970.
+    pub fn contest_newer_than(&mut self, keeper: Keeper, time: i64) -> Result<()> {
+        self.repositories.iter_mut().try_for_each(|tracked| tracked.contest_newer_than(keeper, time / 1000))
+    }
+
+    pub fn warnings(&self) -> Vec<Phrase> {
+        self.repositories.iter().flat_map(Tracked::warnings).collect()
     }
 
     /// Differs whenever something writable has changed between two updates.
@@ -135,7 +83,7 @@ impl Changes {
         for tracked in self.with(Access::Write) {
             (&tracked.after.tree, tracked.after.git.as_ref().map(|git| &git.commit)).hash(&mut hasher);
         }
-        for folder in &self.untracked {
+        for folder in self.untracked.iter().cloned().chain(self.with(Access::Write).flat_map(Tracked::newcomers)) {
             let entries = walkdir::WalkDir::new(folder)
                 .sort_by_file_name()
                 .into_iter()
@@ -152,8 +100,7 @@ impl Changes {
     }
 
     pub fn can_undo(&self) -> bool {
-        self.with(Access::Write)
-            .any(|tracked| tracked.before.tree != tracked.after.tree || tracked.before.git != tracked.after.git)
+        self.with(Access::Write).any(Tracked::has_changed)
     }
 
     /// The changed files to which the run had this access.
@@ -177,8 +124,11 @@ impl Changes {
         for tracked in self.with(Access::Write).filter(|tracked| tracked.before.tree != tracked.after.tree) {
             let (shadow, from, to) = (tracked.shadow(keeper)?, &tracked.before.tree, &tracked.after.tree);
             let patches = shadow.patches(from, to, path_in_project(&tracked.name, "").trim_start_matches('/'))?;
-            for (difference, mut patch) in shadow.differences(from, to)?.into_iter().zip(patches) {
-                text::cut_middle(&mut patch, PATCH_BYTES);
+            for (difference, patch) in shadow
+                .differences(from, to)?
+                .into_iter()
+                .zip(patches.into_iter().chain(std::iter::repeat_with(|| shadow::PATCH_CUT.to_owned())))
+            {
                 files.push(FileDiff {
                     repository: tracked.name.clone(),
                     path: text::path_text(&difference.path),
@@ -190,33 +140,41 @@ impl Changes {
         Ok(files)
     }
 
-    /// Goes back to before the run, or with `redo` forward again. Any conflict stops all of it.
-    pub fn restore(&self, keeper: Keeper, redo: bool) -> Result<()> {
+    /// Goes back to before the run, or with `redo` forward again. Any conflict stops all of it. With `force`,
+    /// the user's edits of the run's files go too, and come back with the opposite step.
+    pub fn restore(&mut self, keeper: Keeper, redo: bool, force: bool) -> Result<()> {
         let (mut restorations, mut conflicts) = (Vec::new(), Vec::new());
-        for tracked in self.with(Access::Write).filter(|tracked| tracked.before != tracked.after) {
-            if !tracked.folder.is_dir() {
-                let message = phrase!("The folder %{typed} does not exist.", typed = tracked.folder.display());
-                return Err(Problem::conflict("folder-gone", message).hint(phrase!("Put it back, then try again.")));
+        for tracked in
+            self.repositories.iter_mut().filter(|tracked| tracked.access == Access::Write && tracked.has_changed())
+        {
+            if force {
+                tracked.absorb_edits(keeper, redo)?;
             }
-            let shadow = tracked.shadow(keeper)?;
-            let (from, to) = if redo { (&tracked.before, &tracked.after) } else { (&tracked.after, &tracked.before) };
-            let restoration = Restoration { now: tracked.look(&shadow)?, shadow, folder: &tracked.folder, from, to };
-            conflicts.extend(restoration.conflicts()?.iter().map(|path| path_in_project(&tracked.name, path)));
+            let (shadow, Tracked { folder, ignored, before, after, .. }) = (tracked.shadow(keeper)?, &*tracked);
+            let (from, to) = if redo { (before, after) } else { (after, before) };
+            let restoration = Restoration { now: tracked.look(&shadow)?, shadow, folder, ignored, from, to };
+            conflicts.extend(
+                restoration.conflicts()?.union(&tracked.contested).map(|path| path_in_project(&tracked.name, path)),
+            );
             restorations.push(restoration);
         }
-        if !conflicts.is_empty() {
-            let message = phrase!(
-                "Nothing was restored, because these have changed since: %{files}",
-                files = conflicts.join(", ")
-            );
-            return Err(Problem::conflict("undo-conflict", message)
-                .hint(phrase!("Move those changes out of the way, then try again.")));
+        if conflicts.is_empty() {
+            return restorations.iter().try_for_each(Restoration::carry_out);
         }
-        restorations.iter().try_for_each(Restoration::carry_out)
+        let message =
+            phrase!("Nothing was restored, because these have changed since: %{files}", files = conflicts.join(", "));
+        let hint = if force {
+            phrase!("Move those changes out of the way, then try again.")
+        } else {
+            phrase!(
+                "Move those changes out of the way, or go ahead anyway (--force). The opposite step brings your edits back."
+            )
+        };
+        Err(Problem::conflict("undo-conflict", message).hint(hint))
     }
 
     /// Frees the room that the snapshots take.
-    pub fn release(&self, keeper: Keeper) -> Result<()> {
-        self.repositories.iter().try_for_each(|tracked| tracked.shadow(keeper)?.release(keeper.run))
+    pub fn release(&self, keeper: Keeper, is_idle: bool) -> Result<()> {
+        self.repositories.iter().try_for_each(|tracked| tracked.shadow(keeper)?.release(keeper.run, is_idle))
     }
 }

@@ -1,7 +1,7 @@
 //! Takes a repository from one snapshot to another, touching only what differs between the two.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeSet,
     fs::{self, Permissions},
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
@@ -11,34 +11,36 @@ use goalpost_model::run::Change;
 use walkdir::WalkDir;
 
 use super::{
+    git_state::Transition,
+    ignored::Ignored,
+    index::Index,
     shadow::{Difference, Shadow},
-    snapshot::{GitState, Snapshot},
+    snapshot::Snapshot,
 };
-use crate::{
-    Result,
-    git::{self, Git},
-    text::path_text,
-};
+use crate::{Result, git::Git, text::path_text};
 
 pub struct Restoration<'a> {
     pub shadow: Shadow,
     pub folder: &'a Path,
+    pub ignored: &'a Ignored,
     pub from: &'a Snapshot,
     pub to: &'a Snapshot,
     pub now: Snapshot,
 }
 
-/// An index's entries by path. A path in conflict has several.
-type Entries<'a> = BTreeMap<&'a [u8], Vec<&'a [u8]>>;
+/// What is to happen to the index.
+struct Staging {
+    wanted: Index,
+    present: Index,
+    paths: BTreeSet<PathBuf>,
+    /// Where the user has staged a version that exists nowhere else.
+    conflicts: Vec<PathBuf>,
+}
 
 impl Restoration<'_> {
     /// The files and branches where going ahead would destroy later work.
-    pub fn conflicts(&self) -> Result<Vec<String>> {
-        let paths = |differences: Vec<Difference>| {
-            differences.into_iter().map(|difference| difference.path).collect::<BTreeSet<_>>()
-        };
-        let edited = paths(self.shadow.differences(&self.from.tree, &self.now.tree)?);
-        let pending = self.pending()?;
+    pub fn conflicts(&self) -> Result<BTreeSet<String>> {
+        let (edited, pending) = (self.shadow.changed_paths(&self.from.tree, &self.now.tree)?, self.pending()?);
         let touched: BTreeSet<&Path> = pending.iter().map(|difference| difference.path.as_path()).collect();
         let is_in_the_way = |path: &Path| {
             let below =
@@ -54,45 +56,58 @@ impl Restoration<'_> {
         let blocked = pending.iter().filter(|Difference { path, change, .. }| {
             edited.contains(path) || *change != Change::Deleted && is_in_the_way(path)
         });
-        let mut conflicts: Vec<String> = blocked.map(|difference| path_text(&difference.path)).collect();
-
-        if let Some((from, to, now)) = self.git_states() {
-            let moved = moved_branches(from, to)
-                .filter(|name| ![from, to].iter().any(|state| state.branches.get(*name) == now.branches.get(*name)));
-            conflicts.extend(moved.cloned());
-            let history_differs = (&from.branch, &from.commit) != (&to.branch, &to.commit);
-            if history_differs && ![from, to].iter().any(|state| head_of(state) == head_of(now)) {
-                conflicts.push("HEAD".to_owned());
-            }
+        let mut conflicts: BTreeSet<String> = blocked.map(|difference| path_text(&difference.path)).collect();
+        if let Some(transition) = self.transition() {
+            conflicts.extend(transition.conflicts());
+            conflicts.extend(self.staging(transition)?.conflicts.iter().map(|path| path_text(path)));
         }
         Ok(conflicts)
     }
 
     pub fn carry_out(&self) -> Result<()> {
         // First, since a locked index or branch is the likeliest failure.
-        if let Some((from, to, now)) = self.git_states() {
-            self.restore_index(from, to)?;
-            restore_branches(&Git::at(self.folder), from, to, now)?;
+        let staging = self.transition().map(|transition| self.staging(transition)).transpose()?;
+        if let Some((staging, transition)) = staging.as_ref().zip(self.transition()) {
+            staging.wanted.write(&Git::at(self.folder), &staging.present, &staging.paths)?;
+            transition.carry_out(&self.shadow, self.folder)?;
         }
         let (deleted, written): (Vec<_>, Vec<_>) =
             self.pending()?.into_iter().partition(|difference| difference.change == Change::Deleted);
-        for Difference { path, .. } in &deleted {
-            fs::remove_file(self.folder.join(path))?;
-            let mut parents = path.ancestors().skip(1).filter(|parent| !parent.as_os_str().is_empty());
-            parents.all(|parent| fs::remove_dir(self.folder.join(parent)).is_ok());
+        let [deleted, written] = [deleted, written]
+            .map(|differences| differences.into_iter().map(|difference| difference.path).collect::<Vec<_>>());
+        for parent in deleted.iter().chain(&written).flat_map(|path| path.ancestors().skip(1)).collect::<BTreeSet<_>>()
+        {
+            let parent = self.folder.join(parent);
+            // The agent may have left a folder read-only, as Go does with its modules.
+            if let Some(mode) = parent
+                .symlink_metadata()
+                .ok()
+                .map(|folder| folder.permissions().mode())
+                .filter(|mode| mode & 0o200 == 0)
+            {
+                fs::set_permissions(parent, Permissions::from_mode(mode | 0o200))?;
+            }
         }
-        let written: Vec<PathBuf> = written.into_iter().map(|difference| difference.path).collect();
+        self.ignored.move_back(self.folder, &deleted)?;
+        for path in &deleted {
+            self.folder.join(path).symlink_metadata().map_or(Ok(()), |_| fs::remove_file(self.folder.join(path)))?;
+            let parents = path
+                .ancestors()
+                .skip(1)
+                .filter(|parent| !parent.as_os_str().is_empty())
+                .map(|parent| self.folder.join(parent));
+            parents.filter(|parent| parent.exists()).all(|parent| fs::remove_dir(parent).is_ok());
+        }
         self.shadow.check_out(&self.to.tree, &written)?;
         for path in written.iter().filter(|path| !self.folder.join(path).is_symlink()) {
             fs::set_permissions(self.folder.join(path), Permissions::from_mode(self.to.mode_of(path)))?;
         }
-        Ok(())
+        staging.map_or(Ok(()), |staging| staging.wanted.mark_intents(self.folder, &staging.paths))
     }
 
     /// What is still to do. A file that already is as it should be needs nothing, so a failed attempt can be repeated.
     fn pending(&self) -> Result<Vec<Difference>> {
-        let wanted = self.shadow.differences(&self.from.tree, &self.to.tree)?;
-        let wanted: BTreeSet<PathBuf> = wanted.into_iter().map(|difference| difference.path).collect();
+        let wanted = self.shadow.changed_paths(&self.from.tree, &self.to.tree)?;
         Ok(self
             .shadow
             .differences(&self.now.tree, &self.to.tree)?
@@ -101,60 +116,29 @@ impl Restoration<'_> {
             .collect())
     }
 
-    fn git_states(&self) -> Option<(&GitState, &GitState, &GitState)> {
-        Some((self.from.git.as_ref()?, self.to.git.as_ref()?, self.now.git.as_ref()?))
+    fn transition(&self) -> Option<Transition<'_>> {
+        Some(Transition { from: self.from.git.as_ref()?, to: self.to.git.as_ref()?, now: self.now.git.as_ref()? })
     }
 
-    fn restore_index(&self, from: &GitState, to: &GitState) -> Result<()> {
-        let (from, to) = (self.shadow.bytes(&from.index)?, self.shadow.bytes(&to.index)?);
-        let (from, to) = (entries(&from), entries(&to));
-        let mut lines = Vec::new();
-        for path in
-            from.keys().chain(to.keys()).filter(|path| from.get(*path) != to.get(*path)).collect::<BTreeSet<_>>()
-        {
-            // Mode 0 removes the path, whichever object is named.
-            let any = from.get(path).or(to.get(path)).map_or(&[][..], |entries| entries[0]);
-            lines.extend([b"0", &any[any.iter().position(|byte| *byte == b' ').unwrap_or(0)..], b"\0"].concat());
-            lines.extend(to.get(path).into_iter().flatten().flat_map(|entry| [entry, &b"\0"[..]].concat()));
+    fn staging(&self, Transition { from, to, now }: Transition) -> Result<Staging> {
+        let load = |object| Index::load(&self.shadow, object);
+        let (left, wanted, present) = (load(&from.index)?, load(&to.index)?, load(&now.index)?);
+        let (mut paths, mut conflicts) = (left.differences(&wanted), Vec::new());
+        let (staged_since, still_to_do) = (left.differences(&present), present.differences(&wanted));
+        if !staged_since.is_empty() {
+            // To have staged the run's own result, for a review, is no work of the user's. To have committed it is.
+            let unstaged: BTreeSet<_> =
+                Git::at(self.folder).paths(&["diff", "--name-only", "--no-renames", "-z"])?.into_iter().collect();
+            let own_files = self.shadow.changed_paths(&self.from.tree, &self.to.tree)?;
+            for path in staged_since.intersection(&still_to_do) {
+                if present.has(path) && unstaged.contains(path) {
+                    conflicts.extend(paths.contains(path).then(|| path.clone()));
+                } else if own_files.contains(path) && now.commit == from.commit {
+                    paths.insert(path.clone());
+                }
+            }
         }
-        if !lines.is_empty() {
-            Git::at(self.folder).feed(&["update-index", "-z", "--index-info"], &lines)?;
-        }
-        Ok(())
-    }
-}
-
-fn entries(listing: &[u8]) -> Entries<'_> {
-    let mut entries = Entries::new();
-    for entry in git::records(listing) {
-        entries.entry(entry.splitn(2, |byte| *byte == b'\t').last().unwrap_or_default()).or_default().push(entry);
-    }
-    entries
-}
-
-/// A branch's name, or the commit if none is checked out.
-fn head_of(state: &GitState) -> Option<&String> {
-    state.branch.as_ref().or(state.commit.as_ref())
-}
-
-/// Only a branch that was checked out counts. Any other may have been moved from another worktree.
-fn moved_branches<'a>(from: &'a GitState, to: &'a GitState) -> impl Iterator<Item = &'a String> {
-    let checked_out: BTreeSet<&String> = from.branch.iter().chain(&to.branch).collect();
-    checked_out.into_iter().filter(|name| from.branches.get(*name) != to.branches.get(*name))
-}
-
-fn restore_branches(git: &Git, from: &GitState, to: &GitState, now: &GitState) -> Result<()> {
-    const WHY: &str = "goalpost: undo";
-    for name in moved_branches(from, to).filter(|name| now.branches.get(*name) != to.branches.get(*name)) {
-        match to.branches.get(name) {
-            Some(commit) => git.text(&["update-ref", "-m", WHY, name, commit])?,
-            None => git.text(&["update-ref", "-m", WHY, "-d", name])?,
-        };
-    }
-    match (&to.branch, &to.commit) {
-        _ if head_of(from) == head_of(to) => Ok(()),
-        (Some(branch), _) => git.text(&["symbolic-ref", "-m", WHY, "HEAD", branch]).map(drop),
-        (None, Some(commit)) => git.text(&["update-ref", "-m", WHY, "--no-deref", "HEAD", commit]).map(drop),
-        (None, None) => Ok(()),
+        paths.retain(|path| still_to_do.contains(path));
+        Ok(Staging { wanted, present, paths, conflicts })
     }
 }

@@ -17,6 +17,8 @@ use crate::{
     git::{self, Git},
 };
 
+const PATCHES_BYTES: usize = 16 * 1024 * 1024;
+pub const PATCH_CUT: &str = "\n@@ cut: the diff is over the limit of 16 MiB @@\n";
 const LAYOUT: [(&str, &str); 3] = [
     ("info/attributes", "* -text -filter -ident -eol -working-tree-encoding\n"),
     ("config", "[core]\nrepositoryformatversion = 0\ncompression = 1\n"),
@@ -80,10 +82,19 @@ impl Shadow {
                 git.feed(&["update-index", "--force-remove", "-z", "--stdin"], &git::joined(&stale))?;
             }
         }
-        git.feed(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], &git::joined(files))?;
+        let added = git.feed(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], &git::joined(files));
+        added.inspect_err(|_| self.remove_half_written())?;
         let tree = git.text(&["write-tree"])?;
         drop(fs::rename(index, kept));
         Ok(tree)
+    }
+
+    /// What git left behind would keep a full disk full.
+    fn remove_half_written(&self) {
+        let entries = walkdir::WalkDir::new(self.folder.join("objects")).into_iter().flatten();
+        entries
+            .filter(|entry| entry.file_name().as_bytes().starts_with(b"tmp_"))
+            .for_each(|entry| drop(fs::remove_file(entry.path())));
     }
 
     pub fn store_bytes(&self, bytes: &[u8]) -> Result<String> {
@@ -115,12 +126,24 @@ impl Shadow {
         Ok(records.chunks_exact(2).filter_map(read).collect())
     }
 
-    /// One patch for each of [`Self::differences`], in the same order.
+    pub fn changed_paths(&self, from: &str, to: &str) -> Result<BTreeSet<PathBuf>> {
+        Ok(self.differences(from, to)?.into_iter().map(|difference| difference.path).collect())
+    }
+
+    /// What the ignore files in the work tree leave, without asking the user's repository.
+    pub fn unignored_files(&self) -> Result<Vec<PathBuf>> {
+        let (git, _scratch) = self.git_with_index()?;
+        git.paths(&["ls-files", "-z", "--others", "--exclude-standard"])
+    }
+
+    /// One patch for each of [`Self::differences`], in the same order, until the limit is reached.
     pub fn patches(&self, from: &str, to: &str, prefix: &str) -> Result<Vec<String>> {
         let (source, destination) = (format!("--src-prefix=a/{prefix}"), format!("--dst-prefix=b/{prefix}"));
-        let output = self
-            .git()
-            .feed(&["-c", "core.bigFileThreshold=4m", "diff-tree", "-r", "-p", &source, &destination, from, to], &[])?;
+        let command = ["-c", "core.bigFileThreshold=2m", "diff-tree", "-r", "-p", &source, &destination, from, to];
+        let mut output = self.git().feed_keeping(&command, &[], PATCHES_BYTES)?;
+        if output.len() == PATCHES_BYTES {
+            output.extend(PATCH_CUT.bytes());
+        }
         let mut patches: Vec<String> = Vec::new();
         for line in String::from_utf8_lossy(&output).split_inclusive('\n') {
             match patches.last_mut() {
@@ -157,8 +180,12 @@ impl Shadow {
         Ok(fs::write(references.join(format!("keep-{object}")), format!("{object}\n"))?)
     }
 
-    pub fn release(&self, run: &str) -> Result<()> {
+    /// Unless Goalpost `is_idle`, a new object that nothing keeps may be one that a run is about to.
+    pub fn release(&self, run: &str, is_idle: bool) -> Result<()> {
         fs::remove_dir_all(self.folder.join("refs/runs").join(run))?;
+        if is_idle && fs::remove_dir(self.folder.join("refs/runs")).is_ok() {
+            return Ok(fs::remove_dir_all(&self.folder)?);
+        }
         self.git().text(&["prune", "--expire=1.hour.ago"]).map(drop)
     }
 }

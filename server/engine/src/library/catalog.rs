@@ -116,7 +116,7 @@ impl Engine {
         if !found.eq_ignore_ascii_case(listed.trim()) {
             let message =
                 phrase!("The download's SHA-256 is %{found}, but the catalog lists “%{listed}”.", found, listed);
-            return Err(Problem::conflict("hash-mismatch", message)
+            return Err(Problem::bad_input("hash-mismatch", message)
                 .hint(phrase!("Nothing was installed. Try again, or tell the catalog's keeper.")));
         }
         self.fetch_archive(id.to_owned(), archive.path())

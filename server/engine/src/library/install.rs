@@ -55,7 +55,7 @@ impl Engine {
         for (number, folder) in
             folders.iter().filter(|folder| is_package || Package::from_folder(folder).has_own_id).enumerate()
         {
-            let copy = scratch.path().join(number.to_string());
+            let copy = scratch.path().join(number.to_string()).join(crate::text::file_name(folder));
             source::copy_tree(folder, &copy, &fetched.root)?;
             let package = Package::from_folder(&copy);
             if !packages.iter().any(|earlier| earlier.id == package.id) {
@@ -80,7 +80,11 @@ impl Engine {
     /// A package with an error is refused, so that it never takes the place of one that works.
     pub fn install_packages(&self, ticket: &str, locale: Locale) -> Result<Vec<PresetSummary>> {
         let staged = self.staged_presets.get(ticket)?;
-        staged.packages.iter().try_for_each(Package::ensure_valid)?;
+        staged
+            .packages
+            .iter()
+            .try_for_each(Package::ensure_valid)
+            .map_err(|problem| problem.hint(phrase!("A package with an error cannot be installed.")))?;
         let prepare =
             |package: &Package| Replacement::prepare(&self.library.installed.join(&package.id), package.files.root());
         Replacement::commit(&staged.packages.iter().map(prepare).collect::<Result<Vec<_>>>()?)?;

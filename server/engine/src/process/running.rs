@@ -14,11 +14,13 @@ use std::{
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::sweep::Sweeper;
+use super::sweep::{self, Sweeper};
 
 const CHUNK_BYTES: usize = 64 * 1024;
 /// How long output may go on after the exit. A pipe that stays open longer is held by a stray child.
 const LINGER: Duration = Duration::from_secs(3);
+/// How long processes get to clean up before they are killed.
+const GRACE: Duration = Duration::from_millis(1500);
 
 pub enum Input {
     Stdout(Vec<u8>),
@@ -93,6 +95,10 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
+        if !self.reaped.load(Ordering::SeqCst) {
+            sweep::ask_to_end(self.group);
+            self.drain(GRACE);
+        }
         if !self.reaped.load(Ordering::SeqCst) {
             let _ = kill_process_group(self.group, Signal::KILL);
         }

@@ -1,4 +1,4 @@
-//! Ends a process tree where no PID namespace does. Children leave their group, but keep their environment.
+//! Ends a whole process tree. Children leave their group, but keep their parent or their environment.
 
 use std::{
     ffi::OsString,
@@ -12,7 +12,28 @@ use super::Program;
 
 const MARK: &str = "GOALPOST_PROCESS_TREE";
 
-/// A watchdog process. It sweeps when its stdin closes: when this is dropped, or when Goalpost dies.
+/// Sends SIGTERM to a process and all below it, so that git, for one, removes its locks. The deepest come
+/// first, since the end of the topmost takes the namespace down with all that is in it.
+pub fn ask_to_end(root: rustix::process::Pid) {
+    let mut system = System::new();
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing().without_tasks());
+    let mut levels = vec![vec![sysinfo::Pid::from_u32(root.as_raw_nonzero().get().unsigned_abs())]];
+    while let Some(parents) = levels.last().filter(|parents| !parents.is_empty() && levels.len() < 64) {
+        let children = system
+            .processes()
+            .values()
+            .filter(|process| process.parent().is_some_and(|parent| parents.contains(&parent)));
+        levels.push(children.map(sysinfo::Process::pid).collect());
+    }
+    for level in levels.iter().rev() {
+        let members = level.iter().filter_map(|pid| system.process(*pid)).filter(|process| process.name() != "bwrap");
+        if members.filter_map(|process| process.kill_with(sysinfo::Signal::Term)).count() > 0 {
+            std::thread::sleep(std::time::Duration::from_millis(25));
+        }
+    }
+}
+
+/// A watchdog process, for where there is no PID namespace. It sweeps when its stdin closes: when this is dropped, or when Goalpost dies.
 pub struct Sweeper(Child);
 
 impl Sweeper {

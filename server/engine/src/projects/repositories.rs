@@ -58,17 +58,21 @@ pub fn find_repositories(project: &Path) -> Result<Vec<Repository>> {
         names.extend(relative_path(project, &project.join(path.replace('\\', "/"))).map(|path| (path, display_name)));
     }
     let root = (ROOT.to_owned(), names.remove(ROOT).flatten());
-    let describe = |(path, name): (String, Option<String>)| {
-        let folder = project.join(&path);
-        Repository { name: name.unwrap_or_else(|| text::file_name(&folder)), under_git: git::covers(&folder), path }
-    };
-    Ok([root].into_iter().chain(names).map(describe).collect())
+    Ok([root].into_iter().chain(names).map(|(path, name)| describe(project, path, name)).collect())
 }
 
-/// A folder's real place within a project, if it has one.
+pub fn describe(project: &Path, path: String, name: Option<String>) -> Repository {
+    let folder = project.join(&path);
+    let linked = folder.canonicalize().is_ok_and(|real| !real.starts_with(project));
+    Repository { name: name.unwrap_or_else(|| text::file_name(&folder)), under_git: git::covers(&folder), linked, path }
+}
+
+/// A folder's real place within a project, or the place of the link that leads out to it.
 pub fn relative_path(project: &Path, folder: &Path) -> Option<String> {
     let real = folder.canonicalize().ok().filter(|real| real.is_dir())?;
-    let relative = real.strip_prefix(project).ok()?.to_str()?;
+    let place =
+        if real.starts_with(project) { real } else { folder.parent()?.canonicalize().ok()?.join(folder.file_name()?) };
+    let relative = place.strip_prefix(project).ok()?.to_str()?;
     Some(if relative.is_empty() { ROOT } else { relative }.to_owned())
 }
 
@@ -76,7 +80,7 @@ pub fn relative_path(project: &Path, folder: &Path) -> Option<String> {
 fn search(folder: &Path, ignores: &mut Vec<ignore::gitignore::Gitignore>, found: &mut Vec<PathBuf>) {
     ignores.push(ignore::gitignore::Gitignore::new(folder.join(".gitignore")).0);
     let entries = folder.read_dir().into_iter().flatten().flatten();
-    for entry in entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())) {
+    for entry in entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file())) {
         let (path, name) = (entry.path(), text::file_name(&entry.path()));
         if NEVER_ENTERED.contains(&name.as_str()) {
             continue;
@@ -87,7 +91,7 @@ fn search(folder: &Path, ignores: &mut Vec<ignore::gitignore::Gitignore>, found:
         let looks_built = BUILD_FOLDERS.contains(&name.as_str()) || name.starts_with('.');
         let is_skipped = looks_built && ignores.iter().any(|rules| rules.matched(&path, true).is_ignore())
             || path.join("CACHEDIR.TAG").exists();
-        if !is_skipped && ignores.len() < DEEPEST {
+        if !is_skipped && !path.is_symlink() && ignores.len() < DEEPEST {
             search(&path, ignores, found);
         }
     }

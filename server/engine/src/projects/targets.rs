@@ -5,16 +5,19 @@ use std::collections::BTreeMap;
 use goalpost_model::{
     Problem,
     answers::Answers,
-    folder::{Folder, FolderKind, Repository},
+    folder::{Folder, FolderKind},
     form::{Form, Widget},
     phrase,
     scope::{self, Mark},
     submission::{Submission, Value},
 };
 
-use super::{find_repositories, repositories::relative_path};
+use super::{
+    find_repositories,
+    repositories::{describe, relative_path},
+};
 use crate::{
-    Engine, Result, git,
+    Engine, Result,
     package::Package,
     prompt::{NamedFolder, Targets},
     text,
@@ -94,11 +97,7 @@ fn mark(targets: &mut Targets, marks: &[Mark]) -> Result<()> {
             return Err(problem.hint(phrase!("Choose only one.")));
         }
         if !targets.repositories.iter().any(|repository| repository.path == path) {
-            targets.repositories.push(Repository {
-                name: text::file_name(&folder),
-                under_git: git::covers(&folder),
-                path,
-            });
+            targets.repositories.push(describe(&targets.project.path, path, None));
         }
     }
     targets.marks = marked.into_iter().map(|(path, access)| Mark { path, access }).collect();

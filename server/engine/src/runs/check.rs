@@ -51,14 +51,21 @@ impl OwnedRun {
         }
         let passed = status.is_some_and(|status| status.success());
         self.emit(EventBody::Check { command: command.to_owned(), output: output.clone(), passed });
-        // The first hang goes back to the agent, whose own work may be the cause.
-        stint.check_timeouts = if status.is_none() { stint.check_timeouts + 1 } else { 0 };
-        match status.and_then(|status| status.code()) {
-            _ if passed => Ok(Checked::Passed),
-            Some(code) if CANNOT_RUN.contains(&code) => Err(Outcome::check_cannot_run(command, &output)),
-            _ if Instant::now() >= stint.deadline => Err(Outcome::time_limit(limits.timeout_seconds)),
-            _ if stint.check_timeouts > 1 => Err(Outcome::check_never_ends(command, &output)),
-            _ => Ok(Checked::Failed(output)),
+        let cannot_run = status.and_then(|status| status.code()).is_some_and(|code| CANNOT_RUN.contains(&code));
+        let program = command.split_whitespace().next().filter(|word| !word.contains('/'));
+        let is_not_installed = program.is_some_and(|program| output.contains(&format!(": {program}: ")));
+        // The first hang or missing file goes back to the agent, whose own work may be the cause.
+        stint.broken_checks = if status.is_none() || cannot_run { stint.broken_checks + 1 } else { 0 };
+        if passed {
+            Ok(Checked::Passed)
+        } else if cannot_run && (is_not_installed || stint.broken_checks > 1) {
+            Err(Outcome::check_cannot_run(command, &output))
+        } else if Instant::now() >= stint.deadline {
+            Err(Outcome::time_limit(limits.timeout_seconds))
+        } else if stint.broken_checks > 1 {
+            Err(Outcome::check_never_ends(command, &output))
+        } else {
+            Ok(Checked::Failed(output))
         }
     }
 }

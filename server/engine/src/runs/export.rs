@@ -24,6 +24,7 @@ impl Engine {
         let mut out = Vec::new();
         let (run, say) = (self.run(id, locale)?, |phrase: Phrase| phrase.text(locale));
         writeln!(out, "# {}\n\n**{}** {}\n", run.title, run.status.name(), run.reason.unwrap_or_default())?;
+        run.warnings.iter().try_for_each(|warning| writeln!(out, "> {}\n", text::printable(warning)))?;
         let tokens = format!("{} / {}", run.usage.input_tokens, run.usage.output_tokens);
         let facts = [
             (phrase!("Preset"), Some(run.preset)),

@@ -128,8 +128,9 @@ impl Engine {
     }
 
     /// Takes a run's changes back. Done again, it puts them back.
-    pub fn undo(self: &Arc<Self>, id: &str, locale: Locale) -> Result<Run> {
+    pub fn undo(self: &Arc<Self>, id: &str, force: bool, locale: Locale) -> Result<Run> {
         let mut run = self.own_ended_run(id)?;
+        run.read_late_changes()?;
         if !run.record.can_undo {
             let problem = Problem::conflict("nothing-to-undo", phrase!("This run changed nothing that git covers."));
             return Err(problem.hint(phrase!("Ignored files and folders outside git have no undo.")));
@@ -142,7 +143,13 @@ impl Engine {
                 Problem::conflict("folder-busy", phrase!("Run %{id} is working in the same folders.", id = other.id));
             return Err(problem.hint(phrase!("Wait for it to end, or cancel it.")));
         }
-        run.changes.restore(run.keeper(), run.record.undone)?;
+        let restored =
+            run.changes.restore(Keeper { snapshots: &self.home.snapshots(), run: id }, run.record.undone, force);
+        // What `force` took in must outlive a failure half way.
+        if restored.as_ref().is_err_and(|problem| problem.code != "undo-conflict") {
+            run.save_state()?;
+        }
+        restored?;
         run.record.undone = !run.record.undone;
         run.announce(if run.record.undone {
             phrase!("The run's changes were undone.")
@@ -158,7 +165,8 @@ impl Engine {
         let run = self.own_ended_run(id)?;
         self.store.write(|tables| tables.delete_run(id))?;
         self.ownership.forget(id);
-        if let Err(problem) = run.changes.release(run.keeper()) {
+        let is_idle = self.store.read(Tables::unfinished_runs)?.is_empty();
+        if let Err(problem) = run.changes.release(run.keeper(), is_idle) {
             tracing::warn!("cannot free the snapshots of run {id}: {problem}");
         }
         Ok(())

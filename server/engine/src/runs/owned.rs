@@ -18,10 +18,13 @@ use crate::{
     Engine, Result,
     bell::Topic,
     changes::{Changes, Keeper},
+    config::Config,
     now,
     store::{NewEvent, Tables},
 };
 
+/// After a crash, a file written this long after the run's last event is taken for the user's.
+const UNHEARD_WORK_MS: i64 = 10_000;
 const RESERVE_BYTES: usize = 512 * 1024;
 
 pub struct OwnedRun {
@@ -30,6 +33,8 @@ pub struct OwnedRun {
     pub plan: Plan,
     pub progress: Progress,
     pub changes: Changes,
+    /// The last settings that could be read, so that a half-saved file fails no run.
+    pub config: Config,
     snapshots: PathBuf,
     unsaved: Vec<NewEvent>,
     /// Up to when this process has counted the run's working time.
@@ -43,6 +48,7 @@ impl OwnedRun {
         let record = engine.record(id)?;
         let (plan, progress, changes) =
             engine.store.read(|tables| Ok((tables.part(id)?, tables.part(id)?, tables.part(id)?)))?;
+        let config = engine.home.read_config().unwrap_or_default();
         let (engine, snapshots) = (Arc::clone(engine), engine.home.snapshots());
         Ok(Self {
             engine,
@@ -50,6 +56,7 @@ impl OwnedRun {
             plan,
             progress,
             changes,
+            config,
             snapshots,
             unsaved: Vec::new(),
             clock: None,
@@ -154,6 +161,9 @@ impl OwnedRun {
         if !self.engine.home.reserve().exists() {
             fs::write(self.engine.home.reserve(), vec![0; RESERVE_BYTES])?;
         }
+        if self.changes.is_open {
+            self.update_changes()?;
+        }
         // After an undo, nothing of the earlier work is left to join.
         let earlier = if self.record.undone { Changes::default() } else { self.changes.clone() };
         self.changes = Changes::begin(self.keeper(), &self.plan.scope, self.record.boundary, earlier)?;
@@ -172,21 +182,42 @@ impl OwnedRun {
         updated
     }
 
+    /// Reads the changes a last time, and returns what the user should be warned of. If they cannot be read,
+    /// they stay open for another try.
+    pub fn close_changes(&mut self) -> Vec<Phrase> {
+        let mut updated = self.update_changes();
+        // Without a clock, this process was not there when the work ended.
+        if let Some(last_heard) = self.record.running_since.or(self.record.ended_at).filter(|_| self.clock.is_none()) {
+            let keeper = Keeper { snapshots: &self.snapshots, run: &self.record.id };
+            updated = updated.and(self.changes.contest_newer_than(keeper, last_heard + UNHEARD_WORK_MS));
+        }
+        self.changes.is_open = updated.is_err();
+        self.record.can_undo |= updated.is_err();
+        let (mut warnings, count) = (self.changes.warnings(), self.record.trespasses.len());
+        warnings
+            .extend(updated.err().map(|problem| phrase!("The list of changes may be incomplete: %{problem}", problem)));
+        warnings.extend((count > 0).then(|| phrase!("Files changed in read-only repositories: %{count}", count)));
+        warnings
+    }
+
+    /// Catches up on changes that could not be read when the run ended, as on a full disk.
+    pub fn read_late_changes(&mut self) -> Result<()> {
+        if self.changes.is_open {
+            self.update_changes()?;
+            let warnings = self.close_changes();
+            self.record.reason.iter_mut().for_each(|reason| reason.warnings.clone_from(&warnings));
+            self.save_state()?;
+        }
+        Ok(())
+    }
+
     /// Leaves the present state for good or for a while. This must work whatever has gone wrong.
-    pub fn settle(&mut self, outcome: Outcome) {
+    pub fn settle(&mut self, mut outcome: Outcome) {
         if outcome.reason.code == "storage-failed" {
             drop(fs::remove_file(self.engine.home.reserve()));
         }
-        if mem::take(&mut self.changes.is_open) {
-            if let Err(problem) = self.update_changes() {
-                self.notice(phrase!("The list of changes may be incomplete: %{problem}", problem), true);
-            }
-            if !self.record.trespasses.is_empty() {
-                self.notice(
-                    phrase!("Files changed in read-only repositories: %{count}", count = self.record.trespasses.len()),
-                    true,
-                );
-            }
+        if self.changes.is_open {
+            outcome.reason.warnings = self.close_changes();
         }
         let text = outcome.reason.text.clone();
         self.enter(outcome);

@@ -20,6 +20,7 @@ pub struct Reason {
     pub text: Phrase,
     pub hint: Option<Phrase>,
     pub detail: Option<String>,
+    pub warnings: Vec<Phrase>,
 }
 
 /// A state to go to, and why.
@@ -45,7 +46,7 @@ impl Outcome {
     fn new(status: Status, code: &str, text: Phrase) -> Self {
         Self {
             status,
-            reason: Box::new(Reason { code: code.to_owned(), text, hint: None, detail: None }),
+            reason: Box::new(Reason { code: code.to_owned(), text, hint: None, detail: None, warnings: Vec::new() }),
             resets_at: None,
         }
     }

@@ -110,6 +110,7 @@ impl Record {
             reason_code: reason.map(|reason| reason.code.clone()),
             hint: reason.and_then(|reason| reason.hint.as_ref()).map(|hint| hint.text(locale)),
             detail: reason.and_then(|reason| reason.detail.clone()),
+            warnings: reason.iter().flat_map(|reason| &reason.warnings).map(|warning| warning.text(locale)).collect(),
             id: self.id,
             title: self.title,
             preset: self.preset,

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, thread::JoinHandle};
 
-use goalpost_agents::delivery::Turn;
+use goalpost_agents::delivery::{self, Turn};
 use goalpost_model::{
     Locale, Problem, ProblemKind,
     event::EventBody,
@@ -99,8 +99,11 @@ impl Engine {
         })?;
         self.installed_program(&agent)?;
         if !targets.project.path.is_absolute() {
-            return Err(Problem::bad_input("invalid-answers", phrase!("%{label} is required.", label = "project"))
-                .at("project"));
+            return Err(Problem::bad_input(
+                "invalid-answers",
+                phrase!("An answer to “%{label}” is required.", label = "project"),
+            )
+            .at("project"));
         }
         if targets.project.path.parent().is_none() {
             let problem = Problem::bad_input("folder-missing", phrase!("Choose a folder below the root."));
@@ -157,13 +160,17 @@ impl Engine {
 
     /// Carries an ended run on, in the same conversation where the agent can resume it.
     pub fn continue_run(self: &Arc<Self>, id: &str, follow_up: &FollowUp) -> Result<Accepted> {
-        let message = follow_up.message.as_deref().unwrap_or_default().replace("\r\n", "\n");
+        let mut message = follow_up.message.as_deref().unwrap_or_default().replace("\r\n", "\n");
         if message.len() > ANSWER_BYTES {
             return Err(Problem::too_large(phrase!("This answer is over the limit of 1 MiB.")).at("message"));
         }
         let mut run = self.own_ended_run(id)?;
+        run.read_late_changes()?;
         self.installed_program(&self.agent(&run.record.agent)?)?;
         run.record.limits = raised_limits(&run.record, run.plan.allowance, follow_up.limits)?;
+        if run.record.undone {
+            message = format!("{}\n\n{message}", delivery::WORK_WAS_UNDONE);
+        }
         let (progress, own_turn) = (&mut run.progress, &run.plan.steps);
         (progress.round_is_open, progress.rounds_without_change, progress.waits_in_a_row) = (false, 0, 0);
         if !message.trim().is_empty() {

@@ -12,6 +12,7 @@ use super::{check::Checked, exchange::Live, owned::OwnedRun, reason::Outcome};
 use crate::{Result, boundary};
 
 const IDLE_ROUNDS_ALLOWED: u32 = 3;
+const FILES_LISTED_MEANWHILE: usize = 500;
 const REPLIES_KEPT: usize = 6;
 /// Stands for "no limit" where a point in time is needed.
 const FAR_AWAY: Duration = Duration::from_hours(24 * 365);
@@ -23,7 +24,7 @@ pub struct Stint {
     pub live: Option<Live>,
     pub deadline: Instant,
     fingerprint: u64,
-    pub check_timeouts: u32,
+    pub broken_checks: u32,
 }
 
 pub fn after(seconds: u64) -> Instant {
@@ -41,13 +42,15 @@ impl OwnedRun {
 
     fn begin_stint(&mut self) -> Result<Stint, Outcome> {
         self.ensure_folders()?;
-        let agent = self.engine.agent(&self.record.agent)?;
+        let agent = self.config.agent(&self.record.agent)?;
         let fence = self.engine.fence(
             &self.plan.scope,
             &agent.state_folders(&self.engine.environment),
+            &self.config.writable,
             self.record.boundary,
-        )?;
+        );
         self.take_first_snapshots()?;
+        self.heed_requests()?;
         if let Some(warning) = self.record.limits.max_cost_usd.and(agent.family.reports_cost.warning(agent.label())) {
             self.notice(warning, true);
         }
@@ -59,12 +62,21 @@ impl OwnedRun {
                 );
             }
 
+            for folder in
+                self.plan.scope.parts_of_repositories().into_iter().filter(|_| fence.boundary() == Boundary::Enforced)
+            {
+                let folder = folder.display();
+                self.notice(
+                    phrase!("%{folder} is only part of a repository, so the agent can edit it but not commit.", folder),
+                    false,
+                );
+            }
             for folder in self.record.untracked_folders.clone() {
                 self.notice(phrase!("%{folder} is not under git, so it has no diff and no undo.", folder), true);
             }
         }
         let deadline = after(self.record.limits.timeout_seconds.saturating_sub(self.record.elapsed_ms / 1000));
-        Ok(Stint { agent, fence, live: None, deadline, fingerprint: self.changes.fingerprint(), check_timeouts: 0 })
+        Ok(Stint { agent, fence, live: None, deadline, fingerprint: self.changes.fingerprint(), broken_checks: 0 })
     }
 
     fn work_rounds(&mut self, stint: &mut Stint) -> Result<Infallible, Outcome> {
@@ -157,6 +169,8 @@ impl OwnedRun {
         self.ensure_within_limits(stint)?;
         // An agent with its own loop is still at work, so a file can vanish while it is read.
         let is_known = self.update_changes().is_ok();
+        // The record is stored with each batch of events. It gets the whole list at the end.
+        self.record.changed_files.truncate(FILES_LISTED_MEANWHILE);
         let fingerprint = self.changes.fingerprint();
         let is_idle = is_known && std::mem::replace(&mut stint.fingerprint, fingerprint) == fingerprint;
         self.progress.rounds_without_change = if is_idle { self.progress.rounds_without_change + 1 } else { 0 };

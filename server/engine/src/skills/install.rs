@@ -14,6 +14,7 @@ use goalpost_model::{
 };
 
 use super::{
+    file::SKILL_FILE,
     receipt::{Receipt, files_in},
     stage::{Copies, Staged, choose_copy},
 };
@@ -41,7 +42,7 @@ impl Engine {
             {
                 for agent in &agents {
                     let (target, variety) = self.destination(agent, project.as_deref(), name, copies);
-                    if !request.replace && target.symlink_metadata().is_ok() && Receipt::read(&target).is_none() {
+                    if !request.replace && target.symlink_metadata().is_ok() && additions(&target).is_none() {
                         let message =
                             phrase!("%{folder} exists, and Goalpost did not put it there.", folder = target.display());
                         return Err(Problem::conflict("skill-exists", message)
@@ -163,17 +164,21 @@ impl Engine {
     }
 }
 
+/// The user's own files in a folder that Goalpost may install into: one it did before, or one that holds no skill.
+fn additions(folder: &Path) -> Option<Vec<String>> {
+    let holds_no_skill =
+        || folder.is_dir() && !folder.is_symlink() && folder.join(SKILL_FILE).symlink_metadata().is_err();
+    Receipt::read(folder)
+        .map(|receipt| receipt.additions(folder))
+        .or_else(|| holds_no_skill().then(|| files_in(folder).into_iter().collect()))
+}
+
 fn prepare(target: &Path, staged: &Staged, copies: &Copies, variety: Option<&str>) -> Result<Replacement> {
     let (_, copy) = choose_copy(copies, variety).ok_or_else(|| Problem::internal("a staged skill has no copy"))?;
     let replacement = Replacement::prepare(target, copy)?;
     let (content, files) = (replacement.content(), files_in(copy));
     // What the user added, such as a file of keys, outlives an update.
-    for added in Receipt::read(target)
-        .map(|old| old.additions(target))
-        .unwrap_or_default()
-        .iter()
-        .filter(|added| !files.contains(*added))
-    {
+    for added in additions(target).unwrap_or_default().iter().filter(|added| !files.contains(*added)) {
         fs::create_dir_all(content.join(added).parent().unwrap_or(&content))?;
         fs::hard_link(target.join(added), content.join(added))?;
     }

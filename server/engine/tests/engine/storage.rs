@@ -31,7 +31,7 @@ fn a_database_of_the_first_schema_opens() {
         .filter_map(|event| if let EventBody::Check { passed, .. } = event.body { Some(passed) } else { None });
     assert_eq!((transcript.events.len() as u64, checks.collect()), (transcript.last, vec![false, true]));
     // Undo reads the plan, the progress and the snapshots before it looks for the folder.
-    assert_eq!(engine.undo(&run.id, Locale::English).unwrap_err().code, "folder-gone");
+    assert_eq!(engine.undo(&run.id, false, Locale::English).unwrap_err().code, "folder-gone");
 }
 
 #[test]

@@ -61,6 +61,14 @@ struct Stretch {
     limit: Option<usize>,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Insistence {
+    /// Go ahead though the run's files were edited since. The opposite step brings those edits back.
+    #[serde(default)]
+    force: bool,
+}
+
 /// Runs, the newest first.
 #[utoipa::path(get, path = "/api/runs", params(Listing), responses((status = 200, body = RunPage)))]
 async fn list_runs(context: Context, Params(listing): Params<Listing>) -> Answer<RunPage> {
@@ -162,7 +170,7 @@ async fn continue_run(context: Context, Path(id): Path<String>, Body(follow_up):
 }
 
 /// Takes the run's changes back. Done again, it puts them back.
-#[utoipa::path(post, path = "/api/runs/{id}/undo", responses((status = 200, body = Run)))]
-async fn undo_run(context: Context, Path(id): Path<String>) -> Answer<Run> {
-    context.ask(move |engine, locale| engine.undo(&id, locale)).await
+#[utoipa::path(post, path = "/api/runs/{id}/undo", params(Insistence), responses((status = 200, body = Run)))]
+async fn undo_run(context: Context, Path(id): Path<String>, Params(insistence): Params<Insistence>) -> Answer<Run> {
+    context.ask(move |engine, locale| engine.undo(&id, insistence.force, locale)).await
 }

@@ -5,7 +5,7 @@ mod partials;
 
 use std::{collections::BTreeMap, io};
 
-use goalpost_model::{Problem, limits::PROMPT_BYTES, phrase};
+use goalpost_model::{Phrase, Problem, limits::PROMPT_BYTES, phrase};
 use handlebars::{Handlebars, RenderError, RenderErrorReason, Template};
 
 pub use self::helpers::print;
@@ -45,7 +45,7 @@ impl Templates {
             if !templates.files.contains_key(&name)
                 && let Some((file, text)) = files.follow(&document.path, path, || document.place(&pointer), findings)
             {
-                if let Some(template) = compile(&file, &text, findings) {
+                if let Some(template) = compile(&name, &file, &text, findings) {
                     templates.registry.register_template(&name, template);
                 }
                 templates.files.insert(name, file);
@@ -59,10 +59,8 @@ impl Templates {
     pub fn render(&self, path: &str, context: &Context) -> Result<String> {
         self.render_named(&name_of(&self.base, path), context).map_err(|error| match error.reason() {
             RenderErrorReason::IOError(_) => crate::prompt::too_large(),
-            cause => {
-                Problem::bad_input("template-failed", phrase!("%{path} cannot be rendered: %{cause}", path, cause))
-                    .hint(phrase!("`goalpost check` and the preset's page show all its diagnostics."))
-            }
+            _ => Problem::bad_input("template-failed", self.describe(&name_of(&self.base, path), &error).1)
+                .hint(phrase!("`goalpost check` and the preset's page show all its diagnostics.")),
         })
     }
 
@@ -77,11 +75,8 @@ impl Templates {
     pub fn try_out(&self, context: &Context, files: &Files, findings: &mut Findings) {
         for name in self.files.keys().filter(|name| name.starts_with(FILE_PREFIX)) {
             if let Err(error) = self.render_named(name, context) {
-                let failing =
-                    error.template_name.as_ref().filter(|name| self.files.contains_key(*name)).unwrap_or(name);
-                let place = || self.place(failing, error.line_no.zip(error.column_no), files);
-                let message =
-                    phrase!("%{path} cannot be rendered: %{cause}", path = self.files[failing], cause = error.reason());
+                let (failing, message) = self.describe(name, &error);
+                let place = || self.place(&failing, error.line_no.zip(error.column_no), files);
                 findings.add(
                     Code::TEMPLATE_FAILS,
                     place,
@@ -90,6 +85,19 @@ impl Templates {
                 );
             }
         }
+    }
+
+    /// The template at fault, which may be a partial, and what is wrong in it.
+    fn describe(&self, rendered: &str, error: &RenderError) -> (String, Phrase) {
+        let failing = error.template_name.as_deref().filter(|name| self.files.contains_key(*name)).unwrap_or(rendered);
+        let path = self.files.get(failing).map_or(failing, String::as_str);
+        let message = match error.reason() {
+            RenderErrorReason::MissingVariable(Some(name)) => {
+                phrase!("%{path} cannot be rendered: nothing is called “%{name}”.", path, name)
+            }
+            cause => phrase!("%{path} cannot be rendered: %{cause}", path, cause),
+        };
+        (failing.to_owned(), message)
     }
 
     fn place(&self, name: &str, position: Option<(usize, usize)>, files: &Files) -> Place {
@@ -124,12 +132,12 @@ fn references(prompts: &spec::Prompts) -> Vec<(String, &String)> {
     references
 }
 
-fn compile(file: &str, text: &str, findings: &mut Findings) -> Option<Template> {
+fn compile(name: &str, file: &str, text: &str, findings: &mut Findings) -> Option<Template> {
     if let Some(offset) = nesting::too_deep_at(text) {
         report_too_deep(|| Place::at_offset(file, text, offset), findings);
         return None;
     }
-    match Template::compile(text) {
+    match Template::compile_with_name(text, name.to_owned()) {
         Ok(mut template) => {
             helpers::apply(&mut template);
             Some(template)
