@@ -113,3 +113,22 @@ test("a profile's model, arguments and environment reach the CLI", async ({ worl
   expect(model.turns[0].body.tools.map(({ name }) => name)).not.toContain('NotebookEdit');
   expect(shop.read('flavour.txt')).toBe('mint\n');
 });
+
+test('claude with its hooks switched off has no goal loop, so Goalpost keeps it', async ({
+  world,
+  model,
+  goalpost,
+}) => {
+  world.install('claude');
+  world.home.write({ '.claude/settings.json': { disableAllHooks: true } });
+  model.script([{ say: 'Half way.' }, { goal: 'met' }]);
+
+  expect(await goalpost.goal('claude', world.repository())).toMatchObject({
+    status: 'done',
+    reasonCode: 'goal-met',
+    rounds: 2,
+  });
+  expect(JSON.stringify(model.turns[0].body.tools), 'no task can be left in the background').not.toContain(
+    '"run_in_background":',
+  );
+});

@@ -104,3 +104,12 @@ for (const [behaviour, check] of [
     await expect.poll(() => world.runningInProjects()).toEqual([]);
   });
 }
+
+test('a check that fails for a missing script goes back to the agent', async ({ world, goalpost }) => {
+  const agent = world.plainAgent('[ $round = 2 ] && echo true > test.sh && chmod +x test.sh; met');
+
+  expect(await goalpost.goal(agent, world.repository(), '--done-when', './test.sh')).toMatchObject({
+    status: 'verified',
+    rounds: 2,
+  });
+});
