@@ -76,6 +76,7 @@ impl OwnedRun {
             // One that was running blocks until its changes are recorded, also if its owner is gone.
             others.retain(|other| other.status == Status::Running || run.engine.ownership.has_owner(&other.id));
             let blockers = blockers(&run.record, &others, most_at_once);
+            let ids: Vec<String> = blockers.iter().map(|blocker| blocker.id.clone()).collect();
             if blockers.is_empty() {
                 let record = &mut run.record;
                 (record.status, record.reason, record.waiting_until, record.running_since) =
@@ -83,11 +84,11 @@ impl OwnedRun {
                 record.waits_for.clear();
                 run.clock = Some(Instant::now());
                 run.announce(phrase!("Started."));
-            } else if blockers != run.record.waits_for {
-                let queued = Outcome::queued(&blockers);
+            } else if ids != run.record.waits_for {
+                let queued = Outcome::queued(&blockers.iter().map(|blocker| format!("“{}”", blocker.title)).collect::<Vec<_>>());
                 run.notice(queued.reason.text.clone(), false);
                 run.enter(queued);
-                run.record.waits_for = blockers;
+                run.record.waits_for = ids;
             }
             Ok(())
         })?;
@@ -97,7 +98,7 @@ impl OwnedRun {
 
 /// The runs that must end before `run` may start. A waiting run keeps its folders, but not its place among
 /// those that run at once.
-fn blockers(run: &Record, unfinished: &[Record], most_at_once: usize) -> Vec<String> {
+fn blockers<'a>(run: &Record, unfinished: &'a [Record], most_at_once: usize) -> Vec<&'a Record> {
     let mut running: Vec<&Record> =
         unfinished.iter().filter(|other| other.status == Status::Running && other.id != run.id).collect();
     let mut holders = running.clone();
@@ -110,6 +111,5 @@ fn blockers(run: &Record, unfinished: &[Record], most_at_once: usize) -> Vec<Str
         holders.push(earlier);
     }
     holders.retain(|holder| holder.overlaps(run));
-    let blockers = if holders.is_empty() && running.len() >= most_at_once { running } else { holders };
-    blockers.into_iter().map(|blocker| blocker.id.clone()).collect()
+    if holders.is_empty() && running.len() >= most_at_once { running } else { holders }
 }
