@@ -11,8 +11,8 @@ test('errors stand beside their fields, and what was typed stays', async ({ worl
   await field(page, 'Title').fill('Kept');
   await expect(page.getByRole('alert')).toHaveCount(0);
   await button(page, 'Start').click();
-  await expect(goal).toHaveAccessibleDescription(/Goal is required/);
-  await expect(project).toHaveAccessibleDescription(/Project is required/);
+  await expect(goal).toHaveAccessibleDescription(/“Goal” is required/);
+  await expect(project).toHaveAccessibleDescription(/“Project” is required/);
   await expect(goal).toBeFocused();
 
   await goal.fill('Write the greeting');

@@ -1,6 +1,6 @@
 // The Presets page, and writing a preset with its form open.
 import { randomBytes } from 'node:crypto';
-import { button, expect, field, link, listing, packageFiles, row, section, test, zip } from '../../harness/index.ts';
+import { button, expect, field, link, listing, packageFiles, section, test, zip } from '../../harness/index.ts';
 
 test('a catalog is searched, and its preset is updated, turned off and removed', async ({
   goalpost,
@@ -40,7 +40,11 @@ test('a catalog is searched, and its preset is updated, turned off and removed',
   expect((await goalpost.exec('preset', 'list')).stdout).not.toContain('survey');
 });
 
-test('an uploaded zip is installed, unless it is no zip or has an error', async ({ ui, page, expectedInConsole }) => {
+test('an uploaded zip is installed, unless it is no zip, has an error or is too large', async ({
+  ui,
+  page,
+  expectedInConsole,
+}) => {
   expectedInConsole.push(/status of 4\d\d/);
   const files = packageFiles('survey', '1.0.0');
   const offer = page.getByRole('region', { name: 'Add a preset' });
@@ -53,8 +57,9 @@ test('an uploaded zip is installed, unless it is no zip or has an error', async 
   await upload(zip({ ...files, 'commands.json': { commands: [{ id: 'look', skill: 'orphan', prompt: 'Look' }] } }));
   await expect(offer).toContainText('command-skill-not-in-requirements');
   await expect(button(offer, 'Install')).toHaveCount(0);
-  // A package may be larger than any other request.
   await upload(zip({ ...files, 'noise.bin': randomBytes(5 * 1024 * 1024) }));
+  await expect(offer.getByRole('alert')).toContainText('4 MiB');
+  await upload(zip(files));
   await button(offer, 'Install').click();
   await link(offer, 'Use').click();
 

@@ -51,7 +51,7 @@ test('a stopped run is carried on with a message and a higher limit', async ({ w
   expect(agent.prompts()[1]).toContain('Try the other door');
 });
 
-test("the run's own changes are shown, undone and redone, but never over the user's edits", async ({
+test("the run's own changes are shown, undone and redone, but not unasked over the user's edits", async ({
   world,
   ui,
   page,
@@ -75,6 +75,9 @@ test("the run's own changes are shown, undone and redone, but never over the use
   await button(changes, 'Undo').click();
   await expect(changes.getByRole('alert')).toContainText('cart.txt');
   expect([shop.read('cart.txt'), shop.has('hello.txt')]).toEqual(['edited since\n', true]);
+  await button(changes, 'Go ahead anyway').click();
+  await expect(changes).toContainText('were undone');
+  expect(shop.read('cart.txt')).toBe('empty\n');
 });
 
 test('a run is exported, fills the form again, and is deleted', async ({ world, ui, page, expectedInConsole }) => {
