@@ -222,6 +222,11 @@ impl Builder<'_> {
         {
             added.push(standard("repository-access-selector", "targetRepositories", phrase!("Repositories"), false));
         }
+        // An output vault's field holds only that one.
+        let reads_vaults = package.prompts.inputs.iter().any(|input| input.name == "referenceVaults");
+        if reads_vaults && lacks(Widget::ReferenceVaults) && !lacks(Widget::OutputVault) {
+            added.push(standard("vault-role-selector", "referenceVaults", phrase!("Reference vaults"), false));
+        }
         for binding in &package.task.input_bindings {
             let name = &binding.input;
             if form.field(name).is_none() && !is_computed(binding) && !added.iter().any(|field| &field.name == name) {

@@ -85,7 +85,8 @@ impl OwnedRun {
                 run.clock = Some(Instant::now());
                 run.announce(phrase!("Started."));
             } else if ids != run.record.waits_for {
-                let queued = Outcome::queued(&blockers.iter().map(|blocker| format!("“{}”", blocker.title)).collect::<Vec<_>>());
+                let queued =
+                    Outcome::queued(&blockers.iter().map(|blocker| format!("“{}”", blocker.title)).collect::<Vec<_>>());
                 run.notice(queued.reason.text.clone(), false);
                 run.enter(queued);
                 run.record.waits_for = ids;
