@@ -55,7 +55,8 @@ export class Api {
     for (;;) {
       const run = await this.run(id);
       if (run.status === status) return run;
-      if (!UNFINISHED.includes(run.status)) throw new Error(`expected ${status}, but the run is ${run.status}: ${run.reason}`);
+      if (!UNFINISHED.includes(run.status))
+        throw new Error(`expected ${status}, but the run is ${run.status}: ${run.reason}`);
       await setTimeout(100);
     }
   }
@@ -76,7 +77,9 @@ export class Api {
   #send(method: string, path: string, body?: string): Promise<IncomingMessage> {
     const headers = { ...(body !== undefined && { 'content-type': 'application/json' }), ...this.#headers };
     return new Promise((resolve, reject) => {
-      request(this.#url + path, { method, headers, agent: false }, resolve).on('error', reject).end(body);
+      request(this.#url + path, { method, headers, agent: false }, resolve)
+        .on('error', reject)
+        .end(body);
     });
   }
 }

@@ -24,7 +24,9 @@ export const CLI_SETTINGS: Record<Cli, (url: string) => Settings> = {
         check_for_update_on_startup: false,
         analytics: { enabled: false },
         feedback: { enabled: false },
-        model_providers: { scripted: { name: 'scripted', base_url: `${url}/v1`, env_key: 'CODEX_API_KEY', wire_api: 'responses' } },
+        model_providers: {
+          scripted: { name: 'scripted', base_url: `${url}/v1`, env_key: 'CODEX_API_KEY', wire_api: 'responses' },
+        },
       }),
     },
   }),
@@ -70,7 +72,14 @@ export const CLI_SETTINGS: Record<Cli, (url: string) => Settings> = {
     files: {
       '.pi/agent/settings.json': { defaultProvider: 'scripted', defaultModel: MODEL_NAME },
       '.pi/agent/models.json': {
-        providers: { scripted: { baseUrl: `${url}/v1`, api: 'openai-completions', apiKey: KEY, models: [{ id: MODEL_NAME }, { id: 'careful' }] } },
+        providers: {
+          scripted: {
+            baseUrl: `${url}/v1`,
+            api: 'openai-completions',
+            apiKey: KEY,
+            models: [{ id: MODEL_NAME }, { id: 'careful' }],
+          },
+        },
       },
     },
   }),

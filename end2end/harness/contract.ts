@@ -1,6 +1,7 @@
 // The parts of Goalpost's public JSON that the tests read.
 
-export type Status = 'queued' | 'running' | 'waiting' | 'verified' | 'done' | 'stopped' | 'failed' | 'cancelled' | 'interrupted';
+export type Status =
+  'queued' | 'running' | 'waiting' | 'verified' | 'done' | 'stopped' | 'failed' | 'cancelled' | 'interrupted';
 
 export const UNFINISHED: readonly Status[] = ['queued', 'running', 'waiting'];
 
@@ -47,7 +48,13 @@ export interface Submission {
   values: Record<string, unknown>;
   repositories?: { path: string; access: 'read' | 'write' }[];
   doneWhen?: string;
-  limits?: { maxRounds?: number; timeoutSeconds?: number; maxCostUsd?: number; silenceSeconds?: number; checkSeconds?: number };
+  limits?: {
+    maxRounds?: number;
+    timeoutSeconds?: number;
+    maxCostUsd?: number;
+    silenceSeconds?: number;
+    checkSeconds?: number;
+  };
 }
 
 /** The paths of a run's or a diff's files, sorted. */

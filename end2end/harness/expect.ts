@@ -14,7 +14,8 @@ export const expect = base.extend({
     const explained = Boolean(json?.code && json.message && json.hint) && cause.test(text);
     return {
       pass: status >= 400 && status < 500 && explained,
-      message: () => `expected a 4xx with a code, a message and a hint, naming ${cause}\ngot ${status}: ${text.slice(0, 1000)}`,
+      message: () =>
+        `expected a 4xx with a code, a message and a hint, naming ${cause}\ngot ${status}: ${text.slice(0, 1000)}`,
     };
   },
 });

@@ -40,7 +40,9 @@ export class World {
   readonly #profiles: Record<string, Profile> = {};
 
   static create(modelUrl: string): World {
-    const reachesOut = Object.values(networkInterfaces()).flat().some((address) => !address?.internal);
+    const reachesOut = Object.values(networkInterfaces())
+      .flat()
+      .some((address) => !address?.internal);
     if (reachesOut) throw new Error('the tests need a network with only loopback: start them with end2end/run');
     return new World(modelUrl);
   }
@@ -79,7 +81,11 @@ export class World {
   }
 
   /** By default for the user, in the two folders that between them reach every family. */
-  skill(name: string, body: string, folders: Folder[] = [this.home.folder('.agents'), this.home.folder('.claude')]): void {
+  skill(
+    name: string,
+    body: string,
+    folders: Folder[] = [this.home.folder('.agents'), this.home.folder('.claude')],
+  ): void {
     const content = `---\nname: ${name}\ndescription: The ${name} skill.\n---\n\n${body}\n`;
     for (const folder of folders) folder.write({ [`skills/${name}/SKILL.md`]: content });
   }

@@ -75,6 +75,7 @@ test('a forced undo keeps the edits that it takes away for the redo', async ({ w
   expect(shop.read('a.txt')).toBe('a\n');
   await run.undo();
   expect(shop.read('a.txt')).toBe('user\n');
+  expect((await run.undo()).code, 'it asks again').toBe(1);
 });
 
 for (const operation of ['merge', 'rebase']) {

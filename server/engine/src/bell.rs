@@ -6,6 +6,7 @@ use std::{
     sync::{
         Arc, Mutex,
         atomic::{AtomicU64, Ordering},
+        mpsc::{SyncSender, TrySendError},
     },
     time::SystemTime,
 };
@@ -46,6 +47,13 @@ impl Bell {
 
     pub fn listen(&self, listener: impl FnMut(Topic) -> bool + Send + 'static) {
         lock(&self.listeners).push(Box::new(listener));
+    }
+
+    /// Sends on each change of state, for as long as the receiver lives. A full channel needs no more.
+    pub fn wake_on_state<T: Send + 'static>(&self, sender: SyncSender<T>, message: fn() -> T) {
+        self.listen(move |topic| {
+            topic != Topic::State || !matches!(sender.try_send(message()), Err(TrySendError::Disconnected(_)))
+        });
     }
 
     /// Rings here and in every other process.

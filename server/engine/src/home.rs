@@ -100,9 +100,14 @@ impl Home {
         self.0.join("bell")
     }
 
-    /// A file that only takes up room, to be given up when the disk is full and a run must still be ended.
-    pub(crate) fn reserve(&self) -> PathBuf {
-        self.0.join("reserve")
+    /// A file that only takes up room, so that a run can still be ended when the disk is full.
+    pub(crate) fn keep_reserve(&self) -> Result<()> {
+        let reserve = self.0.join("reserve");
+        Ok(if reserve.exists() { Ok(()) } else { fs::write(reserve, vec![0; 512 * 1024]) }?)
+    }
+
+    pub(crate) fn give_up_reserve(&self) {
+        drop(fs::remove_file(self.0.join("reserve")));
     }
 }
 

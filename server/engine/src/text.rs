@@ -1,6 +1,8 @@
 //! Text that comes from files and programs.
 
-use std::path::Path;
+use std::{fs::File, io::Read, path::Path};
+
+use goalpost_model::{Phrase, Problem, limits::UNPACKED_BYTES, phrase};
 
 use crate::Result;
 
@@ -12,11 +14,17 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
 
 /// Reads a text file that a user wrote.
 pub fn read(path: &Path) -> Result<String> {
-    use goalpost_model::{Problem, phrase};
+    read_within(path, UNPACKED_BYTES, |name| phrase!("%{name} is over the limit of 100 MiB.", name))
+}
+
+/// Stops at the limit, also where the file is a stream.
+pub fn read_within(path: &Path, most_bytes: u64, refusal: fn(&str) -> Phrase) -> Result<String> {
+    let (name, mut bytes) = (path_text(path), Vec::new());
     let unreadable = |message| Problem::bad_input("file-unreadable", message);
-    let name = path.display();
-    let bytes =
-        std::fs::read(path).map_err(|error| unreadable(phrase!("Cannot read %{name}: %{error}", name, error)))?;
+    let read = File::open(path).and_then(|file| file.take(most_bytes + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| unreadable(phrase!("Cannot read %{name}: %{error}", name, error)))? as u64 > most_bytes {
+        return Err(Problem::too_large(refusal(&name)));
+    }
     decode(&bytes)
         .ok_or_else(|| unreadable(phrase!("%{name} is not UTF-8 text.", name)).hint(phrase!("Save it as UTF-8.")))
 }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use goalpost_engine::{Engine, Result, text};
 use goalpost_model::{
-    Problem,
     form::Widget,
     limits::{ANSWER_BYTES, RequestedLimits},
     phrase,
@@ -118,11 +117,9 @@ impl Answers {
             submission.push_value(&name, value);
         }
         for (name, path) in self.set_file {
-            // UTF-16 can take twice the room. A larger file is refused unread.
-            if Path::new(&path).metadata().is_ok_and(|file| file.len() > 4 * ANSWER_BYTES as u64) {
-                return Err(Problem::too_large(phrase!("%{path} is over the limit of 1 MiB.", path)));
-            }
-            submission.push_value(&name, text::read(Path::new(&path))?);
+            // As UTF-16, an answer within the limit can take more room.
+            let too_large = |path: &str| phrase!("%{path} is over the limit of 1 MiB.", path);
+            submission.push_value(&name, text::read_within(Path::new(&path), 4 * ANSWER_BYTES as u64, too_large)?);
         }
         Ok(submission)
     }

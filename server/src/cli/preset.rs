@@ -102,6 +102,7 @@ fn preview(staged: &StagedPreset) -> String {
             format!("    {} {}", styled(WARNING, "will run:"), styled(PLAIN, &join_words(&requirement.probe)))
         }));
     }
+    lines.dedup();
     lines.extend(
         staged
             .replaces

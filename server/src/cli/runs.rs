@@ -7,7 +7,7 @@ use std::{
 };
 
 use clap::Subcommand;
-use goalpost_engine::{Engine, Result, RunFilter, bell::Topic};
+use goalpost_engine::{Engine, Result, RunFilter};
 use goalpost_model::run::{FollowUp, Run, Status, short_duration};
 
 use super::{Common, Exit, LOCALE, answers::Limits, progress, terminal};
@@ -127,8 +127,8 @@ fn list(runs: &[Run]) -> String {
 }
 
 fn wait_for_end(engine: &Engine, id: &str) -> Result<Run> {
-    let (sender, rings) = mpsc::channel();
-    engine.bell.listen(move |topic| topic != Topic::State || sender.send(()).is_ok());
+    let (sender, rings) = mpsc::sync_channel(1);
+    engine.bell.wake_on_state(sender, || ());
     let deadline = Instant::now() + CANCEL_WAIT;
     loop {
         let run = engine.run(id, LOCALE)?;

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
 use goalpost_engine::{Result, text::printable};
-use goalpost_model::{Problem, phrase};
+use goalpost_model::{Problem, ProblemKind, phrase};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -100,7 +100,7 @@ impl Terminal {
                 tell(&printable(&format!("  {field}: {fault}")));
             }
         }
-        let hint = if problem.code == "invalid-answers" {
+        let hint = if problem.code == "invalid-answers" && problem.kind == ProblemKind::BadInput {
             Some("Give answers with --set NAME=VALUE, and commands with --command ID.")
         } else {
             error.hint.as_deref()

@@ -58,13 +58,7 @@ impl Engine {
             }
         }
         set(&mut mounts, [self.home.path().to_owned()], Mount::Hidden);
-        mounts.retain({
-            let all = mounts.clone();
-            move |path, mount| {
-                *mount != Mount::ReadOnly
-                    || path.parent().is_some_and(|parent| nearest(&all, parent) != Mount::ReadOnly)
-            }
-        });
+        drop_redundant(&mut mounts);
         pin_parents(&mut mounts);
         mounts
     }
@@ -114,6 +108,14 @@ fn git_folders(repository: &Path) -> Option<(PathBuf, PathBuf)> {
     let config = fs::read_to_string(own.join("config")).ok()?;
     let work_tree = config.lines().find_map(|line| line.trim().strip_prefix("worktree = "))?;
     (own.join(work_tree.trim_matches('"')).canonicalize().ok()? == repository).then(|| (own.clone(), own))
+}
+
+/// What lies in a read-only folder needs no mount to be read-only too.
+fn drop_redundant(mounts: &mut Mounts) {
+    let all = mounts.clone();
+    mounts.retain(|path, mount| {
+        *mount != Mount::ReadOnly || path.parent().is_some_and(|parent| nearest(&all, parent) != Mount::ReadOnly)
+    });
 }
 
 /// A mount point cannot be renamed, so this keeps a guarded folder from being moved aside and replaced.

@@ -10,7 +10,7 @@ mod tracked;
 
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
-    path::{Path, PathBuf},
+    path::PathBuf,
 };
 
 use goalpost_model::{
@@ -21,7 +21,7 @@ use goalpost_model::{
 use serde::{Deserialize, Serialize};
 
 use self::{ignored::Ignored, restore::Restoration, tracked::Tracked};
-use crate::{Result, boundary::Scope, git, text};
+use crate::{Home, Result, boundary::Scope, git, text};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Changes {
@@ -33,15 +33,20 @@ pub struct Changes {
 }
 
 /// Where snapshots are kept, and for which run.
-#[derive(Clone, Copy)]
-pub struct Keeper<'a> {
-    pub snapshots: &'a Path,
-    pub run: &'a str,
+pub struct Keeper {
+    snapshots: PathBuf,
+    run: String,
+}
+
+impl Keeper {
+    pub fn new(home: &Home, run: &str) -> Self {
+        Self { snapshots: home.snapshots(), run: run.to_owned() }
+    }
 }
 
 impl Changes {
     /// Takes the snapshots that a stretch of work starts from, and joins them to the `earlier` ones.
-    pub fn begin(keeper: Keeper, scope: &Scope, boundary: Boundary, mut earlier: Self) -> Result<Self> {
+    pub fn begin(keeper: &Keeper, scope: &Scope, boundary: Boundary, mut earlier: Self) -> Result<Self> {
         let mut changes = Self { is_open: true, ..Self::default() };
         for (folder, &access) in &scope.folders {
             if access == Access::Read && (boundary == Boundary::Enforced || !folder.is_dir()) {
@@ -64,12 +69,12 @@ impl Changes {
     }
 
     /// Takes the snapshots that the work so far ends with. One repository's failure does not stop the others'.
-    pub fn update(&mut self, keeper: Keeper) -> Result<()> {
+    pub fn update(&mut self, keeper: &Keeper) -> Result<()> {
         self.repositories.iter_mut().map(|tracked| tracked.update(keeper)).fold(Ok(()), Result::and)
     }
 
     /// Has undo ask before it touches a file that was written after this time, in milliseconds since 1970.
-    pub fn contest_newer_than(&mut self, keeper: Keeper, time: i64) -> Result<()> {
+    pub fn contest_newer_than(&mut self, keeper: &Keeper, time: i64) -> Result<()> {
         self.repositories.iter_mut().try_for_each(|tracked| tracked.contest_newer_than(keeper, time / 1000))
     }
 
@@ -104,7 +109,7 @@ impl Changes {
     }
 
     /// The changed files to which the run had this access.
-    pub fn files(&self, keeper: Keeper, scope: &Scope, access: Access) -> Result<Vec<ChangedFile>> {
+    pub fn files(&self, keeper: &Keeper, scope: &Scope, access: Access) -> Result<Vec<ChangedFile>> {
         let mut files = Vec::new();
         for tracked in self.with(access) {
             let differences = tracked.shadow(keeper)?.differences(&tracked.before.tree, &tracked.after.tree)?;
@@ -119,7 +124,7 @@ impl Changes {
         Ok(files)
     }
 
-    pub fn diff(&self, keeper: Keeper) -> Result<Vec<FileDiff>> {
+    pub fn diff(&self, keeper: &Keeper) -> Result<Vec<FileDiff>> {
         let mut files = Vec::new();
         for tracked in self.with(Access::Write).filter(|tracked| tracked.before.tree != tracked.after.tree) {
             let (shadow, from, to) = (tracked.shadow(keeper)?, &tracked.before.tree, &tracked.after.tree);
@@ -142,7 +147,7 @@ impl Changes {
 
     /// Goes back to before the run, or with `redo` forward again. Any conflict stops all of it. With `force`,
     /// the user's edits of the run's files go too, and come back with the opposite step.
-    pub fn restore(&mut self, keeper: Keeper, redo: bool, force: bool) -> Result<()> {
+    pub fn restore(&mut self, keeper: &Keeper, redo: bool, force: bool) -> Result<()> {
         let (mut restorations, mut conflicts) = (Vec::new(), Vec::new());
         for tracked in
             self.repositories.iter_mut().filter(|tracked| tracked.access == Access::Write && tracked.has_changed())
@@ -151,11 +156,11 @@ impl Changes {
                 tracked.absorb_edits(keeper, redo)?;
             }
             let (shadow, Tracked { folder, ignored, before, after, .. }) = (tracked.shadow(keeper)?, &*tracked);
+            let contested = tracked.contested.iter().filter(|_| !redo && !force).cloned().collect();
             let (from, to) = if redo { (before, after) } else { (after, before) };
             let restoration = Restoration { now: tracked.look(&shadow)?, shadow, folder, ignored, from, to };
-            conflicts.extend(
-                restoration.conflicts()?.union(&tracked.contested).map(|path| path_in_project(&tracked.name, path)),
-            );
+            conflicts
+                .extend(restoration.conflicts()?.union(&contested).map(|path| path_in_project(&tracked.name, path)));
             restorations.push(restoration);
         }
         if conflicts.is_empty() {
@@ -174,7 +179,7 @@ impl Changes {
     }
 
     /// Frees the room that the snapshots take.
-    pub fn release(&self, keeper: Keeper, is_idle: bool) -> Result<()> {
-        self.repositories.iter().try_for_each(|tracked| tracked.shadow(keeper)?.release(keeper.run, is_idle))
+    pub fn release(&self, keeper: &Keeper, is_idle: bool) -> Result<()> {
+        self.repositories.iter().try_for_each(|tracked| tracked.shadow(keeper)?.release(&keeper.run, is_idle))
     }
 }

@@ -45,10 +45,10 @@ impl Snapshot {
 }
 
 impl Tracked {
-    pub fn start(keeper: Keeper, folder: &Path, name: String, access: Access, ignored: Ignored) -> Result<Self> {
-        let shadow = Shadow::of(keeper.snapshots, folder)?;
+    pub fn start(keeper: &Keeper, folder: &Path, name: String, access: Access, ignored: Ignored) -> Result<Self> {
+        let shadow = Shadow::of(&keeper.snapshots, folder)?;
         let before = Snapshot::take(&shadow, folder, &[], &ignored)?;
-        before.keep(&shadow, keeper.run)?;
+        before.keep(&shadow, &keeper.run)?;
         Ok(Self {
             folder: folder.to_owned(),
             name,
@@ -60,8 +60,8 @@ impl Tracked {
         })
     }
 
-    pub fn shadow(&self, keeper: Keeper) -> Result<Shadow> {
-        Shadow::of(keeper.snapshots, &self.folder)
+    pub fn shadow(&self, keeper: &Keeper) -> Result<Shadow> {
+        Shadow::of(&keeper.snapshots, &self.folder)
     }
 
     pub fn look(&self, shadow: &Shadow) -> Result<Snapshot> {
@@ -74,10 +74,10 @@ impl Tracked {
         Snapshot::take(shadow, &self.folder, &earlier, &self.ignored)
     }
 
-    pub fn update(&mut self, keeper: Keeper) -> Result<()> {
+    pub fn update(&mut self, keeper: &Keeper) -> Result<()> {
         let shadow = self.shadow(keeper)?;
         let after = self.look(&shadow)?;
-        after.keep(&shadow, keeper.run)?;
+        after.keep(&shadow, &keeper.run)?;
         self.after = after;
         Ok(())
     }
@@ -99,7 +99,7 @@ impl Tracked {
     }
 
     /// Takes what the user did since the run last worked out of the run's changes, so that undo keeps it.
-    pub fn resume(&mut self, keeper: Keeper) -> Result<()> {
+    pub fn resume(&mut self, keeper: &Keeper) -> Result<()> {
         self.ignored.add(Ignored::read(&self.folder).unwrap_or_default());
         let shadow = self.shadow(keeper)?;
         let now = self.look(&shadow)?;
@@ -111,11 +111,11 @@ impl Tracked {
             before.follow_user(&shadow, old, new)?;
         }
         self.after = now;
-        [&self.before, &self.after].iter().try_for_each(|snapshot| snapshot.keep(&shadow, keeper.run))
+        [&self.before, &self.after].iter().try_for_each(|snapshot| snapshot.keep(&shadow, &keeper.run))
     }
 
     /// For changes that were read only long after the agent died: a file written since then is the user's.
-    pub fn contest_newer_than(&mut self, keeper: Keeper, seconds: i64) -> Result<()> {
+    pub fn contest_newer_than(&mut self, keeper: &Keeper, seconds: i64) -> Result<()> {
         let changed = self.shadow(keeper)?.changed_paths(&self.before.tree, &self.after.tree)?;
         let is_newer =
             |path: &&PathBuf| self.folder.join(path).symlink_metadata().is_ok_and(|file| file.ctime() > seconds);
@@ -124,14 +124,14 @@ impl Tracked {
     }
 
     /// Counts the user's edits of the run's files as part of the state about to be left, which keeps them.
-    pub fn absorb_edits(&mut self, keeper: Keeper, redo: bool) -> Result<()> {
+    pub fn absorb_edits(&mut self, keeper: &Keeper, redo: bool) -> Result<()> {
         let shadow = self.shadow(keeper)?;
         let now = self.look(&shadow)?;
         let (mixed, _) = self.edits(&shadow, if redo { &self.before } else { &self.after }, &now)?;
         let left = if redo { &mut self.before } else { &mut self.after };
         left.adopt(&shadow, &mixed, &now)?;
-        self.contested.clear();
-        left.keep(&shadow, keeper.run)
+        self.contested.extend(mixed.iter().map(|edit| path_text(&edit.path)));
+        left.keep(&shadow, &keeper.run)
     }
 
     /// The repositories that were made inside this one during the run.

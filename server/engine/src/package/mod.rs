@@ -91,7 +91,8 @@ impl Package {
         let message =
             phrase!("The preset “%{id}” is disabled by an error: %{code} at %{file}:%{line}.", id, code, file, line);
         let hint = phrase!("`goalpost check` and the preset's page show all its diagnostics.");
-        Err(Problem::bad_input("preset-disabled", message).hint(hint))
+        let fields = [(format!("{file}:{line}"), error.message.clone())].into();
+        Err(Problem { fields, ..Problem::bad_input("preset-disabled", message).hint(hint) })
     }
 
     pub fn ensure_enabled(&self) -> Result<()> {

@@ -3,7 +3,6 @@
 use std::{
     collections::VecDeque,
     io::Write,
-    sync::mpsc::TrySendError,
     time::{Duration, Instant},
 };
 
@@ -21,7 +20,6 @@ use super::{
 };
 use crate::{
     Result,
-    bell::Topic,
     process::{Input, Lines, Program, Running, Tail},
     text,
 };
@@ -157,10 +155,7 @@ impl OwnedRun {
         let process = program.start().map_err(|error| {
             Problem::conflict("agent-crashed", phrase!("A program could not be started: %{error}", error))
         })?;
-        let waker = process.waker();
-        self.engine.bell.listen(move |topic| {
-            topic != Topic::State || !matches!(waker.try_send(Input::Woken), Err(TrySendError::Disconnected(_)))
-        });
+        self.engine.bell.wake_on_state(process.waker(), || Input::Woken);
         Ok(process)
     }
 

@@ -11,6 +11,7 @@ mod reason;
 mod record;
 mod recovery;
 mod submit;
+mod tracking;
 mod work;
 
 use std::sync::Arc;
@@ -124,7 +125,7 @@ impl Engine {
     pub fn diff(&self, id: &str) -> Result<Diff> {
         self.record(id)?;
         let changes: Changes = self.store.read(|tables| tables.part(id))?;
-        Ok(Diff { files: changes.diff(Keeper { snapshots: &self.home.snapshots(), run: id })? })
+        Ok(Diff { files: changes.diff(&Keeper::new(&self.home, id))? })
     }
 
     /// Takes a run's changes back. Done again, it puts them back.
@@ -143,8 +144,7 @@ impl Engine {
                 Problem::conflict("folder-busy", phrase!("Run %{id} is working in the same folders.", id = other.id));
             return Err(problem.hint(phrase!("Wait for it to end, or cancel it.")));
         }
-        let restored =
-            run.changes.restore(Keeper { snapshots: &self.home.snapshots(), run: id }, run.record.undone, force);
+        let restored = run.changes.restore(&run.keeper(), run.record.undone, force);
         // What `force` took in must outlive a failure half way.
         if restored.as_ref().is_err_and(|problem| problem.code != "undo-conflict") {
             run.save_state()?;
@@ -166,7 +166,7 @@ impl Engine {
         self.store.write(|tables| tables.delete_run(id))?;
         self.ownership.forget(id);
         let is_idle = self.store.read(Tables::unfinished_runs)?.is_empty();
-        if let Err(problem) = run.changes.release(run.keeper(), is_idle) {
+        if let Err(problem) = run.changes.release(&run.keeper(), is_idle) {
             tracing::warn!("cannot free the snapshots of run {id}: {problem}");
         }
         Ok(())

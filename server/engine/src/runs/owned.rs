@@ -1,13 +1,12 @@
 //! A run in the hands of its owner: its state in memory, and the storing of it.
 
 use std::{
-    fs, mem,
-    path::PathBuf,
+    mem,
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use goalpost_model::{Phrase, event::EventBody, phrase, run::Status, scope::Access};
+use goalpost_model::{Phrase, event::EventBody, run::Status};
 
 use super::{
     ownership::Claim,
@@ -17,15 +16,11 @@ use super::{
 use crate::{
     Engine, Result,
     bell::Topic,
-    changes::{Changes, Keeper},
+    changes::Changes,
     config::Config,
     now,
     store::{NewEvent, Tables},
 };
-
-/// After a crash, a file written this long after the run's last event is taken for the user's.
-const UNHEARD_WORK_MS: i64 = 10_000;
-const RESERVE_BYTES: usize = 512 * 1024;
 
 pub struct OwnedRun {
     pub engine: Arc<Engine>,
@@ -35,7 +30,6 @@ pub struct OwnedRun {
     pub changes: Changes,
     /// The last settings that could be read, so that a half-saved file fails no run.
     pub config: Config,
-    snapshots: PathBuf,
     unsaved: Vec<NewEvent>,
     /// Up to when this process has counted the run's working time.
     pub clock: Option<Instant>,
@@ -49,24 +43,18 @@ impl OwnedRun {
         let (plan, progress, changes) =
             engine.store.read(|tables| Ok((tables.part(id)?, tables.part(id)?, tables.part(id)?)))?;
         let config = engine.home.read_config().unwrap_or_default();
-        let (engine, snapshots) = (Arc::clone(engine), engine.home.snapshots());
         Ok(Self {
-            engine,
+            engine: Arc::clone(engine),
             record,
             plan,
             progress,
             changes,
             config,
-            snapshots,
             unsaved: Vec::new(),
             clock: None,
             rings_seen: 0,
             _claim: claim,
         })
-    }
-
-    pub fn keeper(&self) -> Keeper<'_> {
-        Keeper { snapshots: &self.snapshots, run: &self.record.id }
     }
 
     pub fn emit(&mut self, body: EventBody) {
@@ -157,64 +145,10 @@ impl OwnedRun {
         }
     }
 
-    pub fn take_first_snapshots(&mut self) -> Result<()> {
-        if !self.engine.home.reserve().exists() {
-            fs::write(self.engine.home.reserve(), vec![0; RESERVE_BYTES])?;
-        }
-        if self.changes.is_open {
-            self.update_changes()?;
-        }
-        // After an undo, nothing of the earlier work is left to join.
-        let earlier = if self.record.undone { Changes::default() } else { self.changes.clone() };
-        self.changes = Changes::begin(self.keeper(), &self.plan.scope, self.record.boundary, earlier)?;
-        self.record.undone = false;
-        self.record.untracked_folders =
-            self.changes.untracked.iter().map(|folder| crate::text::path_text(folder)).collect();
-        self.save_with(Topic::Output, |run, tables| tables.save_part(&run.record.id, &run.changes))
-    }
-
-    pub fn update_changes(&mut self) -> Result<()> {
-        let (keeper, scope) = (Keeper { snapshots: &self.snapshots, run: &self.record.id }, &self.plan.scope);
-        let updated = self.changes.update(keeper);
-        (self.record.changed_files, self.record.trespasses) =
-            (self.changes.files(keeper, scope, Access::Write)?, self.changes.files(keeper, scope, Access::Read)?);
-        self.record.can_undo = self.changes.can_undo();
-        updated
-    }
-
-    /// Reads the changes a last time, and returns what the user should be warned of. If they cannot be read,
-    /// they stay open for another try.
-    pub fn close_changes(&mut self) -> Vec<Phrase> {
-        let mut updated = self.update_changes();
-        // Without a clock, this process was not there when the work ended.
-        if let Some(last_heard) = self.record.running_since.or(self.record.ended_at).filter(|_| self.clock.is_none()) {
-            let keeper = Keeper { snapshots: &self.snapshots, run: &self.record.id };
-            updated = updated.and(self.changes.contest_newer_than(keeper, last_heard + UNHEARD_WORK_MS));
-        }
-        self.changes.is_open = updated.is_err();
-        self.record.can_undo |= updated.is_err();
-        let (mut warnings, count) = (self.changes.warnings(), self.record.trespasses.len());
-        warnings
-            .extend(updated.err().map(|problem| phrase!("The list of changes may be incomplete: %{problem}", problem)));
-        warnings.extend((count > 0).then(|| phrase!("Files changed in read-only repositories: %{count}", count)));
-        warnings
-    }
-
-    /// Catches up on changes that could not be read when the run ended, as on a full disk.
-    pub fn read_late_changes(&mut self) -> Result<()> {
-        if self.changes.is_open {
-            self.update_changes()?;
-            let warnings = self.close_changes();
-            self.record.reason.iter_mut().for_each(|reason| reason.warnings.clone_from(&warnings));
-            self.save_state()?;
-        }
-        Ok(())
-    }
-
     /// Leaves the present state for good or for a while. This must work whatever has gone wrong.
     pub fn settle(&mut self, mut outcome: Outcome) {
         if outcome.reason.code == "storage-failed" {
-            drop(fs::remove_file(self.engine.home.reserve()));
+            self.engine.home.give_up_reserve();
         }
         if self.changes.is_open {
             outcome.reason.warnings = self.close_changes();
@@ -222,7 +156,7 @@ impl OwnedRun {
         let text = outcome.reason.text.clone();
         self.enter(outcome);
         if self.save_state().is_err() {
-            drop(fs::remove_file(self.engine.home.reserve()));
+            self.engine.home.give_up_reserve();
             self.unsaved.clear();
             self.announce(text);
             if let Err(problem) = self.save_with(Topic::State, |_, _| Ok(())) {

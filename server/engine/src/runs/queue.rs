@@ -50,9 +50,7 @@ impl OwnedRun {
 
     fn wait_for_turn(&mut self) -> Result<(), Outcome> {
         let (sender, rings) = mpsc::sync_channel(1);
-        self.engine.bell.listen(move |topic| {
-            topic != Topic::State || !matches!(sender.try_send(()), Err(mpsc::TrySendError::Disconnected(())))
-        });
+        self.engine.bell.wake_on_state(sender, || ());
         loop {
             self.heed_requests()?;
             if let Some(left) = self.record.waiting_until.and_then(|until| u64::try_from(until - now()).ok()) {

@@ -20,9 +20,7 @@ impl Engine {
         self.home.clear_old_staging();
         self.bell.hear_others()?;
         let (sender, rings) = mpsc::sync_channel(1);
-        self.bell.listen(move |topic| {
-            topic != Topic::State || !matches!(sender.try_send(()), Err(mpsc::TrySendError::Disconnected(())))
-        });
+        self.bell.wake_on_state(sender, || ());
         self.settle_orphans()?;
         let engine = Arc::downgrade(self);
         thread::spawn(move || {

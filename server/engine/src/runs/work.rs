@@ -49,6 +49,7 @@ impl OwnedRun {
             &self.config.writable,
             self.record.boundary,
         );
+        self.engine.home.keep_reserve()?;
         self.take_first_snapshots()?;
         self.heed_requests()?;
         if let Some(warning) = self.record.limits.max_cost_usd.and(agent.family.reports_cost.warning(agent.label())) {

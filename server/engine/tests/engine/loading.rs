@@ -123,6 +123,8 @@ fn what_is_past_a_limit_is_a_diagnostic() {
     );
     assert!(with("{{> part}}", "{{> part}}").iter().all(|found| found.starts_with("partial-includes-itself")));
     assert!(with("", "{{> part}}")[0].starts_with("partial-includes-itself"));
+    assert_eq!(with(&"{{topic}}\n".repeat(100_000), ""), ["file-too-large user.hbs:1"]);
+    assert_eq!(with("{{> part}}", &"x".repeat(1024 * 1024 + 1)), ["file-too-large prompts.json:1"]);
     assert_eq!(with(&"x".repeat(1024 * 1024 + 1), ""), ["file-too-large prompts.json:1"]);
     assert_eq!(findings(&load(&[("panel.json", nested("[", "]", 30_000))])), ["json-invalid panel.json:1"]);
 }

@@ -28,6 +28,8 @@ pub struct Templates {
     base: String,
 }
 
+/// Handlebars finds each tag's line by reading from the start, so this product is its time to compile.
+const MOST_TAGS_TIMES_BYTES: usize = 1_000_000_000;
 /// Keeps a template's name apart from any partial's.
 const FILE_PREFIX: &str = "file:";
 
@@ -42,14 +44,15 @@ impl Templates {
         let named =
             references(prompts).into_iter().map(|(pointer, path)| (name_of(&document.path, path), pointer, path));
         for (name, pointer, path) in partials.chain(named) {
-            if !templates.files.contains_key(&name)
-                && let Some((file, text)) = files.follow(&document.path, path, || document.place(&pointer), findings)
-            {
-                if let Some(template) = compile(&name, &file, &text, findings) {
-                    templates.registry.register_template(&name, template);
-                }
-                templates.files.insert(name, file);
+            if templates.files.contains_key(&name) {
+                continue;
             }
+            let read = files.follow(&document.path, path, || document.place(&pointer), findings);
+            if let Some(template) = read.as_ref().and_then(|(file, text)| compile(&name, file, text, findings)) {
+                templates.registry.register_template(&name, template);
+            }
+            // Also one that cannot be read, or each use of it would be reported as undeclared.
+            templates.files.insert(name, read.map_or_else(|| path.clone(), |(file, _)| file));
         }
         partials::check(&templates, files, findings);
         templates
@@ -135,6 +138,12 @@ fn references(prompts: &spec::Prompts) -> Vec<(String, &String)> {
 fn compile(name: &str, file: &str, text: &str, findings: &mut Findings) -> Option<Template> {
     if let Some(offset) = nesting::too_deep_at(text) {
         report_too_deep(|| Place::at_offset(file, text, offset), findings);
+        return None;
+    }
+    if text.matches("{{").count().saturating_mul(text.len()) > MOST_TAGS_TIMES_BYTES {
+        let (message, hint) =
+            (phrase!("This template has too many tags for its length."), phrase!("Split it into partials."));
+        findings.add(Code::FILE_TOO_LARGE, || Place::start_of(file), message, hint);
         return None;
     }
     match Template::compile_with_name(text, name.to_owned()) {
