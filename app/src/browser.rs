@@ -37,13 +37,13 @@ pub fn show_address(address: &str) {
     let _ = window().history().and_then(|history| history.replace_state_with_url(&history.state()?, "", Some(address)));
 }
 
-/// Waits a moment, for the element may be about to appear.
+/// Waits for pending changes to be drawn, and no longer: a late focus would catch keys meant for another field.
 pub fn focus_soon(selector: &'static str) {
     let focus = move || {
         let element = document().query_selector(selector).ok().flatten();
         let _ = element.and_then(|element| element.dyn_into::<HtmlElement>().ok()).map(|element| element.focus());
     };
-    set_timeout(focus, Duration::from_millis(30));
+    set_timeout(focus, Duration::ZERO);
 }
 
 /// Ctrl or Cmd with Enter. During IME composition, Enter belongs to the input method.

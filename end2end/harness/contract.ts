@@ -15,6 +15,7 @@ export interface Run {
   rounds: number;
   boundary: 'enforced' | 'advisory';
   changedFiles: { repository: string; path: string }[];
+  changedCount: number;
   usage: { inputTokens: number; outputTokens: number; costUsd: number | null };
   waitingUntil: number | null;
   waitsFor: string[];

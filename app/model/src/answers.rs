@@ -167,11 +167,7 @@ fn check_options(field: &Field, items: &[String]) -> Result<(), Phrase> {
 fn check_marks(field: &Field, submission: &Submission) -> Result<(), Phrase> {
     let marks = &submission.repositories;
     if let Some(mark) = marks.iter().find(|mark| !field.allowed_access.contains(&mark.access)) {
-        return Err(phrase!(
-            "This preset does not let %{path} be marked %{access}.",
-            path = mark.path,
-            access = mark.access
-        ));
+        return Err(mark.access.not_allowed_for(&mark.path));
     }
     if marks.len() > 1 && !field.multiple { Err(phrase!("Choose only one.")) } else { Ok(()) }
 }

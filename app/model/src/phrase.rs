@@ -41,7 +41,14 @@ pub fn language_of(tag: &str) -> &str {
 pub struct Phrase {
     template: Cow<'static, str>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    arguments: BTreeMap<String, String>,
+    arguments: BTreeMap<String, Argument>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Argument {
+    Text(String),
+    Phrase(Phrase),
 }
 
 impl Phrase {
@@ -49,7 +56,7 @@ impl Phrase {
     pub fn new(template: &'static str, arguments: &[(&str, &dyn fmt::Display)]) -> Self {
         let mut phrase = Self { template: template.into(), arguments: BTreeMap::new() };
         for (name, value) in arguments {
-            phrase.arguments.insert((*name).to_owned(), value.to_string());
+            phrase.arguments.insert((*name).to_owned(), Argument::Text(value.to_string()));
         }
         phrase
     }
@@ -59,10 +66,20 @@ impl Phrase {
         Self::new("%{text}", &[("text", &text)])
     }
 
+    /// Fills a gap with words that are translated too.
+    pub fn with(mut self, name: &str, words: Self) -> Self {
+        self.arguments.insert(name.to_owned(), Argument::Phrase(words));
+        self
+    }
+
     pub fn text(&self, locale: Locale) -> String {
         let template = crate::_rust_i18n_try_translate(locale.tag(), &self.template);
         let names: Vec<&str> = self.arguments.keys().map(String::as_str).collect();
-        let values: Vec<String> = self.arguments.values().cloned().collect();
+        let fill = |argument: &Argument| match argument {
+            Argument::Text(text) => text.clone(),
+            Argument::Phrase(phrase) => phrase.text(locale),
+        };
+        let values: Vec<String> = self.arguments.values().map(fill).collect();
         rust_i18n::replace_patterns(template.as_deref().unwrap_or(&self.template), &names, &values)
     }
 }

@@ -3,7 +3,9 @@
 use macro_rules_attribute::apply;
 
 use crate::{
+    Phrase,
     limits::{Limits, RequestedLimits},
+    phrase,
     submission::Submission,
 };
 
@@ -106,7 +108,9 @@ pub struct Run {
     pub warnings: Vec<String>,
     pub rounds: u32,
     pub boundary: Boundary,
+    /// Only the first ones in a list of runs, and while the run goes on.
     pub changed_files: Vec<ChangedFile>,
+    pub changed_count: usize,
     /// Files of read-only repositories that changed in an advisory run.
     pub trespasses: Vec<ChangedFile>,
     /// Writable folders that are not under git, so have no diff and no undo.
@@ -183,11 +187,12 @@ pub fn path_in_project(repository: &str, path: &str) -> String {
 }
 
 /// `3m 05s`, in the two largest units.
-pub fn short_duration(milliseconds: u64) -> String {
+pub fn short_duration(milliseconds: u64) -> Phrase {
+    let padded = |count: u64| format!("{:02}", count % 60);
     match milliseconds / 1000 {
-        seconds @ ..60 => format!("{seconds}s"),
-        seconds @ ..3600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
-        seconds => format!("{}h {:02}m", seconds / 3600, seconds / 60 % 60),
+        seconds @ ..60 => phrase!("%{seconds}s", seconds),
+        seconds @ ..3600 => phrase!("%{minutes}m %{seconds}s", minutes = seconds / 60, seconds = padded(seconds)),
+        seconds => phrase!("%{hours}h %{minutes}m", hours = seconds / 3600, minutes = padded(seconds / 60)),
     }
 }
 

@@ -4,6 +4,8 @@ use std::fmt;
 
 use macro_rules_attribute::apply;
 
+use crate::{Phrase, phrase};
+
 /// The project's own folder, as a repository path.
 pub const ROOT: &str = ".";
 
@@ -12,6 +14,15 @@ pub const ROOT: &str = ".";
 pub enum Access {
     Read,
     Write,
+}
+
+impl Access {
+    pub fn not_allowed_for(self, path: &str) -> Phrase {
+        match self {
+            Self::Read => phrase!("This preset does not let %{path} be marked read.", path),
+            Self::Write => phrase!("This preset does not let %{path} be marked write.", path),
+        }
+    }
 }
 
 impl fmt::Display for Access {

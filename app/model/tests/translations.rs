@@ -51,3 +51,12 @@ fn a_phrase_is_translated_and_its_gaps_are_filled_once() {
     let chinese = phrase.text(goalpost_model::Locale::Chinese);
     assert!(!chinese.is_ascii() && chinese.ends_with("%{of}"), "{chinese}");
 }
+
+#[test]
+fn a_phrase_inside_a_stored_phrase_is_translated_too() {
+    let time = goalpost_model::run::short_duration(65_000);
+    let phrase = goalpost_model::phrase!("The time limit of %{time} was reached.").with("time", time);
+    let stored: goalpost_model::Phrase = serde_json::from_str(&serde_json::to_string(&phrase).unwrap()).unwrap();
+    assert_eq!(stored.to_string(), "The time limit of 1m 05s was reached.");
+    assert_eq!(stored.text(goalpost_model::Locale::Chinese), "已达到 1 分 05 秒的时长上限。");
+}

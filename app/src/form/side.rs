@@ -23,10 +23,11 @@ pub fn column(state: State) -> AnyView {
             {requirements::summary(state)}
             {warnings(state)}
             <div class="start">
-                {state.starting.error_view()}
-                {widgets::when(has_own_errors, || widgets::callout(Tone::Bad, &t!("Some answers need attention.")))}
                 {Button::new(lu::LuPlay, label).primary().busy_with(state.starting).on_click(move || state.start())}
                 <p class="note shortcut"><kbd>"Ctrl"</kbd>"/"<kbd>"⌘"</kbd>"+"<kbd>"Enter"</kbd></p>
+                // Below the button, which must not move from under the pointer.
+                {state.starting.error_view()}
+                {widgets::when(has_own_errors, || widgets::callout(Tone::Bad, &t!("Some answers need attention.")))}
             </div>
             {preview::preview(state)}
             <div class="actions">

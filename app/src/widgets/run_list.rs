@@ -15,8 +15,8 @@ pub fn run_list(runs: impl IntoIterator<Item = Run>) -> AnyView {
 
 fn line(run: Run) -> AnyView {
     let project = run.project.rsplit('/').next().unwrap_or_default().to_owned();
-    let changes = (!run.changed_files.is_empty())
-        .then(|| view! { <span>{t!("Files changed: %{count}", count = run.changed_files.len())}</span> });
+    let changes = (run.changed_count > 0)
+        .then(|| view! { <span>{t!("Files changed: %{count}", count = run.changed_count)}</span> });
     let reason = run
         .reason
         .as_deref()

@@ -61,6 +61,6 @@ pub fn ago(time: i64) -> AnyView {
 /// The time spent working, which counts up while the run does.
 pub fn elapsed(run: &Run) -> AnyView {
     let (now, counted, since) = (Live::get().now, run.elapsed_ms, run.running_since);
-    text_of(move || short_duration(counted + since.map_or(0, |since| (now.get() - since).max(0).unsigned_abs())))
-        .into_any()
+    let uncounted = move || since.map_or(0, |since| (now.get() - since).max(0).unsigned_abs());
+    text_of(move || short_duration(counted + uncounted()).text(crate::language::current())).into_any()
 }

@@ -10,19 +10,23 @@ test('errors stand beside their fields, and what was typed stays', async ({ worl
   await ui.open('/presets/goal');
   await field(page, 'Title').fill('Kept');
   await expect(page.getByRole('alert')).toHaveCount(0);
+  const place = await button(page, 'Start').boundingBox();
   await button(page, 'Start').click();
   await expect(goal).toHaveAccessibleDescription(/“Goal” is required/);
   await expect(project).toHaveAccessibleDescription(/“Project” is required/);
   await expect(goal).toBeFocused();
+  expect(await button(page, 'Start').boundingBox()).toEqual(place);
 
   await goal.fill('Write the greeting');
   await project.fill(shop.at('nowhere'));
   await expect(goal).not.toHaveAttribute('aria-invalid');
   await expect(project).toHaveAccessibleDescription(/nowhere/);
   await project.fill(shop.path);
+  await expect(project).not.toHaveAttribute('aria-invalid');
   await page.getByText(/^Limits/).click();
   await rounds.fill('many');
   await button(page, 'Start').click();
+  await expect(rounds).toBeFocused();
   await expect(rounds).toHaveAccessibleDescription(/more than zero/);
   await expect(rounds).toHaveValue('many');
 

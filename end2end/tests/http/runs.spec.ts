@@ -39,6 +39,18 @@ test('runs from the command line and the server share one list, which outlives a
   });
 });
 
+test('a list counts all the files of a run, and names the first hundred', async ({ world, goalpost }) => {
+  const run = await goalpost.goal(
+    world.plainAgent('for n in $(seq 150); do echo > "$n.txt"; done; met'),
+    world.repository(),
+  );
+
+  const [listed] = (await goalpost.json('runs', 'list')).json.runs;
+
+  expect([run.changedCount, run.changedFiles.length]).toEqual([150, 150]);
+  expect(listed).toMatchObject({ changedCount: 150, changedFiles: run.changedFiles.slice(0, 100) });
+});
+
 test('the OpenAPI document has every public route', async ({ server: { api } }) => {
   const ofRun = ['', '/events', '/cancel', '/continue', '/undo', '/diff'].map((tail) => `/api/runs/{id}${tail}`);
 

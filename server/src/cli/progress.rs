@@ -91,7 +91,7 @@ pub fn summary(run: &Run) -> String {
     let mut facts = vec![
         run.agent.clone(),
         format!("{} round{}", run.rounds, if run.rounds == 1 { "" } else { "s" }),
-        short_duration(run.elapsed_ms),
+        short_duration(run.elapsed_ms).to_string(),
     ];
     facts.extend(
         (run.usage.input_tokens > 0)

@@ -65,9 +65,9 @@ fn names(files: &[ChangedFile]) -> AnyView {
 /// The names stand in until the diff has come. While the run goes on, they are all there is.
 fn files(run: &Run) -> AnyView {
     let (id, listed, has_ended) = (run.id.clone(), run.changed_files.clone(), run.status.is_final());
-    let more = (listed.len() > MOST_FILES).then(|| {
-        widgets::note(&t!("%{count} more files are listed by `goalpost runs diff`.", count = listed.len() - MOST_FILES))
-    });
+    let count = run.changed_count.saturating_sub(listed.len().min(MOST_FILES));
+    let more =
+        (count > 0).then(|| widgets::note(&t!("%{count} more files are listed by `goalpost runs diff`.", count)));
     let diff = api::load_later(move || has_ended.then(|| api::diff(&id)));
     let shown = widgets::dynamic(move || match diff.result() {
         None => names(&listed),

@@ -45,7 +45,7 @@ fn state_of(run: &Run) -> String {
         "{} {ending} {} {} {}",
         run.status.name(),
         run.undone,
-        run.changed_files.len(),
+        run.changed_count,
         run.reason.as_deref().unwrap_or_default()
     )
 }

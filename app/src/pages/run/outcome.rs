@@ -52,7 +52,7 @@ fn outcome(run: &Run) -> AnyView {
             t!(
                 "It goes on at %{clock}, in %{time}.",
                 clock = clock.get(),
-                time = short_duration((until - now.get()).max(0).unsigned_abs())
+                time = short_duration((until - now.get()).max(0).unsigned_abs()).text(crate::language::current())
             )
         };
         view! { <p>{text}</p> }

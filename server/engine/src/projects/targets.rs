@@ -43,8 +43,7 @@ impl Engine {
                     Widget::ProjectReferences => {
                         let (access, folder) = scope::split_reference(&item);
                         if access == scope::Access::Write && !field.allowed_access.contains(&access) {
-                            let message =
-                                phrase!("This preset does not let %{path} be marked %{access}.", path = folder, access);
+                            let message = access.not_allowed_for(folder);
                             return Err(Problem::bad_input("invalid-answers", message).at(&field.name));
                         }
                         targets.references.push((find(FolderKind::Project, folder)?, access));

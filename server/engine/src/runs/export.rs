@@ -31,7 +31,7 @@ impl Engine {
             (phrase!("Agent"), Some(run.agent)),
             (phrase!("Project"), Some(run.project)),
             (phrase!("Rounds"), Some(run.rounds.to_string())),
-            (phrase!("Time"), Some(short_duration(run.elapsed_ms))),
+            (phrase!("Time"), Some(short_duration(run.elapsed_ms).text(locale))),
             (phrase!("Tokens in / out"), Some(tokens)),
             (phrase!("Cost"), run.usage.cost_usd.map(dollars)),
         ];

@@ -64,6 +64,9 @@ impl Engine {
         let mut found = self.store.read(|tables| tables.runs(filter))?;
         let has_more = found.len() > filter.limit;
         found.truncate(filter.limit);
+        for (_, record) in &mut found {
+            record.shorten();
+        }
         let next = found.last().map(|(number, _)| *number).filter(|_| has_more);
         Ok(RunPage { runs: found.into_iter().map(|(_, record)| record.localize(locale)).collect(), next })
     }

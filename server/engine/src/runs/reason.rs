@@ -129,7 +129,8 @@ impl Outcome {
     pub fn time_limit(seconds: u64) -> Self {
         Self::limit(
             "time-limit",
-            phrase!("The time limit of %{time} was reached.", time = short_duration(seconds.saturating_mul(1000))),
+            phrase!("The time limit of %{time} was reached.")
+                .with("time", short_duration(seconds.saturating_mul(1000))),
         )
     }
 
@@ -137,7 +138,7 @@ impl Outcome {
         let time = short_duration(seconds.saturating_mul(1000));
         Self::limit(
             "silence-limit",
-            phrase!("The silence limit was reached: the agent printed nothing for %{time}.", time),
+            phrase!("The silence limit was reached: the agent printed nothing for %{time}.").with("time", time),
         )
     }
 

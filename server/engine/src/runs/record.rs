@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::reason::Reason;
 use crate::{boundary::Scope, changes::Changes, store::Part, text};
 
+const FILES_IN_SHORT_RECORD: usize = 100;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
     pub id: String,
@@ -27,6 +29,7 @@ pub struct Record {
     /// Runs whose writable folders overlap take turns.
     pub writable: Vec<PathBuf>,
     pub changed_files: Vec<ChangedFile>,
+    pub changed_count: usize,
     pub trespasses: Vec<ChangedFile>,
     pub untracked_folders: Vec<String>,
     pub can_undo: bool,
@@ -97,6 +100,11 @@ impl Part for Changes {
 }
 
 impl Record {
+    /// A run that forgot to ignore `node_modules` would otherwise weigh megabytes.
+    pub fn shorten(&mut self) {
+        self.changed_files.truncate(FILES_IN_SHORT_RECORD);
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         self.writable
             .iter()
@@ -120,6 +128,7 @@ impl Record {
             rounds: self.rounds,
             boundary: self.boundary,
             changed_files: self.changed_files,
+            changed_count: self.changed_count,
             trespasses: self.trespasses,
             untracked_folders: self.untracked_folders,
             can_undo: self.can_undo,

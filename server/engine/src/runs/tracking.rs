@@ -35,6 +35,7 @@ impl OwnedRun {
         let updated = self.changes.update(keeper);
         (self.record.changed_files, self.record.trespasses) =
             (self.changes.files(keeper, scope, Access::Write)?, self.changes.files(keeper, scope, Access::Read)?);
+        self.record.changed_count = self.record.changed_files.len();
         self.record.can_undo = self.changes.can_undo();
         updated
     }
@@ -50,8 +51,8 @@ impl OwnedRun {
         self.changes.is_open = updated.is_err();
         self.record.can_undo |= updated.is_err();
         let (mut warnings, count) = (self.changes.warnings(), self.record.trespasses.len());
-        warnings
-            .extend(updated.err().map(|problem| phrase!("The list of changes may be incomplete: %{problem}", problem)));
+        let incomplete = phrase!("The list of changes may be incomplete: %{problem}");
+        warnings.extend(updated.err().map(|problem| incomplete.with("problem", problem.message)));
         warnings.extend((count > 0).then(|| phrase!("Files changed in read-only repositories: %{count}", count)));
         warnings
     }

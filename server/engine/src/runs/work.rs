@@ -12,7 +12,6 @@ use super::{check::Checked, exchange::Live, owned::OwnedRun, reason::Outcome};
 use crate::{Result, boundary};
 
 const IDLE_ROUNDS_ALLOWED: u32 = 3;
-const FILES_LISTED_MEANWHILE: usize = 500;
 const REPLIES_KEPT: usize = 6;
 /// Stands for "no limit" where a point in time is needed.
 const FAR_AWAY: Duration = Duration::from_hours(24 * 365);
@@ -171,7 +170,7 @@ impl OwnedRun {
         // An agent with its own loop is still at work, so a file can vanish while it is read.
         let is_known = self.update_changes().is_ok();
         // The record is stored with each batch of events. It gets the whole list at the end.
-        self.record.changed_files.truncate(FILES_LISTED_MEANWHILE);
+        self.record.shorten();
         let fingerprint = self.changes.fingerprint();
         let is_idle = is_known && std::mem::replace(&mut stint.fingerprint, fingerprint) == fingerprint;
         self.progress.rounds_without_change = if is_idle { self.progress.rounds_without_change + 1 } else { 0 };

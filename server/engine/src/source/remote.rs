@@ -76,7 +76,7 @@ impl Remote {
     pub fn check_out(&self, folder: &Path) -> Result<(String, String)> {
         let git = Git::at(folder).with("GIT_LFS_SKIP_SMUDGE", "1");
         let unreachable = |problem: Problem| {
-            let message = phrase!("Cannot fetch %{url}: %{error}", url = self.url, error = problem);
+            let message = phrase!("Cannot fetch %{url}: %{error}", url = self.url).with("error", problem.message);
             Problem::new(ProblemKind::Unreachable, "source-unreachable", message)
                 .hint(phrase!("Check the address, and that `git clone` works for it."))
         };
