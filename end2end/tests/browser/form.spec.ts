@@ -10,6 +10,7 @@ test('errors stand beside their fields, and what was typed stays', async ({ worl
   await ui.open('/presets/goal');
   await field(page, 'Title').fill('Kept');
   await expect(page.getByRole('alert')).toHaveCount(0);
+  await expect(page.getByRole('region', { name: 'Preview' })).toContainText('The project is at `<project>`');
   const place = await button(page, 'Start').boundingBox();
   await button(page, 'Start').click();
   await expect(goal).toHaveAccessibleDescription(/“Goal” is required/);

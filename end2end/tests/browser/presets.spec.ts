@@ -116,3 +116,19 @@ test("a preset's page shows which variant wins, and which never can", async ({ w
   await expect(page.getByRole('row', { name: 'Any other agent' }).getByRole('cell')).toHaveText(['fallback']);
   await expect(section(page, 'Routing')).toContainText('Never chosen: late');
 });
+
+test('a box that was left empty says what belongs in it', async ({ ui, page, expectedInConsole }) => {
+  expectedInConsole.push(/status of 4\d\d/);
+  const cases = [
+    ['/presets', 'Source', 'No source was given.'],
+    ['/presets', 'Address of the catalog', 'No catalog was given.'],
+    ['/projects', 'Folder of a project', 'No folder was given.'],
+  ];
+
+  for (const [path, label, message] of cases) {
+    await ui.open(path);
+    await field(page, label).fill(' ');
+    await field(page, label).press('Enter');
+    await expect(page.getByRole('alert')).toContainText(message);
+  }
+});

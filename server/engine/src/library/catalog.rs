@@ -66,7 +66,11 @@ impl Engine {
     /// Returns the catalog's base address too.
     fn read_index(&self, typed: &str) -> Result<(Url, Vec<Task>)> {
         let invalid = |error: &dyn std::fmt::Display| {
-            Problem::bad_input("catalog-invalid", phrase!("%{typed} is not a catalog: %{error}", typed, error))
+            let message = match typed.trim() {
+                "" => phrase!("No catalog was given."),
+                _ => phrase!("%{typed} is not a catalog: %{error}", typed, error),
+            };
+            Problem::bad_input("catalog-invalid", message)
                 .hint(phrase!("Give the web address of the folder that holds its index.json."))
         };
         let base = typed.trim().trim_end_matches("index.json").trim_end_matches('/');

@@ -44,6 +44,7 @@ impl Engine {
             Problem::bad_input("folder-missing", message).hint(phrase!("Give the full path of an existing folder."))
         };
         match path.canonicalize() {
+            _ if typed.trim().is_empty() => Err(refuse(phrase!("No folder was given."))),
             _ if !path.is_absolute() => Err(refuse(phrase!("“%{typed}” is not a full path.", typed))),
             Ok(real) if real.to_str().is_none() => {
                 Err(refuse(phrase!("The path of %{typed} is not UTF-8 text.", typed)))

@@ -18,8 +18,11 @@ use super::record::Step;
 use crate::{
     Engine, Result,
     package::Package,
-    prompt::{self, Targets},
+    prompt::{self, NamedFolder, Targets},
 };
+
+/// Stands in a preview until a project is chosen.
+const NO_PROJECT_YET: &str = "<project>";
 
 /// A submission, read against its package.
 pub struct Prepared {
@@ -42,7 +45,10 @@ impl Engine {
             answers.missing.clear();
         }
         answers.problem().map_or(Ok(()), Err)?;
-        let targets = self.targets(&package, &form, &answers, submission)?;
+        let mut targets = self.targets(&package, &form, &answers, submission)?;
+        if draft && !targets.project.path.is_absolute() {
+            targets.project = NamedFolder { name: NO_PROJECT_YET.into(), path: NO_PROJECT_YET.into() };
+        }
         Ok(Prepared { package, form, answers, targets, locale })
     }
 

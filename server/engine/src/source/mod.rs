@@ -63,7 +63,11 @@ impl Engine {
 
     fn fetch_remote(&self, typed: &str) -> Result<Fetched> {
         let remote = remote::Remote::parse(typed).ok_or_else(|| {
-            Problem::bad_input("source-unknown", phrase!("“%{typed}” is no folder, zip or git source.", typed))
+            let message = match typed {
+                "" => phrase!("No source was given."),
+                _ => phrase!("“%{typed}” is no folder, zip or git source.", typed),
+            };
+            Problem::bad_input("source-unknown", message)
                 .hint(phrase!("Give owner/repo, a git URL, the URL of a zip, or the path of a folder or zip."))
         })?;
         let scratch = self.scratch()?;
