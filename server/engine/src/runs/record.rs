@@ -29,7 +29,9 @@ pub struct Record {
     /// Runs whose writable folders overlap take turns.
     pub writable: Vec<PathBuf>,
     pub changed_files: Vec<ChangedFile>,
-    pub changed_count: usize,
+    /// How many changed files `shorten` has left out.
+    #[serde(default)]
+    pub files_left_out: usize,
     pub trespasses: Vec<ChangedFile>,
     pub untracked_folders: Vec<String>,
     pub can_undo: bool,
@@ -102,6 +104,7 @@ impl Part for Changes {
 impl Record {
     /// A run that forgot to ignore `node_modules` would otherwise weigh megabytes.
     pub fn shorten(&mut self) {
+        self.files_left_out += self.changed_files.len().saturating_sub(FILES_IN_SHORT_RECORD);
         self.changed_files.truncate(FILES_IN_SHORT_RECORD);
     }
 
@@ -127,8 +130,8 @@ impl Record {
             status: self.status,
             rounds: self.rounds,
             boundary: self.boundary,
+            changed_count: self.changed_files.len() + self.files_left_out,
             changed_files: self.changed_files,
-            changed_count: self.changed_count,
             trespasses: self.trespasses,
             untracked_folders: self.untracked_folders,
             can_undo: self.can_undo,

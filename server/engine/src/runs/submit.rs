@@ -133,7 +133,7 @@ impl Engine {
             boundary: present_boundary(),
             writable: scope.writable(),
             changed_files: Vec::new(),
-            changed_count: 0,
+            files_left_out: 0,
             trespasses: Vec::new(),
             untracked_folders: Vec::new(),
             can_undo: false,

@@ -35,7 +35,7 @@ impl OwnedRun {
         let updated = self.changes.update(keeper);
         (self.record.changed_files, self.record.trespasses) =
             (self.changes.files(keeper, scope, Access::Write)?, self.changes.files(keeper, scope, Access::Read)?);
-        self.record.changed_count = self.record.changed_files.len();
+        self.record.files_left_out = 0;
         self.record.can_undo = self.changes.can_undo();
         updated
     }

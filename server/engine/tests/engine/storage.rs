@@ -20,6 +20,7 @@ fn a_database_of_the_first_schema_opens() {
         .runs;
     let [run] = &runs[..] else { panic!("{runs:?}") };
     assert_eq!((run.status, run.rounds, run.changed_files[0].path.as_str()), (Status::Verified, 2, "hello.txt"));
+    assert_eq!(run.changed_count, 1);
     assert_eq!(run.reason.as_deref(), Some("Goalpost ran `test -f hello.txt`, and it passed."));
     assert_eq!(engine.run_request(&run.id).unwrap().goal.as_deref(), Some("Write the greeting"));
     assert_eq!(engine.folders().unwrap()[0].name, "shop");
