@@ -34,6 +34,16 @@ for (const cli of ['claude', 'codex'] as const) {
       reasonCode: 'no-progress',
     });
   });
+
+  test(`${cli} stops at the time limit`, async ({ world, model, goalpost }) => {
+    world.install(cli);
+    model.script([], { hang: true });
+
+    expect(await goalpost.goal(cli, world.repository(), '--timeout', '5s')).toMatchObject({
+      status: 'stopped',
+      reasonCode: 'time-limit',
+    });
+  });
 }
 
 test('claude stops at the cost limit', async ({ world, model, goalpost }) => {

@@ -84,6 +84,21 @@ for (const [work, commit] of [
   });
 }
 
+for (const cli of ['claude', 'gemini'] as const) {
+  test(`undo takes back what the real ${cli} did to a dirty tree`, async ({ world, model, goalpost }) => {
+    world.install(cli);
+    const shop = dirtyRepository(world);
+    const before = stateOf(shop);
+    model.script([{ shell: EDIT }, { goal: 'met' }]);
+
+    const run = await goalpost.goal(cli, shop);
+
+    expect(paths(run.changedFiles)).toEqual(EDITED);
+    expect((await goalpost.exec('runs', 'undo', run.id)).code).toBe(0);
+    expect(stateOf(shop)).toEqual(before);
+  });
+}
+
 test('undo is byte for byte, whatever autocrlf and filters are set', async ({ world, goalpost }) => {
   const shop = world.repository('shop', { '.gitattributes': '*.loud filter=loud\n*.auto text=auto eol=crlf\n' });
   shop.git('config', 'core.autocrlf', 'true');
