@@ -1,5 +1,5 @@
 // All that one test's programs can see: a scratch folder, and an environment built from nothing.
-import { mkdtempSync, realpathSync, symlinkSync } from 'node:fs';
+import { mkdtempSync, realpathSync, renameSync, symlinkSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
 import { basename } from 'node:path';
 import { stringify } from 'smol-toml';
@@ -150,6 +150,8 @@ export class World {
   }
 
   #writeConfig(): void {
-    this.goalpostHome.write({ 'config.toml': stringify({ ...this.#settings, agents: this.#profiles }) });
+    // By renaming, since a Goalpost that is already running may read at any moment.
+    this.root.write({ 'config.toml': stringify({ ...this.#settings, agents: this.#profiles }) });
+    renameSync(this.root.at('config.toml'), this.goalpostHome.at('config.toml'));
   }
 }

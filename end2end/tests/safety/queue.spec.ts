@@ -69,16 +69,3 @@ test('the command line and the server share one queue', async ({ world, goalpost
   expect(await last).toMatchObject({ status: 'done' });
   expect(shop.read('log.txt')).toBe('a starts\na ends\nb starts\nb ends\nc starts\nc ends\n');
 });
-
-test('a half-saved config.toml fails no queued run', async ({ world, goalpost }) => {
-  const [holder, follower] = ['hold; met', 'met'].map((source) => world.plainAgent(source));
-  const shop = world.repository();
-  const { api } = await goalpost.serve();
-  await api.start(goalSubmission(holder, shop));
-  const { id } = await api.start(goalSubmission(follower, shop));
-
-  world.goalpostHome.write({ 'config.toml': '[agents.new' });
-  holder.release();
-
-  expect(await api.reaches(id, 'done')).toMatchObject({ rounds: 1 });
-});

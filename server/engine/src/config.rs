@@ -8,7 +8,7 @@ use toml_edit::{DocumentMut, Item, Table};
 
 use crate::{Home, Result, text};
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub max_parallel_runs: std::num::NonZeroUsize,
@@ -23,6 +23,15 @@ impl Default for Config {
     fn default() -> Self {
         let max_parallel_runs = std::num::NonZeroUsize::MIN.saturating_add(3);
         Self { max_parallel_runs, writable: Vec::new(), retry_seconds: 60, agents: BTreeMap::new() }
+    }
+}
+
+impl Config {
+    /// Whether a run of `agent` may take these settings in place of `earlier`. An editor empties or moves the
+    /// file before it writes, and what it has written so far can be valid TOML.
+    pub fn can_follow(&self, earlier: &Self, agent: &str) -> bool {
+        let lost_profile = earlier.agents.contains_key(agent) && !self.agents.contains_key(agent);
+        *self != Self::default() && !lost_profile && self.agent(agent).is_ok()
     }
 }
 

@@ -28,8 +28,8 @@ pub struct OwnedRun {
     pub plan: Plan,
     pub progress: Progress,
     pub changes: Changes,
-    /// The last settings that could be read, so that a half-saved file fails no run.
-    pub config: Config,
+    /// The last whole settings, or why there have been none.
+    config: Result<Config>,
     unsaved: Vec<NewEvent>,
     /// Up to when this process has counted the run's working time.
     pub clock: Option<Instant>,
@@ -42,19 +42,31 @@ impl OwnedRun {
         let record = engine.record(id)?;
         let (plan, progress, changes) =
             engine.store.read(|tables| Ok((tables.part(id)?, tables.part(id)?, tables.part(id)?)))?;
-        let config = engine.home.read_config().unwrap_or_default();
         Ok(Self {
             engine: Arc::clone(engine),
             record,
             plan,
             progress,
             changes,
-            config,
+            config: engine.home.read_config(),
             unsaved: Vec::new(),
             clock: None,
             rings_seen: 0,
             _claim: claim,
         })
+    }
+
+    pub fn config(&self) -> Result<&Config> {
+        self.config.as_ref().map_err(Clone::clone)
+    }
+
+    /// Takes up edits to `config.toml`, but not a half-saved file.
+    pub fn reread_config(&mut self) {
+        if let Ok(fresh) = self.engine.home.read_config()
+            && self.config.as_ref().ok().is_none_or(|earlier| fresh.can_follow(earlier, &self.record.agent))
+        {
+            self.config = Ok(fresh);
+        }
     }
 
     pub fn emit(&mut self, body: EventBody) {

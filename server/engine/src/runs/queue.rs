@@ -38,7 +38,7 @@ impl OwnedRun {
             if outcome.status != Status::Waiting {
                 return outcome;
             }
-            let first = self.config.retry_seconds.max(1);
+            let first = self.config().map_or(1, |config| config.retry_seconds.max(1));
             let backoff =
                 first.saturating_mul(1 << self.progress.waits_in_a_row.min(16)).min(LONGEST_BACKOFF_SECONDS.max(first));
             let after_backoff = now().saturating_add_unsigned(backoff.saturating_mul(1000));
@@ -65,10 +65,8 @@ impl OwnedRun {
 
     /// One transaction decides, so that two processes never both start on one folder.
     fn try_to_leave_queue(&mut self) -> Result<bool> {
-        if let Ok(config) = self.engine.home.read_config() {
-            self.config = config;
-        }
-        let most_at_once = self.config.max_parallel_runs.get();
+        self.reread_config();
+        let most_at_once = self.config()?.max_parallel_runs.get();
         self.save_with(Topic::State, |run, tables| {
             let mut others = tables.unfinished_runs()?;
             // One that was running blocks until its changes are recorded, also if its owner is gone.

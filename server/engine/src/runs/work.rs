@@ -41,11 +41,11 @@ impl OwnedRun {
 
     fn begin_stint(&mut self) -> Result<Stint, Outcome> {
         self.ensure_folders()?;
-        let agent = self.config.agent(&self.record.agent)?;
+        let agent = self.config()?.agent(&self.record.agent)?;
         let fence = self.engine.fence(
             &self.plan.scope,
             &agent.state_folders(&self.engine.environment),
-            &self.config.writable,
+            &self.config()?.writable,
             self.record.boundary,
         );
         self.engine.home.keep_reserve()?;
