@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use leptos::{ev::KeyboardEvent, prelude::*, wasm_bindgen::JsCast};
-use web_sys::{HtmlElement, Storage};
+use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition, Storage};
 
 /// This tab's storage comes first, so that two tabs keep their own drafts.
 fn storages() -> impl Iterator<Item = Storage> {
@@ -44,6 +44,13 @@ pub fn focus_soon(selector: &'static str) {
         let _ = element.and_then(|element| element.dyn_into::<HtmlElement>().ok()).map(|element| element.focus());
     };
     set_timeout(focus, Duration::ZERO);
+}
+
+/// Scrolls no further than it takes to show the element.
+pub fn reveal(element: &Element) {
+    let options = ScrollIntoViewOptions::new();
+    options.set_block(ScrollLogicalPosition::Nearest);
+    element.scroll_into_view_with_scroll_into_view_options(&options);
 }
 
 /// Ctrl or Cmd with Enter. During IME composition, Enter belongs to the input method.

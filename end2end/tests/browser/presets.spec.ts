@@ -48,17 +48,18 @@ test('an uploaded zip is installed, unless it is no zip, has an error or is too 
   expectedInConsole.push(/status of 4\d\d/);
   const files = packageFiles('survey', '1.0.0');
   const offer = page.getByRole('region', { name: 'Add a preset' });
+  const refusal = section(page, 'Add a preset').getByRole('alert');
   const upload = (buffer: Buffer) =>
     field(page, 'Upload a zip').setInputFiles({ name: 'survey.zip', mimeType: 'application/zip', buffer });
 
   await ui.open('/presets');
   await upload(Buffer.from('not a zip'));
-  await expect(offer.getByRole('alert')).toContainText('not a whole zip');
+  await expect(refusal).toContainText('not a whole zip');
   await upload(zip({ ...files, 'commands.json': { commands: [{ id: 'look', skill: 'orphan', prompt: 'Look' }] } }));
   await expect(offer).toContainText('command-skill-not-in-requirements');
   await expect(button(offer, 'Install')).toHaveCount(0);
   await upload(zip({ ...files, 'noise.bin': randomBytes(5 * 1024 * 1024) }));
-  await expect(offer.getByRole('alert')).toContainText('4 MiB');
+  await expect(refusal).toContainText('4 MiB');
   await upload(zip(files));
   await button(offer, 'Install').click();
   await link(offer, 'Use').click();
@@ -125,10 +126,14 @@ test('a box that was left empty says what belongs in it', async ({ ui, page, exp
     ['/projects', 'Folder of a project', 'No folder was given.'],
   ];
 
+  await page.setViewportSize({ width: 360, height: 740 });
+
   for (const [path, label, message] of cases) {
     await ui.open(path);
     await field(page, label).fill(' ');
     await field(page, label).press('Enter');
     await expect(page.getByRole('alert')).toContainText(message);
+    await expect(page.getByRole('alert')).toBeInViewport();
+    await expect(field(page, label), 'it can be corrected at once').toBeFocused();
   }
 });

@@ -28,35 +28,41 @@ impl Adding {
     }
 
     pub fn inspect(self, source: &PackageSource) {
-        self.stage(api::inspect_package(source));
-    }
-
-    fn stage(self, call: Call<StagedPresets>) {
-        self.staged.set(None);
-        self.added.set(Vec::new());
-        self.task.run(call, move |staged| self.staged.set(Some(staged)));
+        self.stage(self.task, api::inspect_package(source));
         browser::focus_soon("#adding");
     }
 
+    fn stage(self, task: Task, call: Call<StagedPresets>) {
+        self.staged.set(None);
+        self.added.set(Vec::new());
+        self.task.error.set(None);
+        task.run(call, move |staged| {
+            self.staged.set(Some(staged));
+            browser::focus_soon("#adding");
+        });
+    }
+
     pub fn form(self) -> AnyView {
-        let source = RwSignal::new(String::new());
+        // A task of its own, so that a refusal stands beside the box where it can be corrected.
+        let (source, task) = (RwSignal::new(String::new()), Task::new());
         let look = move |event: SubmitEvent| {
             event.prevent_default();
-            self.inspect(&PackageSource { source: source.get_untracked(), catalog: None });
+            self.stage(task, api::inspect_package(&PackageSource { source: source.get_untracked(), catalog: None }));
         };
         let upload = move |event: Event| {
             let input = event_target::<web_sys::HtmlInputElement>(&event);
             if let Some(zip) = input.files().and_then(|files| files.get(0)) {
-                self.stage(api::upload_package(zip));
+                self.stage(task, api::upload_package(zip));
             }
             input.set_value("");
         };
         view! {
             <form class="inline-form" on:submit=look>
                 {Text::bound("package-source", source).monospace().placeholder("owner/repo".to_owned()).named(t!("Source"))}
-                {Button::new(lu::LuEye, t!("Look")).submitting()}
+                {Button::new(lu::LuEye, t!("Look")).busy_with(task).submitting()}
                 <label class="button upload">{widgets::icon(lu::LuUpload)}{t!("Upload a zip")}<input type="file" accept=".zip" class="visually-hidden" on:change=upload /></label>
             </form>
+            {task.error_view()}
             {widgets::note(&t!("owner/repo, a git URL, the URL of a zip, or the path of a folder or zip."))}
         }
         .into_any()
