@@ -12,6 +12,15 @@ test('a failing check sends the end of its output back, and a passing one verifi
   expect(agent.prompts()[1]).not.toContain('\n1000\n');
 });
 
+test("a check's stdout and stderr stay in the order it wrote them", async ({ world, goalpost }) => {
+  const agent = world.plainAgent('[ $round = 2 ] && touch hello.txt; met');
+  const check = 'for n in $(seq 200); do echo "out $n"; echo "err $n" >&2; done; test -f hello.txt';
+
+  await goalpost.goal(agent, world.repository(), '--done-when', check);
+
+  expect(agent.prompts()[1]).toContain(Array.from({ length: 200 }, (_, n) => `out ${n + 1}\nerr ${n + 1}`).join('\n'));
+});
+
 test('a check that never passes is never done', async ({ world, goalpost }) => {
   const run = await goalpost.goal(
     world.plainAgent('touch "try-$round"; met'),

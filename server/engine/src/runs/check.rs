@@ -26,7 +26,9 @@ impl OwnedRun {
         self.notice(phrase!("Checking with `%{command}`…", command), false);
         self.save_progress()?;
         let limits = self.record.limits;
-        let mut process = self.start_process(stint.fence.program(&["/bin/sh", "-c", command].map(str::to_owned)))?;
+        // One pipe keeps the order of its output, so the end that is kept is the real end.
+        let script = format!("exec 2>&1; {command}");
+        let mut process = self.start_process(stint.fence.program(&["/bin/sh", "-c", &script].map(str::to_owned)))?;
         process.close_input();
         let (deadline, mut tail, mut printed) = (after(limits.check_seconds).min(stint.deadline), Tail::default(), 0);
         let status = loop {
