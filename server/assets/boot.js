@@ -23,6 +23,10 @@ async function hydrateKeepingInput(load) {
     const isToggle = control.matches('[type=checkbox], [type=radio]');
     if (isToggle ? checked !== defaultChecked : value !== defaultValue) touched.add(/** @type {Control} */ (control));
   }
+  for (const select of document.querySelectorAll('select')) {
+    const drawn = [...select.options].findIndex((option) => option.defaultSelected);
+    if (select.length > 0 && select.selectedIndex !== Math.max(drawn, 0)) touched.add(select);
+  }
   const typed = [...touched].map((control) => {
     const { value, checked, selectionStart, selectionEnd } = /** @type {HTMLInputElement} */ (control);
     return { control, value, checked, selectionStart, selectionEnd };

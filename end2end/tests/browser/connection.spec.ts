@@ -2,10 +2,10 @@
 import type { Page } from '@playwright/test';
 import { button, expect, field, goalArgs, hydrated, link, outcome, test } from '../../harness/index.ts';
 
-/** Opens a page whose wasm arrives only when the returned function is called. */
-async function openWithoutWasm(page: Page, url: string): Promise<() => Promise<void>> {
+/** Opens a page whose wasm, or the script that loads it, arrives only when the returned function is called. */
+async function openWithoutWasm(page: Page, url: string, late = '*.wasm'): Promise<() => Promise<void>> {
   const held = Promise.withResolvers<void>();
-  await page.route('**/*.wasm', (route) => held.promise.then(() => route.continue()));
+  await page.route(`**/${late}`, (route) => held.promise.then(() => route.continue()));
   await page.goto(url, { waitUntil: 'commit' });
   return async () => {
     await expect(page.locator('html[data-hydrated]')).toHaveCount(0);
@@ -31,23 +31,25 @@ test("a run's goal and output are readable before the wasm has loaded", async ({
   await expect(output).toBeVisible();
 });
 
-test('hydration loses nothing that was typed or chosen', async ({ world, ui, page }) => {
-  world.preset('survey', { commands: ['count', 'ring'].map((id) => ({ id, prompt: `Now ${id} {topic}` })) });
-  world.plainAgent('exit 1');
-  const agent = world.plainAgent('echo Counted.');
+for (const late of ['*.wasm', 'boot.js']) {
+  test(`hydration loses nothing that was typed or chosen before ${late} came`, async ({ world, ui, page }) => {
+    world.preset('survey', { commands: ['count', 'ring'].map((id) => ({ id, prompt: `Now ${id} {topic}` })) });
+    world.plainAgent('exit 1');
+    const agent = world.plainAgent('echo Counted.');
 
-  const loadWasm = await openWithoutWasm(page, `${(await ui.server()).url}/presets/survey`);
-  await page.getByRole('checkbox', { name: 'ring' }).check();
-  await field(page, 'Project').fill(world.repository().path);
-  await field(page, 'Agent').selectOption(agent.name);
-  await field(page, 'Topic').pressSequentially('the herons');
-  await loadWasm();
-  await page.keyboard.type(' at dawn');
-  await button(page, 'Start').click();
+    const loadWasm = await openWithoutWasm(page, `${(await ui.server()).url}/presets/survey`, late);
+    await page.getByRole('checkbox', { name: 'ring' }).check();
+    await field(page, 'Project').fill(world.repository().path);
+    await field(page, 'Agent').selectOption(agent.name);
+    await field(page, 'Topic').pressSequentially('the herons');
+    await loadWasm();
+    await page.keyboard.type(' at dawn');
+    await button(page, 'Start').click();
 
-  await ui.expectStatus('done');
-  expect(agent.prompts()).toEqual([expect.stringContaining('Now ring the herons at dawn')]);
-});
+    await ui.expectStatus('done');
+    expect(agent.prompts()).toEqual([expect.stringContaining('Now ring the herons at dawn')]);
+  });
+}
 
 test('a lost connection shows, and the transcript resumes where it was', async ({
   world,
