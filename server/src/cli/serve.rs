@@ -66,7 +66,8 @@ impl Serve {
             }
         });
         engine.shut_down();
-        runtime.shutdown_background();
+        // The process ends next. Shutting the runtime down would answer requests in flight with a false 500.
+        std::mem::forget(runtime);
         served.map(|()| Exit::Success)
     }
 }
