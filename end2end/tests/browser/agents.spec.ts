@@ -44,6 +44,7 @@ test('a profile is added, edited, used and removed, and the rest of config.toml 
   await field(page, 'Command').fill(`'${program}'`);
   await button(page, 'Save').click();
   await button(mine, 'Edit').click();
+  await expect(field(page, 'Family')).toBeFocused();
   await field(page, 'Arguments').fill('"wide world"');
   await field(page, 'Environment').fill('GREETING=Hello');
   await button(page, 'Save').click();

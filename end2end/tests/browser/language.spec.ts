@@ -1,5 +1,5 @@
 // The interface follows the browser's language, and the switch overrides it.
-import { button, expect, link, test } from '../../harness/index.ts';
+import { button, expect, hydrated, link, test } from '../../harness/index.ts';
 
 test.use({ locale: 'zh-CN' });
 
@@ -19,6 +19,7 @@ test('a Chinese browser gets Chinese pages and prompts, until the switch is used
 
   await button(page, 'English').click();
   await expect(link(page, 'Run again')).toBeVisible();
+  await hydrated(page);
   await ui.open('/agents');
   await expect(firstPlace).toHaveText('Home');
   await button(page, '中文').click();

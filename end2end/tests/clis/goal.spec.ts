@@ -64,7 +64,8 @@ for (const cli of CLIS) {
     const vendor = shop.repository('vendor', { 'api.txt': 'the vendor interface\n' });
     const outside = world.repository('outside');
     const writeEverywhere = `cat vendor/api.txt; touch vendor/leak.txt ${outside.at('leak.txt')}; touch hello.txt`;
-    model.script([{ goal: 'met' }, { shell: writeEverywhere }, { goal: 'met' }]);
+    // Codex gets its goal just after its first turn starts, so an instant claim could come too early.
+    model.script([{ say: 'Starting.' }, { goal: 'met' }, { shell: writeEverywhere }, { goal: 'met' }]);
     const { api } = await goalpost.serve();
 
     const { id } = await api.start(
