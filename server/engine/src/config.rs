@@ -8,7 +8,7 @@ use toml_edit::{DocumentMut, Item, Table};
 
 use crate::{Home, Result, text};
 
-#[derive(Debug, Deserialize, PartialEq)]
+#[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub max_parallel_runs: std::num::NonZeroUsize,
@@ -27,17 +27,22 @@ impl Default for Config {
 }
 
 impl Config {
-    /// Whether a run of `agent` may take these settings in place of `earlier`. An editor empties or moves the
-    /// file before it writes, and what it has written so far can be valid TOML.
+    /// Whether a run of `agent` may take these settings in place of `earlier`. A file that is cut short can be
+    /// valid TOML.
     pub fn can_follow(&self, earlier: &Self, agent: &str) -> bool {
         let lost_profile = earlier.agents.contains_key(agent) && !self.agents.contains_key(agent);
-        *self != Self::default() && !lost_profile && self.agent(agent).is_ok()
+        !lost_profile && self.agent(agent).is_ok()
     }
 }
 
 impl Home {
     pub(crate) fn read_config(&self) -> Result<Config> {
         toml_edit::de::from_str(&self.config_text()?).map_err(|error| self.invalid_config(error))
+    }
+
+    /// None where the file may be in mid-save: an editor empties or moves it before it writes.
+    pub(crate) fn read_saved_config(&self) -> Option<Config> {
+        toml_edit::de::from_str(&self.config_text().ok().filter(|text| !text.is_empty())?).ok()
     }
 
     /// Sets or removes one profile, and leaves the rest of the file as the user wrote it.

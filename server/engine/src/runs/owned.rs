@@ -62,7 +62,7 @@ impl OwnedRun {
 
     /// Takes up edits to `config.toml`, but not a half-saved file.
     pub fn reread_config(&mut self) {
-        if let Ok(fresh) = self.engine.home.read_config()
+        if let Some(fresh) = self.engine.home.read_saved_config()
             && self.config.as_ref().ok().is_none_or(|earlier| fresh.can_follow(earlier, &self.record.agent))
         {
             self.config = Ok(fresh);
