@@ -1,11 +1,11 @@
 //! Something that the user set off: whether it is under way, and why it failed.
 
 use goalpost_model::ApiError;
-use leptos::{html::Div, prelude::*, task::spawn_local};
+use leptos::{prelude::*, task::spawn_local};
 use serde::de::DeserializeOwned;
 
 use super::call::{Call, Reply, Request, parse};
-use crate::{browser, live::Live, widgets};
+use crate::{live::Live, widgets};
 
 #[derive(Clone, Copy)]
 pub struct Task {
@@ -43,11 +43,6 @@ impl Task {
     }
 
     pub fn error_view(self) -> AnyView {
-        let in_sight = |error: ApiError| {
-            let place = NodeRef::<Div>::new();
-            place.on_load(|place| browser::reveal(&place));
-            view! { <div node_ref=place>{widgets::refusal(&error)}</div> }
-        };
-        widgets::dynamic(move || self.error.get().map(in_sight).into_any())
+        widgets::dynamic(move || self.error.get().as_ref().map(widgets::refusal_in_sight).into_any())
     }
 }

@@ -5,7 +5,7 @@ use goalpost_model::{
     requirement::{AGENT, CLI, SKILL},
 };
 use icondata_lu as lu;
-use leptos::prelude::*;
+use leptos::{html::Div, prelude::*};
 
 use super::{Icon, all, code, icon};
 
@@ -50,9 +50,20 @@ pub fn callout(tone: Tone, text: &str) -> AnyView {
 }
 
 pub fn refusal(error: &ApiError) -> AnyView {
+    draw_refusal(error, NodeRef::new())
+}
+
+/// For the answer to a click, which may come below the edge of the window.
+pub fn refusal_in_sight(error: &ApiError) -> AnyView {
+    let place = NodeRef::<Div>::new();
+    place.on_load(|place| crate::browser::reveal(&place));
+    draw_refusal(error, place)
+}
+
+fn draw_refusal(error: &ApiError, place: NodeRef<Div>) -> AnyView {
     let hint = error.hint.as_deref().map(super::note);
     view! {
-        <div class="callout" data-tone="bad" role="alert">
+        <div class="callout" data-tone="bad" role="alert" node_ref=place>
             {icon(lu::LuCircleAlert)}
             <div><p>{prose(&error.message)}</p>{hint}</div>
         </div>

@@ -16,7 +16,7 @@ pub use self::{
     diff::file_diff,
     fields::{Text, checkbox, field, field_error, folder_input, segmented, select, toggled},
     icons::{Icon, icon, preset_icon},
-    messages::{Tone, badge, callout, empty, loading, prose, refusal, requirement_title},
+    messages::{Tone, badge, callout, empty, loading, prose, refusal, refusal_in_sight, requirement_title},
 };
 use crate::{ON_SERVER, live::Live};
 
