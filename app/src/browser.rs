@@ -7,7 +7,10 @@ use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition
 
 /// This tab's storage comes first, so that two tabs keep their own drafts.
 fn storages() -> impl Iterator<Item = Storage> {
-    [window().session_storage(), window().local_storage()].into_iter().flatten().flatten()
+    [window().session_storage(), window().local_storage()]
+        .into_iter()
+        .flatten()
+        .flatten()
 }
 
 pub fn recall(key: &str) -> Option<String> {
@@ -24,24 +27,35 @@ pub fn setting(key: &str) -> Option<String> {
 }
 
 pub fn set_setting(key: &str, value: Option<&str>) {
-    window().local_storage().into_iter().flatten().for_each(|storage| store(&storage, key, value));
+    window()
+        .local_storage()
+        .into_iter()
+        .flatten()
+        .for_each(|storage| store(&storage, key, value));
 }
 
 fn store(storage: &Storage, key: &str, value: Option<&str>) {
     // A full storage loses the draft, not the form.
-    let _ = value.map_or_else(|| storage.remove_item(key), |value| storage.set_item(key, value));
+    let _ = value.map_or_else(
+        || storage.remove_item(key),
+        |value| storage.set_item(key, value),
+    );
 }
 
 /// Changes the address without going anywhere.
 pub fn show_address(address: &str) {
-    let _ = window().history().and_then(|history| history.replace_state_with_url(&history.state()?, "", Some(address)));
+    let _ = window()
+        .history()
+        .and_then(|history| history.replace_state_with_url(&history.state()?, "", Some(address)));
 }
 
 /// Waits for pending changes to be drawn, and no longer: a late focus would catch keys meant for another field.
 pub fn focus_soon(selector: &'static str) {
     let focus = move || {
         let element = document().query_selector(selector).ok().flatten();
-        let _ = element.and_then(|element| element.dyn_into::<HtmlElement>().ok()).map(|element| element.focus());
+        let _ = element
+            .and_then(|element| element.dyn_into::<HtmlElement>().ok())
+            .map(|element| element.focus());
     };
     set_timeout(focus, Duration::ZERO);
 }
@@ -75,7 +89,10 @@ pub fn settled(source: Signal<String>) -> Signal<String> {
 }
 
 /// A time as the reader's clock and calendar show it.
-#[allow(clippy::cast_precision_loss, reason = "JavaScript's own times are floats")]
+#[allow(
+    clippy::cast_precision_loss,
+    reason = "JavaScript's own times are floats"
+)]
 pub fn local_time(milliseconds: i64) -> String {
     let locale = crate::language::current().tag();
     let time = js_sys::Date::new(&(milliseconds as f64).into());

@@ -26,8 +26,12 @@ pub fn App() -> impl IntoView {
         Replies::provide_from_page();
     }
     let live = Live::provide();
-    let connection_lost =
-        move || widgets::callout(Tone::Warning, &t!("The connection to Goalpost is lost. Trying again…"));
+    let connection_lost = move || {
+        widgets::callout(
+            Tone::Warning,
+            &t!("The connection to Goalpost is lost. Trying again…"),
+        )
+    };
     view! {
         <Router>
             <a class="skip" href="#main" rel="external">{t!("Skip to the content")}</a>
@@ -55,7 +59,15 @@ pub fn App() -> impl IntoView {
 fn Navigation() -> impl IntoView {
     let path = use_location().pathname;
     let link = move |(address, label): (&'static str, String)| {
-        let is_current = move || path.with(|path| if address == "/" { path == "/" } else { path.starts_with(address) });
+        let is_current = move || {
+            path.with(|path| {
+                if address == "/" {
+                    path == "/"
+                } else {
+                    path.starts_with(address)
+                }
+            })
+        };
         view! { <a href=address aria-current=move || is_current().then_some("page")>{label}</a> }
     };
     let places = [
@@ -70,8 +82,11 @@ fn Navigation() -> impl IntoView {
 }
 
 fn top_bar() -> AnyView {
-    let (other, its_name) =
-        if language::current() == Locale::English { (Locale::Chinese, "中文") } else { (Locale::English, "English") };
+    let (other, its_name) = if language::current() == Locale::English {
+        (Locale::Chinese, "中文")
+    } else {
+        (Locale::English, "English")
+    };
     view! {
         <header class="top-bar">
             <a class="brand" href="/"><svg class="icon" viewBox="4 4 24 24" aria-hidden="true"><path d="M9 7v10h14V7M16 17v9" stroke-width="3" /></svg> "Goalpost"</a>

@@ -16,13 +16,21 @@ pub fn current() -> Locale {
     }
     *OF_PAGE.get_or_init(|| {
         Locale::negotiate(
-            &document().document_element().and_then(|html| html.get_attribute("lang")).unwrap_or_default(),
+            &document()
+                .document_element()
+                .and_then(|html| html.get_attribute("lang"))
+                .unwrap_or_default(),
         )
     })
 }
 
 pub fn switch_to(locale: Locale) {
-    let cookie = format!("{LOCALE_COOKIE}={}; path=/; max-age=31536000; samesite=lax", locale.tag());
-    let _ = document().unchecked_into::<web_sys::HtmlDocument>().set_cookie(&cookie);
+    let cookie = format!(
+        "{LOCALE_COOKIE}={}; path=/; max-age=31536000; samesite=lax",
+        locale.tag()
+    );
+    let _ = document()
+        .unchecked_into::<web_sys::HtmlDocument>()
+        .set_cookie(&cookie);
     let _ = location().reload();
 }

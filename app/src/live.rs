@@ -21,10 +21,16 @@ pub struct Live {
     pub unseen_ending: RwSignal<Option<String>>,
 }
 
-#[allow(clippy::cast_possible_truncation, reason = "a time in milliseconds fits")]
+#[allow(
+    clippy::cast_possible_truncation,
+    reason = "a time in milliseconds fits"
+)]
 pub fn clock() -> i64 {
     if ON_SERVER {
-        std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64
+        std::time::UNIX_EPOCH
+            .elapsed()
+            .unwrap_or_default()
+            .as_millis() as i64
     } else {
         js_sys::Date::now() as i64
     }
@@ -33,9 +39,16 @@ pub fn clock() -> i64 {
 /// Calls `hear` with each update that `boot.js` passes on, for as long as the caller is shown.
 fn on_update(hear: impl Fn(Update) + 'static) {
     if !ON_SERVER {
-        let listener = window_event_listener(ev::Custom::<CustomEvent>::new("goalpost-update"), move |event| {
-            event.detail().as_string().and_then(|json| serde_json::from_str(&json).ok()).map(&hear);
-        });
+        let listener = window_event_listener(
+            ev::Custom::<CustomEvent>::new("goalpost-update"),
+            move |event| {
+                event
+                    .detail()
+                    .as_string()
+                    .and_then(|json| serde_json::from_str(&json).ok())
+                    .map(&hear);
+            },
+        );
         on_cleanup(move || listener.remove());
     }
 }
@@ -78,11 +91,14 @@ impl Live {
             }
             Update::Output { .. } => {}
         });
-        window_event_listener(ev::Custom::<CustomEvent>::new("goalpost-connection"), move |event| {
-            self.connected.set(event.detail().is_truthy());
-            // Something may have happened between the page's rendering and the stream's start, too.
-            self.refresh();
-        });
+        window_event_listener(
+            ev::Custom::<CustomEvent>::new("goalpost-connection"),
+            move |event| {
+                self.connected.set(event.detail().is_truthy());
+                // Something may have happened between the page's rendering and the stream's start, too.
+                self.refresh();
+            },
+        );
         // The user may come back from installing something in a terminal.
         window_event_listener(ev::focus, move |_| {
             self.unseen_ending.set(None);

@@ -10,7 +10,10 @@ use clap::Parser;
 use tracing::level_filters::LevelFilter;
 
 fn main() -> ExitCode {
-    let level = std::env::var("GOALPOST_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);
+    let level = std::env::var("GOALPOST_LOG")
+        .ok()
+        .and_then(|level| level.parse().ok())
+        .unwrap_or(LevelFilter::WARN);
     tracing_subscriber::fmt()
         .with_max_level(level)
         .with_writer(std::io::stderr)

@@ -24,7 +24,10 @@ impl CostReport {
                 "%{name} reports no cost for a model whose price it does not know. Then the cost limit cannot stop it.",
                 name
             )),
-            Self::Never => Some(phrase!("%{name} reports no cost, so the cost limit cannot stop it.", name)),
+            Self::Never => Some(phrase!(
+                "%{name} reports no cost, so the cost limit cannot stop it.",
+                name
+            )),
         }
     }
 }
@@ -58,7 +61,10 @@ pub struct Profile {
     pub protocol: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "one_or_many")]
+    #[serde(
+        skip_serializing_if = "Vec::is_empty",
+        deserialize_with = "one_or_many"
+    )]
     pub command: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub args: Vec<String>,
@@ -68,7 +74,8 @@ pub struct Profile {
 
 /// A program with no arguments may stand without the brackets.
 fn one_or_many<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
-    <crate::submission::Value as serde::Deserialize>::deserialize(deserializer).map(|value| value.items())
+    <crate::submission::Value as serde::Deserialize>::deserialize(deserializer)
+        .map(|value| value.items())
 }
 
 /// What running the agent's own program told us.

@@ -84,9 +84,14 @@ impl EventBody {
             | Self::Notice { text, .. }
             | Self::Output { text } => (Some(text), Vec::new()),
             Self::ToolCall { id, name, text } => (Some(text), vec![id, name]),
-            Self::ToolResult { id: label, output, .. } | Self::Check { command: label, output, .. } => {
-                (Some(output), vec![label])
+            Self::ToolResult {
+                id: label, output, ..
             }
+            | Self::Check {
+                command: label,
+                output,
+                ..
+            } => (Some(output), vec![label]),
         }
     }
 }

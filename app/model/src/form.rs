@@ -113,8 +113,13 @@ impl Form {
     }
 
     pub fn field(&self, name: &str) -> Option<&Field> {
-        let by_alias = || self.fields().find(|field| field.aliases.iter().any(|alias| alias == name));
-        self.fields().find(|field| field.name == name).or_else(by_alias)
+        let by_alias = || {
+            self.fields()
+                .find(|field| field.aliases.iter().any(|alias| alias == name))
+        };
+        self.fields()
+            .find(|field| field.name == name)
+            .or_else(by_alias)
     }
 
     pub fn field_with(&self, widget: Widget) -> Option<&Field> {
@@ -123,22 +128,43 @@ impl Form {
 
     /// Commands under their groups, in declared order. Those of no known group come last.
     pub fn grouped_commands(&self) -> Vec<(Option<&CommandGroup>, Vec<&Command>)> {
-        let group_of = |command: &Command| self.groups.iter().find(|group| Some(&group.id) == command.group.as_ref());
-        let members = |group| self.commands.iter().filter(|command| group_of(command) == group).collect::<Vec<_>>();
+        let group_of = |command: &Command| {
+            self.groups
+                .iter()
+                .find(|group| Some(&group.id) == command.group.as_ref())
+        };
+        let members = |group| {
+            self.commands
+                .iter()
+                .filter(|command| group_of(command) == group)
+                .collect::<Vec<_>>()
+        };
         let groups = self.groups.iter().map(Some).chain([None]);
-        groups.map(|group| (group, members(group))).filter(|(_, commands)| !commands.is_empty()).collect()
+        groups
+            .map(|group| (group, members(group)))
+            .filter(|(_, commands)| !commands.is_empty())
+            .collect()
     }
 }
 
 impl Command {
     /// Only the template decides this, never what the user typed.
     pub fn is_goal(&self) -> bool {
-        crate::prelude::split_slash_word(self.prelude_template.trim_start()).is_some_and(|(word, _)| word == "goal")
+        crate::prelude::split_slash_word(self.prelude_template.trim_start())
+            .is_some_and(|(word, _)| word == "goal")
     }
 
     pub fn matches(&self, search: &str) -> bool {
         let search = search.trim().to_lowercase();
-        let texts = [Some(&self.id), Some(&self.label), self.description.as_ref(), self.skill.as_ref()];
-        texts.into_iter().flatten().any(|text| text.to_lowercase().contains(&search))
+        let texts = [
+            Some(&self.id),
+            Some(&self.label),
+            self.description.as_ref(),
+            self.skill.as_ref(),
+        ];
+        texts
+            .into_iter()
+            .flatten()
+            .any(|text| text.to_lowercase().contains(&search))
     }
 }

@@ -80,7 +80,11 @@ impl RequestedLimits {
         [
             ("maxRounds", self.max_rounds == Some(0)),
             ("timeoutSeconds", self.timeout_seconds == Some(0)),
-            ("maxCostUsd", self.max_cost_usd.is_some_and(|cost| !cost.is_finite() || cost <= 0.0)),
+            (
+                "maxCostUsd",
+                self.max_cost_usd
+                    .is_some_and(|cost| !cost.is_finite() || cost <= 0.0),
+            ),
             ("silenceSeconds", self.silence_seconds == Some(0)),
             ("checkSeconds", self.check_seconds == Some(0)),
         ]

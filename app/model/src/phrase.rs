@@ -54,9 +54,14 @@ enum Argument {
 impl Phrase {
     #[doc(hidden)]
     pub fn new(template: &'static str, arguments: &[(&str, &dyn fmt::Display)]) -> Self {
-        let mut phrase = Self { template: template.into(), arguments: BTreeMap::new() };
+        let mut phrase = Self {
+            template: template.into(),
+            arguments: BTreeMap::new(),
+        };
         for (name, value) in arguments {
-            phrase.arguments.insert((*name).to_owned(), Argument::Text(value.to_string()));
+            phrase
+                .arguments
+                .insert((*name).to_owned(), Argument::Text(value.to_string()));
         }
         phrase
     }
@@ -68,7 +73,8 @@ impl Phrase {
 
     /// Fills a gap with words that are translated too.
     pub fn with(mut self, name: &str, words: Self) -> Self {
-        self.arguments.insert(name.to_owned(), Argument::Phrase(words));
+        self.arguments
+            .insert(name.to_owned(), Argument::Phrase(words));
         self
     }
 
@@ -80,7 +86,11 @@ impl Phrase {
             Argument::Phrase(phrase) => phrase.text(locale),
         };
         let values: Vec<String> = self.arguments.values().map(fill).collect();
-        rust_i18n::replace_patterns(template.as_deref().unwrap_or(&self.template), &names, &values)
+        rust_i18n::replace_patterns(
+            template.as_deref().unwrap_or(&self.template),
+            &names,
+            &values,
+        )
     }
 }
 

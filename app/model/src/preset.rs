@@ -41,7 +41,9 @@ pub struct Preset {
 
 impl Preset {
     pub fn admits(&self, family: Option<&str>) -> bool {
-        self.requirements.iter().all(|requirement| requirement.admits(family))
+        self.requirements
+            .iter()
+            .all(|requirement| requirement.admits(family))
     }
 }
 

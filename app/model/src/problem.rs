@@ -32,7 +32,13 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(kind: ProblemKind, code: &'static str, message: Phrase) -> Self {
-        Self { kind, code, message, hint: None, fields: BTreeMap::new() }
+        Self {
+            kind,
+            code,
+            message,
+            hint: None,
+            fields: BTreeMap::new(),
+        }
     }
 
     pub fn bad_input(code: &'static str, message: Phrase) -> Self {
@@ -56,7 +62,10 @@ impl Problem {
     }
 
     pub fn hint(self, hint: Phrase) -> Self {
-        Self { hint: Some(Box::new(hint)), ..self }
+        Self {
+            hint: Some(Box::new(hint)),
+            ..self
+        }
     }
 
     /// Also shows the message beside a field.
@@ -70,7 +79,11 @@ impl Problem {
             code: self.code.to_owned(),
             message: self.message.text(locale),
             hint: self.hint.as_ref().map(|hint| hint.text(locale)),
-            fields: self.fields.iter().map(|(name, text)| (name.clone(), text.text(locale))).collect(),
+            fields: self
+                .fields
+                .iter()
+                .map(|(name, text)| (name.clone(), text.text(locale)))
+                .collect(),
         }
     }
 }

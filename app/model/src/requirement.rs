@@ -32,13 +32,23 @@ impl Requirement {
 
     pub fn admits(&self, family: Option<&str>) -> bool {
         self.families.is_empty()
-            || family.is_some_and(|family| self.families.iter().any(|f| f.eq_ignore_ascii_case(family)))
+            || family
+                .is_some_and(|family| self.families.iter().any(|f| f.eq_ignore_ascii_case(family)))
     }
 
     /// The ids of the commands that bind this requirement's skill.
     pub fn bound_by(&self, commands: &[Command]) -> Vec<String> {
-        let binds = |command: &&Command| command.skill.as_deref().is_some_and(|skill| self.answers_binding(skill));
-        commands.iter().filter(binds).map(|command| command.id.clone()).collect()
+        let binds = |command: &&Command| {
+            command
+                .skill
+                .as_deref()
+                .is_some_and(|skill| self.answers_binding(skill))
+        };
+        commands
+            .iter()
+            .filter(binds)
+            .map(|command| command.id.clone())
+            .collect()
     }
 }
 
@@ -70,10 +80,14 @@ pub struct Gate {
 
 impl Gate {
     pub fn skill_row(&self, skill: &str) -> Option<&RequirementRow> {
-        self.requirements.iter().find(|row| row.kind == SKILL && (row.key == skill || row.name == skill))
+        self.requirements
+            .iter()
+            .find(|row| row.kind == SKILL && (row.key == skill || row.name == skill))
     }
 
     pub fn unmet(&self) -> impl Iterator<Item = &RequirementRow> {
-        self.requirements.iter().filter(|row| row.satisfied == Some(false))
+        self.requirements
+            .iter()
+            .filter(|row| row.satisfied == Some(false))
     }
 }

@@ -183,7 +183,11 @@ pub struct Diff {
 
 /// `web/src/main.rs` for `src/main.rs` in the repository `web`.
 pub fn path_in_project(repository: &str, path: &str) -> String {
-    if repository == crate::scope::ROOT { path.to_owned() } else { format!("{repository}/{path}") }
+    if repository == crate::scope::ROOT {
+        path.to_owned()
+    } else {
+        format!("{repository}/{path}")
+    }
 }
 
 /// `3m 05s`, in the two largest units.
@@ -191,12 +195,24 @@ pub fn short_duration(milliseconds: u64) -> Phrase {
     let padded = |count: u64| format!("{:02}", count % 60);
     match milliseconds / 1000 {
         seconds @ ..60 => phrase!("%{seconds}s", seconds),
-        seconds @ ..3600 => phrase!("%{minutes}m %{seconds}s", minutes = seconds / 60, seconds = padded(seconds)),
-        seconds => phrase!("%{hours}h %{minutes}m", hours = seconds / 3600, minutes = padded(seconds / 60)),
+        seconds @ ..3600 => phrase!(
+            "%{minutes}m %{seconds}s",
+            minutes = seconds / 60,
+            seconds = padded(seconds)
+        ),
+        seconds => phrase!(
+            "%{hours}h %{minutes}m",
+            hours = seconds / 3600,
+            minutes = padded(seconds / 60)
+        ),
     }
 }
 
 /// Dollars, with enough digits that a small cost never reads as zero.
 pub fn dollars(cost: f64) -> String {
-    if cost < 0.01 { format!("${:.4}", cost.max(0.0001)) } else { format!("${cost:.2}") }
+    if cost < 0.01 {
+        format!("${:.4}", cost.max(0.0001))
+    } else {
+        format!("${cost:.2}")
+    }
 }

@@ -43,8 +43,20 @@ pub fn access_of(path: &str, marks: &[Mark]) -> Access {
     if let Some(mark) = marks.iter().find(|mark| mark.path == path) {
         return mark.access;
     }
-    let holds_it = |mark: &Mark| mark.path == ROOT || path.strip_prefix(&mark.path).is_some_and(|r| r.starts_with('/'));
-    if marks.iter().any(|mark| mark.access == Access::Write || holds_it(mark)) { Access::Read } else { Access::Write }
+    let holds_it = |mark: &Mark| {
+        mark.path == ROOT
+            || path
+                .strip_prefix(&mark.path)
+                .is_some_and(|r| r.starts_with('/'))
+    };
+    if marks
+        .iter()
+        .any(|mark| mark.access == Access::Write || holds_it(mark))
+    {
+        Access::Read
+    } else {
+        Access::Write
+    }
 }
 
 /// Reads a referenced project's answer: a folder, with `write:` before it if it is writable.

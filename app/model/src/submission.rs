@@ -54,7 +54,10 @@ impl Submission {
     /// A draft as the form can show it: each value under its field's own name, and nothing that the form lacks.
     pub fn fitted_to(mut self, form: &Form) -> Self {
         for (name, value) in std::mem::take(&mut self.values) {
-            match form.field(&name).map(|field| (field.widget, field.name.clone())) {
+            match form
+                .field(&name)
+                .map(|field| (field.widget, field.name.clone()))
+            {
                 Some((Widget::Commands, _)) => self.commands.extend(value.items()),
                 Some((Widget::Project, _)) => self.project = value.text(),
                 Some((Widget::Repositories, _)) | None => {}
@@ -62,10 +65,16 @@ impl Submission {
             }
         }
         // A box that is left empty says no.
-        for field in form.fields().filter(|field| field.widget == Widget::Checkbox) {
-            self.values.entry(field.name.clone()).or_insert(Value::Flag(false));
+        for field in form
+            .fields()
+            .filter(|field| field.widget == Widget::Checkbox)
+        {
+            self.values
+                .entry(field.name.clone())
+                .or_insert(Value::Flag(false));
         }
-        self.commands.retain(|id| form.commands.iter().any(|command| command.id == *id));
+        self.commands
+            .retain(|id| form.commands.iter().any(|command| command.id == *id));
         self
     }
 

@@ -14,14 +14,32 @@ use proptest::{
 /// Text made of what matters to a prelude: slash words, blanks and line breaks.
 fn lines() -> impl Strategy<Value = String> {
     let piece = prop::sample::select(
-        &["/survey", "/survey-ui", "/goal", "/", " ", "\t", "\n", "\r\n", "\u{2028}", "茶", "tea", "{topic}"][..],
+        &[
+            "/survey",
+            "/survey-ui",
+            "/goal",
+            "/",
+            " ",
+            "\t",
+            "\n",
+            "\r\n",
+            "\u{2028}",
+            "茶",
+            "tea",
+            "{topic}",
+        ][..],
     );
     prop::collection::vec(piece, 0..12).prop_map(|pieces| pieces.concat())
 }
 
 fn answered(name: &str, text: &str) -> Submission {
     let values = [(name.to_owned(), Value::Text(text.to_owned()))].into();
-    Submission { preset: "goal".into(), project: "/my shop".into(), values, ..Submission::default() }
+    Submission {
+        preset: "goal".into(),
+        project: "/my shop".into(),
+        values,
+        ..Submission::default()
+    }
 }
 
 proptest! {
@@ -64,19 +82,37 @@ proptest! {
 
 #[test]
 fn a_longer_slash_word_is_another_word() {
-    assert_eq!(route("/survey-ui tea", Some("survey")), "/survey /survey-ui tea");
-    assert_eq!(route("/survey  /survey a \n\n b", Some("survey")), "/survey a b");
+    assert_eq!(
+        route("/survey-ui tea", Some("survey")),
+        "/survey /survey-ui tea"
+    );
+    assert_eq!(
+        route("/survey  /survey a \n\n b", Some("survey")),
+        "/survey a b"
+    );
 }
 
 #[test]
 fn marking_one_repository_write_makes_the_others_read_only() {
     let results = |marks: &[(&str, Access)]| {
-        let marks: Vec<Mark> = marks.iter().map(|&(path, access)| Mark { path: path.into(), access }).collect();
+        let marks: Vec<Mark> = marks
+            .iter()
+            .map(|&(path, access)| Mark {
+                path: path.into(),
+                access,
+            })
+            .collect();
         [".", "web", "web/vendor", "webshop"].map(|path| access_of(path, &marks).to_string())
     };
     assert_eq!(results(&[]), ["write"; 4]);
-    assert_eq!(results(&[("web", Access::Write)]), ["read", "write", "read", "read"]);
-    assert_eq!(results(&[("web", Access::Read)]), ["write", "read", "read", "write"]);
+    assert_eq!(
+        results(&[("web", Access::Write)]),
+        ["read", "write", "read", "read"]
+    );
+    assert_eq!(
+        results(&[("web", Access::Read)]),
+        ["write", "read", "read", "write"]
+    );
 }
 
 #[test]

@@ -27,7 +27,14 @@ pub struct Call<T> {
 
 impl<T: DeserializeOwned> Call<T> {
     pub(super) fn new(method: &'static str, path: &str) -> Self {
-        Self { request: Request { method, path: path.to_owned(), ..Request::default() }, answer: PhantomData }
+        Self {
+            request: Request {
+                method,
+                path: path.to_owned(),
+                ..Request::default()
+            },
+            answer: PhantomData,
+        }
     }
 
     pub(super) fn get(path: &str) -> Self {
@@ -74,7 +81,9 @@ impl Request {
                 builder = builder.header("idempotency-key", key);
             }
             let request = match (self.text, self.file) {
-                (Some(json), _) => builder.header("content-type", "application/json").body(json),
+                (Some(json), _) => builder
+                    .header("content-type", "application/json")
+                    .body(json),
                 (_, Some(file)) => builder.body(JsValue::from(file)),
                 _ => builder.build(),
             };
@@ -98,6 +107,14 @@ fn success((status, body): &Reply) -> Result<&str, ApiError> {
 }
 
 fn unreachable() -> ApiError {
-    let (message, hint) = (t!("Goalpost does not answer."), t!("Check that it is still running, then try again."));
-    ApiError { code: "unreachable".into(), message, hint: Some(hint), fields: BTreeMap::new() }
+    let (message, hint) = (
+        t!("Goalpost does not answer."),
+        t!("Check that it is still running, then try again."),
+    );
+    ApiError {
+        code: "unreachable".into(),
+        message,
+        hint: Some(hint),
+        fields: BTreeMap::new(),
+    }
 }

@@ -42,9 +42,13 @@ impl Replies {
 
     /// Provides those of the page for as long as it hydrates.
     pub fn provide_from_page() {
-        let json = document().get_element_by_id(Self::ELEMENT_ID).and_then(|element| element.text_content());
-        let replies =
-            Self(Arc::new(Mutex::new(json.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default())));
+        let json = document()
+            .get_element_by_id(Self::ELEMENT_ID)
+            .and_then(|element| element.text_content());
+        let replies = Self(Arc::new(Mutex::new(
+            json.and_then(|json| serde_json::from_str(&json).ok())
+                .unwrap_or_default(),
+        )));
         provide_context(replies.clone());
         Effect::new(move || drop(replies.0.lock().map(|mut replies| replies.clear())));
     }
@@ -53,7 +57,10 @@ impl Replies {
         let replies = use_context::<Self>().filter(|_| request.method == "GET")?;
         let mut replies = replies.0.lock().ok()?;
         if ON_SERVER && !replies.contains_key(&request.path) {
-            replies.insert(request.path.clone(), (use_context::<Backend>()?.get)(&request.path));
+            replies.insert(
+                request.path.clone(),
+                (use_context::<Backend>()?.get)(&request.path),
+            );
         }
         replies.get(&request.path).cloned()
     }
@@ -74,12 +81,18 @@ impl<T> Copy for Loaded<T> {}
 
 /// Follows the call that `source` makes of the signals it reads. None means that there is nothing to load.
 pub fn load<T: 'static>(source: impl Fn() -> Option<Call<T>> + 'static) -> Loaded<T> {
-    Loaded { reply: follow(Box::new(move || source().map(|call| call.request)), true), answer: PhantomData }
+    Loaded {
+        reply: follow(Box::new(move || source().map(|call| call.request)), true),
+        answer: PhantomData,
+    }
 }
 
 /// The same for what is too slow or large for the server's HTML.
 pub fn load_later<T: 'static>(source: impl Fn() -> Option<Call<T>> + 'static) -> Loaded<T> {
-    Loaded { reply: follow(Box::new(move || source().map(|call| call.request)), false), answer: PhantomData }
+    Loaded {
+        reply: follow(Box::new(move || source().map(|call| call.request)), false),
+        answer: PhantomData,
+    }
 }
 
 /// The answer that the page was rendered from, for a part that keeps itself up to date.
@@ -88,8 +101,9 @@ pub fn at_hand<T: DeserializeOwned>(call: &Call<T>) -> Option<T> {
 }
 
 fn follow(source: Box<dyn Fn() -> Option<Request>>, is_rendered: bool) -> RwSignal<Option<Reply>> {
-    let first =
-        untrack(&source).filter(|_| is_rendered).and_then(|request| Some((Replies::at_hand(&request)?, request.path)));
+    let first = untrack(&source)
+        .filter(|_| is_rendered)
+        .and_then(|request| Some((Replies::at_hand(&request)?, request.path)));
     let (first, mut path_at_hand) = first.unzip();
     let (reply, live) = (RwSignal::new(first), Live::get());
     let newest_shown = StoredValue::new(0);
@@ -99,9 +113,17 @@ fn follow(source: Box<dyn Fn() -> Option<Request>>, is_rendered: bool) -> RwSign
         let show = move |next: Option<Reply>| {
             // A lost connection has its own banner, and what was shown stays.
             let is_lost = matches!(next, Some((0, _)));
-            if newest_shown.try_update_value(|shown| (*shown < number).then(|| *shown = number)).flatten().is_some() {
+            if newest_shown
+                .try_update_value(|shown| (*shown < number).then(|| *shown = number))
+                .flatten()
+                .is_some()
+            {
                 reply.try_maybe_update(|reply| {
-                    if *reply == next || is_lost && reply.is_some() { (false, ()) } else { (true, *reply = next) }
+                    if *reply == next || is_lost && reply.is_some() {
+                        (false, ())
+                    } else {
+                        (true, *reply = next)
+                    }
                 });
             }
         };
@@ -118,7 +140,9 @@ fn follow(source: Box<dyn Fn() -> Option<Request>>, is_rendered: bool) -> RwSign
 impl<T: DeserializeOwned + 'static> Loaded<T> {
     /// None while it loads.
     pub fn result(self) -> Option<Result<T, ApiError>> {
-        self.reply.try_with(|reply| reply.as_ref().map(parse)).flatten()
+        self.reply
+            .try_with(|reply| reply.as_ref().map(parse))
+            .flatten()
     }
 
     pub fn get(self) -> Option<T> {
@@ -140,9 +164,10 @@ impl<T: DeserializeOwned + 'static> Loaded<T> {
 
     /// For the data that a page is about: without it, the page does not exist.
     pub fn or_not_found(self) -> Self {
-        if let Some(backend) =
-            use_context::<Backend>().filter(|_| self.reply.with_untracked(|reply| matches!(reply, Some((404, _)))))
-        {
+        if let Some(backend) = use_context::<Backend>().filter(|_| {
+            self.reply
+                .with_untracked(|reply| matches!(reply, Some((404, _))))
+        }) {
             (backend.not_found)();
         }
         self

@@ -9,8 +9,8 @@ use goalpost_model::{
     event::Transcript,
     folder::{Folder, FolderKind, Project},
     preset::{
-        CatalogAddress, CatalogEntry, PackageSource, Preset, PresetDetails, PresetSummary, PresetSwitch, StagedPresets,
-        Ticket,
+        CatalogAddress, CatalogEntry, PackageSource, Preset, PresetDetails, PresetSummary,
+        PresetSwitch, StagedPresets, Ticket,
     },
     prompt::Rendered,
     requirement::Gate,
@@ -60,8 +60,11 @@ pub fn remove_preset(id: &str) -> Call<Done> {
 
 /// With `probe`, the package's programs are run too.
 pub fn requirements(id: &str, agent: &str, project: &str, probe: bool) -> Call<Gate> {
-    Call::new(if probe { "POST" } else { "GET" }, &preset_path(id, "/requirements"))
-        .query(&[("agent", agent), ("project", project)])
+    Call::new(
+        if probe { "POST" } else { "GET" },
+        &preset_path(id, "/requirements"),
+    )
+    .query(&[("agent", agent), ("project", project)])
 }
 
 /// The submission is given as JSON, in which form it is also compared.
@@ -90,7 +93,9 @@ pub fn runs(query: &[(&str, &str)]) -> Call<RunPage> {
 }
 
 pub fn start_run(submission: &Submission, idempotency_key: String) -> Call<Run> {
-    Call::new("POST", "/api/runs").json(submission).once(idempotency_key)
+    Call::new("POST", "/api/runs")
+        .json(submission)
+        .once(idempotency_key)
 }
 
 pub fn run(id: &str) -> Call<Run> {
@@ -118,7 +123,10 @@ pub fn continue_run(id: &str, follow_up: &FollowUp) -> Call<Done> {
 }
 
 pub fn undo_run(id: &str, force: bool) -> Call<Done> {
-    Call::new("POST", &run_path(id, if force { "/undo?force=true" } else { "/undo" }))
+    Call::new(
+        "POST",
+        &run_path(id, if force { "/undo?force=true" } else { "/undo" }),
+    )
 }
 
 pub fn delete_run(id: &str) -> Call<Done> {
@@ -162,7 +170,8 @@ pub fn install_skills(request: &SkillInstall) -> Call<Done> {
 }
 
 pub fn preview_skill_update(name: &str, project: &str) -> Call<SkillUpdate> {
-    Call::new("POST", &format!("/api/skills/{}/update", segment(name))).query(&[("project", project)])
+    Call::new("POST", &format!("/api/skills/{}/update", segment(name)))
+        .query(&[("project", project)])
 }
 
 pub fn update_skill(name: &str, project: &str, ticket: String) -> Call<Done> {
@@ -184,7 +193,11 @@ pub fn remember_folder(folder: &Folder) -> Call<Folder> {
 }
 
 pub fn forget_folder(folder: &Folder) -> Call<Done> {
-    let kind = if folder.kind == FolderKind::Project { "project" } else { "vault" };
+    let kind = if folder.kind == FolderKind::Project {
+        "project"
+    } else {
+        "vault"
+    };
     Call::new("DELETE", "/api/folders").query(&[("kind", kind), ("path", &folder.path)])
 }
 

@@ -18,7 +18,11 @@ type Finish = Box<dyn FnOnce(&Reply) -> Result<(), ApiError>>;
 
 impl Task {
     pub fn new() -> Self {
-        Self { busy: RwSignal::new(false), error: RwSignal::new(None), live: Live::get() }
+        Self {
+            busy: RwSignal::new(false),
+            error: RwSignal::new(None),
+            live: Live::get(),
+        }
     }
 
     /// Does nothing while the last call is under way. After a success, all that the page shows is fetched again.
@@ -35,7 +39,11 @@ impl Task {
         spawn_local(async move {
             let reply = request.send().await;
             // Where the user has left the page meanwhile, there is nothing to finish.
-            match self.busy.try_update(|busy| *busy = false).map(|()| finish(&reply)) {
+            match self
+                .busy
+                .try_update(|busy| *busy = false)
+                .map(|()| finish(&reply))
+            {
                 Some(Err(error)) => self.error.set(Some(error)),
                 _ => self.live.refresh(),
             }
@@ -43,6 +51,12 @@ impl Task {
     }
 
     pub fn error_view(self) -> AnyView {
-        widgets::dynamic(move || self.error.get().as_ref().map(widgets::refusal_in_sight).into_any())
+        widgets::dynamic(move || {
+            self.error
+                .get()
+                .as_ref()
+                .map(widgets::refusal_in_sight)
+                .into_any()
+        })
     }
 }

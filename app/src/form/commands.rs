@@ -16,14 +16,25 @@ pub fn picker(state: State, field: &Field) -> Option<AnyView> {
         return None;
     }
     let (search, groups) = (RwSignal::new(String::new()), form.grouped_commands());
-    let is_filtered_out =
-        |commands: Vec<Command>| widgets::flag(move || !commands.iter().any(|command| command.matches(&search.read())));
+    let is_filtered_out = |commands: Vec<Command>| {
+        widgets::flag(move || {
+            !commands
+                .iter()
+                .any(|command| command.matches(&search.read()))
+        })
+    };
     let draw_group = |(group, commands): &(Option<&CommandGroup>, Vec<&Command>)| {
         let heading = group.filter(|_| groups.len() > 1).map(|group| {
             view! { <div class="command-group-title"><strong>{group.title.clone()}</strong>{group.description.as_deref().map(widgets::note)}</div> }
         });
         let lines = commands.iter().map(|&command| {
-            draw(state, field, command, is_filtered_out(vec![command.clone()]), form.commands.len() == 1)
+            draw(
+                state,
+                field,
+                command,
+                is_filtered_out(vec![command.clone()]),
+                form.commands.len() == 1,
+            )
         });
         let hidden = is_filtered_out(commands.iter().copied().cloned().collect());
         view! { <div class="command-group" hidden=hidden>{heading}{all(lines)}</div> }.into_any()
@@ -43,11 +54,23 @@ pub fn picker(state: State, field: &Field) -> Option<AnyView> {
     Some(view.into_any())
 }
 
-fn draw(state: State, field: &Field, command: &Command, hidden: Signal<bool>, is_only: bool) -> AnyView {
-    let (id, multiple) = (StoredValue::new(command.id.clone()), field.multiple && !is_only);
-    let checked = widgets::flag(move || is_only || state.answers.read().commands.contains(&id.read_value()));
+fn draw(
+    state: State,
+    field: &Field,
+    command: &Command,
+    hidden: Signal<bool>,
+    is_only: bool,
+) -> AnyView {
+    let (id, multiple) = (
+        StoredValue::new(command.id.clone()),
+        field.multiple && !is_only,
+    );
+    let checked =
+        widgets::flag(move || is_only || state.answers.read().commands.contains(&id.read_value()));
     let set = move |on| {
-        state.edit(|answers| answers.commands = toggled(answers.commands.clone(), id.get_value(), on, multiple));
+        state.edit(|answers| {
+            answers.commands = toggled(answers.commands.clone(), id.get_value(), on, multiple)
+        });
     };
     let label = view! {
         <span class="command-name">{command.label.clone()}</span>
@@ -62,9 +85,24 @@ fn draw(state: State, field: &Field, command: &Command, hidden: Signal<bool>, is
 }
 
 fn skill_badge(state: State, skill: String) -> AnyView {
-    widgets::dynamic(move || match state.gate.read().as_ref().and_then(|gate| gate.skill_row(&skill)?.satisfied) {
-        Some(true) => widgets::badge(Tone::Good, Some(lu::LuCheck), t!("%{skill} · installed", skill)),
-        Some(false) => widgets::badge(Tone::Warning, Some(lu::LuTriangleAlert), t!("%{skill} · missing", skill)),
-        None => widgets::badge(Tone::Neutral, Some(lu::LuPuzzle), skill.clone()),
+    widgets::dynamic(move || {
+        match state
+            .gate
+            .read()
+            .as_ref()
+            .and_then(|gate| gate.skill_row(&skill)?.satisfied)
+        {
+            Some(true) => widgets::badge(
+                Tone::Good,
+                Some(lu::LuCheck),
+                t!("%{skill} · installed", skill),
+            ),
+            Some(false) => widgets::badge(
+                Tone::Warning,
+                Some(lu::LuTriangleAlert),
+                t!("%{skill} · missing", skill),
+            ),
+            None => widgets::badge(Tone::Neutral, Some(lu::LuPuzzle), skill.clone()),
+        }
     })
 }

@@ -15,10 +15,15 @@ pub struct Draft {
 impl Draft {
     pub fn open(preset: &str) -> Self {
         let location = use_location();
-        let (query, past_run) = (location.search.get_untracked(), location.query.get_untracked().get("from"));
+        let (query, past_run) = (
+            location.search.get_untracked(),
+            location.query.get_untracked().get("from"),
+        );
         let linked = Submission::from_query(preset, if past_run.is_some() { "" } else { &query });
-        let draft =
-            Self { answers: RwSignal::new(linked.clone()), key: StoredValue::new(format!("goalpost.draft.{preset}")) };
+        let draft = Self {
+            answers: RwSignal::new(linked.clone()),
+            key: StoredValue::new(format!("goalpost.draft.{preset}")),
+        };
         if let Some(id) = past_run {
             draft.fill_from_run(id);
         }
@@ -33,14 +38,20 @@ impl Draft {
                 browser::show_address(&address);
             }
             if answers != linked || !query.is_empty() {
-                browser::remember(&draft.key.get_value(), serde_json::to_string(&answers).ok().as_deref());
+                browser::remember(
+                    &draft.key.get_value(),
+                    serde_json::to_string(&answers).ok().as_deref(),
+                );
             }
         });
         draft
     }
 
     fn fill_from_run(self, id: String) {
-        let (request, is_filled) = (api::load(move || Some(api::run_request(&id))), StoredValue::new(false));
+        let (request, is_filled) = (
+            api::load(move || Some(api::run_request(&id))),
+            StoredValue::new(false),
+        );
         let fill = move || {
             if let Some(request) = request.get().filter(|_| !is_filled.get_value()) {
                 is_filled.set_value(true);
@@ -53,12 +64,15 @@ impl Draft {
 
     /// What was typed before the wasm had loaded goes over the stored draft.
     fn restore(self) {
-        let stored =
-            browser::recall(&self.key.get_value()).and_then(|json| serde_json::from_str::<Submission>(&json).ok());
+        let stored = browser::recall(&self.key.get_value())
+            .and_then(|json| serde_json::from_str::<Submission>(&json).ok());
         let Some(mut stored) = stored else { return };
         let typed = self.answers.get_untracked();
         stored.values.extend(typed.values);
-        (stored.agent, stored.done_when) = (typed.agent.or(stored.agent), typed.done_when.or(stored.done_when));
+        (stored.agent, stored.done_when) = (
+            typed.agent.or(stored.agent),
+            typed.done_when.or(stored.done_when),
+        );
         if !typed.project.is_empty() {
             (stored.project, stored.repositories) = (typed.project, typed.repositories);
         }

@@ -15,7 +15,9 @@ use crate::widgets::{self, Text, all, toggled};
 pub fn draw(state: State, field: &Field) -> Option<AnyView> {
     Some(match field.widget {
         Widget::Text => text(state, field).labelled(field.label.clone(), field.hint.as_deref()),
-        Widget::TextArea => text(state, field).multiline().labelled(field.label.clone(), field.hint.as_deref()),
+        Widget::TextArea => text(state, field)
+            .multiline()
+            .labelled(field.label.clone(), field.hint.as_deref()),
         Widget::Checkbox => checkbox(state, field),
         Widget::Choice if field.options.is_empty() => {
             text(state, field).labelled(field.label.clone(), field.hint.as_deref())
@@ -25,7 +27,9 @@ pub fn draw(state: State, field: &Field) -> Option<AnyView> {
         Widget::Project => folders::project(state, field),
         Widget::OutputVault => folders::output_vault(state, field),
         Widget::Repositories => group(state, field, folders::repositories(state, field)),
-        Widget::ProjectReferences | Widget::ReferenceVaults => group(state, field, folders::references(state, field)),
+        Widget::ProjectReferences | Widget::ReferenceVaults => {
+            group(state, field, folders::references(state, field))
+        }
         Widget::Hidden => return None,
     })
 }
@@ -48,15 +52,23 @@ fn group(state: State, field: &Field, controls: AnyView) -> AnyView {
 pub fn text(state: State, field: &Field) -> Text {
     let name = StoredValue::new(field.name.clone());
     let value = widgets::text_of(move || state.items(&name.read_value()).join("\n"));
-    let text = Text::new(&id_of(field), value, move |text| state.set(&name.get_value(), Value::Text(text)));
-    text.placeholder(field.placeholder.clone()).required(field.required).error(state.error_of(&field.name))
+    let text = Text::new(&id_of(field), value, move |text| {
+        state.set(&name.get_value(), Value::Text(text))
+    });
+    text.placeholder(field.placeholder.clone())
+        .required(field.required)
+        .error(state.error_of(&field.name))
 }
 
 /// An empty box is an answer too, so a required one has no mark.
 fn checkbox(state: State, field: &Field) -> AnyView {
     let name = StoredValue::new(field.name.clone());
-    let checked =
-        widgets::flag(move || state.items(&name.read_value()).first().is_some_and(|text| read_flag(text) == Ok(true)));
+    let checked = widgets::flag(move || {
+        state
+            .items(&name.read_value())
+            .first()
+            .is_some_and(|text| read_flag(text) == Ok(true))
+    });
     let control = widgets::checkbox(
         None,
         checked,
@@ -72,15 +84,33 @@ fn choices(state: State, field: &Field) -> AnyView {
         let value = StoredValue::new(option.value.clone());
         let checked = widgets::flag(move || {
             let chosen = state.items(&name.read_value());
-            chosen.contains(&value.read_value()) || chosen.is_empty() && value.read_value().is_empty()
+            chosen.contains(&value.read_value())
+                || chosen.is_empty() && value.read_value().is_empty()
         });
         let set = move |on| {
             let name = name.get_value();
-            state.set(&name, Value::List(toggled(untrack(|| state.items(&name)), value.get_value(), on, multiple)));
+            state.set(
+                &name,
+                Value::List(toggled(
+                    untrack(|| state.items(&name)),
+                    value.get_value(),
+                    on,
+                    multiple,
+                )),
+            );
         };
-        widgets::checkbox((!multiple).then(|| id_of(field)), checked, set, option.label.clone().into_any())
+        widgets::checkbox(
+            (!multiple).then(|| id_of(field)),
+            checked,
+            set,
+            option.label.clone().into_any(),
+        )
     };
     // A radio button cannot be unticked.
-    let none = (!multiple && !field.required).then(|| Choice { value: String::new(), label: t!("None") });
-    view! { <div class="choices">{all(field.options.iter().chain(&none).map(draw))}</div> }.into_any()
+    let none = (!multiple && !field.required).then(|| Choice {
+        value: String::new(),
+        label: t!("None"),
+    });
+    view! { <div class="choices">{all(field.options.iter().chain(&none).map(draw))}</div> }
+        .into_any()
 }

@@ -21,7 +21,12 @@ use crate::{
 const MOST_SHORTCUTS: usize = 8;
 
 fn known(state: State, kind: FolderKind) -> impl Iterator<Item = Folder> {
-    state.folders.get().into_iter().flatten().filter(move |folder| folder.kind == kind)
+    state
+        .folders
+        .get()
+        .into_iter()
+        .flatten()
+        .filter(move |folder| folder.kind == kind)
 }
 
 /// A path with completion, and a shortcut to each folder that Goalpost knows.
@@ -38,7 +43,8 @@ fn path_field(
         let title = path.clone();
         view! { <button type="button" class="chip" title=title on:click=move |_| choose.run(path.clone())>{widgets::icon(lu::LuFolder)}{name}</button> }.into_any()
     };
-    let shortcuts = widgets::dynamic(move || all(known(state, kind).take(MOST_SHORTCUTS).map(shortcut)));
+    let shortcuts =
+        widgets::dynamic(move || all(known(state, kind).take(MOST_SHORTCUTS).map(shortcut)));
     let control = view! { {text.control()}{completions}<div class="chips">{shortcuts}</div> };
     widgets::field(
         Some(&id_of(field)),
@@ -52,11 +58,27 @@ fn path_field(
 
 pub fn project(state: State, field: &Field) -> AnyView {
     let own_error = state.error_of(&field.name);
-    let error = widgets::text_of(move || state.project.error().map_or_else(|| own_error.get(), |error| error.message));
-    let text = Text::new(&id_of(field), widgets::text_of(move || state.answers.read().project.clone()), move |path| {
-        state.set_project(path);
+    let error = widgets::text_of(move || {
+        state
+            .project
+            .error()
+            .map_or_else(|| own_error.get(), |error| error.message)
     });
-    path_field(state, field, text, error, FolderKind::Project, Callback::new(move |path| state.set_project(path)))
+    let text = Text::new(
+        &id_of(field),
+        widgets::text_of(move || state.answers.read().project.clone()),
+        move |path| {
+            state.set_project(path);
+        },
+    );
+    path_field(
+        state,
+        field,
+        text,
+        error,
+        FolderKind::Project,
+        Callback::new(move |path| state.set_project(path)),
+    )
 }
 
 pub fn output_vault(state: State, field: &Field) -> AnyView {
@@ -81,17 +103,34 @@ fn access_switch(
     access: impl Fn() -> Option<Access> + Send + Sync + 'static,
     set: Callback<Option<Access>>,
 ) -> AnyView {
-    let options =
-        [(None, "", unmarked), (Some(Access::Read), "read", t!("Read")), (Some(Access::Write), "write", t!("Write"))];
+    let options = [
+        (None, "", unmarked),
+        (Some(Access::Read), "read", t!("Read")),
+        (Some(Access::Write), "write", t!("Write")),
+    ];
     let options = options
         .into_iter()
         .filter(|(access, ..)| access.is_none_or(|access| allowed.contains(&access)))
         .map(|(_, value, label)| (value, label));
-    let value = widgets::text_of(move || access().map(|access| access.to_string()).unwrap_or_default());
+    let value = widgets::text_of(move || {
+        access()
+            .map(|access| access.to_string())
+            .unwrap_or_default()
+    });
     let choose = move |value: &str| {
-        set.run([Access::Read, Access::Write].into_iter().find(|access| access.to_string() == value));
+        set.run(
+            [Access::Read, Access::Write]
+                .into_iter()
+                .find(|access| access.to_string() == value),
+        );
     };
-    widgets::segmented(group, t!("Access to %{name}", name), options.collect(), value, choose)
+    widgets::segmented(
+        group,
+        t!("Access to %{name}", name),
+        options.collect(),
+        value,
+        choose,
+    )
 }
 
 fn folder_line(name: String, path: &str, remarks: AnyView, switch: AnyView) -> AnyView {
@@ -107,8 +146,16 @@ pub fn repositories(state: State, field: &Field) -> AnyView {
         };
         // A link or a past run may mark a folder that the search does not list.
         for Mark { path, .. } in state.answers.get_untracked().repositories {
-            if !repositories.iter().any(|repository| repository.path == path) {
-                repositories.push(Repository { name: path.clone(), path, under_git: true, linked: false });
+            if !repositories
+                .iter()
+                .any(|repository| repository.path == path)
+            {
+                repositories.push(Repository {
+                    name: path.clone(),
+                    path,
+                    under_git: true,
+                    linked: false,
+                });
             }
         }
         view! { <ul class="folder-list">{all(repositories.into_iter().map(|repository| repository_line(state, &field, repository)))}</ul> }.into_any()
@@ -118,16 +165,29 @@ pub fn repositories(state: State, field: &Field) -> AnyView {
 fn repository_line(state: State, field: &Field, repository: Repository) -> AnyView {
     let (path, multiple) = (StoredValue::new(repository.path.clone()), field.multiple);
     let marked = move || {
-        state.answers.read().repositories.iter().find(|mark| mark.path == *path.read_value()).map(|mark| mark.access)
+        state
+            .answers
+            .read()
+            .repositories
+            .iter()
+            .find(|mark| mark.path == *path.read_value())
+            .map(|mark| mark.access)
     };
     let mark = Callback::new(move |access: Option<Access>| {
         state.edit(|answers| {
-            answers.repositories.retain(|mark| multiple && mark.path != *path.read_value());
-            answers.repositories.extend(access.map(|access| Mark { path: path.get_value(), access }));
+            answers
+                .repositories
+                .retain(|mark| multiple && mark.path != *path.read_value());
+            answers.repositories.extend(access.map(|access| Mark {
+                path: path.get_value(),
+                access,
+            }));
         });
     });
     let described = repository.clone();
-    let is_writable = widgets::flag(move || described.access(&state.answers.read().repositories) == Access::Write);
+    let is_writable = widgets::flag(move || {
+        described.access(&state.answers.read().repositories) == Access::Write
+    });
     let result = widgets::dynamic(move || {
         if is_writable.get() {
             widgets::badge(Tone::Accent, Some(lu::LuPencil), t!("Writable"))
@@ -148,22 +208,44 @@ fn repository_line(state: State, field: &Field, repository: Repository) -> AnyVi
 
 /// Other projects or vaults: those that Goalpost knows, and a way to add one.
 pub fn references(state: State, field: &Field) -> AnyView {
-    let kind = if field.widget == Widget::ProjectReferences { FolderKind::Project } else { FolderKind::Vault };
-    let (name, multiple, group) = (StoredValue::new(field.name.clone()), field.multiple, id_of(field));
-    let allowed = if kind == FolderKind::Vault { vec![Access::Read] } else { field.allowed_access.clone() };
+    let kind = if field.widget == Widget::ProjectReferences {
+        FolderKind::Project
+    } else {
+        FolderKind::Vault
+    };
+    let (name, multiple, group) = (
+        StoredValue::new(field.name.clone()),
+        field.multiple,
+        id_of(field),
+    );
+    let allowed = if kind == FolderKind::Vault {
+        vec![Access::Read]
+    } else {
+        field.allowed_access.clone()
+    };
     let set = move |path: &str, access: Option<Access>| {
         let mut items = untrack(|| state.items(&name.read_value()));
         items.retain(|item| multiple && split_reference(item).1 != path);
-        items.extend(
-            access.map(|access| if access == Access::Write { format!("write:{path}") } else { path.to_owned() }),
-        );
+        items.extend(access.map(|access| {
+            if access == Access::Write {
+                format!("write:{path}")
+            } else {
+                path.to_owned()
+            }
+        }));
         state.set(&name.get_value(), Value::List(items));
     };
-    let adder = add_folder(&format!("{group}-new"), kind, move |folder| set(&folder.path, Some(Access::Read)));
+    let adder = add_folder(&format!("{group}-new"), kind, move |folder| {
+        set(&folder.path, Some(Access::Read))
+    });
     let list = widgets::dynamic(move || {
-        let mut folders: Vec<Folder> =
-            known(state, kind).filter(|folder| folder.path != state.project_path.get()).collect();
-        for path in untrack(|| state.items(&name.read_value())).iter().map(|item| split_reference(item).1) {
+        let mut folders: Vec<Folder> = known(state, kind)
+            .filter(|folder| folder.path != state.project_path.get())
+            .collect();
+        for path in untrack(|| state.items(&name.read_value()))
+            .iter()
+            .map(|item| split_reference(item).1)
+        {
             if !folders.iter().any(|folder| folder.path == path) {
                 folders.push(Folder {
                     kind,

@@ -8,13 +8,19 @@ use super::state::State;
 use crate::widgets::{self, Text, all};
 
 pub fn done_when(state: State) -> AnyView {
-    let value = widgets::text_of(move || state.answers.read().done_when.clone().unwrap_or_default());
+    let value =
+        widgets::text_of(move || state.answers.read().done_when.clone().unwrap_or_default());
     let set = move |command: String| {
-        state.edit(|answers| answers.done_when = Some(command).filter(|command| !command.is_empty()));
+        state.edit(|answers| {
+            answers.done_when = Some(command).filter(|command| !command.is_empty())
+        });
     };
     let suggestion = widgets::dynamic(move || {
-        let suggested =
-            state.project.get().and_then(|project| project.suggested_check).filter(|_| value.read().is_empty());
+        let suggested = state
+            .project
+            .get()
+            .and_then(|project| project.suggested_check)
+            .filter(|_| value.read().is_empty());
         let chip = |command: String| {
             let label = widgets::prose(&t!("Use `%{command}`", command));
             view! { <button type="button" class="chip" on:click=move |_| set(command.clone())>{widgets::icon(lu::LuSparkles)}{label}</button> }
@@ -22,8 +28,9 @@ pub fn done_when(state: State) -> AnyView {
         suggested.map(chip).into_any()
     });
     let control = view! { {Text::new("done-when", value, set).monospace().placeholder(t!("For example: npm test")).control()}<div class="chips">{suggestion}</div> };
-    let hint =
-        t!("Goalpost runs this command itself when the agent claims to be done. If it fails, the agent goes on.");
+    let hint = t!(
+        "Goalpost runs this command itself when the agent claims to be done. If it fails, the agent goes on."
+    );
     widgets::field(
         Some("done-when"),
         t!("Done when"),
@@ -37,10 +44,20 @@ pub fn done_when(state: State) -> AnyView {
 pub fn limits(state: State) -> AnyView {
     let requested = Signal::derive(move || state.answers.read().limits);
     let set = Callback::new(move |limits| state.edit(|answers| answers.limits = limits));
-    let fields = Limit::ALL.map(|limit| limit.field(requested, set, Limits::default(), state.error_of(limit.name())));
+    let fields = Limit::ALL.map(|limit| {
+        limit.field(
+            requested,
+            set,
+            Limits::default(),
+            state.error_of(limit.name()),
+        )
+    });
     let summary = widgets::text_of(move || {
         let limits = Limits::default().with(requested.get());
-        let cost = limits.max_cost_usd.map(|cost| format!(" · ${cost}")).unwrap_or_default();
+        let cost = limits
+            .max_cost_usd
+            .map(|cost| format!(" · ${cost}"))
+            .unwrap_or_default();
         t!(
             "Rounds: %{rounds} · %{minutes} min",
             rounds = limits.max_rounds,
@@ -67,10 +84,22 @@ pub enum Limit {
 }
 
 impl Limit {
-    pub const ALL: [Self; 5] = [Self::Rounds, Self::Time, Self::Cost, Self::Silence, Self::Check];
+    pub const ALL: [Self; 5] = [
+        Self::Rounds,
+        Self::Time,
+        Self::Cost,
+        Self::Silence,
+        Self::Check,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["maxRounds", "timeoutSeconds", "maxCostUsd", "silenceSeconds", "checkSeconds"][self as usize]
+        [
+            "maxRounds",
+            "timeoutSeconds",
+            "maxCostUsd",
+            "silenceSeconds",
+            "checkSeconds",
+        ][self as usize]
     }
 
     fn label(self) -> String {
@@ -85,8 +114,9 @@ impl Limit {
 
     /// In the unit of its label.
     fn read(self, limits: RequestedLimits) -> Option<f64> {
-        let minutes =
-            |seconds: Option<u64>| seconds.map(|seconds| f64::from(u32::try_from(seconds).unwrap_or(u32::MAX)) / 60.0);
+        let minutes = |seconds: Option<u64>| {
+            seconds.map(|seconds| f64::from(u32::try_from(seconds).unwrap_or(u32::MAX)) / 60.0)
+        };
         match self {
             Self::Rounds => limits.max_rounds.map(f64::from),
             Self::Time => minutes(limits.timeout_seconds),
@@ -104,8 +134,13 @@ impl Limit {
     )]
     fn write(self, mut limits: RequestedLimits, typed: &str) -> RequestedLimits {
         let typed = typed.trim().trim_start_matches('$');
-        let number =
-            (!typed.is_empty()).then(|| typed.parse().ok().filter(|number: &f64| number.is_finite()).unwrap_or(0.0));
+        let number = (!typed.is_empty()).then(|| {
+            typed
+                .parse()
+                .ok()
+                .filter(|number: &f64| number.is_finite())
+                .unwrap_or(0.0)
+        });
         let seconds = number.map(|minutes| (minutes * 60.0).round() as u64);
         match self {
             Self::Rounds => limits.max_rounds = number.map(|rounds| rounds as u32),
@@ -125,12 +160,19 @@ impl Limit {
         usual: Limits,
         error: Signal<String>,
     ) -> AnyView {
-        let shown = move |limits| self.read(limits).map(|number| ((number * 10_000.0).round() / 10_000.0).to_string());
+        let shown = move |limits| {
+            self.read(limits)
+                .map(|number| ((number * 10_000.0).round() / 10_000.0).to_string())
+        };
         // The text stays as typed for as long as it means the present value.
         let typed = RwSignal::new(String::new());
         let value = widgets::text_of(move || {
             let limits = requested.get();
-            if self.write(limits, &typed.read()) == limits { typed.get() } else { shown(limits).unwrap_or_default() }
+            if self.write(limits, &typed.read()) == limits {
+                typed.get()
+            } else {
+                shown(limits).unwrap_or_default()
+            }
         });
         let write = move |text: String| {
             set.run(self.write(requested.get_untracked(), &text));

@@ -29,27 +29,33 @@ use crate::{
 pub fn page(id: &str) -> AnyView {
     // The draft outlives the form, which is drawn anew when its package is saved.
     let (draft, id) = (Draft::open(id), id.to_owned());
-    api::load(move || Some(api::preset(&id))).or_not_found().view(move |preset| {
-        let summary = &preset.summary;
-        let about = widgets::link_button(
-            "button quiet",
-            lu::LuInfo,
-            t!("About"),
-            format!("/presets/{}/about", segment(&summary.id)),
-        );
-        let header = widgets::page_header(summary.name.clone(), &summary.description, about);
-        let content = match (summary.enabled, summary.turned_off) {
-            (true, _) => form(preset, draft),
-            (_, true) => {
-                widgets::callout(Tone::Warning, &t!("This preset is turned off. Turn it on on the Presets page."))
-            }
-            _ => all([
-                widgets::callout(Tone::Bad, &t!("This preset is disabled until its package is corrected.")),
-                diagnostics(&summary.diagnostics),
-            ]),
-        };
-        all([header, content])
-    })
+    api::load(move || Some(api::preset(&id)))
+        .or_not_found()
+        .view(move |preset| {
+            let summary = &preset.summary;
+            let about = widgets::link_button(
+                "button quiet",
+                lu::LuInfo,
+                t!("About"),
+                format!("/presets/{}/about", segment(&summary.id)),
+            );
+            let header = widgets::page_header(summary.name.clone(), &summary.description, about);
+            let content = match (summary.enabled, summary.turned_off) {
+                (true, _) => form(preset, draft),
+                (_, true) => widgets::callout(
+                    Tone::Warning,
+                    &t!("This preset is turned off. Turn it on on the Presets page."),
+                ),
+                _ => all([
+                    widgets::callout(
+                        Tone::Bad,
+                        &t!("This preset is disabled until its package is corrected."),
+                    ),
+                    diagnostics(&summary.diagnostics),
+                ]),
+            };
+            all([header, content])
+        })
 }
 
 fn form(preset: Preset, draft: Draft) -> AnyView {
@@ -83,7 +89,11 @@ fn draw_section(state: State, section: Section) -> AnyView {
         Layout::Split => "split",
         Layout::Sidebar => "sidebar",
     };
-    let fields: Vec<AnyView> = section.fields.iter().filter_map(|field| fields::draw(state, field)).collect();
+    let fields: Vec<AnyView> = section
+        .fields
+        .iter()
+        .filter_map(|field| fields::draw(state, field))
+        .collect();
     let view = (!fields.is_empty()).then(|| {
         view! {
             <section class="form-section">

@@ -14,9 +14,20 @@ const MOST_COMMANDS_NAMED: usize = 6;
 
 pub fn summary(state: State) -> AnyView {
     widgets::dynamic(move || {
-        let Some(gate) = state.gate.get().filter(|gate| !gate.requirements.is_empty()) else { return ().into_any() };
-        let missing: Vec<&str> = gate.unmet().filter(|row| row.kind == SKILL).map(|row| row.name.as_str()).collect();
-        let install_all = (missing.len() > 1).then(|| install_link(state, &missing, t!("Install all")));
+        let Some(gate) = state
+            .gate
+            .get()
+            .filter(|gate| !gate.requirements.is_empty())
+        else {
+            return ().into_any();
+        };
+        let missing: Vec<&str> = gate
+            .unmet()
+            .filter(|row| row.kind == SKILL)
+            .map(|row| row.name.as_str())
+            .collect();
+        let install_all =
+            (missing.len() > 1).then(|| install_link(state, &missing, t!("Install all")));
         view! {
             <section class="requirements" aria-labelledby="requirements">
                 <header><h2 id="requirements">{t!("Requirements")}</h2>{install_all}</header>
@@ -29,7 +40,13 @@ pub fn summary(state: State) -> AnyView {
 
 /// The form's draft is in the browser's storage, so the way back needs no answers.
 fn install_link(state: State, skills: &[&str], label: String) -> AnyView {
-    let (back, skills) = (format!("/presets/{}", segment(&state.preset.read_value().summary.id)), skills.join("\n"));
+    let (back, skills) = (
+        format!(
+            "/presets/{}",
+            segment(&state.preset.read_value().summary.id)
+        ),
+        skills.join("\n"),
+    );
     let address = widgets::text_of(move || {
         share::install_link(
             &skills.lines().collect::<Vec<_>>(),
@@ -43,20 +60,32 @@ fn install_link(state: State, skills: &[&str], label: String) -> AnyView {
 
 fn line(state: State, row: &RequirementRow) -> AnyView {
     let badge = match row.satisfied {
-        Some(true) => {
-            widgets::badge(Tone::Good, Some(lu::LuCheck), if row.kind == SKILL { t!("Installed") } else { t!("Ready") })
-        }
+        Some(true) => widgets::badge(
+            Tone::Good,
+            Some(lu::LuCheck),
+            if row.kind == SKILL {
+                t!("Installed")
+            } else {
+                t!("Ready")
+            },
+        ),
         Some(false) if [SKILL, CLI, AGENT].contains(&row.kind.as_str()) => {
             widgets::badge(Tone::Warning, Some(lu::LuTriangleAlert), t!("Missing"))
         }
         Some(false) => widgets::badge(Tone::Bad, Some(lu::LuCircleX), t!("Unsupported")),
         None => widgets::badge(Tone::Neutral, Some(lu::LuEllipsis), t!("Checking")),
     };
-    let bound = widgets::note(&t!("Used by: %{commands}", commands = row.commands.join(", ")));
+    let bound = widgets::note(&t!(
+        "Used by: %{commands}",
+        commands = row.commands.join(", ")
+    ));
     let bound = match row.commands.len() {
         0 => None,
         1..=MOST_COMMANDS_NAMED => Some(bound),
-        count => Some(widgets::fold(t!("Used by %{count} commands", count).into_any(), bound)),
+        count => Some(widgets::fold(
+            t!("Used by %{count} commands", count).into_any(),
+            bound,
+        )),
     };
     view! {
         <li>

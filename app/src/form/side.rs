@@ -14,9 +14,21 @@ use crate::{
 };
 
 pub fn column(state: State) -> AnyView {
-    let label = state.preset.read_value().form.submit_label.clone().unwrap_or_else(|| t!("Start"));
+    let label = state
+        .preset
+        .read_value()
+        .form
+        .submit_label
+        .clone()
+        .unwrap_or_else(|| t!("Start"));
     let has_own_errors = move || state.has_errors() && state.starting.error.read().is_none();
-    let link = move || format!("{}{}", location().origin().unwrap_or_default(), state.answers.get_untracked().link());
+    let link = move || {
+        format!(
+            "{}{}",
+            location().origin().unwrap_or_default(),
+            state.answers.get_untracked().link()
+        )
+    };
     view! {
         <aside class="task-side" aria-label=t!("Agent and start")>
             {agent_picker(state)}
@@ -42,33 +54,56 @@ pub fn column(state: State) -> AnyView {
 fn agent_picker(state: State) -> AnyView {
     let value = widgets::text_of(move || state.answers.read().agent.clone().unwrap_or_default());
     let is_known = widgets::flag(move || {
-        state.agent().is_some_and(|agent| state.preset.read_value().admits(agent.family.as_deref()))
+        state
+            .agent()
+            .is_some_and(|agent| state.preset.read_value().admits(agent.family.as_deref()))
     });
     let list = widgets::dynamic(move || {
         let option = |agent: Agent| {
             (
                 agent.name,
-                if agent.path.is_some() { agent.label } else { t!("%{name} (not installed)", name = agent.label) },
+                if agent.path.is_some() {
+                    agent.label
+                } else {
+                    t!("%{name} (not installed)", name = agent.label)
+                },
             )
         };
         // A link may name an agent that is not on offer. It shows, and the requirements say what is wrong with it.
         let foreign = (!is_known.get()).then(|| (value.get_untracked(), value.get_untracked()));
-        let options =
-            admitted(&state.preset.read_value(), state.agents.get()).into_iter().map(option).chain(foreign).collect();
-        widgets::select("agent", None, options, value, move |name| state.edit(|answers| answers.agent = Some(name)))
+        let options = admitted(&state.preset.read_value(), state.agents.get())
+            .into_iter()
+            .map(option)
+            .chain(foreign)
+            .collect();
+        widgets::select("agent", None, options, value, move |name| {
+            state.edit(|answers| answers.agent = Some(name))
+        })
     });
     let how_to_get = widgets::dynamic(move || match (state.agents.error(), state.agent()) {
         (Some(error), _) => widgets::refusal(&error),
         (_, Some(agent)) if agent.path.is_none() => {
             let how = agent.install_hint.map_or_else(
                 || t!("Install it and put it on PATH, or choose another agent."),
-                |command| t!("Install it with `%{command}`, or choose another agent.", command),
+                |command| {
+                    t!(
+                        "Install it with `%{command}`, or choose another agent.",
+                        command
+                    )
+                },
             );
             widgets::callout(Tone::Warning, &how)
         }
         _ => ().into_any(),
     });
-    widgets::field(Some("agent"), t!("Agent"), false, None, state.error_of("agent"), all([list, how_to_get]))
+    widgets::field(
+        Some("agent"),
+        t!("Agent"),
+        false,
+        None,
+        state.error_of("agent"),
+        all([list, how_to_get]),
+    )
 }
 
 /// What the user should know before the start.
@@ -83,11 +118,18 @@ fn warnings(state: State) -> AnyView {
             ));
         }
         let answers = state.answers.read();
-        let repositories = state.project.get().into_iter().flat_map(|project| project.repositories);
-        for repository in repositories
-            .filter(|repository| !repository.under_git && repository.access(&answers.repositories) == Access::Write)
-        {
-            warnings.push(t!("%{folder} is not under git, so it has no diff and no undo.", folder = repository.name));
+        let repositories = state
+            .project
+            .get()
+            .into_iter()
+            .flat_map(|project| project.repositories);
+        for repository in repositories.filter(|repository| {
+            !repository.under_git && repository.access(&answers.repositories) == Access::Write
+        }) {
+            warnings.push(t!(
+                "%{folder} is not under git, so it has no diff and no undo.",
+                folder = repository.name
+            ));
         }
         let of_cost = answers
             .limits
@@ -95,6 +137,8 @@ fn warnings(state: State) -> AnyView {
             .and_then(|_| state.agent())
             .and_then(|agent| agent.reports_cost.warning(&agent.label));
         warnings.extend(of_cost.map(|warning| warning.text(crate::language::current())));
-        all(warnings.iter().map(|warning| widgets::callout(Tone::Warning, warning)))
+        all(warnings
+            .iter()
+            .map(|warning| widgets::callout(Tone::Warning, warning)))
     })
 }

@@ -57,28 +57,48 @@ pub fn admitted(preset: &Preset, agents: Option<Vec<Agent>>) -> Vec<Agent> {
 
 impl State {
     pub fn new(preset: Preset, draft: Draft) -> Self {
-        let (id, has_picker) = (preset.summary.id.clone(), preset.form.field_with(Widget::Project).is_some());
-        let (preset, has_tried, has_set_project) =
-            (StoredValue::new(preset), RwSignal::new(false), RwSignal::new(false));
-        let (agents, folders) = (api::load(|| Some(api::agents())), api::load(|| Some(api::folders())));
+        let (id, has_picker) = (
+            preset.summary.id.clone(),
+            preset.form.field_with(Widget::Project).is_some(),
+        );
+        let (preset, has_tried, has_set_project) = (
+            StoredValue::new(preset),
+            RwSignal::new(false),
+            RwSignal::new(false),
+        );
+        let (agents, folders) = (
+            api::load(|| Some(api::agents())),
+            api::load(|| Some(api::folders())),
+        );
         let last_run = api::load(|| Some(api::runs(&[("limit", "1")])));
         let usual_agent = widgets::text_of(move || {
             let (agents, last) = (
                 admitted(&preset.read_value(), agents.get()),
                 last_run.get().and_then(|page| page.runs.into_iter().next()),
             );
-            let used = agents
-                .iter()
-                .find(|agent| agent.path.is_some() && last.as_ref().is_some_and(|run| run.agent == agent.name));
-            used.or(agents.first()).map(|agent| agent.name.clone()).unwrap_or_default()
+            let used = agents.iter().find(|agent| {
+                agent.path.is_some() && last.as_ref().is_some_and(|run| run.agent == agent.name)
+            });
+            used.or(agents.first())
+                .map(|agent| agent.name.clone())
+                .unwrap_or_default()
         });
         let usual_project = widgets::text_of(move || {
-            let used = folders.get().into_iter().flatten().find(|folder| folder.kind == FolderKind::Project);
-            used.filter(|_| has_picker && !has_set_project.get()).map(|folder| folder.path).unwrap_or_default()
+            let used = folders
+                .get()
+                .into_iter()
+                .flatten()
+                .find(|folder| folder.kind == FolderKind::Project);
+            used.filter(|_| has_picker && !has_set_project.get())
+                .map(|folder| folder.path)
+                .unwrap_or_default()
         });
         let answers = Memo::new(move |_| {
             let mut answers = draft.answers.get().fitted_to(&preset.read_value().form);
-            answers.agent = answers.agent.or(Some(usual_agent.get())).filter(|agent| !agent.is_empty());
+            answers.agent = answers
+                .agent
+                .or(Some(usual_agent.get()))
+                .filter(|agent| !agent.is_empty());
             answers.locale = Some(language::current().tag().to_owned());
             if answers.project.is_empty() {
                 answers.project = usual_project.get();
@@ -86,21 +106,42 @@ impl State {
             answers
         });
 
-        let typed_project = browser::settled(widgets::text_of(move || answers.read().project.trim().to_owned()));
-        let project = api::load(move || typed_project.with(|path| (!path.is_empty()).then(|| api::project(path))));
-        let project_path = widgets::text_of(move || project.get().map(|project| project.path).unwrap_or_default());
+        let typed_project = browser::settled(widgets::text_of(move || {
+            answers.read().project.trim().to_owned()
+        }));
+        let project = api::load(move || {
+            typed_project.with(|path| (!path.is_empty()).then(|| api::project(path)))
+        });
+        let project_path = widgets::text_of(move || {
+            project
+                .get()
+                .map(|project| project.path)
+                .unwrap_or_default()
+        });
         let agent = widgets::text_of(move || answers.read().agent.clone().unwrap_or_default());
         let (starting, navigate) = (Task::new(), use_navigate());
         let errors = Memo::new(move |_| {
             let read = Answers::read(&preset.read_value().form, &answers.read());
-            let faults = read.missing.into_iter().filter(|_| has_tried.get()).chain(read.invalid);
-            let mut errors = starting.error.get().map(|error| error.fields).unwrap_or_default();
+            let faults = read
+                .missing
+                .into_iter()
+                .filter(|_| has_tried.get())
+                .chain(read.invalid);
+            let mut errors = starting
+                .error
+                .get()
+                .map(|error| error.fields)
+                .unwrap_or_default();
             errors.extend(faults.map(|(name, fault)| (name, fault.text(language::current()))));
             errors
         });
-        let (gate, idempotency_key) = (follow_gate(id, agent, project_path), StoredValue::new(None));
+        let (gate, idempotency_key) =
+            (follow_gate(id, agent, project_path), StoredValue::new(None));
         let open_run = Callback::new(move |id: String| {
-            navigate(&run_list::address(&id), leptos_router::NavigateOptions::default());
+            navigate(
+                &run_list::address(&id),
+                leptos_router::NavigateOptions::default(),
+            );
         });
         Self {
             preset,
@@ -138,7 +179,12 @@ impl State {
     }
 
     pub fn items(self, name: &str) -> Vec<String> {
-        self.answers.read().values.get(name).map(Value::items).unwrap_or_default()
+        self.answers
+            .read()
+            .values
+            .get(name)
+            .map(Value::items)
+            .unwrap_or_default()
     }
 
     pub fn set(self, name: &str, value: Value) {
@@ -152,7 +198,10 @@ impl State {
 
     pub fn agent(self) -> Option<Agent> {
         let name = self.answers.read().agent.clone()?;
-        self.agents.get()?.into_iter().find(|agent| agent.name == name)
+        self.agents
+            .get()?
+            .into_iter()
+            .find(|agent| agent.name == name)
     }
 
     pub fn has_errors(self) -> bool {
@@ -165,30 +214,46 @@ impl State {
         if !self.errors.read_untracked().is_empty() {
             return browser::focus_soon(".field:has(.field-error) :is(input, textarea, select)");
         }
-        let key = self
-            .idempotency_key
-            .get_value()
-            .unwrap_or_else(|| window().crypto().map(|crypto| crypto.random_uuid()).unwrap_or_default());
-        self.idempotency_key.set_value(Some(key.clone()));
-        self.starting.run(api::start_run(&self.answers.get_untracked(), key), move |run| {
-            self.draft.discard();
-            self.open_run.run(run.id);
+        let key = self.idempotency_key.get_value().unwrap_or_else(|| {
+            window()
+                .crypto()
+                .map(|crypto| crypto.random_uuid())
+                .unwrap_or_default()
         });
+        self.idempotency_key.set_value(Some(key.clone()));
+        self.starting.run(
+            api::start_run(&self.answers.get_untracked(), key),
+            move |run| {
+                self.draft.discard();
+                self.open_run.run(run.id);
+            },
+        );
     }
 }
 
 /// The rows that the disk tells come at once, and the probes fill in the rest.
-fn follow_gate(preset: String, agent: Signal<String>, project: Signal<String>) -> Memo<Option<Gate>> {
+fn follow_gate(
+    preset: String,
+    agent: Signal<String>,
+    project: Signal<String>,
+) -> Memo<Option<Gate>> {
     let preset = StoredValue::new(preset);
-    let ask = move |probe| api::requirements(&preset.read_value(), &agent.get(), &project.get(), probe);
+    let ask =
+        move |probe| api::requirements(&preset.read_value(), &agent.get(), &project.get(), probe);
     let read = api::load(move || Some(ask(false)));
     let needs_probes = widgets::flag(move || {
-        read.get().is_some_and(|gate| gate.requirements.iter().any(|row| row.satisfied.is_none()))
+        read.get()
+            .is_some_and(|gate| gate.requirements.iter().any(|row| row.satisfied.is_none()))
     });
     let probed = api::load_later(move || needs_probes.get().then(|| ask(true)));
     Memo::new(move |_| {
         let (mut gate, probed) = (read.get()?, probed.get().unwrap_or_default().requirements);
-        for (row, probed) in gate.requirements.iter_mut().zip(probed).filter(|(row, _)| row.satisfied.is_none()) {
+        for (row, probed) in gate
+            .requirements
+            .iter_mut()
+            .zip(probed)
+            .filter(|(row, _)| row.satisfied.is_none())
+        {
             *row = probed;
         }
         Some(gate)

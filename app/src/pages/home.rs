@@ -15,7 +15,10 @@ const FEATURED: &str = "goal";
 const LAST_VISIT: &str = "goalpost.lastVisit";
 
 pub fn home() -> AnyView {
-    let (presets, agents) = (api::load(|| Some(api::presets())), api::load(|| Some(api::agents())));
+    let (presets, agents) = (
+        api::load(|| Some(api::presets())),
+        api::load(|| Some(api::agents())),
+    );
     let search = RwSignal::new(String::new());
     let featured = widgets::dynamic(move || {
         presets
@@ -30,10 +33,13 @@ pub fn home() -> AnyView {
         widgets::dynamic(move || {
             let wanted = search.read().trim().to_lowercase();
             let matches = |preset: &&PresetSummary| {
-                [&preset.id, &preset.name, &preset.description].iter().any(|text| text.to_lowercase().contains(&wanted))
+                [&preset.id, &preset.name, &preset.description]
+                    .iter()
+                    .any(|text| text.to_lowercase().contains(&wanted))
             };
             let listed = presets.iter().filter(|preset| {
-                !preset.turned_off && (preset.id != FEATURED || !preset.enabled || !wanted.is_empty())
+                !preset.turned_off
+                    && (preset.id != FEATURED || !preset.enabled || !wanted.is_empty())
             });
             match listed.filter(matches).map(card).collect::<Vec<_>>() {
                 none if none.is_empty() => widgets::empty(
@@ -45,7 +51,11 @@ pub fn home() -> AnyView {
             }
         })
     });
-    let has_no_agent = move || agents.get().is_some_and(|agents| agents.iter().all(|agent| agent.path.is_none()));
+    let has_no_agent = move || {
+        agents
+            .get()
+            .is_some_and(|agents| agents.iter().all(|agent| agent.path.is_none()))
+    };
     let get_an_agent = || {
         let how = widgets::link_button("button", lu::LuBot, t!("How to get one"), "/agents".into());
         view! { <div class="banner">{widgets::callout(Tone::Warning, &t!("No coding agent is installed yet. Goalpost needs one to work."))}{how}</div> }.into_any()
@@ -78,7 +88,8 @@ fn feature(preset: PresetSummary) -> AnyView {
 }
 
 fn card(preset: &PresetSummary) -> AnyView {
-    let disabled = (!preset.enabled).then(|| widgets::badge(Tone::Bad, Some(lu::LuCircleX), t!("Disabled")));
+    let disabled =
+        (!preset.enabled).then(|| widgets::badge(Tone::Bad, Some(lu::LuCircleX), t!("Disabled")));
     view! {
         <li>
             <a class="card" href=format!("/presets/{}", segment(&preset.id))>
@@ -104,7 +115,11 @@ fn runs() -> AnyView {
     let last_visit = RwSignal::new(i64::MAX);
     Effect::new(move |earlier: Option<()>| {
         if earlier.is_none() {
-            last_visit.set(browser::setting(LAST_VISIT).and_then(|time| time.parse().ok()).unwrap_or(i64::MAX));
+            last_visit.set(
+                browser::setting(LAST_VISIT)
+                    .and_then(|time| time.parse().ok())
+                    .unwrap_or(i64::MAX),
+            );
         }
         // A run that ends while the user looks on has been seen.
         live.track_runs();
@@ -124,11 +139,19 @@ fn runs() -> AnyView {
             );
         }
         widgets::dynamic(move || {
-            let ended = page.runs.iter().filter(|run| run.status.is_final()).cloned();
-            let (news, mut recent): (Vec<Run>, Vec<Run>) = ended.partition(|run| run.ended_at > Some(last_visit.get()));
+            let ended = page
+                .runs
+                .iter()
+                .filter(|run| run.status.is_final())
+                .cloned();
+            let (news, mut recent): (Vec<Run>, Vec<Run>) =
+                ended.partition(|run| run.ended_at > Some(last_visit.get()));
             recent.truncate(8);
             let groups = [
-                (t!("Active"), active.get().map(|page| page.runs).unwrap_or_default()),
+                (
+                    t!("Active"),
+                    active.get().map(|page| page.runs).unwrap_or_default(),
+                ),
                 (t!("Ended since your last visit"), news),
                 (t!("Recent"), recent),
             ];
@@ -136,7 +159,12 @@ fn runs() -> AnyView {
                 .into_iter()
                 .filter(|(_, runs)| !runs.is_empty())
                 .map(|(title, runs)| widgets::section(title, run_list(runs)));
-            all(groups.chain([widgets::link_button("button quiet", lu::LuList, t!("All runs"), "/runs".into())]))
+            all(groups.chain([widgets::link_button(
+                "button quiet",
+                lu::LuList,
+                t!("All runs"),
+                "/runs".into(),
+            )]))
         })
     })
 }
@@ -146,16 +174,21 @@ fn notifications() -> AnyView {
     let (is_on, is_blocked) = (RwSignal::new(false), RwSignal::new(false));
     Effect::new(move || {
         is_on.set(
-            browser::setting(NOTIFY_SETTING).is_some() && Notification::permission() == NotificationPermission::Granted,
+            browser::setting(NOTIFY_SETTING).is_some()
+                && Notification::permission() == NotificationPermission::Granted,
         );
     });
     let switch = move || {
         let wanted = !is_on.get_untracked();
         leptos::task::spawn_local(async move {
-            if let Some(asking) = wanted.then(Notification::request_permission).and_then(Result::ok) {
+            if let Some(asking) = wanted
+                .then(Notification::request_permission)
+                .and_then(Result::ok)
+            {
                 let _ = wasm_bindgen_futures::JsFuture::from(asking).await;
             }
-            let is_allowed = wanted && Notification::permission() == NotificationPermission::Granted;
+            let is_allowed =
+                wanted && Notification::permission() == NotificationPermission::Granted;
             browser::set_setting(NOTIFY_SETTING, is_allowed.then_some("on"));
             is_on.try_set(is_allowed);
             is_blocked.try_set(wanted && !is_allowed);
@@ -173,7 +206,11 @@ fn notifications() -> AnyView {
         button,
         widgets::when(
             move || is_blocked.get(),
-            || widgets::note(&t!("The browser blocks notifications. Allow them in its settings for this site.")),
+            || {
+                widgets::note(&t!(
+                    "The browser blocks notifications. Allow them in its settings for this site."
+                ))
+            },
         ),
     ])
 }

@@ -36,5 +36,9 @@ pub fn by_id(page: fn(&str) -> AnyView) -> AnyView {
 pub fn not_found() -> AnyView {
     use_context::<Backend>().inspect(|backend| (backend.not_found)());
     let home = widgets::link_button("button", lu::LuHouse, t!("Home"), "/".into());
-    widgets::page_header(t!("No such page"), &t!("Check the address, or start again from the home page."), home)
+    widgets::page_header(
+        t!("No such page"),
+        &t!("Check the address, or start again from the home page."),
+        home,
+    )
 }

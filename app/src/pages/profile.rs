@@ -22,9 +22,16 @@ pub struct Editing {
     pub profile: Profile,
 }
 
-pub fn editor(Editing { name, profile }: Editing, agents: Vec<Agent>, editing: RwSignal<Option<Editing>>) -> AnyView {
+pub fn editor(
+    Editing { name, profile }: Editing,
+    agents: Vec<Agent>,
+    editing: RwSignal<Option<Editing>>,
+) -> AnyView {
     let (is_new, task) = (name.is_empty(), Task::new());
-    let own_family = agents.iter().find(|agent| agent.name == name).and_then(|agent| agent.family.clone());
+    let own_family = agents
+        .iter()
+        .find(|agent| agent.name == name)
+        .and_then(|agent| agent.family.clone());
     let mut kinds: Vec<(String, String)> = agents
         .iter()
         .filter(|agent| agent.family.as_ref() == Some(&agent.name))
@@ -38,9 +45,16 @@ pub fn editor(Editing { name, profile }: Editing, agents: Vec<Agent>, editing: R
         .or(kinds.first().map(|(name, _)| name.clone()));
     kinds.extend([
         ("acp".into(), t!("Another program that speaks ACP")),
-        ("plain".into(), t!("Another program: prompt on stdin, reply on stdout")),
+        (
+            "plain".into(),
+            t!("Another program: prompt on stdin, reply on stdout"),
+        ),
     ]);
-    let variables: Vec<String> = profile.env.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    let variables: Vec<String> = profile
+        .env
+        .iter()
+        .map(|(name, value)| format!("{name}={value}"))
+        .collect();
     let [name, kind, model, command, args, env] = [
         name,
         kind.unwrap_or_default(),
@@ -50,40 +64,85 @@ pub fn editor(Editing { name, profile }: Editing, agents: Vec<Agent>, editing: R
         variables.join("\n"),
     ]
     .map(RwSignal::new);
-    let [name_error, command_error, args_error, env_error] = [(); 4].map(|()| RwSignal::new(String::new()));
+    let [name_error, command_error, args_error, env_error] =
+        [(); 4].map(|()| RwSignal::new(String::new()));
 
     let save = move |event: SubmitEvent| {
         event.prevent_default();
         let (name, kind) = (name.get_untracked().trim().to_owned(), kind.get_untracked());
-        let is_taken = is_new && agents.iter().any(|agent| agent.name == name && agent.profile.is_some());
+        let is_taken = is_new
+            && agents
+                .iter()
+                .any(|agent| agent.name == name && agent.profile.is_some());
         let name = checked(
             name_error,
             Some(name).filter(|name| !name.is_empty() && !is_taken),
             t!("Give it a name that no other profile has."),
         );
         let words = |text: RwSignal<String>, error| {
-            checked(error, split_words(&text.read_untracked()), t!("A quote is left open."))
+            checked(
+                error,
+                split_words(&text.read_untracked()),
+                t!("A quote is left open."),
+            )
         };
-        let pair = |line: &str| line.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.to_owned()));
-        let variables = env.read_untracked().lines().filter(|line| !line.trim().is_empty()).map(pair).collect();
-        let variables = checked(env_error, variables, t!("Write one NAME=VALUE on each line."));
-        let (Some(name), Some(command), Some(args), Some(env)) =
-            (name, words(command, command_error), words(args, args_error), variables)
-        else {
+        let pair = |line: &str| {
+            line.split_once('=')
+                .map(|(name, value)| (name.trim().to_owned(), value.to_owned()))
+        };
+        let variables = env
+            .read_untracked()
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(pair)
+            .collect();
+        let variables = checked(
+            env_error,
+            variables,
+            t!("Write one NAME=VALUE on each line."),
+        );
+        let (Some(name), Some(command), Some(args), Some(env)) = (
+            name,
+            words(command, command_error),
+            words(args, args_error),
+            variables,
+        ) else {
             return;
         };
         let (protocol, family) = if PROTOCOLS.contains(&kind.as_str()) {
-            (Some(kind), profile.family.clone().filter(|_| profile.protocol.is_some()))
+            (
+                Some(kind),
+                profile
+                    .family
+                    .clone()
+                    .filter(|_| profile.protocol.is_some()),
+            )
         } else {
             (None, Some(kind))
         };
-        let model = Some(model.read_untracked().trim().to_owned()).filter(|model| !model.is_empty());
-        task.run(api::save_profile(&name, &Profile { family, protocol, model, command, args, env }), move |_| {
-            editing.set(None);
-        });
+        let model =
+            Some(model.read_untracked().trim().to_owned()).filter(|model| !model.is_empty());
+        task.run(
+            api::save_profile(
+                &name,
+                &Profile {
+                    family,
+                    protocol,
+                    model,
+                    command,
+                    args,
+                    env,
+                },
+            ),
+            move |_| {
+                editing.set(None);
+            },
+        );
     };
     Effect::new(|| browser::focus_soon(".profile-editor :is(input, select)"));
-    let kind_list = widgets::select("profile-kind", None, kinds, kind.into(), move |chosen| kind.set(chosen));
+    let kind_list = widgets::select("profile-kind", None, kinds, kind.into(), move |chosen| {
+        kind.set(chosen)
+    });
     view! {
         <form class="panel profile-editor" on:submit=save>
             <h2>{if is_new { t!("Add profile") } else { name.get_untracked() }}</h2>
@@ -107,6 +166,10 @@ pub fn editor(Editing { name, profile }: Editing, agents: Vec<Agent>, editing: R
 
 /// Shows `fault` beside a field for as long as its value cannot be read.
 fn checked<T>(error: RwSignal<String>, value: Option<T>, fault: String) -> Option<T> {
-    error.set(if value.is_some() { String::new() } else { fault });
+    error.set(if value.is_some() {
+        String::new()
+    } else {
+        fault
+    });
     value
 }

@@ -14,7 +14,12 @@ pub fn projects() -> AnyView {
     let folders = api::load(|| Some(api::folders()));
     let list = move |kind, id, title, none: String| {
         let rows = folders.view(move |folders| {
-            match folders.into_iter().filter(|folder| folder.kind == kind).map(line).collect::<Vec<_>>() {
+            match folders
+                .into_iter()
+                .filter(|folder| folder.kind == kind)
+                .map(line)
+                .collect::<Vec<_>>()
+            {
                 rows if rows.is_empty() => widgets::empty(lu::LuFolder, t!("None yet"), &none),
                 rows => widgets::rows(rows),
             }
@@ -47,7 +52,11 @@ pub fn add_folder(id: &str, kind: FolderKind, added: impl Fn(Folder) + Copy + 's
     let add = move |event: SubmitEvent| {
         event.prevent_default();
         task.run(
-            api::remember_folder(&Folder { kind, path: path.get_untracked(), name: String::new() }),
+            api::remember_folder(&Folder {
+                kind,
+                path: path.get_untracked(),
+                name: String::new(),
+            }),
             move |folder| {
                 path.set(String::new());
                 added(folder);
@@ -58,7 +67,8 @@ pub fn add_folder(id: &str, kind: FolderKind, added: impl Fn(Folder) + Copy + 's
         FolderKind::Project => (t!("Folder of a project"), t!("Add project"), "~/code/shop"),
         FolderKind::Vault => (t!("Folder of a vault"), t!("Add vault"), "~/notes"),
     };
-    let (input, completions) = widgets::folder_input(Text::bound(id, path).placeholder(example.to_owned()));
+    let (input, completions) =
+        widgets::folder_input(Text::bound(id, path).placeholder(example.to_owned()));
     view! {
         <form class="inline-form" on:submit=add>{input.named(name)}{completions}{Button::new(lu::LuPlus, action).busy_with(task).submitting()}</form>
         {task.error_view()}
@@ -67,14 +77,27 @@ pub fn add_folder(id: &str, kind: FolderKind, added: impl Fn(Folder) + Copy + 's
 }
 
 fn line(folder: Folder) -> AnyView {
-    let (name, is_renaming, task) = (RwSignal::new(folder.name.clone()), RwSignal::new(false), Task::new());
-    let (path, is_project, folder) =
-        (widgets::code(&folder.path), folder.kind == FolderKind::Project, StoredValue::new(folder));
+    let (name, is_renaming, task) = (
+        RwSignal::new(folder.name.clone()),
+        RwSignal::new(false),
+        Task::new(),
+    );
+    let (path, is_project, folder) = (
+        widgets::code(&folder.path),
+        folder.kind == FolderKind::Project,
+        StoredValue::new(folder),
+    );
     let rename = move |event: SubmitEvent| {
         event.prevent_default();
-        task.run(api::remember_folder(&Folder { name: name.get_untracked(), ..folder.get_value() }), move |_| {
-            is_renaming.set(false);
-        });
+        task.run(
+            api::remember_folder(&Folder {
+                name: name.get_untracked(),
+                ..folder.get_value()
+            }),
+            move |_| {
+                is_renaming.set(false);
+            },
+        );
     };
     let title = widgets::dynamic(move || {
         if is_renaming.get() {
@@ -89,36 +112,54 @@ fn line(folder: Folder) -> AnyView {
         browser::focus_soon("#new-name");
     };
     let actions = [
-        Button::new(lu::LuPencil, t!("Rename")).quiet().on_click(start_renaming),
+        Button::new(lu::LuPencil, t!("Rename"))
+            .quiet()
+            .on_click(start_renaming),
         Button::new(lu::LuX, t!("Forget"))
             .quiet()
             .on_click(move || task.run(api::forget_folder(&folder.read_value()), drop)),
     ];
     widgets::row(
         all([title, path]),
-        all([task.error_view(), is_project.then(|| repositories(folder.get_value().path)).into_any()]),
+        all([
+            task.error_view(),
+            is_project
+                .then(|| repositories(folder.get_value().path))
+                .into_any(),
+        ]),
         all(actions),
     )
 }
 
 fn repositories(path: String) -> AnyView {
     let chip = |repository: Repository| {
-        let name = if repository.path == goalpost_model::scope::ROOT || repository.path.ends_with(&repository.name) {
+        let name = if repository.path == goalpost_model::scope::ROOT
+            || repository.path.ends_with(&repository.name)
+        {
             String::new()
         } else {
             format!("{} · ", repository.name)
         };
         let label = format!(
             "{name}{}",
-            if repository.path == goalpost_model::scope::ROOT { repository.name } else { repository.path }
+            if repository.path == goalpost_model::scope::ROOT {
+                repository.name
+            } else {
+                repository.path
+            }
         );
         if repository.under_git {
             widgets::badge(Tone::Neutral, Some(lu::LuGitBranch), label)
         } else {
-            widgets::badge(Tone::Neutral, Some(lu::LuFolder), t!("%{label} (not under git)", label))
+            widgets::badge(
+                Tone::Neutral,
+                Some(lu::LuFolder),
+                t!("%{label} (not under git)", label),
+            )
         }
     };
     api::load_later(move || Some(api::project(&path))).view(move |project| {
-        view! { <div class="chips">{all(project.repositories.into_iter().map(chip))}</div> }.into_any()
+        view! { <div class="chips">{all(project.repositories.into_iter().map(chip))}</div> }
+            .into_any()
     })
 }

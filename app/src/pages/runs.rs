@@ -27,10 +27,19 @@ pub fn runs() -> AnyView {
     };
     let page = api::load(move || {
         live.track_runs();
-        Some(api::runs(&filter().each_ref().map(|(name, value)| (*name, value.as_str()))))
+        Some(api::runs(
+            &filter()
+                .each_ref()
+                .map(|(name, value)| (*name, value.as_str())),
+        ))
     });
     Effect::new(move |earlier: Option<()>| {
-        let address = filled_address("/runs", &filter().each_ref().map(|(name, value)| (*name, value.as_str())));
+        let address = filled_address(
+            "/runs",
+            &filter()
+                .each_ref()
+                .map(|(name, value)| (*name, value.as_str())),
+        );
         earlier.inspect(|()| browser::show_address(&address));
     });
 
@@ -38,19 +47,33 @@ pub fn runs() -> AnyView {
         before.set(String::new());
         signal.set(value);
     };
-    let choice = move |id, any: String, signal: RwSignal<String>, options: Vec<(String, String)>, name| {
-        widgets::select(
-            id,
-            Some(name),
-            [(String::new(), any)].into_iter().chain(options).collect(),
-            signal.into(),
-            move |value| narrow(signal, value),
-        )
-    };
-    let (presets, agents) = (api::load(|| Some(api::presets())), api::load(|| Some(api::agents())));
+    let choice =
+        move |id, any: String, signal: RwSignal<String>, options: Vec<(String, String)>, name| {
+            widgets::select(
+                id,
+                Some(name),
+                [(String::new(), any)].into_iter().chain(options).collect(),
+                signal.into(),
+                move |value| narrow(signal, value),
+            )
+        };
+    let (presets, agents) = (
+        api::load(|| Some(api::presets())),
+        api::load(|| Some(api::agents())),
+    );
     let preset_choice = widgets::dynamic(move || {
-        let options = presets.get().into_iter().flatten().map(|preset| (preset.id, preset.name));
-        choice("preset", t!("Any preset"), preset, options.collect(), t!("Preset"))
+        let options = presets
+            .get()
+            .into_iter()
+            .flatten()
+            .map(|preset| (preset.id, preset.name));
+        choice(
+            "preset",
+            t!("Any preset"),
+            preset,
+            options.collect(),
+            t!("Preset"),
+        )
     });
     let agent_choice = widgets::dynamic(move || {
         let options = agents
@@ -59,24 +82,37 @@ pub fn runs() -> AnyView {
             .flatten()
             .filter(|agent| agent.path.is_some())
             .map(|agent| (agent.name, agent.label));
-        choice("agent", t!("Any agent"), agent, options.collect(), t!("Agent"))
+        choice(
+            "agent",
+            t!("Any agent"),
+            agent,
+            options.collect(),
+            t!("Agent"),
+        )
     });
     let states = Status::ALL.map(|state| (state.name().to_owned(), status::word(state)));
     let list = page.view(move |page| {
-        let newest = (!before.get().is_empty())
-            .then(|| Button::new(lu::LuArrowLeft, t!("Newest")).on_click(move || before.set(String::new())));
-        let older = page
-            .next
-            .map(|next| Button::new(lu::LuArrowRight, t!("Older")).on_click(move || before.set(next.to_string())));
-        let list = match (page.runs.is_empty(), filter().iter().all(|(_, value)| value.is_empty())) {
+        let newest = (!before.get().is_empty()).then(|| {
+            Button::new(lu::LuArrowLeft, t!("Newest")).on_click(move || before.set(String::new()))
+        });
+        let older = page.next.map(|next| {
+            Button::new(lu::LuArrowRight, t!("Older"))
+                .on_click(move || before.set(next.to_string()))
+        });
+        let list = match (
+            page.runs.is_empty(),
+            filter().iter().all(|(_, value)| value.is_empty()),
+        ) {
             (true, true) => widgets::empty(
                 lu::LuInbox,
                 t!("No runs yet"),
                 &t!("Pick a preset and press Start. The run shows up here."),
             ),
-            (true, false) => {
-                widgets::empty(lu::LuSearch, t!("No run matches"), &t!("Try other words, or widen the filters."))
-            }
+            (true, false) => widgets::empty(
+                lu::LuSearch,
+                t!("No run matches"),
+                &t!("Try other words, or widen the filters."),
+            ),
             _ => run_list(page.runs),
         };
         view! { {list}<div class="actions pager">{newest}{older}</div> }.into_any()

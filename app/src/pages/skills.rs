@@ -22,13 +22,23 @@ pub fn skills() -> AnyView {
         api::load(|| Some(api::folders())),
     );
     let place = widgets::dynamic(move || {
-        let projects = folders.get().into_iter().flatten().filter(|folder| folder.kind == FolderKind::Project);
-        let options = [(String::new(), t!("Your own skills"))]
+        let projects = folders
+            .get()
             .into_iter()
-            .chain(projects.map(|folder| (folder.path, t!("With those of %{name}", name = folder.name))));
-        widgets::select("skills-project", Some(t!("Project")), options.collect(), project.into(), move |path| {
-            project.set(path);
-        })
+            .flatten()
+            .filter(|folder| folder.kind == FolderKind::Project);
+        let options = [(String::new(), t!("Your own skills"))].into_iter().chain(
+            projects.map(|folder| (folder.path, t!("With those of %{name}", name = folder.name))),
+        );
+        widgets::select(
+            "skills-project",
+            Some(t!("Project")),
+            options.collect(),
+            project.into(),
+            move |path| {
+                project.set(path);
+            },
+        )
     });
     let add = widgets::link_button(
         "button primary",
@@ -38,7 +48,12 @@ pub fn skills() -> AnyView {
     );
     let list = skills.view(move |skills| {
         widgets::dynamic(move || {
-            let agents: Vec<Agent> = agents.get().into_iter().flatten().filter(|agent| agent.path.is_some()).collect();
+            let agents: Vec<Agent> = agents
+                .get()
+                .into_iter()
+                .flatten()
+                .filter(|agent| agent.path.is_some())
+                .collect();
             if skills.is_empty() {
                 return widgets::empty(
                     lu::LuPuzzle,
@@ -60,44 +75,89 @@ pub fn skills() -> AnyView {
 }
 
 fn line(skill: &Skill, agents: &[Agent], project: RwSignal<String>) -> AnyView {
-    let (name, task, update) = (StoredValue::new(skill.name.clone()), Task::new(), RwSignal::new(None));
+    let (name, task, update) = (
+        StoredValue::new(skill.name.clone()),
+        Task::new(),
+        RwSignal::new(None),
+    );
     let state = |agent: &Agent| {
         let (tone, symbol, text) = if skill.agents.contains(&agent.name) {
-            (Tone::Good, lu::LuCheck, t!("%{skill} · installed", skill = agent.label))
+            (
+                Tone::Good,
+                lu::LuCheck,
+                t!("%{skill} · installed", skill = agent.label),
+            )
         } else {
-            (Tone::Neutral, lu::LuMinus, t!("%{skill} · missing", skill = agent.label))
+            (
+                Tone::Neutral,
+                lu::LuMinus,
+                t!("%{skill} · missing", skill = agent.label),
+            )
         };
         badge(tone, Some(symbol), text)
     };
-    let preset = |id: &String| view! { <a href=format!("/presets/{}", segment(id))>{id.clone()}</a> }.into_any();
+    let preset = |id: &String| {
+        view! { <a href=format!("/presets/{}", segment(id))>{id.clone()}</a> }.into_any()
+    };
     let facts = [
         (t!("Source"), skill.source.as_deref().map(widgets::code)),
-        (t!("Commit"), skill.commit.as_deref().map(|commit| widgets::code(short_commit(commit)))),
-        (t!("Needed by"), (!skill.needed_by.is_empty()).then(|| all(skill.needed_by.iter().map(preset)))),
+        (
+            t!("Commit"),
+            skill
+                .commit
+                .as_deref()
+                .map(|commit| widgets::code(short_commit(commit))),
+        ),
+        (
+            t!("Needed by"),
+            (!skill.needed_by.is_empty()).then(|| all(skill.needed_by.iter().map(preset))),
+        ),
         (
             t!("Folders"),
-            (!skill.folders.is_empty()).then(|| all(skill.folders.iter().map(|folder| widgets::code(folder)))),
+            (!skill.folders.is_empty())
+                .then(|| all(skill.folders.iter().map(|folder| widgets::code(folder)))),
         ),
     ];
-    let lacking = agents.iter().find(|agent| !skill.agents.contains(&agent.name));
+    let lacking = agents
+        .iter()
+        .find(|agent| !skill.agents.contains(&agent.name));
     let install = (lacking.is_some() || skill.folders.is_empty()).then(|| {
         let pairs = [
             ("skill", skill.name.as_str()),
             ("source", skill.source.as_deref().unwrap_or_default()),
             ("return", "/skills"),
         ];
-        widgets::link_button("button", lu::LuDownload, t!("Install"), share::filled_address("/skills/install", &pairs))
+        widgets::link_button(
+            "button",
+            lu::LuDownload,
+            t!("Install"),
+            share::filled_address("/skills/install", &pairs),
+        )
     });
     let manage = skill.source.as_ref().map(|_| {
         let look = move || {
-            task.run(api::preview_skill_update(&name.read_value(), &project.read_untracked()), move |found| {
-                update.set(Some(found));
-            });
+            task.run(
+                api::preview_skill_update(&name.read_value(), &project.read_untracked()),
+                move |found| {
+                    update.set(Some(found));
+                },
+            );
         };
-        let remove = move || task.run(api::remove_skill(&name.read_value(), &project.read_untracked()), drop);
+        let remove = move || {
+            task.run(
+                api::remove_skill(&name.read_value(), &project.read_untracked()),
+                drop,
+            )
+        };
         all([
-            Button::new(lu::LuRefreshCw, t!("Check for updates")).quiet().busy_with(task).on_click(look),
-            Button::new(lu::LuTrash2, t!("Remove")).quiet().asking(t!("Really remove?")).on_click(remove),
+            Button::new(lu::LuRefreshCw, t!("Check for updates"))
+                .quiet()
+                .busy_with(task)
+                .on_click(look),
+            Button::new(lu::LuTrash2, t!("Remove"))
+                .quiet()
+                .asking(t!("Really remove?"))
+                .on_click(remove),
         ])
     });
     let details = view! {
@@ -114,15 +174,33 @@ fn line(skill: &Skill, agents: &[Agent], project: RwSignal<String>) -> AnyView {
     )
 }
 
-fn changes(update: SkillUpdate, apply: impl Fn(api::Call<api::Done>) + 'static, project: RwSignal<String>) -> AnyView {
-    let SkillUpdate { ticket, name, to_commit, changes, .. } = update;
+fn changes(
+    update: SkillUpdate,
+    apply: impl Fn(api::Call<api::Done>) + 'static,
+    project: RwSignal<String>,
+) -> AnyView {
+    let SkillUpdate {
+        ticket,
+        name,
+        to_commit,
+        changes,
+        ..
+    } = update;
     if changes.is_empty() {
         return widgets::callout(Tone::Good, &t!("It is up to date."));
     }
-    let label =
-        to_commit.map_or_else(|| t!("Update"), |commit| t!("Update to %{version}", version = short_commit(&commit)));
+    let label = to_commit.map_or_else(
+        || t!("Update"),
+        |commit| t!("Update to %{version}", version = short_commit(&commit)),
+    );
     let button = Button::new(lu::LuDownload, label)
         .primary()
-        .on_click(move || apply(api::update_skill(&name, &project.read_untracked(), ticket.clone())));
+        .on_click(move || {
+            apply(api::update_skill(
+                &name,
+                &project.read_untracked(),
+                ticket.clone(),
+            ))
+        });
     view! { <div class="diff">{all(changes.into_iter().map(|file| widgets::file_diff(file.path.clone(), file, true)))}</div><div class="actions">{button}</div> }.into_any()
 }

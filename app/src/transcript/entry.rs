@@ -72,7 +72,14 @@ fn remark(tone: Tone, mark: AnyView, text: &str) -> AnyView {
 }
 
 fn folded(symbol: Icon, title: String, gist: &str, mark: AnyView, content: AnyView) -> AnyView {
-    let gist: String = gist.trim_start().lines().next().unwrap_or_default().chars().take(200).collect();
+    let gist: String = gist
+        .trim_start()
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .chars()
+        .take(200)
+        .collect();
     view! {
         <details class="entry folded">
             <summary>{icon(symbol)}<strong>{title}</strong><code>{gist}</code>{mark}</summary>

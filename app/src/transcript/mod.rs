@@ -16,10 +16,14 @@ pub fn transcript(run: &str, is_running: Signal<bool>) -> AnyView {
     let (window, scroller) = (Window::open(run), NodeRef::<html::Div>::new());
     // The scroller is laid out from the bottom up, so the end is at 0 and stays in view by itself.
     let note_position = move |_| {
-        scroller.get_untracked().inspect(|scroller| window.set_following(scroller.scroll_top() > -SLACK));
+        scroller
+            .get_untracked()
+            .inspect(|scroller| window.set_following(scroller.scroll_top() > -SLACK));
     };
     let jump = move || {
-        scroller.get_untracked().inspect(|scroller| scroller.set_scroll_top(0));
+        scroller
+            .get_untracked()
+            .inspect(|scroller| scroller.set_scroll_top(0));
         window.set_following(true);
     };
     // The browser would hold on to the button above the entries, not to what is being read.
@@ -35,7 +39,10 @@ pub fn transcript(run: &str, is_running: Signal<bool>) -> AnyView {
             .busy_with(window.loading_earlier)
             .on_click(move || window.load_earlier(keep_place))
     };
-    let working = || view! { <p class="working">{widgets::icon(lu::LuLoaderCircle)}{t!("Working…")}</p> }.into_any();
+    let working = || {
+        view! { <p class="working">{widgets::icon(lu::LuLoaderCircle)}{t!("Working…")}</p> }
+            .into_any()
+    };
     view! {
         <div class="transcript">
             <div class="transcript-scroller" node_ref=scroller tabindex="0" role="log" aria-live="off" aria-label=t!("Transcript") on:scroll=note_position>

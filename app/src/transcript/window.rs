@@ -40,15 +40,17 @@ pub struct Window {
 fn append(entries: &mut Vec<Entry>, events: Vec<Event>) {
     for event in events {
         if let EventBody::ToolResult { id, output, failed } = &event.body {
-            let is_its_call =
-                |entry: &&Entry| matches!(&entry.event.body, EventBody::ToolCall { id: call, .. } if call == id);
+            let is_its_call = |entry: &&Entry| matches!(&entry.event.body, EventBody::ToolCall { id: call, .. } if call == id);
             if let Some(call) = entries.iter().rev().find(is_its_call) {
                 call.result.set(Some((output.clone(), *failed)));
                 continue;
             }
         }
         if !matches!(event.body, EventBody::Usage { .. }) {
-            entries.push(Entry { event: Arc::new(event), result: ArcRwSignal::new(None) });
+            entries.push(Entry {
+                event: Arc::new(event),
+                result: ArcRwSignal::new(None),
+            });
         }
     }
 }
@@ -77,7 +79,10 @@ impl Window {
     }
 
     pub fn has_earlier(self) -> bool {
-        self.entries.read().first().is_some_and(|entry| entry.event.seq > 1)
+        self.entries
+            .read()
+            .first()
+            .is_some_and(|entry| entry.event.seq > 1)
     }
 
     pub fn set_following(self, following: bool) {
@@ -89,7 +94,14 @@ impl Window {
 
     /// Calls `arriving` just before the entries are added.
     pub fn load_earlier(self, arriving: impl FnOnce() + 'static) {
-        let Some(oldest) = self.entries.read_untracked().first().map(|entry| entry.event.seq) else { return };
+        let Some(oldest) = self
+            .entries
+            .read_untracked()
+            .first()
+            .map(|entry| entry.event.seq)
+        else {
+            return;
+        };
         self.following.set(false);
         self.loading_earlier.run(
             api::transcript(&self.run.read_value(), &[("before", &oldest.to_string())]),
@@ -97,13 +109,18 @@ impl Window {
                 arriving();
                 let mut earlier = Vec::new();
                 append(&mut earlier, page.events);
-                self.entries.update(|entries| drop(entries.splice(..0, earlier)));
+                self.entries
+                    .update(|entries| drop(entries.splice(..0, earlier)));
             },
         );
     }
 
     fn take_in(self, events: Vec<Event>) {
-        let Some((first, last)) = events.first().zip(events.last()).map(|(first, last)| (first.seq, last.seq)) else {
+        let Some((first, last)) = events
+            .first()
+            .zip(events.last())
+            .map(|(first, last)| (first.seq, last.seq))
+        else {
             return;
         };
         self.entries.update(|entries| {
@@ -120,7 +137,11 @@ impl Window {
 
     /// Fetches by number, so after a lost connection it goes on where it was.
     fn catch_up(self) {
-        if self.fetching.try_update_value(|fetching| fetching.replace(fetching.is_some())) != Some(None) {
+        if self
+            .fetching
+            .try_update_value(|fetching| fetching.replace(fetching.is_some()))
+            != Some(None)
+        {
             return;
         }
         spawn_local(async move {
@@ -131,18 +152,30 @@ impl Window {
 
     /// Whether to go on. None once the page is gone or the server does not answer.
     async fn fetch_more(self) -> Option<bool> {
-        let (run, newest, following) =
-            (self.run.try_get_value()?, self.newest.try_get_value()?, self.following.try_get_untracked()?);
+        let (run, newest, following) = (
+            self.run.try_get_value()?,
+            self.newest.try_get_value()?,
+            self.following.try_get_untracked()?,
+        );
         if !following && self.entries.read_untracked().len() > MOST {
             return None;
         }
-        let after = if newest == 0 { String::new() } else { newest.to_string() };
-        let mut page = api::transcript(&run, &[("after", &after)]).send().await.ok()?;
+        let after = if newest == 0 {
+            String::new()
+        } else {
+            newest.to_string()
+        };
+        let mut page = api::transcript(&run, &[("after", &after)])
+            .send()
+            .await
+            .ok()?;
         if following && newest > 0 && page.last.saturating_sub(newest) > LONGEST_CATCH_UP {
             page = api::transcript(&run, &[]).send().await.ok()?;
             page.events.retain(|event| event.seq > newest);
         }
-        let was_asked_again = self.fetching.try_update_value(|fetching| fetching.replace(false))??;
+        let was_asked_again = self
+            .fetching
+            .try_update_value(|fetching| fetching.replace(false))??;
         self.take_in(page.events);
         Some(was_asked_again || self.newest.get_value() < page.last)
     }

@@ -20,24 +20,42 @@ pub struct Button {
 
 impl Button {
     pub fn new(symbol: Icon, label: String) -> Self {
-        Self { label, symbol, class: "button", task: None, question: None }
+        Self {
+            label,
+            symbol,
+            class: "button",
+            task: None,
+            question: None,
+        }
     }
 
     pub fn primary(self) -> Self {
-        Self { class: "button primary", ..self }
+        Self {
+            class: "button primary",
+            ..self
+        }
     }
 
     pub fn quiet(self) -> Self {
-        Self { class: "button quiet", ..self }
+        Self {
+            class: "button quiet",
+            ..self
+        }
     }
 
     /// It shows that it is busy while the task is.
     pub fn busy_with(self, task: Task) -> Self {
-        Self { task: Some(task), ..self }
+        Self {
+            task: Some(task),
+            ..self
+        }
     }
 
     pub fn asking(self, question: String) -> Self {
-        Self { question: Some(question), ..self }
+        Self {
+            question: Some(question),
+            ..self
+        }
     }
 
     pub fn on_click(self, act: impl Fn() + 'static) -> AnyView {
@@ -49,7 +67,13 @@ impl Button {
     }
 
     fn draw(self, kind: &'static str, act: Box<dyn Fn()>) -> AnyView {
-        let Self { label, symbol, class, task, question } = self;
+        let Self {
+            label,
+            symbol,
+            class,
+            task,
+            question,
+        } = self;
         let (is_asking, must_ask) = (RwSignal::new(false), question.is_some());
         let is_busy = move || task.is_some_and(|task| task.busy.get());
         let click = move |_| {

@@ -14,8 +14,16 @@ pub fn file_diff(name: String, file: FileDiff, open: bool) -> AnyView {
         Change::Modified => (Tone::Neutral, t!("Modified")),
         Change::Deleted => (Tone::Bad, t!("Deleted")),
     };
-    let count = |sign| hunks(&file.patch).filter(|line| line.starts_with(sign)).count();
-    let (added, removed, was_opened) = (format!("+{}", count('+')), format!("−{}", count('-')), RwSignal::new(open));
+    let count = |sign| {
+        hunks(&file.patch)
+            .filter(|line| line.starts_with(sign))
+            .count()
+    };
+    let (added, removed, was_opened) = (
+        format!("+{}", count('+')),
+        format!("−{}", count('-')),
+        RwSignal::new(open),
+    );
     view! {
         <details class="file-diff" open=open on:toggle=move |_| was_opened.set(true)>
             <summary><code>{name}</code>{badge(tone, None, change)}<span class="added">{added}</span><span class="removed">{removed}</span></summary>
@@ -39,7 +47,9 @@ fn lines(patch: &str) -> AnyView {
         };
         view! { <span class=class>{format!("{line}\n")}</span> }.into_any()
     };
-    let rest = hunks(patch).nth(MOST_LINES).map(|_| note(&t!("The rest is too long to show here.")));
+    let rest = hunks(patch)
+        .nth(MOST_LINES)
+        .map(|_| note(&t!("The rest is too long to show here.")));
     match hunks(patch).next() {
         Some(_) => view! { <pre class="patch" tabindex="0">{all(hunks(patch).take(MOST_LINES).map(line))}</pre>{rest} }
             .into_any(),

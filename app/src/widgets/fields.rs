@@ -29,8 +29,10 @@ pub fn field(
 }
 
 pub fn field_error(error: Signal<String>) -> AnyView {
-    let draw =
-        move || view! { <p class="field-error" role="alert">{dynamic(move || prose(&error.get()))}</p> }.into_any();
+    let draw = move || {
+        view! { <p class="field-error" role="alert">{dynamic(move || prose(&error.get()))}</p> }
+            .into_any()
+    };
     when(move || !error.read().is_empty(), draw)
 }
 
@@ -51,7 +53,11 @@ pub struct Text {
 }
 
 impl Text {
-    pub fn new(id: &str, value: Signal<String>, set: impl Fn(String) + Send + Sync + 'static) -> Self {
+    pub fn new(
+        id: &str,
+        value: Signal<String>,
+        set: impl Fn(String) + Send + Sync + 'static,
+    ) -> Self {
         Self::erased(id, value, Arc::new(set))
     }
 
@@ -75,7 +81,10 @@ impl Text {
     }
 
     pub fn placeholder(self, placeholder: impl Into<Option<String>>) -> Self {
-        Self { placeholder: placeholder.into(), ..self }
+        Self {
+            placeholder: placeholder.into(),
+            ..self
+        }
     }
 
     pub fn error(self, error: Signal<String>) -> Self {
@@ -87,36 +96,80 @@ impl Text {
     }
 
     pub fn multiline(self) -> Self {
-        Self { kind: "area", ..self }
+        Self {
+            kind: "area",
+            ..self
+        }
     }
 
     pub fn monospace(self) -> Self {
-        Self { class: "input mono", ..self }
+        Self {
+            class: "input mono",
+            ..self
+        }
     }
 
     pub fn search(self, name: String) -> AnyView {
-        Self { kind: "search", placeholder: Some(name.clone()), ..self }.named(name)
+        Self {
+            kind: "search",
+            placeholder: Some(name.clone()),
+            ..self
+        }
+        .named(name)
     }
 
     /// Without a visible label.
     pub fn named(self, name: String) -> AnyView {
-        Self { name: Some(name), ..self }.control()
+        Self {
+            name: Some(name),
+            ..self
+        }
+        .control()
     }
 
     pub fn labelled(self, label: String, hint: Option<&str>) -> AnyView {
-        field(Some(&self.id.clone()), label, self.required, hint, self.error, self.control())
+        field(
+            Some(&self.id.clone()),
+            label,
+            self.required,
+            hint,
+            self.error,
+            self.control(),
+        )
     }
 
     pub fn control(self) -> AnyView {
-        let Self { id, value, set, placeholder, name, error, kind, class, list, required } = self;
-        let (input, area) = (NodeRef::<html::Input>::new(), NodeRef::<html::Textarea>::new());
+        let Self {
+            id,
+            value,
+            set,
+            placeholder,
+            name,
+            error,
+            kind,
+            class,
+            list,
+            required,
+        } = self;
+        let (input, area) = (
+            NodeRef::<html::Input>::new(),
+            NodeRef::<html::Textarea>::new(),
+        );
         // Set only where it differs, so that the caret and a composition under way are left alone.
         Effect::new(move || {
             let text = value.get();
-            input.get().filter(|input| input.value() != text).inspect(|input| input.set_value(&text));
-            area.get().filter(|area| area.value() != text).inspect(|area| area.set_value(&text));
+            input
+                .get()
+                .filter(|input| input.value() != text)
+                .inspect(|input| input.set_value(&text));
+            area.get()
+                .filter(|area| area.value() != text)
+                .inspect(|area| area.set_value(&text));
         });
-        let (first, notes) = (value.get_untracked(), name.is_none().then(|| format!("{id}-notes")));
+        let (first, notes) = (
+            value.get_untracked(),
+            name.is_none().then(|| format!("{id}-notes")),
+        );
         let shared = view! {
             <{..}
                 id=id
@@ -132,9 +185,13 @@ impl Text {
         };
         if kind == "area" {
             // Leptos writes a text area's content unescaped, and the parser drops a first line break.
-            let content =
-                format!("{}{}", if first.starts_with('\n') { "\n" } else { "" }, html_escape::encode_text(&first));
-            view! { <textarea {..shared} node_ref=area rows="5" inner_html=content></textarea> }.into_any()
+            let content = format!(
+                "{}{}",
+                if first.starts_with('\n') { "\n" } else { "" },
+                html_escape::encode_text(&first)
+            );
+            view! { <textarea {..shared} node_ref=area rows="5" inner_html=content></textarea> }
+                .into_any()
         } else {
             view! { <input node_ref=input type=kind value=first list=list autocomplete="off" {..shared} /> }.into_any()
         }
@@ -143,17 +200,31 @@ impl Text {
 
 /// Completes the path of a folder as it is typed. Returns the input, and the list that must stand beside it.
 pub fn folder_input(text: Text) -> (Text, AnyView) {
-    let (list, first, typed) =
-        (format!("{}-folders", text.id), text.value.get_untracked(), browser::settled(text.value));
+    let (list, first, typed) = (
+        format!("{}-folders", text.id),
+        text.value.get_untracked(),
+        browser::settled(text.value),
+    );
     let completions = api::load_later(move || {
-        typed.with(|typed| (*typed != first && !typed.is_empty()).then(|| api::complete_path(typed)))
+        typed
+            .with(|typed| (*typed != first && !typed.is_empty()).then(|| api::complete_path(typed)))
     });
     let options = dynamic(move || {
-        all(completions.get().into_iter().flatten().map(|path| view! { <option value=path></option> }.into_any()))
+        all(completions
+            .get()
+            .into_iter()
+            .flatten()
+            .map(|path| view! { <option value=path></option> }.into_any()))
     });
-    let text =
-        Text { list: Some(list.clone()), placeholder: text.placeholder.clone().or(Some("~/code/shop".into())), ..text };
-    (text.monospace(), view! { <datalist id=list>{options}</datalist> }.into_any())
+    let text = Text {
+        list: Some(list.clone()),
+        placeholder: text.placeholder.clone().or(Some("~/code/shop".into())),
+        ..text
+    };
+    (
+        text.monospace(),
+        view! { <datalist id=list>{options}</datalist> }.into_any(),
+    )
 }
 
 /// With a `group`, it is one of that group's radio buttons.
@@ -163,7 +234,12 @@ pub fn checkbox(
     set: impl Fn(bool) + Send + Sync + 'static,
     label: AnyView,
 ) -> AnyView {
-    fn erased(group: Option<String>, checked: Signal<bool>, set: Setter<bool>, label: AnyView) -> AnyView {
+    fn erased(
+        group: Option<String>,
+        checked: Signal<bool>,
+        set: Setter<bool>,
+        label: AnyView,
+    ) -> AnyView {
         let kind = if group.is_some() { "radio" } else { "checkbox" };
         view! {
             <label class="choice">

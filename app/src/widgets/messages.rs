@@ -32,8 +32,18 @@ impl Tone {
 
 /// Goalpost's own words, in which a command stands between backticks.
 pub fn prose(text: &str) -> AnyView {
-    let part = |(number, part): (usize, &str)| if number % 2 == 1 { code(part) } else { part.to_owned().into_any() };
-    all(text.split('`').enumerate().filter(|(_, part)| !part.is_empty()).map(part))
+    let part = |(number, part): (usize, &str)| {
+        if number % 2 == 1 {
+            code(part)
+        } else {
+            part.to_owned().into_any()
+        }
+    };
+    all(text
+        .split('`')
+        .enumerate()
+        .filter(|(_, part)| !part.is_empty())
+        .map(part))
 }
 
 pub fn badge(tone: Tone, symbol: Option<Icon>, text: String) -> AnyView {
@@ -89,5 +99,6 @@ pub fn requirement_title(kind: &str, name: &str) -> AnyView {
         CLI => (name.to_owned(), Some(t!("Program"))),
         other => (name.to_owned(), Some(other.to_owned())),
     };
-    view! { <strong>{name}</strong>{kind.map(|kind| view! { <span class="note">{kind}</span> })} }.into_any()
+    view! { <strong>{name}</strong>{kind.map(|kind| view! { <span class="note">{kind}</span> })} }
+        .into_any()
 }

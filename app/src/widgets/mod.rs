@@ -16,7 +16,9 @@ pub use self::{
     diff::file_diff,
     fields::{Text, checkbox, field, field_error, folder_input, segmented, select, toggled},
     icons::{Icon, icon, preset_icon},
-    messages::{Tone, badge, callout, empty, loading, prose, refusal, refusal_in_sight, requirement_title},
+    messages::{
+        Tone, badge, callout, empty, loading, prose, refusal, refusal_in_sight, requirement_title,
+    },
 };
 use crate::{ON_SERVER, live::Live};
 
@@ -62,10 +64,17 @@ pub fn tab_title(title: Signal<String>) -> AnyView {
     let live = Live::get();
     let text = move || {
         let unseen = live.unseen_ending.get().map(|ending| format!("● {ending}"));
-        format!("{} · Goalpost", unseen.or_else(|| title.try_get()).unwrap_or_default())
+        format!(
+            "{} · Goalpost",
+            unseen.or_else(|| title.try_get()).unwrap_or_default()
+        )
     };
     // The server writes a title as it is, and at a time when signals can no longer be read.
-    let text: TextProp = if ON_SERVER { html_escape::encode_text(&text()).into_owned().into() } else { text.into() };
+    let text: TextProp = if ON_SERVER {
+        html_escape::encode_text(&text()).into_owned().into()
+    } else {
+        text.into()
+    };
     view! { <Title text /> }.into_any()
 }
 

@@ -14,7 +14,12 @@ pub fn run_list(runs: impl IntoIterator<Item = Run>) -> AnyView {
 }
 
 fn line(run: Run) -> AnyView {
-    let project = run.project.rsplit('/').next().unwrap_or_default().to_owned();
+    let project = run
+        .project
+        .rsplit('/')
+        .next()
+        .unwrap_or_default()
+        .to_owned();
     let changes = (run.changed_count > 0)
         .then(|| view! { <span>{t!("Files changed: %{count}", count = run.changed_count)}</span> });
     let reason = run

@@ -62,5 +62,6 @@ pub fn ago(time: i64) -> AnyView {
 pub fn elapsed(run: &Run) -> AnyView {
     let (now, counted, since) = (Live::get().now, run.elapsed_ms, run.running_since);
     let uncounted = move || since.map_or(0, |since| (now.get() - since).max(0).unsigned_abs());
-    text_of(move || short_duration(counted + uncounted()).text(crate::language::current())).into_any()
+    text_of(move || short_duration(counted + uncounted()).text(crate::language::current()))
+        .into_any()
 }

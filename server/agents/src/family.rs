@@ -13,11 +13,19 @@ pub struct Place {
 }
 
 const fn home(default: &'static str) -> Place {
-    Place { variable: None, default, below: "" }
+    Place {
+        variable: None,
+        default,
+        below: "",
+    }
 }
 
 const fn movable(variable: &'static str, default: &'static str, below: &'static str) -> Place {
-    Place { variable: Some(variable), default, below }
+    Place {
+        variable: Some(variable),
+        default,
+        below,
+    }
 }
 
 /// Where a CLI departs from, or adds to, the Agent Client Protocol.
@@ -155,7 +163,11 @@ pub const FAMILIES: &[Family] = &[
         tested: true,
         install: Some("npm install -g @google/gemini-cli"),
         sign_in: Some("gemini"),
-        quirks: Quirks { retries_as_thoughts: true, folder_flag: Some("--include-directories"), ..NO_QUIRKS },
+        quirks: Quirks {
+            retries_as_thoughts: true,
+            folder_flag: Some("--include-directories"),
+            ..NO_QUIRKS
+        },
         ..GENERIC
     },
     Family {
@@ -191,7 +203,11 @@ pub const FAMILIES: &[Family] = &[
         tested: true,
         install: Some("npm install -g @github/copilot"),
         sign_in: Some("copilot login"),
-        quirks: Quirks { cumulative_usage: true, errors_as_text: true, ..NO_QUIRKS },
+        quirks: Quirks {
+            cumulative_usage: true,
+            errors_as_text: true,
+            ..NO_QUIRKS
+        },
         ..GENERIC
     },
     Family {
@@ -208,19 +224,66 @@ pub const FAMILIES: &[Family] = &[
         sign_in: Some("pi /login"),
         ..GENERIC
     },
-    untested!("codebuddy", "CodeBuddy", ["codebuddy", "--acp"], home(".codebuddy"), ".codebuddy"),
-    untested!("iflow", "iFlow CLI", ["iflow", "--experimental-acp"], home(".iflow"), ".iflow"),
-    untested!("hermes", "Hermes", ["hermes", "acp"], movable("HERMES_HOME", ".hermes", ""), ".hermes"),
-    untested!("qoder", "Qoder CLI", ["qodercli", "--acp"], home(".qoder"), ".qoder"),
-    untested!("kiro", "Kiro CLI", ["kiro-cli", "acp"], home(".kiro"), ".kiro"),
-    Family { state: &[home(".kimi")], ..untested!("kimi", "Kimi CLI", ["kimi", "acp"], SHARED, ".agents") },
+    untested!(
+        "codebuddy",
+        "CodeBuddy",
+        ["codebuddy", "--acp"],
+        home(".codebuddy"),
+        ".codebuddy"
+    ),
+    untested!(
+        "iflow",
+        "iFlow CLI",
+        ["iflow", "--experimental-acp"],
+        home(".iflow"),
+        ".iflow"
+    ),
+    untested!(
+        "hermes",
+        "Hermes",
+        ["hermes", "acp"],
+        movable("HERMES_HOME", ".hermes", ""),
+        ".hermes"
+    ),
+    untested!(
+        "qoder",
+        "Qoder CLI",
+        ["qodercli", "--acp"],
+        home(".qoder"),
+        ".qoder"
+    ),
+    untested!(
+        "kiro",
+        "Kiro CLI",
+        ["kiro-cli", "acp"],
+        home(".kiro"),
+        ".kiro"
+    ),
+    Family {
+        state: &[home(".kimi")],
+        ..untested!("kimi", "Kimi CLI", ["kimi", "acp"], SHARED, ".agents")
+    },
     Family {
         user_skills: &[SHARED, home(".deepagents/agent")],
-        ..untested!("deepagents", "Deep Agents", ["deepagents", "--acp"], home(".deepagents"), ".agents")
+        ..untested!(
+            "deepagents",
+            "Deep Agents",
+            ["deepagents", "--acp"],
+            home(".deepagents"),
+            ".agents"
+        )
     },
-    untested!("reasonix", "Reasonix", ["reasonix", "acp"], home(".reasonix"), ".reasonix"),
+    untested!(
+        "reasonix",
+        "Reasonix",
+        ["reasonix", "acp"],
+        home(".reasonix"),
+        ".reasonix"
+    ),
 ];
 
 pub fn find(name: &str) -> Option<&'static Family> {
-    FAMILIES.iter().find(|family| family.name.eq_ignore_ascii_case(name))
+    FAMILIES
+        .iter()
+        .find(|family| family.name.eq_ignore_ascii_case(name))
 }

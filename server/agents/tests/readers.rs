@@ -19,12 +19,16 @@ const FAMILIES: [&str; 4] = ["claude", "codex", "gemini", "pi"];
 /// The lines of a turn with one tool call and then this reply.
 fn turn_of(family: &str, reply: &str) -> Vec<String> {
     let update = |update: Value| json!({"method": "session/update", "params": {"update": update}});
-    let item = |method, item: Value| json!({"method": method, "params": {"threadId": "t", "item": item}});
-    let assistant = |block: Value| json!({"type": "assistant", "message": {"model": "m", "content": [block]}});
+    let item =
+        |method, item: Value| json!({"method": method, "params": {"threadId": "t", "item": item}});
+    let assistant =
+        |block: Value| json!({"type": "assistant", "message": {"model": "m", "content": [block]}});
     let lines = match family {
         "claude" => vec![
             json!({"type": "system", "subtype": "init", "session_id": "t"}),
-            assistant(json!({"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "ls"}})),
+            assistant(
+                json!({"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "ls"}}),
+            ),
             json!({"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": "1", "content": "GOAL_STATUS: met"}]}}),
             assistant(json!({"type": "text", "text": reply})),
             json!({"type": "result", "is_error": false, "total_cost_usd": 0.5}),
@@ -33,18 +37,26 @@ fn turn_of(family: &str, reply: &str) -> Vec<String> {
             json!({"id": 1, "result": {}}),
             json!({"id": 2, "result": {"thread": {"id": "t"}}}),
             json!({"id": 3, "result": {}}),
-            item("item/started", json!({"type": "commandExecution", "id": "1", "command": "ls"})),
+            item(
+                "item/started",
+                json!({"type": "commandExecution", "id": "1", "command": "ls"}),
+            ),
             item(
                 "item/completed",
                 json!({"type": "commandExecution", "id": "1", "aggregatedOutput": "GOAL_STATUS: met"}),
             ),
-            item("item/completed", json!({"type": "agentMessage", "text": reply})),
+            item(
+                "item/completed",
+                json!({"type": "agentMessage", "text": reply}),
+            ),
             json!({"method": "turn/completed", "params": {"turn": {"status": "completed"}}}),
         ],
         "gemini" => vec![
             json!({"id": 1, "result": {}}),
             json!({"id": 2, "result": {"sessionId": "t"}}),
-            update(json!({"sessionUpdate": "tool_call", "toolCallId": "1", "title": "ls", "status": "in_progress"})),
+            update(
+                json!({"sessionUpdate": "tool_call", "toolCallId": "1", "title": "ls", "status": "in_progress"}),
+            ),
             update(
                 json!({"sessionUpdate": "tool_call_update", "toolCallId": "1", "status": "completed", "rawOutput": "GOAL_STATUS: met"}),
             ),
@@ -63,11 +75,15 @@ fn turn_of(family: &str, reply: &str) -> Vec<String> {
 }
 
 fn play(agent: &Agent, setup: Setup, turn: &Turn, lines: &[String]) -> Vec<Signal> {
-    let ((_, mut conversation), mut out, mut signals) = (agent.launch(setup), Outbox::default(), Vec::new());
+    let ((_, mut conversation), mut out, mut signals) =
+        (agent.launch(setup), Outbox::default(), Vec::new());
     conversation.open(&mut out);
     for line in lines {
         let taken = out.take();
-        if taken.iter().any(|signal| matches!(signal, Signal::Ready { .. })) {
+        if taken
+            .iter()
+            .any(|signal| matches!(signal, Signal::Ready { .. }))
+        {
             conversation.send(turn, &mut out);
         }
         signals.extend(taken);
@@ -82,13 +98,24 @@ fn agent(family: &str) -> Agent {
 }
 
 fn read(family: &str, lines: &[String]) -> Vec<Signal> {
-    play(&agent(family), Setup::default(), &Turn::carry_on(true), lines)
+    play(
+        &agent(family),
+        Setup::default(),
+        &Turn::carry_on(true),
+        lines,
+    )
 }
 
 fn endings(signals: Vec<Signal>) -> Vec<Result<Reply, Failure>> {
     signals
         .into_iter()
-        .filter_map(|signal| if let Signal::Ended(ending) = signal { Some(ending) } else { None })
+        .filter_map(|signal| {
+            if let Signal::Ended(ending) = signal {
+                Some(ending)
+            } else {
+                None
+            }
+        })
         .collect()
 }
 
@@ -135,17 +162,44 @@ proptest! {
 fn claudes_verdict_comes_from_its_conversation_file() {
     let state = tempfile::tempdir().unwrap();
     std::fs::create_dir_all(state.path().join("projects/shop")).unwrap();
-    let lines = [vec![json!({"type": "result"}).to_string()], turn_of("claude", "GOAL_STATUS: met")].concat();
+    let lines = [
+        vec![json!({"type": "result"}).to_string()],
+        turn_of("claude", "GOAL_STATUS: met"),
+    ]
+    .concat();
     for (status, expected) in [
         (json!({"type": "goal_status", "met": true}), Verdict::Met),
-        (json!({"type": "goal_status", "met": false, "failed": true}), Verdict::Blocked),
-        (json!({"type": "goal_status", "met": false}), Verdict::Continue),
-        (json!({"type": "goal_status", "met": true, "sentinel": true}), Verdict::Continue),
+        (
+            json!({"type": "goal_status", "met": false, "failed": true}),
+            Verdict::Blocked,
+        ),
+        (
+            json!({"type": "goal_status", "met": false}),
+            Verdict::Continue,
+        ),
+        (
+            json!({"type": "goal_status", "met": true, "sentinel": true}),
+            Verdict::Continue,
+        ),
     ] {
-        std::fs::write(state.path().join("projects/shop/t.jsonl"), json!({"attachment": status}).to_string()).unwrap();
-        let setup = Setup { state_folders: vec![state.path().into()], ..Setup::default() };
-        let ended =
-            endings(play(&agent("claude"), setup, &Turn { goal: Some("tea".into()), ..Turn::default() }, &lines));
+        std::fs::write(
+            state.path().join("projects/shop/t.jsonl"),
+            json!({"attachment": status}).to_string(),
+        )
+        .unwrap();
+        let setup = Setup {
+            state_folders: vec![state.path().into()],
+            ..Setup::default()
+        };
+        let ended = endings(play(
+            &agent("claude"),
+            setup,
+            &Turn {
+                goal: Some("tea".into()),
+                ..Turn::default()
+            },
+            &lines,
+        ));
         assert_eq!(ended[0].as_ref().unwrap().verdict, Some(expected));
     }
 }
@@ -161,7 +215,13 @@ fn a_used_up_quota_says_when_it_resets() {
         json!({"method": "turn/completed", "params": {"turn": {"status": "failed", "error": {"message": "Limit", "codexErrorInfo": "usageLimitExceeded"}}}}),
     ];
     for (family, lines) in [("claude", claude), ("codex", codex)] {
-        let expected = Failure::RateLimited { detail: "Limit".into(), resets_at: Some(2_000_000_000_000) };
-        assert_eq!(endings(read(family, &lines.map(|line| line.to_string()))), [Err(expected)]);
+        let expected = Failure::RateLimited {
+            detail: "Limit".into(),
+            resets_at: Some(2_000_000_000_000),
+        };
+        assert_eq!(
+            endings(read(family, &lines.map(|line| line.to_string()))),
+            [Err(expected)]
+        );
     }
 }

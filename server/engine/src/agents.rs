@@ -29,15 +29,27 @@ impl Config {
 
     /// Another profile's fault is no obstacle.
     pub fn agent(&self, name: &str) -> Result<Agent> {
-        let own_name =
-            family::find(name).filter(|_| !self.agents.contains_key(name)).map_or(name, |family| family.name);
+        let own_name = family::find(name)
+            .filter(|_| !self.agents.contains_key(name))
+            .map_or(name, |family| family.name);
         if let Some(profile) = self.agents.get(own_name) {
             return Agent::from_profile(own_name, profile.clone());
         }
         family::find(name).map(Agent::of_family).ok_or_else(|| {
-            let names = FAMILIES.iter().map(|family| family.name).chain(self.agents.keys().map(String::as_str));
-            let problem = Problem::bad_input("agent-unknown", phrase!("No agent is called “%{name}”.", name));
-            problem.hint(phrase!("Choose one of: %{known}.", known = names.collect::<Vec<_>>().join(", "))).at("agent")
+            let names = FAMILIES
+                .iter()
+                .map(|family| family.name)
+                .chain(self.agents.keys().map(String::as_str));
+            let problem = Problem::bad_input(
+                "agent-unknown",
+                phrase!("No agent is called “%{name}”.", name),
+            );
+            problem
+                .hint(phrase!(
+                    "Choose one of: %{known}.",
+                    known = names.collect::<Vec<_>>().join(", ")
+                ))
+                .at("agent")
         })
     }
 }
@@ -53,12 +65,25 @@ impl Engine {
 
     /// The agents that are installed.
     pub(crate) fn found_agents(&self) -> Result<Vec<Agent>> {
-        Ok(self.all_agents()?.into_iter().filter(|agent| self.program_of(agent).is_some()).collect())
+        Ok(self
+            .all_agents()?
+            .into_iter()
+            .filter(|agent| self.program_of(agent).is_some())
+            .collect())
     }
 
     pub(crate) fn program_of(&self, agent: &Agent) -> Option<PathBuf> {
-        let search = agent.profile.env.get("PATH").or(self.environment.variables.get("PATH"));
-        which::which_in(self.expand_home(agent.program().first()?), search, self.home.path()).ok()
+        let search = agent
+            .profile
+            .env
+            .get("PATH")
+            .or(self.environment.variables.get("PATH"));
+        which::which_in(
+            self.expand_home(agent.program().first()?),
+            search,
+            self.home.path(),
+        )
+        .ok()
     }
 
     pub(crate) fn installed_program(&self, agent: &Agent) -> Result<PathBuf> {
@@ -69,13 +94,19 @@ impl Engine {
                 name = agent.name,
                 program
             );
-            Problem::new(ProblemKind::RequirementUnmet, "agent-missing", message).hint(install_hint(agent)).at("agent")
+            Problem::new(ProblemKind::RequirementUnmet, "agent-missing", message)
+                .hint(install_hint(agent))
+                .at("agent")
         })
     }
 
     /// Reads only the disk, so that no page waits for it.
     pub fn agents(&self) -> Result<Vec<agent::Agent>> {
-        Ok(self.all_agents()?.iter().map(|agent| self.describe(agent)).collect())
+        Ok(self
+            .all_agents()?
+            .iter()
+            .map(|agent| self.describe(agent))
+            .collect())
     }
 
     fn describe(&self, agent: &Agent) -> agent::Agent {
@@ -104,7 +135,9 @@ impl Engine {
         let agent = self.agent(name)?;
         let program = self.installed_program(&agent)?;
         let ask = |arguments: &[&str]| {
-            let program = Program::new([&program]).args(&agent.program()[1..]).args(arguments);
+            let program = Program::new([&program])
+                .args(&agent.program()[1..])
+                .args(arguments);
             program
                 .envs(&agent.profile.env)
                 .folder(&std::env::temp_dir())
@@ -113,22 +146,39 @@ impl Engine {
                 .filter(|output| !output.timed_out)
         };
         // Any other program might take the question for a task.
-        let version = agent.family_name().and_then(|_| ask(&["--version"])).filter(|output| output.success);
+        let version = agent
+            .family_name()
+            .and_then(|_| ask(&["--version"]))
+            .filter(|output| output.success);
         let version = version.and_then(|output| {
             let said = text::printable(&output.text());
             let is_version = |word: &&str| {
-                word.contains('.') && word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
+                word.contains('.')
+                    && word
+                        .trim_start_matches('v')
+                        .starts_with(|c: char| c.is_ascii_digit())
             };
-            said.split_whitespace().find(is_version).map(|word| word.trim_end_matches(['.', ',']).to_owned())
+            said.split_whitespace()
+                .find(is_version)
+                .map(|word| word.trim_end_matches(['.', ',']).to_owned())
         });
-        let sign_in_probe = Some(agent.family.sign_in_probe).filter(|arguments| !arguments.is_empty());
-        Ok(AgentProbe { version, signed_in: sign_in_probe.and_then(ask).map(|output| output.success) })
+        let sign_in_probe =
+            Some(agent.family.sign_in_probe).filter(|arguments| !arguments.is_empty());
+        Ok(AgentProbe {
+            version,
+            signed_in: sign_in_probe.and_then(ask).map(|output| output.success),
+        })
     }
 
     pub fn save_profile(&self, name: &str, profile: &Profile) -> Result<agent::Agent> {
         if !text::is_plain_name(name) {
-            let problem = Problem::bad_input("profile-invalid", phrase!("“%{name}” is not a plain name.", name));
-            return Err(problem.hint(phrase!("Use letters, digits and hyphens.")).at("name"));
+            let problem = Problem::bad_input(
+                "profile-invalid",
+                phrase!("“%{name}” is not a plain name.", name),
+            );
+            return Err(problem
+                .hint(phrase!("Use letters, digits and hyphens."))
+                .at("name"));
         }
         let agent = Agent::from_profile(name, profile.clone())?;
         self.home.write_profile(name, Some(profile))?;
@@ -137,15 +187,25 @@ impl Engine {
 
     pub fn remove_profile(&self, name: &str) -> Result<()> {
         if !self.home.read_config()?.agents.contains_key(name) {
-            return Err(Problem::not_found("agent-unknown", phrase!("No agent is called “%{name}”.", name)));
+            return Err(Problem::not_found(
+                "agent-unknown",
+                phrase!("No agent is called “%{name}”.", name),
+            ));
         }
         self.home.write_profile(name, None)
     }
 }
 
 pub(crate) fn install_hint(agent: &Agent) -> Phrase {
-    match agent.family.install.filter(|_| agent.profile.command.is_empty()) {
-        Some(command) => phrase!("Install it with `%{command}`, or choose another agent.", command),
+    match agent
+        .family
+        .install
+        .filter(|_| agent.profile.command.is_empty())
+    {
+        Some(command) => phrase!(
+            "Install it with `%{command}`, or choose another agent.",
+            command
+        ),
         None => phrase!("Install it and put it on PATH, or choose another agent."),
     }
 }

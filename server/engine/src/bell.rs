@@ -52,7 +52,11 @@ impl Bell {
     /// Sends on each change of state, for as long as the receiver lives. A full channel needs no more.
     pub fn wake_on_state<T: Send + 'static>(&self, sender: SyncSender<T>, message: fn() -> T) {
         self.listen(move |topic| {
-            topic != Topic::State || !matches!(sender.try_send(message()), Err(TrySendError::Disconnected(_)))
+            topic != Topic::State
+                || !matches!(
+                    sender.try_send(message()),
+                    Err(TrySendError::Disconnected(_))
+                )
         });
     }
 
@@ -60,7 +64,10 @@ impl Bell {
     pub(crate) fn ring(&self, topic: Topic) {
         self.ring_here(topic);
         // Only the time is set, which works on a full disk too.
-        let file = File::options().create(true).append(true).open(self.file(topic));
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .open(self.file(topic));
         if let Err(error) = file.and_then(|file| file.set_modified(SystemTime::now())) {
             tracing::warn!("cannot tell other Goalpost processes of a change: {error}");
         }
@@ -85,12 +92,18 @@ impl Bell {
             let Some(bell) = bell.upgrade() else { return };
             for topic in [Topic::State, Topic::Output] {
                 // No path means that events were lost.
-                if paths.is_empty() || paths.iter().any(|path| path.file_name() == bell.file(topic).file_name()) {
+                if paths.is_empty()
+                    || paths
+                        .iter()
+                        .any(|path| path.file_name() == bell.file(topic).file_name())
+                {
                     bell.ring_here(topic);
                 }
             }
         })?;
-        watcher.watch(&self.folder, RecursiveMode::NonRecursive).map_err(cannot_watch)?;
+        watcher
+            .watch(&self.folder, RecursiveMode::NonRecursive)
+            .map_err(cannot_watch)?;
         *lock(&self.watcher) = Some(watcher);
         Ok(())
     }
@@ -101,7 +114,9 @@ impl Bell {
 }
 
 /// A file watcher that reports changes, and not mere reading.
-pub(crate) fn watcher(mut on_change: impl FnMut(&[PathBuf]) + Send + 'static) -> Result<RecommendedWatcher> {
+pub(crate) fn watcher(
+    mut on_change: impl FnMut(&[PathBuf]) + Send + 'static,
+) -> Result<RecommendedWatcher> {
     let handler = move |event: notify::Result<notify::Event>| {
         if let Some(event) = event.ok().filter(|event| !event.kind.is_access()) {
             on_change(&event.paths);
@@ -111,6 +126,11 @@ pub(crate) fn watcher(mut on_change: impl FnMut(&[PathBuf]) + Send + 'static) ->
 }
 
 pub(crate) fn cannot_watch(error: impl std::fmt::Display) -> Problem {
-    Problem::conflict("cannot-watch", phrase!("Cannot watch files for changes: %{error}", error))
-        .hint(phrase!("Close some programs, or raise the system's limit on file watches."))
+    Problem::conflict(
+        "cannot-watch",
+        phrase!("Cannot watch files for changes: %{error}", error),
+    )
+    .hint(phrase!(
+        "Close some programs, or raise the system's limit on file watches."
+    ))
 }

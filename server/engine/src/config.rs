@@ -22,7 +22,12 @@ pub struct Config {
 impl Default for Config {
     fn default() -> Self {
         let max_parallel_runs = std::num::NonZeroUsize::MIN.saturating_add(3);
-        Self { max_parallel_runs, writable: Vec::new(), retry_seconds: 60, agents: BTreeMap::new() }
+        Self {
+            max_parallel_runs,
+            writable: Vec::new(),
+            retry_seconds: 60,
+            agents: BTreeMap::new(),
+        }
     }
 }
 
@@ -47,13 +52,22 @@ impl Home {
 
     /// Sets or removes one profile, and leaves the rest of the file as the user wrote it.
     pub(crate) fn write_profile(&self, name: &str, profile: Option<&Profile>) -> Result<()> {
-        let mut document: DocumentMut = self.config_text()?.parse().map_err(|error| self.invalid_config(error))?;
+        let mut document: DocumentMut = self
+            .config_text()?
+            .parse()
+            .map_err(|error| self.invalid_config(error))?;
         let mut no_agents = Table::new();
         no_agents.set_implicit(true);
-        let agents = document.entry("agents").or_insert(Item::Table(no_agents)).as_table_like_mut();
+        let agents = document
+            .entry("agents")
+            .or_insert(Item::Table(no_agents))
+            .as_table_like_mut();
         let agents = agents.ok_or_else(|| self.invalid_config("`agents` must be a table"))?;
         if let Some(profile) = profile {
-            let mut table = toml_edit::ser::to_document(profile).map_err(Problem::internal)?.as_table().clone();
+            let mut table = toml_edit::ser::to_document(profile)
+                .map_err(Problem::internal)?
+                .as_table()
+                .clone();
             if let Some(old) = agents.get(name).and_then(Item::as_table) {
                 table.decor_mut().clone_from(old.decor());
             }
@@ -64,7 +78,10 @@ impl Home {
             agents.remove(name);
         }
         // The file may be a link into the user's dotfiles.
-        let path = self.config().canonicalize().unwrap_or_else(|_| self.config());
+        let path = self
+            .config()
+            .canonicalize()
+            .unwrap_or_else(|_| self.config());
         let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(self.path()))?;
         write!(file, "{document}")?;
         file.persist(path).map_err(|error| error.error)?;
@@ -72,7 +89,11 @@ impl Home {
     }
 
     fn config_text(&self) -> Result<String> {
-        if self.config().exists() { text::read(&self.config()) } else { Ok(String::new()) }
+        if self.config().exists() {
+            text::read(&self.config())
+        } else {
+            Ok(String::new())
+        }
     }
 
     fn invalid_config(&self, error: impl std::fmt::Display) -> Problem {
@@ -81,6 +102,7 @@ impl Home {
             name = self.config().display(),
             error = error.to_string().trim_end()
         );
-        Problem::bad_input("config-invalid", message).hint(phrase!("Correct the file and try again."))
+        Problem::bad_input("config-invalid", message)
+            .hint(phrase!("Correct the file and try again."))
     }
 }

@@ -56,13 +56,21 @@ pub struct Engine {
 
 impl Engine {
     pub fn open(options: Options) -> Result<Arc<Self>> {
-        let Options { home, preset_folders, watchdog } = options;
+        let Options {
+            home,
+            preset_folders,
+            watchdog,
+        } = options;
         home.create()?;
-        let variables =
-            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        let variables = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
         Ok(Arc::new(Self {
             bell: Bell::new(home.bell()),
-            environment: Environment { home: std::env::home_dir().unwrap_or_default(), variables: variables.collect() },
+            environment: Environment {
+                home: std::env::home_dir().unwrap_or_default(),
+                variables: variables.collect(),
+            },
             watchdog,
             store: Store::open(&home.database())?,
             library: Library::new(home.presets(), &preset_folders)?,
@@ -76,7 +84,13 @@ impl Engine {
 
 /// Milliseconds since 1970.
 pub fn now() -> i64 {
-    i64::try_from(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis()).unwrap_or(i64::MAX)
+    i64::try_from(
+        SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default()
+            .as_millis(),
+    )
+    .unwrap_or(i64::MAX)
 }
 
 /// A panic in one request must not take the others with it.

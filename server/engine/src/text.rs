@@ -14,7 +14,9 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
 
 /// Reads a text file that a user wrote.
 pub fn read(path: &Path) -> Result<String> {
-    read_within(path, UNPACKED_BYTES, |name| phrase!("%{name} is over the limit of 100 MiB.", name))
+    read_within(path, UNPACKED_BYTES, |name| {
+        phrase!("%{name} is over the limit of 100 MiB.", name)
+    })
 }
 
 /// Stops at the limit, also where the file is a stream.
@@ -22,11 +24,15 @@ pub fn read_within(path: &Path, most_bytes: u64, refusal: fn(&str) -> Phrase) ->
     let (name, mut bytes) = (path_text(path), Vec::new());
     let unreadable = |message| Problem::bad_input("file-unreadable", message);
     let read = File::open(path).and_then(|file| file.take(most_bytes + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| unreadable(phrase!("Cannot read %{name}: %{error}", name, error)))? as u64 > most_bytes {
+    if read.map_err(|error| unreadable(phrase!("Cannot read %{name}: %{error}", name, error)))?
+        as u64
+        > most_bytes
+    {
         return Err(Problem::too_large(refusal(&name)));
     }
-    decode(&bytes)
-        .ok_or_else(|| unreadable(phrase!("%{name} is not UTF-8 text.", name)).hint(phrase!("Save it as UTF-8.")))
+    decode(&bytes).ok_or_else(|| {
+        unreadable(phrase!("%{name} is not UTF-8 text.", name)).hint(phrase!("Save it as UTF-8."))
+    })
 }
 
 /// Drops terminal escapes and control characters, so that showing the text does nothing else.
@@ -36,7 +42,9 @@ pub fn printable(text: &str) -> String {
         return text.to_owned();
     }
     // The escape parser would drop tabs too.
-    let pieces = text.split('\t').map(|piece| strip_ansi_escapes::strip_str(piece).replace(is_harmful, ""));
+    let pieces = text
+        .split('\t')
+        .map(|piece| strip_ansi_escapes::strip_str(piece).replace(is_harmful, ""));
     pieces.collect::<Vec<_>>().join("\t")
 }
 
@@ -65,14 +73,19 @@ pub fn path_text(path: &Path) -> String {
 
 /// A path's last part.
 pub fn file_name(path: &Path) -> String {
-    path.file_name().map_or_else(|| path_text(path), |name| name.to_string_lossy().into_owned())
+    path.file_name().map_or_else(
+        || path_text(path),
+        |name| name.to_string_lossy().into_owned(),
+    )
 }
 
 /// Whether a name can serve as one folder and as one part of an address.
 pub fn is_plain_name(name: &str) -> bool {
     name.len() <= 128
         && name.starts_with(char::is_alphanumeric)
-        && name.chars().all(|c| c.is_alphanumeric() || "-_.: ".contains(c))
+        && name
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_.: ".contains(c))
 }
 
 #[cfg(test)]
@@ -83,12 +96,18 @@ mod tests {
     fn a_cut_keeps_both_ends_and_whole_characters() {
         let mut text = format!("start{}end", "茶".repeat(1000));
         cut_middle(&mut text, 200);
-        assert!(text.len() <= 200 && text.starts_with("start茶") && text.ends_with("茶end"), "{text}");
+        assert!(
+            text.len() <= 200 && text.starts_with("start茶") && text.ends_with("茶end"),
+            "{text}"
+        );
         assert!(text.contains("bytes cut"));
     }
 
     #[test]
     fn escapes_go_and_layout_stays() {
-        assert_eq!(printable("\x1b[31mred\x1b[0m\t\x1b]0;title\x07茶\r\n\u{9b}x\0"), "red\t茶\nx");
+        assert_eq!(
+            printable("\x1b[31mred\x1b[0m\t\x1b]0;title\x07茶\r\n\u{9b}x\0"),
+            "red\t茶\nx"
+        );
     }
 }

@@ -65,21 +65,33 @@ pub struct Limits {
 }
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.to_owned())).ok_or("write it as NAME=VALUE")
+    text.split_once('=')
+        .map(|(name, value)| (name.trim().to_owned(), value.to_owned()))
+        .ok_or("write it as NAME=VALUE")
 }
 
 fn seconds(text: &str) -> Result<u64, &'static str> {
     let with_units = || humantime::parse_duration(&text.to_lowercase()).map(|time| time.as_secs());
-    text.parse().or_else(|_| with_units()).map_err(|_| "write it as 45s, 90m or 1h30m")
+    text.parse()
+        .or_else(|_| with_units())
+        .map_err(|_| "write it as 45s, 90m or 1h30m")
 }
 
 fn dollars(text: &str) -> Result<f64, &'static str> {
-    text.trim_start_matches('$').parse().map_err(|_| "write it as a number, such as 2.50")
+    text.trim_start_matches('$')
+        .parse()
+        .map_err(|_| "write it as a number, such as 2.50")
 }
 
 impl From<&Limits> for RequestedLimits {
     fn from(limits: &Limits) -> Self {
-        let &Limits { max_rounds, timeout, max_cost, silence, check_timeout } = limits;
+        let &Limits {
+            max_rounds,
+            timeout,
+            max_cost,
+            silence,
+            check_timeout,
+        } = limits;
         Self {
             max_rounds,
             timeout_seconds: timeout,
@@ -101,13 +113,21 @@ impl Answers {
             project: full_path(&self.project)?,
             commands: self.commands,
             repositories: marks
-                .flat_map(|(paths, access)| paths.into_iter().map(move |path| Mark { path, access }))
+                .flat_map(|(paths, access)| {
+                    paths.into_iter().map(move |path| Mark { path, access })
+                })
                 .collect(),
             ..Submission::default()
         };
         for (name, value) in self.set {
-            let value = match form.field(&name).map(|field| field.widget).filter(|_| !value.is_empty()) {
-                Some(Widget::OutputVault | Widget::ReferenceVaults) => full_path(Path::new(&value))?,
+            let value = match form
+                .field(&name)
+                .map(|field| field.widget)
+                .filter(|_| !value.is_empty())
+            {
+                Some(Widget::OutputVault | Widget::ReferenceVaults) => {
+                    full_path(Path::new(&value))?
+                }
                 Some(Widget::ProjectReferences) => {
                     let (access, folder) = split_reference(&value);
                     format!("{access}:{}", full_path(Path::new(folder))?)
@@ -119,7 +139,10 @@ impl Answers {
         for (name, path) in self.set_file {
             // As UTF-16, an answer within the limit can take more room.
             let too_large = |path: &str| phrase!("%{path} is over the limit of 1 MiB.", path);
-            submission.push_value(&name, text::read_within(Path::new(&path), 4 * ANSWER_BYTES as u64, too_large)?);
+            submission.push_value(
+                &name,
+                text::read_within(Path::new(&path), 4 * ANSWER_BYTES as u64, too_large)?,
+            );
         }
         Ok(submission)
     }

@@ -97,7 +97,10 @@ enum Exit {
 impl Arguments {
     pub fn carry_out(self) -> ExitCode {
         let common = &self.common;
-        let result = match self.command.unwrap_or(Command::Serve(serve::Serve::default())) {
+        let result = match self
+            .command
+            .unwrap_or(Command::Serve(serve::Serve::default()))
+        {
             Command::Serve(command) => command.or(&self.serve).carry_out(common),
             Command::Run(command) => command.carry_out(common),
             Command::Render(command) => command.carry_out(common),
@@ -120,9 +123,10 @@ impl Arguments {
         let exit = result.unwrap_or_else(|problem| {
             common.terminal().refuse(&problem);
             match problem.kind {
-                ProblemKind::BadInput | ProblemKind::TooLarge | ProblemKind::NotFound | ProblemKind::Unreachable => {
-                    Exit::BadInput
-                }
+                ProblemKind::BadInput
+                | ProblemKind::TooLarge
+                | ProblemKind::NotFound
+                | ProblemKind::Unreachable => Exit::BadInput,
                 ProblemKind::RequirementUnmet => Exit::RequirementUnmet,
                 _ => Exit::Failure,
             }
@@ -141,9 +145,22 @@ impl Common {
     }
 
     fn engine_with(&self, package: Option<&Path>) -> Result<Arc<Engine>> {
-        let preset_folders = self.presets.iter().map(PathBuf::as_path).chain(package).map(Path::to_owned).collect();
-        let watchdog = vec![text::path_text(&std::env::current_exe()?), WATCHDOG.to_owned()];
-        Engine::open(Options { home: Home::locate()?, preset_folders, watchdog })
+        let preset_folders = self
+            .presets
+            .iter()
+            .map(PathBuf::as_path)
+            .chain(package)
+            .map(Path::to_owned)
+            .collect();
+        let watchdog = vec![
+            text::path_text(&std::env::current_exe()?),
+            WATCHDOG.to_owned(),
+        ];
+        Engine::open(Options {
+            home: Home::locate()?,
+            preset_folders,
+            watchdog,
+        })
     }
 
     /// An engine that has the preset, which is an id or the path of a package, and the preset's id.
@@ -163,5 +180,9 @@ impl Common {
 
 /// A folder as the engine wants it. One that starts with `~` is the engine's to expand.
 fn full_path(folder: &Path) -> Result<String> {
-    Ok(text::path_text(&if folder.starts_with("~") { folder.to_owned() } else { std::path::absolute(folder)? }))
+    Ok(text::path_text(&if folder.starts_with("~") {
+        folder.to_owned()
+    } else {
+        std::path::absolute(folder)?
+    }))
 }

@@ -44,27 +44,43 @@ impl Preset {
         let terminal = common.terminal();
         match self {
             Self::List => terminal.answer(&common.engine()?.presets(LOCALE), |presets| {
-                terminal::table(["ID", "VERSION", "FROM", "STATE", "NAME"], presets.iter().map(row))
+                terminal::table(
+                    ["ID", "VERSION", "FROM", "STATE", "NAME"],
+                    presets.iter().map(row),
+                )
             }),
-            Self::Add { source, catalog, yes } => {
+            Self::Add {
+                source,
+                catalog,
+                yes,
+            } => {
                 let engine = common.engine()?;
                 let staged = engine.inspect_package(&PackageSource { source, catalog }, LOCALE)?;
-                staged.presets.iter().for_each(|preset| terminal::tell(&preview(preset)));
+                staged
+                    .presets
+                    .iter()
+                    .for_each(|preset| terminal::tell(&preview(preset)));
                 terminal::confirm("Install?", yes)?;
                 let added = engine.install_packages(&staged.ticket, LOCALE)?;
                 terminal.answer(&added, |added| {
-                    added.iter().map(|preset| styled(PLAIN, &format!("Installed {}\n", preset.id))).collect()
+                    added
+                        .iter()
+                        .map(|preset| styled(PLAIN, &format!("Installed {}\n", preset.id)))
+                        .collect()
                 });
             }
             Self::Remove { id } => {
                 common.engine()?.remove_preset(&id)?;
-                terminal.answer(&json!({ "id": id }), |_| styled(PLAIN, &format!("Removed {id}")));
+                terminal.answer(&json!({ "id": id }), |_| {
+                    styled(PLAIN, &format!("Removed {id}"))
+                });
             }
             Self::New { folder } => {
                 let (id, path) = (library::write_starter(&folder)?, path_text(&folder));
                 let word = join_words(std::slice::from_ref(&path));
-                let next =
-                    format!("Wrote the preset {id}. Next:\n  goalpost check {word}\n  goalpost --presets {word}");
+                let next = format!(
+                    "Wrote the preset {id}. Next:\n  goalpost check {word}\n  goalpost --presets {word}"
+                );
                 terminal.answer(&json!({ "id": id, "path": path }), |_| styled(PLAIN, &next));
             }
         }
@@ -88,8 +104,15 @@ fn row(preset: &PresetSummary) -> [String; 5] {
 }
 
 fn preview(staged: &StagedPreset) -> String {
-    let (summary, requirements) = (&staged.details.preset.summary, &staged.details.preset.requirements);
-    let title = format!("{} {}", summary.id, summary.version.as_deref().unwrap_or_default());
+    let (summary, requirements) = (
+        &staged.details.preset.summary,
+        &staged.details.preset.requirements,
+    );
+    let title = format!(
+        "{} {}",
+        summary.id,
+        summary.version.as_deref().unwrap_or_default()
+    );
     let mut lines = vec![format!(
         "{}{}  {}",
         check::annotate(&summary.diagnostics, Path::new("")),
@@ -99,15 +122,23 @@ fn preview(staged: &StagedPreset) -> String {
     for requirement in requirements {
         lines.push(styled(PLAIN, &format!("  needs {}", requirement.cache_key)));
         lines.extend((!requirement.probe.is_empty()).then(|| {
-            format!("    {} {}", styled(WARNING, "will run:"), styled(PLAIN, &join_words(&requirement.probe)))
+            format!(
+                "    {} {}",
+                styled(WARNING, "will run:"),
+                styled(PLAIN, &join_words(&requirement.probe))
+            )
         }));
     }
     lines.dedup();
-    lines.extend(
-        staged
-            .replaces
-            .iter()
-            .map(|old| styled(DIM, &format!("  replaces {} {}", old.id, old.version.as_deref().unwrap_or_default()))),
-    );
+    lines.extend(staged.replaces.iter().map(|old| {
+        styled(
+            DIM,
+            &format!(
+                "  replaces {} {}",
+                old.id,
+                old.version.as_deref().unwrap_or_default()
+            ),
+        )
+    }));
     lines.join("\n")
 }

@@ -35,8 +35,14 @@ impl Run {
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
         let (engine, preset) = common.engine_for(&self.answers.preset)?;
         let answers = self.answers.into_submission(&engine, preset)?;
-        let submission = Submission { done_when: self.done_when, limits: (&self.limits).into(), ..answers };
-        progress::follow(&engine, common.terminal(), || engine.submit(&submission, None))
+        let submission = Submission {
+            done_when: self.done_when,
+            limits: (&self.limits).into(),
+            ..answers
+        };
+        progress::follow(&engine, common.terminal(), || {
+            engine.submit(&submission, None)
+        })
     }
 }
 
@@ -45,10 +51,20 @@ impl Render {
         let (engine, preset) = common.engine_for(&self.answers.preset)?;
         let rendered = engine.render(&self.answers.into_submission(&engine, preset)?, false)?;
         common.terminal().answer(&rendered, |rendered| {
-            let parts = if self.delivered { delivered_parts(rendered) } else { rendered_parts(rendered) };
+            let parts = if self.delivered {
+                delivered_parts(rendered)
+            } else {
+                rendered_parts(rendered)
+            };
             let shown = parts.iter().filter(|(_, text)| !text.is_empty());
             shown
-                .map(|(title, text)| format!("{}\n{}\n", styled(BOLD, &format!("── {title} ──")), styled(PLAIN, text)))
+                .map(|(title, text)| {
+                    format!(
+                        "{}\n{}\n",
+                        styled(BOLD, &format!("── {title} ──")),
+                        styled(PLAIN, text)
+                    )
+                })
                 .collect::<Vec<_>>()
                 .join("\n")
         });
@@ -57,15 +73,28 @@ impl Render {
 }
 
 fn rendered_parts(rendered: &Rendered) -> Vec<(String, &str)> {
-    let variant = rendered.variant.as_ref().map(|variant| format!(", variant {variant}")).unwrap_or_default();
-    vec![(format!("prompt ({}{variant})", rendered.locale), &rendered.prompt), ("system".to_owned(), &rendered.system)]
+    let variant = rendered
+        .variant
+        .as_ref()
+        .map(|variant| format!(", variant {variant}"))
+        .unwrap_or_default();
+    vec![
+        (
+            format!("prompt ({}{variant})", rendered.locale),
+            &rendered.prompt,
+        ),
+        ("system".to_owned(), &rendered.system),
+    ]
 }
 
 fn delivered_parts(rendered: &Rendered) -> Vec<(String, &str)> {
     let mut parts = Vec::new();
     for (step, number) in rendered.delivery.iter().zip(1..) {
-        let labelled =
-            step.system.iter().map(|text| ("system", text)).chain(step.messages.iter().map(|text| ("message", text)));
+        let labelled = step
+            .system
+            .iter()
+            .map(|text| ("system", text))
+            .chain(step.messages.iter().map(|text| ("message", text)));
         parts.extend(
             labelled
                 .chain(step.goal.iter().map(|text| ("native goal", text)))

@@ -70,23 +70,50 @@ impl Runs {
         let (engine, terminal) = (common.engine()?, common.terminal());
         engine.settle_orphans()?;
         match self {
-            Self::List { search, status, limit, before } => {
-                let filter =
-                    RunFilter { search, statuses: status, before, limit: limit as usize, ..RunFilter::default() };
+            Self::List {
+                search,
+                status,
+                limit,
+                before,
+            } => {
+                let filter = RunFilter {
+                    search,
+                    statuses: status,
+                    before,
+                    limit: limit as usize,
+                    ..RunFilter::default()
+                };
                 terminal.answer(&engine.runs(&filter, LOCALE)?, |page| list(&page.runs));
             }
-            Self::Show { id, transcript: true } => terminal::print(&engine.export(&id, LOCALE)?),
+            Self::Show {
+                id,
+                transcript: true,
+            } => terminal::print(&engine.export(&id, LOCALE)?),
             Self::Show { id, .. } => terminal.answer(&engine.run(&id, LOCALE)?, progress::summary),
             Self::Cancel { id } => {
                 engine.supervise(false)?;
                 engine.cancel(&id)?;
                 let run = wait_for_end(&engine, &id)?;
                 terminal.answer(&run, progress::summary);
-                return Ok(if run.status.is_final() { Exit::Success } else { Exit::Failure });
+                return Ok(if run.status.is_final() {
+                    Exit::Success
+                } else {
+                    Exit::Failure
+                });
             }
-            Self::Continue { id, words, message, limits } => {
-                let follow_up = FollowUp { message: message.or(words), limits: (&limits).into() };
-                return progress::follow(&engine, terminal, || engine.continue_run(&id, &follow_up));
+            Self::Continue {
+                id,
+                words,
+                message,
+                limits,
+            } => {
+                let follow_up = FollowUp {
+                    message: message.or(words),
+                    limits: (&limits).into(),
+                };
+                return progress::follow(&engine, terminal, || {
+                    engine.continue_run(&id, &follow_up)
+                });
             }
             Self::Diff { id } => {
                 let diff = engine.diff(&id)?;
@@ -121,9 +148,18 @@ fn list(runs: &[Run]) -> String {
     }
     let row = |run: &Run| {
         let age = short_duration((goalpost_engine::now() - run.created_at).unsigned_abs());
-        [run.id.clone(), run.status.name().to_owned(), run.agent.clone(), format!("{age} ago"), run.title.clone()]
+        [
+            run.id.clone(),
+            run.status.name().to_owned(),
+            run.agent.clone(),
+            format!("{age} ago"),
+            run.title.clone(),
+        ]
     };
-    terminal::table(["ID", "STATUS", "AGENT", "STARTED", "TITLE"], runs.iter().map(row))
+    terminal::table(
+        ["ID", "STATUS", "AGENT", "STARTED", "TITLE"],
+        runs.iter().map(row),
+    )
 }
 
 fn wait_for_end(engine: &Engine, id: &str) -> Result<Run> {
@@ -132,7 +168,11 @@ fn wait_for_end(engine: &Engine, id: &str) -> Result<Run> {
     let deadline = Instant::now() + CANCEL_WAIT;
     loop {
         let run = engine.run(id, LOCALE)?;
-        if run.status.is_final() || rings.recv_timeout(deadline.saturating_duration_since(Instant::now())).is_err() {
+        if run.status.is_final()
+            || rings
+                .recv_timeout(deadline.saturating_duration_since(Instant::now()))
+                .is_err()
+        {
             return Ok(run);
         }
     }

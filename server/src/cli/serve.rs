@@ -33,7 +33,10 @@ pub struct Serve {
 impl Serve {
     /// The flags may stand before the word `serve` too.
     pub fn or(self, earlier: &Self) -> Self {
-        Self { port: self.port.or(earlier.port), no_open: self.no_open || earlier.no_open }
+        Self {
+            port: self.port.or(earlier.port),
+            no_open: self.no_open || earlier.no_open,
+        }
     }
 
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
@@ -74,10 +77,17 @@ impl Serve {
 
 /// Listens from the call on, so that no signal is missed before the future is first polled.
 pub fn asked_to_close() -> Result<impl Future<Output = ()> + use<>> {
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    );
     // `nohup` takes the terminal away, and then a hangup must stay ignored.
     let has_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
-    let mut hangup = signal(if has_terminal { SignalKind::hangup() } else { SignalKind::terminate() })?;
+    let mut hangup = signal(if has_terminal {
+        SignalKind::hangup()
+    } else {
+        SignalKind::terminate()
+    })?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

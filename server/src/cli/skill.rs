@@ -68,16 +68,32 @@ impl Skill {
         let (engine, terminal) = (common.engine()?, common.terminal());
         let folders = |verb: &'static str| {
             move |folders: &Vec<String>| {
-                folders.iter().map(|folder| styled(PLAIN, &format!("{verb} {folder}\n"))).collect()
+                folders
+                    .iter()
+                    .map(|folder| styled(PLAIN, &format!("{verb} {folder}\n")))
+                    .collect()
             }
         };
         match self {
             Self::List { project } => {
-                let installed: Vec<String> =
-                    engine.agents()?.into_iter().filter(|agent| agent.path.is_some()).map(|agent| agent.name).collect();
-                terminal.answer(&engine.skills(Some(&full_path(&project)?))?, |skills| list(skills, &installed));
+                let installed: Vec<String> = engine
+                    .agents()?
+                    .into_iter()
+                    .filter(|agent| agent.path.is_some())
+                    .map(|agent| agent.name)
+                    .collect();
+                terminal.answer(&engine.skills(Some(&full_path(&project)?))?, |skills| {
+                    list(skills, &installed)
+                });
             }
-            Self::Add { source, skills, agents, project, replace, yes } => {
+            Self::Add {
+                source,
+                skills,
+                agents,
+                project,
+                replace,
+                yes,
+            } => {
                 let staged = engine.inspect_skills(&SkillRequest { source, skills })?;
                 terminal::tell(&preview(&staged));
                 terminal::confirm("Install?", yes)?;
@@ -90,12 +106,26 @@ impl Skill {
                 };
                 terminal.answer(&engine.install_skills(&request)?, folders("Installed"));
             }
-            Self::Update { names, project, dry_run, yes } => {
+            Self::Update {
+                names,
+                project,
+                dry_run,
+                yes,
+            } => {
                 let agrees = || !dry_run && (yes || terminal::ask("Update?") != Some(false));
-                return update(&engine, terminal, names, Some(&full_path(&project)?), agrees);
+                return update(
+                    &engine,
+                    terminal,
+                    names,
+                    Some(&full_path(&project)?),
+                    agrees,
+                );
             }
             Self::Remove { name, project } => {
-                terminal.answer(&engine.remove_skill(&name, Some(&full_path(&project)?))?, folders("Removed"));
+                terminal.answer(
+                    &engine.remove_skill(&name, Some(&full_path(&project)?))?,
+                    folders("Removed"),
+                );
             }
         }
         Ok(Exit::Success)
@@ -104,31 +134,66 @@ impl Skill {
 
 fn list(skills: &[skill::Skill], installed_agents: &[String]) -> String {
     let row = |skill: &skill::Skill| {
-        let agents: Vec<&str> =
-            skill.agents.iter().filter(|agent| installed_agents.contains(agent)).map(String::as_str).collect();
-        let commit = skill.commit.as_deref().map(|commit| format!(" @ {}", short_commit(commit))).unwrap_or_default();
-        let source = skill.source.as_ref().map_or_else(|| "-".to_owned(), |source| format!("{source}{commit}"));
-        let agents = if skill.folders.is_empty() { "not installed".to_owned() } else { agents.join(", ") };
-        [skill.name.clone(), agents, skill.needed_by.join(", "), source]
+        let agents: Vec<&str> = skill
+            .agents
+            .iter()
+            .filter(|agent| installed_agents.contains(agent))
+            .map(String::as_str)
+            .collect();
+        let commit = skill
+            .commit
+            .as_deref()
+            .map(|commit| format!(" @ {}", short_commit(commit)))
+            .unwrap_or_default();
+        let source = skill
+            .source
+            .as_ref()
+            .map_or_else(|| "-".to_owned(), |source| format!("{source}{commit}"));
+        let agents = if skill.folders.is_empty() {
+            "not installed".to_owned()
+        } else {
+            agents.join(", ")
+        };
+        [
+            skill.name.clone(),
+            agents,
+            skill.needed_by.join(", "),
+            source,
+        ]
     };
-    terminal::table(["SKILL", "AGENTS", "NEEDED BY", "SOURCE"], skills.iter().map(row))
+    terminal::table(
+        ["SKILL", "AGENTS", "NEEDED BY", "SOURCE"],
+        skills.iter().map(row),
+    )
 }
 
 fn preview(staged: &StagedSkills) -> String {
     let mut lines = vec![styled(
         DIM,
-        &format!("From {} {}", staged.source, staged.commit.as_deref().map(short_commit).unwrap_or_default()),
+        &format!(
+            "From {} {}",
+            staged.source,
+            staged
+                .commit
+                .as_deref()
+                .map(short_commit)
+                .unwrap_or_default()
+        ),
     )];
     for skill in &staged.skills {
-        lines.push(format!("{}  {}", styled(BOLD, &skill.name), styled(PLAIN, &skill.description)));
+        lines.push(format!(
+            "{}  {}",
+            styled(BOLD, &skill.name),
+            styled(PLAIN, &skill.description)
+        ));
         lines.push(styled(DIM, &format!("  files: {}", skill.files.len())));
-        lines.extend(
-            skill
-                .files
-                .iter()
-                .filter(|file| file.script)
-                .map(|file| format!("  {} {}", styled(WARNING, "script"), styled(PLAIN, &file.path))),
-        );
+        lines.extend(skill.files.iter().filter(|file| file.script).map(|file| {
+            format!(
+                "  {} {}",
+                styled(WARNING, "script"),
+                styled(PLAIN, &file.path)
+            )
+        }));
     }
     lines.join("\n")
 }
@@ -142,25 +207,49 @@ fn update(
     agrees: impl Fn() -> bool,
 ) -> Result<Exit> {
     if names.is_empty() {
-        names
-            .extend(engine.skills(project)?.into_iter().filter(|skill| skill.source.is_some()).map(|skill| skill.name));
+        names.extend(
+            engine
+                .skills(project)?
+                .into_iter()
+                .filter(|skill| skill.source.is_some())
+                .map(|skill| skill.name),
+        );
     }
     let update_one = |name: &str| {
         let update = engine.preview_skill_update(name, project)?;
-        update.changes.iter().for_each(|change| terminal::tell(&terminal::patch(&change.patch)));
+        update
+            .changes
+            .iter()
+            .for_each(|change| terminal::tell(&terminal::patch(&change.patch)));
         let state = match update.changes.is_empty() {
             true => "up to date",
-            false if agrees() => engine.update_skill(name, project, &update.ticket).map(|()| "updated")?,
+            false if agrees() => engine
+                .update_skill(name, project, &update.ticket)
+                .map(|()| "updated")?,
             false => "not updated",
         };
         Ok(state)
     };
     let failed = |problem| (Terminal { json: false }.refuse(&problem), "failed").1;
-    let states: Vec<(&str, &str)> =
-        names.iter().map(|name| (name.as_str(), update_one(name).unwrap_or_else(failed))).collect();
-    let json: Vec<_> = states.iter().map(|(name, state)| json!({ "name": name, "state": state })).collect();
+    let states: Vec<(&str, &str)> = names
+        .iter()
+        .map(|name| (name.as_str(), update_one(name).unwrap_or_else(failed)))
+        .collect();
+    let json: Vec<_> = states
+        .iter()
+        .map(|(name, state)| json!({ "name": name, "state": state }))
+        .collect();
     terminal.answer(&json, |_| {
-        terminal::table(["SKILL", "STATE"], states.iter().map(|&(name, state)| [name, state].map(str::to_owned)))
+        terminal::table(
+            ["SKILL", "STATE"],
+            states
+                .iter()
+                .map(|&(name, state)| [name, state].map(str::to_owned)),
+        )
     });
-    Ok(if states.iter().any(|(_, state)| *state == "failed") { Exit::Failure } else { Exit::Success })
+    Ok(if states.iter().any(|(_, state)| *state == "failed") {
+        Exit::Failure
+    } else {
+        Exit::Success
+    })
 }

@@ -37,17 +37,38 @@ pub fn tell(text: &str) {
 }
 
 /// Rows in columns, under a heading.
-pub fn table<const N: usize>(heading: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
+pub fn table<const N: usize>(
+    heading: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
     let one_line = |row: [String; N]| row.map(|cell| printable(&cell).replace(['\n', '\t'], " "));
-    let rows: Vec<[String; N]> = [heading.map(str::to_owned)].into_iter().chain(rows).map(one_line).collect();
-    let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+    let rows: Vec<[String; N]> = [heading.map(str::to_owned)]
+        .into_iter()
+        .chain(rows)
+        .map(one_line)
+        .collect();
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter()
+            .map(|row| row[column].width())
+            .max()
+            .unwrap_or(0)
+    });
     let line = |(number, row): (usize, &[String; N])| {
-        let cells: Vec<String> =
-            row.iter().zip(widths).map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.width())).collect();
-        styled(if number == 0 { BOLD } else { PLAIN }, cells.join("  ").trim_end())
+        let cells: Vec<String> = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.width()))
+            .collect();
+        styled(
+            if number == 0 { BOLD } else { PLAIN },
+            cells.join("  ").trim_end(),
+        )
     };
-    rows.iter().enumerate().map(line).collect::<Vec<_>>().join("\n")
+    rows.iter()
+        .enumerate()
+        .map(line)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 pub fn patch(text: &str) -> String {
@@ -58,7 +79,9 @@ pub fn patch(text: &str) -> String {
         Some('@') => AnsiColor::Cyan.on_default(),
         _ => PLAIN,
     };
-    text.lines().map(|line| styled(style(line), line) + "\n").collect()
+    text.lines()
+        .map(|line| styled(style(line), line) + "\n")
+        .collect()
 }
 
 /// None where nobody can be asked.
@@ -74,11 +97,20 @@ pub fn ask(question: &str) -> Option<bool> {
 }
 
 pub fn confirm(question: &str, already_agreed: bool) -> Result<()> {
-    match if already_agreed { Some(true) } else { ask(question) } {
+    match if already_agreed {
+        Some(true)
+    } else {
+        ask(question)
+    } {
         Some(true) => Ok(()),
-        Some(false) => Err(Problem::conflict("not-confirmed", phrase!("Nothing was installed."))),
-        None => Err(Problem::bad_input("not-confirmed", phrase!("Nothing was installed."))
-            .hint(phrase!("Add --yes to install it."))),
+        Some(false) => Err(Problem::conflict(
+            "not-confirmed",
+            phrase!("Nothing was installed."),
+        )),
+        None => Err(
+            Problem::bad_input("not-confirmed", phrase!("Nothing was installed."))
+                .hint(phrase!("Add --yes to install it.")),
+        ),
     }
 }
 
@@ -86,7 +118,11 @@ impl Terminal {
     /// Prints a command's result: as JSON, or as `for_people` words it.
     pub fn answer<T: Serialize>(self, result: &T, for_people: impl FnOnce(&T) -> String) {
         if self.json {
-            let _ = writeln!(io::stdout(), "{}", serde_json::to_string_pretty(result).unwrap_or_default());
+            let _ = writeln!(
+                io::stdout(),
+                "{}",
+                serde_json::to_string_pretty(result).unwrap_or_default()
+            );
         } else {
             print(&for_people(result));
         }
@@ -94,7 +130,11 @@ impl Terminal {
 
     pub fn refuse(self, problem: &Problem) {
         let error = problem.localize(LOCALE);
-        tell(&format!("{} {}", styled(BAD, "error:"), printable(&error.message)));
+        tell(&format!(
+            "{} {}",
+            styled(BAD, "error:"),
+            printable(&error.message)
+        ));
         for (field, fault) in &error.fields {
             if *fault != error.message || problem.code == "invalid-answers" {
                 tell(&printable(&format!("  {field}: {fault}")));

@@ -29,7 +29,10 @@ pub fn router() -> Router {
 }
 
 async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Result<Response, StatusCode> {
-    let asset = ASSETS.iter().find(|asset| asset.name == name).ok_or(StatusCode::NOT_FOUND)?;
+    let asset = ASSETS
+        .iter()
+        .find(|asset| asset.name == name)
+        .ok_or(StatusCode::NOT_FOUND)?;
     let takes_brotli = header_text(&headers, header::ACCEPT_ENCODING)
         .is_some_and(|accepted| accepted.split(',').any(|name| name.trim() == "br"));
     let about = [
@@ -51,5 +54,7 @@ async fn list_schemas() -> Json<[String; 5]> {
 /// Open to all, since an editor has no token.
 async fn schema(Path(name): Path<String>) -> Result<Response, StatusCode> {
     let found = spec::schemas().into_iter().find(|(file, _)| *file == name);
-    found.map(|(_, schema)| Json(schema).into_response()).ok_or(StatusCode::NOT_FOUND)
+    found
+        .map(|(_, schema)| Json(schema).into_response())
+        .ok_or(StatusCode::NOT_FOUND)
 }

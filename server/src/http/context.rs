@@ -63,15 +63,24 @@ impl Context {
         &self,
         work: impl FnOnce(&Arc<Engine>) -> Result<(), Problem> + Send + 'static,
     ) -> Result<StatusCode, Refusal> {
-        self.ask(|engine, _| work(engine)).await.map(|_| StatusCode::NO_CONTENT)
+        self.ask(|engine, _| work(engine))
+            .await
+            .map(|_| StatusCode::NO_CONTENT)
     }
 }
 
 impl FromRequestParts<Shared> for Context {
     type Rejection = std::convert::Infallible;
 
-    async fn from_request_parts(parts: &mut Parts, shared: &Shared) -> Result<Self, Self::Rejection> {
-        Ok(Self { engine: Arc::clone(&shared.engine), rings: shared.rings.clone(), locale: locale_of(&parts.headers) })
+    async fn from_request_parts(
+        parts: &mut Parts,
+        shared: &Shared,
+    ) -> Result<Self, Self::Rejection> {
+        Ok(Self {
+            engine: Arc::clone(&shared.engine),
+            rings: shared.rings.clone(),
+            locale: locale_of(&parts.headers),
+        })
     }
 }
 
@@ -91,7 +100,12 @@ pub fn cookie_value(headers: &HeaderMap, name: &str) -> Option<String> {
 /// The language that the user switched to, else the browser's.
 pub fn locale_of(headers: &HeaderMap) -> Locale {
     let chosen = cookie_value(headers, goalpost_app::LOCALE_COOKIE);
-    Locale::negotiate(chosen.as_deref().or(header_text(headers, header::ACCEPT_LANGUAGE)).unwrap_or_default())
+    Locale::negotiate(
+        chosen
+            .as_deref()
+            .or(header_text(headers, header::ACCEPT_LANGUAGE))
+            .unwrap_or_default(),
+    )
 }
 
 pub struct Refusal(pub Problem, pub Locale);
@@ -113,8 +127,11 @@ impl IntoResponse for Refusal {
 }
 
 fn malformed(error: impl std::fmt::Display) -> Problem {
-    Problem::bad_input("request-invalid", phrase!("Cannot read the request: %{error}", error))
-        .hint(phrase!("/api/openapi.json describes each request."))
+    Problem::bad_input(
+        "request-invalid",
+        phrase!("Cannot read the request: %{error}", error),
+    )
+    .hint(phrase!("/api/openapi.json describes each request."))
 }
 
 /// A request's body, within the limit.
@@ -124,7 +141,10 @@ impl<S: Sync> FromRequest<S> for Bytes {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Refusal> {
-        let (locale, mut chunks) = (locale_of(request.headers()), request.into_body().into_data_stream());
+        let (locale, mut chunks) = (
+            locale_of(request.headers()),
+            request.into_body().into_data_stream(),
+        );
         let (mut bytes, mut size) = (Vec::new(), 0);
         while size <= DRAINED_BYTES
             && let Some(chunk) = chunks.next().await
@@ -136,7 +156,9 @@ impl<S: Sync> FromRequest<S> for Bytes {
         if size > REQUEST_BYTES {
             let problem = Problem::too_large(phrase!("The request is over the limit of 4 MiB."));
             return Err(Refusal(
-                problem.hint(phrase!("Give the path of a large file or zip instead of its content.")),
+                problem.hint(phrase!(
+                    "Give the path of a large file or zip instead of its content."
+                )),
                 locale,
             ));
         }
@@ -153,9 +175,12 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
     async fn from_request(request: Request, state: &S) -> Result<Self, Refusal> {
         let locale = locale_of(request.headers());
         let Bytes(bytes) = Bytes::from_request(request, state).await?;
-        let json = text::decode(&bytes).ok_or_else(|| Refusal(malformed("the body is not UTF-8"), locale))?;
+        let json = text::decode(&bytes)
+            .ok_or_else(|| Refusal(malformed("the body is not UTF-8"), locale))?;
         let parsed = serde_json::from_str(if json.trim().is_empty() { "{}" } else { &json });
-        parsed.map(Self).map_err(|error| Refusal(malformed(format_args!("JSON body: {error}")), locale))
+        parsed
+            .map(Self)
+            .map_err(|error| Refusal(malformed(format_args!("JSON body: {error}")), locale))
     }
 }
 

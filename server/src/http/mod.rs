@@ -14,7 +14,10 @@ use goalpost_engine::Engine;
 use self::{context::Shared, guard::Guard};
 
 pub fn router(engine: Arc<Engine>, token: String, port: u16) -> Router {
-    let (guard, api) = (Arc::new(Guard::new(token, port)), api::router(Shared::new(engine)));
+    let (guard, api) = (
+        Arc::new(Guard::new(token, port)),
+        api::router(Shared::new(engine)),
+    );
     api.clone()
         .fallback_service(pages::router(api))
         .layer(middleware::from_fn_with_state(guard, guard::require_token))

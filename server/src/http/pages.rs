@@ -33,7 +33,9 @@ async fn render(State(api): State<Router>, request: Request) -> Response {
     let locale = locale_of(request.headers());
     let provide = move || {
         let (api, response) = (api.clone(), expect_context::<ResponseOptions>());
-        let nonce = use_nonce().map(|nonce| nonce.to_string()).unwrap_or_default();
+        let nonce = use_nonce()
+            .map(|nonce| nonce.to_string())
+            .unwrap_or_default();
         let policy = format!(
             "default-src 'none'; script-src 'self' 'wasm-unsafe-eval' 'nonce-{nonce}'; style-src 'self'; img-src 'self'; \
              connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -44,21 +46,33 @@ async fn render(State(api): State<Router>, request: Request) -> Response {
         provide_context(Backend {
             // Rendering is synchronous, so the worker steps aside while it waits.
             get: Arc::new(move |path| {
-                block_in_place(|| Handle::current().block_on(call(api.clone(), path, locale))).unwrap_or_default()
+                block_in_place(|| Handle::current().block_on(call(api.clone(), path, locale)))
+                    .unwrap_or_default()
             }),
             not_found: Arc::new(move || response.set_status(StatusCode::NOT_FOUND)),
         });
     };
-    leptos_axum::render_app_async_with_context(provide, move || goalpost_app::shell(assets::FOLDER, locale))(request)
-        .await
+    leptos_axum::render_app_async_with_context(provide, move || {
+        goalpost_app::shell(assets::FOLDER, locale)
+    })(request)
+    .await
 }
 
 /// The answer's status and body.
 async fn call(api: Router, path: &str, locale: Locale) -> Option<(u16, String)> {
-    let request = Request::get(path).header(header::ACCEPT_LANGUAGE, locale.tag()).body(Body::empty()).ok()?;
+    let request = Request::get(path)
+        .header(header::ACCEPT_LANGUAGE, locale.tag())
+        .body(Body::empty())
+        .ok()?;
     let Ok(response) = api.oneshot(request).await;
     Some((
         response.status().as_u16(),
-        String::from_utf8(to_bytes(response.into_body(), usize::MAX).await.ok()?.into()).ok()?,
+        String::from_utf8(
+            to_bytes(response.into_body(), usize::MAX)
+                .await
+                .ok()?
+                .into(),
+        )
+        .ok()?,
     ))
 }

@@ -32,8 +32,13 @@ struct Wanted {
 }
 
 fn read_address() -> Wanted {
-    let mut wanted = Wanted { back: "/skills".into(), ..Wanted::default() };
-    for (name, value) in form_urlencoded::parse(use_location().search.get_untracked().as_bytes()).into_owned() {
+    let mut wanted = Wanted {
+        back: "/skills".into(),
+        ..Wanted::default()
+    };
+    for (name, value) in
+        form_urlencoded::parse(use_location().search.get_untracked().as_bytes()).into_owned()
+    {
         match name.as_str() {
             "skill" => wanted.skills.push(value),
             "agent" => wanted.agents.push(value),
@@ -58,13 +63,21 @@ pub fn install() -> AnyView {
             .back
             .strip_prefix("/presets/")
             .and_then(|rest| form_urlencoded::parse(rest.split('?').next()?.as_bytes()).next());
-        Some(api::skill_sources(&wanted.skills, &preset.map(|(id, _)| id).unwrap_or_default()))
+        Some(api::skill_sources(
+            &wanted.skills,
+            &preset.map(|(id, _)| id).unwrap_or_default(),
+        ))
     });
     let content = known.view(move |known| {
         let sources = by_source(known, &wanted.read_value().source);
         view! { <div class="task-form"><div class="task-fields">{all(sources.iter().map(|source| source.panel()))}</div>{destination(sources, wanted)}</div> }.into_any()
     });
-    let back = widgets::link_button("button quiet", lu::LuArrowLeft, t!("Back"), wanted.read_value().back.clone());
+    let back = widgets::link_button(
+        "button quiet",
+        lu::LuArrowLeft,
+        t!("Back"),
+        wanted.read_value().back.clone(),
+    );
     all([
         widgets::page_header(
             title,
@@ -82,7 +95,10 @@ fn by_source(known: Vec<SkillSource>, suggested: &str) -> Vec<Source> {
     let mut groups: Vec<(Option<String>, Vec<String>)> = Vec::new();
     for SkillSource { name, source } in known {
         let source = source.filter(|source| suggested.is_empty() || source == suggested);
-        match groups.iter_mut().find(|(other, _)| other.is_some() && *other == source) {
+        match groups
+            .iter_mut()
+            .find(|(other, _)| other.is_some() && *other == source)
+        {
             Some((_, names)) => names.push(name),
             None => groups.push((source, vec![name])),
         }
@@ -98,23 +114,38 @@ fn by_source(known: Vec<SkillSource>, suggested: &str) -> Vec<Source> {
 }
 
 fn destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> AnyView {
-    let (agents, folders) = (api::load(|| Some(api::agents())), api::load(|| Some(api::folders())));
-    let (picked, project, task) = (RwSignal::new(None::<Vec<String>>), RwSignal::new(String::new()), Task::new());
+    let (agents, folders) = (
+        api::load(|| Some(api::agents())),
+        api::load(|| Some(api::folders())),
+    );
+    let (picked, project, task) = (
+        RwSignal::new(None::<Vec<String>>),
+        RwSignal::new(String::new()),
+        Task::new(),
+    );
     let offered = move || {
-        agents
-            .get()
-            .into_iter()
-            .flatten()
-            .filter(move |agent| agent.path.is_some() || wanted.read_value().agents.contains(&agent.name))
+        agents.get().into_iter().flatten().filter(move |agent| {
+            agent.path.is_some() || wanted.read_value().agents.contains(&agent.name)
+        })
     };
     let chosen = move || {
         let asked = Some(wanted.read_value().agents.clone()).filter(|asked| !asked.is_empty());
-        picked.get().or(asked).unwrap_or_else(|| offered().map(|agent| agent.name).collect())
+        picked
+            .get()
+            .or(asked)
+            .unwrap_or_else(|| offered().map(|agent| agent.name).collect())
     };
     let agent_boxes = widgets::dynamic(move || {
         all(offered().map(|agent| {
             let name = StoredValue::new(agent.name);
-            let set = move |on| picked.set(Some(widgets::toggled(untrack(chosen), name.get_value(), on, true)));
+            let set = move |on| {
+                picked.set(Some(widgets::toggled(
+                    untrack(chosen),
+                    name.get_value(),
+                    on,
+                    true,
+                )))
+            };
             widgets::checkbox(
                 None,
                 widgets::flag(move || chosen().contains(&name.read_value())),
@@ -125,11 +156,9 @@ fn destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> AnyView {
     });
     let places = widgets::dynamic(move || {
         let own = Some(wanted.read_value().project.clone()).filter(|path| !path.is_empty());
-        let known = folders
-            .get()
-            .into_iter()
-            .flatten()
-            .filter(|folder| folder.kind == FolderKind::Project && Some(&folder.path) != own.as_ref());
+        let known = folders.get().into_iter().flatten().filter(|folder| {
+            folder.kind == FolderKind::Project && Some(&folder.path) != own.as_ref()
+        });
         let projects = own
             .iter()
             .cloned()
@@ -138,27 +167,45 @@ fn destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> AnyView {
         widgets::select(
             "install-for",
             None,
-            [(String::new(), t!("You, in every project"))].into_iter().chain(projects).collect(),
+            [(String::new(), t!("You, in every project"))]
+                .into_iter()
+                .chain(projects)
+                .collect(),
             project.into(),
             move |path| project.set(path),
         )
     });
 
-    let (sources, navigate, is_asked) = (StoredValue::new(sources), use_navigate(), RwSignal::new(None));
-    let go_back = Callback::new(move |()| navigate(&wanted.read_value().back, NavigateOptions::default()));
+    let (sources, navigate, is_asked) = (
+        StoredValue::new(sources),
+        use_navigate(),
+        RwSignal::new(None),
+    );
+    let go_back =
+        Callback::new(move |()| navigate(&wanted.read_value().back, NavigateOptions::default()));
     let no_agent = widgets::text_of(move || {
-        if chosen().is_empty() { t!("Choose the agents to install the skill for.") } else { String::new() }
+        if chosen().is_empty() {
+            t!("Choose the agents to install the skill for.")
+        } else {
+            String::new()
+        }
     });
     // A click waits for the fetches, so that one click is enough.
     Effect::new(move || {
-        let Some(replace) = is_asked.get().filter(|_| !sources.read_value().iter().any(|source| source.is_busy()))
+        let Some(replace) = is_asked
+            .get()
+            .filter(|_| !sources.read_value().iter().any(|source| source.is_busy()))
         else {
             return;
         };
         is_asked.set(None);
-        let Some(picks) =
-            untrack(|| sources.read_value().iter().map(|source| source.picks()).collect::<Option<Vec<_>>>())
-        else {
+        let Some(picks) = untrack(|| {
+            sources
+                .read_value()
+                .iter()
+                .map(|source| source.picks())
+                .collect::<Option<Vec<_>>>()
+        }) else {
             return;
         };
         let (tickets, skills): (Vec<_>, Vec<_>) = picks.into_iter().unzip();
@@ -174,10 +221,18 @@ fn destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> AnyView {
         }
     });
     let ask = move |replace| {
-        sources.read_value().iter().for_each(|source| source.fetch_if_needed());
+        sources
+            .read_value()
+            .iter()
+            .for_each(|source| source.fetch_if_needed());
         is_asked.set(Some(replace));
     };
-    let is_in_the_way = move || task.error.read().as_ref().is_some_and(|error| error.code == "skill-exists");
+    let is_in_the_way = move || {
+        task.error
+            .read()
+            .as_ref()
+            .is_some_and(|error| error.code == "skill-exists")
+    };
     view! {
         <aside class="task-side" aria-label=t!("Where to install")>
             {widgets::field(None, t!("Agents"), false, None, no_agent, agent_boxes)}

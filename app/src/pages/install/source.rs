@@ -25,7 +25,10 @@ pub struct Source {
 impl Source {
     /// A source that Goalpost itself knows is fetched at once.
     pub fn new(number: usize, known: Option<String>, suggested: &str, wanted: Vec<String>) -> Self {
-        let (is_known, address) = (known.is_some(), RwSignal::new(known.unwrap_or_else(|| suggested.to_owned())));
+        let (is_known, address) = (
+            known.is_some(),
+            RwSignal::new(known.unwrap_or_else(|| suggested.to_owned())),
+        );
         let source = Self {
             number,
             address,
@@ -42,8 +45,14 @@ impl Source {
 
     fn fetch(self) {
         self.staged.set(None);
-        let request = SkillRequest { source: self.address.get_untracked(), skills: self.wanted.get_value() };
-        self.fetching.run(api::inspect_skills(&request), move |staged| self.staged.set(Some(staged)));
+        let request = SkillRequest {
+            source: self.address.get_untracked(),
+            skills: self.wanted.get_value(),
+        };
+        self.fetching
+            .run(api::inspect_skills(&request), move |staged| {
+                self.staged.set(Some(staged))
+            });
     }
 
     pub fn fetch_if_needed(self) {
@@ -61,7 +70,11 @@ impl Source {
         let StagedSkills { ticket, skills, .. } = self.staged.get()?;
         Some((
             ticket,
-            skills.into_iter().map(|skill| skill.name).filter(|name| !self.left_out.read().contains(name)).collect(),
+            skills
+                .into_iter()
+                .map(|skill| skill.name)
+                .filter(|name| !self.left_out.read().contains(name))
+                .collect(),
         ))
     }
 
@@ -75,22 +88,31 @@ impl Source {
             self.staged.set(None);
         };
         let id = format!("source-{}", self.number);
-        let input =
-            Text::new(&id, self.address.into(), retype).monospace().placeholder("owner/repo".to_owned()).control();
+        let input = Text::new(&id, self.address.into(), retype)
+            .monospace()
+            .placeholder("owner/repo".to_owned())
+            .control();
         let control = view! { <div class="inline-form">{input}{Button::new(lu::LuEye, t!("Look")).busy_with(self.fetching).submitting()}</div> };
-        let hint = t!("owner/repo, a git URL as pasted from a browser, or the path of a folder or zip.");
+        let hint =
+            t!("owner/repo, a git URL as pasted from a browser, or the path of a folder or zip.");
         let label = match &self.wanted.read_value()[..] {
             [] => t!("Source"),
             names => t!("Source of %{name}", name = names.join(", ")),
         };
         let found = widgets::dynamic(move || {
-            let Some(staged) = self.staged.get() else { return ().into_any() };
-            let commit = staged
-                .commit
-                .as_deref()
-                .map(|commit| widgets::facts(vec![(t!("Commit"), widgets::code(short_commit(commit)))]));
+            let Some(staged) = self.staged.get() else {
+                return ().into_any();
+            };
+            let commit = staged.commit.as_deref().map(|commit| {
+                widgets::facts(vec![(t!("Commit"), widgets::code(short_commit(commit)))])
+            });
             let is_only = staged.skills.len() == 1;
-            all(commit.into_iter().chain(staged.skills.into_iter().map(|skill| self.skill(skill, is_only))))
+            all(commit.into_iter().chain(
+                staged
+                    .skills
+                    .into_iter()
+                    .map(|skill| self.skill(skill, is_only)),
+            ))
         });
         view! {
             <section class="form-section">
@@ -104,14 +126,18 @@ impl Source {
     }
 
     fn skill(self, skill: StagedSkill, is_only: bool) -> AnyView {
-        let (name, scripts) =
-            (StoredValue::new(skill.name.clone()), skill.files.iter().filter(|file| file.script).count());
+        let (name, scripts) = (
+            StoredValue::new(skill.name.clone()),
+            skill.files.iter().filter(|file| file.script).count(),
+        );
         let title = view! { <h2>{skill.name}</h2> }.into_any();
         let title = if is_only {
             title
         } else {
             let set = move |on: bool| {
-                self.left_out.update(|names| *names = widgets::toggled(names.clone(), name.get_value(), !on, true));
+                self.left_out.update(|names| {
+                    *names = widgets::toggled(names.clone(), name.get_value(), !on, true)
+                });
             };
             widgets::checkbox(
                 None,
@@ -121,7 +147,9 @@ impl Source {
             )
         };
         let file = |file: &SkillFile| {
-            let script = file.script.then(|| widgets::badge(Tone::Warning, Some(lu::LuTerminal), t!("Script")));
+            let script = file
+                .script
+                .then(|| widgets::badge(Tone::Warning, Some(lu::LuTerminal), t!("Script")));
             view! { <li>{widgets::code(&file.path)}{script}<span class="note">{format!("{} KiB", file.bytes.div_ceil(1024))}</span></li> }.into_any()
         };
         // Scripts first, so that none is among those left out.

@@ -50,10 +50,16 @@ pub fn requirements(preset: &Preset) -> AnyView {
                 widgets::code(&join_words(&requirement.probe)),
             ])
         });
-        let bound = Some(requirement.bound_by(&preset.form.commands)).filter(|commands| !commands.is_empty());
-        let details = bound.map(|commands| widgets::note(&t!("Used by: %{commands}", commands = commands.join(", "))));
+        let bound = Some(requirement.bound_by(&preset.form.commands))
+            .filter(|commands| !commands.is_empty());
+        let details = bound.map(|commands| {
+            widgets::note(&t!("Used by: %{commands}", commands = commands.join(", ")))
+        });
         widgets::row(
-            all([widgets::requirement_title(&requirement.kind, &requirement.name), probe.into_any()]),
+            all([
+                widgets::requirement_title(&requirement.kind, &requirement.name),
+                probe.into_any(),
+            ]),
             details.into_any(),
             ().into_any(),
         )
@@ -72,25 +78,39 @@ pub fn diagnostics(diagnostics: &[Diagnostic]) -> AnyView {
             Severity::Warning => badge(Tone::Warning, Some(lu::LuTriangleAlert), t!("Warning")),
         };
         let title = view! { {severity}<strong>{found.code.clone()}</strong>{widgets::code(&format!("{}:{}:{}", found.file, found.line, found.column))} };
-        let source = Some(found.source_line.trim()).filter(|line| !line.is_empty()).map(widgets::preformatted);
+        let source = Some(found.source_line.trim())
+            .filter(|line| !line.is_empty())
+            .map(widgets::preformatted);
         widgets::row(
             title.into_any(),
             view! { <p>{found.message.clone()}</p>{source}{widgets::note(&found.hint)} }.into_any(),
             ().into_any(),
         )
     };
-    (!diagnostics.is_empty()).then(|| widgets::rows(diagnostics.iter().map(line))).into_any()
+    (!diagnostics.is_empty())
+        .then(|| widgets::rows(diagnostics.iter().map(line)))
+        .into_any()
 }
 
 fn routing(routing: &Routing) -> AnyView {
     let row = |row: &RoutingRow| {
-        let agents = if row.families.is_empty() { t!("Any other agent") } else { row.families.join(", ") };
+        let agents = if row.families.is_empty() {
+            t!("Any other agent")
+        } else {
+            row.families.join(", ")
+        };
         view! { <tr><th scope="row">{agents}</th>{all(row.variants.iter().map(|variant| view! { <td>{widgets::code(variant)}</td> }.into_any()))}</tr> }.into_any()
     };
-    let languages =
-        all(routing.languages.iter().map(|language| view! { <th scope="col">{language.clone()}</th> }.into_any()));
-    let unreachable = (!routing.unreachable.is_empty())
-        .then(|| widgets::note(&t!("Never chosen: %{variants}", variants = routing.unreachable.join(", "))));
+    let languages = all(routing
+        .languages
+        .iter()
+        .map(|language| view! { <th scope="col">{language.clone()}</th> }.into_any()));
+    let unreachable = (!routing.unreachable.is_empty()).then(|| {
+        widgets::note(&t!(
+            "Never chosen: %{variants}",
+            variants = routing.unreachable.join(", ")
+        ))
+    });
     view! {
         <div class="table" tabindex="0">
             <table><thead><tr><th scope="col">{t!("Family")}</th>{languages}</tr></thead><tbody>{all(routing.rows.iter().map(row))}</tbody></table>

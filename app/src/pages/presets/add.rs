@@ -24,7 +24,11 @@ pub struct Adding {
 
 impl Adding {
     pub fn new() -> Self {
-        Self { task: Task::new(), staged: RwSignal::new(None), added: RwSignal::new(Vec::new()) }
+        Self {
+            task: Task::new(),
+            staged: RwSignal::new(None),
+            added: RwSignal::new(Vec::new()),
+        }
     }
 
     pub fn inspect(self, source: &PackageSource) {
@@ -47,7 +51,13 @@ impl Adding {
         let (source, task) = (RwSignal::new(String::new()), Task::new());
         let look = move |event: SubmitEvent| {
             event.prevent_default();
-            self.stage(task, api::inspect_package(&PackageSource { source: source.get_untracked(), catalog: None }));
+            self.stage(
+                task,
+                api::inspect_package(&PackageSource {
+                    source: source.get_untracked(),
+                    catalog: None,
+                }),
+            );
         };
         let upload = move |event: Event| {
             let input = event_target::<web_sys::HtmlInputElement>(&event);
@@ -96,17 +106,31 @@ impl Adding {
             .flat_map(|staged| &staged.details.preset.summary.diagnostics)
             .all(|found| found.severity != Severity::Error);
         let install = move || {
-            self.task.run(api::install_package(ticket.clone()), move |added| {
-                self.staged.set(None);
-                self.added.set(added.into_iter().map(|preset| (preset.id, preset.name)).collect());
-            });
+            self.task
+                .run(api::install_package(ticket.clone()), move |added| {
+                    self.staged.set(None);
+                    self.added.set(
+                        added
+                            .into_iter()
+                            .map(|preset| (preset.id, preset.name))
+                            .collect(),
+                    );
+                });
         };
         let install = if is_sound {
-            Button::new(lu::LuDownload, t!("Install")).primary().busy_with(self.task).on_click(install)
+            Button::new(lu::LuDownload, t!("Install"))
+                .primary()
+                .busy_with(self.task)
+                .on_click(install)
         } else {
-            widgets::callout(Tone::Bad, &t!("A package with an error cannot be installed."))
+            widgets::callout(
+                Tone::Bad,
+                &t!("A package with an error cannot be installed."),
+            )
         };
-        let cancel = Button::new(lu::LuX, t!("Cancel")).quiet().on_click(move || self.staged.set(None));
+        let cancel = Button::new(lu::LuX, t!("Cancel"))
+            .quiet()
+            .on_click(move || self.staged.set(None));
         view! { <div class="panel staged">{all(presets.into_iter().map(describe))}<div class="actions">{install}{cancel}</div></div> }.into_any()
     }
 }

@@ -14,10 +14,19 @@ use crate::{
 const LAST_CATALOG: &str = "goalpost.catalog";
 
 pub fn catalog(adding: Adding) -> AnyView {
-    let (address, search, task) = (RwSignal::new(PUBLIC_CATALOG.to_owned()), RwSignal::new(String::new()), Task::new());
-    let (listing, presets) = (RwSignal::new(None::<(String, Vec<CatalogEntry>)>), api::load(|| Some(api::presets())));
+    let (address, search, task) = (
+        RwSignal::new(PUBLIC_CATALOG.to_owned()),
+        RwSignal::new(String::new()),
+        Task::new(),
+    );
+    let (listing, presets) = (
+        RwSignal::new(None::<(String, Vec<CatalogEntry>)>),
+        api::load(|| Some(api::presets())),
+    );
     Effect::new(move || {
-        if let Some(last) = browser::setting(LAST_CATALOG).filter(|_| address.get_untracked() == PUBLIC_CATALOG) {
+        if let Some(last) =
+            browser::setting(LAST_CATALOG).filter(|_| address.get_untracked() == PUBLIC_CATALOG)
+        {
             address.set(last);
         }
     });
@@ -33,14 +42,22 @@ pub fn catalog(adding: Adding) -> AnyView {
         let Some((url, entries)) = listing.get() else {
             return widgets::note(&t!("Nothing is fetched until you ask."));
         };
-        let (wanted, presets) = (search.read().trim().to_lowercase(), presets.get().unwrap_or_default());
+        let (wanted, presets) = (
+            search.read().trim().to_lowercase(),
+            presets.get().unwrap_or_default(),
+        );
         let matches = |entry: &&CatalogEntry| {
             [&entry.id, &entry.name, &entry.summary]
                 .into_iter()
                 .chain(&entry.tags)
                 .any(|text| text.to_lowercase().contains(&wanted))
         };
-        match entries.iter().filter(matches).map(|entry| line(entry, &url, &presets, adding)).collect::<Vec<_>>() {
+        match entries
+            .iter()
+            .filter(matches)
+            .map(|entry| line(entry, &url, &presets, adding))
+            .collect::<Vec<_>>()
+        {
             none if none.is_empty() => widgets::empty(lu::LuSearch, t!("No preset matches"), ""),
             rows => widgets::rows(rows),
         }
@@ -59,9 +76,11 @@ pub fn catalog(adding: Adding) -> AnyView {
 
 fn line(entry: &CatalogEntry, catalog: &str, presets: &[PresetSummary], adding: Adding) -> AnyView {
     // The listing is as old as the last fetch, and the list of presets is current.
-    let installed = presets.iter().find(|preset| preset.id == entry.id && preset.origin == Origin::Installed);
-    let has_update =
-        entry.update_available && installed.is_some_and(|preset| preset.version.as_ref() != Some(&entry.version));
+    let installed = presets
+        .iter()
+        .find(|preset| preset.id == entry.id && preset.origin == Origin::Installed);
+    let has_update = entry.update_available
+        && installed.is_some_and(|preset| preset.version.as_ref() != Some(&entry.version));
     let state = installed.map(|_| {
         if has_update {
             badge(Tone::Accent, Some(lu::LuArrowUp), t!("Update available"))
@@ -69,10 +88,16 @@ fn line(entry: &CatalogEntry, catalog: &str, presets: &[PresetSummary], adding: 
             badge(Tone::Good, Some(lu::LuCheck), t!("Installed"))
         }
     });
-    let source = PackageSource { source: entry.id.clone(), catalog: Some(catalog.to_owned()) };
-    let label = if has_update { t!("Update to %{version}", version = entry.version) } else { t!("Look") };
-    let title =
-        view! { <strong>{entry.name.clone()}</strong>{badge(Tone::Neutral, None, entry.version.clone())}{state} };
+    let source = PackageSource {
+        source: entry.id.clone(),
+        catalog: Some(catalog.to_owned()),
+    };
+    let label = if has_update {
+        t!("Update to %{version}", version = entry.version)
+    } else {
+        t!("Look")
+    };
+    let title = view! { <strong>{entry.name.clone()}</strong>{badge(Tone::Neutral, None, entry.version.clone())}{state} };
     let details = view! { <p class="description">{entry.summary.clone()}</p><div class="chips">{all(entry.tags.iter().map(|tag| badge(Tone::Neutral, None, tag.clone())))}</div> };
     widgets::row(
         title.into_any(),

@@ -25,7 +25,9 @@ pub fn presets() -> AnyView {
     all([
         widgets::page_header(
             t!("Presets"),
-            &t!("A preset is a form, commands and prompts. To write one, run `goalpost preset new`."),
+            &t!(
+                "A preset is a form, commands and prompts. To write one, run `goalpost preset new`."
+            ),
             ().into_any(),
         ),
         adding.preview(),
@@ -41,25 +43,58 @@ fn badges(preset: &PresetSummary) -> AnyView {
         Origin::Installed => t!("Installed"),
         Origin::Folder => t!("From a folder"),
     };
-    let warnings = preset.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Warning).count();
+    let warnings = preset
+        .diagnostics
+        .iter()
+        .filter(|diagnostic| diagnostic.severity == Severity::Warning)
+        .count();
     let badges = [
-        preset.version.clone().map(|version| badge(Tone::Neutral, None, version)),
+        preset
+            .version
+            .clone()
+            .map(|version| badge(Tone::Neutral, None, version)),
         Some(badge(Tone::Neutral, None, origin)),
-        preset.turned_off.then(|| badge(Tone::Warning, Some(lu::LuPower), t!("Turned off"))),
-        (!preset.enabled && !preset.turned_off).then(|| badge(Tone::Bad, Some(lu::LuCircleX), t!("Disabled"))),
-        (warnings > 0).then(|| badge(Tone::Warning, Some(lu::LuTriangleAlert), t!("Warnings: %{warnings}", warnings))),
+        preset
+            .turned_off
+            .then(|| badge(Tone::Warning, Some(lu::LuPower), t!("Turned off"))),
+        (!preset.enabled && !preset.turned_off)
+            .then(|| badge(Tone::Bad, Some(lu::LuCircleX), t!("Disabled"))),
+        (warnings > 0).then(|| {
+            badge(
+                Tone::Warning,
+                Some(lu::LuTriangleAlert),
+                t!("Warnings: %{warnings}", warnings),
+            )
+        }),
     ];
     all(badges.into_iter().flatten())
 }
 
 fn line(preset: &PresetSummary, adding: Adding) -> AnyView {
-    let (id, task, turned_off) = (StoredValue::new(preset.id.clone()), Task::new(), preset.turned_off);
-    let switch = Button::new(lu::LuPower, if turned_off { t!("Turn on") } else { t!("Turn off") }).quiet();
+    let (id, task, turned_off) = (
+        StoredValue::new(preset.id.clone()),
+        Task::new(),
+        preset.turned_off,
+    );
+    let switch = Button::new(
+        lu::LuPower,
+        if turned_off {
+            t!("Turn on")
+        } else {
+            t!("Turn off")
+        },
+    )
+    .quiet();
     let actions = [
         preset.installed_from.clone().map(|source| {
-            Button::new(lu::LuRefreshCw, t!("Check for updates")).quiet().on_click(move || adding.inspect(&source))
+            Button::new(lu::LuRefreshCw, t!("Check for updates"))
+                .quiet()
+                .on_click(move || adding.inspect(&source))
         }),
-        Some(switch.on_click(move || task.run(api::switch_preset(&id.read_value(), turned_off), drop))),
+        Some(
+            switch
+                .on_click(move || task.run(api::switch_preset(&id.read_value(), turned_off), drop)),
+        ),
         (preset.origin == Origin::Installed).then(|| {
             Button::new(lu::LuTrash2, t!("Remove"))
                 .quiet()
@@ -67,7 +102,12 @@ fn line(preset: &PresetSummary, adding: Adding) -> AnyView {
                 .on_click(move || task.run(api::remove_preset(&id.read_value()), drop))
         }),
         preset.enabled.then(|| {
-            widgets::link_button("button", lu::LuPlay, t!("Use"), format!("/presets/{}", segment(&preset.id)))
+            widgets::link_button(
+                "button",
+                lu::LuPlay,
+                t!("Use"),
+                format!("/presets/{}", segment(&preset.id)),
+            )
         }),
     ];
     let title = view! {
@@ -75,6 +115,11 @@ fn line(preset: &PresetSummary, adding: Adding) -> AnyView {
         <a href=format!("/presets/{}/about", segment(&preset.id))><strong>{preset.name.clone()}</strong></a>
         {badges(preset)}
     };
-    let details = view! { <p class="description">{preset.description.clone()}</p>{task.error_view()} };
-    widgets::row(title.into_any(), details.into_any(), all(actions.into_iter().flatten()))
+    let details =
+        view! { <p class="description">{preset.description.clone()}</p>{task.error_view()} };
+    widgets::row(
+        title.into_any(),
+        details.into_any(),
+        all(actions.into_iter().flatten()),
+    )
 }

@@ -19,11 +19,21 @@ pub fn changes(run: &Run) -> AnyView {
     }
     let (id, task) = (StoredValue::new(run.id.clone()), Task::new());
     let undo = (run.can_undo && run.status.is_final()).then(|| {
-        let button =
-            if run.undone { Button::new(lu::LuRedo2, t!("Redo")) } else { Button::new(lu::LuUndo2, t!("Undo")) };
-        button.busy_with(task).on_click(move || task.run(api::undo_run(&id.read_value(), false), drop))
+        let button = if run.undone {
+            Button::new(lu::LuRedo2, t!("Redo"))
+        } else {
+            Button::new(lu::LuUndo2, t!("Undo"))
+        };
+        button
+            .busy_with(task)
+            .on_click(move || task.run(api::undo_run(&id.read_value(), false), drop))
     });
-    let has_conflict = move || task.error.read().as_ref().is_some_and(|error| error.code == "undo-conflict");
+    let has_conflict = move || {
+        task.error
+            .read()
+            .as_ref()
+            .is_some_and(|error| error.code == "undo-conflict")
+    };
     let insist = move || {
         let button = Button::new(lu::LuTriangleAlert, t!("Go ahead anyway"))
             .on_click(move || task.run(api::undo_run(&id.read_value(), true), drop));
@@ -32,12 +42,20 @@ pub fn changes(run: &Run) -> AnyView {
     let mut warnings: Vec<String> = run
         .untracked_folders
         .iter()
-        .map(|folder| t!("%{folder} is not under git, so it has no diff and no undo.", folder))
+        .map(|folder| {
+            t!(
+                "%{folder} is not under git, so it has no diff and no undo.",
+                folder
+            )
+        })
         .collect();
     warnings.extend(run.undone.then(|| t!("The run's changes were undone.")));
     let trespasses = (!run.trespasses.is_empty()).then(|| {
         all([
-            widgets::callout(Tone::Bad, &t!("These changed in read-only repositories, and undo leaves them:")),
+            widgets::callout(
+                Tone::Bad,
+                &t!("These changed in read-only repositories, and undo leaves them:"),
+            ),
             names(&run.trespasses),
         ])
     });
@@ -57,28 +75,37 @@ pub fn changes(run: &Run) -> AnyView {
 
 fn names(files: &[ChangedFile]) -> AnyView {
     let name = |file: &ChangedFile| {
-        view! { <li>{widgets::code(&path_in_project(&file.repository, &file.path))}</li> }.into_any()
+        view! { <li>{widgets::code(&path_in_project(&file.repository, &file.path))}</li> }
+            .into_any()
     };
     view! { <ul class="file-names">{all(files.iter().take(MOST_FILES).map(name))}</ul> }.into_any()
 }
 
 /// The names stand in until the diff has come. While the run goes on, they are all there is.
 fn files(run: &Run) -> AnyView {
-    let (id, listed, has_ended) = (run.id.clone(), run.changed_files.clone(), run.status.is_final());
-    let count = run.changed_count.saturating_sub(listed.len().min(MOST_FILES));
-    let more =
-        (count > 0).then(|| widgets::note(&t!("%{count} more files are listed by `goalpost runs diff`.", count)));
+    let (id, listed, has_ended) = (
+        run.id.clone(),
+        run.changed_files.clone(),
+        run.status.is_final(),
+    );
+    let count = run
+        .changed_count
+        .saturating_sub(listed.len().min(MOST_FILES));
+    let more = (count > 0).then(|| {
+        widgets::note(&t!(
+            "%{count} more files are listed by `goalpost runs diff`.",
+            count
+        ))
+    });
     let diff = api::load_later(move || has_ended.then(|| api::diff(&id)));
     let shown = widgets::dynamic(move || match diff.result() {
         None => names(&listed),
         Some(Err(error)) => all([widgets::refusal(&error), names(&listed)]),
         Some(Ok(diff)) => {
             let open = diff.files.len() <= FEW_FILES;
-            all(diff
-                .files
-                .into_iter()
-                .take(MOST_FILES)
-                .map(|file| widgets::file_diff(path_in_project(&file.repository, &file.path), file, open)))
+            all(diff.files.into_iter().take(MOST_FILES).map(|file| {
+                widgets::file_diff(path_in_project(&file.repository, &file.path), file, open)
+            }))
         }
     });
     view! { <div class="diff">{shown}</div>{more} }.into_any()

@@ -19,23 +19,41 @@ pub fn follow_up(run: &Run) -> AnyView {
         return ().into_any();
     }
     let (id, task) = (StoredValue::new(run.id.clone()), Task::new());
-    let (message, limits) = (RwSignal::new(String::new()), RwSignal::new(RequestedLimits::default()));
+    let (message, limits) = (
+        RwSignal::new(String::new()),
+        RwSignal::new(RequestedLimits::default()),
+    );
     let send = move || {
         task.run(
             api::continue_run(
                 &id.read_value(),
-                &FollowUp { message: Some(message.get_untracked()), limits: limits.get_untracked() },
+                &FollowUp {
+                    message: Some(message.get_untracked()),
+                    limits: limits.get_untracked(),
+                },
             ),
             drop,
         );
     };
     let field = |limit: Limit| {
         let error = widgets::text_of(move || {
-            task.error.read().as_ref().and_then(|error| error.fields.get(limit.name()).cloned()).unwrap_or_default()
+            task.error
+                .read()
+                .as_ref()
+                .and_then(|error| error.fields.get(limit.name()).cloned())
+                .unwrap_or_default()
         });
-        limit.field(limits.into(), Callback::new(move |next| limits.set(next)), run.limits, error)
+        limit.field(
+            limits.into(),
+            Callback::new(move |next| limits.set(next)),
+            run.limits,
+            error,
+        )
     };
-    let hit_a_limit = run.reason_code.as_deref().is_some_and(|code| code.ends_with("-limit"));
+    let hit_a_limit = run
+        .reason_code
+        .as_deref()
+        .is_some_and(|code| code.ends_with("-limit"));
     let text = Text::bound("follow-up", message)
         .multiline()
         .placeholder(t!("What should the agent do next? This is optional."));

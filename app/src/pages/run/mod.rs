@@ -28,7 +28,11 @@ pub fn run(id: &str) -> AnyView {
     let exists = widgets::flag(move || run.read().is_some());
     let otherwise = loaded.or_not_found();
     widgets::dynamic(move || {
-        if exists.get() { untrack(|| page(&id.read_value(), run)) } else { otherwise.view(|_| ().into_any()) }
+        if exists.get() {
+            untrack(|| page(&id.read_value(), run))
+        } else {
+            otherwise.view(|_| ().into_any())
+        }
     })
 }
 
@@ -52,9 +56,16 @@ fn state_of(run: &Run) -> String {
 
 fn page(id: &str, run: Memo<Option<Run>>) -> AnyView {
     let title = widgets::text_of(move || {
-        run.read().as_ref().map(|run| format!("{}: {}", status::word(run.status), run.title)).unwrap_or_default()
+        run.read()
+            .as_ref()
+            .map(|run| format!("{}: {}", status::word(run.status), run.title))
+            .unwrap_or_default()
     });
-    let is_running = widgets::flag(move || run.read().as_ref().is_some_and(|run| run.running_since.is_some()));
+    let is_running = widgets::flag(move || {
+        run.read()
+            .as_ref()
+            .is_some_and(|run| run.running_since.is_some())
+    });
     let request = api::load({
         let id = id.to_owned();
         move || Some(api::run_request(&id))
@@ -63,7 +74,11 @@ fn page(id: &str, run: Memo<Option<Run>>) -> AnyView {
         let goal = request
             .get()
             .and_then(|request| request.goal)
-            .filter(|goal| run.read_untracked().as_ref().is_some_and(|run| run.title != *goal));
+            .filter(|goal| {
+                run.read_untracked()
+                    .as_ref()
+                    .is_some_and(|run| run.title != *goal)
+            });
         let show = |goal: String| {
             let is_short = goal.len() < SHORT_GOAL_BYTES;
             view! { <details class="fold goal" open=is_short><summary>{t!("Goal")}</summary><p class="fold-content">{goal}</p></details> }
@@ -77,6 +92,10 @@ fn page(id: &str, run: Memo<Option<Run>>) -> AnyView {
         goal,
         widgets::section(t!("Transcript"), transcript(id, is_running)),
         part(run, state_of, changes::changes),
-        part(run, |run| run.ended_at.unwrap_or_default().to_string(), follow_up::follow_up),
+        part(
+            run,
+            |run| run.ended_at.unwrap_or_default().to_string(),
+            follow_up::follow_up,
+        ),
     ])
 }

@@ -15,17 +15,27 @@ use crate::{
 };
 
 pub fn header(run: &Run) -> AnyView {
-    let (id, task, navigate) = (StoredValue::new(run.id.clone()), Task::new(), use_navigate());
+    let (id, task, navigate) = (
+        StoredValue::new(run.id.clone()),
+        Task::new(),
+        use_navigate(),
+    );
     let leave = Callback::new(move |()| navigate("/runs", NavigateOptions::default()));
     let ending = if run.status.is_final() {
-        let delete = Button::new(lu::LuTrash2, t!("Delete")).quiet().asking(t!("Really delete?")).busy_with(task);
+        let delete = Button::new(lu::LuTrash2, t!("Delete"))
+            .quiet()
+            .asking(t!("Really delete?"))
+            .busy_with(task);
         delete.on_click(move || task.run(api::delete_run(&id.read_value()), move |_| leave.run(())))
     } else {
         Button::new(lu::LuCircleStop, t!("Cancel"))
             .busy_with(task)
             .on_click(move || task.run(api::cancel_run(&id.read_value()), drop))
     };
-    let again = address(&format!("/presets/{}", segment(&run.preset)), [("from", run.id.as_str())]);
+    let again = address(
+        &format!("/presets/{}", segment(&run.preset)),
+        [("from", run.id.as_str())],
+    );
     view! {
         <header class="page-header">
             <h1>{run.title.clone()}</h1>
@@ -52,13 +62,19 @@ fn outcome(run: &Run) -> AnyView {
             t!(
                 "It goes on at %{clock}, in %{time}.",
                 clock = clock.get(),
-                time = short_duration((until - now.get()).max(0).unsigned_abs()).text(crate::language::current())
+                time = short_duration((until - now.get()).max(0).unsigned_abs())
+                    .text(crate::language::current())
             )
         };
         view! { <p>{text}</p> }
     });
-    let blocker = |id: &String| widgets::link_button("chip", lu::LuArrowRight, id.clone(), run_list::address(id));
-    let reason = run.reason.clone().unwrap_or_else(|| t!("The agent is at work. You can close this page."));
+    let blocker = |id: &String| {
+        widgets::link_button("chip", lu::LuArrowRight, id.clone(), run_list::address(id))
+    };
+    let reason = run
+        .reason
+        .clone()
+        .unwrap_or_else(|| t!("The agent is at work. You can close this page."));
     view! {
         <div class="outcome" role="status" data-tone=status::tone(run.status).name() data-status=run.status.name()>
             {status::badge(run.status)}
@@ -78,20 +94,35 @@ pub fn facts(run: &Run) -> AnyView {
     let text = |text: String| Some(text.into_any());
     let tokens = format!("{} / {}", run.usage.input_tokens, run.usage.output_tokens);
     let boundary = match run.boundary {
-        Boundary::Enforced => widgets::badge(Tone::Neutral, Some(lu::LuShieldCheck), t!("Enforced")),
-        Boundary::Advisory => widgets::badge(Tone::Warning, Some(lu::LuShieldAlert), t!("Advisory")),
+        Boundary::Enforced => {
+            widgets::badge(Tone::Neutral, Some(lu::LuShieldCheck), t!("Enforced"))
+        }
+        Boundary::Advisory => {
+            widgets::badge(Tone::Warning, Some(lu::LuShieldAlert), t!("Advisory"))
+        }
     };
     let facts = [
         (t!("Agent"), text(run.agent.clone())),
         (t!("Preset"), text(run.preset.clone())),
         (t!("Started"), Some(status::ago(run.created_at))),
         (t!("Time"), Some(status::elapsed(run))),
-        (t!("Rounds"), text(format!("{} / {}", run.rounds, run.limits.max_rounds))),
-        (t!("Tokens in / out"), text(tokens).filter(|_| run.usage.input_tokens > 0)),
+        (
+            t!("Rounds"),
+            text(format!("{} / {}", run.rounds, run.limits.max_rounds)),
+        ),
+        (
+            t!("Tokens in / out"),
+            text(tokens).filter(|_| run.usage.input_tokens > 0),
+        ),
         (t!("Cost"), run.usage.cost_usd.map(dollars).and_then(text)),
         (t!("Boundary"), Some(boundary)),
         (t!("Done when"), run.done_when.as_deref().map(widgets::code)),
         (t!("Project"), Some(widgets::code(&run.project))),
     ];
-    widgets::facts(facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())
+    widgets::facts(
+        facts
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .collect(),
+    )
 }

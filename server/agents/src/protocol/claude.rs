@@ -26,22 +26,42 @@ const ARGUMENTS: &str = "-p --input-format stream-json --output-format stream-js
 const SYNTHETIC: &str = "<synthetic>";
 
 pub fn arguments(setup: &Setup, model: Option<String>) -> Vec<String> {
-    let folders = setup.other_folders.iter().map(|(folder, _)| ("--add-dir", Some(path_text(folder))));
+    let folders = setup
+        .other_folders
+        .iter()
+        .map(|(folder, _)| ("--add-dir", Some(path_text(folder))));
     let settings = [
         // A task left in the background would end the turn before its work is done.
-        ("--settings", Some(json!({ "env": { "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1" } }).to_string())),
+        (
+            "--settings",
+            Some(json!({ "env": { "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1" } }).to_string()),
+        ),
         ("--model", model),
-        ("--append-system-prompt-file", setup.system_file.as_deref().map(path_text)),
+        (
+            "--append-system-prompt-file",
+            setup.system_file.as_deref().map(path_text),
+        ),
         ("--resume", setup.session.clone()),
-        ("--max-budget-usd", setup.budget_usd.map(|budget| budget.to_string())),
+        (
+            "--max-budget-usd",
+            setup.budget_usd.map(|budget| budget.to_string()),
+        ),
     ];
-    ARGUMENTS.split_whitespace().map(str::to_owned).chain(options(folders.chain(settings))).collect()
+    ARGUMENTS
+        .split_whitespace()
+        .map(str::to_owned)
+        .chain(options(folders.chain(settings)))
+        .collect()
 }
 
 /// A slash line works only at the very start of a message, so it follows the body as a message of its own.
 pub fn slash_line(turn: &Turn) -> Option<String> {
     let skill = turn.skill.as_ref().map(|skill| format!("/{}", skill.name));
-    skill.or_else(|| turn.goal.as_ref().map(|condition| format!("/goal {condition}")))
+    skill.or_else(|| {
+        turn.goal
+            .as_ref()
+            .map(|condition| format!("/goal {condition}"))
+    })
 }
 
 fn user(content: &str) -> Value {
@@ -77,7 +97,11 @@ pub struct Claude {
 
 impl Claude {
     pub fn new(setup: Setup) -> Self {
-        Self { may_have_old_goal: setup.session.is_some(), setup, ..Self::default() }
+        Self {
+            may_have_old_goal: setup.session.is_some(),
+            setup,
+            ..Self::default()
+        }
     }
 
     fn read_system(&mut self, event: &Value, out: &mut Outbox) {
@@ -88,14 +112,26 @@ impl Claude {
                 out.push(Signal::Session(id));
             }
             "api_retry" => {
-                let detail = format!("{} {}", plain(&event["error_status"]), text(&event["error"]));
+                let detail = format!(
+                    "{} {}",
+                    plain(&event["error_status"]),
+                    text(&event["error"])
+                );
                 let delay = total(event, &["retry_delay_ms"]) / 1000;
-                let stated = self.resets_at.or((delay >= 30).then(|| after_seconds(delay)));
-                let failure = Failure::of_error(event["error_status"].as_i64(), detail.trim()).resetting_at(stated);
-                if failure.is_lasting() && (total(event, &["attempt"]) > RETRIES_ALLOWED || stated.is_some()) {
+                let stated = self
+                    .resets_at
+                    .or((delay >= 30).then(|| after_seconds(delay)));
+                let failure = Failure::of_error(event["error_status"].as_i64(), detail.trim())
+                    .resetting_at(stated);
+                if failure.is_lasting()
+                    && (total(event, &["attempt"]) > RETRIES_ALLOWED || stated.is_some())
+                {
                     out.fail(failure);
                 } else {
-                    out.warn(phrase!("The model call failed and is being retried: %{detail}", detail = detail.trim()));
+                    out.warn(phrase!(
+                        "The model call failed and is being retried: %{detail}",
+                        detail = detail.trim()
+                    ));
                 }
             }
             _ => {}
@@ -111,16 +147,28 @@ impl Claude {
         }
         // One message comes as an event per block, each with the same usage.
         if mem::replace(&mut self.last_message_id, plain(&message["id"])) != self.last_message_id {
-            let input = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
-            let (input_tokens, output_tokens) =
-                (total(&message["usage"], &input), total(&message["usage"], &["output_tokens"]));
-            let usage = Usage { input_tokens, output_tokens, cost_usd: None };
+            let input = [
+                "input_tokens",
+                "cache_creation_input_tokens",
+                "cache_read_input_tokens",
+            ];
+            let (input_tokens, output_tokens) = (
+                total(&message["usage"], &input),
+                total(&message["usage"], &["output_tokens"]),
+            );
+            let usage = Usage {
+                input_tokens,
+                output_tokens,
+                cost_usd: None,
+            };
             self.counted = self.counted.plus(usage);
             out.used(usage);
         }
         for block in items(&message["content"]) {
             match text(&block["type"]) {
-                "text" if event["parent_tool_use_id"].is_null() => out.message(text(&block["text"])),
+                "text" if event["parent_tool_use_id"].is_null() => {
+                    out.message(text(&block["text"]))
+                }
                 "text" => out.thinking(text(&block["text"])),
                 "thinking" => out.thinking(text(&block["thinking"])),
                 "tool_use" => out.tool_call(&block["id"], text(&block["name"]), &block["input"]),
@@ -131,13 +179,25 @@ impl Claude {
 
     fn read_user(event: &Value, out: &mut Outbox) {
         let content = &event["message"]["content"];
-        for block in items(content).iter().filter(|block| block["type"] == "tool_result") {
-            out.tool_result(&block["tool_use_id"], plain(&block["content"]), block["is_error"] == true);
+        for block in items(content)
+            .iter()
+            .filter(|block| block["type"] == "tool_result")
+        {
+            out.tool_result(
+                &block["tool_use_id"],
+                plain(&block["content"]),
+                block["is_error"] == true,
+            );
         }
         if event["goal_not_met"] == true {
             let feedback = plain(content);
-            let reason = feedback.rsplit_once("]: ").map_or(feedback.as_str(), |(_, reason)| reason);
-            out.warn(phrase!("The agent's own judge finds the goal not met: %{reason}", reason));
+            let reason = feedback
+                .rsplit_once("]: ")
+                .map_or(feedback.as_str(), |(_, reason)| reason);
+            out.warn(phrase!(
+                "The agent's own judge finds the goal not met: %{reason}",
+                reason
+            ));
             out.push(Signal::NextRound);
         }
     }
@@ -145,7 +205,10 @@ impl Claude {
     fn read_result(&mut self, event: &Value, out: &mut Outbox) {
         self.count_usage(event, out);
         for denial in items(&event["permission_denials"]) {
-            out.warn(phrase!("Permission was denied for: %{action}", action = text(&denial["tool_name"])));
+            out.warn(phrase!(
+                "Permission was denied for: %{action}",
+                action = text(&denial["tool_name"])
+            ));
         }
         if event["is_error"] == true {
             self.unsent.clear();
@@ -175,18 +238,34 @@ impl Claude {
 
     /// A result has the cost, and the tokens of calls that printed no message.
     fn count_usage(&mut self, event: &Value, out: &mut Outbox) {
-        let models = event["model_usage_since_last_result"].as_object().into_iter().flat_map(|models| models.values());
+        let models = event["model_usage_since_last_result"]
+            .as_object()
+            .into_iter()
+            .flat_map(|models| models.values());
         let all = models.fold(Usage::default(), |sum, model| {
             sum.plus(Usage {
-                input_tokens: total(model, &["inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"]),
+                input_tokens: total(
+                    model,
+                    &[
+                        "inputTokens",
+                        "cacheReadInputTokens",
+                        "cacheCreationInputTokens",
+                    ],
+                ),
                 output_tokens: total(model, &["outputTokens"]),
                 cost_usd: model["costUSD"].as_f64(),
             })
         });
         let counted = mem::take(&mut self.counted);
         // Older versions give only the conversation's running total.
-        let grown = event["total_cost_usd"].as_f64().map(|cost| (cost - self.setup.session_cost).max(0.0));
-        let cost_usd = if event["model_usage_since_last_result"].is_null() { grown } else { all.cost_usd };
+        let grown = event["total_cost_usd"]
+            .as_f64()
+            .map(|cost| (cost - self.setup.session_cost).max(0.0));
+        let cost_usd = if event["model_usage_since_last_result"].is_null() {
+            grown
+        } else {
+            all.cost_usd
+        };
         self.setup.session_cost += cost_usd.unwrap_or(0.0);
         out.used(Usage {
             input_tokens: all.input_tokens.saturating_sub(counted.input_tokens),
@@ -196,8 +275,15 @@ impl Claude {
     }
 
     fn failure(&self, result: &Value) -> Failure {
-        let said = [plain(&result["result"]), plain(&result["errors"]), plain(&result["subtype"])];
-        let detail = said.into_iter().find(|said| !said.is_empty()).unwrap_or_default();
+        let said = [
+            plain(&result["result"]),
+            plain(&result["errors"]),
+            plain(&result["subtype"]),
+        ];
+        let detail = said
+            .into_iter()
+            .find(|said| !said.is_empty())
+            .unwrap_or_default();
         let status = match self.error_kind.as_str() {
             "authentication_failed" => Some(401),
             "rate_limit" => Some(429),
@@ -213,11 +299,23 @@ impl Claude {
     /// Met, impossible and given up look alike on stdout. Only the conversation's file tells them apart.
     fn stored_verdict(&self) -> Option<Verdict> {
         let name = format!("{}.jsonl", self.setup.session.as_ref()?);
-        let mut projects = self.setup.state_folders.first()?.join("projects").read_dir().ok()?.flatten();
+        let mut projects = self
+            .setup
+            .state_folders
+            .first()?
+            .join("projects")
+            .read_dir()
+            .ok()?
+            .flatten();
         let file = projects.find_map(|project| File::open(project.path().join(&name)).ok())?;
-        let lines = BufReader::new(file).lines().map_while(Result::ok).filter(|line| line.contains("goal_status"));
+        let lines = BufReader::new(file)
+            .lines()
+            .map_while(Result::ok)
+            .filter(|line| line.contains("goal_status"));
         let entries = lines.filter_map(|line| serde_json::from_str::<Value>(&line).ok());
-        let status = &entries.filter(|entry| entry["attachment"]["type"] == "goal_status").last()?["attachment"];
+        let status = &entries
+            .filter(|entry| entry["attachment"]["type"] == "goal_status")
+            .last()?["attachment"];
         if status["failed"] == true {
             Some(Verdict::Blocked)
         } else {
@@ -228,7 +326,9 @@ impl Claude {
 
 impl Conversation for Claude {
     fn open(&mut self, out: &mut Outbox) {
-        out.push(Signal::Ready { remembers: self.setup.session.is_some() });
+        out.push(Signal::Ready {
+            remembers: self.setup.session.is_some(),
+        });
     }
 
     fn send(&mut self, turn: &Turn, out: &mut Outbox) {
@@ -240,8 +340,16 @@ impl Conversation for Claude {
             body["shouldQuery"] = json!(false);
         }
         let clearing = mem::take(&mut self.may_have_old_goal).then(|| user("/goal clear"));
-        self.unsent = clearing.into_iter().chain([body]).chain(slash_line.as_deref().map(user)).collect();
-        self.judge = if turn.goal.is_some() { Judge::Claude } else { Judge::Goalpost };
+        self.unsent = clearing
+            .into_iter()
+            .chain([body])
+            .chain(slash_line.as_deref().map(user))
+            .collect();
+        self.judge = if turn.goal.is_some() {
+            Judge::Claude
+        } else {
+            Judge::Goalpost
+        };
         self.error_kind.clear();
         if let Some(first) = self.unsent.pop_front() {
             out.write(&first);
@@ -257,15 +365,17 @@ impl Conversation for Claude {
             "result" => self.read_result(&event, out),
             "rate_limit_event" => {
                 let limit = &event["rate_limit_info"];
-                let resets_at = limit["resetsAt"].as_i64().filter(|_| limit["status"] == "rejected");
+                let resets_at = limit["resetsAt"]
+                    .as_i64()
+                    .filter(|_| limit["status"] == "rejected");
                 self.resets_at = resets_at.map(|seconds| seconds.saturating_mul(1000));
             }
             "control_request" => {
-                let refusal =
-                    json!({ "subtype": "error", "request_id": event["request_id"], "error": "Nobody is there." });
+                let refusal = json!({ "subtype": "error", "request_id": event["request_id"], "error": "Nobody is there." });
                 out.write(&json!({ "type": "control_response", "response": refusal }));
             }
-            "control_response" | "tool_progress" | "keep_alive" | "stream_event" | "command_lifecycle" => {}
+            "control_response" | "tool_progress" | "keep_alive" | "stream_event"
+            | "command_lifecycle" => {}
             _ => out.unknown(line),
         }
     }

@@ -17,7 +17,11 @@ use crate::delivery::{Turn, Verdict};
 /// by another way, and this short message starts the turn.
 pub fn trigger(turn: &Turn) -> Option<String> {
     let skill = turn.skill.as_ref().map(|skill| format!("${}", skill.name));
-    skill.or_else(|| turn.text.contains('$').then(|| "Carry out the request above.".to_owned()))
+    skill.or_else(|| {
+        turn.text
+            .contains('$')
+            .then(|| "Carry out the request above.".to_owned())
+    })
 }
 
 #[derive(Default)]
@@ -41,7 +45,11 @@ pub struct Codex {
 
 impl Codex {
     pub fn new(setup: Setup, model: Option<String>) -> Self {
-        Self { setup, model, ..Self::default() }
+        Self {
+            setup,
+            model,
+            ..Self::default()
+        }
     }
 
     fn open_thread(&mut self, out: &mut Outbox) {
@@ -65,11 +73,23 @@ impl Codex {
         if let Some(thread) = &setup.session {
             (params["threadId"], params["excludeTurns"]) = (json!(thread), json!(true));
         }
-        self.rpc.call(if setup.session.is_some() { "thread/resume" } else { "thread/start" }, &params, out);
+        self.rpc.call(
+            if setup.session.is_some() {
+                "thread/resume"
+            } else {
+                "thread/start"
+            },
+            &params,
+            out,
+        );
     }
 
     fn start_turn(&mut self, out: &mut Outbox) {
-        self.rpc.call("turn/start", &json!({ "threadId": self.thread, "input": self.input.take() }), out);
+        self.rpc.call(
+            "turn/start",
+            &json!({ "threadId": self.thread, "input": self.input.take() }),
+            out,
+        );
     }
 
     fn read_response(&mut self, method: &str, result: Result<Value, Value>, out: &mut Outbox) {
@@ -78,7 +98,10 @@ impl Codex {
                 out.write(&json!({ "jsonrpc": "2.0", "method": "initialized" }));
                 match &self.setup.session {
                     // A thread with an active goal would start a turn by itself on resuming.
-                    Some(thread) => self.rpc.call("thread/goal/clear", &json!({ "threadId": thread }), out),
+                    Some(thread) => {
+                        self.rpc
+                            .call("thread/goal/clear", &json!({ "threadId": thread }), out)
+                    }
                     None => self.open_thread(out),
                 }
             }
@@ -90,7 +113,9 @@ impl Codex {
             ("thread/start" | "thread/resume", Ok(result)) => {
                 text(&result["thread"]["id"]).clone_into(&mut self.thread);
                 out.push(Signal::Session(self.thread.clone()));
-                out.push(Signal::Ready { remembers: method == "thread/resume" });
+                out.push(Signal::Ready {
+                    remembers: method == "thread/resume",
+                });
             }
             ("thread/inject_items", Ok(_)) => self.start_turn(out),
             ("turn/start", Ok(_)) => {
@@ -101,7 +126,9 @@ impl Codex {
             }
             ("thread/goal/set", result) => {
                 // Where goals are switched off, Goalpost's own loop takes over.
-                self.goal_status.get_or_insert_with(|| if result.is_ok() { "active" } else { "unset" }.to_owned());
+                self.goal_status.get_or_insert_with(|| {
+                    if result.is_ok() { "active" } else { "unset" }.to_owned()
+                });
                 if mem::take(&mut self.unjudged) {
                     self.judge(out);
                 }
@@ -113,7 +140,10 @@ impl Codex {
 
     fn read_notification(&mut self, method: &str, params: &Value, out: &mut Outbox) {
         // Subagents report on threads of their own.
-        if params["threadId"].as_str().is_some_and(|thread| thread != self.thread) {
+        if params["threadId"]
+            .as_str()
+            .is_some_and(|thread| thread != self.thread)
+        {
             return;
         }
         match method {
@@ -125,20 +155,35 @@ impl Codex {
             }
             "thread/tokenUsage/updated" if self.in_turn => {
                 let last = &params["tokenUsage"]["last"];
-                let (input_tokens, output_tokens) = (total(last, &["inputTokens"]), total(last, &["outputTokens"]));
-                out.used(Usage { input_tokens, output_tokens, cost_usd: None });
+                let (input_tokens, output_tokens) = (
+                    total(last, &["inputTokens"]),
+                    total(last, &["outputTokens"]),
+                );
+                out.used(Usage {
+                    input_tokens,
+                    output_tokens,
+                    cost_usd: None,
+                });
             }
-            "thread/goal/updated" => self.goal_status = Some(text(&params["goal"]["status"]).to_owned()),
+            "thread/goal/updated" => {
+                self.goal_status = Some(text(&params["goal"]["status"]).to_owned())
+            }
             "account/rateLimits/updated" => {
                 let windows = ["primary", "secondary"].map(|name| &params["rateLimits"][name]);
-                let spent = windows.into_iter().filter(|window| total(window, &["usedPercent"]) >= 100);
-                self.resets_at =
-                    spent.filter_map(|window| window["resetsAt"].as_i64()).max().map(|at| at.saturating_mul(1000));
+                let spent = windows
+                    .into_iter()
+                    .filter(|window| total(window, &["usedPercent"]) >= 100);
+                self.resets_at = spent
+                    .filter_map(|window| window["resetsAt"].as_i64())
+                    .max()
+                    .map(|at| at.saturating_mul(1000));
             }
             "error" if params["willRetry"] == true => {
                 self.retries += 1;
                 match self.failure(&params["error"]) {
-                    failure if failure.is_lasting() && self.retries > RETRIES_ALLOWED => out.fail(failure),
+                    failure if failure.is_lasting() && self.retries > RETRIES_ALLOWED => {
+                        out.fail(failure)
+                    }
                     _ => out.warn(phrase!(
                         "The model call failed and is being retried: %{detail}",
                         detail = describe(&params["error"])
@@ -148,7 +193,9 @@ impl Codex {
             "turn/completed" => {
                 self.in_turn = false;
                 match text(&params["turn"]["status"]) {
-                    "completed" if self.objective.is_some() || self.rpc.awaits("thread/goal/set") => {
+                    "completed"
+                        if self.objective.is_some() || self.rpc.awaits("thread/goal/set") =>
+                    {
                         self.unjudged = true;
                     }
                     "completed" => self.judge(out),
@@ -164,7 +211,9 @@ impl Codex {
             Some("active") if out.has_replied() => out.push(Signal::NextRound),
             Some("complete") => out.end(Some(Verdict::Met)),
             Some("blocked") => out.end(Some(Verdict::Blocked)),
-            Some("usageLimited") => out.fail(Failure::of_error(Some(429), "usage limit").resetting_at(self.resets_at)),
+            Some("usageLimited") => {
+                out.fail(Failure::of_error(Some(429), "usage limit").resetting_at(self.resets_at))
+            }
             Some(_) => out.end(Some(Verdict::Continue)),
             None => out.end(None),
         }
@@ -175,14 +224,23 @@ impl Codex {
         let status = match text(info) {
             "unauthorized" => Some(401),
             "usageLimitExceeded" | "rateLimitExceeded" => Some(429),
-            _ => info.as_object().and_then(|info| info.values().find_map(|cause| cause["httpStatusCode"].as_i64())),
+            _ => info.as_object().and_then(|info| {
+                info.values()
+                    .find_map(|cause| cause["httpStatusCode"].as_i64())
+            }),
         };
         Failure::of_error(status, &describe(error)).resetting_at(self.resets_at)
     }
 }
 
 fn describe(error: &Value) -> String {
-    format!("{} {}", text(&error["message"]), text(&error["additionalDetails"])).trim().to_owned()
+    format!(
+        "{} {}",
+        text(&error["message"]),
+        text(&error["additionalDetails"])
+    )
+    .trim()
+    .to_owned()
 }
 
 fn start_item(item: &Value, out: &mut Outbox) {
@@ -190,7 +248,14 @@ fn start_item(item: &Value, out: &mut Outbox) {
     match text(&item["type"]) {
         "commandExecution" => out.tool_call(id, "Shell", &item["command"]),
         "fileChange" => {
-            out.tool_call(id, "Edit", &items(&item["changes"]).iter().map(|change| change["path"].clone()).collect());
+            out.tool_call(
+                id,
+                "Edit",
+                &items(&item["changes"])
+                    .iter()
+                    .map(|change| change["path"].clone())
+                    .collect(),
+            );
         }
         "webSearch" => out.tool_call(id, "Web search", &item["query"]),
         "mcpToolCall" | "dynamicToolCall" | "collabAgentToolCall" => {
@@ -205,41 +270,62 @@ fn complete_item(item: &Value, out: &mut Outbox) {
         "agentMessage" | "plan" => return out.message(text(&item["text"])),
         "reasoning" => return out.thinking(&plain(&item["summary"])),
         "commandExecution" => plain(&item["aggregatedOutput"]),
-        "fileChange" => items(&item["changes"]).iter().map(|change| text(&change["diff"])).collect(),
+        "fileChange" => items(&item["changes"])
+            .iter()
+            .map(|change| text(&change["diff"]))
+            .collect(),
         "webSearch" | "mcpToolCall" | "dynamicToolCall" | "collabAgentToolCall" => {
             plain(&item["result"]) + text(&item["error"]["message"])
         }
         _ => return,
     };
-    out.tool_result(&item["id"], output, matches!(text(&item["status"]), "failed" | "declined"));
+    out.tool_result(
+        &item["id"],
+        output,
+        matches!(text(&item["status"]), "failed" | "declined"),
+    );
 }
 
 /// Nobody is there to approve or answer anything.
 fn decline(id: &Value, method: &str, params: &Value, out: &mut Outbox) {
     let refusal = match method {
-        "item/commandExecution/requestApproval" | "item/fileChange/requestApproval" => json!({ "decision": "decline" }),
+        "item/commandExecution/requestApproval" | "item/fileChange/requestApproval" => {
+            json!({ "decision": "decline" })
+        }
         "item/permissions/requestApproval" => json!({ "permissions": {} }),
         "item/tool/requestUserInput" => json!({ "answers": {} }),
         "mcpServer/elicitation/request" => json!({ "action": "decline" }),
         _ => return rpc::answer_unknown(id, out),
     };
-    out.warn(phrase!("Permission was denied for: %{action}", action = params["command"].as_str().unwrap_or(method)));
+    out.warn(phrase!(
+        "Permission was denied for: %{action}",
+        action = params["command"].as_str().unwrap_or(method)
+    ));
     rpc::answer(id, &refusal, out);
 }
 
 impl Conversation for Codex {
     fn open(&mut self, out: &mut Outbox) {
         let client = json!({ "name": "goalpost", "version": env!("CARGO_PKG_VERSION") });
-        self.rpc.call("initialize", &json!({ "clientInfo": client, "capabilities": { "experimentalApi": true } }), out);
+        self.rpc.call(
+            "initialize",
+            &json!({ "clientInfo": client, "capabilities": { "experimentalApi": true } }),
+            out,
+        );
     }
 
     fn send(&mut self, turn: &Turn, out: &mut Outbox) {
         if self.goal_status.take().is_some() {
-            self.rpc.call("thread/goal/clear", &json!({ "threadId": self.thread }), out);
+            self.rpc.call(
+                "thread/goal/clear",
+                &json!({ "threadId": self.thread }),
+                out,
+            );
         }
         self.objective.clone_from(&turn.goal);
         let trigger = trigger(turn);
-        let words = json!({ "type": "text", "text": trigger.clone().unwrap_or_else(|| turn.message()) });
+        let words =
+            json!({ "type": "text", "text": trigger.clone().unwrap_or_else(|| turn.message()) });
         let skill = turn
             .skill
             .iter()
@@ -247,7 +333,11 @@ impl Conversation for Codex {
         self.input = [words].into_iter().chain(skill).collect();
         if trigger.is_some() {
             let body = json!({ "type": "message", "role": "user", "content": [{ "type": "input_text", "text": turn.message() }] });
-            self.rpc.call("thread/inject_items", &json!({ "threadId": self.thread, "items": [body] }), out);
+            self.rpc.call(
+                "thread/inject_items",
+                &json!({ "threadId": self.thread, "items": [body] }),
+                out,
+            );
         } else {
             self.start_turn(out);
         }
@@ -256,7 +346,9 @@ impl Conversation for Codex {
     fn read(&mut self, line: &str, out: &mut Outbox) {
         match self.rpc.read(line, out) {
             Some(Incoming::Response { method, result }) => self.read_response(method, result, out),
-            Some(Incoming::Notification { method, params }) => self.read_notification(&method, &params, out),
+            Some(Incoming::Notification { method, params }) => {
+                self.read_notification(&method, &params, out)
+            }
             Some(Incoming::Request { id, method, params }) => decline(&id, &method, &params, out),
             None => {}
         }

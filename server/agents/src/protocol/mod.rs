@@ -107,22 +107,35 @@ impl Agent {
     pub fn launch(&self, setup: Setup) -> (Vec<String>, Box<dyn Conversation>) {
         let model = self.profile.model.clone();
         let (arguments, conversation): (_, Box<dyn Conversation>) = match self.protocol {
-            Protocol::Claude => (claude::arguments(&setup, model), Box::new(claude::Claude::new(setup))),
+            Protocol::Claude => (
+                claude::arguments(&setup, model),
+                Box::new(claude::Claude::new(setup)),
+            ),
             Protocol::Codex => (Vec::new(), Box::new(codex::Codex::new(setup, model))),
             Protocol::Acp => {
                 let quirks = self.family.quirks;
-                (acp::arguments(&setup, &quirks), Box::new(acp::Acp::new(setup, model, quirks)))
+                (
+                    acp::arguments(&setup, &quirks),
+                    Box::new(acp::Acp::new(setup, model, quirks)),
+                )
             }
             Protocol::Pi => (pi::arguments(&setup, model), Box::new(pi::Pi::new(&setup))),
             Protocol::Plain => (Vec::new(), Box::<plain::Plain>::default()),
         };
-        ([self.command(), arguments, self.profile.args.clone()].concat(), conversation)
+        (
+            [self.command(), arguments, self.profile.args.clone()].concat(),
+            conversation,
+        )
     }
 }
 
 /// `--flag value` for each option that has a value.
 fn options<'a>(options: impl IntoIterator<Item = (&'a str, Option<String>)>) -> Vec<String> {
-    options.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten().collect()
+    options
+        .into_iter()
+        .filter_map(|(flag, value)| Some([flag.to_owned(), value?]))
+        .flatten()
+        .collect()
 }
 
 fn path_text(path: &Path) -> String {

@@ -63,7 +63,9 @@ impl Outbox {
 
     pub(super) fn unknown(&mut self, line: &str) {
         if !line.trim().is_empty() {
-            self.push(Signal::Event(EventBody::Output { text: line.to_owned() }));
+            self.push(Signal::Event(EventBody::Output {
+                text: line.to_owned(),
+            }));
         }
     }
 
@@ -91,13 +93,17 @@ impl Outbox {
         self.final_message.drain(..tail(&self.final_message));
         if !text.trim().is_empty() {
             self.replied = true;
-            self.push(Signal::Event(EventBody::Message { text: text.trim_end().to_owned() }));
+            self.push(Signal::Event(EventBody::Message {
+                text: text.trim_end().to_owned(),
+            }));
         }
     }
 
     pub(super) fn thinking(&mut self, text: &str) {
         if !text.trim().is_empty() {
-            self.push(Signal::Event(EventBody::Thinking { text: text.to_owned() }));
+            self.push(Signal::Event(EventBody::Thinking {
+                text: text.to_owned(),
+            }));
         }
     }
 
@@ -106,16 +112,26 @@ impl Outbox {
         self.final_message.clear();
         let text = match (input["command"].as_str(), input) {
             (Some(command), _) => command.to_owned(),
-            (_, Value::Object(fields)) => {
-                fields.iter().map(|(name, value)| format!("{name}: {}", plain(value))).collect::<Vec<_>>().join("\n")
-            }
+            (_, Value::Object(fields)) => fields
+                .iter()
+                .map(|(name, value)| format!("{name}: {}", plain(value)))
+                .collect::<Vec<_>>()
+                .join("\n"),
             _ => plain(input),
         };
-        self.push(Signal::Event(EventBody::ToolCall { id: plain(id), name: name.to_owned(), text }));
+        self.push(Signal::Event(EventBody::ToolCall {
+            id: plain(id),
+            name: name.to_owned(),
+            text,
+        }));
     }
 
     pub(super) fn tool_result(&mut self, id: &Value, output: String, failed: bool) {
-        self.push(Signal::Event(EventBody::ToolResult { id: plain(id), output, failed }));
+        self.push(Signal::Event(EventBody::ToolResult {
+            id: plain(id),
+            output,
+            failed,
+        }));
     }
 
     pub(super) fn used(&mut self, usage: Usage) {
@@ -134,8 +150,15 @@ impl Outbox {
 
     /// Ends the turn. Without a real reply from the model, that is a failure.
     pub(super) fn end(&mut self, verdict: Option<Verdict>) {
-        let reply = Reply { text: mem::take(&mut self.final_message), verdict };
-        let ending = if mem::take(&mut self.replied) { Ok(reply) } else { Err(Failure::NoReply) };
+        let reply = Reply {
+            text: mem::take(&mut self.final_message),
+            verdict,
+        };
+        let ending = if mem::take(&mut self.replied) {
+            Ok(reply)
+        } else {
+            Err(Failure::NoReply)
+        };
         self.push(Signal::Ended(ending));
     }
 
@@ -155,7 +178,10 @@ pub(super) fn items(value: &Value) -> &[Value] {
 
 /// The sum of some numeric fields.
 pub(super) fn total(value: &Value, fields: &[&str]) -> u64 {
-    fields.iter().filter_map(|field| value[field].as_u64()).fold(0, u64::saturating_add)
+    fields
+        .iter()
+        .filter_map(|field| value[field].as_u64())
+        .fold(0, u64::saturating_add)
 }
 
 /// A value as people read it: text without quotes, and a list of text blocks as their text.
@@ -164,8 +190,13 @@ pub(super) fn plain(value: &Value) -> String {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
         Value::Array(blocks) => blocks.iter().map(plain).collect::<Vec<_>>().join("\n"),
-        Value::Object(block) if block.get("type").is_some_and(|kind| kind == "image") => "[image]".to_owned(),
-        Value::Object(block) => block.get("text").or(block.get("content")).map_or_else(|| value.to_string(), plain),
+        Value::Object(block) if block.get("type").is_some_and(|kind| kind == "image") => {
+            "[image]".to_owned()
+        }
+        Value::Object(block) => block
+            .get("text")
+            .or(block.get("content"))
+            .map_or_else(|| value.to_string(), plain),
         _ => value.to_string(),
     }
 }

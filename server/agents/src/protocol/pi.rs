@@ -12,7 +12,11 @@ use crate::delivery::Turn;
 
 pub fn arguments(setup: &Setup, model: Option<String>) -> Vec<String> {
     let system = setup.system_file.as_deref().map(path_text);
-    options([("--model", model), ("--append-system-prompt", system), ("--session", setup.session.clone())])
+    options([
+        ("--model", model),
+        ("--append-system-prompt", system),
+        ("--session", setup.session.clone()),
+    ])
 }
 
 pub struct Pi {
@@ -23,7 +27,10 @@ pub struct Pi {
 
 impl Pi {
     pub fn new(setup: &Setup) -> Self {
-        Self { resumes: setup.session.is_some(), failure: None }
+        Self {
+            resumes: setup.session.is_some(),
+            failure: None,
+        }
     }
 
     fn read_message(&mut self, message: &Value, out: &mut Outbox) {
@@ -42,8 +49,8 @@ impl Pi {
         });
         let error = text(&message["errorMessage"]);
         let status = error.get(..3).and_then(|start| start.parse().ok());
-        self.failure =
-            matches!(text(&message["stopReason"]), "error" | "aborted").then(|| Failure::of_error(status, error));
+        self.failure = matches!(text(&message["stopReason"]), "error" | "aborted")
+            .then(|| Failure::of_error(status, error));
     }
 }
 
@@ -59,15 +66,29 @@ impl Conversation for Pi {
     fn read(&mut self, line: &str, out: &mut Outbox) {
         let Some(event) = out.parse(line) else { return };
         match text(&event["type"]) {
-            "response" if event["success"] == false => out.fail(Failure::of_error(None, text(&event["error"]))),
+            "response" if event["success"] == false => {
+                out.fail(Failure::of_error(None, text(&event["error"])))
+            }
             "response" if event["command"] == "get_state" => {
                 out.push(Signal::Session(plain(&event["data"]["sessionId"])));
-                out.push(Signal::Ready { remembers: self.resumes && event["data"]["messageCount"] != 0 });
+                out.push(Signal::Ready {
+                    remembers: self.resumes && event["data"]["messageCount"] != 0,
+                });
             }
-            "message_end" if event["message"]["role"] == "assistant" => self.read_message(&event["message"], out),
-            "tool_execution_start" => out.tool_call(&event["toolCallId"], text(&event["toolName"]), &event["args"]),
+            "message_end" if event["message"]["role"] == "assistant" => {
+                self.read_message(&event["message"], out)
+            }
+            "tool_execution_start" => out.tool_call(
+                &event["toolCallId"],
+                text(&event["toolName"]),
+                &event["args"],
+            ),
             "tool_execution_end" => {
-                out.tool_result(&event["toolCallId"], plain(&event["result"]), event["isError"] == true);
+                out.tool_result(
+                    &event["toolCallId"],
+                    plain(&event["result"]),
+                    event["isError"] == true,
+                );
             }
             "auto_retry_start" => {
                 out.warn(phrase!(
@@ -75,8 +96,16 @@ impl Conversation for Pi {
                     detail = text(&event["errorMessage"])
                 ));
             }
-            "extension_ui_request" if matches!(text(&event["method"]), "select" | "confirm" | "input" | "editor") => {
-                out.warn(phrase!("Permission was denied for: %{action}", action = text(&event["title"])));
+            "extension_ui_request"
+                if matches!(
+                    text(&event["method"]),
+                    "select" | "confirm" | "input" | "editor"
+                ) =>
+            {
+                out.warn(phrase!(
+                    "Permission was denied for: %{action}",
+                    action = text(&event["title"])
+                ));
                 out.write(&json!({ "type": "extension_ui_response", "id": event["id"], "cancelled": true }));
             }
             "agent_settled" => match self.failure.take() {

@@ -33,7 +33,9 @@ impl Rpc {
     pub fn call(&mut self, method: &'static str, params: &Value, out: &mut Outbox) {
         self.last_id += 1;
         self.pending.insert(self.last_id, method);
-        out.write(&json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params }));
+        out.write(
+            &json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params }),
+        );
     }
 
     pub fn awaits(&self, method: &str) -> bool {
@@ -55,8 +57,11 @@ impl Rpc {
             out.unknown(line);
             return None;
         };
-        let result =
-            if message["error"].is_null() { Ok(message["result"].take()) } else { Err(message["error"].take()) };
+        let result = if message["error"].is_null() {
+            Ok(message["result"].take())
+        } else {
+            Err(message["error"].take())
+        };
         Some(Incoming::Response { method, result })
     }
 }

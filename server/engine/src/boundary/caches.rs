@@ -14,9 +14,28 @@ const CACHES: [(&str, &[&str]); 14] = [
     ("pip", &[".cache/pip"]),
     ("uv", &[".cache/uv"]),
     ("poetry", &[".cache/pypoetry"]),
-    ("go", &[if cfg!(target_os = "macos") { "Library/Caches/go-build" } else { ".cache/go-build" }, "go/pkg"]),
+    (
+        "go",
+        &[
+            if cfg!(target_os = "macos") {
+                "Library/Caches/go-build"
+            } else {
+                ".cache/go-build"
+            },
+            "go/pkg",
+        ],
+    ),
     ("mvn", &[".m2/repository"]),
-    ("gradle", &[".gradle/caches", ".gradle/daemon", ".gradle/native", ".gradle/wrapper", ".gradle/.tmp"]),
+    (
+        "gradle",
+        &[
+            ".gradle/caches",
+            ".gradle/daemon",
+            ".gradle/native",
+            ".gradle/wrapper",
+            ".gradle/.tmp",
+        ],
+    ),
     ("dotnet", &[".nuget/packages"]),
     ("sccache", &[".cache/sccache"]),
     ("ccache", &[".cache/ccache"]),

@@ -12,10 +12,10 @@ use self::mounts::{Mount, Mounts};
 pub(crate) use self::scope::Scope;
 use crate::{Engine, process::Program, text::path_text};
 
-const BUBBLEWRAP: &str =
-    "bwrap --ro-bind / / --dev /dev --proc /proc --unshare-pid --die-with-parent --new-session --cap-drop ALL";
+const BUBBLEWRAP: &str = "bwrap --ro-bind / / --dev /dev --proc /proc --unshare-pid --die-with-parent --new-session --cap-drop ALL";
 /// Root keeps the right to work on other users' files, but not the right to mount.
-const ROOT_CAPABILITIES: &str = "--cap-add CAP_DAC_OVERRIDE --cap-add CAP_CHOWN --cap-add CAP_FOWNER";
+const ROOT_CAPABILITIES: &str =
+    "--cap-add CAP_DAC_OVERRIDE --cap-add CAP_CHOWN --cap-add CAP_FOWNER";
 
 /// Starts programs inside a run's boundary.
 pub(crate) struct Fence {
@@ -27,7 +27,11 @@ pub(crate) struct Fence {
 
 impl Fence {
     pub fn boundary(&self) -> Boundary {
-        if self.prefix.is_empty() { Boundary::Advisory } else { Boundary::Enforced }
+        if self.prefix.is_empty() {
+            Boundary::Advisory
+        } else {
+            Boundary::Enforced
+        }
     }
 
     pub fn program(&self, words: &[String]) -> Program {
@@ -43,7 +47,11 @@ impl Engine {
     pub fn host(&self, locale: Locale) -> Host {
         let obstacle = obstacle();
         Host {
-            boundary: if obstacle.is_some() { Boundary::Advisory } else { Boundary::Enforced },
+            boundary: if obstacle.is_some() {
+                Boundary::Advisory
+            } else {
+                Boundary::Enforced
+            },
             detail: obstacle.map(|why| why.text(locale)),
         }
     }
@@ -59,30 +67,53 @@ impl Engine {
         let mut prefix = Vec::new();
         if boundary == Boundary::Enforced {
             let mounts = self.mounts(scope, state_folders, configured);
-            prefix = if cfg!(target_os = "macos") { seatbelt(&mounts) } else { bubblewrap(&mounts, &scope.project) };
+            prefix = if cfg!(target_os = "macos") {
+                seatbelt(&mounts)
+            } else {
+                bubblewrap(&mounts, &scope.project)
+            };
         }
         let has_namespace = boundary == Boundary::Enforced && cfg!(target_os = "linux");
-        Fence { prefix, project: scope.project.clone(), watchdog: (!has_namespace).then(|| self.watchdog.clone()) }
+        Fence {
+            prefix,
+            project: scope.project.clone(),
+            watchdog: (!has_namespace).then(|| self.watchdog.clone()),
+        }
     }
 }
 
 /// Why this machine cannot enforce a boundary, if it cannot.
 pub(crate) fn obstacle() -> Option<Phrase> {
     let nothing = Mounts::new();
-    let words = if cfg!(target_os = "macos") { seatbelt(&nothing) } else { bubblewrap(&nothing, Path::new("/")) };
+    let words = if cfg!(target_os = "macos") {
+        seatbelt(&nothing)
+    } else {
+        bubblewrap(&nothing, Path::new("/"))
+    };
     match Program::new(&words).args(["/bin/sh", "-c", ":"]).probe() {
         Ok(output) if output.success => None,
-        Ok(output) => {
-            Some(phrase!("`%{program}` does not work here: %{error}", program = words[0], error = output.stderr))
-        }
-        Err(_) => Some(phrase!("bubblewrap is not installed. On Debian or Ubuntu: `sudo apt install bubblewrap`.")),
+        Ok(output) => Some(phrase!(
+            "`%{program}` does not work here: %{error}",
+            program = words[0],
+            error = output.stderr
+        )),
+        Err(_) => Some(phrase!(
+            "bubblewrap is not installed. On Debian or Ubuntu: `sudo apt install bubblewrap`."
+        )),
     }
 }
 
 fn bubblewrap(mounts: &Mounts, project: &Path) -> Vec<String> {
-    let capabilities = if rustix::process::geteuid().is_root() { ROOT_CAPABILITIES } else { "" };
-    let mut words: Vec<String> =
-        BUBBLEWRAP.split(' ').chain(capabilities.split_whitespace()).map(str::to_owned).collect();
+    let capabilities = if rustix::process::geteuid().is_root() {
+        ROOT_CAPABILITIES
+    } else {
+        ""
+    };
+    let mut words: Vec<String> = BUBBLEWRAP
+        .split(' ')
+        .chain(capabilities.split_whitespace())
+        .map(str::to_owned)
+        .collect();
     for (path, mount) in mounts {
         let path = path_text(path);
         words.extend(match mount {
@@ -98,8 +129,10 @@ fn bubblewrap(mounts: &Mounts, project: &Path) -> Vec<String> {
 /// Paths go in as parameters, so that none is read as part of the profile. A later rule beats an earlier one.
 fn seatbelt(mounts: &Mounts) -> Vec<String> {
     let mut words = vec!["/usr/bin/sandbox-exec".to_owned()];
-    let mut rules =
-        vec![r#"(version 1)(allow default)(deny file-write*)(allow file-write* (subpath "/dev"))"#.to_owned()];
+    let mut rules = vec![
+        r#"(version 1)(allow default)(deny file-write*)(allow file-write* (subpath "/dev"))"#
+            .to_owned(),
+    ];
     for (number, (path, mount)) in mounts.iter().enumerate() {
         let rule = match mount {
             Mount::Writable => "allow file-read* file-write*",

@@ -25,7 +25,12 @@ pub enum Mount {
 pub type Mounts = BTreeMap<PathBuf, Mount>;
 
 impl Engine {
-    pub(super) fn mounts(&self, scope: &Scope, state_folders: &[PathBuf], configured: &[PathBuf]) -> Mounts {
+    pub(super) fn mounts(
+        &self,
+        scope: &Scope,
+        state_folders: &[PathBuf],
+        configured: &[PathBuf],
+    ) -> Mounts {
         let home = &self.environment.home;
         let mut mounts = Mounts::new();
         for folder in state_folders {
@@ -34,26 +39,59 @@ impl Engine {
         }
         set(&mut mounts, [env::temp_dir()], Mount::Writable);
         // In case they lie in the temporary folder.
-        set(&mut mounts, [home.clone()].into_iter().filter(|home| *home != env::temp_dir()), Mount::ReadOnly);
-        set(&mut mounts, caches::prepare(&self.environment).chain(state_folders.to_vec()), Mount::Writable);
-        let programs = env::split_paths(self.environment.variables.get("PATH").map_or("", String::as_str));
+        set(
+            &mut mounts,
+            [home.clone()]
+                .into_iter()
+                .filter(|home| *home != env::temp_dir()),
+            Mount::ReadOnly,
+        );
+        set(
+            &mut mounts,
+            caches::prepare(&self.environment).chain(state_folders.to_vec()),
+            Mount::Writable,
+        );
+        let programs = env::split_paths(
+            self.environment
+                .variables
+                .get("PATH")
+                .map_or("", String::as_str),
+        );
         let exposed: Vec<PathBuf> = programs
             .filter_map(|folder| folder.canonicalize().ok())
             .filter(|folder| is_writable(&mounts, folder))
             .collect();
-        set(&mut mounts, exposed.into_iter().filter(|folder| scope.access_to(folder) == Access::Read), Mount::ReadOnly);
-        set(&mut mounts, configured.iter().map(|folder| self.expand_home(folder)), Mount::Writable);
+        set(
+            &mut mounts,
+            exposed
+                .into_iter()
+                .filter(|folder| scope.access_to(folder) == Access::Read),
+            Mount::ReadOnly,
+        );
+        set(
+            &mut mounts,
+            configured.iter().map(|folder| self.expand_home(folder)),
+            Mount::Writable,
+        );
 
         for (folder, access) in &scope.folders {
             set(
                 &mut mounts,
                 [folder.clone()],
-                if *access == Access::Write { Mount::Writable } else { Mount::ReadOnly },
+                if *access == Access::Write {
+                    Mount::Writable
+                } else {
+                    Mount::ReadOnly
+                },
             );
         }
         // The writable ones come last, for they may share a git folder with a read-only one.
         for wanted in [Access::Read, Access::Write] {
-            for (folder, _) in scope.folders.iter().filter(|(_, access)| **access == wanted) {
+            for (folder, _) in scope
+                .folders
+                .iter()
+                .filter(|(_, access)| **access == wanted)
+            {
                 guard_git(&mut mounts, folder, wanted);
             }
         }
@@ -66,11 +104,18 @@ impl Engine {
 
 /// Paths that do not exist are left out.
 fn set(mounts: &mut Mounts, paths: impl IntoIterator<Item = PathBuf>, mount: Mount) {
-    mounts.extend(paths.into_iter().filter_map(|path| Some((path.canonicalize().ok()?, mount))));
+    mounts.extend(
+        paths
+            .into_iter()
+            .filter_map(|path| Some((path.canonicalize().ok()?, mount))),
+    );
 }
 
 fn nearest(mounts: &Mounts, path: &Path) -> Mount {
-    path.ancestors().find_map(|above| mounts.get(above)).copied().unwrap_or(Mount::ReadOnly)
+    path.ancestors()
+        .find_map(|above| mounts.get(above))
+        .copied()
+        .unwrap_or(Mount::ReadOnly)
 }
 
 fn is_writable(mounts: &Mounts, path: &Path) -> bool {
@@ -78,13 +123,17 @@ fn is_writable(mounts: &Mounts, path: &Path) -> bool {
 }
 
 fn guard_git(mounts: &mut Mounts, repository: &Path, access: Access) {
-    let Some((own, common)) = git_folders(repository) else { return };
+    let Some((own, common)) = git_folders(repository) else {
+        return;
+    };
     if access == Access::Read {
         return set(mounts, [own], Mount::ReadOnly);
     }
     // Without it, the agent could make the folder and fill it.
     drop(fs::create_dir(common.join("hooks")));
-    let settings = [&own, &common].into_iter().flat_map(|folder| GIT_SETTINGS.map(|name| folder.join(name)));
+    let settings = [&own, &common]
+        .into_iter()
+        .flat_map(|folder| GIT_SETTINGS.map(|name| folder.join(name)));
     let pointer = Some(repository.join(".git")).filter(|path| path.is_file());
     set(mounts, settings.chain(pointer), Mount::ReadOnly);
     set(mounts, [own, common], Mount::Writable);
@@ -97,31 +146,48 @@ fn git_folders(repository: &Path) -> Option<(PathBuf, PathBuf)> {
         return Some((pointer.clone(), pointer));
     }
     let follow = |file: &Path, prefix| {
-        file.parent()?.join(fs::read_to_string(file).ok()?.strip_prefix(prefix)?.trim()).canonicalize().ok()
+        file.parent()?
+            .join(fs::read_to_string(file).ok()?.strip_prefix(prefix)?.trim())
+            .canonicalize()
+            .ok()
     };
     let own = follow(&pointer, "gitdir:")?;
     // An agent may have written the pointer, so it counts only if the folder it names points back.
     if follow(&own.join("gitdir"), "").is_some_and(|back| back == pointer) {
-        let common = own.parent().filter(|parent| parent.ends_with("worktrees"))?.parent()?.to_owned();
+        let common = own
+            .parent()
+            .filter(|parent| parent.ends_with("worktrees"))?
+            .parent()?
+            .to_owned();
         return Some((own, common));
     }
     let config = fs::read_to_string(own.join("config")).ok()?;
-    let work_tree = config.lines().find_map(|line| line.trim().strip_prefix("worktree = "))?;
-    (own.join(work_tree.trim_matches('"')).canonicalize().ok()? == repository).then(|| (own.clone(), own))
+    let work_tree = config
+        .lines()
+        .find_map(|line| line.trim().strip_prefix("worktree = "))?;
+    (own.join(work_tree.trim_matches('"')).canonicalize().ok()? == repository)
+        .then(|| (own.clone(), own))
 }
 
 /// What lies in a read-only folder needs no mount to be read-only too.
 fn drop_redundant(mounts: &mut Mounts) {
     let all = mounts.clone();
     mounts.retain(|path, mount| {
-        *mount != Mount::ReadOnly || path.parent().is_some_and(|parent| nearest(&all, parent) != Mount::ReadOnly)
+        *mount != Mount::ReadOnly
+            || path
+                .parent()
+                .is_some_and(|parent| nearest(&all, parent) != Mount::ReadOnly)
     });
 }
 
 /// A mount point cannot be renamed, so this keeps a guarded folder from being moved aside and replaced.
 fn pin_parents(mounts: &mut Mounts) {
-    let guarded = mounts.iter().filter(|(_, mount)| **mount != Mount::Writable);
-    let parents = guarded.flat_map(|(path, _)| path.ancestors().skip(1)).filter(|parent| is_writable(mounts, parent));
+    let guarded = mounts
+        .iter()
+        .filter(|(_, mount)| **mount != Mount::Writable);
+    let parents = guarded
+        .flat_map(|(path, _)| path.ancestors().skip(1))
+        .filter(|parent| is_writable(mounts, parent));
     let parents: Vec<PathBuf> = parents.map(Path::to_owned).collect();
     mounts.extend(parents.into_iter().map(|parent| (parent, Mount::Writable)));
 }

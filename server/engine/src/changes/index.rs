@@ -23,7 +23,8 @@ fn record(entry: &str, path: &Path) -> Vec<u8> {
 
 impl Index {
     pub fn read(git: &Git) -> Result<Self> {
-        git.feed(&["ls-files", "--stage", "-v", "-z"], &[]).map(|listing| Self::parse(&listing))
+        git.feed(&["ls-files", "--stage", "-v", "-z"], &[])
+            .map(|listing| Self::parse(&listing))
     }
 
     pub fn load(shadow: &Shadow, object: &str) -> Result<Self> {
@@ -43,7 +44,10 @@ impl Index {
     }
 
     pub fn store(&self, shadow: &Shadow) -> Result<String> {
-        let records = self.0.iter().flat_map(|(path, entries)| entries.iter().flat_map(|entry| record(entry, path)));
+        let records = self
+            .0
+            .iter()
+            .flat_map(|(path, entries)| entries.iter().flat_map(|entry| record(entry, path)));
         shadow.store_bytes(&records.collect::<Vec<_>>())
     }
 
@@ -52,12 +56,21 @@ impl Index {
     }
 
     pub fn differences(&self, other: &Self) -> BTreeSet<PathBuf> {
-        self.0.keys().chain(other.0.keys()).filter(|path| self.0.get(*path) != other.0.get(*path)).cloned().collect()
+        self.0
+            .keys()
+            .chain(other.0.keys())
+            .filter(|path| self.0.get(*path) != other.0.get(*path))
+            .cloned()
+            .collect()
     }
 
     pub fn take_from(&mut self, other: &Self, paths: &BTreeSet<PathBuf>) {
         self.0.retain(|path, _| !paths.contains(path));
-        self.0.extend(paths.iter().filter_map(|path| Some((path.clone(), other.0.get(path)?.clone()))));
+        self.0.extend(
+            paths
+                .iter()
+                .filter_map(|path| Some((path.clone(), other.0.get(path)?.clone()))),
+        );
     }
 
     /// Gives these paths of the real index, which is `present`, the entries that they have here.
@@ -71,8 +84,17 @@ impl Index {
                 .into_iter()
                 .flatten()
                 .filter_map(|entry| Some(format!("0 {}", entry.splitn(3, ' ').nth(2)?)));
-            let additions = self.0.get(path).into_iter().flatten().map(|entry| entry[2..].to_owned());
-            records.extend(removals.chain(additions).flat_map(|entry| record(&entry, path)));
+            let additions = self
+                .0
+                .get(path)
+                .into_iter()
+                .flatten()
+                .map(|entry| entry[2..].to_owned());
+            records.extend(
+                removals
+                    .chain(additions)
+                    .flat_map(|entry| record(&entry, path)),
+            );
         }
         if !records.is_empty() {
             git.feed(&["update-index", "-z", "--index-info"], &records)?;
@@ -96,15 +118,31 @@ impl Index {
         let git = Git::at(repository).with("GIT_LITERAL_PATHSPECS", "1");
         let is_intent = |path: &Path, entry: &str| {
             entry.ends_with(EMPTY_OBJECT)
-                && repository.join(path).metadata().is_ok_and(|file| file.len() > 0)
-                && git.text(&["cat-file", "-e", &format!("HEAD:{}", path.display())]).is_err()
+                && repository
+                    .join(path)
+                    .metadata()
+                    .is_ok_and(|file| file.len() > 0)
+                && git
+                    .text(&["cat-file", "-e", &format!("HEAD:{}", path.display())])
+                    .is_err()
         };
-        self.for_those(paths, is_intent, &git, &["update-index", "--force-remove", "-z", "--stdin"])?;
         self.for_those(
             paths,
             is_intent,
             &git,
-            &["add", "--force", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"],
+            &["update-index", "--force-remove", "-z", "--stdin"],
+        )?;
+        self.for_those(
+            paths,
+            is_intent,
+            &git,
+            &[
+                "add",
+                "--force",
+                "--intent-to-add",
+                "--pathspec-from-file=-",
+                "--pathspec-file-nul",
+            ],
         )
     }
 
@@ -115,9 +153,15 @@ impl Index {
         git: &Git,
         command: &[&str],
     ) -> Result<()> {
-        let those = git::joined(
-            paths.iter().filter(|path| self.0.get(*path).is_some_and(|entries| applies(path, &entries[0]))),
-        );
-        if those.is_empty() { Ok(()) } else { git.feed(command, &those).map(drop) }
+        let those = git::joined(paths.iter().filter(|path| {
+            self.0
+                .get(*path)
+                .is_some_and(|entries| applies(path, &entries[0]))
+        }));
+        if those.is_empty() {
+            Ok(())
+        } else {
+            git.feed(command, &those).map(drop)
+        }
     }
 }

@@ -20,8 +20,14 @@ use crate::{
 const PATCHES_BYTES: usize = 16 * 1024 * 1024;
 pub const PATCH_CUT: &str = "\n@@ cut: the diff is over the limit of 16 MiB @@\n";
 const LAYOUT: [(&str, &str); 3] = [
-    ("info/attributes", "* -text -filter -ident -eol -working-tree-encoding\n"),
-    ("config", "[core]\nrepositoryformatversion = 0\ncompression = 1\n"),
+    (
+        "info/attributes",
+        "* -text -filter -ident -eol -working-tree-encoding\n",
+    ),
+    (
+        "config",
+        "[core]\nrepositoryformatversion = 0\ncompression = 1\n",
+    ),
     ("HEAD", "ref: refs/heads/unused\n"),
 ];
 
@@ -40,12 +46,20 @@ pub struct Difference {
 
 impl Shadow {
     pub fn of(snapshots: &Path, work_tree: &Path) -> Result<Self> {
-        let folder = snapshots.join(&hex::encode(Sha256::digest(work_tree.as_os_str().as_bytes()))[..16]);
+        let folder =
+            snapshots.join(&hex::encode(Sha256::digest(work_tree.as_os_str().as_bytes()))[..16]);
         if !folder.join("HEAD").exists() {
-            ["objects", "refs", "info"].iter().try_for_each(|name| fs::create_dir_all(folder.join(name)))?;
-            LAYOUT.iter().try_for_each(|(name, content)| fs::write(folder.join(name), content))?;
+            ["objects", "refs", "info"]
+                .iter()
+                .try_for_each(|name| fs::create_dir_all(folder.join(name)))?;
+            LAYOUT
+                .iter()
+                .try_for_each(|(name, content)| fs::write(folder.join(name), content))?;
         }
-        Ok(Self { folder, work_tree: work_tree.to_owned() })
+        Ok(Self {
+            folder,
+            work_tree: work_tree.to_owned(),
+        })
     }
 
     fn git_at(&self, folder: &Path) -> Git {
@@ -76,13 +90,29 @@ impl Shadow {
         let (kept, index) = (self.folder.join("index"), scratch.path().join("index"));
         // With the last index, only files that changed are read again.
         if fs::hard_link(&kept, &index).is_ok() {
-            let stale: Vec<PathBuf> =
-                git.paths(&["ls-files", "-z"])?.into_iter().filter(|path| !files.contains(path)).collect();
+            let stale: Vec<PathBuf> = git
+                .paths(&["ls-files", "-z"])?
+                .into_iter()
+                .filter(|path| !files.contains(path))
+                .collect();
             if !stale.is_empty() {
-                git.feed(&["update-index", "--force-remove", "-z", "--stdin"], &git::joined(&stale))?;
+                git.feed(
+                    &["update-index", "--force-remove", "-z", "--stdin"],
+                    &git::joined(&stale),
+                )?;
             }
         }
-        let added = git.feed(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], &git::joined(files));
+        let added = git.feed(
+            &[
+                "update-index",
+                "--add",
+                "--remove",
+                "--replace",
+                "-z",
+                "--stdin",
+            ],
+            &git::joined(files),
+        );
         added.inspect_err(|_| self.remove_half_written())?;
         let tree = git.text(&["write-tree"])?;
         drop(fs::rename(index, kept));
@@ -91,14 +121,20 @@ impl Shadow {
 
     /// What git left behind would keep a full disk full.
     fn remove_half_written(&self) {
-        let entries = walkdir::WalkDir::new(self.folder.join("objects")).into_iter().flatten();
+        let entries = walkdir::WalkDir::new(self.folder.join("objects"))
+            .into_iter()
+            .flatten();
         entries
             .filter(|entry| entry.file_name().as_bytes().starts_with(b"tmp_"))
             .for_each(|entry| drop(fs::remove_file(entry.path())));
     }
 
     pub fn store_bytes(&self, bytes: &[u8]) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.git().feed(&["hash-object", "-w", "--stdin"], bytes)?).trim().to_owned())
+        Ok(
+            String::from_utf8_lossy(&self.git().feed(&["hash-object", "-w", "--stdin"], bytes)?)
+                .trim()
+                .to_owned(),
+        )
     }
 
     pub fn bytes(&self, object: &str) -> Result<Vec<u8>> {
@@ -106,28 +142,42 @@ impl Shadow {
     }
 
     pub fn files(&self, tree: &str) -> Result<Vec<PathBuf>> {
-        self.git().paths(&["ls-tree", "-r", "-z", "--name-only", tree])
+        self.git()
+            .paths(&["ls-tree", "-r", "-z", "--name-only", tree])
     }
 
     pub fn differences(&self, from: &str, to: &str) -> Result<Vec<Difference>> {
-        let output =
-            if from == to { Vec::new() } else { self.git().feed(&["diff-tree", "-r", "-z", from, to], &[])? };
+        let output = if from == to {
+            Vec::new()
+        } else {
+            self.git().feed(&["diff-tree", "-r", "-z", from, to], &[])?
+        };
         let records: Vec<&[u8]> = git::records(&output).collect();
         let read = |pair: &[&[u8]]| {
             let summary = String::from_utf8_lossy(pair[0]);
-            let [_, mode, _, object, status] = summary.split(' ').collect::<Vec<_>>()[..] else { return None };
+            let [_, mode, _, object, status] = summary.split(' ').collect::<Vec<_>>()[..] else {
+                return None;
+            };
             let change = match status {
                 "A" => Change::Added,
                 "D" => Change::Deleted,
                 _ => Change::Modified,
             };
-            Some(Difference { path: git::path_of(pair[1]), change, entry: format!("{mode} {object}") })
+            Some(Difference {
+                path: git::path_of(pair[1]),
+                change,
+                entry: format!("{mode} {object}"),
+            })
         };
         Ok(records.chunks_exact(2).filter_map(read).collect())
     }
 
     pub fn changed_paths(&self, from: &str, to: &str) -> Result<BTreeSet<PathBuf>> {
-        Ok(self.differences(from, to)?.into_iter().map(|difference| difference.path).collect())
+        Ok(self
+            .differences(from, to)?
+            .into_iter()
+            .map(|difference| difference.path)
+            .collect())
     }
 
     /// What the ignore files in the work tree leave, without asking the user's repository.
@@ -138,8 +188,21 @@ impl Shadow {
 
     /// One patch for each of [`Self::differences`], in the same order, until the limit is reached.
     pub fn patches(&self, from: &str, to: &str, prefix: &str) -> Result<Vec<String>> {
-        let (source, destination) = (format!("--src-prefix=a/{prefix}"), format!("--dst-prefix=b/{prefix}"));
-        let command = ["-c", "core.bigFileThreshold=2m", "diff-tree", "-r", "-p", &source, &destination, from, to];
+        let (source, destination) = (
+            format!("--src-prefix=a/{prefix}"),
+            format!("--dst-prefix=b/{prefix}"),
+        );
+        let command = [
+            "-c",
+            "core.bigFileThreshold=2m",
+            "diff-tree",
+            "-r",
+            "-p",
+            &source,
+            &destination,
+            from,
+            to,
+        ];
         let mut output = self.git().feed_keeping(&command, &[], PATCHES_BYTES)?;
         if output.len() == PATCHES_BYTES {
             output.extend(PATCH_CUT.bytes());
@@ -148,7 +211,9 @@ impl Shadow {
         for line in String::from_utf8_lossy(&output).split_inclusive('\n') {
             match patches.last_mut() {
                 // A file that became a symlink has two parts under one heading.
-                Some(patch) if !line.starts_with("diff --git ") || patch.starts_with(line) => patch.push_str(line),
+                Some(patch) if !line.starts_with("diff --git ") || patch.starts_with(line) => {
+                    patch.push_str(line)
+                }
                 _ => patches.push(line.to_owned()),
             }
         }
@@ -159,10 +224,19 @@ impl Shadow {
     pub fn apply(&self, tree: &str, changes: &[Difference]) -> Result<String> {
         let (git, _scratch) = self.git_with_index()?;
         git.text(&["read-tree", tree])?;
-        let lines = changes
-            .iter()
-            .flat_map(|change| [change.entry.as_bytes(), b"\t", change.path.as_os_str().as_bytes(), b"\0"].concat());
-        git.feed(&["update-index", "-z", "--index-info"], &lines.collect::<Vec<_>>())?;
+        let lines = changes.iter().flat_map(|change| {
+            [
+                change.entry.as_bytes(),
+                b"\t",
+                change.path.as_os_str().as_bytes(),
+                b"\0",
+            ]
+            .concat()
+        });
+        git.feed(
+            &["update-index", "-z", "--index-info"],
+            &lines.collect::<Vec<_>>(),
+        )?;
         git.text(&["write-tree"])
     }
 
@@ -170,14 +244,21 @@ impl Shadow {
     pub fn check_out(&self, tree: &str, files: &[PathBuf]) -> Result<()> {
         let (git, _scratch) = self.git_with_index()?;
         git.text(&["read-tree", tree])?;
-        git.feed(&["checkout-index", "--force", "-z", "--stdin"], &git::joined(files)).map(drop)
+        git.feed(
+            &["checkout-index", "--force", "-z", "--stdin"],
+            &git::joined(files),
+        )
+        .map(drop)
     }
 
     /// Keeps an object for as long as a run exists.
     pub fn keep(&self, run: &str, object: &str) -> Result<()> {
         let references = self.folder.join("refs/runs").join(run);
         fs::create_dir_all(&references)?;
-        Ok(fs::write(references.join(format!("keep-{object}")), format!("{object}\n"))?)
+        Ok(fs::write(
+            references.join(format!("keep-{object}")),
+            format!("{object}\n"),
+        )?)
     }
 
     /// Unless Goalpost `is_idle`, a new object that nothing keeps may be one that a run is about to.

@@ -42,13 +42,22 @@ pub(crate) struct Library {
 impl Library {
     pub fn new(installed: PathBuf, folders: &[PathBuf]) -> Result<Self> {
         let real = |folder: &PathBuf| {
-            folder.canonicalize().ok().filter(|real| real.is_dir()).ok_or_else(|| {
-                Problem::bad_input(
-                    "folder-missing",
-                    phrase!("The folder %{typed} does not exist.", typed = folder.display()),
-                )
-                .hint(phrase!("Give --presets a package's folder, or a folder of packages."))
-            })
+            folder
+                .canonicalize()
+                .ok()
+                .filter(|real| real.is_dir())
+                .ok_or_else(|| {
+                    Problem::bad_input(
+                        "folder-missing",
+                        phrase!(
+                            "The folder %{typed} does not exist.",
+                            typed = folder.display()
+                        ),
+                    )
+                    .hint(phrase!(
+                        "Give --presets a package's folder, or a folder of packages."
+                    ))
+                })
         };
         Ok(Self {
             installed,
@@ -63,12 +72,16 @@ impl Library {
     }
 
     fn load(&self) -> Entries {
-        let bundled = BUNDLED.dirs().map(|folder| (Origin::Bundled, Package::load(Files::Embedded(folder))));
+        let bundled = BUNDLED
+            .dirs()
+            .map(|folder| (Origin::Bundled, Package::load(Files::Embedded(folder))));
         let folders = [(Origin::Installed, &self.installed)]
             .into_iter()
             .chain(self.folders.iter().map(|folder| (Origin::Folder, folder)));
         let on_disk = folders.flat_map(|(origin, folder)| {
-            packages_in(folder).into_iter().map(move |path| (origin, Package::from_folder(&path)))
+            packages_in(folder)
+                .into_iter()
+                .map(move |path| (origin, Package::from_folder(&path)))
         });
         let mut entries = Entries::new();
         for (origin, mut package) in bundled.chain(on_disk) {
@@ -89,7 +102,11 @@ impl Library {
 
 /// The folder if it is a package, else the packages in it.
 pub fn packages_in(folder: &Path) -> Vec<PathBuf> {
-    let mut folders = source::folders_holding(folder, MANIFEST, usize::from(!folder.join(MANIFEST).exists()));
+    let mut folders = source::folders_holding(
+        folder,
+        MANIFEST,
+        usize::from(!folder.join(MANIFEST).exists()),
+    );
     folders.sort();
     folders
 }
@@ -99,17 +116,26 @@ pub fn load_path(path: &Path) -> Result<Package> {
     if !path.exists() {
         let problem = Problem::bad_input(
             "folder-missing",
-            phrase!("The folder %{typed} does not exist.", typed = path.display()),
+            phrase!(
+                "The folder %{typed} does not exist.",
+                typed = path.display()
+            ),
         );
         return Err(problem.hint(phrase!("Give a package's folder or zip.")));
     }
     if path.is_dir() || path.ends_with(MANIFEST) {
         let real = path.canonicalize()?;
-        return Ok(Package::from_folder(if real.is_dir() { &real } else { real.parent().unwrap_or(&real) }));
+        return Ok(Package::from_folder(if real.is_dir() {
+            &real
+        } else {
+            real.parent().unwrap_or(&real)
+        }));
     }
     let scratch = tempfile::tempdir()?;
-    Ok(source::unpack(path, scratch.path())
-        .map_or_else(|problem| Package::from_broken_archive(path, problem), |folder| Package::from_folder(&folder)))
+    Ok(source::unpack(path, scratch.path()).map_or_else(
+        |problem| Package::from_broken_archive(path, problem),
+        |folder| Package::from_folder(&folder),
+    ))
 }
 
 impl Engine {
@@ -117,13 +143,19 @@ impl Engine {
     pub fn watch_presets(self: &Arc<Self>) -> Result<()> {
         let engine = Arc::downgrade(self);
         let mut watcher = bell::watcher(move |paths| {
-            let is_gits_own = |path: &PathBuf| path.components().any(|part| part.as_os_str() == ".git");
-            if let Some(engine) = engine.upgrade().filter(|_| paths.is_empty() || !paths.iter().all(is_gits_own)) {
+            let is_gits_own =
+                |path: &PathBuf| path.components().any(|part| part.as_os_str() == ".git");
+            if let Some(engine) = engine
+                .upgrade()
+                .filter(|_| paths.is_empty() || !paths.iter().all(is_gits_own))
+            {
                 engine.reload_presets();
             }
         })?;
         for folder in self.library.folders.iter().chain([&self.library.installed]) {
-            watcher.watch(folder, RecursiveMode::Recursive).map_err(bell::cannot_watch)?;
+            watcher
+                .watch(folder, RecursiveMode::Recursive)
+                .map_err(bell::cannot_watch)?;
         }
         *lock(&self.library.watcher) = Some(watcher);
         Ok(())
@@ -137,9 +169,17 @@ impl Engine {
     fn entry(&self, id: &str) -> Result<(Origin, Arc<Package>)> {
         let entries = self.library.entries();
         entries.get(id).cloned().ok_or_else(|| {
-            let known = entries.keys().take(30).map(String::as_str).collect::<Vec<_>>().join(", ");
-            Problem::not_found("preset-unknown", phrase!("No preset is called “%{id}”.", id))
-                .hint(phrase!("Choose one of: %{known}.", known))
+            let known = entries
+                .keys()
+                .take(30)
+                .map(String::as_str)
+                .collect::<Vec<_>>()
+                .join(", ");
+            Problem::not_found(
+                "preset-unknown",
+                phrase!("No preset is called “%{id}”.", id),
+            )
+            .hint(phrase!("Choose one of: %{known}.", known))
         })
     }
 
@@ -148,31 +188,47 @@ impl Engine {
     }
 
     pub(crate) fn packages(&self) -> Vec<Arc<Package>> {
-        self.library.entries().values().map(|(_, package)| Arc::clone(package)).collect()
+        self.library
+            .entries()
+            .values()
+            .map(|(_, package)| Arc::clone(package))
+            .collect()
     }
 
     /// The id under which a `--presets` folder that is itself a package is known.
     pub fn preset_at(&self, folder: &Path) -> Result<String> {
         let real = folder.canonicalize()?;
-        let found = self.packages().into_iter().find(|package| package.files.root() == real);
+        let found = self
+            .packages()
+            .into_iter()
+            .find(|package| package.files.root() == real);
         found.map(|package| package.id.clone()).ok_or_else(|| {
-            Problem::bad_input("preset-unknown", phrase!("%{folder} has no manifest.json.", folder = folder.display()))
-                .hint(phrase!("Give a package's folder or zip."))
+            Problem::bad_input(
+                "preset-unknown",
+                phrase!("%{folder} has no manifest.json.", folder = folder.display()),
+            )
+            .hint(phrase!("Give a package's folder or zip."))
         })
     }
 
     pub(crate) fn ensure_on(&self, package: &Package) -> Result<()> {
         package.ensure_enabled()?;
         if self.library.note(&package.id, "off").exists() {
-            let problem =
-                Problem::bad_input("preset-disabled", phrase!("The preset “%{id}” is turned off.", id = package.id));
+            let problem = Problem::bad_input(
+                "preset-disabled",
+                phrase!("The preset “%{id}” is turned off.", id = package.id),
+            );
             return Err(problem.hint(phrase!("Turn it on on the Presets page.")));
         }
         Ok(())
     }
 
     pub fn presets(&self, locale: Locale) -> Vec<PresetSummary> {
-        self.library.entries().values().map(|(origin, package)| self.summarize(*origin, package, locale)).collect()
+        self.library
+            .entries()
+            .values()
+            .map(|(origin, package)| self.summarize(*origin, package, locale))
+            .collect()
     }
 
     pub fn preset(&self, id: &str, locale: Locale) -> Result<Preset> {

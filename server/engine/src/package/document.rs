@@ -25,9 +25,18 @@ const UNUSED_KEYS: &str = "$schema schemaVersion kind owner entrypoints activati
 static KNOWN_KEYS: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
     let mut keys: BTreeSet<String> = UNUSED_KEYS.split_whitespace().map(str::to_owned).collect();
     for (_, schema) in spec::schemas() {
-        let definitions = schema.get("$defs").and_then(Value::as_object).into_iter().flat_map(|all| all.values());
+        let definitions = schema
+            .get("$defs")
+            .and_then(Value::as_object)
+            .into_iter()
+            .flat_map(|all| all.values());
         for definition in definitions.chain([schema.as_value()]) {
-            keys.extend(definition["properties"].as_object().into_iter().flat_map(|known| known.keys().cloned()));
+            keys.extend(
+                definition["properties"]
+                    .as_object()
+                    .into_iter()
+                    .flat_map(|known| known.keys().cloned()),
+            );
         }
     }
     keys
@@ -63,14 +72,24 @@ impl Document {
             Ok(Some(object @ ast::Value::Object(_))) => {
                 let mut value = Value::from(object);
                 drop_nulls(&mut value);
-                return Some(Self { path, value, text, offsets: OnceCell::new() });
+                return Some(Self {
+                    path,
+                    value,
+                    text,
+                    offsets: OnceCell::new(),
+                });
             }
             Ok(_) => (0, "Expected an object".to_owned()),
             Err(error) => (error.range().start, error.kind().to_string()),
         };
         let hint = phrase!("Look for a missing comma, quote or bracket here or just before.");
         let place = || Place::at_offset(&path, &text, offset);
-        findings.add(Code::JSON_INVALID, place, phrase!("This is not valid JSON: %{cause}.", cause), hint);
+        findings.add(
+            Code::JSON_INVALID,
+            place,
+            phrase!("This is not valid JSON: %{cause}.", cause),
+            hint,
+        );
         None
     }
 
@@ -86,7 +105,11 @@ impl Document {
         while !offsets.contains_key(pointer) && !pointer.is_empty() {
             pointer = pointer.rsplit_once('/').map_or("", |(parent, _)| parent);
         }
-        Place::at_offset(&self.path, &self.text, offsets.get(pointer).copied().unwrap_or(0))
+        Place::at_offset(
+            &self.path,
+            &self.text,
+            offsets.get(pointer).copied().unwrap_or(0),
+        )
     }
 
     /// Reads the typed form. A value of the wrong type is reported and left out, so one pass finds them all.
@@ -96,7 +119,9 @@ impl Document {
         for _ in (0..Findings::MOST_PER_CODE).take_while(|_| !self.value.is_null()) {
             let mut unknown = Vec::new();
             let mut note = |path: serde_ignored::Path<'_>| unknown.push(pointer_of(&path));
-            let error = match serde_path_to_error::deserialize(serde_ignored::Deserializer::new(&value, &mut note)) {
+            let error = match serde_path_to_error::deserialize(serde_ignored::Deserializer::new(
+                &value, &mut note,
+            )) {
                 Ok(read) => {
                     for pointer in &unknown {
                         self.report_typo(pointer, findings);
@@ -105,12 +130,20 @@ impl Document {
                 }
                 Err(error) => error,
             };
-            let pointer = error.path().iter().fold(String::new(), |pointer, segment| match segment {
-                Segment::Seq { index } => format!("{pointer}/{index}"),
-                Segment::Map { key } => child(&pointer, key),
-                Segment::Enum { .. } | Segment::Unknown => pointer,
-            });
-            let message = phrase!("%{name} has a wrong value: %{cause}.", name = error.path(), cause = error.inner());
+            let pointer =
+                error
+                    .path()
+                    .iter()
+                    .fold(String::new(), |pointer, segment| match segment {
+                        Segment::Seq { index } => format!("{pointer}/{index}"),
+                        Segment::Map { key } => child(&pointer, key),
+                        Segment::Enum { .. } | Segment::Unknown => pointer,
+                    });
+            let message = phrase!(
+                "%{name} has a wrong value: %{cause}.",
+                name = error.path(),
+                cause = error.inner()
+            );
             let hint = phrase!("The JSON Schemas, served at /schemas, say what may stand here.");
             findings.add(Code::VALUE_INVALID, || self.place(&pointer), message, hint);
             if remove(&mut value, &pointer).is_none() {
@@ -144,10 +177,19 @@ impl Document {
                 Value::Object(object) => match object.get("key").and_then(Value::as_str) {
                     Some(key) if object.len() == 1 => keys.push((pointer, key)),
                     _ if pointer.len() > LONGEST_POINTER => {}
-                    _ => open.extend(object.iter().map(|(name, value)| (child(&pointer, name), value))),
+                    _ => open.extend(
+                        object
+                            .iter()
+                            .map(|(name, value)| (child(&pointer, name), value)),
+                    ),
                 },
                 Value::Array(items) if pointer.len() <= LONGEST_POINTER => {
-                    open.extend(items.iter().enumerate().map(|(i, item)| (format!("{pointer}/{i}"), item)));
+                    open.extend(
+                        items
+                            .iter()
+                            .enumerate()
+                            .map(|(i, item)| (format!("{pointer}/{i}"), item)),
+                    );
                 }
                 _ => {}
             }
@@ -166,21 +208,55 @@ pub fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&
         4..10 => 1,
         _ => 2,
     };
-    let alike = known.filter(|known| known.len().abs_diff(word.len()) <= allowed && word.len() < LONGEST_POINTER);
-    let distances = alike.map(|known| (strsim::osa_distance(&known.to_lowercase(), &word.to_lowercase()), known));
-    distances.filter(|(distance, _)| *distance <= allowed).min().map(|(_, known)| known)
+    let alike = known.filter(|known| {
+        known.len().abs_diff(word.len()) <= allowed && word.len() < LONGEST_POINTER
+    });
+    let distances = alike.map(|known| {
+        (
+            strsim::osa_distance(&known.to_lowercase(), &word.to_lowercase()),
+            known,
+        )
+    });
+    distances
+        .filter(|(distance, _)| *distance <= allowed)
+        .min()
+        .map(|(_, known)| known)
 }
 
-fn index(value: &ast::Value<'_>, pointer: &str, offset: usize, offsets: &mut HashMap<String, usize>) {
+fn index(
+    value: &ast::Value<'_>,
+    pointer: &str,
+    offset: usize,
+    offsets: &mut HashMap<String, usize>,
+) {
     if pointer.len() > LONGEST_POINTER {
         return;
     }
     offsets.insert(pointer.to_owned(), offset);
-    for property in value.as_object().into_iter().flat_map(|object| &object.properties) {
-        index(&property.value, &child(pointer, property.name.as_str()), property.start(), offsets);
+    for property in value
+        .as_object()
+        .into_iter()
+        .flat_map(|object| &object.properties)
+    {
+        index(
+            &property.value,
+            &child(pointer, property.name.as_str()),
+            property.start(),
+            offsets,
+        );
     }
-    for (number, element) in value.as_array().into_iter().flat_map(|array| &array.elements).enumerate() {
-        index(element, &format!("{pointer}/{number}"), element.start(), offsets);
+    for (number, element) in value
+        .as_array()
+        .into_iter()
+        .flat_map(|array| &array.elements)
+        .enumerate()
+    {
+        index(
+            element,
+            &format!("{pointer}/{number}"),
+            element.start(),
+            offsets,
+        );
     }
 }
 
@@ -190,7 +266,9 @@ fn pointer_of(path: &serde_ignored::Path<'_>) -> String {
         Path::Root => String::new(),
         Path::Seq { parent, index } => format!("{}/{index}", pointer_of(parent)),
         Path::Map { parent, key } => child(&pointer_of(parent), key),
-        Path::Some { parent } | Path::NewtypeStruct { parent } | Path::NewtypeVariant { parent } => pointer_of(parent),
+        Path::Some { parent }
+        | Path::NewtypeStruct { parent }
+        | Path::NewtypeVariant { parent } => pointer_of(parent),
     }
 }
 

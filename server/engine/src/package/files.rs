@@ -60,14 +60,27 @@ impl Files {
 
     /// Where a file or folder really lies, once symlinks are followed.
     pub fn locate(&self, path: &str) -> Result<PathBuf, FileError> {
-        let Self::Disk(root) = self else { return Err(FileError::Missing) };
-        let real = root.join(path).canonicalize().map_err(|_| FileError::Missing)?;
-        if real.starts_with(root) { Ok(real) } else { Err(FileError::LeavesPackage) }
+        let Self::Disk(root) = self else {
+            return Err(FileError::Missing);
+        };
+        let real = root
+            .join(path)
+            .canonicalize()
+            .map_err(|_| FileError::Missing)?;
+        if real.starts_with(root) {
+            Ok(real)
+        } else {
+            Err(FileError::LeavesPackage)
+        }
     }
 
     pub fn read(&self, path: &str) -> Result<String, FileError> {
         let bytes = if let Self::Embedded(folder) = self {
-            folder.get_file(folder.path().join(path)).ok_or(FileError::Missing)?.contents().to_vec()
+            folder
+                .get_file(folder.path().join(path))
+                .ok_or(FileError::Missing)?
+                .contents()
+                .to_vec()
         } else {
             let real = self.locate(path)?;
             let metadata = real.metadata().map_err(FileError::Io)?;
@@ -84,11 +97,22 @@ impl Files {
     /// The names in a folder, sorted.
     pub fn list(&self, path: &str) -> Vec<String> {
         let mut names: Vec<String> = if let Self::Embedded(folder) = self {
-            let files = folder.get_dir(folder.path().join(path)).into_iter().flat_map(Dir::files);
+            let files = folder
+                .get_dir(folder.path().join(path))
+                .into_iter()
+                .flat_map(Dir::files);
             files.map(|file| text::file_name(file.path())).collect()
         } else {
-            let entries = self.locate(path).ok().and_then(|folder| folder.read_dir().ok()).into_iter().flatten();
-            entries.flatten().map(|entry| text::file_name(&entry.path())).collect()
+            let entries = self
+                .locate(path)
+                .ok()
+                .and_then(|folder| folder.read_dir().ok())
+                .into_iter()
+                .flatten();
+            entries
+                .flatten()
+                .map(|entry| text::file_name(&entry.path()))
+                .collect()
         };
         names.sort();
         names
@@ -103,7 +127,8 @@ impl Files {
         findings: &mut Findings,
     ) -> Option<(String, String)> {
         let read = resolve(from, reference).and_then(|path| Ok((path.clone(), self.read(&path)?)));
-        read.map_err(|error| error.report(reference, place, findings)).ok()
+        read.map_err(|error| error.report(reference, place, findings))
+            .ok()
     }
 }
 
@@ -113,7 +138,9 @@ impl FileError {
             Self::Missing => (
                 Code::FILE_MISSING,
                 phrase!("The file %{path} does not exist.", path),
-                phrase!("Add it, or correct the path. A path is relative to the file that names it."),
+                phrase!(
+                    "Add it, or correct the path. A path is relative to the file that names it."
+                ),
             ),
             Self::LeavesPackage => (
                 Code::PATH_LEAVES_PACKAGE,

@@ -60,13 +60,30 @@ impl Place {
 
     pub fn at_offset(file: &str, text: &str, offset: usize) -> Self {
         let before = &text[..text.floor_char_boundary(offset)];
-        let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+        let column = before
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default()
+            .chars()
+            .count()
+            + 1;
         Self::at_line(file, text, before.matches('\n').count() + 1, column)
     }
 
     pub fn at_line(file: &str, text: &str, line: usize, column: usize) -> Self {
-        let source_line = text.lines().nth(line.saturating_sub(1)).unwrap_or_default().chars().take(400).collect();
-        Self { file: file.to_owned(), line, column, source_line }
+        let source_line = text
+            .lines()
+            .nth(line.saturating_sub(1))
+            .unwrap_or_default()
+            .chars()
+            .take(400)
+            .collect();
+        Self {
+            file: file.to_owned(),
+            line,
+            column,
+            source_line,
+        }
     }
 }
 
@@ -80,9 +97,23 @@ pub struct Finding {
 
 impl Finding {
     pub fn localize(&self, locale: Locale) -> Diagnostic {
-        let Place { file, line, column, source_line } = self.place.clone();
+        let Place {
+            file,
+            line,
+            column,
+            source_line,
+        } = self.place.clone();
         let (message, hint) = (self.message.text(locale), self.hint.text(locale));
-        Diagnostic { severity: self.code.1, code: self.code.0.into(), file, line, column, message, hint, source_line }
+        Diagnostic {
+            severity: self.code.1,
+            code: self.code.0.into(),
+            file,
+            line,
+            column,
+            message,
+            hint,
+            source_line,
+        }
     }
 }
 
@@ -93,9 +124,20 @@ impl Findings {
     /// More of one kind than anybody reads. The cap bounds the work that a hostile package causes.
     pub const MOST_PER_CODE: usize = 100;
 
-    pub fn add(&mut self, code: Code, place: impl FnOnce() -> Place, message: Phrase, hint: Phrase) {
+    pub fn add(
+        &mut self,
+        code: Code,
+        place: impl FnOnce() -> Place,
+        message: Phrase,
+        hint: Phrase,
+    ) {
         if self.0.iter().filter(|finding| finding.code == code).count() < Self::MOST_PER_CODE {
-            let finding = Finding { code, place: place(), message, hint };
+            let finding = Finding {
+                code,
+                place: place(),
+                message,
+                hint,
+            };
             if !self.0.contains(&finding) {
                 self.0.push(finding);
             }
@@ -103,13 +145,26 @@ impl Findings {
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Finding> {
-        self.0.iter().filter(|finding| finding.code.1 == Severity::Error)
+        self.0
+            .iter()
+            .filter(|finding| finding.code.1 == Severity::Error)
     }
 
     /// Errors first, each kind in the order of the files.
     pub fn localize(&self, locale: Locale) -> Vec<Diagnostic> {
-        let mut diagnostics: Vec<_> = self.0.iter().map(|finding| finding.localize(locale)).collect();
-        diagnostics.sort_by_key(|d| (d.severity == Severity::Warning, d.file.clone(), d.line, d.column));
+        let mut diagnostics: Vec<_> = self
+            .0
+            .iter()
+            .map(|finding| finding.localize(locale))
+            .collect();
+        diagnostics.sort_by_key(|d| {
+            (
+                d.severity == Severity::Warning,
+                d.file.clone(),
+                d.line,
+                d.column,
+            )
+        });
         diagnostics
     }
 }

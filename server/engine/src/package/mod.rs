@@ -44,13 +44,17 @@ pub struct Package {
 
 impl Package {
     pub fn from_folder(folder: &Path) -> Self {
-        Self::load(Files::Disk(folder.canonicalize().unwrap_or_else(|_| folder.to_owned())))
+        Self::load(Files::Disk(
+            folder.canonicalize().unwrap_or_else(|_| folder.to_owned()),
+        ))
     }
 
     /// Stands for a zip that could not be unpacked.
     pub fn from_broken_archive(archive: &Path, problem: Problem) -> Self {
         let mut package = Self::empty(Files::Disk(archive.to_owned()));
-        let hint = problem.hint.map_or_else(|| phrase!("Pack the package's folder again."), |hint| *hint);
+        let hint = problem
+            .hint
+            .map_or_else(|| phrase!("Pack the package's folder again."), |hint| *hint);
         package.findings.add(
             Code::ARCHIVE_INVALID,
             || Place::start_of(&text::file_name(archive)),
@@ -86,20 +90,31 @@ impl Package {
     }
 
     pub fn ensure_valid(&self) -> Result<()> {
-        let Some(error) = self.findings.errors().next() else { return Ok(()) };
+        let Some(error) = self.findings.errors().next() else {
+            return Ok(());
+        };
         let (id, code, Place { file, line, .. }) = (&self.id, error.code.0, &error.place);
-        let message =
-            phrase!("The preset “%{id}” is disabled by an error: %{code} at %{file}:%{line}.", id, code, file, line);
+        let message = phrase!(
+            "The preset “%{id}” is disabled by an error: %{code} at %{file}:%{line}.",
+            id,
+            code,
+            file,
+            line
+        );
         let hint = phrase!("`goalpost check` and the preset's page show all its diagnostics.");
         let fields = [(format!("{file}:{line}"), error.message.clone())].into();
-        Err(Problem { fields, ..Problem::bad_input("preset-disabled", message).hint(hint) })
+        Err(Problem {
+            fields,
+            ..Problem::bad_input("preset-disabled", message).hint(hint)
+        })
     }
 
     pub fn ensure_enabled(&self) -> Result<()> {
         self.ensure_valid()?;
         if self.manifest.status.as_deref() == Some("disabled") {
             let message = phrase!("The manifest of “%{id}” says it is disabled.", id = self.id);
-            return Err(Problem::bad_input("preset-disabled", message).hint(phrase!("Change its status to “active”.")));
+            return Err(Problem::bad_input("preset-disabled", message)
+                .hint(phrase!("Change its status to “active”.")));
         }
         Ok(())
     }
@@ -109,7 +124,8 @@ impl Package {
     }
 
     pub fn name(&self, locale: &str) -> String {
-        self.translator(locale)(self.manifest.display_name.as_ref()).unwrap_or_else(|| self.id.clone())
+        self.translator(locale)(self.manifest.display_name.as_ref())
+            .unwrap_or_else(|| self.id.clone())
     }
 
     pub fn description(&self, locale: &str) -> String {
@@ -117,11 +133,27 @@ impl Package {
     }
 
     pub fn store_page_html(&self, locale: &str) -> Option<String> {
-        let folder = files::resolve(MANIFEST, self.manifest.site.store_page.as_deref().unwrap_or("store-page")).ok()?;
+        let folder = files::resolve(
+            MANIFEST,
+            self.manifest
+                .site
+                .store_page
+                .as_deref()
+                .unwrap_or("store-page"),
+        )
+        .ok()?;
         let names = self.files.list(&folder);
-        let locales: Vec<&str> =
-            names.iter().filter_map(|name| name.strip_prefix("index.")?.strip_suffix(".md")).collect();
-        let page = self.files.read(&format!("{folder}/index.{}.md", self.choose_locale(locale, &locales))).ok()?;
+        let locales: Vec<&str> = names
+            .iter()
+            .filter_map(|name| name.strip_prefix("index.")?.strip_suffix(".md"))
+            .collect();
+        let page = self
+            .files
+            .read(&format!(
+                "{folder}/index.{}.md",
+                self.choose_locale(locale, &locales)
+            ))
+            .ok()?;
         Some(markdown::to_html(markdown::split_front_matter(&page).1))
     }
 

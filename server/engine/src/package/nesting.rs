@@ -26,7 +26,9 @@ pub fn too_deep_at(template: &str) -> Option<usize> {
                 blocks.push(1);
             } else if tag.starts_with('/') {
                 blocks.pop();
-            } else if chained.is_some_and(|condition| !condition.trim_start().starts_with(['}', '~'])) {
+            } else if chained
+                .is_some_and(|condition| !condition.trim_start().starts_with(['}', '~']))
+            {
                 match blocks.last_mut() {
                     Some(levels) => *levels += 1,
                     None => blocks.push(1),
@@ -35,7 +37,11 @@ pub fn too_deep_at(template: &str) -> Option<usize> {
             if brackets > TEMPLATE_DEPTH || blocks.iter().sum::<usize>() > TEMPLATE_DEPTH {
                 return Some(start);
             }
-            if rest.starts_with("{{") { skip_to("{{{{/").max(length) } else { length }
+            if rest.starts_with("{{") {
+                skip_to("{{{{/").max(length)
+            } else {
+                length
+            }
         };
         position = start + 2 + length;
     }
@@ -50,7 +56,9 @@ fn measure_tag(tag: &str) -> (usize, usize) {
             (Some(_), _) if escaped => escaped = false,
             (Some(_), '\\') => escaped = true,
             (Some(open), _) if open == character => quote = None,
-            (None, '"' | '\'') if tag[..offset].ends_with([' ', '\n', '\t', '=', '(', ':', ',', '{']) => {
+            (None, '"' | '\'')
+                if tag[..offset].ends_with([' ', '\n', '\t', '=', '(', ':', ',', '{']) =>
+            {
                 quote = Some(character);
             }
             (None, '(' | '[') => brackets += 1,

@@ -37,7 +37,9 @@ pub fn read(
         let place = || document.place(&format!("/requirements/{number}"));
         let mut requirement = normalize(spec);
         let name = requirement.name.clone();
-        if requirement.kind == SKILL && !text::is_plain_name(&name) || requirement.kind == CLI && name.is_empty() {
+        if requirement.kind == SKILL && !text::is_plain_name(&name)
+            || requirement.kind == CLI && name.is_empty()
+        {
             let message = phrase!("This requirement has no name, or its name is not a plain one.");
             findings.add(
                 Code::ID_INVALID,
@@ -46,14 +48,23 @@ pub fn read(
                 phrase!("Use letters, digits and hyphens, as in “my-preset”."),
             );
         } else if requirement.kind == SKILL {
-            match spec.source.as_deref().map(|source| (source, locate_source(source, &document.path, files))) {
+            match spec
+                .source
+                .as_deref()
+                .map(|source| (source, locate_source(source, &document.path, files)))
+            {
                 Some((_, Ok(source))) => requirement.source = Some(source),
                 Some((source, Err(error))) => error.report(source, place, findings),
                 None => requirement.source = known_source(&name).map(str::to_owned),
             }
             if requirement.source.is_none() && spec.source.is_none() {
-                let message = phrase!("Goalpost does not know where to install the skill “%{name}” from.", name);
-                let hint = phrase!("Add a source to the requirement: a git source, or a folder in the package.");
+                let message = phrase!(
+                    "Goalpost does not know where to install the skill “%{name}” from.",
+                    name
+                );
+                let hint = phrase!(
+                    "Add a source to the requirement: a git source, or a folder in the package."
+                );
                 findings.add(Code::SKILL_SOURCE_UNKNOWN, place, message, hint);
             }
         }
@@ -67,10 +78,20 @@ fn normalize(spec: &spec::Requirement) -> Requirement {
         None | Some("skill") => SKILL,
         Some(kind) => kind,
     };
-    let named = spec.name.as_ref().or(spec.key.as_ref()).or(spec.command.as_ref()).map(|name| name.trim().to_owned());
+    let named = spec
+        .name
+        .as_ref()
+        .or(spec.key.as_ref())
+        .or(spec.command.as_ref())
+        .map(|name| name.trim().to_owned());
     let mut families = Vec::new();
     if kind == AGENT {
-        families.extend(spec.name.iter().chain(&spec.names).map(|family| family.trim().to_lowercase()));
+        families.extend(
+            spec.name
+                .iter()
+                .chain(&spec.names)
+                .map(|family| family.trim().to_lowercase()),
+        );
         if families.iter().any(|family| family == "any") {
             families.clear();
         }
@@ -84,9 +105,17 @@ fn normalize(spec: &spec::Requirement) -> Requirement {
     Requirement {
         key: spec.key.clone().unwrap_or_else(|| name.clone()),
         kind: kind.to_owned(),
-        cache_key: spec.cache_key.clone().unwrap_or_else(|| format!("{prefix}:{name}")),
+        cache_key: spec
+            .cache_key
+            .clone()
+            .unwrap_or_else(|| format!("{prefix}:{name}")),
         name,
-        probe: spec.command.iter().flat_map(|command| [command].into_iter().chain(&spec.args)).cloned().collect(),
+        probe: spec
+            .command
+            .iter()
+            .flat_map(|command| [command].into_iter().chain(&spec.args))
+            .cloned()
+            .collect(),
         families,
         source: None,
     }

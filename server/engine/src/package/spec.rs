@@ -145,7 +145,10 @@ pub struct ComponentProps {
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected text or {\"value\": \"...\", \"label\": ...}")]
+#[serde(
+    untagged,
+    expecting = "expected text or {\"value\": \"...\", \"label\": ...}"
+)]
 pub enum FieldOption {
     Plain(String),
     Labelled { value: String, label: Option<Text> },
@@ -195,12 +198,22 @@ pub struct Command {
 
 impl Command {
     pub fn skills(&self) -> Vec<&str> {
-        let words = self.skill.list().iter().flat_map(|names| names.split([',', ' ', '\t', '\n']));
-        words.map(|word| word.trim().trim_start_matches('/')).filter(|word| !word.is_empty()).collect()
+        let words = self
+            .skill
+            .list()
+            .iter()
+            .flat_map(|names| names.split([',', ' ', '\t', '\n']));
+        words
+            .map(|word| word.trim().trim_start_matches('/'))
+            .filter(|word| !word.is_empty())
+            .collect()
     }
 
     pub fn template(&self) -> &str {
-        self.prelude_template.as_deref().or(self.prompt.as_deref()).unwrap_or_default()
+        self.prelude_template
+            .as_deref()
+            .or(self.prompt.as_deref())
+            .unwrap_or_default()
     }
 }
 

@@ -18,16 +18,23 @@ const SELECTORS: [&str; 2] = ["agent", "language"];
 impl Variant {
     fn allows(&self, selector: &str, value: Option<&str>) -> bool {
         self.conditions.get(selector).is_none_or(|allowed| {
-            value.is_some_and(|value| allowed.list().iter().any(|allowed| same_locale(allowed, value)))
+            value.is_some_and(|value| {
+                allowed
+                    .list()
+                    .iter()
+                    .any(|allowed| same_locale(allowed, value))
+            })
         })
     }
 
     fn matches(&self, family: Option<&str>, locale: &str) -> bool {
-        self.conditions.keys().all(|selector| match selector.as_str() {
-            "agent" => self.allows(selector, family),
-            "language" => self.allows(selector, Some(locale)),
-            _ => false,
-        })
+        self.conditions
+            .keys()
+            .all(|selector| match selector.as_str() {
+                "agent" => self.allows(selector, family),
+                "language" => self.allows(selector, Some(locale)),
+                _ => false,
+            })
     }
 
     /// Whether this matches everything that `later` does.
@@ -44,7 +51,9 @@ impl Variant {
 impl Variants {
     /// The number of the first entry that matches. None means the fallback.
     pub fn winner(&self, family: Option<&str>, locale: &str) -> Option<usize> {
-        self.entries.iter().position(|entry| entry.matches(family, locale))
+        self.entries
+            .iter()
+            .position(|entry| entry.matches(family, locale))
     }
 
     pub fn get(&self, winner: Option<usize>) -> Option<&Variant> {
@@ -52,8 +61,15 @@ impl Variants {
     }
 
     pub fn id(&self, winner: Option<usize>) -> String {
-        let unnamed = || winner.map_or_else(|| "fallback".to_owned(), |number| format!("#{}", number + 1));
-        self.get(winner).and_then(|variant| variant.id.clone()).unwrap_or_else(unnamed)
+        let unnamed = || {
+            winner.map_or_else(
+                || "fallback".to_owned(),
+                |number| format!("#{}", number + 1),
+            )
+        };
+        self.get(winner)
+            .and_then(|variant| variant.id.clone())
+            .unwrap_or_else(unnamed)
     }
 }
 
@@ -72,8 +88,15 @@ pub fn check(variants: &Variants, prompts: &Document, findings: &mut Findings) {
         None => SELECTORS.contains(&selector.as_str()),
     };
     for (number, entry) in variants.entries.iter().enumerate() {
-        let (id, pointer) = (variants.id(Some(number)), format!("/variants/entries/{number}"));
-        for selector in entry.conditions.keys().filter(|selector| !is_declared(selector)) {
+        let (id, pointer) = (
+            variants.id(Some(number)),
+            format!("/variants/entries/{number}"),
+        );
+        for selector in entry
+            .conditions
+            .keys()
+            .filter(|selector| !is_declared(selector))
+        {
             let message = phrase!(
                 "The variant “%{id}” matches on “%{selector}”, which selectors does not declare.",
                 id,
@@ -87,10 +110,17 @@ pub fn check(variants: &Variants, prompts: &Document, findings: &mut Findings) {
                 phrase!("Declare it. Goalpost knows agent and language."),
             );
         }
-        if let Some(earlier) = variants.entries[..number].iter().take(1000).position(|earlier| earlier.covers(entry)) {
+        if let Some(earlier) = variants.entries[..number]
+            .iter()
+            .take(1000)
+            .position(|earlier| earlier.covers(entry))
+        {
             let earlier = variants.id(Some(earlier));
-            let message =
-                phrase!("The variant “%{id}” never wins: “%{earlier}” matches all that it does.", id, earlier);
+            let message = phrase!(
+                "The variant “%{id}” never wins: “%{earlier}” matches all that it does.",
+                id,
+                earlier
+            );
             findings.add(
                 Code::VARIANT_SHADOWED,
                 || prompts.place(&pointer),
@@ -106,26 +136,46 @@ impl Package {
     pub fn routing(&self) -> Option<Routing> {
         let variants = self.prompts.variants.as_ref()?;
         let languages = self.prompt_locales();
-        let winners =
-            |family| languages.iter().map(|locale| variants.id(variants.winner(family, locale))).collect::<Vec<_>>();
+        let winners = |family| {
+            languages
+                .iter()
+                .map(|locale| variants.id(variants.winner(family, locale)))
+                .collect::<Vec<_>>()
+        };
         let named = variants
             .entries
             .iter()
             .filter_map(|entry| entry.conditions.get("agent"))
             .flat_map(super::spec::Names::list);
-        let families: std::collections::BTreeSet<String> = named.map(|family| family.to_lowercase()).collect();
+        let families: std::collections::BTreeSet<String> =
+            named.map(|family| family.to_lowercase()).collect();
 
         let mut rows: Vec<RoutingRow> = Vec::new();
         for family in &families {
             let variants = winners(Some(family));
             match rows.iter_mut().find(|row| row.variants == variants) {
                 Some(row) => row.families.push(family.clone()),
-                None => rows.push(RoutingRow { families: vec![family.clone()], variants }),
+                None => rows.push(RoutingRow {
+                    families: vec![family.clone()],
+                    variants,
+                }),
             }
         }
-        rows.push(RoutingRow { families: Vec::new(), variants: winners(None) });
-        let all = (0..variants.entries.len()).map(Some).chain([None]).map(|winner| variants.id(winner));
-        let unreachable = all.filter(|id| !rows.iter().any(|row| row.variants.contains(id))).collect();
-        Some(Routing { languages: languages.into_iter().map(str::to_owned).collect(), rows, unreachable })
+        rows.push(RoutingRow {
+            families: Vec::new(),
+            variants: winners(None),
+        });
+        let all = (0..variants.entries.len())
+            .map(Some)
+            .chain([None])
+            .map(|winner| variants.id(winner));
+        let unreachable = all
+            .filter(|id| !rows.iter().any(|row| row.variants.contains(id)))
+            .collect();
+        Some(Routing {
+            languages: languages.into_iter().map(str::to_owned).collect(),
+            rows,
+            unreachable,
+        })
     }
 }

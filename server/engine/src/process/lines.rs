@@ -22,10 +22,20 @@ impl Lines {
         let mut lines = Vec::new();
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
             self.line.extend_from_slice(piece);
-            if self.line.len() > if self.cut == 0 { WHOLE_BYTES } else { 2 * END_BYTES } {
-                let start_of_character =
-                    |at: usize| (at..at + 4).find(|at| self.line[*at] & 0xC0 != 0x80).unwrap_or(at);
-                let middle = start_of_character(END_BYTES)..start_of_character(self.line.len() - END_BYTES);
+            if self.line.len()
+                > if self.cut == 0 {
+                    WHOLE_BYTES
+                } else {
+                    2 * END_BYTES
+                }
+            {
+                let start_of_character = |at: usize| {
+                    (at..at + 4)
+                        .find(|at| self.line[*at] & 0xC0 != 0x80)
+                        .unwrap_or(at)
+                };
+                let middle =
+                    start_of_character(END_BYTES)..start_of_character(self.line.len() - END_BYTES);
                 self.cut += self.line.drain(middle).count();
             }
             if piece.ends_with(b"\n") {
@@ -38,7 +48,9 @@ impl Lines {
     /// The line that has no line end yet.
     pub fn finish(&mut self) -> Option<String> {
         let (bytes, cut) = (mem::take(&mut self.line), mem::take(&mut self.cut));
-        let mut line = String::from_utf8_lossy(&bytes).trim_end_matches(['\n', '\r']).to_owned();
+        let mut line = String::from_utf8_lossy(&bytes)
+            .trim_end_matches(['\n', '\r'])
+            .to_owned();
         if cut > 0 {
             line.insert_str(line.ceil_char_boundary(END_BYTES), &text::cut_mark(cut));
         }
@@ -58,7 +70,11 @@ impl Tail {
 
     pub fn text(&self) -> String {
         let text = text::printable(&String::from_utf8_lossy(&self.0));
-        let whole_lines = text.trim_end().split_once('\n').filter(|_| self.0.len() == TAIL_BYTES).map(|(_, rest)| rest);
+        let whole_lines = text
+            .trim_end()
+            .split_once('\n')
+            .filter(|_| self.0.len() == TAIL_BYTES)
+            .map(|(_, rest)| rest);
         whole_lines.unwrap_or(&text).trim().to_owned()
     }
 }
@@ -70,18 +86,34 @@ mod tests {
     #[test]
     fn a_character_split_across_reads_is_whole() {
         let mut lines = Lines::default();
-        let read: Vec<String> = "茶\r\n\n🎯".bytes().flat_map(|byte| lines.push(&[byte])).collect();
-        assert_eq!((read, lines.finish()), (vec!["茶".to_owned(), String::new()], Some("🎯".to_owned())));
+        let read: Vec<String> = "茶\r\n\n🎯"
+            .bytes()
+            .flat_map(|byte| lines.push(&[byte]))
+            .collect();
+        assert_eq!(
+            (read, lines.finish()),
+            (vec!["茶".to_owned(), String::new()], Some("🎯".to_owned()))
+        );
     }
 
     #[test]
     fn a_huge_line_keeps_its_ends_and_says_how_much_is_gone() {
         let whole = format!("start{}end", "茶".repeat(3_000_000));
         let mut lines = Lines::default();
-        assert!(whole.as_bytes().chunks(65_536).all(|chunk| lines.push(chunk).is_empty()));
+        assert!(
+            whole
+                .as_bytes()
+                .chunks(65_536)
+                .all(|chunk| lines.push(chunk).is_empty())
+        );
         let line = lines.finish().unwrap();
-        let [head, mark, tail] = line.split('\n').collect::<Vec<_>>()[..] else { panic!("no mark") };
+        let [head, mark, tail] = line.split('\n').collect::<Vec<_>>()[..] else {
+            panic!("no mark")
+        };
         assert!(whole.starts_with(head) && whole.ends_with(tail));
-        assert_eq!(mark, text::cut_mark(whole.len() - head.len() - tail.len()).trim());
+        assert_eq!(
+            mark,
+            text::cut_mark(whole.len() - head.len() - tail.len()).trim()
+        );
     }
 }

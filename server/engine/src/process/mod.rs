@@ -45,7 +45,10 @@ impl Program {
             .stderr(Stdio::piped());
         // In a group of its own, Ctrl-C reaches it only through Goalpost.
         command.process_group(0);
-        Self { command, watchdog: None }
+        Self {
+            command,
+            watchdog: None,
+        }
     }
 
     pub fn args(mut self, words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
@@ -58,7 +61,10 @@ impl Program {
         self
     }
 
-    pub fn envs(mut self, variables: impl IntoIterator<Item = (impl AsRef<OsStr>, impl AsRef<OsStr>)>) -> Self {
+    pub fn envs(
+        mut self,
+        variables: impl IntoIterator<Item = (impl AsRef<OsStr>, impl AsRef<OsStr>)>,
+    ) -> Self {
         self.command.envs(variables);
         self
     }
@@ -72,11 +78,17 @@ impl Program {
 
     /// Makes all its descendants end with it, and with Goalpost.
     pub fn watched_by(self, watchdog: &[String]) -> Self {
-        Self { watchdog: Some(watchdog.to_vec()), ..self }
+        Self {
+            watchdog: Some(watchdog.to_vec()),
+            ..self
+        }
     }
 
     pub fn start(mut self) -> io::Result<Running> {
-        let sweeper = self.watchdog.map(|watchdog| sweep::Sweeper::attach(&mut self.command, &watchdog)).transpose()?;
+        let sweeper = self
+            .watchdog
+            .map(|watchdog| sweep::Sweeper::attach(&mut self.command, &watchdog))
+            .transpose()?;
         Ok(Running::follow(self.command.spawn()?, sweeper))
     }
 
@@ -85,10 +97,13 @@ impl Program {
         let mut running = self.start()?;
         running.write(stdin.to_vec());
         running.close_input();
-        let (deadline, mut stdout, mut stderr) = (Instant::now() + limit, Vec::new(), Tail::default());
+        let (deadline, mut stdout, mut stderr) =
+            (Instant::now() + limit, Vec::new(), Tail::default());
         let status = loop {
             match running.next(deadline) {
-                Some(Input::Stdout(bytes)) => stdout.extend(bytes.iter().take(most_bytes - stdout.len())),
+                Some(Input::Stdout(bytes)) => {
+                    stdout.extend(bytes.iter().take(most_bytes - stdout.len()))
+                }
                 Some(Input::Stderr(bytes)) => stderr.push(&bytes),
                 Some(Input::Exited(status)) => break Some(status),
                 Some(Input::Woken) => {}

@@ -45,11 +45,20 @@ impl Running {
         let (sender, inputs) = mpsc::sync_channel(16);
         let (stdin, unwritten) = mpsc::channel::<Vec<u8>>();
         if let Some(mut pipe) = child.stdin.take() {
-            thread::spawn(move || unwritten.iter().try_for_each(|bytes| pipe.write_all(&bytes)));
+            thread::spawn(move || {
+                unwritten
+                    .iter()
+                    .try_for_each(|bytes| pipe.write_all(&bytes))
+            });
         }
         // Nothing is sent on this channel. It closes when both readers have ended.
         let (reading, all_read) = mpsc::channel();
-        forward(child.stdout.take(), Input::Stdout, sender.clone(), reading.clone());
+        forward(
+            child.stdout.take(),
+            Input::Stdout,
+            sender.clone(),
+            reading.clone(),
+        );
         forward(child.stderr.take(), Input::Stderr, sender.clone(), reading);
 
         let (group, reaped) = (Pid::from_child(&child), Arc::new(AtomicBool::new(false)));
@@ -62,7 +71,14 @@ impl Running {
             let _ = all_read.recv_timeout(LINGER);
             let _ = exit_sender.send(Input::Exited(status));
         });
-        Self { group, stdin: Some(stdin), inputs, sender, reaped, exited: false }
+        Self {
+            group,
+            stdin: Some(stdin),
+            inputs,
+            sender,
+            reaped,
+            exited: false,
+        }
     }
 
     /// Never blocks, also if the process does not read.
@@ -81,7 +97,10 @@ impl Running {
 
     /// None once the deadline has passed, however much the process prints.
     pub fn next(&mut self, deadline: Instant) -> Option<Input> {
-        let input = self.inputs.recv_timeout(deadline.checked_duration_since(Instant::now())?).ok()?;
+        let input = self
+            .inputs
+            .recv_timeout(deadline.checked_duration_since(Instant::now())?)
+            .ok()?;
         self.exited |= matches!(input, Input::Exited(_));
         Some(input)
     }

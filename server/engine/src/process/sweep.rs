@@ -16,18 +16,35 @@ const MARK: &str = "GOALPOST_PROCESS_TREE";
 /// first, since the end of the topmost takes the namespace down with all that is in it.
 pub fn ask_to_end(root: rustix::process::Pid) {
     let mut system = System::new();
-    system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing().without_tasks());
-    let mut levels = vec![vec![sysinfo::Pid::from_u32(root.as_raw_nonzero().get().unsigned_abs())]];
-    while let Some(parents) = levels.last().filter(|parents| !parents.is_empty() && levels.len() < 64) {
-        let children = system
-            .processes()
-            .values()
-            .filter(|process| process.parent().is_some_and(|parent| parents.contains(&parent)));
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::All,
+        true,
+        ProcessRefreshKind::nothing().without_tasks(),
+    );
+    let mut levels = vec![vec![sysinfo::Pid::from_u32(
+        root.as_raw_nonzero().get().unsigned_abs(),
+    )]];
+    while let Some(parents) = levels
+        .last()
+        .filter(|parents| !parents.is_empty() && levels.len() < 64)
+    {
+        let children = system.processes().values().filter(|process| {
+            process
+                .parent()
+                .is_some_and(|parent| parents.contains(&parent))
+        });
         levels.push(children.map(sysinfo::Process::pid).collect());
     }
     for level in levels.iter().rev() {
-        let members = level.iter().filter_map(|pid| system.process(*pid)).filter(|process| process.name() != "bwrap");
-        if members.filter_map(|process| process.kill_with(sysinfo::Signal::Term)).count() > 0 {
+        let members = level
+            .iter()
+            .filter_map(|pid| system.process(*pid))
+            .filter(|process| process.name() != "bwrap");
+        if members
+            .filter_map(|process| process.kill_with(sysinfo::Signal::Term))
+            .count()
+            > 0
+        {
             std::thread::sleep(std::time::Duration::from_millis(25));
         }
     }
@@ -40,7 +57,13 @@ impl Sweeper {
     pub fn attach(command: &mut Command, watchdog: &[String]) -> io::Result<Self> {
         let mark = crate::random_word();
         command.env(MARK, &mark);
-        Program::new(watchdog).args([mark]).command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
+        Program::new(watchdog)
+            .args([mark])
+            .command
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .map(Self)
     }
 }
 
@@ -64,7 +87,10 @@ pub fn watch_over(mark: &str) {
             ProcessRefreshKind::nothing().with_environ(UpdateKind::Always),
         );
         let line_of = |process| {
-            std::iter::successors(Some(process), |child: &&sysinfo::Process| system.process(child.parent()?)).take(64)
+            std::iter::successors(Some(process), |child: &&sysinfo::Process| {
+                system.process(child.parent()?)
+            })
+            .take(64)
         };
         let marked = system
             .processes()

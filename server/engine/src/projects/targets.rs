@@ -34,25 +34,44 @@ impl Engine {
         let known = self.folders()?;
         let mut targets = Targets::default();
         for field in form.fields() {
-            let find =
-                |kind, typed: &str| self.named_folder(&known, kind, typed).map_err(|problem| problem.at(&field.name));
-            for item in answers.values.get(&field.name).map(Value::items).unwrap_or_default() {
+            let find = |kind, typed: &str| {
+                self.named_folder(&known, kind, typed)
+                    .map_err(|problem| problem.at(&field.name))
+            };
+            for item in answers
+                .values
+                .get(&field.name)
+                .map(Value::items)
+                .unwrap_or_default()
+            {
                 match field.widget {
-                    Widget::OutputVault => targets.output_vault = Some(find(FolderKind::Vault, &item)?),
-                    Widget::ReferenceVaults => targets.reference_vaults.push(find(FolderKind::Vault, &item)?),
+                    Widget::OutputVault => {
+                        targets.output_vault = Some(find(FolderKind::Vault, &item)?)
+                    }
+                    Widget::ReferenceVaults => targets
+                        .reference_vaults
+                        .push(find(FolderKind::Vault, &item)?),
                     Widget::ProjectReferences => {
                         let (access, folder) = scope::split_reference(&item);
-                        if access == scope::Access::Write && !field.allowed_access.contains(&access) {
+                        if access == scope::Access::Write && !field.allowed_access.contains(&access)
+                        {
                             let message = access.not_allowed_for(folder);
-                            return Err(Problem::bad_input("invalid-answers", message).at(&field.name));
+                            return Err(
+                                Problem::bad_input("invalid-answers", message).at(&field.name)
+                            );
                         }
-                        targets.references.push((find(FolderKind::Project, folder)?, access));
+                        targets
+                            .references
+                            .push((find(FolderKind::Project, folder)?, access));
                     }
                     _ => {}
                 }
             }
         }
-        let name_of = |widget| form.field_with(widget).map_or("project", |field| field.name.as_str());
+        let name_of = |widget| {
+            form.field_with(widget)
+                .map_or("project", |field| field.name.as_str())
+        };
         targets.project = match &targets.output_vault {
             Some(vault) if package.runs_in_vault() => vault.clone(),
             // A draft may lack one. A submission that does has been refused by now.
@@ -62,21 +81,31 @@ impl Engine {
                 .map_err(|problem| problem.at(name_of(Widget::Project)))?,
         };
         targets.repositories = find_repositories(&targets.project.path)?;
-        mark(&mut targets, &submission.repositories).map_err(|problem| problem.at(name_of(Widget::Repositories)))?;
+        mark(&mut targets, &submission.repositories)
+            .map_err(|problem| problem.at(name_of(Widget::Repositories)))?;
         Ok(targets)
     }
 
     fn named_folder(&self, known: &[Folder], kind: FolderKind, typed: &str) -> Result<NamedFolder> {
         let path = self.existing_folder(typed)?;
-        let remembered = known.iter().find(|folder| folder.kind == kind && path == *folder.path);
-        Ok(NamedFolder { name: remembered.map_or_else(|| text::file_name(&path), |folder| folder.name.clone()), path })
+        let remembered = known
+            .iter()
+            .find(|folder| folder.kind == kind && path == *folder.path);
+        Ok(NamedFolder {
+            name: remembered.map_or_else(|| text::file_name(&path), |folder| folder.name.clone()),
+            path,
+        })
     }
 }
 
 /// Any folder of the project can be marked, also one that the search does not take for a repository.
 fn mark(targets: &mut Targets, marks: &[Mark]) -> Result<()> {
     let mut marked = BTreeMap::new();
-    for Mark { path: typed, access } in marks {
+    for Mark {
+        path: typed,
+        access,
+    } in marks
+    {
         let folder = targets.project.path.join(typed.trim());
         let Some(path) = relative_path(&targets.project.path, &folder) else {
             let known = targets
@@ -86,19 +115,35 @@ fn mark(targets: &mut Targets, marks: &[Mark]) -> Result<()> {
                 .map(|repository| repository.path.as_str())
                 .collect::<Vec<_>>()
                 .join(", ");
-            let problem =
-                Problem::bad_input("repository-unknown", phrase!("The project has no repository “%{typed}”.", typed));
+            let problem = Problem::bad_input(
+                "repository-unknown",
+                phrase!("The project has no repository “%{typed}”.", typed),
+            );
             return Err(problem.hint(phrase!("Choose one of: %{known}.", known)));
         };
-        if marked.insert(path.clone(), *access).is_some_and(|earlier| earlier != *access) {
-            let problem =
-                Problem::bad_input("invalid-answers", phrase!("“%{path}” is marked both read and write.", path));
+        if marked
+            .insert(path.clone(), *access)
+            .is_some_and(|earlier| earlier != *access)
+        {
+            let problem = Problem::bad_input(
+                "invalid-answers",
+                phrase!("“%{path}” is marked both read and write.", path),
+            );
             return Err(problem.hint(phrase!("Choose only one.")));
         }
-        if !targets.repositories.iter().any(|repository| repository.path == path) {
-            targets.repositories.push(describe(&targets.project.path, path, None));
+        if !targets
+            .repositories
+            .iter()
+            .any(|repository| repository.path == path)
+        {
+            targets
+                .repositories
+                .push(describe(&targets.project.path, path, None));
         }
     }
-    targets.marks = marked.into_iter().map(|(path, access)| Mark { path, access }).collect();
+    targets.marks = marked
+        .into_iter()
+        .map(|(path, access)| Mark { path, access })
+        .collect();
     Ok(())
 }

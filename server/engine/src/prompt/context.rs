@@ -42,12 +42,24 @@ const VAULT_TYPE: &str = "folder";
 /// Every name that a package's templates can use, with nothing answered.
 pub fn blank_context(package: &Package) -> Context {
     let form = package.form("");
-    build(package, &form, &Answers::read(&form, &Submission::default()), &Targets::default())
+    build(
+        package,
+        &form,
+        &Answers::read(&form, &Submission::default()),
+        &Targets::default(),
+    )
 }
 
 pub fn build(package: &Package, form: &Form, answers: &Answers, targets: &Targets) -> Context {
-    let declared = package.prompts.inputs.iter().map(|input| input.name.as_str());
-    let mut context: Context = declared.chain(HOST_VARIABLES).map(|name| (name.to_owned(), json!(""))).collect();
+    let declared = package
+        .prompts
+        .inputs
+        .iter()
+        .map(|input| input.name.as_str());
+    let mut context: Context = declared
+        .chain(HOST_VARIABLES)
+        .map(|name| (name.to_owned(), json!("")))
+        .collect();
     let host = host_variables(package, targets);
     for field in form.fields() {
         let ids = |folders: &[NamedFolder]| folders.iter().map(id_of).collect::<Value>();
@@ -56,11 +68,22 @@ pub fn build(package: &Package, form: &Form, answers: &Answers, targets: &Target
             Widget::Repositories => host["targetRepositories"].clone(),
             Widget::ProjectReferences => host["targetProjects"].clone(),
             Widget::ReferenceVaults => ids(&targets.reference_vaults),
-            Widget::OutputVault => json!(targets.output_vault.as_ref().map(id_of).unwrap_or_default()),
-            _ => answers.values.get(&field.name).map_or_else(|| json!(""), |value| json!(value)),
+            Widget::OutputVault => {
+                json!(targets.output_vault.as_ref().map(id_of).unwrap_or_default())
+            }
+            _ => answers
+                .values
+                .get(&field.name)
+                .map_or_else(|| json!(""), |value| json!(value)),
         };
         let value = package.bindings_of(&field.name).fold(value, transform);
-        context.extend(field.aliases.iter().chain([&field.name]).map(|name| (name.clone(), value.clone())));
+        context.extend(
+            field
+                .aliases
+                .iter()
+                .chain([&field.name])
+                .map(|name| (name.clone(), value.clone())),
+        );
     }
     context.extend(host);
     for binding in &package.task.input_bindings {
@@ -71,10 +94,16 @@ pub fn build(package: &Package, form: &Form, answers: &Answers, targets: &Target
 }
 
 fn transform(value: Value, binding: &Binding) -> Value {
-    match binding.transform.as_deref().or(binding.value_type.as_deref()) {
-        Some("string-list") if value.is_string() => {
-            print(&value).lines().map(str::trim).filter(|l| !l.is_empty()).collect()
-        }
+    match binding
+        .transform
+        .as_deref()
+        .or(binding.value_type.as_deref())
+    {
+        Some("string-list") if value.is_string() => print(&value)
+            .lines()
+            .map(str::trim)
+            .filter(|l| !l.is_empty())
+            .collect(),
         Some("url-list") if value.is_string() => print(&value)
             .split_whitespace()
             .map(|url| url.trim_end_matches(','))
@@ -90,14 +119,18 @@ fn id_of(folder: &NamedFolder) -> String {
 
 fn host_variables(package: &Package, targets: &Targets) -> Context {
     let scope = targets.stated_scope();
-    let scope_lines: Vec<String> =
-        scope.iter().map(|(path, access)| format!("- `{}` ({access})", path.display())).collect();
-    let first_writable = scope.iter().find(|(_, access)| *access == Access::Write).map(|(path, _)| path);
+    let scope_lines: Vec<String> = scope
+        .iter()
+        .map(|(path, access)| format!("- `{}` ({access})", path.display()))
+        .collect();
+    let first_writable = scope
+        .iter()
+        .find(|(_, access)| *access == Access::Write)
+        .map(|(path, _)| path);
     let marks = &targets.marks;
-    let shared_access = marks
-        .first()
-        .map(|mark| mark.access)
-        .filter(|access| marks.len() == targets.repositories.len() && marks.iter().all(|mark| mark.access == *access));
+    let shared_access = marks.first().map(|mark| mark.access).filter(|access| {
+        marks.len() == targets.repositories.len() && marks.iter().all(|mark| mark.access == *access)
+    });
     let repositories = marks.iter().map(|mark| {
         let folder = targets.folder_of(&mark.path);
         let listed = targets.repositories.iter().find(|repository| repository.path == mark.path);
@@ -119,12 +152,30 @@ fn host_variables(package: &Package, targets: &Targets) -> Context {
     let mut variables = vec![
         ("projectPath", json!(path_text(&targets.project.path))),
         ("projectName", json!(targets.project.name)),
-        ("repositoryPath", json!(path_text(first_writable.unwrap_or(&targets.project.path)))),
-        ("targetType", json!(package.task.default_target_type.as_deref().unwrap_or("repository"))),
+        (
+            "repositoryPath",
+            json!(path_text(first_writable.unwrap_or(&targets.project.path))),
+        ),
+        (
+            "targetType",
+            json!(
+                package
+                    .task
+                    .default_target_type
+                    .as_deref()
+                    .unwrap_or("repository")
+            ),
+        ),
         ("targetScopeMarkdown", json!(scope_lines.join("\n"))),
         ("targetRepositories", repositories.collect()),
-        ("targetRepositoriesSelectAll", json!(shared_access.is_some())),
-        ("targetRepositoriesScopeAccess", shared_access.map_or_else(|| json!(""), |access| json!(access))),
+        (
+            "targetRepositoriesSelectAll",
+            json!(shared_access.is_some()),
+        ),
+        (
+            "targetRepositoriesScopeAccess",
+            shared_access.map_or_else(|| json!(""), |access| json!(access)),
+        ),
         ("targetProjects", projects.collect()),
         ("referenceVaults", vaults.collect()),
     ];
@@ -132,8 +183,14 @@ fn host_variables(package: &Package, targets: &Targets) -> Context {
         variables.extend(["vaultId", "outputVaultId"].map(|name| (name, json!(id_of(vault)))));
         variables.extend(["vaultName", "outputVaultName"].map(|name| (name, json!(vault.name))));
         variables.extend(["vaultType", "outputVaultType"].map(|name| (name, json!(VAULT_TYPE))));
-        variables.push(("reposDirectory", json!(path_text(&vault.path.join("repos")))));
+        variables.push((
+            "reposDirectory",
+            json!(path_text(&vault.path.join("repos"))),
+        ));
         variables.push(("docsDirectory", json!(path_text(&vault.path.join("docs")))));
     }
-    variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+    variables
+        .into_iter()
+        .map(|(name, value)| (name.to_owned(), value))
+        .collect()
 }

@@ -26,7 +26,11 @@ pub struct Targets {
 
 impl Targets {
     pub fn folder_of(&self, repository: &str) -> PathBuf {
-        if repository == scope::ROOT { self.project.path.clone() } else { self.project.path.join(repository) }
+        if repository == scope::ROOT {
+            self.project.path.clone()
+        } else {
+            self.project.path.join(repository)
+        }
     }
 
     /// The folders that the prompt names: those marked, after the project's if that is writable unmarked.
@@ -34,6 +38,12 @@ impl Targets {
         let is_marked = self.marks.iter().any(|mark| mark.path == scope::ROOT);
         let implied = !is_marked && scope::access_of(scope::ROOT, &self.marks) == Access::Write;
         let root = implied.then(|| (self.project.path.clone(), Access::Write));
-        root.into_iter().chain(self.marks.iter().map(|mark| (self.folder_of(&mark.path), mark.access))).collect()
+        root.into_iter()
+            .chain(
+                self.marks
+                    .iter()
+                    .map(|mark| (self.folder_of(&mark.path), mark.access)),
+            )
+            .collect()
     }
 }

@@ -48,7 +48,11 @@ pub struct Live {
 
 impl Live {
     fn take_in(&mut self, input: Input) {
-        let Self { conversation, outbox, .. } = self;
+        let Self {
+            conversation,
+            outbox,
+            ..
+        } = self;
         match input {
             Input::Stdout(bytes) => {
                 for line in self.stdout.push(&bytes) {
@@ -58,10 +62,15 @@ impl Live {
             }
             Input::Stderr(bytes) => {
                 self.stderr_tail.push(&bytes);
-                self.stderr.push(&bytes).iter().for_each(|line| conversation.read_stderr(line, outbox));
+                self.stderr
+                    .push(&bytes)
+                    .iter()
+                    .for_each(|line| conversation.read_stderr(line, outbox));
             }
             Input::Exited(status) => {
-                self.stdout.finish().inspect(|line| conversation.read(line, outbox));
+                self.stdout
+                    .finish()
+                    .inspect(|line| conversation.read(line, outbox));
                 conversation.flush(outbox);
                 if status.success() {
                     conversation.finish(outbox);
@@ -97,7 +106,12 @@ impl OwnedRun {
             let stderr = live.stderr_tail.text();
             stint.live = live.exit.is_none().then_some(live);
             return ending?.map_err(|failure| {
-                Outcome::of_failure(failure, &stint.agent, self.record.limits.max_cost_usd, &stderr)
+                Outcome::of_failure(
+                    failure,
+                    &stint.agent,
+                    self.record.limits.max_cost_usd,
+                    &stderr,
+                )
             });
         }
     }
@@ -114,22 +128,44 @@ impl OwnedRun {
         if self.progress.session.is_none() {
             self.progress.session_cost = 0.0;
         }
-        let skills =
-            self.plan.steps.iter().filter_map(|step| step.skill_folder.clone()).filter(|folder| folder.is_dir());
+        let skills = self
+            .plan
+            .steps
+            .iter()
+            .filter_map(|step| step.skill_folder.clone())
+            .filter(|folder| folder.is_dir());
         let (mut words, mut conversation) = agent.launch(Setup {
             project: scope.project.clone(),
-            other_folders: scope.beyond_project().into_iter().chain(skills.map(|folder| (folder, false))).collect(),
+            other_folders: scope
+                .beyond_project()
+                .into_iter()
+                .chain(skills.map(|folder| (folder, false)))
+                .collect(),
             state_folders: agent.state_folders(&self.engine.environment),
             system: self.plan.system.clone(),
             system_file: system_file.as_ref().map(|file| file.path().to_owned()),
             session: self.progress.session.clone(),
             session_cost: self.progress.session_cost,
-            budget_usd: self.record.limits.max_cost_usd.map(|most| most - self.record.usage.cost_usd.unwrap_or(0.0)),
+            budget_usd: self
+                .record
+                .limits
+                .max_cost_usd
+                .map(|most| most - self.record.usage.cost_usd.unwrap_or(0.0)),
             confined: stint.fence.boundary() == Boundary::Enforced,
         });
         words[0] = text::path_text(&program);
-        let password = agent.family.quirks.password_variable.map(|name| (name, crate::random_word()));
-        let process = self.start_process(stint.fence.program(&words).envs(password).envs(&agent.profile.env))?;
+        let password = agent
+            .family
+            .quirks
+            .password_variable
+            .map(|name| (name, crate::random_word()));
+        let process = self.start_process(
+            stint
+                .fence
+                .program(&words)
+                .envs(password)
+                .envs(&agent.profile.env),
+        )?;
         let mut outbox = Outbox::default();
         conversation.open(&mut outbox);
         let (signals, stdout, stderr, stderr_tail) = Default::default();
@@ -153,24 +189,39 @@ impl OwnedRun {
     /// Starts a process whose reader is woken when the run may have been cancelled.
     pub fn start_process(&self, program: Program) -> Result<Running> {
         let process = program.start().map_err(|error| {
-            Problem::conflict("agent-crashed", phrase!("A program could not be started: %{error}", error))
+            Problem::conflict(
+                "agent-crashed",
+                phrase!("A program could not be started: %{error}", error),
+            )
         })?;
-        self.engine.bell.wake_on_state(process.waker(), || Input::Woken);
+        self.engine
+            .bell
+            .wake_on_state(process.waker(), || Input::Woken);
         Ok(process)
     }
 
-    fn converse(&mut self, stint: &mut Stint, live: &mut Live, turn: &Turn) -> Result<Result<Reply, Failure>, Outcome> {
+    fn converse(
+        &mut self,
+        stint: &mut Stint,
+        live: &mut Live,
+        turn: &Turn,
+    ) -> Result<Result<Reply, Failure>, Outcome> {
         if live.is_ready {
             self.send(stint.agent.protocol, live, turn);
         }
         let silence_seconds = self.record.limits.silence_seconds;
-        let (mut silent_at, mut gathering_since, mut flush_at) = (after(silence_seconds), None, None);
+        let (mut silent_at, mut gathering_since, mut flush_at) =
+            (after(silence_seconds), None, None);
         loop {
             while let Some(signal) = live.next_signal() {
                 match self.obey(live, signal) {
                     Some(Signal::Ready { remembers }) => {
                         live.is_ready = true;
-                        let turn = if remembers { turn.clone() } else { self.with_recap(turn) };
+                        let turn = if remembers {
+                            turn.clone()
+                        } else {
+                            self.with_recap(turn)
+                        };
                         self.send(stint.agent.protocol, live, &turn);
                     }
                     Some(Signal::Session(id)) if self.progress.session.as_ref() != Some(&id) => {
@@ -191,14 +242,17 @@ impl OwnedRun {
             if let Some(exit) = live.exit {
                 return Err(Outcome::crashed(exit, &live.stderr_tail.text()));
             }
-            match live.process.next(silent_at.min(stint.deadline).min(flush_at.unwrap_or(silent_at))) {
+            match live.process.next(
+                silent_at
+                    .min(stint.deadline)
+                    .min(flush_at.unwrap_or(silent_at)),
+            ) {
                 Some(Input::Woken) => {}
                 Some(input) => {
                     silent_at = after(silence_seconds);
-                    flush_at = Some(
-                        (Instant::now() + PAUSE)
-                            .min(*gathering_since.get_or_insert_with(Instant::now) + LONGEST_GATHERING),
-                    );
+                    flush_at = Some((Instant::now() + PAUSE).min(
+                        *gathering_since.get_or_insert_with(Instant::now) + LONGEST_GATHERING,
+                    ));
                     live.take_in(input);
                 }
                 None if Instant::now() >= stint.deadline => {
@@ -208,7 +262,11 @@ impl OwnedRun {
                     gathering_since = None;
                     live.conversation.flush(&mut live.outbox);
                 }
-                None => return Err(Outcome::silence_limit(silence_seconds).detail(&live.stderr_tail.text())),
+                None => {
+                    return Err(
+                        Outcome::silence_limit(silence_seconds).detail(&live.stderr_tail.text())
+                    );
+                }
             }
         }
     }
@@ -223,7 +281,9 @@ impl OwnedRun {
             Signal::Used(usage) => {
                 self.progress.session_cost += usage.cost_usd.unwrap_or(0.0);
                 self.record.usage = self.record.usage.plus(usage);
-                self.emit(EventBody::Usage { usage: self.record.usage });
+                self.emit(EventBody::Usage {
+                    usage: self.record.usage,
+                });
             }
             other => return Some(other),
         }
@@ -231,19 +291,28 @@ impl OwnedRun {
     }
 
     fn send(&mut self, protocol: Protocol, live: &mut Live, turn: &Turn) {
-        self.emit(EventBody::Prompt { text: protocol.messages(turn).join("\n\n") });
+        self.emit(EventBody::Prompt {
+            text: protocol.messages(turn).join("\n\n"),
+        });
         live.in_turn = true;
         live.conversation.send(turn, &mut live.outbox);
     }
 
     fn with_recap(&self, turn: &Turn) -> Turn {
-        let steps = self.plan.steps[..=self.progress.step].iter().map(|step| &step.turn);
-        turn.with_recap(&steps.chain(&self.progress.follow_ups).collect::<Vec<_>>(), &self.progress.replies)
+        let steps = self.plan.steps[..=self.progress.step]
+            .iter()
+            .map(|step| &step.turn);
+        turn.with_recap(
+            &steps.chain(&self.progress.follow_ups).collect::<Vec<_>>(),
+            &self.progress.replies,
+        )
     }
 
     /// Keeps the agent's last words and cost, then ends its process.
     pub fn hang_up(&mut self, stint: &mut Stint) {
-        let Some(mut live) = stint.live.take() else { return };
+        let Some(mut live) = stint.live.take() else {
+            return;
+        };
         live.stdout
             .finish()
             .filter(|_| stint.agent.protocol == Protocol::Plain)
@@ -255,7 +324,10 @@ impl OwnedRun {
             while let Some(signal) = live.next_signal() {
                 awaits_end &= !matches!(self.obey(&mut live, signal), Some(Signal::Ended(_)));
             }
-            let Some(input) = (awaits_end && live.exit.is_none()).then(|| live.process.next(deadline)).flatten() else {
+            let Some(input) = (awaits_end && live.exit.is_none())
+                .then(|| live.process.next(deadline))
+                .flatten()
+            else {
                 break;
             };
             live.take_in(input);

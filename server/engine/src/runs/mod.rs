@@ -42,13 +42,16 @@ pub enum Window {
 }
 
 fn unknown_run(id: &str) -> Problem {
-    Problem::not_found("run-unknown", phrase!("No run has the id “%{id}”.", id))
-        .hint(phrase!("`goalpost runs list` and the Runs page show all runs."))
+    Problem::not_found("run-unknown", phrase!("No run has the id “%{id}”.", id)).hint(phrase!(
+        "`goalpost runs list` and the Runs page show all runs."
+    ))
 }
 
 impl Engine {
     fn record(&self, id: &str) -> Result<Record> {
-        self.store.read(|tables| tables.run(id))?.ok_or_else(|| unknown_run(id))
+        self.store
+            .read(|tables| tables.run(id))?
+            .ok_or_else(|| unknown_run(id))
     }
 
     pub fn run(&self, id: &str, locale: Locale) -> Result<Run> {
@@ -68,24 +71,45 @@ impl Engine {
             record.shorten();
         }
         let next = found.last().map(|(number, _)| *number).filter(|_| has_more);
-        Ok(RunPage { runs: found.into_iter().map(|(_, record)| record.localize(locale)).collect(), next })
+        Ok(RunPage {
+            runs: found
+                .into_iter()
+                .map(|(_, record)| record.localize(locale))
+                .collect(),
+            next,
+        })
     }
 
     /// Some events, and the run's state at the same moment: if that is final, no more will come.
-    pub fn events(&self, id: &str, window: Window, most: usize, locale: Locale) -> Result<(Transcript, Status)> {
+    pub fn events(
+        &self,
+        id: &str,
+        window: Window,
+        most: usize,
+        locale: Locale,
+    ) -> Result<(Transcript, Status)> {
         let read = self.store.read(|tables| {
             let events = match window {
                 Window::After(seq) => tables.events_after(id, seq, most, locale)?,
                 Window::Before(seq) => tables.events_before(id, seq, most, locale)?,
             };
-            let transcript = Transcript { events, last: tables.last_seq(id)? };
+            let transcript = Transcript {
+                events,
+                last: tables.last_seq(id)?,
+            };
             Ok(tables.run(id)?.map(|run| (transcript, run.status)))
         })?;
         read.ok_or_else(|| unknown_run(id))
     }
 
     /// The same, with each message's Markdown as HTML.
-    pub fn transcript(&self, id: &str, window: Window, most: usize, locale: Locale) -> Result<Transcript> {
+    pub fn transcript(
+        &self,
+        id: &str,
+        window: Window,
+        most: usize,
+        locale: Locale,
+    ) -> Result<Transcript> {
         let (mut transcript, _) = self.events(id, window, most, locale)?;
         for event in &mut transcript.events {
             if let EventBody::Message { text } = &event.body {
@@ -105,10 +129,16 @@ impl Engine {
         self.store.read(|tables| {
             let mut updates = Vec::new();
             for (id, position, changed_state) in tables.active_runs(position)? {
-                let run = if changed_state { tables.run(&id)? } else { None };
+                let run = if changed_state {
+                    tables.run(&id)?
+                } else {
+                    None
+                };
                 updates.push((
                     position,
-                    run.map_or(Update::Output { id }, |run| Update::Run(Box::new(run.localize(locale)))),
+                    run.map_or(Update::Output { id }, |run| {
+                        Update::Run(Box::new(run.localize(locale)))
+                    }),
                 ));
             }
             Ok(updates)
@@ -128,7 +158,9 @@ impl Engine {
     pub fn diff(&self, id: &str) -> Result<Diff> {
         self.record(id)?;
         let changes: Changes = self.store.read(|tables| tables.part(id))?;
-        Ok(Diff { files: changes.diff(&Keeper::new(&self.home, id))? })
+        Ok(Diff {
+            files: changes.diff(&Keeper::new(&self.home, id))?,
+        })
     }
 
     /// Takes a run's changes back. Done again, it puts them back.
@@ -136,20 +168,31 @@ impl Engine {
         let mut run = self.own_ended_run(id)?;
         run.read_late_changes()?;
         if !run.record.can_undo {
-            let problem = Problem::conflict("nothing-to-undo", phrase!("This run changed nothing that git covers."));
-            return Err(problem.hint(phrase!("Ignored files and folders outside git have no undo.")));
+            let problem = Problem::conflict(
+                "nothing-to-undo",
+                phrase!("This run changed nothing that git covers."),
+            );
+            return Err(problem.hint(phrase!(
+                "Ignored files and folders outside git have no undo."
+            )));
         }
         let unfinished = self.store.read(Tables::unfinished_runs)?;
-        if let Some(other) =
-            unfinished.iter().find(|other| other.status == Status::Running && other.overlaps(&run.record))
+        if let Some(other) = unfinished
+            .iter()
+            .find(|other| other.status == Status::Running && other.overlaps(&run.record))
         {
-            let problem =
-                Problem::conflict("folder-busy", phrase!("Run %{id} is working in the same folders.", id = other.id));
+            let problem = Problem::conflict(
+                "folder-busy",
+                phrase!("Run %{id} is working in the same folders.", id = other.id),
+            );
             return Err(problem.hint(phrase!("Wait for it to end, or cancel it.")));
         }
         let restored = run.changes.restore(&run.keeper(), run.record.undone, force);
         // What `force` took in must outlive a failure half way.
-        if restored.as_ref().is_err_and(|problem| problem.code != "undo-conflict") {
+        if restored
+            .as_ref()
+            .is_err_and(|problem| problem.code != "undo-conflict")
+        {
             run.save_state()?;
         }
         restored?;
@@ -176,11 +219,18 @@ impl Engine {
     }
 
     fn own_ended_run(self: &Arc<Self>, id: &str) -> Result<OwnedRun> {
-        let claim = if self.record(id)?.status.is_final() { self.ownership.claim(id)? } else { None };
-        let run = claim.map(|claim| OwnedRun::load(self, id, claim)).transpose()?;
-        run.filter(|run| run.record.status.is_final()).ok_or_else(|| {
-            Problem::conflict("run-not-ended", phrase!("Run %{id} has not ended.", id))
-                .hint(phrase!("Wait for it to end, or cancel it."))
-        })
+        let claim = if self.record(id)?.status.is_final() {
+            self.ownership.claim(id)?
+        } else {
+            None
+        };
+        let run = claim
+            .map(|claim| OwnedRun::load(self, id, claim))
+            .transpose()?;
+        run.filter(|run| run.record.status.is_final())
+            .ok_or_else(|| {
+                Problem::conflict("run-not-ended", phrase!("Run %{id} has not ended.", id))
+                    .hint(phrase!("Wait for it to end, or cancel it."))
+            })
     }
 }

@@ -40,8 +40,9 @@ pub struct OwnedRun {
 impl OwnedRun {
     pub fn load(engine: &Arc<Engine>, id: &str, claim: Claim) -> Result<Self> {
         let record = engine.record(id)?;
-        let (plan, progress, changes) =
-            engine.store.read(|tables| Ok((tables.part(id)?, tables.part(id)?, tables.part(id)?)))?;
+        let (plan, progress, changes) = engine
+            .store
+            .read(|tables| Ok((tables.part(id)?, tables.part(id)?, tables.part(id)?)))?;
         Ok(Self {
             engine: Arc::clone(engine),
             record,
@@ -63,7 +64,11 @@ impl OwnedRun {
     /// Takes up edits to `config.toml`, but not a half-saved file.
     pub fn reread_config(&mut self) {
         if let Some(fresh) = self.engine.home.read_saved_config()
-            && self.config.as_ref().ok().is_none_or(|earlier| fresh.can_follow(earlier, &self.record.agent))
+            && self
+                .config
+                .as_ref()
+                .ok()
+                .is_none_or(|earlier| fresh.can_follow(earlier, &self.record.agent))
         {
             self.config = Ok(fresh);
         }
@@ -74,13 +79,21 @@ impl OwnedRun {
     }
 
     pub fn notice(&mut self, phrase: Phrase, warning: bool) {
-        self.unsaved.push(NewEvent::saying(phrase, |text| EventBody::Notice { text, warning }));
+        self.unsaved
+            .push(NewEvent::saying(phrase, |text| EventBody::Notice {
+                text,
+                warning,
+            }));
     }
 
     /// Tells readers of the run's state.
     pub fn announce(&mut self, phrase: Phrase) {
         let status = self.record.status;
-        self.unsaved.push(NewEvent::saying(phrase, |text| EventBody::Status { status, text }));
+        self.unsaved
+            .push(NewEvent::saying(phrase, |text| EventBody::Status {
+                status,
+                text,
+            }));
     }
 
     pub fn enter(&mut self, outcome: Outcome) {
@@ -88,7 +101,9 @@ impl OwnedRun {
         self.clock = None;
         let record = &mut self.record;
         (record.status, record.running_since) = (outcome.status, None);
-        record.waiting_until = record.waiting_until.filter(|_| outcome.status == Status::Waiting);
+        record.waiting_until = record
+            .waiting_until
+            .filter(|_| outcome.status == Status::Waiting);
         record.ended_at = outcome.status.is_final().then(now);
         record.waits_for.clear();
         let text = outcome.reason.text.clone();
@@ -107,11 +122,17 @@ impl OwnedRun {
 
     /// Stores new events, if there are any, with the record.
     pub fn save_events(&mut self) -> Result<()> {
-        if self.unsaved.is_empty() { Ok(()) } else { self.save_with(Topic::Output, |_, _| Ok(())) }
+        if self.unsaved.is_empty() {
+            Ok(())
+        } else {
+            self.save_with(Topic::Output, |_, _| Ok(()))
+        }
     }
 
     pub fn save_progress(&mut self) -> Result<()> {
-        self.save_with(Topic::Output, |run, tables| tables.save_part(&run.record.id, &run.progress))
+        self.save_with(Topic::Output, |run, tables| {
+            tables.save_part(&run.record.id, &run.progress)
+        })
     }
 
     /// Stores everything, and tells all processes that the state changed.
@@ -148,7 +169,11 @@ impl OwnedRun {
         let rings = self.engine.bell.state_rings();
         if mem::replace(&mut self.rings_seen, rings) == rings {
             Ok(())
-        } else if self.engine.store.read(|tables| tables.is_cancel_requested(&self.record.id))? {
+        } else if self
+            .engine
+            .store
+            .read(|tables| tables.is_cancel_requested(&self.record.id))?
+        {
             Err(Outcome::cancelled())
         } else if self.engine.ownership.is_closing() {
             Err(Outcome::interrupted())

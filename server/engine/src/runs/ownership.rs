@@ -49,7 +49,11 @@ impl Ownership {
     }
 
     fn open(&self, id: &str) -> std::io::Result<File> {
-        File::options().create(true).append(true).read(true).open(self.folder.join(id))
+        File::options()
+            .create(true)
+            .append(true)
+            .read(true)
+            .open(self.folder.join(id))
     }
 
     /// None if the run has an owner.
@@ -60,7 +64,11 @@ impl Ownership {
             match file.try_lock() {
                 Ok(()) => {
                     lock(&self.owned.ids).insert(id.to_owned());
-                    return Ok(Some(Claim { id: id.to_owned(), file, owned: Arc::clone(&self.owned) }));
+                    return Ok(Some(Claim {
+                        id: id.to_owned(),
+                        file,
+                        owned: Arc::clone(&self.owned),
+                    }));
                 }
                 Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(10)),
                 Err(TryLockError::Error(error)) => return Err(error.into()),
@@ -74,7 +82,8 @@ impl Ownership {
     }
 
     pub fn has_owner(&self, id: &str) -> bool {
-        self.is_ours(id) || File::open(self.folder.join(id)).is_ok_and(|file| file.try_lock_shared().is_err())
+        self.is_ours(id)
+            || File::open(self.folder.join(id)).is_ok_and(|file| file.try_lock_shared().is_err())
     }
 
     /// Calls `then` once the run's owner has let go of it, or died.

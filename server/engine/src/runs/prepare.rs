@@ -47,9 +47,18 @@ impl Engine {
         answers.problem().map_or(Ok(()), Err)?;
         let mut targets = self.targets(&package, &form, &answers, submission)?;
         if draft && !targets.project.path.is_absolute() {
-            targets.project = NamedFolder { name: NO_PROJECT_YET.into(), path: NO_PROJECT_YET.into() };
+            targets.project = NamedFolder {
+                name: NO_PROJECT_YET.into(),
+                path: NO_PROJECT_YET.into(),
+            };
         }
-        Ok(Prepared { package, form, answers, targets, locale })
+        Ok(Prepared {
+            package,
+            form,
+            answers,
+            targets,
+            locale,
+        })
     }
 
     /// Needs no agent or skill. An unknown agent's name is taken for a family.
@@ -60,7 +69,11 @@ impl Engine {
             Some(Err(problem)) if problem.code != "agent-unknown" => return Err(problem),
             found => found.and_then(Result::ok),
         };
-        let family = if let Some(agent) = &agent { agent.family_name() } else { name };
+        let family = if let Some(agent) = &agent {
+            agent.family_name()
+        } else {
+            name
+        };
         Ok(self.render_steps(&prepared, family, agent.as_ref())?.0)
     }
 
@@ -70,32 +83,71 @@ impl Engine {
         family: Option<&str>,
         agent: Option<&Agent>,
     ) -> Result<(Rendered, Vec<Step>)> {
-        let Prepared { package, form, answers, targets, locale } = prepared;
-        let (mut rendered, commands) =
-            prompt::render(&prompt::Request { package, form, answers, targets, family, locale })?;
-        let Some(agent) = agent else { return Ok((rendered, Vec::new())) };
+        let Prepared {
+            package,
+            form,
+            answers,
+            targets,
+            locale,
+        } = prepared;
+        let (mut rendered, commands) = prompt::render(&prompt::Request {
+            package,
+            form,
+            answers,
+            targets,
+            family,
+            locale,
+        })?;
+        let Some(agent) = agent else {
+            return Ok((rendered, Vec::new()));
+        };
 
-        let mut commands: Vec<(Option<&Command>, &str)> =
-            commands.iter().map(|step| (Some(step.command), step.prelude.as_str())).collect();
+        let mut commands: Vec<(Option<&Command>, &str)> = commands
+            .iter()
+            .map(|step| (Some(step.command), step.prelude.as_str()))
+            .collect();
         if commands.is_empty() {
             commands.push((None, ""));
         }
         let mut steps = Vec::new();
         for (command, prelude) in commands {
-            let (body, system) =
-                if steps.is_empty() { (rendered.user.as_str(), rendered.system.as_str()) } else { ("", "") };
+            let (body, system) = if steps.is_empty() {
+                (rendered.user.as_str(), rendered.system.as_str())
+            } else {
+                ("", "")
+            };
             let skill = command.and_then(|command| self.skill_of(command, prepared, agent));
             // The prelude names the skill by its requirement's key, which may not be its name.
-            let prelude = split_slash_word(prelude).filter(|_| skill.is_some()).map_or(prelude, |(_, rest)| rest);
-            let (is_goal, skill_folder) =
-                (command.is_some_and(Command::is_goal), skill.as_ref().map(|skill| skill.folder.clone().into()));
-            let mut turn = delivery::deliver(agent.protocol, delivery::Step { prelude, is_goal, skill, body, system });
+            let prelude = split_slash_word(prelude)
+                .filter(|_| skill.is_some())
+                .map_or(prelude, |(_, rest)| rest);
+            let (is_goal, skill_folder) = (
+                command.is_some_and(Command::is_goal),
+                skill.as_ref().map(|skill| skill.folder.clone().into()),
+            );
+            let mut turn = delivery::deliver(
+                agent.protocol,
+                delivery::Step {
+                    prelude,
+                    is_goal,
+                    skill,
+                    body,
+                    system,
+                },
+            );
             if turn.text.is_empty() {
-                turn.text = command.map(|command| format!("Now: {}", command.label)).unwrap_or_default();
+                turn.text = command
+                    .map(|command| format!("Now: {}", command.label))
+                    .unwrap_or_default();
             }
-            rendered.delivery.push(turn.describe(agent.protocol, command.map(|command| command.id.clone()), system));
+            rendered.delivery.push(turn.describe(
+                agent.protocol,
+                command.map(|command| command.id.clone()),
+                system,
+            ));
             steps.push(Step {
-                label: command.map_or_else(|| package.name(locale), |command| command.label.clone()),
+                label: command
+                    .map_or_else(|| package.name(locale), |command| command.label.clone()),
                 turn,
                 skill_folder,
             });
@@ -106,12 +158,27 @@ impl Engine {
     /// The skill that a command binds, or that its template's slash word names. A preview marks one that is missing.
     fn skill_of(&self, command: &Command, prepared: &Prepared, agent: &Agent) -> Option<Skill> {
         let slash_word = || {
-            split_slash_word(command.prelude_template.trim_start()).map(|(word, _)| word).filter(|_| !command.is_goal())
+            split_slash_word(command.prelude_template.trim_start())
+                .map(|(word, _)| word)
+                .filter(|_| !command.is_goal())
         };
         let word = command.skill.as_deref().or_else(slash_word)?;
-        let name = &prepared.package.requirements.iter().find(|requirement| requirement.answers_binding(word))?.name;
-        let project = Some(prepared.targets.project.path.as_path()).filter(|project| project.is_absolute());
-        let missing = || Skill { name: name.clone(), folder: "(not installed)".into(), body: "(not installed)".into() };
-        Some(self.find_skill(agent, project, name).unwrap_or_else(missing))
+        let name = &prepared
+            .package
+            .requirements
+            .iter()
+            .find(|requirement| requirement.answers_binding(word))?
+            .name;
+        let project =
+            Some(prepared.targets.project.path.as_path()).filter(|project| project.is_absolute());
+        let missing = || Skill {
+            name: name.clone(),
+            folder: "(not installed)".into(),
+            body: "(not installed)".into(),
+        };
+        Some(
+            self.find_skill(agent, project, name)
+                .unwrap_or_else(missing),
+        )
     }
 }

@@ -21,7 +21,8 @@ impl OwnedRun {
     pub fn start(mut self) -> JoinHandle<Record> {
         thread::spawn(move || {
             let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.live()));
-            let outcome = outcome.unwrap_or_else(|_| Problem::internal("Goalpost met a fault of its own").into());
+            let outcome = outcome
+                .unwrap_or_else(|_| Problem::internal("Goalpost met a fault of its own").into());
             let stays_for_next_start = outcome.status == Status::Interrupted
                 && self.record.status != Status::Running
                 && self.engine.ownership.adopts.load(Ordering::SeqCst);
@@ -38,11 +39,19 @@ impl OwnedRun {
             if outcome.status != Status::Waiting {
                 return outcome;
             }
-            let first = self.config().map_or(1, |config| config.retry_seconds.max(1));
-            let backoff =
-                first.saturating_mul(1 << self.progress.waits_in_a_row.min(16)).min(LONGEST_BACKOFF_SECONDS.max(first));
+            let first = self
+                .config()
+                .map_or(1, |config| config.retry_seconds.max(1));
+            let backoff = first
+                .saturating_mul(1 << self.progress.waits_in_a_row.min(16))
+                .min(LONGEST_BACKOFF_SECONDS.max(first));
             let after_backoff = now().saturating_add_unsigned(backoff.saturating_mul(1000));
-            self.record.waiting_until = Some(outcome.resets_at.filter(|at| *at > now()).unwrap_or(after_backoff));
+            self.record.waiting_until = Some(
+                outcome
+                    .resets_at
+                    .filter(|at| *at > now())
+                    .unwrap_or(after_backoff),
+            );
             self.progress.waits_in_a_row += 1;
             self.settle(outcome);
         }
@@ -53,7 +62,11 @@ impl OwnedRun {
         self.engine.bell.wake_on_state(sender, || ());
         loop {
             self.heed_requests()?;
-            if let Some(left) = self.record.waiting_until.and_then(|until| u64::try_from(until - now()).ok()) {
+            if let Some(left) = self
+                .record
+                .waiting_until
+                .and_then(|until| u64::try_from(until - now()).ok())
+            {
                 let _ = rings.recv_timeout(Duration::from_millis(left).min(LONGEST_NAP));
             } else if self.try_to_leave_queue()? {
                 return Ok(());
@@ -70,19 +83,29 @@ impl OwnedRun {
         self.save_with(Topic::State, |run, tables| {
             let mut others = tables.unfinished_runs()?;
             // One that was running blocks until its changes are recorded, also if its owner is gone.
-            others.retain(|other| other.status == Status::Running || run.engine.ownership.has_owner(&other.id));
+            others.retain(|other| {
+                other.status == Status::Running || run.engine.ownership.has_owner(&other.id)
+            });
             let blockers = blockers(&run.record, &others, most_at_once);
             let ids: Vec<String> = blockers.iter().map(|blocker| blocker.id.clone()).collect();
             if blockers.is_empty() {
                 let record = &mut run.record;
-                (record.status, record.reason, record.waiting_until, record.running_since) =
-                    (Status::Running, None, None, Some(now()));
+                (
+                    record.status,
+                    record.reason,
+                    record.waiting_until,
+                    record.running_since,
+                ) = (Status::Running, None, None, Some(now()));
                 record.waits_for.clear();
                 run.clock = Some(Instant::now());
                 run.announce(phrase!("Started."));
             } else if ids != run.record.waits_for {
-                let queued =
-                    Outcome::queued(&blockers.iter().map(|blocker| format!("“{}”", blocker.title)).collect::<Vec<_>>());
+                let queued = Outcome::queued(
+                    &blockers
+                        .iter()
+                        .map(|blocker| format!("“{}”", blocker.title))
+                        .collect::<Vec<_>>(),
+                );
                 run.notice(queued.reason.text.clone(), false);
                 run.enter(queued);
                 run.record.waits_for = ids;
@@ -96,17 +119,27 @@ impl OwnedRun {
 /// The runs that must end before `run` may start. A waiting run keeps its folders, but not its place among
 /// those that run at once.
 fn blockers<'a>(run: &Record, unfinished: &'a [Record], most_at_once: usize) -> Vec<&'a Record> {
-    let mut running: Vec<&Record> =
-        unfinished.iter().filter(|other| other.status == Status::Running && other.id != run.id).collect();
+    let mut running: Vec<&Record> = unfinished
+        .iter()
+        .filter(|other| other.status == Status::Running && other.id != run.id)
+        .collect();
     let mut holders = running.clone();
-    for earlier in
-        unfinished.iter().take_while(|other| other.id != run.id).filter(|other| other.status != Status::Running)
+    for earlier in unfinished
+        .iter()
+        .take_while(|other| other.id != run.id)
+        .filter(|other| other.status != Status::Running)
     {
-        if earlier.status == Status::Queued && !holders.iter().any(|holder| holder.overlaps(earlier)) {
+        if earlier.status == Status::Queued
+            && !holders.iter().any(|holder| holder.overlaps(earlier))
+        {
             running.push(earlier);
         }
         holders.push(earlier);
     }
     holders.retain(|holder| holder.overlaps(run));
-    if holders.is_empty() && running.len() >= most_at_once { running } else { holders }
+    if holders.is_empty() && running.len() >= most_at_once {
+        running
+    } else {
+        holders
+    }
 }

@@ -104,14 +104,20 @@ impl Part for Changes {
 impl Record {
     /// A run that forgot to ignore `node_modules` would otherwise weigh megabytes.
     pub fn shorten(&mut self) {
-        self.files_left_out += self.changed_files.len().saturating_sub(FILES_IN_SHORT_RECORD);
+        self.files_left_out += self
+            .changed_files
+            .len()
+            .saturating_sub(FILES_IN_SHORT_RECORD);
         self.changed_files.truncate(FILES_IN_SHORT_RECORD);
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.writable
-            .iter()
-            .any(|own| other.writable.iter().any(|theirs| own.starts_with(theirs) || theirs.starts_with(own)))
+        self.writable.iter().any(|own| {
+            other
+                .writable
+                .iter()
+                .any(|theirs| own.starts_with(theirs) || theirs.starts_with(own))
+        })
     }
 
     pub fn localize(self, locale: Locale) -> Run {
@@ -119,9 +125,15 @@ impl Record {
         Run {
             reason: reason.map(|reason| text::printable(&reason.text.text(locale))),
             reason_code: reason.map(|reason| reason.code.clone()),
-            hint: reason.and_then(|reason| reason.hint.as_ref()).map(|hint| hint.text(locale)),
+            hint: reason
+                .and_then(|reason| reason.hint.as_ref())
+                .map(|hint| hint.text(locale)),
             detail: reason.and_then(|reason| reason.detail.clone()),
-            warnings: reason.iter().flat_map(|reason| &reason.warnings).map(|warning| warning.text(locale)).collect(),
+            warnings: reason
+                .iter()
+                .flat_map(|reason| &reason.warnings)
+                .map(|warning| warning.text(locale))
+                .collect(),
             id: self.id,
             title: self.title,
             preset: self.preset,

@@ -40,16 +40,24 @@ impl Engine {
             if self.ownership.is_closing() || self.ownership.is_ours(&listed.id) {
                 continue;
             }
-            let is_cancelled = self.store.read(|tables| tables.is_cancel_requested(&listed.id))?;
-            let is_our_business =
-                is_cancelled || listed.status == Status::Running || self.ownership.adopts.load(Ordering::SeqCst);
+            let is_cancelled = self
+                .store
+                .read(|tables| tables.is_cancel_requested(&listed.id))?;
+            let is_our_business = is_cancelled
+                || listed.status == Status::Running
+                || self.ownership.adopts.load(Ordering::SeqCst);
             let has_owner = self.ownership.has_owner(&listed.id);
             if !has_owner && !is_our_business {
                 continue;
             }
-            let Some(claim) = (!has_owner).then(|| self.ownership.claim(&listed.id)).transpose()?.flatten() else {
+            let Some(claim) = (!has_owner)
+                .then(|| self.ownership.claim(&listed.id))
+                .transpose()?
+                .flatten()
+            else {
                 let bell = Arc::clone(&self.bell);
-                self.ownership.when_free(&listed.id, move || bell.ring_here(Topic::State));
+                self.ownership
+                    .when_free(&listed.id, move || bell.ring_here(Topic::State));
                 continue;
             };
             let mut run = OwnedRun::load(self, &listed.id, claim)?;

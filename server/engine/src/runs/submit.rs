@@ -44,35 +44,61 @@ impl Accepted {
 
     /// The run as it ended, also if that could not be stored.
     pub fn wait(self, locale: Locale) -> Run {
-        self.thread.and_then(|thread| thread.join().ok()).unwrap_or(self.record).localize(locale)
+        self.thread
+            .and_then(|thread| thread.join().ok())
+            .unwrap_or(self.record)
+            .localize(locale)
     }
 }
 
 fn present_boundary() -> Boundary {
-    if boundary::obstacle().is_none() { Boundary::Enforced } else { Boundary::Advisory }
+    if boundary::obstacle().is_none() {
+        Boundary::Enforced
+    } else {
+        Boundary::Advisory
+    }
 }
 
 impl Engine {
-    pub fn submit(self: &Arc<Self>, submission: &Submission, idempotency_key: Option<&str>) -> Result<Accepted> {
-        let repeated = |record| Accepted { record, thread: None, earlier_events: 0 };
-        if let Some(first) = self.store.read(|tables| tables.run_with_key(idempotency_key))? {
+    pub fn submit(
+        self: &Arc<Self>,
+        submission: &Submission,
+        idempotency_key: Option<&str>,
+    ) -> Result<Accepted> {
+        let repeated = |record| Accepted {
+            record,
+            thread: None,
+            earlier_events: 0,
+        };
+        if let Some(first) = self
+            .store
+            .read(|tables| tables.run_with_key(idempotency_key))?
+        {
             return Ok(repeated(first));
         }
         let (record, plan, request) = self.plan(submission)?;
         let id = record.id.clone();
-        let claim = self.ownership.claim(&id)?.ok_or_else(|| Problem::internal("a new run's id is taken"))?;
+        let claim = self
+            .ownership
+            .claim(&id)?
+            .ok_or_else(|| Problem::internal("a new run's id is taken"))?;
         let first = self.store.write(|tables| {
             let first = tables.run_with_key(idempotency_key)?;
             if first.is_none() {
-                tables.insert_run(&record, request.goal.as_deref().unwrap_or_default(), idempotency_key)?;
+                tables.insert_run(
+                    &record,
+                    request.goal.as_deref().unwrap_or_default(),
+                    idempotency_key,
+                )?;
                 tables.save_part(&id, &request)?;
                 tables.save_part(&id, &plan)?;
                 tables.save_part(&id, &Progress::default())?;
                 tables.save_part(&id, &Changes::default())?;
-                let queued = NewEvent::saying(Outcome::queued(&[]).reason.text, |text| EventBody::Status {
-                    status: Status::Queued,
-                    text,
-                });
+                let queued =
+                    NewEvent::saying(Outcome::queued(&[]).reason.text, |text| EventBody::Status {
+                        status: Status::Queued,
+                        text,
+                    });
                 tables.append_events(&id, &[queued])?;
             }
             Ok(first)
@@ -82,21 +108,31 @@ impl Engine {
             return Ok(repeated(first));
         }
         self.bell.ring(Topic::State);
-        Ok(Accepted { record, thread: Some(OwnedRun::load(self, &id, claim)?.start()), earlier_events: 0 })
+        Ok(Accepted {
+            record,
+            thread: Some(OwnedRun::load(self, &id, claim)?.start()),
+            earlier_events: 0,
+        })
     }
 
     fn plan(&self, submission: &Submission) -> Result<(Record, Plan, RunRequest)> {
         let prepared = self.prepare(submission, false)?;
         let (package, targets) = (&prepared.package, &prepared.targets);
         self.ensure_on(package)?;
-        let agent = self.choose_agent(package, submission.agent.as_deref())?.ok_or_else(|| {
-            let problem = Problem::new(
-                ProblemKind::RequirementUnmet,
-                "agent-missing",
-                phrase!("No agent that this preset can use is installed."),
-            );
-            problem.hint(phrase!("`goalpost doctor` and the Agents page say how to install one.")).at("agent")
-        })?;
+        let agent = self
+            .choose_agent(package, submission.agent.as_deref())?
+            .ok_or_else(|| {
+                let problem = Problem::new(
+                    ProblemKind::RequirementUnmet,
+                    "agent-missing",
+                    phrase!("No agent that this preset can use is installed."),
+                );
+                problem
+                    .hint(phrase!(
+                        "`goalpost doctor` and the Agents page say how to install one."
+                    ))
+                    .at("agent")
+            })?;
         self.installed_program(&agent)?;
         if !targets.project.path.is_absolute() {
             return Err(Problem::bad_input(
@@ -106,21 +142,33 @@ impl Engine {
             .at("project"));
         }
         if targets.project.path.parent().is_none() {
-            let problem = Problem::bad_input("folder-missing", phrase!("Choose a folder below the root."));
+            let problem =
+                Problem::bad_input("folder-missing", phrase!("Choose a folder below the root."));
             return Err(problem.hint(phrase!("Give the full path of an existing folder.")));
         }
         self.pass_gate(package, &agent, &targets.project.path)?;
         let (rendered, steps) = self.render_steps(&prepared, agent.family_name(), Some(&agent))?;
-        let (scope, limits) = (Scope::of(targets)?, Limits::default().with(submission.limits));
+        let (scope, limits) = (
+            Scope::of(targets)?,
+            Limits::default().with(submission.limits),
+        );
         let project = text::path_text(&scope.project);
-        let kind = if targets.output_vault.as_ref().is_some_and(|vault| vault.path == scope.project) {
+        let kind = if targets
+            .output_vault
+            .as_ref()
+            .is_some_and(|vault| vault.path == scope.project)
+        {
             FolderKind::Vault
         } else {
             FolderKind::Project
         };
-        self.store.remember_folder(kind, &project, None, &targets.project.name)?;
+        self.store
+            .remember_folder(kind, &project, None, &targets.project.name)?;
 
-        let title = prepared.answers.title(&prepared.form).unwrap_or_else(|| package.name(&rendered.locale));
+        let title = prepared
+            .answers
+            .title(&prepared.form)
+            .unwrap_or_else(|| package.name(&rendered.locale));
         let record = Record {
             id: crate::random_word()[..10].to_owned(),
             title: text::printable(&title),
@@ -153,17 +201,40 @@ impl Engine {
             waiting_until: None,
             waits_for: Vec::new(),
         };
-        let submission =
-            Submission { preset: package.id.clone(), agent: Some(agent.name), project, ..submission.clone() };
-        let request = RunRequest { goal: prepared.answers.main_text(&prepared.form), submission };
-        Ok((record, Plan { scope, system: rendered.system, steps, allowance: limits }, request))
+        let submission = Submission {
+            preset: package.id.clone(),
+            agent: Some(agent.name),
+            project,
+            ..submission.clone()
+        };
+        let request = RunRequest {
+            goal: prepared.answers.main_text(&prepared.form),
+            submission,
+        };
+        Ok((
+            record,
+            Plan {
+                scope,
+                system: rendered.system,
+                steps,
+                allowance: limits,
+            },
+            request,
+        ))
     }
 
     /// Carries an ended run on, in the same conversation where the agent can resume it.
     pub fn continue_run(self: &Arc<Self>, id: &str, follow_up: &FollowUp) -> Result<Accepted> {
-        let mut message = follow_up.message.as_deref().unwrap_or_default().replace("\r\n", "\n");
+        let mut message = follow_up
+            .message
+            .as_deref()
+            .unwrap_or_default()
+            .replace("\r\n", "\n");
         if message.len() > ANSWER_BYTES {
-            return Err(Problem::too_large(phrase!("This answer is over the limit of 1 MiB.")).at("message"));
+            return Err(
+                Problem::too_large(phrase!("This answer is over the limit of 1 MiB."))
+                    .at("message"),
+            );
         }
         let mut run = self.own_ended_run(id)?;
         run.read_late_changes()?;
@@ -173,47 +244,89 @@ impl Engine {
             message = format!("{}\n\n{message}", delivery::WORK_WAS_UNDONE);
         }
         let (progress, own_turn) = (&mut run.progress, &run.plan.steps);
-        (progress.round_is_open, progress.rounds_without_change, progress.waits_in_a_row) = (false, 0, 0);
+        (
+            progress.round_is_open,
+            progress.rounds_without_change,
+            progress.waits_in_a_row,
+        ) = (false, 0, 0);
         if !message.trim().is_empty() {
-            let next = progress.next.take().unwrap_or_else(|| own_turn[progress.step].turn.clone());
-            let next = if next == Turn::carry_on(next.hosted) { Turn { text: String::new(), ..next } } else { next };
+            let next = progress
+                .next
+                .take()
+                .unwrap_or_else(|| own_turn[progress.step].turn.clone());
+            let next = if next == Turn::carry_on(next.hosted) {
+                Turn {
+                    text: String::new(),
+                    ..next
+                }
+            } else {
+                next
+            };
             progress.next = Some(next.with_message(message.trim()));
-            progress.follow_ups.push(Turn::default().with_message(message.trim()));
+            progress
+                .follow_ups
+                .push(Turn::default().with_message(message.trim()));
         }
         (run.record.queued_at, run.record.boundary) = (now(), present_boundary());
         let earlier_events = self.store.read(|tables| tables.last_seq(id))?;
         run.enter(Outcome::queued(&[]));
         run.save_state()?;
-        Ok(Accepted { record: run.record.clone(), thread: Some(run.start()), earlier_events })
+        Ok(Accepted {
+            record: run.record.clone(),
+            thread: Some(run.start()),
+            earlier_events,
+        })
     }
 }
 
 /// A limit that is used up and not set anew grows by what the run was first allowed.
 fn raised_limits(run: &Record, allowance: Limits, requested: RequestedLimits) -> Result<Limits> {
     if let Some(name) = requested.unusable().next() {
-        return Err(Problem::bad_input("invalid-limit", phrase!("A limit must be more than zero.")).at(name));
+        return Err(Problem::bad_input(
+            "invalid-limit",
+            phrase!("A limit must be more than zero."),
+        )
+        .at(name));
     }
-    let (mut limits, seconds, cost) = (run.limits, run.elapsed_ms.div_ceil(1000), run.usage.cost_usd.unwrap_or(0.0));
+    let (mut limits, seconds, cost) = (
+        run.limits,
+        run.elapsed_ms.div_ceil(1000),
+        run.usage.cost_usd.unwrap_or(0.0),
+    );
     if run.rounds >= limits.max_rounds {
         limits.max_rounds = run.rounds.saturating_add(allowance.max_rounds);
     }
     if seconds >= limits.timeout_seconds {
         limits.timeout_seconds = seconds.saturating_add(allowance.timeout_seconds);
     }
-    limits.max_cost_usd =
-        limits.max_cost_usd.map(|most| if cost >= most { cost + allowance.max_cost_usd.unwrap_or(most) } else { most });
+    limits.max_cost_usd = limits.max_cost_usd.map(|most| {
+        if cost >= most {
+            cost + allowance.max_cost_usd.unwrap_or(most)
+        } else {
+            most
+        }
+    });
     let limits = limits.with(requested);
     let used_up = [
         ("maxRounds", run.rounds >= limits.max_rounds),
         ("timeoutSeconds", seconds >= limits.timeout_seconds),
-        ("maxCostUsd", limits.max_cost_usd.is_some_and(|most| cost >= most)),
+        (
+            "maxCostUsd",
+            limits.max_cost_usd.is_some_and(|most| cost >= most),
+        ),
     ];
-    match used_up.into_iter().find_map(|(name, is_used_up)| is_used_up.then_some(name)) {
-        Some(name) => {
-            Err(Problem::bad_input("limit-used-up", phrase!("The run has already used up this limit: %{name}.", name))
-                .hint(phrase!("Limits count over the whole run. Give a higher one."))
-                .at(name))
-        }
+    match used_up
+        .into_iter()
+        .find_map(|(name, is_used_up)| is_used_up.then_some(name))
+    {
+        Some(name) => Err(Problem::bad_input(
+            "limit-used-up",
+            phrase!("The run has already used up this limit: %{name}.", name),
+        )
+        .hint(phrase!(
+            "Limits count over the whole run. Give a higher one."
+        ))
+        .at(name)),
         None => Ok(limits),
     }
 }

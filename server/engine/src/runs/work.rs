@@ -36,7 +36,11 @@ impl OwnedRun {
         let mut stint = self.begin_stint()?;
         let Err(outcome) = self.work_rounds(&mut stint);
         self.hang_up(&mut stint);
-        Err(self.plan.scope.vanished().map_or(outcome, |folder| Outcome::folder_gone(&folder)))
+        Err(self
+            .plan
+            .scope
+            .vanished()
+            .map_or(outcome, |folder| Outcome::folder_gone(&folder)))
     }
 
     fn begin_stint(&mut self) -> Result<Stint, Outcome> {
@@ -51,7 +55,12 @@ impl OwnedRun {
         self.engine.home.keep_reserve()?;
         self.take_first_snapshots()?;
         self.heed_requests()?;
-        if let Some(warning) = self.record.limits.max_cost_usd.and(agent.family.reports_cost.warning(agent.label())) {
+        if let Some(warning) = self
+            .record
+            .limits
+            .max_cost_usd
+            .and(agent.family.reports_cost.warning(agent.label()))
+        {
             self.notice(warning, true);
         }
         if self.record.rounds == 0 {
@@ -62,8 +71,12 @@ impl OwnedRun {
                 );
             }
 
-            for folder in
-                self.plan.scope.parts_of_repositories().into_iter().filter(|_| fence.boundary() == Boundary::Enforced)
+            for folder in self
+                .plan
+                .scope
+                .parts_of_repositories()
+                .into_iter()
+                .filter(|_| fence.boundary() == Boundary::Enforced)
             {
                 let folder = folder.display();
                 self.notice(
@@ -72,18 +85,41 @@ impl OwnedRun {
                 );
             }
             for folder in self.record.untracked_folders.clone() {
-                self.notice(phrase!("%{folder} is not under git, so it has no diff and no undo.", folder), true);
+                self.notice(
+                    phrase!(
+                        "%{folder} is not under git, so it has no diff and no undo.",
+                        folder
+                    ),
+                    true,
+                );
             }
         }
-        let deadline = after(self.record.limits.timeout_seconds.saturating_sub(self.record.elapsed_ms / 1000));
-        Ok(Stint { agent, fence, live: None, deadline, fingerprint: self.changes.fingerprint(), broken_checks: 0 })
+        let deadline = after(
+            self.record
+                .limits
+                .timeout_seconds
+                .saturating_sub(self.record.elapsed_ms / 1000),
+        );
+        Ok(Stint {
+            agent,
+            fence,
+            live: None,
+            deadline,
+            fingerprint: self.changes.fingerprint(),
+            broken_checks: 0,
+        })
     }
 
     fn work_rounds(&mut self, stint: &mut Stint) -> Result<Infallible, Outcome> {
         loop {
             let step = self.plan.steps[self.progress.step].clone();
-            let (turn, is_goal) =
-                (self.progress.next.clone().unwrap_or_else(|| step.turn.clone()), step.turn.is_goal());
+            let (turn, is_goal) = (
+                self.progress
+                    .next
+                    .clone()
+                    .unwrap_or_else(|| step.turn.clone()),
+                step.turn.is_goal(),
+            );
             if !self.progress.round_is_open {
                 self.ensure_within_limits(stint)?;
                 if self.progress.next.is_none() && self.plan.steps.len() > 1 {
@@ -101,7 +137,11 @@ impl OwnedRun {
             self.progress.next = Some(Turn::carry_on(is_goal));
             self.remember(&reply.text);
 
-            match reply.verdict.unwrap_or(if turn.hosted { Verdict::of_reply(&reply.text) } else { Verdict::Met }) {
+            match reply.verdict.unwrap_or(if turn.hosted {
+                Verdict::of_reply(&reply.text)
+            } else {
+                Verdict::Met
+            }) {
                 Verdict::Blocked => return Err(Outcome::blocked(&reply.text)),
                 Verdict::Continue => self.ensure_progress(stint)?,
                 Verdict::Met if self.progress.step + 1 < self.plan.steps.len() => {
@@ -109,12 +149,15 @@ impl OwnedRun {
                     (self.progress.next, self.progress.rounds_without_change) = (None, 0);
                 }
                 Verdict::Met => {
-                    let Some(command) = self.record.done_when.clone() else { return Err(Outcome::finished(is_goal)) };
+                    let Some(command) = self.record.done_when.clone() else {
+                        return Err(Outcome::finished(is_goal));
+                    };
                     let Checked::Failed(output) = self.check(stint, &command)? else {
                         return Err(Outcome::verified(&command));
                     };
                     self.progress.next = Some(Turn::after_failed_check(&command, &output, is_goal));
-                    self.ensure_progress(stint).map_err(|outcome| outcome.detail(&output))?;
+                    self.ensure_progress(stint)
+                        .map_err(|outcome| outcome.detail(&output))?;
                 }
             }
         }
@@ -123,7 +166,9 @@ impl OwnedRun {
     fn open_round(&mut self) -> Result<()> {
         self.record.rounds += 1;
         self.progress.round_is_open = true;
-        self.emit(EventBody::Round { number: self.record.rounds });
+        self.emit(EventBody::Round {
+            number: self.record.rounds,
+        });
         self.save_progress()
     }
 
@@ -141,7 +186,10 @@ impl OwnedRun {
     }
 
     fn ensure_folders(&self) -> Result<(), Outcome> {
-        self.plan.scope.vanished().map_or(Ok(()), |folder| Err(Outcome::folder_gone(&folder)))
+        self.plan
+            .scope
+            .vanished()
+            .map_or(Ok(()), |folder| Err(Outcome::folder_gone(&folder)))
     }
 
     fn ensure_within_limits(&self, stint: &Stint) -> Result<(), Outcome> {
@@ -172,8 +220,17 @@ impl OwnedRun {
         // The record is stored with each batch of events. It gets the whole list at the end.
         self.record.shorten();
         let fingerprint = self.changes.fingerprint();
-        let is_idle = is_known && std::mem::replace(&mut stint.fingerprint, fingerprint) == fingerprint;
-        self.progress.rounds_without_change = if is_idle { self.progress.rounds_without_change + 1 } else { 0 };
-        if self.progress.rounds_without_change >= IDLE_ROUNDS_ALLOWED { Err(Outcome::no_progress()) } else { Ok(()) }
+        let is_idle =
+            is_known && std::mem::replace(&mut stint.fingerprint, fingerprint) == fingerprint;
+        self.progress.rounds_without_change = if is_idle {
+            self.progress.rounds_without_change + 1
+        } else {
+            0
+        };
+        if self.progress.rounds_without_change >= IDLE_ROUNDS_ALLOWED {
+            Err(Outcome::no_progress())
+        } else {
+            Ok(())
+        }
     }
 }

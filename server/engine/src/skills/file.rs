@@ -19,16 +19,26 @@ pub struct SkillFile {
 
 impl SkillFile {
     pub fn read(folder: &Path) -> Result<Self> {
-        Ok(Self::parse(&text::read(&folder.join(SKILL_FILE))?, &text::file_name(folder)))
+        Ok(Self::parse(
+            &text::read(&folder.join(SKILL_FILE))?,
+            &text::file_name(folder),
+        ))
     }
 
     fn parse(document: &str, folder_name: &str) -> Self {
         let (front, body) = markdown::split_front_matter(document);
         let parse = |yaml: &str| serde_saphyr::from_str::<Map<String, Value>>(yaml).ok();
         let valid = front.and_then(parse);
-        let mut fields = valid.clone().or_else(|| parse(&quote_values(front?))).unwrap_or_default();
-        let field =
-            |name: &str| fields.get(name).map(|value| print(value).trim().to_owned()).filter(|text| !text.is_empty());
+        let mut fields = valid
+            .clone()
+            .or_else(|| parse(&quote_values(front?)))
+            .unwrap_or_default();
+        let field = |name: &str| {
+            fields
+                .get(name)
+                .map(|value| print(value).trim().to_owned())
+                .filter(|text| !text.is_empty())
+        };
         let name = field("name").unwrap_or_else(|| folder_name.to_owned());
         let first_line = || {
             body.lines()
@@ -40,7 +50,9 @@ impl SkillFile {
         let description = field("description").unwrap_or_else(first_line);
 
         let is_sound = valid.is_some()
-            && ["name", "description"].iter().all(|name| field(name).is_some() && fields[*name].is_string());
+            && ["name", "description"]
+                .iter()
+                .all(|name| field(name).is_some() && fields[*name].is_string());
         let tidy = if is_sound {
             document.trim_start().to_owned()
         } else {
@@ -49,10 +61,18 @@ impl SkillFile {
                 ("description".to_owned(), description.clone().into()),
             ]);
             // JSON is YAML, and quotes whatever needs it.
-            let lines: Vec<String> = fields.iter().map(|(name, value)| format!("{name}: {value}")).collect();
+            let lines: Vec<String> = fields
+                .iter()
+                .map(|(name, value)| format!("{name}: {value}"))
+                .collect();
             format!("---\n{}\n---\n\n{body}", lines.join("\n"))
         };
-        Self { name, description, body: body.trim_end().to_owned(), tidy }
+        Self {
+            name,
+            description,
+            body: body.trim_end().to_owned(),
+            tidy,
+        }
     }
 }
 
@@ -67,11 +87,18 @@ fn quote_values(yaml: &str) -> String {
     }
     let repair = |entry: String| match entry.split_once(':') {
         Some((key, value)) if serde_saphyr::from_str::<Map<String, Value>>(&entry).is_err() => {
-            format!("{key}: {}", Value::from(value.split_whitespace().collect::<Vec<_>>().join(" ")))
+            format!(
+                "{key}: {}",
+                Value::from(value.split_whitespace().collect::<Vec<_>>().join(" "))
+            )
         }
         _ => entry,
     };
-    entries.into_iter().map(repair).collect::<Vec<_>>().join("\n")
+    entries
+        .into_iter()
+        .map(repair)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 #[cfg(test)]
@@ -82,16 +109,22 @@ mod tests {
     fn a_sound_file_stays_as_it_is() {
         let document = "---\nname: tea # short\ndescription: >\n  Brews\n  tea.\n---\nBoil.\n";
         let file = SkillFile::parse(document, "folder");
-        assert_eq!([&file.name, &file.description, &file.body, &file.tidy], ["tea", "Brews tea.", "Boil.", document]);
+        assert_eq!(
+            [&file.name, &file.description, &file.body, &file.tidy],
+            ["tea", "Brews tea.", "Boil.", document]
+        );
     }
 
     #[test]
     fn an_unquoted_colon_is_quoted_and_other_keys_are_kept() {
-        let file =
-            SkillFile::parse("---\nname: tea\ndescription: Use when: thirsty\ntools:\n  - Bash\n---\nBoil.", "folder");
+        let file = SkillFile::parse(
+            "---\nname: tea\ndescription: Use when: thirsty\ntools:\n  - Bash\n---\nBoil.",
+            "folder",
+        );
         assert_eq!(file.description, "Use when: thirsty");
         assert!(
-            file.tidy.contains("description: \"Use when: thirsty\"\n") && file.tidy.contains("tools: [\"Bash\"]\n"),
+            file.tidy.contains("description: \"Use when: thirsty\"\n")
+                && file.tidy.contains("tools: [\"Bash\"]\n"),
             "{}",
             file.tidy
         );
@@ -101,6 +134,9 @@ mod tests {
     fn without_front_matter_the_folder_and_first_line_serve() {
         let file = SkillFile::parse("# Brewing\nBoil.", "tea");
         let again = SkillFile::parse(&file.tidy, "other");
-        assert_eq!([again.name, again.description, again.body], ["tea", "Brewing", "# Brewing\nBoil."]);
+        assert_eq!(
+            [again.name, again.description, again.body],
+            ["tea", "Brewing", "# Brewing\nBoil."]
+        );
     }
 }

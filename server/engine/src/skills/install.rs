@@ -27,24 +27,42 @@ impl Engine {
         let agents = if request.agents.is_empty() {
             self.found_agents()?
         } else {
-            request.agents.iter().map(|name| self.agent(name)).collect::<Result<_>>()?
+            request
+                .agents
+                .iter()
+                .map(|name| self.agent(name))
+                .collect::<Result<_>>()?
         };
         if agents.is_empty() {
-            let problem = Problem::bad_input("agent-missing", phrase!("No agent is installed or chosen."));
-            return Err(problem.hint(phrase!("Choose the agents to install the skill for.")).at("agents"));
+            let problem =
+                Problem::bad_input("agent-missing", phrase!("No agent is installed or chosen."));
+            return Err(problem
+                .hint(phrase!("Choose the agents to install the skill for."))
+                .at("agents"));
         }
-        let sources =
-            request.tickets.iter().map(|ticket| self.staged_skills.get(ticket)).collect::<Result<Vec<_>>>()?;
+        let sources = request
+            .tickets
+            .iter()
+            .map(|ticket| self.staged_skills.get(ticket))
+            .collect::<Result<Vec<_>>>()?;
         let mut planned = BTreeMap::new();
         for staged in &sources {
-            for (name, copies) in
-                staged.skills.iter().filter(|(name, _)| request.skills.is_empty() || request.skills.contains(name))
+            for (name, copies) in staged
+                .skills
+                .iter()
+                .filter(|(name, _)| request.skills.is_empty() || request.skills.contains(name))
             {
                 for agent in &agents {
-                    let (target, variety) = self.destination(agent, project.as_deref(), name, copies);
-                    if !request.replace && target.symlink_metadata().is_ok() && additions(&target).is_none() {
-                        let message =
-                            phrase!("%{folder} exists, and Goalpost did not put it there.", folder = target.display());
+                    let (target, variety) =
+                        self.destination(agent, project.as_deref(), name, copies);
+                    if !request.replace
+                        && target.symlink_metadata().is_ok()
+                        && additions(&target).is_none()
+                    {
+                        let message = phrase!(
+                            "%{folder} exists, and Goalpost did not put it there.",
+                            folder = target.display()
+                        );
                         return Err(Problem::conflict("skill-exists", message)
                             .hint(phrase!("Keep it, or choose to replace it (--replace).")));
                     }
@@ -57,10 +75,14 @@ impl Engine {
                 }
             }
         }
-        let replacements =
-            planned.iter().map(|(target, (staged, copies, variety))| prepare(target, staged, copies, *variety));
+        let replacements = planned
+            .iter()
+            .map(|(target, (staged, copies, variety))| prepare(target, staged, copies, *variety));
         Replacement::commit(&replacements.collect::<Result<Vec<_>>>()?)?;
-        Ok(planned.keys().map(|folder| text::path_text(folder)).collect())
+        Ok(planned
+            .keys()
+            .map(|folder| text::path_text(folder))
+            .collect())
     }
 
     /// Where the agent already finds the skill, else its own folder if the source has a copy just for it,
@@ -76,11 +98,20 @@ impl Engine {
         let mut folders = agent.skill_folders(&self.environment, project);
         folders.truncate(varieties.len());
         let has_own_copy = copies.contains_key(&Some(varieties[0].to_owned()));
-        let usual = varieties.iter().position(|variety| *variety == ".agents").filter(|_| !has_own_copy).unwrap_or(0);
+        let usual = varieties
+            .iter()
+            .position(|variety| *variety == ".agents")
+            .filter(|_| !has_own_copy)
+            .unwrap_or(0);
         // An earlier folder's copy would hide the new one.
-        let hiding = folders[..=usual].iter().enumerate().find_map(|(number, folder)| {
-            super::skills_in(agent, folder).find(|(_, file)| file.name == name).map(|(found, _)| (found, number))
-        });
+        let hiding = folders[..=usual]
+            .iter()
+            .enumerate()
+            .find_map(|(number, folder)| {
+                super::skills_in(agent, folder)
+                    .find(|(_, file)| file.name == name)
+                    .map(|(found, _)| (found, number))
+            });
         let (target, number) = hiding.unwrap_or_else(|| (folders[usual].join(name), usual));
         (target, Some(varieties[number]))
     }
@@ -92,11 +123,20 @@ impl Engine {
             .into_iter()
             .find(|skill| skill.name == name && !skill.folders.is_empty())
             .ok_or_else(|| {
-                Problem::not_found("skill-unknown", phrase!("No skill “%{name}” is installed.", name))
-                    .hint(phrase!("`goalpost skill list` shows those that are."))
+                Problem::not_found(
+                    "skill-unknown",
+                    phrase!("No skill “%{name}” is installed.", name),
+                )
+                .hint(phrase!("`goalpost skill list` shows those that are."))
             })?;
         let real = |folder: &String| {
-            Some(Path::new(folder).parent()?.canonicalize().ok()?.join(Path::new(folder).file_name()?))
+            Some(
+                Path::new(folder)
+                    .parent()?
+                    .canonicalize()
+                    .ok()?
+                    .join(Path::new(folder).file_name()?),
+            )
         };
         let ours: BTreeMap<_, _> = skill
             .folders
@@ -105,10 +145,12 @@ impl Engine {
             .filter_map(|folder| Some((folder.clone(), Receipt::read(&folder)?)))
             .collect();
         if ours.is_empty() {
-            let message = phrase!("%{folder} exists, and Goalpost did not put it there.", folder = skill.folders[0]);
-            return Err(
-                Problem::conflict("skill-not-ours", message).hint(phrase!("Change it the way it was installed."))
+            let message = phrase!(
+                "%{folder} exists, and Goalpost did not put it there.",
+                folder = skill.folders[0]
             );
+            return Err(Problem::conflict("skill-not-ours", message)
+                .hint(phrase!("Change it the way it was installed.")));
         }
         Ok(ours.into_iter().collect())
     }
@@ -117,14 +159,24 @@ impl Engine {
     pub fn preview_skill_update(&self, name: &str, project: Option<&str>) -> Result<SkillUpdate> {
         let installations = self.installations(name, project)?;
         let first = &installations[0].1;
-        let staged =
-            self.stage_skills(&SkillRequest { source: first.source.clone(), skills: vec![name.to_owned()] })?;
+        let staged = self.stage_skills(&SkillRequest {
+            source: first.source.clone(),
+            skills: vec![name.to_owned()],
+        })?;
         let mut changes: Vec<FileDiff> = Vec::new();
-        for (folder, receipt) in installations.iter().filter(|(_, receipt)| receipt.source == first.source) {
-            let Some((_, fresh)) = choose_copy(&staged.skills[name], receipt.variety.as_deref()) else { continue };
+        for (folder, receipt) in installations
+            .iter()
+            .filter(|(_, receipt)| receipt.source == first.source)
+        {
+            let Some((_, fresh)) = choose_copy(&staged.skills[name], receipt.variety.as_deref())
+            else {
+                continue;
+            };
             let mut found = compare(folder, receipt, fresh);
             found.retain(|change| {
-                !changes.iter().any(|known| (&known.path, &known.patch) == (&change.path, &change.patch))
+                !changes
+                    .iter()
+                    .any(|known| (&known.path, &known.patch) == (&change.path, &change.patch))
             });
             changes.extend(found);
         }
@@ -140,10 +192,17 @@ impl Engine {
 
     pub fn update_skill(&self, name: &str, project: Option<&str>, ticket: &str) -> Result<()> {
         let staged = self.staged_skills.get(ticket)?;
-        let installations =
-            self.installations(name, project)?.into_iter().filter(|(_, receipt)| receipt.source == staged.source);
+        let installations = self
+            .installations(name, project)?
+            .into_iter()
+            .filter(|(_, receipt)| receipt.source == staged.source);
         let replacements = installations.filter_map(|(folder, receipt)| {
-            Some(prepare(&folder, &staged, staged.skills.get(name)?, receipt.variety.as_deref()))
+            Some(prepare(
+                &folder,
+                &staged,
+                staged.skills.get(name)?,
+                receipt.variety.as_deref(),
+            ))
         });
         Replacement::commit(&replacements.collect::<Result<Vec<_>>>()?)
     }
@@ -153,8 +212,10 @@ impl Engine {
         let mut installations = self.installations(name, project)?;
         // With a project named, the user's own copy stays if the project has one.
         let project = self.optional_folder(project)?;
-        let is_projects = |(folder, _): &(PathBuf, Receipt)| folder.ancestors().nth(3) == project.as_deref();
-        if installations.iter().any(is_projects) && project.as_ref() != Some(&self.environment.home) {
+        let is_projects =
+            |(folder, _): &(PathBuf, Receipt)| folder.ancestors().nth(3) == project.as_deref();
+        if installations.iter().any(is_projects) && project.as_ref() != Some(&self.environment.home)
+        {
             installations.retain(is_projects);
         }
         installations
@@ -166,19 +227,32 @@ impl Engine {
 
 /// The user's own files in a folder that Goalpost may install into: one it did before, or one that holds no skill.
 fn additions(folder: &Path) -> Option<Vec<String>> {
-    let holds_no_skill =
-        || folder.is_dir() && !folder.is_symlink() && folder.join(SKILL_FILE).symlink_metadata().is_err();
+    let holds_no_skill = || {
+        folder.is_dir()
+            && !folder.is_symlink()
+            && folder.join(SKILL_FILE).symlink_metadata().is_err()
+    };
     Receipt::read(folder)
         .map(|receipt| receipt.additions(folder))
         .or_else(|| holds_no_skill().then(|| files_in(folder).into_iter().collect()))
 }
 
-fn prepare(target: &Path, staged: &Staged, copies: &Copies, variety: Option<&str>) -> Result<Replacement> {
-    let (_, copy) = choose_copy(copies, variety).ok_or_else(|| Problem::internal("a staged skill has no copy"))?;
+fn prepare(
+    target: &Path,
+    staged: &Staged,
+    copies: &Copies,
+    variety: Option<&str>,
+) -> Result<Replacement> {
+    let (_, copy) = choose_copy(copies, variety)
+        .ok_or_else(|| Problem::internal("a staged skill has no copy"))?;
     let replacement = Replacement::prepare(target, copy)?;
     let (content, files) = (replacement.content(), files_in(copy));
     // What the user added, such as a file of keys, outlives an update.
-    for added in additions(target).unwrap_or_default().iter().filter(|added| !files.contains(*added)) {
+    for added in additions(target)
+        .unwrap_or_default()
+        .iter()
+        .filter(|added| !files.contains(*added))
+    {
         fs::create_dir_all(content.join(added).parent().unwrap_or(&content))?;
         fs::hard_link(target.join(added), content.join(added))?;
     }
@@ -207,12 +281,18 @@ fn compare(installed: &Path, receipt: &Receipt, fresh: &Path) -> Vec<FileDiff> {
             _ => Change::Modified,
         };
         let patch = match [old, new].map(|bytes| String::from_utf8(bytes.unwrap_or_default())) {
-            [Ok(old), Ok(new)] => {
-                similar::TextDiff::from_lines(&old, &new).unified_diff().header(&path, &path).to_string()
-            }
+            [Ok(old), Ok(new)] => similar::TextDiff::from_lines(&old, &new)
+                .unified_diff()
+                .header(&path, &path)
+                .to_string(),
             _ => format!("Binary file {path} differs\n"),
         };
-        Some(FileDiff { repository: text::path_text(installed), path, change, patch })
+        Some(FileDiff {
+            repository: text::path_text(installed),
+            path,
+            change,
+            patch,
+        })
     };
     known.into_iter().filter_map(compare_file).collect()
 }

@@ -38,18 +38,29 @@ impl Engine {
     pub(crate) fn fetch(&self, typed: &str) -> Result<Fetched> {
         let typed = typed.trim().trim_matches(['"', '\'']);
         let local = self.expand_home(typed).canonicalize().ok();
-        let is_bare_repository = |path: &Path| path.join("HEAD").is_file() && path.join("objects").is_dir();
+        let is_bare_repository =
+            |path: &Path| path.join("HEAD").is_file() && path.join("objects").is_dir();
         match local {
             Some(path) if path.is_dir() && !is_bare_repository(&path) => {
                 let commit = Git::at(&path).text(&["rev-parse", "--verify", "HEAD"]).ok();
-                Ok(Fetched { source: text::path_text(&path), folder: path.clone(), root: path, commit, _scratch: None })
+                Ok(Fetched {
+                    source: text::path_text(&path),
+                    folder: path.clone(),
+                    root: path,
+                    commit,
+                    _scratch: None,
+                })
             }
             Some(path) if path.is_file() => self.fetch_archive(text::path_text(&path), &path),
             Some(path) => self.fetch_remote(&text::path_text(&path)),
-            None if url::Url::parse(typed)
-                .is_ok_and(|url| url.scheme().starts_with("http") && url.path().to_lowercase().ends_with(".zip")) =>
+            None if url::Url::parse(typed).is_ok_and(|url| {
+                url.scheme().starts_with("http") && url.path().to_lowercase().ends_with(".zip")
+            }) =>
             {
-                self.fetch_archive(typed.to_owned(), download(typed, &self.home.staging())?.path())
+                self.fetch_archive(
+                    typed.to_owned(),
+                    download(typed, &self.home.staging())?.path(),
+                )
             }
             None => self.fetch_remote(typed),
         }
@@ -58,7 +69,13 @@ impl Engine {
     pub(crate) fn fetch_archive(&self, source: String, archive: &Path) -> Result<Fetched> {
         let scratch = self.scratch()?;
         let folder = unpack(archive, scratch.path())?;
-        Ok(Fetched { source, root: scratch.path().to_owned(), folder, commit: None, _scratch: Some(scratch) })
+        Ok(Fetched {
+            source,
+            root: scratch.path().to_owned(),
+            folder,
+            commit: None,
+            _scratch: Some(scratch),
+        })
     }
 
     fn fetch_remote(&self, typed: &str) -> Result<Fetched> {
@@ -67,8 +84,9 @@ impl Engine {
                 "" => phrase!("No source was given."),
                 _ => phrase!("“%{typed}” is no folder, zip or git source.", typed),
             };
-            Problem::bad_input("source-unknown", message)
-                .hint(phrase!("Give owner/repo, a git URL, the URL of a zip, or the path of a folder or zip."))
+            Problem::bad_input("source-unknown", message).hint(phrase!(
+                "Give owner/repo, a git URL, the URL of a zip, or the path of a folder or zip."
+            ))
         })?;
         let scratch = self.scratch()?;
         // Named after the repository, for a skill at its root that has no name of its own.
@@ -81,9 +99,18 @@ impl Engine {
             .ok()
             .filter(|folder| folder.starts_with(&root) && folder.is_dir())
             .ok_or_else(|| {
-                Problem::bad_input("source-unknown", phrase!("The repository has no folder “%{below}”.", below))
-                    .hint(phrase!("Check the address."))
+                Problem::bad_input(
+                    "source-unknown",
+                    phrase!("The repository has no folder “%{below}”.", below),
+                )
+                .hint(phrase!("Check the address."))
             })?;
-        Ok(Fetched { source: typed.to_owned(), folder, root, commit: Some(commit), _scratch: Some(scratch) })
+        Ok(Fetched {
+            source: typed.to_owned(),
+            folder,
+            root,
+            commit: Some(commit),
+            _scratch: Some(scratch),
+        })
     }
 }

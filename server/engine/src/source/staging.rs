@@ -29,10 +29,16 @@ impl<T> Staging<T> {
     }
 
     pub fn get(&self, ticket: &str) -> Result<Arc<T>> {
-        let found = lock(&self.0).iter().find(|(kept, _)| kept == ticket).map(|(_, staged)| Arc::clone(staged));
+        let found = lock(&self.0)
+            .iter()
+            .find(|(kept, _)| kept == ticket)
+            .map(|(_, staged)| Arc::clone(staged));
         found.ok_or_else(|| {
-            Problem::not_found("ticket-unknown", phrase!("What was fetched is no longer kept."))
-                .hint(phrase!("Fetch it again."))
+            Problem::not_found(
+                "ticket-unknown",
+                phrase!("What was fetched is no longer kept."),
+            )
+            .hint(phrase!("Fetch it again."))
         })
     }
 

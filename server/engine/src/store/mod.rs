@@ -33,16 +33,26 @@ impl Store {
         turn.lock()?;
         if !path.exists() {
             // Transcripts are for their owner alone.
-            File::options().create(true).append(true).mode(0o600).open(path)?;
+            File::options()
+                .create(true)
+                .append(true)
+                .mode(0o600)
+                .open(path)?;
         }
         let mut connection = Connection::open(path).map_err(failed)?;
-        connection.busy_timeout(Duration::from_secs(30)).map_err(failed)?;
+        connection
+            .busy_timeout(Duration::from_secs(30))
+            .map_err(failed)?;
         let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; \
             PRAGMA journal_size_limit = 8388608;";
         connection.execute_batch(settings).map_err(failed)?;
-        Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).map_err(|error| {
-            failed(error).hint(phrase!("If a newer Goalpost wrote this database, use that version."))
-        })?;
+        Migrations::from_slice(MIGRATIONS)
+            .to_latest(&mut connection)
+            .map_err(|error| {
+                failed(error).hint(phrase!(
+                    "If a newer Goalpost wrote this database, use that version."
+                ))
+            })?;
         Ok(Self(Mutex::new(Tables(connection))))
     }
 
@@ -68,8 +78,12 @@ impl Store {
 }
 
 fn failed(error: impl std::fmt::Display) -> Problem {
-    Problem::new(ProblemKind::Internal, "storage-failed", phrase!("Goalpost cannot use its database: %{error}", error))
-        .hint(phrase!("Make room on the disk, then try again."))
+    Problem::new(
+        ProblemKind::Internal,
+        "storage-failed",
+        phrase!("Goalpost cannot use its database: %{error}", error),
+    )
+    .hint(phrase!("Make room on the disk, then try again."))
 }
 
 /// A column that holds JSON.
@@ -85,7 +99,9 @@ impl<T: Serialize> ToSql for Json<T> {
 
 impl<T: DeserializeOwned> FromSql for Json<T> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        serde_json::from_str(value.as_str()?).map(Json).map_err(FromSqlError::other)
+        serde_json::from_str(value.as_str()?)
+            .map(Json)
+            .map_err(FromSqlError::other)
     }
 }
 

@@ -30,13 +30,34 @@ fn record(row: &Row) -> Result<Record> {
 }
 
 impl Tables {
-    pub fn insert_run(&self, run: &Record, goal: &str, idempotency_key: Option<&str>) -> Result<()> {
-        let words =
-            [&run.id, &run.title, &run.project, &goal[..goal.floor_char_boundary(1000)]].join("\n").to_lowercase();
-        let sql =
-            "INSERT INTO runs (id, status, preset, agent, words, idempotency_key, record) VALUES (?, ?, ?, ?, ?, ?, ?)";
+    pub fn insert_run(
+        &self,
+        run: &Record,
+        goal: &str,
+        idempotency_key: Option<&str>,
+    ) -> Result<()> {
+        let words = [
+            &run.id,
+            &run.title,
+            &run.project,
+            &goal[..goal.floor_char_boundary(1000)],
+        ]
+        .join("\n")
+        .to_lowercase();
+        let sql = "INSERT INTO runs (id, status, preset, agent, words, idempotency_key, record) VALUES (?, ?, ?, ?, ?, ?, ?)";
         self.0
-            .execute(sql, params![run.id, run.status.name(), run.preset, run.agent, words, idempotency_key, Json(run)])
+            .execute(
+                sql,
+                params![
+                    run.id,
+                    run.status.name(),
+                    run.preset,
+                    run.agent,
+                    words,
+                    idempotency_key,
+                    Json(run)
+                ],
+            )
             .map(drop)
     }
 
@@ -45,26 +66,46 @@ impl Tables {
         let sql = "UPDATE runs SET status = ?, record = ?, cancel_requested = cancel_requested AND NOT ? WHERE id = ?";
         self.0
             .prepare_cached(sql)?
-            .execute(params![run.status.name(), Json(run), run.status.is_final(), run.id])
+            .execute(params![
+                run.status.name(),
+                Json(run),
+                run.status.is_final(),
+                run.id
+            ])
             .map(drop)
     }
 
     pub fn delete_run(&self, id: &str) -> Result<()> {
-        self.0.execute("DELETE FROM runs WHERE id = ?", [id]).map(drop)
+        self.0
+            .execute("DELETE FROM runs WHERE id = ?", [id])
+            .map(drop)
     }
 
     pub fn run(&self, id: &str) -> Result<Option<Record>> {
-        self.0.prepare_cached("SELECT record FROM runs WHERE id = ?")?.query_row([id], record).optional()
+        self.0
+            .prepare_cached("SELECT record FROM runs WHERE id = ?")?
+            .query_row([id], record)
+            .optional()
     }
 
     pub fn run_with_key(&self, idempotency_key: Option<&str>) -> Result<Option<Record>> {
-        self.0.query_row("SELECT record FROM runs WHERE idempotency_key = ?", [idempotency_key], record).optional()
+        self.0
+            .query_row(
+                "SELECT record FROM runs WHERE idempotency_key = ?",
+                [idempotency_key],
+                record,
+            )
+            .optional()
     }
 
     /// In the order in which they were queued.
     pub fn unfinished_runs(&self) -> Result<Vec<Record>> {
         let sql = "SELECT record FROM runs WHERE status IN ('queued', 'running', 'waiting') ORDER BY number";
-        let mut runs: Vec<Record> = self.0.prepare_cached(sql)?.query_map([], record)?.collect::<Result<_>>()?;
+        let mut runs: Vec<Record> = self
+            .0
+            .prepare_cached(sql)?
+            .query_map([], record)?
+            .collect::<Result<_>>()?;
         runs.sort_by_key(|run| run.queued_at);
         Ok(runs)
     }
@@ -72,8 +113,11 @@ impl Tables {
     /// The newest first, each with its number. There is one more than the limit if another page follows.
     pub fn runs(&self, filter: &RunFilter) -> Result<Vec<(i64, Record)>> {
         let statuses: Vec<&str> = filter.statuses.iter().map(|status| status.name()).collect();
-        let by_status =
-            if statuses.is_empty() { "?2 IS NOT NULL" } else { "status IN (SELECT value FROM json_each(?2))" };
+        let by_status = if statuses.is_empty() {
+            "?2 IS NOT NULL"
+        } else {
+            "status IN (SELECT value FROM json_each(?2))"
+        };
         let sql = format!(
             "SELECT number, record FROM runs WHERE number < ?1 AND {by_status} AND (?3 IS NULL OR preset = ?3)
             AND (?4 IS NULL OR agent = ?4) AND NOT EXISTS (SELECT 1 FROM json_each(?5) WHERE instr(words, value) = 0)
@@ -89,7 +133,10 @@ impl Tables {
             Json(words),
             signed(filter.limit + 1)
         ];
-        self.0.prepare_cached(&sql)?.query_map(values, |row| Ok((row.get(0)?, record(row)?)))?.collect()
+        self.0
+            .prepare_cached(&sql)?
+            .query_map(values, |row| Ok((row.get(0)?, record(row)?)))?
+            .collect()
     }
 
     /// False if the run has already ended.
@@ -99,12 +146,18 @@ impl Tables {
     }
 
     pub fn is_cancel_requested(&self, id: &str) -> Result<bool> {
-        self.0.prepare_cached("SELECT cancel_requested FROM runs WHERE id = ?")?.query_row([id], |row| row.get(0))
+        self.0
+            .prepare_cached("SELECT cancel_requested FROM runs WHERE id = ?")?
+            .query_row([id], |row| row.get(0))
     }
 
     pub fn part<P: Part>(&self, run: &str) -> Result<P> {
-        let mut select = self.0.prepare_cached("SELECT content FROM run_parts WHERE run = ? AND name = ?")?;
-        select.query_row([run, P::NAME], |row| row.get::<_, Json<P>>(0)).map(|json| json.0)
+        let mut select = self
+            .0
+            .prepare_cached("SELECT content FROM run_parts WHERE run = ? AND name = ?")?;
+        select
+            .query_row([run, P::NAME], |row| row.get::<_, Json<P>>(0))
+            .map(|json| json.0)
     }
 
     pub fn save_part<P: Part>(&self, run: &str, part: &P) -> Result<()> {

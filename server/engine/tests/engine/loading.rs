@@ -11,9 +11,14 @@ use serde_json::{Value, json};
 
 use super::{engine, findings, package_folder};
 
-const REQUIRES_SURVEY: (&str, &str) = ("task-preset.json", r#"{"requirements": [{"key": "survey", "source": "o/r"}]}"#);
-const ONE_TEMPLATE: (&str, &str) =
-    ("prompts.json", r#"{"locales": {"en-US": {"userTemplate": "user.hbs"}}, "partials": {"part": "part.hbs"}}"#);
+const REQUIRES_SURVEY: (&str, &str) = (
+    "task-preset.json",
+    r#"{"requirements": [{"key": "survey", "source": "o/r"}]}"#,
+);
+const ONE_TEMPLATE: (&str, &str) = (
+    "prompts.json",
+    r#"{"locales": {"en-US": {"userTemplate": "user.hbs"}}, "partials": {"part": "part.hbs"}}"#,
+);
 
 fn load<C: AsRef<[u8]>>(files: &[(&str, C)]) -> Package {
     Package::from_folder(package_folder(files).path())
@@ -21,27 +26,37 @@ fn load<C: AsRef<[u8]>>(files: &[(&str, C)]) -> Package {
 
 #[test]
 fn a_declared_skill_may_be_bound_by_one_command_or_shared() {
-    for (second, bound) in [("", vec!["a"]), (" ", vec!["a"]), ("survey", vec!["a", "b"])] {
+    for (second, bound) in [
+        ("", vec!["a"]),
+        (" ", vec!["a"]),
+        ("survey", vec!["a", "b"]),
+    ] {
         let commands =
             json!({"version": "1.1", "commands": [{"id": "a", "skill": "survey"}, {"id": "b", "skill": second}]})
                 .to_string();
         let package = load(&[REQUIRES_SURVEY, ("commands.json", &commands)]);
         assert_eq!(findings(&package), [""; 0]);
-        assert_eq!(package.requirements[0].bound_by(&package.form("").commands), bound);
+        assert_eq!(
+            package.requirements[0].bound_by(&package.form("").commands),
+            bound
+        );
     }
 }
 
 #[test]
 fn an_orphan_skill_disables_its_package_and_no_other() {
-    let commands =
-        "{\"commands\": [\n{\"id\": \"a\", \"skill\": \"survey\"},\n{\"id\": \"b\", \"skill\": \"audit\"}\n]}";
-    let (folder, home) =
-        (package_folder(&[REQUIRES_SURVEY, ("commands.json", commands)]), tempfile::tempdir().unwrap());
+    let commands = "{\"commands\": [\n{\"id\": \"a\", \"skill\": \"survey\"},\n{\"id\": \"b\", \"skill\": \"audit\"}\n]}";
+    let (folder, home) = (
+        package_folder(&[REQUIRES_SURVEY, ("commands.json", commands)]),
+        tempfile::tempdir().unwrap(),
+    );
 
     let presets = engine(home.path(), &[folder.path()]).presets(Locale::English);
 
     let disabled: Vec<_> = presets.iter().filter(|preset| !preset.enabled).collect();
-    let [found] = &disabled[0].diagnostics[..] else { panic!("{disabled:?}") };
+    let [found] = &disabled[0].diagnostics[..] else {
+        panic!("{disabled:?}")
+    };
     assert_eq!((presets.len(), disabled.len()), (5, 1));
     assert_eq!(
         (found.code.as_str(), found.file.as_str(), found.line),
@@ -53,26 +68,44 @@ fn an_orphan_skill_disables_its_package_and_no_other() {
 #[test]
 fn a_program_of_the_same_name_answers_no_binding() {
     let package = load(&[
-        ("task-preset.json", r#"{"requirements": [{"type": "cli", "name": "survey"}]}"#),
-        ("commands.json", r#"{"commands": [{"id": "a", "skill": "survey"}]}"#),
+        (
+            "task-preset.json",
+            r#"{"requirements": [{"type": "cli", "name": "survey"}]}"#,
+        ),
+        (
+            "commands.json",
+            r#"{"commands": [{"id": "a", "skill": "survey"}]}"#,
+        ),
     ]);
-    assert_eq!(findings(&package), ["command-skill-not-in-requirements commands.json:1"]);
+    assert_eq!(
+        findings(&package),
+        ["command-skill-not-in-requirements commands.json:1"]
+    );
 }
 
 #[test]
 fn a_file_as_editors_save_it_loads_like_a_clean_one() {
-    let typed =
-        "// Tea\r\n{\"schemaVersion\": \"1.0\", \"commands\": [{\"id\": \"泡 茶\", \"prompt\": \"Brew\",},],}\r\n";
-    let utf16 =
-        |order: fn(u16) -> [u8; 2]| format!("\u{feff}{typed}").encode_utf16().flat_map(order).collect::<Vec<u8>>();
-    for bytes in
-        [typed.into(), format!("\u{feff}{typed}").into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]
-    {
+    let typed = "// Tea\r\n{\"schemaVersion\": \"1.0\", \"commands\": [{\"id\": \"泡 茶\", \"prompt\": \"Brew\",},],}\r\n";
+    let utf16 = |order: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{typed}")
+            .encode_utf16()
+            .flat_map(order)
+            .collect::<Vec<u8>>()
+    };
+    for bytes in [
+        typed.into(),
+        format!("\u{feff}{typed}").into_bytes(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ] {
         let package = load(&[("commands.json", bytes)]);
         assert_eq!(findings(&package), [""; 0]);
         assert_eq!(package.form("").commands[0].id, "泡 茶");
     }
-    assert_eq!(findings(&load(&[("commands.json", b"{\"a\": \"caf\xe9\"}")])), ["file-unreadable commands.json:1"]);
+    assert_eq!(
+        findings(&load(&[("commands.json", b"{\"a\": \"caf\xe9\"}")])),
+        ["file-unreadable commands.json:1"]
+    );
 }
 
 #[test]
@@ -102,31 +135,73 @@ fn all_faults_are_reported_in_one_pass() {
 
 #[test]
 fn a_symlink_does_not_lead_out_of_the_package() {
-    let (folder, outside) =
-        (package_folder(&[ONE_TEMPLATE, ("part.hbs", "")]), tempfile::NamedTempFile::new().unwrap());
+    let (folder, outside) = (
+        package_folder(&[ONE_TEMPLATE, ("part.hbs", "")]),
+        tempfile::NamedTempFile::new().unwrap(),
+    );
     std::os::unix::fs::symlink(outside.path(), folder.path().join("user.hbs")).unwrap();
-    assert_eq!(findings(&Package::from_folder(folder.path())), ["path-leaves-package prompts.json:1"]);
+    assert_eq!(
+        findings(&Package::from_folder(folder.path())),
+        ["path-leaves-package prompts.json:1"]
+    );
 }
 
 #[test]
 fn what_is_past_a_limit_is_a_diagnostic() {
     let nested = |open: &str, close: &str, depth| open.repeat(depth) + &close.repeat(depth);
-    let with = |user: &str, part: &str| findings(&load(&[ONE_TEMPLATE, ("user.hbs", user), ("part.hbs", part)]));
+    let with = |user: &str, part: &str| {
+        findings(&load(&[
+            ONE_TEMPLATE,
+            ("user.hbs", user),
+            ("part.hbs", part),
+        ]))
+    };
 
-    assert_eq!(with(&nested("{{#if projectPath}}", "{{/if}}", 64), ""), [""; 0]);
-    assert_eq!(with(&nested("{{#if a}}", "{{/if}}", 65), ""), ["template-too-deep user.hbs:1"]);
-    assert_eq!(with(&nested("{{#if a}}", "{{/if}}", 30_000), ""), ["template-too-deep user.hbs:1"]);
-    assert_eq!(with(&format!("{{{{not {}}}}}", nested("(not ", ")", 30_000)), ""), ["template-too-deep user.hbs:1"]);
     assert_eq!(
-        with(&format!("{{{{#if a}}}}{}{{{{/if}}}}", "{{else if a}}".repeat(30_000)), ""),
+        with(&nested("{{#if projectPath}}", "{{/if}}", 64), ""),
+        [""; 0]
+    );
+    assert_eq!(
+        with(&nested("{{#if a}}", "{{/if}}", 65), ""),
         ["template-too-deep user.hbs:1"]
     );
-    assert!(with("{{> part}}", "{{> part}}").iter().all(|found| found.starts_with("partial-includes-itself")));
+    assert_eq!(
+        with(&nested("{{#if a}}", "{{/if}}", 30_000), ""),
+        ["template-too-deep user.hbs:1"]
+    );
+    assert_eq!(
+        with(&format!("{{{{not {}}}}}", nested("(not ", ")", 30_000)), ""),
+        ["template-too-deep user.hbs:1"]
+    );
+    assert_eq!(
+        with(
+            &format!("{{{{#if a}}}}{}{{{{/if}}}}", "{{else if a}}".repeat(30_000)),
+            ""
+        ),
+        ["template-too-deep user.hbs:1"]
+    );
+    assert!(
+        with("{{> part}}", "{{> part}}")
+            .iter()
+            .all(|found| found.starts_with("partial-includes-itself"))
+    );
     assert!(with("", "{{> part}}")[0].starts_with("partial-includes-itself"));
-    assert_eq!(with(&"{{topic}}\n".repeat(100_000), ""), ["file-too-large user.hbs:1"]);
-    assert_eq!(with("{{> part}}", &"x".repeat(1024 * 1024 + 1)), ["file-too-large prompts.json:1"]);
-    assert_eq!(with(&"x".repeat(1024 * 1024 + 1), ""), ["file-too-large prompts.json:1"]);
-    assert_eq!(findings(&load(&[("panel.json", nested("[", "]", 30_000))])), ["json-invalid panel.json:1"]);
+    assert_eq!(
+        with(&"{{topic}}\n".repeat(100_000), ""),
+        ["file-too-large user.hbs:1"]
+    );
+    assert_eq!(
+        with("{{> part}}", &"x".repeat(1024 * 1024 + 1)),
+        ["file-too-large prompts.json:1"]
+    );
+    assert_eq!(
+        with(&"x".repeat(1024 * 1024 + 1), ""),
+        ["file-too-large prompts.json:1"]
+    );
+    assert_eq!(
+        findings(&load(&[("panel.json", nested("[", "]", 30_000))])),
+        ["json-invalid panel.json:1"]
+    );
 }
 
 fn sound_files() -> Vec<(&'static str, Value)> {
@@ -137,7 +212,10 @@ fn sound_files() -> Vec<(&'static str, Value)> {
             "manifest.json",
             json!({"taskPresetId": "tea", "version": "1.0.0", "localization": {"defaultLocale": "en-US"}}),
         ),
-        ("panel.json", json!({"sections": [{"layout": "split", "fields": fields}]})),
+        (
+            "panel.json",
+            json!({"sections": [{"layout": "split", "fields": fields}]}),
+        ),
         (
             "commands.json",
             json!({"groups": [{"id": "g"}], "commands": [{"id": "a", "groupId": "g", "skill": "survey", "prompt": "{topic}"}]}),
@@ -152,8 +230,15 @@ fn sound_files() -> Vec<(&'static str, Value)> {
 
 fn pointers(value: &Value, at: &str) -> Vec<String> {
     let children: Vec<(String, &Value)> = match value {
-        Value::Object(fields) => fields.iter().map(|(key, child)| (key.clone(), child)).collect(),
-        Value::Array(items) => items.iter().enumerate().map(|(number, child)| (number.to_string(), child)).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, child)| (key.clone(), child))
+            .collect(),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .map(|(number, child)| (number.to_string(), child))
+            .collect(),
         _ => Vec::new(),
     };
     children
@@ -166,17 +251,22 @@ fn pointers(value: &Value, at: &str) -> Vec<String> {
 /// A package is either usable, or says where it is wrong and what to do.
 fn assert_usable_or_explained(package: &Package) {
     let diagnostics = package.diagnostics(Locale::Chinese);
-    assert!(
-        diagnostics
-            .iter()
-            .all(|found| found.line > 0 && found.column > 0 && !found.file.is_empty() && !found.hint.is_empty())
-    );
+    assert!(diagnostics.iter().all(|found| found.line > 0
+        && found.column > 0
+        && !found.file.is_empty()
+        && !found.hint.is_empty()));
     assert!(package.is_enabled() || !diagnostics.is_empty());
     let (form, _) = (package.form("zh"), package.routing());
-    let mut bound = form.commands.iter().filter_map(|command| command.skill.as_deref());
+    let mut bound = form
+        .commands
+        .iter()
+        .filter_map(|command| command.skill.as_deref());
     assert!(
         !package.is_enabled()
-            || bound.all(|skill| package.requirements.iter().any(|requirement| requirement.answers_binding(skill)))
+            || bound.all(|skill| package
+                .requirements
+                .iter()
+                .any(|requirement| requirement.answers_binding(skill)))
     );
 }
 

@@ -14,7 +14,11 @@ use tempfile::TempDir;
 /// A short-form package with these files, and a manifest unless they have one.
 fn package_folder<C: AsRef<[u8]>>(files: &[(&str, C)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("manifest.json"), r#"{"taskPresetId": "tea"}"#).unwrap();
+    fs::write(
+        folder.path().join("manifest.json"),
+        r#"{"taskPresetId": "tea"}"#,
+    )
+    .unwrap();
     for (name, content) in files {
         fs::write(folder.path().join(name), content).unwrap();
     }
@@ -32,5 +36,10 @@ fn findings(package: &Package) -> Vec<String> {
 
 fn engine(home: &Path, packages: &[&Path]) -> Arc<Engine> {
     let preset_folders = packages.iter().map(|&folder| folder.to_owned()).collect();
-    Engine::open(Options { home: Home::at(home).unwrap(), preset_folders, watchdog: Vec::new() }).unwrap()
+    Engine::open(Options {
+        home: Home::at(home).unwrap(),
+        preset_folders,
+        watchdog: Vec::new(),
+    })
+    .unwrap()
 }

@@ -7,8 +7,10 @@ use goalpost_engine::package::{Code, spec};
 #[test]
 fn the_kept_schemas_are_the_generated_ones() {
     for (name, schema) in spec::schemas() {
-        let (path, generated) =
-            (format!("../../docs/schemas/{name}"), serde_json::to_string_pretty(&schema).unwrap() + "\n");
+        let (path, generated) = (
+            format!("../../docs/schemas/{name}"),
+            serde_json::to_string_pretty(&schema).unwrap() + "\n",
+        );
         if std::env::var_os("UPDATE_SCHEMAS").is_some() {
             fs::write(&path, &generated).unwrap();
         }
@@ -22,6 +24,9 @@ fn the_kept_schemas_are_the_generated_ones() {
 #[test]
 fn the_reference_explains_every_diagnostic_code() {
     let reference = fs::read_to_string("../../docs/format.md").unwrap();
-    let missing: Vec<_> = Code::ALL.iter().filter(|code| !reference.contains(&format!("`{}`", code.0))).collect();
+    let missing: Vec<_> = Code::ALL
+        .iter()
+        .filter(|code| !reference.contains(&format!("`{}`", code.0)))
+        .collect();
     assert!(missing.is_empty(), "{missing:?}");
 }

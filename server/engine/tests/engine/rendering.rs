@@ -10,10 +10,19 @@ use serde_json::json;
 
 use super::{engine, package_folder};
 
-const PANEL: &str = r#"{"sections": [{"fields": [{"id": "topic", "renderer": "multiline-text"}]}]}"#;
+const PANEL: &str =
+    r#"{"sections": [{"fields": [{"id": "topic", "renderer": "multiline-text"}]}]}"#;
 
-fn render(files: &[(&str, &str)], agent: Option<&str>, locale: &str, topic: &str) -> Result<Rendered> {
-    let (folder, home) = (package_folder(&[&[("panel.json", PANEL)], files].concat()), tempfile::tempdir().unwrap());
+fn render(
+    files: &[(&str, &str)],
+    agent: Option<&str>,
+    locale: &str,
+    topic: &str,
+) -> Result<Rendered> {
+    let (folder, home) = (
+        package_folder(&[&[("panel.json", PANEL)], files].concat()),
+        tempfile::tempdir().unwrap(),
+    );
     let submission = Submission {
         preset: "tea".into(),
         agent: agent.map(str::to_owned),
@@ -27,7 +36,13 @@ fn render(files: &[(&str, &str)], agent: Option<&str>, locale: &str, topic: &str
 
 fn with_template(template: &str, topic: &str) -> Result<Rendered> {
     render(
-        &[("prompts.json", r#"{"locales": {"en-US": {"userTemplate": "user.hbs"}}}"#), ("user.hbs", template)],
+        &[
+            (
+                "prompts.json",
+                r#"{"locales": {"en-US": {"userTemplate": "user.hbs"}}}"#,
+            ),
+            ("user.hbs", template),
+        ],
         None,
         "fr",
         topic,
@@ -36,7 +51,8 @@ fn with_template(template: &str, topic: &str) -> Result<Rendered> {
 
 #[test]
 fn the_first_variant_that_matches_wins_then_the_fallback() {
-    let variant = |id, conditions| json!({"id": id, "match": conditions, "userTemplate": "user.hbs"});
+    let variant =
+        |id, conditions| json!({"id": id, "match": conditions, "userTemplate": "user.hbs"});
     let entries = [
         variant("both", json!({"agent": "claude", "language": "zh-CN"})),
         variant("agent", json!({"agent": ["claude", "codex"]})),
@@ -54,9 +70,19 @@ fn the_first_variant_that_matches_wins_then_the_fallback() {
         (Some("gemini"), "fr-FR", "last"),
         (None, "en-US", "last"),
     ] {
-        let rendered = render(&[("prompts.json", &prompts), ("user.hbs", "")], agent, locale, "").unwrap();
+        let rendered = render(
+            &[("prompts.json", &prompts), ("user.hbs", "")],
+            agent,
+            locale,
+            "",
+        )
+        .unwrap();
         assert_eq!(
-            (rendered.variant.as_deref(), rendered.used_fallback, rendered.source.as_str()),
+            (
+                rendered.variant.as_deref(),
+                rendered.used_fallback,
+                rendered.source.as_str()
+            ),
             (Some(expected), expected == "last", "variants")
         );
     }
@@ -66,7 +92,11 @@ fn the_first_variant_that_matches_wins_then_the_fallback() {
 fn a_package_without_variants_goes_by_locale() {
     let rendered = with_template("Tea", "").unwrap();
     assert_eq!(
-        (rendered.locale.as_str(), rendered.variant, rendered.source.as_str()),
+        (
+            rendered.locale.as_str(),
+            rendered.variant,
+            rendered.source.as_str()
+        ),
         ("en-US", None, "legacy-locales")
     );
 }
@@ -75,15 +105,25 @@ fn a_package_without_variants_goes_by_locale() {
 fn an_answer_is_neither_escaped_nor_read_as_a_template() {
     let topic = "<a href=\"x\"> & {{projectPath}} {topic}";
     assert_eq!(with_template("\n{{topic}}\n", topic).unwrap().prompt, topic);
-    assert_eq!(with_template("{{#each topic}}[{{this}}]{{/each}}", " a \r\n\r\nb").unwrap().user, "[a][b]");
+    assert_eq!(
+        with_template("{{#each topic}}[{{this}}]{{/each}}", " a \r\n\r\nb")
+            .unwrap()
+            .user,
+        "[a][b]"
+    );
 }
 
 #[test]
 fn a_prompt_past_the_limit_is_refused_by_name() {
-    let explosive = format!("{}{{{{this}}}}{}", "{{#each @root.topic}}".repeat(8), "{{/each}}".repeat(8));
-    for (template, topic) in
-        [("{{topic}}".repeat(5), "x".repeat(1_000_000)), (explosive, format!("{}\n", "x".repeat(500)).repeat(100))]
-    {
+    let explosive = format!(
+        "{}{{{{this}}}}{}",
+        "{{#each @root.topic}}".repeat(8),
+        "{{/each}}".repeat(8)
+    );
+    for (template, topic) in [
+        ("{{topic}}".repeat(5), "x".repeat(1_000_000)),
+        (explosive, format!("{}\n", "x".repeat(500)).repeat(100)),
+    ] {
         let problem = with_template(&template, &topic).unwrap_err();
         assert!(problem.to_string().contains("4 MiB"), "{problem}");
     }
@@ -95,9 +135,18 @@ fn the_bundled_presets_are_clean_and_speak_both_languages() {
     let engine = engine(home.path(), &[]);
     for preset in engine.presets(Locale::Chinese) {
         assert_eq!(preset.diagnostics, [], "{}", preset.id);
-        for command in engine.preset(&preset.id, Locale::English).unwrap().form.commands {
-            for (agent, locale) in [("claude", "en-US"), ("claude", "zh-CN"), ("gemini", "en-US"), ("gemini", "zh-CN")]
-            {
+        for command in engine
+            .preset(&preset.id, Locale::English)
+            .unwrap()
+            .form
+            .commands
+        {
+            for (agent, locale) in [
+                ("claude", "en-US"),
+                ("claude", "zh-CN"),
+                ("gemini", "en-US"),
+                ("gemini", "zh-CN"),
+            ] {
                 let submission = Submission {
                     preset: preset.id.clone(),
                     agent: Some(agent.into()),
@@ -106,7 +155,11 @@ fn the_bundled_presets_are_clean_and_speak_both_languages() {
                     ..Submission::default()
                 };
                 let rendered = engine.render(&submission, true).unwrap();
-                assert_eq!(rendered.user.contains(|c| ('一'..='龥').contains(&c)), locale == "zh-CN", "{submission:?}");
+                assert_eq!(
+                    rendered.user.contains(|c| ('一'..='龥').contains(&c)),
+                    locale == "zh-CN",
+                    "{submission:?}"
+                );
                 assert_eq!(
                     rendered.prelude.starts_with('/'),
                     command.skill.is_some() || command.is_goal(),

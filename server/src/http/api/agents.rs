@@ -22,20 +22,30 @@ async fn list_agents(context: Context) -> Answer<Vec<Agent>> {
 
 /// Adds or replaces a profile in `config.toml`.
 #[utoipa::path(put, path = "/api/agents/{name}", request_body = Profile, responses((status = 200, body = Agent)))]
-async fn save_profile(context: Context, Path(name): Path<String>, Body(profile): Body<Profile>) -> Answer<Agent> {
-    context.ask(move |engine, _| engine.save_profile(&name, &profile)).await
+async fn save_profile(
+    context: Context,
+    Path(name): Path<String>,
+    Body(profile): Body<Profile>,
+) -> Answer<Agent> {
+    context
+        .ask(move |engine, _| engine.save_profile(&name, &profile))
+        .await
 }
 
 /// Removes a profile from `config.toml`.
 #[utoipa::path(delete, path = "/api/agents/{name}", responses((status = 204)))]
 async fn remove_profile(context: Context, Path(name): Path<String>) -> Result<StatusCode, Refusal> {
-    context.order(move |engine| engine.remove_profile(&name)).await
+    context
+        .order(move |engine| engine.remove_profile(&name))
+        .await
 }
 
 /// Asks the agent's own program for its version and sign-in. This can take seconds.
 #[utoipa::path(post, path = "/api/agents/{name}/probe", responses((status = 200, body = AgentProbe)))]
 async fn probe_agent(context: Context, Path(name): Path<String>) -> Answer<AgentProbe> {
-    context.ask(move |engine, _| engine.probe_agent(&name)).await
+    context
+        .ask(move |engine, _| engine.probe_agent(&name))
+        .await
 }
 
 /// Whether the boundary can be enforced here.

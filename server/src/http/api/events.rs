@@ -23,7 +23,9 @@ const BREATHER: Duration = Duration::from_millis(40);
 const PAGE: usize = 200;
 
 pub fn routes() -> OpenApiRouter<Shared> {
-    OpenApiRouter::new().routes(routes!(follow_run)).routes(routes!(follow_all))
+    OpenApiRouter::new()
+        .routes(routes!(follow_run))
+        .routes(routes!(follow_all))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -43,7 +45,9 @@ struct Detail {
 
 impl Resumption {
     fn last_seen(&self, headers: &HeaderMap) -> Option<u64> {
-        header_text(headers, "last-event-id").and_then(|id| id.trim().parse().ok()).or(self.after)
+        header_text(headers, "last-event-id")
+            .and_then(|id| id.trim().parse().ok())
+            .or(self.after)
     }
 }
 
@@ -68,7 +72,9 @@ async fn follow_run(
     let mut seen = resumption.last_seen(&headers).unwrap_or(0);
     let read = async move |context: Context, seen| {
         let id = id.clone();
-        context.ask(move |engine, locale| engine.events(&id, Window::After(seen), PAGE, locale)).await
+        context
+            .ask(move |engine, locale| engine.events(&id, Window::After(seen), PAGE, locale))
+            .await
     };
     let mut page = read.clone()(context.clone(), seen).await?;
     Ok(Sse::new(try_stream! {

@@ -38,19 +38,28 @@ async fn list_folders(context: Context) -> Answer<Vec<Folder>> {
 /// Adds a project or vault, or renames one.
 #[utoipa::path(post, path = "/api/folders", request_body = Folder, responses((status = 200, body = Folder)))]
 async fn remember_folder(context: Context, Body(folder): Body<Folder>) -> Answer<Folder> {
-    context.ask(move |engine, _| engine.remember_folder(&folder)).await
+    context
+        .ask(move |engine, _| engine.remember_folder(&folder))
+        .await
 }
 
 /// Forgets a project or vault. Its files stay.
 #[utoipa::path(delete, path = "/api/folders", params(Known), responses((status = 204)))]
-async fn forget_folder(context: Context, Params(known): Params<Known>) -> Result<StatusCode, Refusal> {
-    context.order(move |engine| engine.forget_folder(known.kind, &known.path)).await
+async fn forget_folder(
+    context: Context,
+    Params(known): Params<Known>,
+) -> Result<StatusCode, Refusal> {
+    context
+        .order(move |engine| engine.forget_folder(known.kind, &known.path))
+        .await
 }
 
 /// The folders whose path starts like this.
 #[utoipa::path(get, path = "/api/folders/complete", params(At), responses((status = 200, body = Vec<String>)))]
 async fn complete_path(context: Context, Params(at): Params<At>) -> Answer<Vec<String>> {
-    context.ask(move |engine, _| Ok(engine.complete_path(&at.path))).await
+    context
+        .ask(move |engine, _| Ok(engine.complete_path(&at.path)))
+        .await
 }
 
 /// The repositories in a folder, and a done-when command that suits it.

@@ -25,16 +25,28 @@ use super::context::{Context, Refusal, Shared};
 struct Description;
 
 fn routes() -> OpenApiRouter<Shared> {
-    let parts =
-        [presets::routes(), runs::routes(), events::routes(), agents::routes(), skills::routes(), folders::routes()];
+    let parts = [
+        presets::routes(),
+        runs::routes(),
+        events::routes(),
+        agents::routes(),
+        skills::routes(),
+        folders::routes(),
+    ];
     parts
         .into_iter()
-        .fold(OpenApiRouter::with_openapi(Description::openapi()), OpenApiRouter::merge)
+        .fold(
+            OpenApiRouter::with_openapi(Description::openapi()),
+            OpenApiRouter::merge,
+        )
         .routes(utoipa_axum::routes!(describe_api))
 }
 
 pub fn router(shared: Shared) -> Router {
-    Router::from(routes()).route("/api/{*rest}", any(no_route)).method_not_allowed_fallback(no_route).with_state(shared)
+    Router::from(routes())
+        .route("/api/{*rest}", any(no_route))
+        .method_not_allowed_fallback(no_route)
+        .with_state(shared)
 }
 
 /// This document.
@@ -43,22 +55,48 @@ async fn describe_api() -> Json<utoipa::openapi::OpenApi> {
     let mut document = routes().into_openapi();
     let error = ResponseBuilder::new()
         .description("A refusal")
-        .content("application/json", Content::new(Some(Ref::from_schema_name("ApiError"))))
+        .content(
+            "application/json",
+            Content::new(Some(Ref::from_schema_name("ApiError"))),
+        )
         .build();
     for item in document.paths.paths.values_mut() {
-        for operation in [&mut item.get, &mut item.post, &mut item.put, &mut item.delete].into_iter().flatten() {
-            operation.responses.responses.insert("default".to_owned(), error.clone().into());
+        for operation in [
+            &mut item.get,
+            &mut item.post,
+            &mut item.put,
+            &mut item.delete,
+        ]
+        .into_iter()
+        .flatten()
+        {
+            operation
+                .responses
+                .responses
+                .insert("default".to_owned(), error.clone().into());
         }
     }
     document
         .components
         .get_or_insert_default()
-        .add_security_scheme("token", SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)));
+        .add_security_scheme(
+            "token",
+            SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)),
+        );
     Json(document)
 }
 
 async fn no_route(context: Context, method: axum::http::Method, uri: Uri) -> Refusal {
-    let problem =
-        Problem::not_found("route-unknown", phrase!("There is no route %{method} %{path}.", method, path = uri.path()));
-    Refusal(problem.hint(phrase!("/api/openapi.json describes each request.")), context.locale)
+    let problem = Problem::not_found(
+        "route-unknown",
+        phrase!(
+            "There is no route %{method} %{path}.",
+            method,
+            path = uri.path()
+        ),
+    );
+    Refusal(
+        problem.hint(phrase!("/api/openapi.json describes each request.")),
+        context.locale,
+    )
 }

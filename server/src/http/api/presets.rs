@@ -4,8 +4,8 @@ use axum::{extract::Path, http::StatusCode};
 use goalpost_engine::Probing;
 use goalpost_model::{
     preset::{
-        CatalogAddress, CatalogEntry, PackageSource, Preset, PresetDetails, PresetSummary, PresetSwitch, StagedPresets,
-        Ticket,
+        CatalogAddress, CatalogEntry, PackageSource, Preset, PresetDetails, PresetSummary,
+        PresetSwitch, StagedPresets, Ticket,
     },
     prompt::Rendered,
     requirement::Gate,
@@ -49,13 +49,17 @@ struct Leniency {
 /// All presets, disabled ones too.
 #[utoipa::path(get, path = "/api/presets", responses((status = 200, body = Vec<PresetSummary>)))]
 async fn list_presets(context: Context) -> Answer<Vec<PresetSummary>> {
-    context.ask(|engine, locale| Ok(engine.presets(locale))).await
+    context
+        .ask(|engine, locale| Ok(engine.presets(locale)))
+        .await
 }
 
 /// A preset with its form, commands and requirements.
 #[utoipa::path(get, path = "/api/presets/{id}", responses((status = 200, body = Preset)))]
 async fn show_preset(context: Context, Path(id): Path<String>) -> Answer<Preset> {
-    context.ask(move |engine, locale| engine.preset(&id, locale)).await
+    context
+        .ask(move |engine, locale| engine.preset(&id, locale))
+        .await
 }
 
 /// Removes an installed preset.
@@ -67,7 +71,9 @@ async fn remove_preset(context: Context, Path(id): Path<String>) -> Result<Statu
 /// A preset with its store page and routing table.
 #[utoipa::path(get, path = "/api/presets/{id}/details", responses((status = 200, body = PresetDetails)))]
 async fn show_preset_details(context: Context, Path(id): Path<String>) -> Answer<PresetDetails> {
-    context.ask(move |engine, locale| engine.preset_details(&id, locale)).await
+    context
+        .ask(move |engine, locale| engine.preset_details(&id, locale))
+        .await
 }
 
 /// Turns a preset on or off.
@@ -77,12 +83,18 @@ async fn switch_preset(
     Path(id): Path<String>,
     Body(switch): Body<PresetSwitch>,
 ) -> Answer<PresetSummary> {
-    context.ask(move |engine, locale| engine.switch_preset(&id, switch.enabled, locale)).await
+    context
+        .ask(move |engine, locale| engine.switch_preset(&id, switch.enabled, locale))
+        .await
 }
 
 /// The requirements, as far as the disk tells.
 #[utoipa::path(get, path = "/api/presets/{id}/requirements", params(Subject), responses((status = 200, body = Gate)))]
-async fn read_requirements(context: Context, Path(id): Path<String>, Params(subject): Params<Subject>) -> Answer<Gate> {
+async fn read_requirements(
+    context: Context,
+    Path(id): Path<String>,
+    Params(subject): Params<Subject>,
+) -> Answer<Gate> {
     check_gate(context, id, subject, Probing::DiskOnly).await
 }
 
@@ -96,10 +108,21 @@ async fn probe_requirements(
     check_gate(context, id, subject, Probing::RunPrograms).await
 }
 
-async fn check_gate(context: Context, id: String, subject: Subject, probing: Probing) -> Answer<Gate> {
+async fn check_gate(
+    context: Context,
+    id: String,
+    subject: Subject,
+    probing: Probing,
+) -> Answer<Gate> {
     context
         .ask(move |engine, locale| {
-            engine.check_gate(&id, subject.agent.as_deref(), subject.project.as_deref(), probing, locale)
+            engine.check_gate(
+                &id,
+                subject.agent.as_deref(),
+                subject.project.as_deref(),
+                probing,
+                locale,
+            )
         })
         .await
 }
@@ -111,25 +134,39 @@ async fn render_prompt(
     Params(leniency): Params<Leniency>,
     Body(submission): Body<Submission>,
 ) -> Answer<Rendered> {
-    context.ask(move |engine, _| engine.render(&submission, leniency.draft)).await
+    context
+        .ask(move |engine, _| engine.render(&submission, leniency.draft))
+        .await
 }
 
 /// Fetches packages to be looked at. Nothing is installed.
 #[utoipa::path(post, path = "/api/packages/inspect", request_body = PackageSource, responses((status = 200, body = StagedPresets)))]
-async fn inspect_package(context: Context, Body(source): Body<PackageSource>) -> Answer<StagedPresets> {
-    context.ask(move |engine, locale| engine.inspect_package(&source, locale)).await
+async fn inspect_package(
+    context: Context,
+    Body(source): Body<PackageSource>,
+) -> Answer<StagedPresets> {
+    context
+        .ask(move |engine, locale| engine.inspect_package(&source, locale))
+        .await
 }
 
 /// The same for an uploaded zip.
 #[utoipa::path(post, path = "/api/packages/upload", request_body(content = Vec<u8>, content_type = "application/zip"), responses((status = 200, body = StagedPresets)))]
 async fn upload_package(context: Context, Bytes(zip): Bytes) -> Answer<StagedPresets> {
-    context.ask(move |engine, locale| engine.inspect_upload(&zip, locale)).await
+    context
+        .ask(move |engine, locale| engine.inspect_upload(&zip, locale))
+        .await
 }
 
 /// Installs the packages that were looked at.
 #[utoipa::path(post, path = "/api/packages/install", request_body = Ticket, responses((status = 200, body = Vec<PresetSummary>)))]
-async fn install_package(context: Context, Body(Ticket { ticket }): Body<Ticket>) -> Answer<Vec<PresetSummary>> {
-    context.ask(move |engine, locale| engine.install_packages(&ticket, locale)).await
+async fn install_package(
+    context: Context,
+    Body(Ticket { ticket }): Body<Ticket>,
+) -> Answer<Vec<PresetSummary>> {
+    context
+        .ask(move |engine, locale| engine.install_packages(&ticket, locale))
+        .await
 }
 
 /// Fetches a catalog's index.
@@ -138,5 +175,7 @@ async fn browse_catalog(
     context: Context,
     Body(CatalogAddress { url }): Body<CatalogAddress>,
 ) -> Answer<Vec<CatalogEntry>> {
-    context.ask(move |engine, locale| engine.browse_catalog(&url, locale)).await
+    context
+        .ask(move |engine, locale| engine.browse_catalog(&url, locale))
+        .await
 }

@@ -72,19 +72,43 @@ struct Insistence {
 /// Runs, the newest first.
 #[utoipa::path(get, path = "/api/runs", params(Listing), responses((status = 200, body = RunPage)))]
 async fn list_runs(context: Context, Params(listing): Params<Listing>) -> Answer<RunPage> {
-    let Listing { search, status, preset, agent, before, limit } = listing;
+    let Listing {
+        search,
+        status,
+        preset,
+        agent,
+        before,
+        limit,
+    } = listing;
     let parse = |item: &str| {
         let known = || Status::ALL.map(Status::name).join(", ");
         Status::parse(item).ok_or_else(|| {
-            Problem::bad_input("request-invalid", phrase!("“%{item}” is not one of: %{known}.", item, known = known()))
+            Problem::bad_input(
+                "request-invalid",
+                phrase!("“%{item}” is not one of: %{known}.", item, known = known()),
+            )
         })
     };
-    let statuses: Result<_, _> =
-        status.iter().flat_map(|names| names.split(',')).filter(|name| !name.is_empty()).map(parse).collect();
+    let statuses: Result<_, _> = status
+        .iter()
+        .flat_map(|names| names.split(','))
+        .filter(|name| !name.is_empty())
+        .map(parse)
+        .collect();
     let limit = limit.unwrap_or(50).clamp(1, LARGEST_PAGE);
     context
         .ask(move |engine, locale| {
-            engine.runs(&RunFilter { search, statuses: statuses?, preset, agent, before, limit }, locale)
+            engine.runs(
+                &RunFilter {
+                    search,
+                    statuses: statuses?,
+                    preset,
+                    agent,
+                    before,
+                    limit,
+                },
+                locale,
+            )
         })
         .await
 }
@@ -103,14 +127,22 @@ async fn start_run(
         .get("idempotency-key")
         .filter(|key| !key.is_empty())
         .map(|key| key.as_bytes().escape_ascii().to_string());
-    let run = context.ask(move |engine, locale| Ok(engine.submit(&submission, key.as_deref())?.run(locale))).await?;
-    Ok((StatusCode::CREATED, [(header::LOCATION, format!("/api/runs/{}", run.id))], run))
+    let run = context
+        .ask(move |engine, locale| Ok(engine.submit(&submission, key.as_deref())?.run(locale)))
+        .await?;
+    Ok((
+        StatusCode::CREATED,
+        [(header::LOCATION, format!("/api/runs/{}", run.id))],
+        run,
+    ))
 }
 
 /// A run's state, usage and changed files.
 #[utoipa::path(get, path = "/api/runs/{id}", responses((status = 200, body = Run)))]
 async fn show_run(context: Context, Path(id): Path<String>) -> Answer<Run> {
-    context.ask(move |engine, locale| engine.run(&id, locale)).await
+    context
+        .ask(move |engine, locale| engine.run(&id, locale))
+        .await
 }
 
 /// Forgets an ended run. The user's files stay as they are.
@@ -132,21 +164,43 @@ async fn show_transcript(
     Path(id): Path<String>,
     Params(stretch): Params<Stretch>,
 ) -> Answer<Transcript> {
-    let window = stretch.after.map_or(Window::Before(stretch.before.unwrap_or(u64::MAX)), Window::After);
+    let window = stretch.after.map_or(
+        Window::Before(stretch.before.unwrap_or(u64::MAX)),
+        Window::After,
+    );
     context
         .ask(move |engine, locale| {
-            engine.transcript(&id, window, stretch.limit.unwrap_or(200).min(LARGEST_PAGE), locale)
+            engine.transcript(
+                &id,
+                window,
+                stretch.limit.unwrap_or(200).min(LARGEST_PAGE),
+                locale,
+            )
         })
         .await
 }
 
 /// The whole run as Markdown.
 #[utoipa::path(get, path = "/api/runs/{id}/export", responses((status = 200, body = String, content_type = "text/markdown")))]
-async fn export_run(context: Context, Path(id): Path<String>) -> Result<impl IntoResponse, Refusal> {
-    let disposition = format!("attachment; filename=\"run-{}.md\"", goalpost_model::share::segment(&id));
-    let Json(markdown) = context.ask(move |engine, locale| engine.export(&id, locale)).await?;
+async fn export_run(
+    context: Context,
+    Path(id): Path<String>,
+) -> Result<impl IntoResponse, Refusal> {
+    let disposition = format!(
+        "attachment; filename=\"run-{}.md\"",
+        goalpost_model::share::segment(&id)
+    );
+    let Json(markdown) = context
+        .ask(move |engine, locale| engine.export(&id, locale))
+        .await?;
     Ok((
-        [(header::CONTENT_TYPE, "text/markdown; charset=utf-8".to_owned()), (header::CONTENT_DISPOSITION, disposition)],
+        [
+            (
+                header::CONTENT_TYPE,
+                "text/markdown; charset=utf-8".to_owned(),
+            ),
+            (header::CONTENT_DISPOSITION, disposition),
+        ],
         markdown,
     ))
 }
@@ -160,17 +214,31 @@ async fn show_diff(context: Context, Path(id): Path<String>) -> Answer<Diff> {
 /// Asks for the run to end. It becomes `cancelled` once its processes are gone.
 #[utoipa::path(post, path = "/api/runs/{id}/cancel", responses((status = 200, body = Run)))]
 async fn cancel_run(context: Context, Path(id): Path<String>) -> Answer<Run> {
-    context.ask(move |engine, locale| engine.cancel(&id).and_then(|()| engine.run(&id, locale))).await
+    context
+        .ask(move |engine, locale| engine.cancel(&id).and_then(|()| engine.run(&id, locale)))
+        .await
 }
 
 /// Carries an ended run on. Limits count over the whole run.
 #[utoipa::path(post, path = "/api/runs/{id}/continue", request_body = Option<FollowUp>, responses((status = 200, body = Run)))]
-async fn continue_run(context: Context, Path(id): Path<String>, Body(follow_up): Body<FollowUp>) -> Answer<Run> {
-    context.ask(move |engine, locale| Ok(engine.continue_run(&id, &follow_up)?.run(locale))).await
+async fn continue_run(
+    context: Context,
+    Path(id): Path<String>,
+    Body(follow_up): Body<FollowUp>,
+) -> Answer<Run> {
+    context
+        .ask(move |engine, locale| Ok(engine.continue_run(&id, &follow_up)?.run(locale)))
+        .await
 }
 
 /// Takes the run's changes back. Done again, it puts them back.
 #[utoipa::path(post, path = "/api/runs/{id}/undo", params(Insistence), responses((status = 200, body = Run)))]
-async fn undo_run(context: Context, Path(id): Path<String>, Params(insistence): Params<Insistence>) -> Answer<Run> {
-    context.ask(move |engine, locale| engine.undo(&id, insistence.force, locale)).await
+async fn undo_run(
+    context: Context,
+    Path(id): Path<String>,
+    Params(insistence): Params<Insistence>,
+) -> Answer<Run> {
+    context
+        .ask(move |engine, locale| engine.undo(&id, insistence.force, locale))
+        .await
 }

@@ -39,13 +39,20 @@ struct Wanted {
 /// Every skill that some agent finds or some preset needs.
 #[utoipa::path(get, path = "/api/skills", params(InProject), responses((status = 200, body = Vec<Skill>)))]
 async fn list_skills(context: Context, Params(place): Params<InProject>) -> Answer<Vec<Skill>> {
-    context.ask(move |engine, _| engine.skills(place.project.as_deref())).await
+    context
+        .ask(move |engine, _| engine.skills(place.project.as_deref()))
+        .await
 }
 
 /// Installs skills that were looked at, all or none, and lists the folders written.
 #[utoipa::path(post, path = "/api/skills", request_body = SkillInstall, responses((status = 200, body = Vec<String>)))]
-async fn install_skills(context: Context, Body(request): Body<SkillInstall>) -> Answer<Vec<String>> {
-    context.ask(move |engine, _| engine.install_skills(&request)).await
+async fn install_skills(
+    context: Context,
+    Body(request): Body<SkillInstall>,
+) -> Answer<Vec<String>> {
+    context
+        .ask(move |engine, _| engine.install_skills(&request))
+        .await
 }
 
 /// Deletes what Goalpost installed of a skill, and lists the folders.
@@ -55,7 +62,9 @@ async fn remove_skill(
     Path(name): Path<String>,
     Params(place): Params<InProject>,
 ) -> Answer<Vec<String>> {
-    context.ask(move |engine, _| engine.remove_skill(&name, place.project.as_deref())).await
+    context
+        .ask(move |engine, _| engine.remove_skill(&name, place.project.as_deref()))
+        .await
 }
 
 /// Fetches the skill's source again, and says what would change.
@@ -65,7 +74,9 @@ async fn preview_update(
     Path(name): Path<String>,
     Params(place): Params<InProject>,
 ) -> Answer<SkillUpdate> {
-    context.ask(move |engine, _| engine.preview_skill_update(&name, place.project.as_deref())).await
+    context
+        .ask(move |engine, _| engine.preview_skill_update(&name, place.project.as_deref()))
+        .await
 }
 
 /// Installs the update that was looked at.
@@ -76,22 +87,40 @@ async fn update_skill(
     Params(place): Params<InProject>,
     Body(staged): Body<Ticket>,
 ) -> Result<StatusCode, Refusal> {
-    context.order(move |engine| engine.update_skill(&name, place.project.as_deref(), &staged.ticket)).await
+    context
+        .order(move |engine| engine.update_skill(&name, place.project.as_deref(), &staged.ticket))
+        .await
 }
 
 /// Where skills are known to come from.
 #[utoipa::path(get, path = "/api/skill-sources", params(Wanted), responses((status = 200, body = Vec<SkillSource>)))]
-async fn list_sources(context: Context, Params(wanted): Params<Wanted>) -> Answer<Vec<SkillSource>> {
-    let names: Vec<String> = wanted.skills.split(',').filter(|name| !name.is_empty()).map(str::to_owned).collect();
+async fn list_sources(
+    context: Context,
+    Params(wanted): Params<Wanted>,
+) -> Answer<Vec<SkillSource>> {
+    let names: Vec<String> = wanted
+        .skills
+        .split(',')
+        .filter(|name| !name.is_empty())
+        .map(str::to_owned)
+        .collect();
     context
         .ask(move |engine, _| {
-            Ok(names.iter().map(|name| engine.skill_source(name, wanted.preset.as_deref())).collect())
+            Ok(names
+                .iter()
+                .map(|name| engine.skill_source(name, wanted.preset.as_deref()))
+                .collect())
         })
         .await
 }
 
 /// Fetches a source's skills to be looked at. Nothing is installed or run.
 #[utoipa::path(post, path = "/api/skill-sources", request_body = SkillRequest, responses((status = 200, body = StagedSkills)))]
-async fn inspect_source(context: Context, Body(request): Body<SkillRequest>) -> Answer<StagedSkills> {
-    context.ask(move |engine, _| engine.inspect_skills(&request)).await
+async fn inspect_source(
+    context: Context,
+    Body(request): Body<SkillRequest>,
+) -> Answer<StagedSkills> {
+    context
+        .ask(move |engine, _| engine.inspect_skills(&request))
+        .await
 }

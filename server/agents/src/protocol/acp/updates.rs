@@ -57,13 +57,24 @@ impl Updates {
     /// A call is shown once its input is known, which for some CLIs is only in a later update.
     pub fn read_tool(&mut self, call: &Value, about_to_run: bool, out: &mut Outbox) {
         self.flush(out);
-        let (id, status, input) = (&call["toolCallId"], text(&call["status"]), &call["rawInput"]);
+        let (id, status, input) = (
+            &call["toolCallId"],
+            text(&call["status"]),
+            &call["rawInput"],
+        );
         let has_input = input.as_object().is_some_and(|input| !input.is_empty());
         let shown = self.tools.entry(plain(id)).or_default();
         if !*shown && (about_to_run || has_input || status != "pending") {
             *shown = true;
-            let name = [&call["kind"], &call["title"]].map(text).into_iter().find(|name| !["", "other"].contains(name));
-            out.tool_call(id, name.unwrap_or("tool"), if has_input { input } else { &call["title"] });
+            let name = [&call["kind"], &call["title"]]
+                .map(text)
+                .into_iter()
+                .find(|name| !["", "other"].contains(name));
+            out.tool_call(
+                id,
+                name.unwrap_or("tool"),
+                if has_input { input } else { &call["title"] },
+            );
         }
         if matches!(status, "completed" | "failed") {
             self.tools.remove(&plain(id));
@@ -74,10 +85,18 @@ impl Updates {
                     plain(part)
                 }
             };
-            let content = items(&call["content"]).iter().map(part).collect::<Vec<_>>().join("\n");
+            let content = items(&call["content"])
+                .iter()
+                .map(part)
+                .collect::<Vec<_>>()
+                .join("\n");
             out.tool_result(
                 id,
-                if content.is_empty() { plain(&call["rawOutput"]) } else { content },
+                if content.is_empty() {
+                    plain(&call["rawOutput"])
+                } else {
+                    content
+                },
                 status == "failed",
             );
         }

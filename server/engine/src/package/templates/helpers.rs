@@ -3,7 +3,8 @@
 use std::{cell::Cell, collections::HashMap};
 
 use handlebars::{
-    Context, Handlebars, Helper, HelperDef, RenderContext, RenderError, RenderErrorReason, ScopedJson, Template,
+    Context, Handlebars, Helper, HelperDef, RenderContext, RenderError, RenderErrorReason,
+    ScopedJson, Template,
     template::{HelperTemplate, Parameter, Subexpression, TemplateElement},
 };
 use serde_json::Value;
@@ -27,19 +28,30 @@ pub fn print(value: &Value) -> String {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
         Value::Array(items) => items.iter().map(print).collect::<Vec<_>>().join(", "),
-        Value::Object(folder) if folder.contains_key("physicalPath") => print(&folder["physicalPath"]),
+        Value::Object(folder) if folder.contains_key("physicalPath") => {
+            print(&folder["physicalPath"])
+        }
         other => other.to_string(),
     }
 }
 
 fn items(value: &Value) -> Result<Value, RenderError> {
     let items = match value {
-        Value::String(text) => text.lines().map(str::trim).filter(|line| !line.is_empty()).collect(),
+        Value::String(text) => text
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .collect(),
         Value::Array(_) | Value::Object(_) => value.clone(),
         _ => Value::Array(Vec::new()),
     };
-    let count = items.as_array().map(Vec::len).or(items.as_object().map(serde_json::Map::len)).unwrap_or_default();
-    let too_many = || RenderErrorReason::Other(format!("its loops pass the limit of {MOST_ITEMS} items"));
+    let count = items
+        .as_array()
+        .map(Vec::len)
+        .or(items.as_object().map(serde_json::Map::len))
+        .unwrap_or_default();
+    let too_many =
+        || RenderErrorReason::Other(format!("its loops pass the limit of {MOST_ITEMS} items"));
     ITEMS_LEFT.set(ITEMS_LEFT.get().checked_sub(count).ok_or_else(too_many)?);
     Ok(items)
 }
@@ -54,7 +66,9 @@ impl HelperDef for Convert {
         _: &'rc Context,
         _: &mut RenderContext<'reg, 'rc>,
     ) -> Result<ScopedJson<'rc>, RenderError> {
-        let value = helper.param(0).ok_or(RenderErrorReason::ParamNotFoundForIndex(PRINT, 0))?;
+        let value = helper
+            .param(0)
+            .ok_or(RenderErrorReason::ParamNotFoundForIndex(PRINT, 0))?;
         if registry.strict_mode() && value.is_value_missing() {
             return Err(RenderError::strict_error(value.relative_path()));
         }
@@ -72,9 +86,14 @@ pub fn apply(template: &mut Template) {
     for element in &mut template.elements {
         match element {
             TemplateElement::Expression(tag) | TemplateElement::HtmlExpression(tag)
-                if tag.params.is_empty() && tag.hash.is_empty() && matches!(tag.name, Parameter::Path(_)) =>
+                if tag.params.is_empty()
+                    && tag.hash.is_empty()
+                    && matches!(tag.name, Parameter::Path(_)) =>
             {
-                tag.params = vec![std::mem::replace(&mut tag.name, Parameter::Name(PRINT.into()))];
+                tag.params = vec![std::mem::replace(
+                    &mut tag.name,
+                    Parameter::Name(PRINT.into()),
+                )];
             }
             TemplateElement::HelperBlock(block) => apply_to_block(block),
             TemplateElement::DecoratorBlock(block) | TemplateElement::PartialBlock(block) => {
@@ -88,8 +107,15 @@ pub fn apply(template: &mut Template) {
 fn apply_to_block(block: &mut HelperTemplate) {
     if block.name.as_name() == Some("each") && !block.params.is_empty() {
         let list = vec![block.params[0].clone()];
-        block.params[0] =
-            Parameter::Subexpression(Subexpression::new(Parameter::Name(ITEMS.into()), list, HashMap::new()));
+        block.params[0] = Parameter::Subexpression(Subexpression::new(
+            Parameter::Name(ITEMS.into()),
+            list,
+            HashMap::new(),
+        ));
     }
-    block.template.iter_mut().chain(&mut block.inverse).for_each(apply);
+    block
+        .template
+        .iter_mut()
+        .chain(&mut block.inverse)
+        .for_each(apply);
 }

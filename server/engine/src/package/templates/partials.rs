@@ -35,19 +35,34 @@ struct Walk<'a> {
 }
 
 pub fn check(templates: &Templates, files: &Files, findings: &mut Findings) {
-    let compiled = || templates.files.keys().filter_map(|name| Some((name, templates.registry.get_template(name)?)));
-    let mut walk =
-        Walk { templates, inline: HashMap::new(), open: Vec::new(), blocks: Vec::new(), tags: 0, position: None };
+    let compiled = || {
+        templates
+            .files
+            .keys()
+            .filter_map(|name| Some((name, templates.registry.get_template(name)?)))
+    };
+    let mut walk = Walk {
+        templates,
+        inline: HashMap::new(),
+        open: Vec::new(),
+        blocks: Vec::new(),
+        tags: 0,
+        position: None,
+    };
     compiled().for_each(|(_, template)| walk.collect_inline(template));
     for (name, template) in compiled() {
         (walk.open, walk.blocks, walk.tags) = (vec![name.as_str()], Vec::new(), 0);
-        let Err(fault) = walk.visit(template, 0) else { continue };
+        let Err(fault) = walk.visit(template, 0) else {
+            continue;
+        };
         let place = || templates.place(name, walk.position, files);
         match fault {
             Fault::TooDeep => report_too_deep(place, findings),
             Fault::TooMany => {
-                let message =
-                    phrase!("With its partials, this template passes the limit of %{most} tags.", most = MOST_TAGS);
+                let message = phrase!(
+                    "With its partials, this template passes the limit of %{most} tags.",
+                    most = MOST_TAGS
+                );
                 let hint = phrase!("Use fewer blocks and partials within each other.");
                 return findings.add(Code::TEMPLATE_TOO_DEEP, place, message, hint);
             }
@@ -82,7 +97,10 @@ impl<'a> Walk<'a> {
                     _ => None,
                 };
                 // One whose name is computed could be any partial.
-                self.inline.entry(name.unwrap_or_default()).or_default().extend(&block.template);
+                self.inline
+                    .entry(name.unwrap_or_default())
+                    .or_default()
+                    .extend(&block.template);
             }
             children(element).for_each(|child| self.collect_inline(child));
         }
@@ -112,9 +130,14 @@ impl<'a> Walk<'a> {
     }
 
     fn include(&mut self, call: &'a DecoratorTemplate, depth: usize) -> Result<(), Fault> {
-        let name = call.name.as_name().ok_or_else(|| Fault::Undeclared("(…)".into()))?;
+        let name = call
+            .name
+            .as_name()
+            .ok_or_else(|| Fault::Undeclared("(…)".into()))?;
         if name == BLOCK {
-            let Some(block) = self.blocks.pop() else { return Ok(()) };
+            let Some(block) = self.blocks.pop() else {
+                return Ok(());
+            };
             self.visit(block, depth)?;
             self.blocks.push(block);
             return Ok(());
@@ -122,15 +145,28 @@ impl<'a> Walk<'a> {
         if self.open.contains(&name) {
             return Err(Fault::IncludesItself(name.to_owned()));
         }
-        let inline = [name, ""].into_iter().filter_map(|name| self.inline.get(name)).flatten().copied();
-        let bodies: Vec<&Template> = inline.chain(self.templates.registry.get_template(name)).collect();
+        let inline = [name, ""]
+            .into_iter()
+            .filter_map(|name| self.inline.get(name))
+            .flatten()
+            .copied();
+        let bodies: Vec<&Template> = inline
+            .chain(self.templates.registry.get_template(name))
+            .collect();
         if bodies.is_empty() && !self.templates.files.contains_key(name) {
-            return self.visit(call.template.as_ref().ok_or_else(|| Fault::Undeclared(name.to_owned()))?, depth);
+            return self.visit(
+                call.template
+                    .as_ref()
+                    .ok_or_else(|| Fault::Undeclared(name.to_owned()))?,
+                depth,
+            );
         }
         let handed = self.blocks.len();
         self.blocks.extend(&call.template);
         self.open.push(name);
-        bodies.into_iter().try_for_each(|body| self.visit(body, depth))?;
+        bodies
+            .into_iter()
+            .try_for_each(|body| self.visit(body, depth))?;
         self.open.pop();
         self.blocks.truncate(handed);
         Ok(())
