@@ -1,0 +1,17 @@
+# The start of every plain stand-in. The test's own source follows it.
+[ "$1" = --version ] && exec echo 1.0.0
+
+state=${BASH_SOURCE[0]%/*}
+
+met() {
+  printf 'Finished.\nGOAL_STATUS: met\n'
+}
+
+hold() {
+  : >"$state/holding"
+  until [ -e "$state/released" ]; do sleep 0.05; done
+}
+
+round=$(($(ls "$state/prompts" | wc -l) + 1))
+prompt=$state/prompts/$round
+cat >"$prompt"

@@ -1,0 +1,13 @@
+//! Tests that drive the real binary, through its command line and its HTTP API.
+//!
+//! What needs a browser or a real agent CLI is in `end2end/`.
+
+mod faults;
+mod harness;
+mod http;
+mod presets;
+mod random_faults;
+mod runs;
+mod safety;
+mod sources;
+mod upgrade;
