@@ -1,10 +1,12 @@
 //! Why a request was refused: the cause, and what to do next.
 
-use std::{collections::BTreeMap, fmt};
+use std::{collections::BTreeMap, error::Error, fmt, io, sync::Arc};
 
 use macro_rules_attribute::apply;
 
-use crate::{Locale, Phrase};
+use crate::{Locale, Phrase, phrase};
+
+pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
 /// Decides the HTTP status and the exit code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +30,11 @@ pub struct Problem {
     pub hint: Option<Box<Phrase>>,
     /// What is wrong with each answer, by field name.
     pub fields: BTreeMap<String, Phrase>,
+    pub cause: Option<Cause>,
 }
+
+/// The error behind a problem. It is boxed twice to be one word wide, which keeps results small.
+pub type Cause = Arc<Box<dyn Error + Send + Sync>>;
 
 impl Problem {
     pub fn new(kind: ProblemKind, code: &'static str, message: Phrase) -> Self {
@@ -38,6 +44,7 @@ impl Problem {
             message,
             hint: None,
             fields: BTreeMap::new(),
+            cause: None,
         }
     }
 
@@ -68,6 +75,13 @@ impl Problem {
         }
     }
 
+    pub fn caused_by(self, cause: impl Error + Send + Sync + 'static) -> Self {
+        Self {
+            cause: Some(Arc::new(Box::new(cause))),
+            ..self
+        }
+    }
+
     /// Also shows the message beside a field.
     pub fn at(mut self, field: &str) -> Self {
         self.fields.insert(field.to_owned(), self.message.clone());
@@ -94,11 +108,20 @@ impl fmt::Display for Problem {
     }
 }
 
-impl std::error::Error for Problem {}
+impl Error for Problem {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        let cause = self.cause.as_deref()?;
+        Some(cause.as_ref())
+    }
+}
 
-impl From<std::io::Error> for Problem {
-    fn from(error: std::io::Error) -> Self {
-        Self::internal(error)
+impl From<io::Error> for Problem {
+    fn from(error: io::Error) -> Self {
+        let mut problem = Self::internal(&error);
+        if error.kind() == io::ErrorKind::StorageFull {
+            problem = problem.hint(phrase!("Make room on the disk, then try again."));
+        }
+        problem.caused_by(error)
     }
 }
 

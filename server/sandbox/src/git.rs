@@ -8,20 +8,21 @@ use std::{
 };
 
 use goalpost_model::{Problem, phrase};
+use goalpost_support::Result;
 
-use crate::{Result, process::Program};
+use crate::{
+    exit::Exit,
+    program::{Output, Program},
+    stop::Stop,
+};
 
 const TIME_LIMIT: Duration = Duration::from_mins(10);
-const HARMLESS: [&str; 7] = [
-    "git",
-    "-c",
+const HARMLESS_SETTINGS: [&str; 3] = [
     "core.hooksPath=/dev/null",
-    "-c",
     "core.fsmonitor=false",
-    "-c",
     "core.quotePath=false",
 ];
-const SILENT: [(&str, &str); 6] = [
+const NO_QUESTIONS: [(&str, &str); 6] = [
     ("GIT_TERMINAL_PROMPT", "0"),
     ("GIT_ASKPASS", ""),
     ("SSH_ASKPASS", "false"),
@@ -29,11 +30,20 @@ const SILENT: [(&str, &str); 6] = [
     ("GCM_INTERACTIVE", "never"),
     ("GIT_OPTIONAL_LOCKS", "0"),
 ];
+/// Set where Goalpost was started from a hook. They would point git at another repository.
+const LOCATIONS: [&str; 5] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+];
 
 #[derive(Clone)]
 pub struct Git {
     folder: PathBuf,
     variables: Vec<(&'static str, PathBuf)>,
+    stop: Stop,
 }
 
 impl Git {
@@ -41,11 +51,18 @@ impl Git {
         Self {
             folder: folder.to_owned(),
             variables: Vec::new(),
+            stop: Stop::default(),
         }
     }
 
     pub fn with(mut self, variable: &'static str, value: impl Into<PathBuf>) -> Self {
         self.variables.push((variable, value.into()));
+        self
+    }
+
+    /// Once the stop is requested, a running git is ended and every call fails.
+    pub fn stopped_by(mut self, stop: &Stop) -> Self {
+        self.stop = stop.clone();
         self
     }
 
@@ -59,45 +76,72 @@ impl Git {
         stdin: &[u8],
         most_bytes: usize,
     ) -> Result<Vec<u8>> {
-        let failed =
-            |error: &str| Problem::conflict("git-failed", phrase!("git failed: %{error}", error));
-        let program = Program::new(HARMLESS).args(arguments).folder(&self.folder);
-        let program = program.without(&[
-            "GIT_DIR",
-            "GIT_WORK_TREE",
-            "GIT_INDEX_FILE",
-            "GIT_COMMON_DIR",
-            "GIT_OBJECT_DIRECTORY",
-        ]);
-        let output = program
-            .envs(SILENT)
-            .envs(self.variables.clone())
-            .output(stdin, TIME_LIMIT, most_bytes);
-        match output {
-            Ok(output) if output.success => Ok(output.stdout),
-            Ok(output) => Err(failed(if output.timed_out {
-                "timeout"
-            } else {
-                &output.stderr
-            })),
-            Err(error) => Err(failed(&error.to_string()).hint(phrase!(
-                "Check that git is installed and the folder exists."
-            ))),
+        let output = self.run(arguments, stdin, most_bytes)?;
+        self.stdout_of(arguments, output)
+    }
+
+    /// For a command whose exit code 1 means "no", which gives None.
+    pub fn ask(&self, arguments: &[&str], stdin: &[u8]) -> Result<Option<Vec<u8>>> {
+        let output = self.run(arguments, stdin, usize::MAX)?;
+        if output.exit == Some(Exit::Code(1)) {
+            return Ok(None);
         }
+        self.stdout_of(arguments, output).map(Some)
     }
 
     pub fn text(&self, arguments: &[&str]) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.feed(arguments, &[])?)
-            .trim_end()
-            .to_owned())
+        let stdout = self.feed(arguments, &[])?;
+        Ok(String::from_utf8_lossy(&stdout).trim_end().to_owned())
     }
 
     /// The output of a command that was given `-z`.
     pub fn paths(&self, arguments: &[&str]) -> Result<Vec<PathBuf>> {
-        Ok(records(&self.feed(arguments, &[])?).map(path_of).collect())
+        let stdout = self.feed(arguments, &[])?;
+        Ok(records(&stdout).map(path_of).collect())
+    }
+
+    fn run(&self, arguments: &[&str], stdin: &[u8], most_bytes: usize) -> Result<Output> {
+        self.stop.check()?;
+        let settings = HARMLESS_SETTINGS.iter().flat_map(|setting| ["-c", setting]);
+        let program = Program::new(["git"])
+            .args(settings)
+            .args(arguments)
+            .folder(&self.folder)
+            .without(&LOCATIONS)
+            .envs(NO_QUESTIONS)
+            .envs(self.variables.clone())
+            .stopped_by(&self.stop);
+        let started = program.output(stdin, TIME_LIMIT, most_bytes);
+        let output = started.map_err(|error| {
+            failed(&format!("{}: {error}", self.folder.display()))
+                .hint(phrase!(
+                    "Check that git is installed and the folder exists."
+                ))
+                .caused_by(error)
+        })?;
+        self.stop.check()?;
+        Ok(output)
+    }
+
+    fn stdout_of(&self, arguments: &[&str], output: Output) -> Result<Vec<u8>> {
+        if output.success {
+            return Ok(output.stdout);
+        }
+        let error = match output.exit {
+            None => "timeout".to_owned(),
+            Some(exit) if output.stderr.is_empty() => exit.to_string(),
+            Some(_) => output.stderr,
+        };
+        tracing::debug!(folder = ?self.folder, ?arguments, error, "git failed");
+        Err(failed(&error))
     }
 }
 
+fn failed(error: &str) -> Problem {
+    Problem::conflict("git-failed", phrase!("git failed: %{error}", error))
+}
+
+/// The parts of an output that was asked for with `-z`.
 pub fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output
         .split(|byte| *byte == 0)
@@ -110,19 +154,34 @@ pub fn path_of(bytes: &[u8]) -> PathBuf {
 
 /// Paths as the input of a command that was given `-z --stdin`.
 pub fn joined<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<u8> {
-    paths
-        .into_iter()
-        .flat_map(|path| path.as_os_str().as_bytes().iter().copied().chain([0]))
-        .collect()
+    let mut input = Vec::new();
+    for path in paths {
+        input.extend_from_slice(path.as_os_str().as_bytes());
+        input.push(0);
+    }
+    input
 }
 
-pub fn is_repository(folder: &Path) -> bool {
-    folder.join(".git").exists()
-}
+#[cfg(test)]
+mod tests {
+    use goalpost_testing::repository;
 
-/// Whether git covers a folder's files: it is a repository, or lies in one that does not ignore it.
-pub fn covers(folder: &Path) -> bool {
-    is_repository(folder)
-        || folder.ancestors().any(is_repository)
-            && Git::at(folder).text(&["check-ignore", "."]).is_err()
+    use super::*;
+
+    #[test]
+    fn no_hook_of_the_repository_runs() {
+        let shop = repository(&[]);
+        shop.script(".git/hooks/reference-transaction", "touch hooked");
+        Git::at(shop.path()).text(&["branch", "other"]).unwrap();
+        assert!(!shop.has("hooked"));
+    }
+
+    #[test]
+    fn a_no_is_told_from_an_error() {
+        let shop = repository(&[(".gitignore", "build\n")]);
+        let git = Git::at(shop.path());
+        assert!(git.ask(&["check-ignore", "build"], &[]).unwrap().is_some());
+        assert!(git.ask(&["check-ignore", "src"], &[]).unwrap().is_none());
+        assert!(git.ask(&["check-ignore", "/elsewhere"], &[]).is_err());
+    }
 }

@@ -2,9 +2,7 @@
 
 use std::{fs::File, io::Read, path::Path};
 
-use goalpost_model::{Phrase, Problem, limits::UNPACKED_BYTES, phrase};
-
-use crate::Result;
+use goalpost_model::{Phrase, Problem, limits::UNPACKED_BYTES, phrase, problem::Result};
 
 /// A file's bytes as text with LF line ends. A BOM picks the encoding; None if the bytes do not fit it.
 pub fn decode(bytes: &[u8]) -> Option<String> {
@@ -21,17 +19,19 @@ pub fn read(path: &Path) -> Result<String> {
 
 /// Stops at the limit, also where the file is a stream.
 pub fn read_within(path: &Path, most_bytes: u64, refusal: fn(&str) -> Phrase) -> Result<String> {
-    let (name, mut bytes) = (path_text(path), Vec::new());
-    let unreadable = |message| Problem::bad_input("file-unreadable", message);
+    let name = path_text(path);
+    let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(most_bytes + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| unreadable(phrase!("Cannot read %{name}: %{error}", name, error)))?
-        as u64
-        > most_bytes
-    {
+    if let Err(error) = read {
+        let message = phrase!("Cannot read %{name}: %{error}", name, error);
+        return Err(Problem::bad_input("file-unreadable", message).caused_by(error));
+    }
+    if bytes.len() as u64 > most_bytes {
         return Err(Problem::too_large(refusal(&name)));
     }
     decode(&bytes).ok_or_else(|| {
-        unreadable(phrase!("%{name} is not UTF-8 text.", name)).hint(phrase!("Save it as UTF-8."))
+        let message = phrase!("%{name} is not UTF-8 text.", name);
+        Problem::bad_input("file-unreadable", message).hint(phrase!("Save it as UTF-8."))
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use crate::text;
+use goalpost_support::text;
 
 /// A line up to this size is kept whole, since a protocol message is of no use in part.
 const WHOLE_BYTES: usize = 8 * 1024 * 1024;
@@ -13,7 +13,8 @@ const TAIL_BYTES: usize = 8 * 1024;
 #[derive(Default)]
 pub struct Lines {
     line: Vec<u8>,
-    cut: usize,
+    /// How much has been cut out of the middle of `line`.
+    cut_bytes: usize,
 }
 
 impl Lines {
@@ -22,24 +23,11 @@ impl Lines {
         let mut lines = Vec::new();
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
             self.line.extend_from_slice(piece);
-            if self.line.len()
-                > if self.cut == 0 {
-                    WHOLE_BYTES
-                } else {
-                    2 * END_BYTES
-                }
+            self.cut_if_too_long();
+            if piece.ends_with(b"\n")
+                && let Some(line) = self.finish()
             {
-                let start_of_character = |at: usize| {
-                    (at..at + 4)
-                        .find(|at| self.line[*at] & 0xC0 != 0x80)
-                        .unwrap_or(at)
-                };
-                let middle =
-                    start_of_character(END_BYTES)..start_of_character(self.line.len() - END_BYTES);
-                self.cut += self.line.drain(middle).count();
-            }
-            if piece.ends_with(b"\n") {
-                lines.extend(self.finish());
+                lines.push(line);
             }
         }
         lines
@@ -47,14 +35,37 @@ impl Lines {
 
     /// The line that has no line end yet.
     pub fn finish(&mut self) -> Option<String> {
-        let (bytes, cut) = (mem::take(&mut self.line), mem::take(&mut self.cut));
-        let mut line = String::from_utf8_lossy(&bytes)
-            .trim_end_matches(['\n', '\r'])
-            .to_owned();
-        if cut > 0 {
-            line.insert_str(line.ceil_char_boundary(END_BYTES), &text::cut_mark(cut));
+        let bytes = mem::take(&mut self.line);
+        let cut_bytes = mem::take(&mut self.cut_bytes);
+        if bytes.is_empty() {
+            return None;
         }
-        (!bytes.is_empty()).then_some(line)
+        let decoded = String::from_utf8_lossy(&bytes);
+        let mut line = decoded.trim_end_matches(['\n', '\r']).to_owned();
+        if cut_bytes > 0 {
+            let place = line.ceil_char_boundary(END_BYTES);
+            line.insert_str(place, &text::cut_mark(cut_bytes));
+        }
+        Some(line)
+    }
+
+    fn cut_if_too_long(&mut self) {
+        let is_whole = self.cut_bytes == 0;
+        let most_bytes = if is_whole { WHOLE_BYTES } else { 2 * END_BYTES };
+        if self.line.len() <= most_bytes {
+            return;
+        }
+        let start = self.start_of_character(END_BYTES);
+        let end = self.start_of_character(self.line.len() - END_BYTES);
+        self.cut_bytes += self.line.drain(start..end).count();
+    }
+
+    /// The first place from `at` on that is not inside a UTF-8 character.
+    fn start_of_character(&self, at: usize) -> usize {
+        let is_continuation = |place: usize| self.line[place] & 0xC0 == 0x80;
+        (at..at + 4)
+            .find(|place| !is_continuation(*place))
+            .unwrap_or(at)
     }
 }
 
@@ -65,17 +76,18 @@ pub struct Tail(Vec<u8>);
 impl Tail {
     pub fn push(&mut self, bytes: &[u8]) {
         self.0.extend_from_slice(bytes);
-        self.0.drain(..self.0.len().saturating_sub(TAIL_BYTES));
+        let excess = self.0.len().saturating_sub(TAIL_BYTES);
+        self.0.drain(..excess);
     }
 
+    /// Printable, and without a first line whose start has been cut off.
     pub fn text(&self) -> String {
         let text = text::printable(&String::from_utf8_lossy(&self.0));
-        let whole_lines = text
-            .trim_end()
-            .split_once('\n')
-            .filter(|_| self.0.len() == TAIL_BYTES)
-            .map(|(_, rest)| rest);
-        whole_lines.unwrap_or(&text).trim().to_owned()
+        let is_cut = self.0.len() == TAIL_BYTES;
+        match text.trim_end().split_once('\n') {
+            Some((_, whole_lines)) if is_cut => whole_lines.trim().to_owned(),
+            _ => text.trim().to_owned(),
+        }
     }
 }
 

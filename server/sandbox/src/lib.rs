@@ -1,0 +1,22 @@
+//! The one place where processes start, always from a list of arguments, and where they are ended.
+
+mod awake;
+pub mod boundary;
+mod exit;
+pub mod git;
+mod lines;
+mod process;
+mod program;
+mod stop;
+mod tree;
+mod watchdog;
+
+pub use self::{
+    awake::AwakeInstant,
+    exit::Exit,
+    lines::{Lines, Tail},
+    process::{Process, ProcessEvent},
+    program::{Output, Program},
+    stop::Stop,
+    watchdog::{WatchdogCommand, sweep_after_crash},
+};

@@ -1,0 +1,97 @@
+//! Sees to it that no process of an agent or a check outlives Goalpost.
+//!
+//! Bubblewrap's `--die-with-parent` is not enough: it takes effect only some milliseconds after the
+//! start, and other platforms have nothing like it.
+
+use std::{
+    ffi::OsString,
+    io,
+    os::unix::process::CommandExt,
+    process::{Child, Command, Stdio},
+    thread,
+    time::Duration,
+};
+
+use goalpost_support::random_word;
+
+use crate::{exit::Exit, tree};
+
+const MARK_VARIABLE: &str = "GOALPOST_PROCESS_TREE";
+/// Nothing is ever written to its stdin, so `read` returns when Goalpost dies.
+const WAIT_THEN_RUN: &str = r#"read -r nothing; exec "$@""#;
+const SECOND_LOOK_AFTER: Duration = Duration::from_millis(100);
+
+/// A command that calls [`sweep_after_crash`] with the word that is added to it.
+#[derive(Clone, Debug)]
+pub struct WatchdogCommand(pub Vec<String>);
+
+/// What else ends a program's descendants when the program itself ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Containment {
+    PidNamespace,
+    None,
+}
+
+/// A waiting shell, which stands down when it is dropped.
+pub struct Watchdog {
+    shell: Child,
+    mark: String,
+    containment: Containment,
+}
+
+impl Watchdog {
+    /// Marks the `watched` command, so that its processes can be found.
+    pub fn start(
+        command: &WatchdogCommand,
+        containment: Containment,
+        watched: &mut Command,
+    ) -> io::Result<Self> {
+        let mark = random_word();
+        watched.env(MARK_VARIABLE, &mark);
+        let shell = Command::new("/bin/sh")
+            .args(["-c", WAIT_THEN_RUN, "watchdog"])
+            .args(&command.0)
+            .arg(&mark)
+            .env_clear()
+            .current_dir("/")
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        Ok(Self {
+            shell,
+            mark,
+            containment,
+        })
+    }
+
+    /// To be called once the watched program has ended.
+    pub fn end_leftovers(self, exit: Exit) {
+        // A bubblewrap that was killed may not yet have tied the namespace to its own life.
+        let ended_by_itself = matches!(exit, Exit::Code(_));
+        if self.containment == Containment::None || !ended_by_itself {
+            tree::kill_marked(&mark_entry(&self.mark));
+        }
+    }
+}
+
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        let _ = self.shell.kill();
+        let _ = self.shell.wait();
+    }
+}
+
+/// Kills the marked processes of a Goalpost that has died.
+pub fn sweep_after_crash(mark: &str) {
+    let entry = mark_entry(mark);
+    tree::kill_marked(&entry);
+    // A process shows no environment in the instant in which it loads a program.
+    thread::sleep(SECOND_LOOK_AFTER);
+    tree::kill_marked(&entry);
+}
+
+fn mark_entry(mark: &str) -> OsString {
+    format!("{MARK_VARIABLE}={mark}").into()
+}
