@@ -1,0 +1,137 @@
+//! The token, the cookie, and the Host and Origin guards.
+
+use goalpost_model::run::Status;
+use serde_json::json;
+
+use crate::harness::{Signal, TestApp, World, assert_contains, goal_submission};
+
+#[test]
+fn everything_but_the_health_check_needs_the_token() {
+    let world = World::new();
+    let app = TestApp::serve(&world);
+    let paths = [
+        "/",
+        "/?token=wrong",
+        "/presets/goal",
+        "/api/presets",
+        "/api/runs",
+        "/api/events",
+        "/api/openapi.json",
+    ];
+
+    app.anonymous().get("/healthz").assert_status(200);
+    for client in [
+        app.anonymous(),
+        app.with_header("authorization", "Bearer wrong"),
+    ] {
+        for path in paths {
+            assert_eq!(client.get(path).status, 401, "{path}");
+        }
+        client.post("/api/runs", &json!({})).assert_status(401);
+    }
+}
+
+#[test]
+fn the_printed_link_sets_a_cookie_that_permits_reading() {
+    let world = World::new();
+    let app = TestApp::serve(&world);
+
+    let redirect = app.anonymous().get(&format!("/?token={}", app.token));
+
+    let location = redirect.header("location").unwrap();
+    assert!(location.starts_with("/#key="), "{location}");
+    let set_cookie = redirect.header("set-cookie").unwrap();
+    let attributes = set_cookie.to_lowercase();
+    assert_contains(&attributes, "httponly");
+    assert!(
+        attributes.contains("samesite=lax") || attributes.contains("samesite=strict"),
+        "{set_cookie}"
+    );
+    let (cookie, _attributes) = set_cookie.split_once(';').unwrap();
+    let browser = app.anonymous().with_header("cookie", cookie);
+    browser.get("/api/runs").assert_status(200);
+}
+
+/// A browser sends the cookie to every port of this machine.
+#[test]
+fn the_cookie_is_not_enough_to_start_a_run() {
+    let world = World::new();
+    let agent = world.plain_agent("met");
+    let submission = goal_submission(&agent.name, &world.repository("shop"));
+    let app = TestApp::serve(&world);
+    let redirect = app.anonymous().get(&format!("/?token={}", app.token));
+    let set_cookie = redirect.header("set-cookie").unwrap();
+    let (cookie, _attributes) = set_cookie.split_once(';').unwrap();
+    let (_name, value) = cookie.split_once('=').unwrap();
+
+    let as_cookie = app.anonymous().with_header("cookie", cookie);
+    let as_bearer = app.with_header("authorization", &format!("Bearer {value}"));
+
+    assert!(!cookie.contains(&app.token));
+    for client in [as_cookie, as_bearer] {
+        let response = client.post("/api/runs", &submission);
+        assert!([401, 403].contains(&response.status), "{response:?}");
+    }
+    assert_eq!(app.runs(), []);
+}
+
+#[test]
+fn the_token_outlives_a_restart_and_the_variable_replaces_it() {
+    let world = World::new();
+    let first = TestApp::serve(&world);
+    let stored = first.token.clone();
+
+    let second = first.restart(&world, Signal::INT);
+    assert_eq!(second.token, stored);
+
+    world.set_variable("GOALPOST_TOKEN", "a-token-chosen-by-the-user");
+    let third = second.restart(&world, Signal::INT);
+    assert_eq!(third.token, "a-token-chosen-by-the-user");
+    third.get("/api/runs").assert_status(200);
+    let outdated = third.with_header("authorization", &format!("Bearer {stored}"));
+    outdated.get("/api/runs").assert_status(401);
+}
+
+#[test]
+fn a_foreign_host_is_refused_even_with_the_token() {
+    let world = World::new();
+    let app = TestApp::serve(&world);
+    let (_address, port) = app.url.rsplit_once(':').unwrap();
+    let status_as = |host: &str| {
+        let client = app.with_header("host", &format!("{host}:{port}"));
+        client.get("/api/runs").status
+    };
+
+    assert_eq!(status_as("localhost"), 200);
+    assert_eq!(status_as("shop.example"), 403);
+    assert_eq!(status_as("localhost.shop.example"), 403);
+}
+
+#[test]
+fn a_foreign_origin_changes_nothing_and_neither_does_a_get() {
+    let world = World::new();
+    let agent = world.plain_agent("hold; met");
+    let shop = world.repository("shop");
+    let submission = goal_submission(&agent.name, &shop);
+    let app = TestApp::serve(&world);
+
+    for origin in ["https://shop.example", "http://127.0.0.1:1", "null"] {
+        let response = app
+            .with_header("origin", origin)
+            .post("/api/runs", &submission);
+        assert_eq!(response.status, 403, "{origin}");
+    }
+    let filled_in = form_urlencoded::Serializer::new(String::new())
+        .append_pair("agent", &agent.name)
+        .append_pair("project", shop.path_text())
+        .append_pair("goalDescription", "Start nothing")
+        .finish();
+    app.get(&format!("/presets/goal?{filled_in}"))
+        .assert_status(200);
+    assert_eq!(app.runs(), []);
+
+    let id = app.with_header("origin", &app.url).start(&submission).id;
+    assert!(app.get(&format!("/api/runs/{id}/cancel")).status >= 400);
+    agent.release();
+    app.reaches(&id, Status::Done);
+}

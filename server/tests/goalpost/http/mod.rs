@@ -1,0 +1,5 @@
+//! The HTTP API.
+
+mod events;
+mod guards;
+mod runs;

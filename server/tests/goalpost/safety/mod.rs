@@ -1,0 +1,9 @@
+//! What makes it safe to leave a run alone.
+
+mod boundary;
+mod cancel_and_crash;
+mod changing_settings;
+mod done_when;
+mod limits;
+mod queue;
+mod undo;
