@@ -89,7 +89,7 @@ fn write_turn(state: &Folder, number: usize, actions: &[AcpAction]) {
             _ => format!("cat {file}"),
         });
     }
-    state.write(&format!("turn-{number}.sh"), script.join("\n"));
+    state.write(format!("turn-{number}.sh"), script.join("\n"));
 }
 
 fn output_of(action: &AcpAction, id: &str) -> String {

@@ -55,7 +55,7 @@ pub struct World {
     pub tmp: Folder,
     pub goalpost_home: Folder,
     pub projects: Folder,
-    /// The only folder on PATH.
+    /// The only folder on PATH. It holds links, so change it with `install` and `uninstall`.
     pub bin: Folder,
     logs: Folder,
     variables: Mutex<BTreeMap<String, String>>,
@@ -113,17 +113,15 @@ impl World {
 
     /// Puts a bash script on PATH, in place of any program of that name.
     pub fn install(&self, name: &str, source: &str) {
-        // A file that this process has written may still be open in another thread's new child,
-        // and cannot be executed until that closes it. So `cp` writes the program.
-        let script = format!("#!/usr/bin/env bash\n{source}\n");
-        self.root.write(&format!("scripts/{name}"), script);
-        self.bin.shell(&format!(
-            "rm -f '{name}'; cp '../scripts/{name}' .; chmod +x '{name}'"
-        ));
+        // Writing through a link would overwrite the machine's own program.
+        if self.bin.has(name) {
+            self.uninstall(name);
+        }
+        self.bin.script(name, source);
     }
 
     pub fn uninstall(&self, program: &str) {
-        fs::remove_file(self.bin.at(program)).unwrap();
+        self.bin.remove(program);
     }
 
     /// A project with one committed file, `README.md`.
@@ -137,7 +135,7 @@ impl World {
         let content = format!("---\nname: {name}\ndescription: The {name} skill.\n---\n\n{body}\n");
         for folder in [".agents", ".claude"] {
             let path = format!("{folder}/skills/{name}/SKILL.md");
-            self.home.write(&path, &content);
+            self.home.write(path, &content);
         }
     }
 
@@ -158,7 +156,7 @@ impl World {
         let panel = json!({ "sections": [{ "id": "main", "fields": fields }] });
         let commands = json!({ "version": "1.1", "commands": commands });
 
-        let package = self.root.folder(&format!("packages/{id}"));
+        let package = self.root.folder(format!("packages/{id}"));
         package.write("manifest.json", format!("{manifest:#}"));
         package.write("panel.json", format!("{panel:#}"));
         package.write("commands.json", format!("{commands:#}"));
@@ -205,7 +203,7 @@ impl World {
         command.envs(self.variables.lock().unwrap().iter());
 
         let mut started = self.started.lock().unwrap();
-        let log = self.logs.at(&started.len().to_string());
+        let log = self.logs.at(started.len().to_string());
         started.push(words.join(" "));
         Process::start(&mut command, &log)
     }
@@ -258,7 +256,7 @@ impl World {
         for (number, command) in started.iter().enumerate() {
             eprintln!("--- {command:.300}");
             for stream in ["stdout", "stderr"] {
-                let output = read_log(&self.logs.at(&format!("{number}.{stream}")));
+                let output = read_log(&self.logs.at(format!("{number}.{stream}")));
                 let skipped = output.chars().count().saturating_sub(SHOWN_OUTPUT);
                 let end: String = output.chars().skip(skipped).collect();
                 eprintln!("{stream}: {end}");

@@ -142,7 +142,7 @@ fn goalposts_own_git_calls_run_no_hook_and_no_fsmonitor() {
         "post-checkout",
         "pre-commit",
     ] {
-        shop.script(&format!(".git/hooks/{hook}"), &report);
+        shop.script(format!(".git/hooks/{hook}"), &report);
     }
     let fsmonitor = world.root.script("fsmonitor", &report);
     shop.git(&["config", "core.fsmonitor", fsmonitor.to_str().unwrap()]);

@@ -92,7 +92,7 @@ fn the_diff_holds_only_the_runs_own_changes_and_gits_state_is_untouched() {
 
     let run = cli::goal(&world, &agent.name, &shop, &[]);
     let diff: Diff = cli::json(&world, &["runs", "diff", &run.id]);
-    let patch = cli::exec(&world, &["runs", "diff", &run.id]).stdout;
+    let printed = cli::exec(&world, &["runs", "diff", &run.id]).stdout;
 
     assert_eq!(state_of(&shop).git, before.git);
     assert_eq!(changed_paths(&run), EDITED);
@@ -105,7 +105,7 @@ fn the_diff_holds_only_the_runs_own_changes_and_gits_state_is_untouched() {
         let file = diff.files.iter().find(|file| file.path == path).unwrap();
         assert_eq!(file.change, change, "{path}");
     }
-    assert_contains(&patch, "\n the user's line\n+the agent's line\n");
+    assert_contains(&printed, "\n the user's line\n+the agent's line\n");
 }
 
 fn undo_restores_a_dirty_tree_and_can_be_undone(work: &str) {
