@@ -1,0 +1,68 @@
+//! Random kills, cancels, follow-ups and undos leave every ending true and nothing lost.
+//!
+//! `GOALPOST_FAULT_RUNS` says how many runs to submit, and `GOALPOST_FAULT_SEED` seeds the choices.
+//! The choices also depend on which runs have ended, so a seed repeats a failure only by and large.
+//! Run it with `--nocapture` to see the counts.
+
+mod actions;
+mod diary;
+mod endings;
+mod journal;
+mod oracles;
+mod scene;
+mod stand_in;
+mod task;
+
+use std::{env, fmt::Debug, str::FromStr};
+
+use fastrand::Rng;
+
+use self::{
+    actions::{ACTIONS, Action, SUBMIT},
+    diary::Diary,
+    scene::Scene,
+};
+
+const DEFAULT_RUNS: usize = 40;
+const DEFAULT_SEED: u64 = 1;
+
+fn setting<Number: FromStr<Err: Debug>>(variable: &str, default: Number) -> Number {
+    match env::var(variable) {
+        Ok(text) => text.parse().expect(variable),
+        Err(_) => default,
+    }
+}
+
+fn any_action(random: &mut Rng) -> Action {
+    let mut lots = Vec::new();
+    for &(action, weight) in ACTIONS {
+        lots.resize(lots.len() + weight, action);
+    }
+    lots[random.usize(0..lots.len())]
+}
+
+#[test]
+fn every_ending_is_true_and_nothing_is_lost() {
+    let runs = setting("GOALPOST_FAULT_RUNS", DEFAULT_RUNS);
+    let seed = setting("GOALPOST_FAULT_SEED", DEFAULT_SEED);
+    let mut random = Rng::with_seed(seed);
+    // Before the scene, so that a failure prints its steps after the programs' output.
+    let mut diary = Diary::new(seed);
+    let mut scene = Scene::new();
+
+    while diary.count(SUBMIT) < runs {
+        let action = any_action(&mut random);
+        action(&mut scene, &mut diary, &mut random);
+        endings::collect(&mut scene, &mut diary);
+        oracles::agents_work_stands(&scene);
+        oracles::users_work_is_kept(&scene);
+    }
+
+    for project in &scene.projects.clone() {
+        endings::wait_for_all_in(&mut scene, &mut diary, project);
+    }
+    oracles::agents_work_stands(&scene);
+    oracles::users_work_is_kept(&scene);
+    oracles::no_agent_is_left(&scene);
+    diary.print_counts();
+}
