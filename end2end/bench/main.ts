@@ -7,6 +7,7 @@ import { history } from './groups/history.ts';
 import { idle } from './groups/idle.ts';
 import { longRun } from './groups/long-run.ts';
 import { overhead } from './groups/overhead.ts';
+import { queue } from './groups/queue.ts';
 import { start } from './groups/start.ts';
 import { throughput } from './groups/throughput.ts';
 import { Rig } from './rig.ts';
@@ -25,6 +26,7 @@ const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   'long-run': longRun,
   discovery,
   crowd,
+  queue,
 };
 
 const names = Object.keys(GROUPS);

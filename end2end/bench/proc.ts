@@ -42,3 +42,17 @@ export function longestSendQueue(server: Server): number {
   const sockets = read(server, 'net/tcp').trim().split('\n').slice(1);
   return Math.max(...sockets.map((socket) => Number.parseInt(socket.trim().split(/\s+/)[4] ?? '0', 16)));
 }
+
+const MS_PER_TICK = 10;
+
+/** The CPU time so far of all the server's threads, ended ones too, and of the children that it has waited for. */
+export function cpuMs(server: Server): number {
+  const stat = read(server, 'stat');
+  const afterName = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  const ticks = afterName.slice(11, 15).map(Number);
+  return ticks.reduce((sum, count) => sum + count) * MS_PER_TICK;
+}
+
+export function threadCount(server: Server): number {
+  return readdirSync(`/proc/${server.process.child.pid}/task`).length;
+}

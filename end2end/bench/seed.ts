@@ -1,18 +1,26 @@
 // Fills a database with runs, by copying the rows of a real one.
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
-import { DatabaseSync } from 'node:sqlite';
+import { DatabaseSync, type StatementSync } from 'node:sqlite';
 import type { Installation } from './rig.ts';
 
 export const REPLY = 'The greeting is written';
 
-const COPIES = [
-  `INSERT INTO runs (id, status, preset, agent, words, record)
-   SELECT :copy, status, preset, agent, replace(words, :id, :copy), replace(record, :id, :copy) FROM runs WHERE id = :id`,
-  'INSERT INTO run_parts (run, name, content) SELECT :copy, name, content FROM run_parts WHERE run = :id',
-  `INSERT INTO events (run, seq, at, is_status, phrase, body)
-   SELECT :copy, seq, at, is_status, phrase, body FROM events WHERE run = :id ORDER BY seq`,
-];
+/** The tables that hold an ended run, each with the column that names the run. */
+const TABLES = { runs: 'id', run_parts: 'run', events: 'run' };
+
+/** A statement that copies the rows of the run `:id`, with `:copy` wherever that id stands in them. */
+function copying(database: DatabaseSync, table: string, runColumn: string): StatementSync {
+  // SQLite numbers an integer key by itself.
+  const columns = database
+    .prepare("SELECT name, type FROM pragma_table_info(?) WHERE NOT (pk AND type = 'INTEGER')")
+    .all(table);
+  const names = columns.map(({ name }) => `"${name}"`);
+  const values = columns.map(({ name, type }) => (type === 'TEXT' ? `replace("${name}", :id, :copy)` : `"${name}"`));
+  return database.prepare(
+    `INSERT INTO ${table} (${names.join()}) SELECT ${values.join()} FROM ${table} WHERE ${runColumn} = :id ORDER BY rowid`,
+  );
+}
 
 /** Returns the id of the real run. */
 export async function seedRuns({ world, goalpost }: Installation, count: number): Promise<string> {
@@ -21,7 +29,7 @@ export async function seedRuns({ world, goalpost }: Installation, count: number)
   assert.equal(status, 'done', reason);
 
   const database = new DatabaseSync(world.goalpostHome.at('goalpost.db'));
-  const statements = COPIES.map((sql) => database.prepare(sql));
+  const statements = Object.entries(TABLES).map(([table, runColumn]) => copying(database, table, runColumn));
   database.exec('BEGIN');
   for (let made = 1; made < count; made++) {
     const copy = randomBytes(id.length).toString('hex').slice(0, id.length);
