@@ -18,7 +18,7 @@ pub use goalpost_testing::Folder;
 pub use rustix::process::Signal;
 
 pub use self::{
-    acp_agent::{AcpAction, AcpAgent},
+    acp_agent::AcpAction,
     app::TestApp,
     cli::{DEFAULT_GOAL, goal_args},
     client::{Client, goal_submission},

@@ -107,10 +107,6 @@ impl World {
         variables.insert(name.to_owned(), value.to_owned());
     }
 
-    pub fn unset_variable(&self, name: &str) {
-        self.variables.lock().unwrap().remove(name);
-    }
-
     /// Puts a bash script on PATH, in place of any program of that name.
     pub fn install(&self, name: &str, source: &str) {
         // Writing through a link would overwrite the machine's own program.
