@@ -3,6 +3,7 @@
 use macro_rules_attribute::apply;
 
 #[apply(wire)]
+#[derive(Default)]
 pub struct Skill {
     pub name: String,
     pub description: String,
@@ -64,7 +65,8 @@ pub struct SkillInstall {
     pub agents: Vec<String>,
     /// Installs for this project instead of the user.
     pub project: Option<String>,
-    /// Allows replacing a skill that Goalpost did not install.
+    /// Allows replacing a skill that Goalpost did not install, and files that the user added or
+    /// edited. Copies of them are kept.
     pub replace: bool,
 }
 
@@ -76,6 +78,16 @@ pub struct SkillUpdate {
     pub from_commit: Option<String>,
     pub to_commit: Option<String>,
     pub changes: Vec<crate::run::FileDiff>,
+    pub own_files: OwnFiles,
+}
+
+/// The files that a change would overwrite or delete, and that hold the user's work or may do so.
+#[apply(wire)]
+pub struct OwnFiles {
+    /// Full paths.
+    pub paths: Vec<String>,
+    /// The folder in which the change first keeps a copy of each, under the time.
+    pub kept_in: String,
 }
 
 pub fn short_commit(commit: &str) -> &str {

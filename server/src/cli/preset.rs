@@ -3,15 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
-use goalpost_engine::{Result, library, text::path_text};
+use goalpost_library::presets::write_starter;
 use goalpost_model::{
-    preset::{PackageSource, PresetSummary, StagedPreset},
+    preset::{Origin, PackageSource, PresetSummary, StagedPreset},
     share::join_words,
 };
+use goalpost_support::{Result, text::path_text};
 use serde_json::json;
 
 use super::{
-    Common, Exit, LOCALE, check,
+    check,
+    common::{Common, Exit, LOCALE},
+    skill::announce_own_files,
     terminal::{self, BOLD, DIM, PLAIN, WARNING, styled},
 };
 
@@ -41,104 +44,113 @@ pub enum Preset {
 
 impl Preset {
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
-        let terminal = common.terminal();
         match self {
-            Self::List => terminal.answer(&common.engine()?.presets(LOCALE), |presets| {
-                terminal::table(
-                    ["ID", "VERSION", "FROM", "STATE", "NAME"],
-                    presets.iter().map(row),
-                )
-            }),
+            Self::List => list(common)?,
             Self::Add {
                 source,
                 catalog,
                 yes,
-            } => {
-                let engine = common.engine()?;
-                let staged = engine.inspect_package(&PackageSource { source, catalog }, LOCALE)?;
-                staged
-                    .presets
-                    .iter()
-                    .for_each(|preset| terminal::tell(&preview(preset)));
-                terminal::confirm("Install?", yes)?;
-                let added = engine.install_packages(&staged.ticket, LOCALE)?;
-                terminal.answer(&added, |added| {
-                    added
-                        .iter()
-                        .map(|preset| styled(PLAIN, &format!("Installed {}\n", preset.id)))
-                        .collect()
-                });
-            }
-            Self::Remove { id } => {
-                common.engine()?.remove_preset(&id)?;
-                terminal.answer(&json!({ "id": id }), |_| {
-                    styled(PLAIN, &format!("Removed {id}"))
-                });
-            }
-            Self::New { folder } => {
-                let (id, path) = (library::write_starter(&folder)?, path_text(&folder));
-                let word = join_words(std::slice::from_ref(&path));
-                let next = format!(
-                    "Wrote the preset {id}. Next:\n  goalpost check {word}\n  goalpost --presets {word}"
-                );
-                terminal.answer(&json!({ "id": id, "path": path }), |_| styled(PLAIN, &next));
-            }
+            } => add(common, &PackageSource { source, catalog }, yes)?,
+            Self::Remove { id } => remove(common, &id)?,
+            Self::New { folder } => start_new(common, &folder)?,
         }
         Ok(Exit::Success)
     }
 }
 
+fn list(common: &Common) -> Result<()> {
+    let presets = common.engine()?.library.presets.list(LOCALE);
+    let heading = ["ID", "VERSION", "FROM", "STATE", "NAME"];
+    common.terminal().answer(&presets, |presets| {
+        terminal::table(heading, presets.iter().map(row))
+    });
+    Ok(())
+}
+
 fn row(preset: &PresetSummary) -> [String; 5] {
-    let state = match (preset.enabled, preset.turned_off) {
-        (true, _) => "on",
-        (_, true) => "off",
-        _ => "disabled",
+    let origin = match preset.origin {
+        Origin::Bundled => "bundled",
+        Origin::Installed => "installed",
+        Origin::Folder => "folder",
+    };
+    let state = if preset.enabled {
+        "on"
+    } else if preset.turned_off {
+        "off"
+    } else {
+        "disabled"
     };
     [
         preset.id.clone(),
         preset.version.clone().unwrap_or_default(),
-        format!("{:?}", preset.origin).to_lowercase(),
+        origin.to_owned(),
         state.to_owned(),
         preset.name.clone(),
     ]
 }
 
+fn add(common: &Common, source: &PackageSource, already_agreed: bool) -> Result<()> {
+    let engine = common.engine()?;
+    let installer = &engine.library.preset_installer;
+    let staged = installer.inspect(source, LOCALE)?;
+    for preset in &staged.presets {
+        terminal::tell(&preview(preset));
+    }
+    announce_own_files(&installer.preview_install(&staged.ticket)?);
+    terminal::confirm("Install?", already_agreed)?;
+
+    let added = installer.install(&staged.ticket, LOCALE)?;
+    let line = |preset: &PresetSummary| styled(PLAIN, &format!("Installed {}\n", preset.id));
+    common
+        .terminal()
+        .answer(&added, |added| added.iter().map(line).collect());
+    Ok(())
+}
+
 fn preview(staged: &StagedPreset) -> String {
-    let (summary, requirements) = (
-        &staged.details.preset.summary,
-        &staged.details.preset.requirements,
-    );
-    let title = format!(
-        "{} {}",
-        summary.id,
-        summary.version.as_deref().unwrap_or_default()
-    );
-    let mut lines = vec![format!(
-        "{}{}  {}",
-        check::annotate(&summary.diagnostics, Path::new("")),
-        styled(BOLD, &title),
-        styled(PLAIN, &summary.description)
-    )];
-    for requirement in requirements {
+    let preset = &staged.details.preset;
+    let diagnostics = check::annotate(&preset.summary.diagnostics, Path::new(""));
+    let title = styled(BOLD, &id_and_version(&preset.summary));
+    let description = styled(PLAIN, &preset.summary.description);
+
+    let mut lines = vec![format!("{diagnostics}{title}  {description}")];
+    for requirement in &preset.requirements {
         lines.push(styled(PLAIN, &format!("  needs {}", requirement.cache_key)));
-        lines.extend((!requirement.probe.is_empty()).then(|| {
-            format!(
-                "    {} {}",
-                styled(WARNING, "will run:"),
-                styled(PLAIN, &join_words(&requirement.probe))
-            )
-        }));
+        if !requirement.probe.is_empty() {
+            let command = styled(PLAIN, &join_words(&requirement.probe));
+            lines.push(format!("    {} {command}", styled(WARNING, "will run:")));
+        }
     }
     lines.dedup();
-    lines.extend(staged.replaces.iter().map(|old| {
-        styled(
-            DIM,
-            &format!(
-                "  replaces {} {}",
-                old.id,
-                old.version.as_deref().unwrap_or_default()
-            ),
-        )
-    }));
+    if let Some(old) = &staged.replaces {
+        lines.push(styled(DIM, &format!("  replaces {}", id_and_version(old))));
+    }
     lines.join("\n")
+}
+
+fn id_and_version(preset: &PresetSummary) -> String {
+    let version = preset.version.as_deref().unwrap_or_default();
+    format!("{} {version}", preset.id)
+}
+
+fn remove(common: &Common, id: &str) -> Result<()> {
+    let engine = common.engine()?;
+    let installer = &engine.library.preset_installer;
+    announce_own_files(&installer.preview_removal(id)?);
+    installer.remove(id)?;
+    let text = styled(PLAIN, &format!("Removed {id}"));
+    common.terminal().answer(&json!({ "id": id }), |_| text);
+    Ok(())
+}
+
+fn start_new(common: &Common, folder: &Path) -> Result<()> {
+    let id = write_starter(folder)?;
+    let path = path_text(folder);
+    let word = join_words(std::slice::from_ref(&path));
+    let text = format!(
+        "Wrote the preset {id}. Next:\n  goalpost check {word}\n  goalpost --presets {word}"
+    );
+    let result = json!({ "id": id, "path": path });
+    common.terminal().answer(&result, |_| styled(PLAIN, &text));
+    Ok(())
 }

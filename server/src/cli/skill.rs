@@ -1,14 +1,18 @@
 //! `goalpost skill`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::Subcommand;
-use goalpost_engine::{Engine, Result};
-use goalpost_model::skill::{self, SkillInstall, SkillRequest, StagedSkills, short_commit};
-use serde_json::json;
+use clap::{Args, Subcommand};
+use goalpost_engine::Engine;
+use goalpost_library::skills;
+use goalpost_model::skill::{
+    self, OwnFiles, SkillInstall, SkillRequest, StagedSkills, short_commit,
+};
+use goalpost_support::Result;
+use serde::Serialize;
 
 use super::{
-    Common, Exit, full_path,
+    common::{Common, Exit, full_path},
     terminal::{self, BOLD, DIM, PLAIN, Terminal, WARNING, styled},
 };
 
@@ -21,39 +25,9 @@ pub enum Skill {
         project: PathBuf,
     },
     /// Show a source's skills, then install them
-    Add {
-        /// owner/repo, a git URL, a folder or a zip
-        source: String,
-        /// Only this skill; repeatable [default: all]
-        #[arg(long = "skill", value_name = "NAME")]
-        skills: Vec<String>,
-        /// For this agent; repeatable [default: all that are installed]
-        #[arg(long = "agent", value_name = "AGENT")]
-        agents: Vec<String>,
-        /// Install into this project instead of for yourself
-        #[arg(long, value_name = "DIR")]
-        project: Option<PathBuf>,
-        /// Replace a skill of the same name that Goalpost did not install
-        #[arg(long)]
-        replace: bool,
-        /// Do not ask
-        #[arg(long, short)]
-        yes: bool,
-    },
+    Add(AddOptions),
     /// Show what changed at each skill's source, then update it
-    Update {
-        /// [default: all that Goalpost installed]
-        names: Vec<String>,
-        /// Also the skills of this project
-        #[arg(long, value_name = "DIR", default_value = ".")]
-        project: PathBuf,
-        /// Only show the changes
-        #[arg(long)]
-        dry_run: bool,
-        /// Do not ask
-        #[arg(long, short)]
-        yes: bool,
-    },
+    Update(UpdateOptions),
     /// Delete what Goalpost installed of a skill
     Remove {
         name: String,
@@ -63,193 +37,237 @@ pub enum Skill {
     },
 }
 
+#[derive(Args)]
+pub struct AddOptions {
+    /// owner/repo, a git URL, a folder or a zip
+    source: String,
+    /// Only this skill; repeatable [default: all]
+    #[arg(long = "skill", value_name = "NAME")]
+    skills: Vec<String>,
+    /// For this agent; repeatable [default: all that are installed]
+    #[arg(long = "agent", value_name = "AGENT")]
+    agents: Vec<String>,
+    /// Install into this project instead of for yourself
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// Replace your own files, or a skill that Goalpost did not install; copies are kept
+    #[arg(long)]
+    replace: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+}
+
+#[derive(Args)]
+pub struct UpdateOptions {
+    /// [default: all that Goalpost installed]
+    names: Vec<String>,
+    /// Also the skills of this project
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    project: PathBuf,
+    /// Only show the changes
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+}
+
 impl Skill {
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
-        let (engine, terminal) = (common.engine()?, common.terminal());
-        let folders = |verb: &'static str| {
-            move |folders: &Vec<String>| {
-                folders
-                    .iter()
-                    .map(|folder| styled(PLAIN, &format!("{verb} {folder}\n")))
-                    .collect()
-            }
-        };
         match self {
-            Self::List { project } => {
-                let installed: Vec<String> = engine
-                    .agents()?
-                    .into_iter()
-                    .filter(|agent| agent.path.is_some())
-                    .map(|agent| agent.name)
-                    .collect();
-                terminal.answer(&engine.skills(Some(&full_path(&project)?))?, |skills| {
-                    list(skills, &installed)
-                });
-            }
-            Self::Add {
-                source,
-                skills,
-                agents,
-                project,
-                replace,
-                yes,
-            } => {
-                let staged = engine.inspect_skills(&SkillRequest { source, skills })?;
-                terminal::tell(&preview(&staged));
-                terminal::confirm("Install?", yes)?;
-                let request = SkillInstall {
-                    tickets: vec![staged.ticket],
-                    skills: Vec::new(),
-                    agents,
-                    project: project.as_deref().map(full_path).transpose()?,
-                    replace,
-                };
-                terminal.answer(&engine.install_skills(&request)?, folders("Installed"));
-            }
-            Self::Update {
-                names,
-                project,
-                dry_run,
-                yes,
-            } => {
-                let agrees = || !dry_run && (yes || terminal::ask("Update?") != Some(false));
-                return update(
-                    &engine,
-                    terminal,
-                    names,
-                    Some(&full_path(&project)?),
-                    agrees,
-                );
-            }
-            Self::Remove { name, project } => {
-                terminal.answer(
-                    &engine.remove_skill(&name, Some(&full_path(&project)?))?,
-                    folders("Removed"),
-                );
-            }
+            Self::List { project } => list(common, &project),
+            Self::Add(options) => add(common, options),
+            Self::Update(options) => update(common, &options),
+            Self::Remove { name, project } => remove(common, &name, &project),
         }
-        Ok(Exit::Success)
     }
 }
 
-fn list(skills: &[skill::Skill], installed_agents: &[String]) -> String {
-    let row = |skill: &skill::Skill| {
-        let agents: Vec<&str> = skill
-            .agents
-            .iter()
-            .filter(|agent| installed_agents.contains(agent))
-            .map(String::as_str)
-            .collect();
-        let commit = skill
-            .commit
-            .as_deref()
-            .map(|commit| format!(" @ {}", short_commit(commit)))
-            .unwrap_or_default();
-        let source = skill
-            .source
-            .as_ref()
-            .map_or_else(|| "-".to_owned(), |source| format!("{source}{commit}"));
-        let agents = if skill.folders.is_empty() {
-            "not installed".to_owned()
-        } else {
-            agents.join(", ")
-        };
-        [
-            skill.name.clone(),
-            agents,
-            skill.needed_by.join(", "),
-            source,
-        ]
+/// Names the user's files that a change is about to take away, and says where they will be.
+pub fn announce_own_files(files: &OwnFiles) {
+    if files.paths.is_empty() {
+        return;
+    }
+    let warning = styled(WARNING, "These files are yours, or may hold your edits:");
+    terminal::tell(&warning);
+    for path in &files.paths {
+        terminal::tell(&styled(PLAIN, &format!("  {path}")));
+    }
+    let place = format!("Copies will be kept in {}", files.kept_in);
+    terminal::tell(&styled(PLAIN, &place));
+}
+
+fn list(common: &Common, project: &Path) -> Result<Exit> {
+    let engine = common.engine()?;
+    let roster = engine.settings.roster()?;
+    let project = full_path(project)?;
+    let skills = skills::list(&roster, &engine.library.presets, Some(&project))?;
+    let installed = roster.installed()?;
+    let installed_agents: Vec<String> = installed.into_iter().map(|agent| agent.name).collect();
+
+    common.terminal().answer(&skills, |skills| {
+        let rows = skills.iter().map(|skill| row(skill, &installed_agents));
+        terminal::table(["SKILL", "AGENTS", "NEEDED BY", "SOURCE"], rows)
+    });
+    Ok(Exit::Success)
+}
+
+fn row(skill: &skill::Skill, installed_agents: &[String]) -> [String; 4] {
+    let agents = if skill.folders.is_empty() {
+        "not installed".to_owned()
+    } else {
+        let mut agents = skill.agents.clone();
+        agents.retain(|agent| installed_agents.contains(agent));
+        agents.join(", ")
     };
-    terminal::table(
-        ["SKILL", "AGENTS", "NEEDED BY", "SOURCE"],
-        skills.iter().map(row),
-    )
+    let source = match (&skill.source, &skill.commit) {
+        (Some(source), Some(commit)) => format!("{source} @ {}", short_commit(commit)),
+        (Some(source), None) => source.clone(),
+        (None, _) => "-".to_owned(),
+    };
+    [
+        skill.name.clone(),
+        agents,
+        skill.needed_by.join(", "),
+        source,
+    ]
+}
+
+fn add(common: &Common, options: AddOptions) -> Result<Exit> {
+    let engine = common.engine()?;
+    let roster = engine.settings.roster()?;
+    let installer = &engine.library.skill_installer;
+    let staged = installer.inspect(&SkillRequest {
+        source: options.source,
+        skills: options.skills,
+    })?;
+    terminal::tell(&preview(&staged));
+
+    let project = match &options.project {
+        Some(project) => Some(full_path(project)?),
+        None => None,
+    };
+    let request = SkillInstall {
+        tickets: vec![staged.ticket],
+        skills: Vec::new(),
+        agents: options.agents,
+        project,
+        replace: options.replace,
+    };
+    announce_own_files(&installer.preview_install(&roster, &request)?);
+    terminal::confirm("Install?", options.yes)?;
+
+    let folders = installer.install(&roster, &request)?;
+    common
+        .terminal()
+        .answer(&folders, |folders| folder_lines("Installed", folders));
+    Ok(Exit::Success)
 }
 
 fn preview(staged: &StagedSkills) -> String {
-    let mut lines = vec![styled(
-        DIM,
-        &format!(
-            "From {} {}",
-            staged.source,
-            staged
-                .commit
-                .as_deref()
-                .map(short_commit)
-                .unwrap_or_default()
-        ),
-    )];
+    let commit = short_commit(staged.commit.as_deref().unwrap_or_default());
+    let mut lines = vec![styled(DIM, &format!("From {} {commit}", staged.source))];
     for skill in &staged.skills {
-        lines.push(format!(
-            "{}  {}",
-            styled(BOLD, &skill.name),
-            styled(PLAIN, &skill.description)
-        ));
+        let name = styled(BOLD, &skill.name);
+        lines.push(format!("{name}  {}", styled(PLAIN, &skill.description)));
         lines.push(styled(DIM, &format!("  files: {}", skill.files.len())));
-        lines.extend(skill.files.iter().filter(|file| file.script).map(|file| {
-            format!(
-                "  {} {}",
-                styled(WARNING, "script"),
-                styled(PLAIN, &file.path)
-            )
-        }));
+        for script in skill.files.iter().filter(|file| file.script) {
+            let path = styled(PLAIN, &script.path);
+            lines.push(format!("  {} {path}", styled(WARNING, "script")));
+        }
     }
     lines.join("\n")
 }
 
-/// One skill whose source cannot be reached does not hold up the others.
-fn update(
-    engine: &Engine,
-    terminal: Terminal,
-    mut names: Vec<String>,
-    project: Option<&str>,
-    agrees: impl Fn() -> bool,
-) -> Result<Exit> {
+/// How the update of one skill went.
+#[derive(Serialize)]
+struct Outcome {
+    name: String,
+    state: &'static str,
+}
+
+fn update(common: &Common, options: &UpdateOptions) -> Result<Exit> {
+    let engine = common.engine()?;
+    let project = full_path(&options.project)?;
+    let mut names = options.names.clone();
     if names.is_empty() {
-        names.extend(
-            engine
-                .skills(project)?
-                .into_iter()
-                .filter(|skill| skill.source.is_some())
-                .map(|skill| skill.name),
-        );
+        let roster = engine.settings.roster()?;
+        for skill in skills::list(&roster, &engine.library.presets, Some(&project))? {
+            if skill.source.is_some() {
+                names.push(skill.name);
+            }
+        }
     }
-    let update_one = |name: &str| {
-        let update = engine.preview_skill_update(name, project)?;
-        update
-            .changes
-            .iter()
-            .for_each(|change| terminal::tell(&terminal::patch(&change.patch)));
-        let state = match update.changes.is_empty() {
-            true => "up to date",
-            false if agrees() => engine
-                .update_skill(name, project, &update.ticket)
-                .map(|()| "updated")?,
-            false => "not updated",
+
+    let mut outcomes = Vec::new();
+    let mut exit = Exit::Success;
+    for name in names {
+        // One skill whose source cannot be reached does not hold up the others.
+        let state = match update_one(&engine, &name, &project, options) {
+            Ok(state) => state,
+            Err(problem) => {
+                Terminal { json: false }.refuse(&problem);
+                exit = Exit::Failure;
+                "failed"
+            }
         };
-        Ok(state)
-    };
-    let failed = |problem| (Terminal { json: false }.refuse(&problem), "failed").1;
-    let states: Vec<(&str, &str)> = names
-        .iter()
-        .map(|name| (name.as_str(), update_one(name).unwrap_or_else(failed)))
-        .collect();
-    let json: Vec<_> = states
-        .iter()
-        .map(|(name, state)| json!({ "name": name, "state": state }))
-        .collect();
-    terminal.answer(&json, |_| {
-        terminal::table(
-            ["SKILL", "STATE"],
-            states
-                .iter()
-                .map(|&(name, state)| [name, state].map(str::to_owned)),
-        )
+        outcomes.push(Outcome { name, state });
+    }
+    common.terminal().answer(&outcomes, |outcomes| {
+        let rows = outcomes
+            .iter()
+            .map(|outcome| [outcome.name.clone(), outcome.state.to_owned()]);
+        terminal::table(["SKILL", "STATE"], rows)
     });
-    Ok(if states.iter().any(|(_, state)| *state == "failed") {
-        Exit::Failure
-    } else {
-        Exit::Success
-    })
+    Ok(exit)
+}
+
+/// Returns the skill's state afterwards.
+fn update_one(
+    engine: &Engine,
+    name: &str,
+    project: &str,
+    options: &UpdateOptions,
+) -> Result<&'static str> {
+    let roster = engine.settings.roster()?;
+    let installer = &engine.library.skill_installer;
+    let update = installer.preview_update(&roster, name, Some(project))?;
+    if update.changes.is_empty() {
+        return Ok("up to date");
+    }
+    for change in &update.changes {
+        terminal::tell(&terminal::patch(&change.patch));
+    }
+    announce_own_files(&update.own_files);
+    if options.dry_run {
+        return Ok("not updated");
+    }
+    // Where nobody can be asked, it goes ahead.
+    if !options.yes && terminal::ask("Update?") == Some(false) {
+        return Ok("not updated");
+    }
+    installer.update(&roster, name, Some(project), &update.ticket)?;
+    Ok("updated")
+}
+
+fn remove(common: &Common, name: &str, project: &Path) -> Result<Exit> {
+    let engine = common.engine()?;
+    let roster = engine.settings.roster()?;
+    let installer = &engine.library.skill_installer;
+    let project = full_path(project)?;
+    announce_own_files(&installer.preview_removal(&roster, name, Some(&project))?);
+
+    let folders = installer.remove(&roster, name, Some(&project))?;
+    common
+        .terminal()
+        .answer(&folders, |folders| folder_lines("Removed", folders));
+    Ok(Exit::Success)
+}
+
+fn folder_lines(verb: &str, folders: &[String]) -> String {
+    folders
+        .iter()
+        .map(|folder| styled(PLAIN, &format!("{verb} {folder}\n")))
+        .collect()
 }

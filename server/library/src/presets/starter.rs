@@ -1,56 +1,95 @@
 //! The small working package that `goalpost preset new` writes.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
+use fs_err as fs;
 use goalpost_model::{Problem, phrase};
-use include_dir::{Dir, DirEntry, include_dir};
-
-use crate::{Result, text};
+use goalpost_support::{Result, text};
+use include_dir::{Dir, include_dir};
 
 static STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/starter");
 
+/// How the starter's own files name it.
+const STARTER_ID: &str = "my-preset";
+const STARTER_TITLE: &str = "My preset";
+
 /// Returns the new preset's id, which comes from the folder's name.
 pub fn write_starter(folder: &Path) -> Result<String> {
-    if folder.exists()
-        && !folder
-            .read_dir()
-            .is_ok_and(|mut entries| entries.next().is_none())
-    {
-        let problem = Problem::bad_input(
-            "folder-not-empty",
-            phrase!(
-                "%{folder} exists and is not empty.",
-                folder = folder.display()
-            ),
+    if folder.exists() && !is_empty_folder(folder) {
+        let message = phrase!(
+            "%{folder} exists and is not empty.",
+            folder = folder.display()
         );
-        return Err(problem.hint(phrase!("Name a new folder.")));
+        return Err(
+            Problem::bad_input("folder-not-empty", message).hint(phrase!("Name a new folder."))
+        );
     }
     fs::create_dir_all(folder)?;
-    let name = text::file_name(&folder.canonicalize()?).to_lowercase();
-    let words: Vec<&str> = name
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect();
-    let id = Some(words.join("-"))
-        .filter(|id| text::is_plain_name(id))
-        .unwrap_or_else(|| "my-preset".to_owned());
-    let mut title = id.replace('-', " ");
-    title.get_mut(..1).map(str::make_ascii_uppercase);
-    write(&STARTER, folder, &|content| {
-        content
-            .replace("my-preset", &id)
-            .replace("My preset", &title)
-    })?;
+    let id = id_for(&text::file_name(&fs::canonicalize(folder)?));
+    write_files(&STARTER, folder, &id)?;
     Ok(id)
 }
 
-fn write(from: &Dir, root: &Path, rename: &dyn Fn(&str) -> String) -> std::io::Result<()> {
+fn is_empty_folder(folder: &Path) -> bool {
+    folder
+        .read_dir()
+        .is_ok_and(|mut entries| entries.next().is_none())
+}
+
+fn id_for(folder_name: &str) -> String {
+    let name = folder_name.to_lowercase();
+    let words: Vec<&str> = name
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
+    let id = words.join("-");
+    if text::is_plain_name(&id) {
+        id
+    } else {
+        STARTER_ID.to_owned()
+    }
+}
+
+fn title_for(id: &str) -> String {
+    let mut title = id.replace('-', " ");
+    if let Some(first_letter) = title.get_mut(..1) {
+        first_letter.make_ascii_uppercase();
+    }
+    title
+}
+
+fn write_files(from: &Dir, root: &Path, id: &str) -> Result<()> {
     fs::create_dir_all(root.join(from.path()))?;
-    from.entries().iter().try_for_each(|entry| match entry {
-        DirEntry::Dir(folder) => write(folder, root, rename),
-        DirEntry::File(file) => fs::write(
-            root.join(file.path()),
-            rename(file.contents_utf8().unwrap_or_default()),
-        ),
-    })
+    for file in from.files() {
+        let content = file.contents_utf8().unwrap_or_default();
+        let renamed = content
+            .replace(STARTER_ID, id)
+            .replace(STARTER_TITLE, &title_for(id));
+        fs::write(root.join(file.path()), renamed)?;
+    }
+    for folder in from.dirs() {
+        write_files(folder, root, id)?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use goalpost_testing::Folder;
+
+    use super::*;
+    use crate::package::Package;
+
+    #[test]
+    fn the_starter_is_named_after_its_folder_and_overwrites_nothing() {
+        let root = Folder::temporary();
+        let folder = root.at("Release Notes!");
+
+        assert_eq!(write_starter(&folder).unwrap(), "release-notes");
+
+        let package = Package::from_folder(&folder);
+        package.ensure_enabled().unwrap();
+        assert_eq!(package.name("en-US"), "Release notes");
+        assert_eq!(write_starter(&folder).unwrap_err().code, "folder-not-empty");
+    }
 }

@@ -2,70 +2,47 @@
 
 use std::path::Path;
 
+use goalpost_support::{Result, text};
 use serde_json::{Map, Value};
 
-use crate::{Result, markdown, package::print, text};
+use crate::{markdown, package::print};
 
 pub const SKILL_FILE: &str = "SKILL.md";
+
+type Fields = Map<String, Value>;
 
 pub struct SkillFile {
     /// The front matter's name, else the folder's.
     pub name: String,
     pub description: String,
     pub body: String,
-    /// The whole file with valid front matter. Where it already had that, only BOM and CRLF are gone.
+    /// The whole file with valid front matter. Where it had that already, only BOM and CRLF are gone.
     pub tidy: String,
 }
 
 impl SkillFile {
     pub fn read(folder: &Path) -> Result<Self> {
-        Ok(Self::parse(
-            &text::read(&folder.join(SKILL_FILE))?,
-            &text::file_name(folder),
-        ))
+        let document = text::read(&folder.join(SKILL_FILE))?;
+        Ok(Self::parse(&document, &text::file_name(folder)))
     }
 
     fn parse(document: &str, folder_name: &str) -> Self {
-        let (front, body) = markdown::split_front_matter(document);
-        let parse = |yaml: &str| serde_saphyr::from_str::<Map<String, Value>>(yaml).ok();
-        let valid = front.and_then(parse);
-        let mut fields = valid
-            .clone()
-            .or_else(|| parse(&quote_values(front?)))
+        let (front_matter, body) = markdown::split_front_matter(document);
+        let as_written = front_matter.and_then(parse_yaml);
+        let is_sound = as_written.as_ref().is_some_and(has_name_and_description);
+        let mut fields = as_written
+            .or_else(|| parse_yaml(&quote_values(front_matter?)))
             .unwrap_or_default();
-        let field = |name: &str| {
-            fields
-                .get(name)
-                .map(|value| print(value).trim().to_owned())
-                .filter(|text| !text.is_empty())
-        };
-        let name = field("name").unwrap_or_else(|| folder_name.to_owned());
-        let first_line = || {
-            body.lines()
-                .map(|line| line.trim_start_matches('#').trim())
-                .find(|line| !line.is_empty())
-                .unwrap_or(&name)
-                .to_owned()
-        };
-        let description = field("description").unwrap_or_else(first_line);
 
-        let is_sound = valid.is_some()
-            && ["name", "description"]
-                .iter()
-                .all(|name| field(name).is_some() && fields[*name].is_string());
+        let name = field(&fields, "name").unwrap_or_else(|| folder_name.to_owned());
+        let description = field(&fields, "description")
+            .unwrap_or_else(|| first_line(body).unwrap_or(&name).to_owned());
         let tidy = if is_sound {
             document.trim_start().to_owned()
         } else {
-            fields.extend([
-                ("name".to_owned(), name.clone().into()),
-                ("description".to_owned(), description.clone().into()),
-            ]);
-            // JSON is YAML, and quotes whatever needs it.
-            let lines: Vec<String> = fields
-                .iter()
-                .map(|(name, value)| format!("{name}: {value}"))
-                .collect();
-            format!("---\n{}\n---\n\n{body}", lines.join("\n"))
+            fields.insert("name".to_owned(), name.clone().into());
+            fields.insert("description".to_owned(), description.clone().into());
+            with_front_matter(&fields, body)
         };
         Self {
             name,
@@ -76,29 +53,63 @@ impl SkillFile {
     }
 }
 
+fn parse_yaml(yaml: &str) -> Option<Fields> {
+    serde_saphyr::from_str(yaml).ok()
+}
+
+fn field(fields: &Fields, name: &str) -> Option<String> {
+    let text = print(fields.get(name)?).trim().to_owned();
+    if text.is_empty() { None } else { Some(text) }
+}
+
+fn has_name_and_description(fields: &Fields) -> bool {
+    ["name", "description"]
+        .into_iter()
+        .all(|name| field(fields, name).is_some() && fields[name].is_string())
+}
+
+fn first_line(body: &str) -> Option<&str> {
+    body.lines()
+        .map(|line| line.trim_start_matches('#').trim())
+        .find(|line| !line.is_empty())
+}
+
+fn with_front_matter(fields: &Fields, body: &str) -> String {
+    // JSON is YAML, and quotes whatever needs it.
+    let lines: Vec<String> = fields
+        .iter()
+        .map(|(name, value)| format!("{name}: {value}"))
+        .collect();
+    format!("---\n{}\n---\n\n{body}", lines.join("\n"))
+}
+
 /// Quotes each top-level value that is not YAML as it stands, such as a sentence with a colon.
 fn quote_values(yaml: &str) -> String {
+    let mut entries = top_level_entries(yaml);
+    for entry in &mut entries {
+        if parse_yaml(entry).is_none()
+            && let Some((key, value)) = entry.split_once(':')
+        {
+            let words: Vec<&str> = value.split_whitespace().collect();
+            *entry = format!("{key}: {}", Value::from(words.join(" ")));
+        }
+    }
+    entries.join("\n")
+}
+
+/// Each line that starts a key, with the lines that belong to it.
+fn top_level_entries(yaml: &str) -> Vec<String> {
     let mut entries: Vec<String> = Vec::new();
     for line in yaml.lines() {
         match entries.last_mut() {
-            Some(entry) if line.starts_with([' ', '\t', '-']) => entry.extend(["\n", line]),
+            Some(entry) if line.starts_with([' ', '\t', '-']) => {
+                entry.push('\n');
+                entry.push_str(line);
+            }
             _ => entries.push(line.to_owned()),
         }
     }
-    let repair = |entry: String| match entry.split_once(':') {
-        Some((key, value)) if serde_saphyr::from_str::<Map<String, Value>>(&entry).is_err() => {
-            format!(
-                "{key}: {}",
-                Value::from(value.split_whitespace().collect::<Vec<_>>().join(" "))
-            )
-        }
-        _ => entry,
-    };
     entries
-        .into_iter()
-        .map(repair)
-        .collect::<Vec<_>>()
-        .join("\n")
 }
 
 #[cfg(test)]

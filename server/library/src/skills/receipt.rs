@@ -1,78 +1,78 @@
 //! A file in each skill that Goalpost installed, which says where it came from and what belongs to it.
 
-use std::{
-    collections::BTreeSet,
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
+use fs_err as fs;
 use goalpost_model::Problem;
+use goalpost_support::{Result, text};
 use serde::{Deserialize, Serialize};
-use walkdir::WalkDir;
 
-use crate::{Result, text};
+use crate::{own_files::Inventory, source::files_in};
 
-const RECEIPT: &str = ".goalpost.json";
+pub const RECEIPT: &str = ".goalpost.json";
 
 #[derive(Serialize, Deserialize)]
 pub struct Receipt {
     pub source: String,
     pub commit: Option<String>,
-    /// The agent folder, such as `.claude`, under which the source keeps this copy.
+    /// The agent folder, such as `.claude`, for which this copy was chosen.
     pub variety: Option<String>,
-    pub files: BTreeSet<String>,
-}
-
-/// A skill's files, relative to its folder.
-pub fn files_in(folder: &Path) -> BTreeSet<String> {
-    let entries = WalkDir::new(folder)
-        .into_iter()
-        .flatten()
-        .filter(|entry| !entry.file_type().is_dir());
-    entries
-        .filter_map(|entry| entry.path().strip_prefix(folder).ok().map(text::path_text))
-        .filter(|path| path != RECEIPT)
-        .collect()
+    #[serde(flatten)]
+    pub inventory: Inventory,
 }
 
 impl Receipt {
     /// None for a skill that somebody else put there. A link to one of ours is theirs too.
     pub fn read(folder: &Path) -> Option<Self> {
-        serde_json::from_str(
-            &text::read(&folder.join(RECEIPT))
-                .ok()
-                .filter(|_| !folder.is_symlink())?,
-        )
-        .ok()
+        if folder.is_symlink() {
+            return None;
+        }
+        let json = text::read(&folder.join(RECEIPT)).ok()?;
+        serde_json::from_str(&json).ok()
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
-        Ok(fs::write(
-            folder.join(RECEIPT),
-            serde_json::to_string_pretty(self).map_err(Problem::internal)?,
-        )?)
+        let json = serde_json::to_string_pretty(self).map_err(Problem::internal)?;
+        Ok(fs::write(folder.join(RECEIPT), json)?)
+    }
+}
+
+/// A skill's files but for the receipt, relative to its folder.
+pub fn skill_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = files_in(folder)?;
+    files.retain(|file| file != Path::new(RECEIPT));
+    Ok(files)
+}
+
+#[cfg(test)]
+mod tests {
+    use goalpost_testing::Folder;
+
+    use super::*;
+    use crate::own_files::Provenance;
+
+    const WITHOUT_DIGESTS: &str =
+        r#"{"source": "o/r", "commit": null, "variety": ".claude", "files": ["SKILL.md"]}"#;
+
+    #[test]
+    fn a_receipt_without_digests_vouches_for_no_content() {
+        let skill = Folder::temporary();
+        skill.write(RECEIPT, WITHOUT_DIGESTS).write("SKILL.md", "");
+
+        let receipt = Receipt::read(skill.path()).unwrap();
+
+        assert_eq!(receipt.source, "o/r");
+        let provenance = receipt
+            .inventory
+            .provenance(skill.path(), Path::new("SKILL.md"));
+        assert_eq!(provenance.unwrap(), Provenance::Unverified);
     }
 
-    /// The files that the user added since.
-    pub fn additions(&self, folder: &Path) -> Vec<String> {
-        files_in(folder).difference(&self.files).cloned().collect()
-    }
-
-    /// Deletes what was installed, and the folders that this leaves empty.
-    pub fn uninstall(&self, folder: &Path) -> Result<()> {
-        let installed: Vec<PathBuf> = files_in(folder)
-            .intersection(&self.files)
-            .map(|file| folder.join(file))
-            .collect();
-        installed
-            .iter()
-            .chain([&folder.join(RECEIPT)])
-            .try_for_each(fs::remove_file)?;
-        WalkDir::new(folder)
-            .contents_first(true)
-            .into_iter()
-            .flatten()
-            .for_each(|entry| drop(fs::remove_dir(entry.path())));
-        Ok(())
+    #[test]
+    fn a_link_to_an_installed_skill_has_no_receipt() {
+        let root = Folder::temporary();
+        root.folder("tea").write(RECEIPT, WITHOUT_DIGESTS);
+        root.symlink("link", "tea");
+        assert!(Receipt::read(&root.at("link")).is_none());
     }
 }

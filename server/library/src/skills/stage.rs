@@ -1,197 +1,159 @@
 //! Fetches skills from a source, so that they can be looked at before they are installed.
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    os::unix::fs::PermissionsExt,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeMap, os::unix::fs::PermissionsExt, path::Path};
 
+use fs_err as fs;
 use goalpost_model::{
     Problem, phrase,
-    skill::{self, SkillRequest, StagedSkill, StagedSkills},
+    skill::{self, SkillRequest, StagedSkill},
 };
+use goalpost_support::{Result, text};
 use tempfile::TempDir;
 
 use super::{
+    copies::{Copies, SHARED, choose_copy, variety_of},
     file::{SKILL_FILE, SkillFile},
-    receipt::files_in,
+    receipt::skill_files,
 };
 use crate::{
-    Engine, Result, markdown,
-    source::{self, Fetched},
-    text,
+    markdown,
+    source::{self, Fetched, Fetcher},
 };
 
 const SEARCH_DEPTH: usize = 6;
 const SCRIPT_ENDINGS: [&str; 12] = [
     "sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "ps1", "bat",
 ];
-const SHARED: &str = ".agents";
 
-/// A skill's copies, by the agent folder under which the source keeps each. None is the copy for any agent.
-pub type Copies = BTreeMap<Option<String>, PathBuf>;
-
-pub(crate) struct Staged {
+pub struct Staged {
     pub source: String,
     pub commit: Option<String>,
+    /// By name.
     pub skills: BTreeMap<String, Copies>,
+    /// The user's files that the preview of an update named. The update may touch no others.
+    pub announced: Vec<String>,
     _scratch: TempDir,
 }
 
-/// The copy for this variety, else the one that suits any agent best.
-pub fn choose_copy<'a>(
-    copies: &'a Copies,
-    variety: Option<&str>,
-) -> Option<(&'a Option<String>, &'a PathBuf)> {
-    let preferred = [variety, None, Some(SHARED), Some(".claude")];
-    preferred
-        .iter()
-        .find_map(|wanted| copies.get_key_value(&wanted.map(str::to_owned)))
-        .or(copies.first_key_value())
-}
+impl Staged {
+    pub fn fetch(fetcher: &Fetcher, request: &SkillRequest) -> Result<Self> {
+        let fetched = fetcher.fetch(&request.source)?;
+        let mut skills = find_skills(&fetched, &request.skills)?;
+        keep_wanted(&mut skills, &request.skills, &fetched.source)?;
 
-/// `.claude` for `.claude/skills/tea`.
-fn variety_of(folder: &Path, root: &Path) -> Option<String> {
-    folder
-        .strip_prefix(root)
-        .ok()?
-        .iter()
-        .filter_map(|part| part.to_str())
-        .find(|part| part.starts_with('.'))
-        .map(str::to_owned)
-}
-
-impl Engine {
-    pub fn inspect_skills(&self, request: &SkillRequest) -> Result<StagedSkills> {
-        let staged = self.stage_skills(request)?;
-        let describe = |copies: &Copies| {
-            let folder = choose_copy(copies, Some(SHARED))
-                .map(|(_, folder)| folder.clone())
-                .unwrap_or_default();
-            let SkillFile {
-                name,
-                description,
-                body,
-                ..
-            } = SkillFile::read(&folder)?;
-            // Any of the copies may be installed, so the files of all are shown.
-            let files = copies.values().flat_map(|folder| {
-                files_in(folder)
-                    .into_iter()
-                    .map(move |path| (path.clone(), describe_file(folder, path)))
-            });
-            Ok(StagedSkill {
-                name,
-                description,
-                html: markdown::to_html(&body),
-                files: files.collect::<BTreeMap<_, _>>().into_values().collect(),
-            })
-        };
-        let skills = staged
-            .skills
-            .values()
-            .map(describe)
-            .collect::<Result<_>>()?;
-        let (source, commit) = (staged.source.clone(), staged.commit.clone());
-        Ok(StagedSkills {
-            ticket: self.staged_skills.keep(staged),
-            source,
-            commit,
+        let scratch = fetcher.scratch()?;
+        for (name, copies) in &mut skills {
+            ensure_plain(name)?;
+            for (number, folder) in copies.values_mut().enumerate() {
+                let copy = scratch.path().join(number.to_string()).join(name);
+                source::copy_tree(folder, &copy, &fetched.root)?;
+                fs::write(copy.join(SKILL_FILE), SkillFile::read(&copy)?.tidy)?;
+                *folder = copy;
+            }
+        }
+        Ok(Self {
+            source: fetched.source,
+            commit: fetched.commit,
             skills,
+            announced: Vec::new(),
+            _scratch: scratch,
         })
     }
 
-    pub(super) fn stage_skills(&self, request: &SkillRequest) -> Result<Staged> {
-        let fetched = self.fetch(&request.source)?;
-        let mut found = find_skills(&fetched, request.skills.is_empty())?;
-        if let Some(name) = request
-            .skills
-            .iter()
-            .find(|name| !found.contains_key(*name))
-        {
-            let known = found
-                .keys()
-                .map(String::as_str)
-                .collect::<Vec<_>>()
-                .join(", ");
-            let message = phrase!(
-                "%{source} has no skill “%{name}”. It has: %{known}.",
-                source = fetched.source,
-                name,
-                known
-            );
-            return Err(Problem::bad_input("skill-missing", message)
-                .hint(phrase!("Choose one of those, or another source.")));
-        }
-        found.retain(|name, _| request.skills.is_empty() || request.skills.contains(name));
-        if let Some(name) = found.keys().find(|name| !text::is_plain_name(name)) {
-            let problem = Problem::bad_input(
-                "skill-name-invalid",
-                phrase!("“%{name}” is not a plain name.", name),
-            );
-            return Err(problem.hint(phrase!("Use letters, digits and hyphens.")));
-        }
-        let scratch = self.scratch()?;
-        for (number, (name, folder)) in found
-            .iter_mut()
-            .flat_map(|(name, copies)| copies.values_mut().map(move |folder| (name, folder)))
-            .enumerate()
-        {
-            let copy = scratch.path().join(number.to_string()).join(name);
-            source::copy_tree(folder, &copy, &fetched.root)?;
-            fs::write(copy.join(SKILL_FILE), SkillFile::read(&copy)?.tidy)?;
-            *folder = copy;
-        }
-        Ok(Staged {
-            source: fetched.source,
-            commit: fetched.commit,
-            skills: found,
-            _scratch: scratch,
-        })
+    pub fn describe(&self) -> Result<Vec<StagedSkill>> {
+        self.skills.values().map(describe_skill).collect()
     }
 }
 
 /// Where only some skills are wanted, another that cannot be read is no obstacle.
-fn find_skills(fetched: &Fetched, wants_all: bool) -> Result<BTreeMap<String, Copies>> {
-    let (mut found, mut unreadable) = (BTreeMap::<String, Copies>::new(), None);
+fn find_skills(fetched: &Fetched, wanted: &[String]) -> Result<BTreeMap<String, Copies>> {
+    let mut skills: BTreeMap<String, Copies> = BTreeMap::new();
+    let mut unreadable = None;
     for folder in source::folders_holding(&fetched.folder, SKILL_FILE, SEARCH_DEPTH) {
         match SkillFile::read(&folder) {
             Ok(file) => {
-                found
-                    .entry(file.name)
-                    .or_default()
-                    .entry(variety_of(&folder, &fetched.folder))
-                    .or_insert(folder);
+                let variety = variety_of(&folder, &fetched.folder);
+                let copies = skills.entry(file.name).or_default();
+                copies.entry(variety).or_insert(folder);
             }
             Err(problem) => unreadable = Some(problem),
         }
     }
-    match unreadable {
-        Some(problem) if wants_all || found.is_empty() => Err(problem),
-        _ if found.is_empty() => {
-            let problem = Problem::bad_input(
-                "skill-missing",
-                phrase!("%{source} has no SKILL.md.", source = fetched.source),
-            );
-            Err(problem.hint(phrase!("Check the address.")))
-        }
-        _ => Ok(found),
+    if let Some(problem) = unreadable
+        && (wanted.is_empty() || skills.is_empty())
+    {
+        return Err(problem);
     }
+    if skills.is_empty() {
+        let message = phrase!("%{source} has no SKILL.md.", source = fetched.source);
+        return Err(
+            Problem::bad_input("skill-missing", message).hint(phrase!("Check the address."))
+        );
+    }
+    Ok(skills)
 }
 
-fn describe_file(folder: &Path, path: String) -> skill::SkillFile {
-    let (bytes, mode) = folder
-        .join(&path)
-        .metadata()
-        .map_or((0, 0), |file| (file.len(), file.permissions().mode()));
-    let script = mode & 0o111 != 0
-        || path
-            .rsplit_once('.')
-            .is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending));
-    skill::SkillFile {
-        path,
-        bytes,
-        script,
+fn keep_wanted(
+    skills: &mut BTreeMap<String, Copies>,
+    wanted: &[String],
+    source: &str,
+) -> Result<()> {
+    if let Some(name) = wanted.iter().find(|name| !skills.contains_key(*name)) {
+        let names: Vec<&str> = skills.keys().map(String::as_str).collect();
+        let known = names.join(", ");
+        let message = phrase!(
+            "%{source} has no skill “%{name}”. It has: %{known}.",
+            source,
+            name,
+            known
+        );
+        return Err(Problem::bad_input("skill-missing", message)
+            .hint(phrase!("Choose one of those, or another source.")));
     }
+    if !wanted.is_empty() {
+        skills.retain(|name, _| wanted.contains(name));
+    }
+    Ok(())
+}
+
+/// The name becomes a folder's.
+fn ensure_plain(name: &str) -> Result<()> {
+    if text::is_plain_name(name) {
+        return Ok(());
+    }
+    let message = phrase!("“%{name}” is not a plain name.", name);
+    Err(Problem::bad_input("skill-name-invalid", message)
+        .hint(phrase!("Use letters, digits and hyphens.")))
+}
+
+fn describe_skill(copies: &Copies) -> Result<StagedSkill> {
+    // Any of the copies may be installed, so the files of all are shown.
+    let mut files = BTreeMap::new();
+    for folder in copies.values() {
+        for path in skill_files(folder)? {
+            let file = describe_file(folder, &path)?;
+            files.insert(file.path.clone(), file);
+        }
+    }
+    let skill = SkillFile::read(choose_copy(copies, Some(SHARED))?)?;
+    Ok(StagedSkill {
+        name: skill.name,
+        description: skill.description,
+        html: markdown::to_html(&skill.body),
+        files: files.into_values().collect(),
+    })
+}
+
+fn describe_file(folder: &Path, path: &Path) -> Result<skill::SkillFile> {
+    let metadata = fs::metadata(folder.join(path))?;
+    let path = text::path_text(path);
+    let can_be_run = metadata.permissions().mode() & 0o111 != 0;
+    let has_script_ending = path
+        .rsplit_once('.')
+        .is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending));
+    Ok(skill::SkillFile {
+        path,
+        bytes: metadata.len(),
+        script: can_be_run || has_script_ending,
+    })
 }

@@ -1,46 +1,39 @@
 //! Downloads over HTTP.
 
 use std::{
-    io::{self, Read},
-    path::Path,
+    error::Error,
+    io::{self, Read, Write},
     time::Duration,
 };
 
 use goalpost_model::{Problem, ProblemKind, limits::UNPACKED_BYTES, phrase};
-use tempfile::NamedTempFile;
+use goalpost_support::Result;
 
-use crate::Result;
+use super::limits::too_large;
 
-/// Fetches `url` into a file in `folder` that lasts until it is dropped.
-pub fn download(url: &str, folder: &Path) -> Result<NamedTempFile> {
-    let unreachable = |error: &dyn std::fmt::Display| {
-        Problem::new(
-            ProblemKind::Unreachable,
-            "source-unreachable",
-            phrase!("Cannot fetch %{url}: %{error}", url, error),
-        )
-        .hint(phrase!(
-            "Check the address and your connection, then try again."
-        ))
-    };
+pub fn download(url: &str, into: &mut impl Write) -> Result<()> {
+    // ureq is built without a provider of its own. This fails only where one is set already.
+    let _ = rustls::crypto::ring::default_provider().install_default();
     let request = ureq::get(url)
         .config()
         .timeout_connect(Some(Duration::from_secs(15)))
-        .timeout_recv_response(Some(Duration::from_secs(30)));
-    let response = request
+        .timeout_recv_response(Some(Duration::from_secs(30)))
         .timeout_global(Some(Duration::from_mins(5)))
-        .build()
-        .call()
-        .map_err(|error| unreachable(&error))?;
-    let mut file = NamedTempFile::new_in(folder)?;
-    let bytes = io::copy(
-        &mut response.into_body().into_reader().take(UNPACKED_BYTES + 1),
-        &mut file,
-    )
-    .map_err(|error| unreachable(&error))?;
+        .build();
+    let response = request.call().map_err(|error| cannot_fetch(url, error))?;
+    let mut body = response.into_body().into_reader().take(UNPACKED_BYTES + 1);
+    let bytes = io::copy(&mut body, into).map_err(|error| cannot_fetch(url, error))?;
     if bytes > UNPACKED_BYTES {
-        Err(super::tree::too_large())
-    } else {
-        Ok(file)
+        return Err(too_large());
     }
+    Ok(())
+}
+
+fn cannot_fetch(url: &str, error: impl Error + Send + Sync + 'static) -> Problem {
+    let message = phrase!("Cannot fetch %{url}: %{error}", url, error);
+    Problem::new(ProblemKind::Unreachable, "source-unreachable", message)
+        .hint(phrase!(
+            "Check the address and your connection, then try again."
+        ))
+        .caused_by(error)
 }

@@ -1,70 +1,27 @@
-//! Searches, copies and swaps folders, within the limits for a package or skill.
+//! Searches, lists and copies folders.
 
 use std::{
-    fs::{self, Permissions},
+    fs::Permissions,
+    io,
     os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
 };
 
-use goalpost_model::{
-    Problem,
-    limits::{UNPACKED_BYTES, UNPACKED_FILES},
-    phrase,
-};
-use tempfile::TempDir;
+use fs_err as fs;
+use goalpost_model::Problem;
+use goalpost_support::{Result, text::path_text};
+use sha2::{Digest, Sha256};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::Result;
-
-pub fn too_large() -> Problem {
-    Problem::too_large(phrase!(
-        "This is over the limit of 100 MiB and 10,000 files for a package or skill."
-    ))
-    .hint(phrase!("Leave out what the agent does not need."))
-}
-
-pub fn leads_out(path: &str) -> Problem {
-    Problem::bad_input(
-        "path-leaves-package",
-        phrase!("%{path} leads out of the package.", path),
-    )
-    .hint(phrase!("Move the file into the package."))
-}
-
-#[derive(Default)]
-pub struct Budget {
-    bytes: u64,
-    files: usize,
-}
-
-impl Budget {
-    pub fn spend(&mut self, bytes: u64) -> Result<()> {
-        (self.bytes, self.files) = (self.bytes.saturating_add(bytes), self.files + 1);
-        if self.bytes > UNPACKED_BYTES || self.files > UNPACKED_FILES {
-            Err(too_large())
-        } else {
-            Ok(())
-        }
-    }
-}
-
-fn is_content(entry: &DirEntry) -> bool {
-    entry.depth() == 0
-        || ![".git", "__MACOSX"]
-            .iter()
-            .any(|name| entry.file_name() == *name)
-}
+use super::limits::{Budget, leads_out};
 
 /// The folders down to `depth` that hold a file of this name, the shallowest first.
 pub fn folders_holding(folder: &Path, name: &str, depth: usize) -> Vec<PathBuf> {
-    let walk = WalkDir::new(folder)
-        .max_depth(depth)
-        .sort_by_file_name()
-        .into_iter();
-    let entries = walk
+    let walk = WalkDir::new(folder).max_depth(depth).sort_by_file_name();
+    let mut folders: Vec<PathBuf> = walk
+        .into_iter()
         .filter_entry(|entry| is_content(entry) && entry.file_name() != "node_modules")
-        .flatten();
-    let mut folders: Vec<PathBuf> = entries
+        .flatten()
         .map(DirEntry::into_path)
         .filter(|path| path.join(name).is_file())
         .collect();
@@ -72,104 +29,123 @@ pub fn folders_holding(folder: &Path, name: &str, depth: usize) -> Vec<PathBuf> 
     folders
 }
 
-/// Copies files with their run bits. A symlink is copied as what it leads to, which must lie within `root`.
-pub fn copy_tree(from: &Path, to: &Path, root: &Path) -> Result<()> {
-    let mut budget = Budget::default();
-    for entry in WalkDir::new(from)
-        .follow_links(true)
-        .into_iter()
-        .filter_entry(is_content)
-    {
-        let name = |path: &Path| crate::text::path_text(path.strip_prefix(from).unwrap_or(path));
-        let entry = entry.map_err(|error| match error.path() {
-            Some(path) if path.is_symlink() => leads_out(&name(path)),
-            _ => Problem::internal(error),
-        })?;
-        if entry.path_is_symlink() && !entry.path().canonicalize()?.starts_with(root) {
-            return Err(leads_out(&name(entry.path())));
+/// All but the folders, relative to `folder` and sorted. A link is listed, not followed.
+///
+/// A part that cannot be read is an error: callers decide by this list what may be deleted.
+pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
+        let entry = entry.map_err(io::Error::from)?;
+        if !entry.file_type().is_dir() {
+            files.push(relative_to(folder, entry.path()).to_owned());
         }
-        let (target, metadata) = (
-            to.join(entry.path().strip_prefix(from).map_err(Problem::internal)?),
-            entry.path().metadata()?,
-        );
+    }
+    Ok(files)
+}
+
+/// Copies files with their run bits, within the limits for a package or skill.
+/// A symlink is copied as what it leads to, which must lie within `root`.
+pub fn copy_tree(from: &Path, to: &Path, root: &Path) -> Result<()> {
+    let link_leads_out = |link: &Path| leads_out(&path_text(relative_to(from, link)));
+    let mut budget = Budget::default();
+    let walk = WalkDir::new(from).follow_links(true);
+    for entry in walk.into_iter().filter_entry(is_content) {
+        let entry = entry.map_err(|error| match error.path() {
+            Some(path) if path.is_symlink() => link_leads_out(path),
+            _ => Problem::from(io::Error::from(error)),
+        })?;
+        let path = entry.path();
+        if entry.path_is_symlink() && !fs::canonicalize(path)?.starts_with(root) {
+            return Err(link_leads_out(path));
+        }
+        let target = to.join(relative_to(from, path));
+        let metadata = fs::metadata(path)?;
         if metadata.is_dir() {
-            fs::create_dir_all(target)?;
+            fs::create_dir_all(&target)?;
         } else if metadata.is_file() {
-            budget.spend(metadata.len())?;
-            fs::copy(entry.path(), &target)?;
-            fs::set_permissions(
-                target,
-                Permissions::from_mode(if metadata.permissions().mode() & 0o111 == 0 {
-                    0o644
-                } else {
-                    0o755
-                }),
-            )?;
+            budget.add_file(metadata.len())?;
+            fs::copy(path, &target)?;
+            let mode = plain_mode(metadata.permissions().mode());
+            fs::set_permissions(&target, Permissions::from_mode(mode))?;
         }
     }
     Ok(())
 }
 
-/// A folder's next content, prepared beside it so that swapping it in is only a matter of renaming.
-pub struct Replacement {
-    target: PathBuf,
-    scratch: TempDir,
+/// Of a stranger's permissions, only whether the file can be run is taken over.
+pub fn plain_mode(mode: u32) -> u32 {
+    if mode & 0o111 == 0 { 0o644 } else { 0o755 }
 }
 
-impl Replacement {
-    pub fn prepare(target: &Path, content: &Path) -> Result<Self> {
-        let parent = target.parent().unwrap_or(target);
-        let scratch = fs::create_dir_all(parent)
-            .and_then(|()| {
-                tempfile::Builder::new()
-                    .prefix(".goalpost-")
-                    .tempdir_in(parent)
-            })
-            .map_err(|error| {
-                Problem::conflict(
-                    "folder-unwritable",
-                    phrase!(
-                        "Cannot write to %{folder}: %{error}",
-                        folder = parent.display(),
-                        error
-                    ),
-                )
-                .hint(phrase!("Check the file's permissions."))
-            })?;
-        let replacement = Self {
-            target: target.to_owned(),
-            scratch,
-        };
-        copy_tree(content, &replacement.content(), content)?;
-        Ok(replacement)
-    }
+pub fn sha256_of(file: &Path) -> Result<String> {
+    let mut hasher = Sha256::new();
+    io::copy(&mut fs::File::open(file)?, &mut hasher)?;
+    Ok(hex::encode(hasher.finalize()))
+}
 
-    pub fn content(&self) -> PathBuf {
-        self.scratch.path().join("new")
-    }
+fn is_content(entry: &DirEntry) -> bool {
+    let name = entry.file_name();
+    entry.depth() == 0 || (name != ".git" && name != "__MACOSX")
+}
 
-    /// Swaps them all in, or none.
-    pub fn commit(replacements: &[Self]) -> Result<()> {
-        let mut done = Vec::new();
-        for replacement in replacements {
-            let (target, old) = (&replacement.target, replacement.scratch.path().join("old"));
-            let aside = target
-                .symlink_metadata()
-                .is_ok()
-                .then(|| (target.clone(), old));
-            for (from, to) in aside
-                .into_iter()
-                .chain([(replacement.content(), target.clone())])
-            {
-                if let Err(error) = fs::rename(&from, &to) {
-                    done.into_iter()
-                        .rev()
-                        .for_each(|(from, to)| drop(fs::rename(to, from)));
-                    return Err(error.into());
-                }
-                done.push((from, to));
-            }
+fn relative_to<'a>(folder: &Path, path: &'a Path) -> &'a Path {
+    path.strip_prefix(folder).unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use goalpost_testing::Folder;
+
+    use super::*;
+
+    #[test]
+    fn a_search_finds_the_shallowest_first_and_skips_dependencies() {
+        let root = Folder::temporary();
+        for folder in ["a/deep", "b", "node_modules/c", ".git", "d/too/deep"] {
+            root.write(format!("{folder}/mark"), "");
         }
-        Ok(())
+        assert_eq!(
+            folders_holding(root.path(), "mark", 2),
+            [root.at("b"), root.at("a/deep")]
+        );
+    }
+
+    #[test]
+    fn a_copy_has_run_bits_and_linked_files_but_no_git_folder() {
+        let root = Folder::temporary();
+        root.write("shared.md", "shared").write("tea/.git/HEAD", "");
+        root.script("tea/run", "true");
+        root.symlink("tea/link.md", "../shared.md");
+        let copy = root.at("copy");
+
+        copy_tree(&root.at("tea"), &copy, root.path()).unwrap();
+
+        assert_eq!(
+            files_in(&copy).unwrap(),
+            ["link.md", "run"].map(PathBuf::from)
+        );
+        let mode = |name: &str| {
+            copy.join(name)
+                .symlink_metadata()
+                .unwrap()
+                .permissions()
+                .mode()
+        };
+        assert_eq!(mode("link.md"), 0o100_644);
+        assert_eq!(mode("run"), 0o100_755);
+    }
+
+    #[test]
+    fn a_link_that_leads_out_or_nowhere_is_refused() {
+        for target in ["../secret", "missing"] {
+            let root = Folder::temporary();
+            root.write("secret", "key");
+            let tea = root.folder("tea");
+            tea.symlink("link", target);
+
+            let problem = copy_tree(tea.path(), &root.at("copy"), tea.path()).unwrap_err();
+
+            assert_eq!(problem.to_string(), "link leads out of the package.");
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Presets, their requirements, prompts, and adding packages.
 
 use axum::{extract::Path, http::StatusCode};
-use goalpost_engine::Probing;
+use goalpost_library::gate::{self, Probing, Question};
 use goalpost_model::{
     preset::{
         CatalogAddress, CatalogEntry, PackageSource, Preset, PresetDetails, PresetSummary,
@@ -9,6 +9,7 @@ use goalpost_model::{
     },
     prompt::Rendered,
     requirement::Gate,
+    skill::OwnFiles,
     submission::Submission,
 };
 use serde::Deserialize;
@@ -21,12 +22,14 @@ pub fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::new()
         .routes(routes!(list_presets))
         .routes(routes!(show_preset, remove_preset))
+        .routes(routes!(preview_preset_removal))
         .routes(routes!(show_preset_details))
         .routes(routes!(switch_preset))
         .routes(routes!(read_requirements, probe_requirements))
         .routes(routes!(render_prompt))
         .routes(routes!(inspect_package))
         .routes(routes!(upload_package))
+        .routes(routes!(preview_package_install))
         .routes(routes!(install_package))
         .routes(routes!(browse_catalog))
 }
@@ -50,7 +53,7 @@ struct Leniency {
 #[utoipa::path(get, path = "/api/presets", responses((status = 200, body = Vec<PresetSummary>)))]
 async fn list_presets(context: Context) -> Answer<Vec<PresetSummary>> {
     context
-        .ask(|engine, locale| Ok(engine.presets(locale)))
+        .ask(|engine, locale| Ok(engine.library.presets.list(locale)))
         .await
 }
 
@@ -58,21 +61,31 @@ async fn list_presets(context: Context) -> Answer<Vec<PresetSummary>> {
 #[utoipa::path(get, path = "/api/presets/{id}", responses((status = 200, body = Preset)))]
 async fn show_preset(context: Context, Path(id): Path<String>) -> Answer<Preset> {
     context
-        .ask(move |engine, locale| engine.preset(&id, locale))
+        .ask(move |engine, locale| engine.library.presets.preset(&id, locale))
         .await
 }
 
 /// Removes an installed preset.
 #[utoipa::path(delete, path = "/api/presets/{id}", responses((status = 204)))]
 async fn remove_preset(context: Context, Path(id): Path<String>) -> Result<StatusCode, Refusal> {
-    context.order(move |engine| engine.remove_preset(&id)).await
+    context
+        .order(move |engine| engine.library.preset_installer.remove(&id))
+        .await
+}
+
+/// The user's own files that removing a preset would delete, and where their copies would be kept.
+#[utoipa::path(get, path = "/api/presets/{id}/removal", responses((status = 200, body = OwnFiles)))]
+async fn preview_preset_removal(context: Context, Path(id): Path<String>) -> Answer<OwnFiles> {
+    context
+        .ask(move |engine, _| engine.library.preset_installer.preview_removal(&id))
+        .await
 }
 
 /// A preset with its store page and routing table.
 #[utoipa::path(get, path = "/api/presets/{id}/details", responses((status = 200, body = PresetDetails)))]
 async fn show_preset_details(context: Context, Path(id): Path<String>) -> Answer<PresetDetails> {
     context
-        .ask(move |engine, locale| engine.preset_details(&id, locale))
+        .ask(move |engine, locale| engine.library.presets.details(&id, locale))
         .await
 }
 
@@ -84,7 +97,10 @@ async fn switch_preset(
     Body(switch): Body<PresetSwitch>,
 ) -> Answer<PresetSummary> {
     context
-        .ask(move |engine, locale| engine.switch_preset(&id, switch.enabled, locale))
+        .ask(move |engine, locale| {
+            let presets = &engine.library.presets;
+            presets.set_enabled(&id, switch.enabled, locale)
+        })
         .await
 }
 
@@ -116,13 +132,13 @@ async fn check_gate(
 ) -> Answer<Gate> {
     context
         .ask(move |engine, locale| {
-            engine.check_gate(
-                &id,
-                subject.agent.as_deref(),
-                subject.project.as_deref(),
+            let package = engine.library.presets.package(&id)?;
+            let question = Question {
+                agent: subject.agent.as_deref(),
+                project: subject.project.as_deref(),
                 probing,
-                locale,
-            )
+            };
+            gate::report(&package, &engine.settings.roster()?, &question, locale)
         })
         .await
 }
@@ -146,7 +162,7 @@ async fn inspect_package(
     Body(source): Body<PackageSource>,
 ) -> Answer<StagedPresets> {
     context
-        .ask(move |engine, locale| engine.inspect_package(&source, locale))
+        .ask(move |engine, locale| engine.library.preset_installer.inspect(&source, locale))
         .await
 }
 
@@ -154,7 +170,18 @@ async fn inspect_package(
 #[utoipa::path(post, path = "/api/packages/upload", request_body(content = Vec<u8>, content_type = "application/zip"), responses((status = 200, body = StagedPresets)))]
 async fn upload_package(context: Context, Bytes(zip): Bytes) -> Answer<StagedPresets> {
     context
-        .ask(move |engine, locale| engine.inspect_upload(&zip, locale))
+        .ask(move |engine, locale| engine.library.preset_installer.inspect_upload(&zip, locale))
+        .await
+}
+
+/// The user's own files that installing would overwrite, and where their copies would be kept.
+#[utoipa::path(post, path = "/api/packages/preview", request_body = Ticket, responses((status = 200, body = OwnFiles)))]
+async fn preview_package_install(
+    context: Context,
+    Body(Ticket { ticket }): Body<Ticket>,
+) -> Answer<OwnFiles> {
+    context
+        .ask(move |engine, _| engine.library.preset_installer.preview_install(&ticket))
         .await
 }
 
@@ -165,7 +192,7 @@ async fn install_package(
     Body(Ticket { ticket }): Body<Ticket>,
 ) -> Answer<Vec<PresetSummary>> {
     context
-        .ask(move |engine, locale| engine.install_packages(&ticket, locale))
+        .ask(move |engine, locale| engine.library.preset_installer.install(&ticket, locale))
         .await
 }
 
@@ -176,6 +203,6 @@ async fn browse_catalog(
     Body(CatalogAddress { url }): Body<CatalogAddress>,
 ) -> Answer<Vec<CatalogEntry>> {
     context
-        .ask(move |engine, locale| engine.browse_catalog(&url, locale))
+        .ask(move |engine, locale| engine.library.preset_installer.browse_catalog(&url, locale))
         .await
 }

@@ -1,9 +1,10 @@
 //! Skills.
 
 use axum::{extract::Path, http::StatusCode};
+use goalpost_library::skills;
 use goalpost_model::{
     preset::Ticket,
-    skill::{Skill, SkillInstall, SkillRequest, SkillSource, SkillUpdate, StagedSkills},
+    skill::{OwnFiles, Skill, SkillInstall, SkillRequest, SkillSource, SkillUpdate, StagedSkills},
 };
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -15,6 +16,7 @@ pub fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::new()
         .routes(routes!(list_skills, install_skills))
         .routes(routes!(remove_skill))
+        .routes(routes!(preview_removal))
         .routes(routes!(preview_update, update_skill))
         .routes(routes!(list_sources, inspect_source))
 }
@@ -40,18 +42,42 @@ struct Wanted {
 #[utoipa::path(get, path = "/api/skills", params(InProject), responses((status = 200, body = Vec<Skill>)))]
 async fn list_skills(context: Context, Params(place): Params<InProject>) -> Answer<Vec<Skill>> {
     context
-        .ask(move |engine, _| engine.skills(place.project.as_deref()))
+        .ask(move |engine, _| {
+            let roster = engine.settings.roster()?;
+            skills::list(&roster, &engine.library.presets, place.project.as_deref())
+        })
         .await
 }
 
 /// Installs skills that were looked at, all or none, and lists the folders written.
+///
+/// Without `replace`, the user's own files are a conflict, whose `fields` name them all.
 #[utoipa::path(post, path = "/api/skills", request_body = SkillInstall, responses((status = 200, body = Vec<String>)))]
 async fn install_skills(
     context: Context,
     Body(request): Body<SkillInstall>,
 ) -> Answer<Vec<String>> {
     context
-        .ask(move |engine, _| engine.install_skills(&request))
+        .ask(move |engine, _| {
+            let roster = engine.settings.roster()?;
+            engine.library.skill_installer.install(&roster, &request)
+        })
+        .await
+}
+
+/// The edited files that removing a skill would delete, and where their copies would be kept.
+#[utoipa::path(get, path = "/api/skills/{name}/removal", params(InProject), responses((status = 200, body = OwnFiles)))]
+async fn preview_removal(
+    context: Context,
+    Path(name): Path<String>,
+    Params(place): Params<InProject>,
+) -> Answer<OwnFiles> {
+    context
+        .ask(move |engine, _| {
+            let roster = engine.settings.roster()?;
+            let installer = &engine.library.skill_installer;
+            installer.preview_removal(&roster, &name, place.project.as_deref())
+        })
         .await
 }
 
@@ -63,7 +89,11 @@ async fn remove_skill(
     Params(place): Params<InProject>,
 ) -> Answer<Vec<String>> {
     context
-        .ask(move |engine, _| engine.remove_skill(&name, place.project.as_deref()))
+        .ask(move |engine, _| {
+            let roster = engine.settings.roster()?;
+            let installer = &engine.library.skill_installer;
+            installer.remove(&roster, &name, place.project.as_deref())
+        })
         .await
 }
 
@@ -75,7 +105,11 @@ async fn preview_update(
     Params(place): Params<InProject>,
 ) -> Answer<SkillUpdate> {
     context
-        .ask(move |engine, _| engine.preview_skill_update(&name, place.project.as_deref()))
+        .ask(move |engine, _| {
+            let roster = engine.settings.roster()?;
+            let installer = &engine.library.skill_installer;
+            installer.preview_update(&roster, &name, place.project.as_deref())
+        })
         .await
 }
 
@@ -88,7 +122,11 @@ async fn update_skill(
     Body(staged): Body<Ticket>,
 ) -> Result<StatusCode, Refusal> {
     context
-        .order(move |engine| engine.update_skill(&name, place.project.as_deref(), &staged.ticket))
+        .order(move |engine| {
+            let roster = engine.settings.roster()?;
+            let installer = &engine.library.skill_installer;
+            installer.update(&roster, &name, place.project.as_deref(), &staged.ticket)
+        })
         .await
 }
 
@@ -98,17 +136,13 @@ async fn list_sources(
     context: Context,
     Params(wanted): Params<Wanted>,
 ) -> Answer<Vec<SkillSource>> {
-    let names: Vec<String> = wanted
-        .skills
-        .split(',')
-        .filter(|name| !name.is_empty())
-        .map(str::to_owned)
-        .collect();
     context
         .ask(move |engine, _| {
+            let presets = &engine.library.presets;
+            let preset = wanted.preset.as_deref();
+            let names = wanted.skills.split(',').filter(|name| !name.is_empty());
             Ok(names
-                .iter()
-                .map(|name| engine.skill_source(name, wanted.preset.as_deref()))
+                .map(|name| skills::source_of(presets, name, preset))
                 .collect())
         })
         .await
@@ -121,6 +155,6 @@ async fn inspect_source(
     Body(request): Body<SkillRequest>,
 ) -> Answer<StagedSkills> {
     context
-        .ask(move |engine, _| engine.inspect_skills(&request))
+        .ask(move |engine, _| engine.library.skill_installer.inspect(&request))
         .await
 }

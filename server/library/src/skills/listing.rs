@@ -1,0 +1,81 @@
+//! Every skill that some agent finds or some preset needs.
+
+use std::collections::BTreeMap;
+
+use goalpost_agents::Roster;
+use goalpost_model::{
+    requirement::{Requirement, SKILL},
+    skill::{Skill, SkillSource},
+};
+use goalpost_support::{Result, text::path_text};
+
+use super::{discovery::skills_of, receipt::Receipt};
+use crate::{
+    package::{Package, known_source},
+    presets::Presets,
+};
+
+pub fn list(roster: &Roster, presets: &Presets, project: Option<&str>) -> Result<Vec<Skill>> {
+    let environment = roster.environment();
+    let project = environment.optional_folder(project)?;
+    let mut skills = BTreeMap::new();
+    for agent in roster.all()? {
+        for found in skills_of(&agent, environment, project.as_deref()) {
+            let skill = entry(&mut skills, &found.file.name);
+            if skill.folders.is_empty() {
+                skill.description = found.file.description;
+            }
+            add_once(&mut skill.agents, agent.name.clone());
+            add_once(&mut skill.folders, path_text(&found.folder));
+            if let Some(receipt) = Receipt::read(&found.folder) {
+                skill.source = Some(receipt.source);
+                skill.commit = receipt.commit;
+            }
+        }
+    }
+    for package in presets.packages() {
+        if !package.is_enabled() {
+            continue;
+        }
+        for requirement in needed_skills(&package) {
+            let skill = entry(&mut skills, &requirement.name);
+            add_once(&mut skill.needed_by, package.id.clone());
+        }
+    }
+    Ok(skills.into_values().collect())
+}
+
+/// Where a skill comes from: by the word of `preset`, of any other package, or of the built-in table.
+pub fn source_of(presets: &Presets, name: &str, preset: Option<&str>) -> SkillSource {
+    let mut packages = presets.packages();
+    packages.sort_by_key(|package| Some(package.id.as_str()) != preset);
+    let declared = packages
+        .iter()
+        .flat_map(|package| needed_skills(package))
+        .filter(|requirement| requirement.name == name)
+        .find_map(|requirement| requirement.source.as_deref());
+    SkillSource {
+        name: name.to_owned(),
+        source: declared.or(known_source(name)).map(str::to_owned),
+    }
+}
+
+fn needed_skills(package: &Package) -> impl Iterator<Item = &Requirement> {
+    package
+        .requirements
+        .iter()
+        .filter(|requirement| requirement.kind == SKILL)
+}
+
+fn entry<'a>(skills: &'a mut BTreeMap<String, Skill>, name: &str) -> &'a mut Skill {
+    skills.entry(name.to_owned()).or_insert_with(|| Skill {
+        name: name.to_owned(),
+        ..Skill::default()
+    })
+}
+
+fn add_once(list: &mut Vec<String>, item: String) {
+    if !list.contains(&item) {
+        list.push(item);
+    }
+}
