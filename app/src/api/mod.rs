@@ -16,7 +16,7 @@ use goalpost_model::{
     requirement::Gate,
     run::{Diff, FollowUp, Run, RunPage, RunRequest},
     share::segment,
-    skill::{Skill, SkillInstall, SkillRequest, SkillSource, SkillUpdate, StagedSkills},
+    skill::{OwnFiles, Skill, SkillInstall, SkillRequest, SkillSource, SkillUpdate, StagedSkills},
     submission::Submission,
 };
 use serde::de::IgnoredAny;
@@ -178,6 +178,10 @@ pub fn update_skill(name: &str, project: &str, ticket: String) -> Call<Done> {
     Call::new("PUT", &format!("/api/skills/{}/update", segment(name)))
         .query(&[("project", project)])
         .json(&Ticket { ticket })
+}
+
+pub fn preview_skill_removal(name: &str, project: &str) -> Call<OwnFiles> {
+    Call::get(&format!("/api/skills/{}/removal", segment(name))).query(&[("project", project)])
 }
 
 pub fn remove_skill(name: &str, project: &str) -> Call<Done> {

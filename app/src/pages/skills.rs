@@ -4,11 +4,12 @@ use goalpost_model::{
     agent::Agent,
     folder::FolderKind,
     share::{self, segment},
-    skill::{Skill, SkillUpdate, short_commit},
+    skill::{OwnFiles, Skill, SkillUpdate, short_commit},
 };
 use icondata_lu as lu;
 use leptos::prelude::*;
 
+use super::install::own_files;
 use crate::{
     api::{self, Task},
     widgets::{self, Button, Tone, all, badge},
@@ -96,6 +97,58 @@ fn line(skill: &Skill, agents: &[Agent], project: RwSignal<String>) -> AnyView {
         };
         badge(tone, Some(symbol), text)
     };
+    let install = install_link(skill, agents);
+    let edited = RwSignal::new(None::<OwnFiles>);
+    let remove = move || {
+        let removal = api::remove_skill(&name.read_value(), &project.read_untracked());
+        task.run(removal, move |_| edited.set(None));
+    };
+    let manage = skill.source.as_ref().map(|_| {
+        let look = move || {
+            task.run(
+                api::preview_skill_update(&name.read_value(), &project.read_untracked()),
+                move |found| {
+                    update.set(Some(found));
+                },
+            );
+        };
+        let remove_unless_edited = move || {
+            let preview = api::preview_skill_removal(&name.read_value(), &project.read_untracked());
+            task.run(preview, move |files| {
+                if files.paths.is_empty() {
+                    remove();
+                } else {
+                    edited.set(Some(files));
+                }
+            });
+        };
+        all([
+            Button::new(lu::LuRefreshCw, t!("Check for updates"))
+                .quiet()
+                .busy_with(task)
+                .on_click(look),
+            Button::new(lu::LuTrash2, t!("Remove"))
+                .quiet()
+                .asking(t!("Really remove?"))
+                .on_click(remove_unless_edited),
+        ])
+    });
+    let details = view! {
+        {(!skill.description.is_empty()).then(|| view! { <p class="description">{skill.description.clone()}</p> })}
+        <div class="chips">{if skill.folders.is_empty() { badge(Tone::Neutral, Some(lu::LuMinus), t!("Not installed")) } else { all(agents.iter().map(state)) }}</div>
+        {facts(skill)}
+        {task.error_view()}
+        {confirm_removal(edited, remove)}
+        {widgets::dynamic(move || update.get().map(|found| changes(found, move |call| task.run(call, move |_| update.set(None)), project)).into_any())}
+    };
+    widgets::row(
+        view! { <strong>{skill.name.clone()}</strong> }.into_any(),
+        details.into_any(),
+        all(install.into_iter().chain(manage)),
+    )
+}
+
+fn facts(skill: &Skill) -> AnyView {
     let preset = |id: &String| {
         view! { <a href=format!("/presets/{}", segment(id))>{id.clone()}</a> }.into_any()
     };
@@ -118,60 +171,48 @@ fn line(skill: &Skill, agents: &[Agent], project: RwSignal<String>) -> AnyView {
                 .then(|| all(skill.folders.iter().map(|folder| widgets::code(folder)))),
         ),
     ];
-    let lacking = agents
-        .iter()
-        .find(|agent| !skill.agents.contains(&agent.name));
-    let install = (lacking.is_some() || skill.folders.is_empty()).then(|| {
-        let pairs = [
-            ("skill", skill.name.as_str()),
-            ("source", skill.source.as_deref().unwrap_or_default()),
-            ("return", "/skills"),
-        ];
-        widgets::link_button(
-            "button",
-            lu::LuDownload,
-            t!("Install"),
-            share::filled_address("/skills/install", &pairs),
-        )
-    });
-    let manage = skill.source.as_ref().map(|_| {
-        let look = move || {
-            task.run(
-                api::preview_skill_update(&name.read_value(), &project.read_untracked()),
-                move |found| {
-                    update.set(Some(found));
-                },
-            );
-        };
-        let remove = move || {
-            task.run(
-                api::remove_skill(&name.read_value(), &project.read_untracked()),
-                drop,
-            )
-        };
-        all([
-            Button::new(lu::LuRefreshCw, t!("Check for updates"))
-                .quiet()
-                .busy_with(task)
-                .on_click(look),
-            Button::new(lu::LuTrash2, t!("Remove"))
-                .quiet()
-                .asking(t!("Really remove?"))
-                .on_click(remove),
-        ])
-    });
-    let details = view! {
-        {(!skill.description.is_empty()).then(|| view! { <p class="description">{skill.description.clone()}</p> })}
-        <div class="chips">{if skill.folders.is_empty() { badge(Tone::Neutral, Some(lu::LuMinus), t!("Not installed")) } else { all(agents.iter().map(state)) }}</div>
-        {widgets::facts(facts.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())}
-        {task.error_view()}
-        {widgets::dynamic(move || update.get().map(|found| changes(found, move |call| task.run(call, move |_| update.set(None)), project)).into_any())}
-    };
-    widgets::row(
-        view! { <strong>{skill.name.clone()}</strong> }.into_any(),
-        details.into_any(),
-        all(install.into_iter().chain(manage)),
+    widgets::facts(
+        facts
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .collect(),
     )
+}
+
+/// Installs only for the agents that lack the skill, so that the others' copies are left alone.
+fn install_link(skill: &Skill, agents: &[Agent]) -> Option<AnyView> {
+    let mut pairs = Vec::new();
+    for agent in agents {
+        if !skill.agents.contains(&agent.name) {
+            pairs.push(("agent", agent.name.as_str()));
+        }
+    }
+    if pairs.is_empty() && !skill.folders.is_empty() {
+        return None;
+    }
+    pairs.push(("skill", skill.name.as_str()));
+    pairs.push(("source", skill.source.as_deref().unwrap_or_default()));
+    pairs.push(("return", "/skills"));
+    let address = share::filled_address("/skills/install", &pairs);
+    Some(widgets::link_button(
+        "button",
+        lu::LuDownload,
+        t!("Install"),
+        address,
+    ))
+}
+
+fn confirm_removal(
+    edited: RwSignal<Option<OwnFiles>>,
+    remove: impl Fn() + Copy + Send + Sync + 'static,
+) -> AnyView {
+    widgets::dynamic(move || {
+        let Some(files) = edited.get() else {
+            return ().into_any();
+        };
+        let button = Button::new(lu::LuTrash2, t!("Remove, and keep the copies")).on_click(remove);
+        all([own_files::warning(&files), button])
+    })
 }
 
 fn changes(
@@ -184,6 +225,7 @@ fn changes(
         name,
         to_commit,
         changes,
+        own_files,
         ..
     } = update;
     if changes.is_empty() {
@@ -200,7 +242,7 @@ fn changes(
                 &name,
                 &project.read_untracked(),
                 ticket.clone(),
-            ))
+            ));
         });
-    view! { <div class="diff">{all(changes.into_iter().map(|file| widgets::file_diff(file.path.clone(), file, true)))}</div><div class="actions">{button}</div> }.into_any()
+    view! { {own_files::warning(&own_files)}<div class="diff">{all(changes.into_iter().map(|file| widgets::file_diff(file.path.clone(), file, true)))}</div><div class="actions">{button}</div> }.into_any()
 }

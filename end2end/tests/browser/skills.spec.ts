@@ -1,8 +1,20 @@
 // The install page and the Skills page.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Locator } from '@playwright/test';
 import { access, button, expect, field, link, publish, row, section, skillFile, test } from '../../harness/index.ts';
 
 const GATHER = { 'skills/gather/SKILL.md': skillFile('gather', 'Count the **herons**.') };
 const INSTALLED = '.agents/skills/gather/SKILL.md';
+
+/** Takes the folder of the user's copies from a message. The result reads every file that is in it by then. */
+async function keptCopies(message: Locator): Promise<() => string[]> {
+  const [folder] = /\/\S+\/kept\b/.exec(await message.innerText()) ?? [''];
+  return () =>
+    readdirSync(folder, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'));
+}
 
 test('a missing skill is installed from its link, and the form is as it was left', async ({
   world,
@@ -138,4 +150,67 @@ test('an update shows what changed first, and only installed skills can be remov
   await button(gather, 'Really remove?').click();
   await expect(gather).toHaveCount(0);
   expect(world.home.has('.agents/skills/gather')).toBe(false);
+});
+
+test('"Replace it" names every conflict first, and keeps the copies', async ({
+  world,
+  ui,
+  page,
+  expectedInConsole,
+}) => {
+  expectedInConsole.push(/status of 409/);
+  publish(world, 'birds/skills', { ...GATHER, 'skills/report/SKILL.md': skillFile('report') });
+  world.plainAgent('met');
+  const own = {
+    '.agents/skills/gather/SKILL.md': skillFile('gather', 'My own way.'),
+    '.agents/skills/gather/notes.md': 'My notes.',
+    '.agents/skills/report/SKILL.md': skillFile('report', 'My own report.'),
+  };
+  world.home.write(own);
+
+  await ui.open('/skills/install?source=birds/skills');
+  await button(page, 'Install').click();
+  for (const path of Object.keys(own)) await expect(page.getByLabel('Where to install')).toContainText(path);
+  const kept = await keptCopies(page.getByRole('alert'));
+  await button(page, 'Replace it').click();
+
+  await expect(row(page, 'gather')).toContainText('birds/skills');
+  expect(world.home.read(INSTALLED)).toContain('herons');
+  expect(kept().sort()).toEqual(Object.values(own).sort());
+});
+
+test("an update and a removal name the user's files first, and keep the copies", async ({
+  world,
+  goalpost,
+  ui,
+  page,
+}) => {
+  const source = publish(world, 'birds/skills', GATHER);
+  world.plainAgent('met');
+  await goalpost.exec('skill', 'add', 'birds/skills', '--yes');
+  const skill = world.home.folder('.agents/skills/gather', { 'notes.md': 'My notes.' });
+  source.write({ 'skills/gather/notes.md': 'Their notes.' }).commit();
+  const gather = row(page, 'gather');
+  const warning = gather.getByText('These files are yours');
+
+  await ui.open('/skills');
+  await button(gather, 'Check for updates').click();
+  await expect(gather).toContainText('.agents/skills/gather/notes.md');
+  const kept = await keptCopies(warning);
+  await gather.getByRole('button', { name: 'Update to' }).click();
+  await expect(
+    gather.getByRole('definition').filter({ hasText: source.git('rev-parse', '--short', 'HEAD') }),
+  ).toBeVisible();
+  expect(skill.read('notes.md')).toBe('Their notes.');
+  expect(kept()).toEqual(['My notes.']);
+
+  const edited = skillFile('gather', 'My own way.');
+  skill.write({ 'SKILL.md': edited });
+  await button(gather, 'Remove').click();
+  await button(gather, 'Really remove?').click();
+  await expect(gather).toContainText(INSTALLED);
+  expect(skill.has('SKILL.md')).toBe(true);
+  await button(gather, 'Remove, and keep the copies').click();
+  await expect(gather).toHaveCount(0);
+  expect(kept()).toContain(edited);
 });

@@ -1,5 +1,6 @@
 //! The install page: look at skills, choose the agents, install, and go back.
 
+pub mod own_files;
 mod source;
 
 use goalpost_model::{
@@ -114,10 +115,7 @@ fn by_source(known: Vec<SkillSource>, suggested: &str) -> Vec<Source> {
 }
 
 fn destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> AnyView {
-    let (agents, folders) = (
-        api::load(|| Some(api::agents())),
-        api::load(|| Some(api::folders())),
-    );
+    let agents = api::load(|| Some(api::agents()));
     let (picked, project, task) = (
         RwSignal::new(None::<Vec<String>>),
         RwSignal::new(String::new()),
@@ -144,7 +142,7 @@ fn destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> AnyView {
                     name.get_value(),
                     on,
                     true,
-                )))
+                )));
             };
             widgets::checkbox(
                 None,
@@ -154,7 +152,83 @@ fn destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> AnyView {
             )
         }))
     });
-    let places = widgets::dynamic(move || {
+    let places = places(wanted, project);
+
+    let (sources, navigate, is_asked) = (
+        StoredValue::new(sources),
+        use_navigate(),
+        RwSignal::new(None),
+    );
+    let go_back =
+        Callback::new(move |()| navigate(&wanted.read_value().back, NavigateOptions::default()));
+    let no_agent = widgets::text_of(move || {
+        if chosen().is_empty() {
+            t!("Choose the agents to install the skill for.")
+        } else {
+            String::new()
+        }
+    });
+    let last_sent = StoredValue::new(None::<SkillInstall>);
+    // A click waits for the fetches, so that one click is enough.
+    Effect::new(move || {
+        let Some(replace) = is_asked
+            .get()
+            .filter(|_| !sources.read_value().iter().any(|source| source.is_busy()))
+        else {
+            return;
+        };
+        is_asked.set(None);
+        let Some(mut request) = untrack(|| request_for(&sources.read_value())) else {
+            return;
+        };
+        request.agents = untrack(chosen);
+        request.project = Some(project.get_untracked());
+        // The refusal named the files of one choice of skills, agents and project, and no other.
+        let is_unchanged = last_sent.read_value().as_ref() == Some(&request);
+        last_sent.set_value(Some(request.clone()));
+        request.replace = replace && is_unchanged;
+        if !request.skills.is_empty() && !request.agents.is_empty() {
+            task.run(api::install_skills(&request), move |_| go_back.run(()));
+        }
+    });
+    let ask = move |replace| {
+        sources
+            .read_value()
+            .iter()
+            .for_each(|source| source.fetch_if_needed());
+        is_asked.set(Some(replace));
+    };
+    view! {
+        <aside class="task-side" aria-label=t!("Where to install")>
+            {widgets::field(None, t!("Agents"), false, None, no_agent, agent_boxes)}
+            {widgets::field(Some("install-for"), t!("Install for"), false, None, String::new().into(), places)}
+            <div class="start">
+                {task.error_view()}
+                {widgets::when(move || is_asked.get().is_some(), || widgets::callout(Tone::Neutral, &t!("Installing as soon as the source is fetched.")))}
+                {Button::new(lu::LuDownload, t!("Install")).primary().busy_with(task).on_click(move || ask(false))}
+                {offer_to_replace(task, move || ask(true))}
+            </div>
+        </aside>
+    }
+    .into_any()
+}
+
+/// After a refusal for what is in the way: all its files, and the button that replaces them.
+fn offer_to_replace(task: Task, replace: impl Fn() + Copy + Send + Sync + 'static) -> AnyView {
+    widgets::dynamic(move || match task.error.get() {
+        Some(error) if error.code == "skill-exists" => {
+            let paths: Vec<String> = error.fields.into_keys().collect();
+            let button = Button::new(lu::LuReplace, t!("Replace it")).on_click(replace);
+            all([own_files::list(&paths), button])
+        }
+        _ => ().into_any(),
+    })
+}
+
+/// The choice between the user's own skills and those of one project.
+fn places(wanted: StoredValue<Wanted>, project: RwSignal<String>) -> AnyView {
+    let folders = api::load(|| Some(api::folders()));
+    widgets::dynamic(move || {
         let own = Some(wanted.read_value().project.clone()).filter(|path| !path.is_empty());
         let known = folders.get().into_iter().flatten().filter(|folder| {
             folder.kind == FolderKind::Project && Some(&folder.path) != own.as_ref()
@@ -174,76 +248,16 @@ fn destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> AnyView {
             project.into(),
             move |path| project.set(path),
         )
-    });
+    })
+}
 
-    let (sources, navigate, is_asked) = (
-        StoredValue::new(sources),
-        use_navigate(),
-        RwSignal::new(None),
-    );
-    let go_back =
-        Callback::new(move |()| navigate(&wanted.read_value().back, NavigateOptions::default()));
-    let no_agent = widgets::text_of(move || {
-        if chosen().is_empty() {
-            t!("Choose the agents to install the skill for.")
-        } else {
-            String::new()
-        }
-    });
-    // A click waits for the fetches, so that one click is enough.
-    Effect::new(move || {
-        let Some(replace) = is_asked
-            .get()
-            .filter(|_| !sources.read_value().iter().any(|source| source.is_busy()))
-        else {
-            return;
-        };
-        is_asked.set(None);
-        let Some(picks) = untrack(|| {
-            sources
-                .read_value()
-                .iter()
-                .map(|source| source.picks())
-                .collect::<Option<Vec<_>>>()
-        }) else {
-            return;
-        };
-        let (tickets, skills): (Vec<_>, Vec<_>) = picks.into_iter().unzip();
-        let request = SkillInstall {
-            tickets,
-            skills: skills.concat(),
-            agents: untrack(chosen),
-            project: Some(project.get_untracked()),
-            replace,
-        };
-        if !request.skills.is_empty() && !request.agents.is_empty() {
-            task.run(api::install_skills(&request), move |_| go_back.run(()));
-        }
-    });
-    let ask = move |replace| {
-        sources
-            .read_value()
-            .iter()
-            .for_each(|source| source.fetch_if_needed());
-        is_asked.set(Some(replace));
-    };
-    let is_in_the_way = move || {
-        task.error
-            .read()
-            .as_ref()
-            .is_some_and(|error| error.code == "skill-exists")
-    };
-    view! {
-        <aside class="task-side" aria-label=t!("Where to install")>
-            {widgets::field(None, t!("Agents"), false, None, no_agent, agent_boxes)}
-            {widgets::field(Some("install-for"), t!("Install for"), false, None, String::new().into(), places)}
-            <div class="start">
-                {task.error_view()}
-                {widgets::when(move || is_asked.get().is_some(), || widgets::callout(Tone::Neutral, &t!("Installing as soon as the source is fetched.")))}
-                {Button::new(lu::LuDownload, t!("Install")).primary().busy_with(task).on_click(move || ask(false))}
-                {widgets::when(is_in_the_way, move || Button::new(lu::LuReplace, t!("Replace it")).on_click(move || ask(true)))}
-            </div>
-        </aside>
+/// The tickets and chosen skills of all sources. None until each is fetched.
+fn request_for(sources: &[Source]) -> Option<SkillInstall> {
+    let mut request = SkillInstall::default();
+    for source in sources {
+        let (ticket, skills) = source.picks()?;
+        request.tickets.push(ticket);
+        request.skills.extend(skills);
     }
-    .into_any()
+    Some(request)
 }

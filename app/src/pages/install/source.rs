@@ -51,7 +51,7 @@ impl Source {
         };
         self.fetching
             .run(api::inspect_skills(&request), move |staged| {
-                self.staged.set(Some(staged))
+                self.staged.set(Some(staged));
             });
     }
 
@@ -136,7 +136,7 @@ impl Source {
         } else {
             let set = move |on: bool| {
                 self.left_out.update(|names| {
-                    *names = widgets::toggled(names.clone(), name.get_value(), !on, true)
+                    *names = widgets::toggled(names.clone(), name.get_value(), !on, true);
                 });
             };
             widgets::checkbox(
