@@ -123,9 +123,9 @@ fn an_update_shows_what_changed_moves_the_pinned_commit_and_keeps_the_users_own_
     assert_contains(&skill.read("SKILL.md"), "herons");
 
     let updates: Value = cli::json(&world, &["skill", "update", "--yes"]);
-    assert_includes(
-        &updates,
-        &json!([
+    assert_eq!(
+        updates,
+        json!([
             { "name": "gather", "state": "updated" },
             { "name": "report", "state": "up to date" },
         ]),
