@@ -6,10 +6,12 @@ use std::{
 };
 
 use goalpost_model::{limits::PACKAGE_FILE_BYTES, phrase};
+use goalpost_support::text;
 use include_dir::Dir;
 
 use super::finding::{Code, Findings, Place};
-use crate::text;
+
+pub const MANIFEST: &str = "manifest.json";
 
 #[derive(Clone, Debug)]
 pub enum Files {
@@ -18,6 +20,13 @@ pub enum Files {
     Embedded(&'static Dir<'static>),
 }
 
+pub struct TextFile {
+    /// Relative to the package.
+    pub path: String,
+    pub text: String,
+}
+
+/// Holds no path: its report names the file as the package does.
 pub enum FileError {
     Missing,
     LeavesPackage,
@@ -36,7 +45,9 @@ pub fn resolve(from: &str, reference: &str) -> Result<String, FileError> {
     for part in reference.split(['/', '\\']) {
         match part {
             "" | "." => {}
-            ".." => drop(parts.pop().ok_or(FileError::LeavesPackage)?),
+            ".." => {
+                parts.pop().ok_or(FileError::LeavesPackage)?;
+            }
             name => parts.push(name),
         }
     }
@@ -75,61 +86,80 @@ impl Files {
     }
 
     pub fn read(&self, path: &str) -> Result<String, FileError> {
-        let bytes = if let Self::Embedded(folder) = self {
-            folder
-                .get_file(folder.path().join(path))
-                .ok_or(FileError::Missing)?
-                .contents()
-                .to_vec()
-        } else {
-            let real = self.locate(path)?;
-            let metadata = real.metadata().map_err(FileError::Io)?;
-            if !metadata.is_file() {
-                return Err(FileError::Missing);
-            } else if metadata.len() > PACKAGE_FILE_BYTES {
-                return Err(FileError::TooLarge);
+        let bytes = match self {
+            Self::Disk(_) => read_from_disk(&self.locate(path)?)?,
+            Self::Embedded(folder) => {
+                let file = folder.get_file(folder.path().join(path));
+                file.ok_or(FileError::Missing)?.contents().to_vec()
             }
-            fs::read(real).map_err(FileError::Io)?
         };
         text::decode(&bytes).ok_or(FileError::NotText)
     }
 
-    /// The names in a folder, sorted.
+    /// The names in a folder, sorted. Empty if it cannot be read.
     pub fn list(&self, path: &str) -> Vec<String> {
-        let mut names: Vec<String> = if let Self::Embedded(folder) = self {
-            let files = folder
-                .get_dir(folder.path().join(path))
-                .into_iter()
-                .flat_map(Dir::files);
-            files.map(|file| text::file_name(file.path())).collect()
-        } else {
-            let entries = self
-                .locate(path)
-                .ok()
-                .and_then(|folder| folder.read_dir().ok())
-                .into_iter()
-                .flatten();
-            entries
-                .flatten()
-                .map(|entry| text::file_name(&entry.path()))
-                .collect()
-        };
+        let mut names = Vec::new();
+        match self {
+            Self::Disk(_) => {
+                if let Ok(folder) = self.locate(path)
+                    && let Ok(entries) = folder.read_dir()
+                {
+                    for entry in entries.flatten() {
+                        names.push(text::file_name(&entry.path()));
+                    }
+                }
+            }
+            Self::Embedded(root) => {
+                if let Some(folder) = root.get_dir(root.path().join(path)) {
+                    for file in folder.files() {
+                        names.push(text::file_name(file.path()));
+                    }
+                }
+            }
+        }
         names.sort();
         names
     }
 
-    /// Reads the file that `reference` names in `from`, giving its path and text, or reports at `place` why not.
+    /// Reads the file that `reference` names in the file `from`, or reports at `place` why not.
     pub fn follow(
         &self,
         from: &str,
         reference: &str,
         place: impl FnOnce() -> Place,
         findings: &mut Findings,
-    ) -> Option<(String, String)> {
-        let read = resolve(from, reference).and_then(|path| Ok((path.clone(), self.read(&path)?)));
-        read.map_err(|error| error.report(reference, place, findings))
-            .ok()
+    ) -> Option<TextFile> {
+        match self.read_reference(from, reference) {
+            Ok(file) => Some(file),
+            Err(error) => {
+                error.report(reference, place, findings);
+                None
+            }
+        }
     }
+
+    fn read_reference(&self, from: &str, reference: &str) -> Result<TextFile, FileError> {
+        let path = resolve(from, reference)?;
+        let text = self.read(&path)?;
+        Ok(TextFile { path, text })
+    }
+
+    /// A place in a file whose text is no longer at hand.
+    pub fn place(&self, path: &str, line: usize, column: usize) -> Place {
+        let text = self.read(path).unwrap_or_default();
+        Place::at_line(path, &text, line, column)
+    }
+}
+
+fn read_from_disk(path: &Path) -> Result<Vec<u8>, FileError> {
+    let metadata = path.metadata().map_err(FileError::Io)?;
+    if !metadata.is_file() {
+        return Err(FileError::Missing);
+    }
+    if metadata.len() > PACKAGE_FILE_BYTES {
+        return Err(FileError::TooLarge);
+    }
+    fs::read(path).map_err(FileError::Io)
 }
 
 impl FileError {

@@ -7,12 +7,15 @@ use goalpost_model::{
 
 /// A diagnostic's stable code. `docs/format.md` explains each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Code(pub &'static str, pub Severity);
+pub struct Code {
+    pub name: &'static str,
+    pub severity: Severity,
+}
 
 macro_rules! codes {
     ($($name:ident = $severity:ident $code:literal,)*) => {
         impl Code {
-            $(pub const $name: Self = Self($code, Severity::$severity);)*
+            $(pub const $name: Self = Self { name: $code, severity: Severity::$severity };)*
             pub const ALL: &[Self] = &[$(Self::$name),*];
         }
     };
@@ -44,7 +47,10 @@ codes! {
     TEMPLATE_FAILS = Warning "template-render-fails",
 }
 
-/// A position in one of the package's files.
+/// How much of a line a diagnostic quotes.
+const MOST_QUOTED_CHARACTERS: usize = 400;
+
+/// A position in one of the package's files. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
     pub file: String,
@@ -55,34 +61,24 @@ pub struct Place {
 
 impl Place {
     pub fn start_of(file: &str) -> Self {
-        Self::at_offset(file, "", 0)
+        Self::at_line(file, "", 1, 1)
     }
 
     pub fn at_offset(file: &str, text: &str, offset: usize) -> Self {
         let before = &text[..text.floor_char_boundary(offset)];
-        let column = before
-            .rsplit('\n')
-            .next()
-            .unwrap_or_default()
-            .chars()
-            .count()
-            + 1;
-        Self::at_line(file, text, before.matches('\n').count() + 1, column)
+        let line = before.matches('\n').count() + 1;
+        let before_on_line = before.rsplit('\n').next().unwrap_or_default();
+        let column = before_on_line.chars().count() + 1;
+        Self::at_line(file, text, line, column)
     }
 
     pub fn at_line(file: &str, text: &str, line: usize, column: usize) -> Self {
-        let source_line = text
-            .lines()
-            .nth(line.saturating_sub(1))
-            .unwrap_or_default()
-            .chars()
-            .take(400)
-            .collect();
+        let whole_line = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
         Self {
             file: file.to_owned(),
             line,
             column,
-            source_line,
+            source_line: whole_line.chars().take(MOST_QUOTED_CHARACTERS).collect(),
         }
     }
 }
@@ -96,23 +92,16 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn localize(&self, locale: Locale) -> Diagnostic {
-        let Place {
-            file,
-            line,
-            column,
-            source_line,
-        } = self.place.clone();
-        let (message, hint) = (self.message.text(locale), self.hint.text(locale));
+    fn localize(&self, locale: Locale) -> Diagnostic {
         Diagnostic {
-            severity: self.code.1,
-            code: self.code.0.into(),
-            file,
-            line,
-            column,
-            message,
-            hint,
-            source_line,
+            severity: self.code.severity,
+            code: self.code.name.to_owned(),
+            file: self.place.file.clone(),
+            line: self.place.line,
+            column: self.place.column,
+            message: self.message.text(locale),
+            hint: self.hint.text(locale),
+            source_line: self.place.source_line.clone(),
         }
     }
 }
@@ -124,6 +113,7 @@ impl Findings {
     /// More of one kind than anybody reads. The cap bounds the work that a hostile package causes.
     pub const MOST_PER_CODE: usize = 100;
 
+    /// Finding a place means reading its file, so `place` is called only below the cap.
     pub fn add(
         &mut self,
         code: Code,
@@ -131,39 +121,37 @@ impl Findings {
         message: Phrase,
         hint: Phrase,
     ) {
-        if self.0.iter().filter(|finding| finding.code == code).count() < Self::MOST_PER_CODE {
-            let finding = Finding {
-                code,
-                place: place(),
-                message,
-                hint,
-            };
-            if !self.0.contains(&finding) {
-                self.0.push(finding);
-            }
+        let alike = self.0.iter().filter(|finding| finding.code == code);
+        if alike.count() >= Self::MOST_PER_CODE {
+            return;
+        }
+        let finding = Finding {
+            code,
+            place: place(),
+            message,
+            hint,
+        };
+        if !self.0.contains(&finding) {
+            self.0.push(finding);
         }
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &Finding> {
         self.0
             .iter()
-            .filter(|finding| finding.code.1 == Severity::Error)
+            .filter(|finding| finding.code.severity == Severity::Error)
     }
 
     /// Errors first, each kind in the order of the files.
     pub fn localize(&self, locale: Locale) -> Vec<Diagnostic> {
-        let mut diagnostics: Vec<_> = self
+        let mut diagnostics: Vec<Diagnostic> = self
             .0
             .iter()
             .map(|finding| finding.localize(locale))
             .collect();
-        diagnostics.sort_by_key(|d| {
-            (
-                d.severity == Severity::Warning,
-                d.file.clone(),
-                d.line,
-                d.column,
-            )
+        diagnostics.sort_by_key(|found| {
+            let is_warning = found.severity == Severity::Warning;
+            (is_warning, found.file.clone(), found.line, found.column)
         });
         diagnostics
     }

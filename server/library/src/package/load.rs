@@ -1,15 +1,34 @@
 //! Reads a package's files, in long or short form.
 
-use goalpost_model::phrase;
+use std::collections::BTreeMap;
+
+use goalpost_model::{phrase, requirement::Requirement};
+use goalpost_support::text;
+use serde_json::Value;
 
 use super::{
-    Files, MANIFEST, Package,
-    document::{Document, child},
+    definition::Definition,
+    document::Document,
+    files::{Files, MANIFEST},
     finding::{Code, Findings, Place},
-    requirements,
+    locale::Locales,
+    pointer, requirements, spec,
     templates::Templates,
 };
-use crate::text;
+
+/// All that could be read of a package.
+#[derive(Default)]
+pub struct Contents {
+    /// None where the manifest gives no usable one.
+    pub id: Option<String>,
+    pub manifest: spec::Manifest,
+    pub definition: Definition,
+    pub requirements: Vec<Requirement>,
+    pub templates: Templates,
+    pub documents: Documents,
+    /// Whether every file could be read. If not, a check across files would blame the wrong one.
+    pub is_complete: bool,
+}
 
 /// The parsed files, kept while loading so that a finding can point into them.
 #[derive(Default)]
@@ -19,172 +38,172 @@ pub struct Documents {
     pub commands: Document,
     pub task: Document,
     pub prompts: Document,
-    /// Whether every file could be read. If not, a check across files would blame the wrong one.
-    pub complete: bool,
 }
 
-impl Package {
-    pub fn load(files: Files) -> Self {
-        let mut package = Self::empty(files);
-        let mut findings = Findings::default();
-        package.read(&mut findings);
-        Self {
-            findings,
-            ..package
+/// One of the files that a manifest names.
+#[derive(Clone, Copy)]
+struct Part {
+    /// Where the manifest names it.
+    pointer: &'static str,
+    /// Where it is looked for when nothing names it: in the short form, then in the long one.
+    usual_paths: [&'static str; 2],
+}
+
+const PANEL: Part = Part {
+    pointer: "/ui/panel",
+    usual_paths: ["panel.json", "frontend/panel.json"],
+};
+const COMMANDS: Part = Part {
+    pointer: "/ui/commands",
+    usual_paths: ["commands.json", "frontend/commands.json"],
+};
+const TASK: Part = Part {
+    pointer: "/backend/taskPreset",
+    usual_paths: ["task-preset.json", "backend/task-preset.json"],
+};
+const PROMPTS: Part = Part {
+    pointer: "/backend/prompts",
+    usual_paths: ["prompts.json", "backend/prompts.json"],
+};
+
+/// None if the manifest cannot be read.
+pub fn read(files: &Files, findings: &mut Findings) -> Option<Contents> {
+    let mut documents = Documents {
+        manifest: open_at(files, MANIFEST, findings)?,
+        ..Documents::default()
+    };
+    let manifest: spec::Manifest = documents.manifest.read(findings);
+    let id = read_id(&manifest, &documents.manifest, findings);
+
+    let errors_before = findings.errors().count();
+    documents.panel = open_part(files, &documents.manifest, PANEL, findings);
+    let panel: spec::Panel = documents.panel.read(findings);
+    documents.commands = match data_source_pointer(&panel) {
+        Some(pointer) if manifest.ui.commands.is_none() => {
+            open_named(files, &documents.panel, &pointer, findings).unwrap_or_default()
+        }
+        _ => open_part(files, &documents.manifest, COMMANDS, findings),
+    };
+    let commands: spec::Commands = documents.commands.read(findings);
+    documents.task = open_part(files, &documents.manifest, TASK, findings);
+    let task: spec::TaskPreset = documents.task.read(findings);
+    documents.prompts = open_part(files, &documents.manifest, PROMPTS, findings);
+    let prompts: spec::Prompts = documents.prompts.read(findings);
+    let is_complete = findings.errors().count() == errors_before;
+
+    let bundles = read_bundles(files, &manifest, &documents.manifest, findings);
+    let locales = Locales::new(&manifest.localization, &prompts, bundles);
+    let of_task = requirements::read(&task.requirements, &documents.task, files, findings);
+    let of_prompts = requirements::read(&prompts.requirements, &documents.prompts, files, findings);
+    let templates = Templates::load(&prompts, &documents.prompts, files, findings);
+
+    Some(Contents {
+        id,
+        manifest,
+        definition: Definition {
+            panel,
+            commands,
+            task,
+            prompts,
+            locales,
+        },
+        requirements: [of_task, of_prompts].concat(),
+        templates,
+        documents,
+        is_complete,
+    })
+}
+
+fn read_id(
+    manifest: &spec::Manifest,
+    document: &Document,
+    findings: &mut Findings,
+) -> Option<String> {
+    if let Some(id) = &manifest.task_preset_id
+        && text::is_plain_name(id.trim())
+    {
+        return Some(id.trim().to_owned());
+    }
+    let place = || document.place("/taskPresetId");
+    let message = phrase!("taskPresetId is missing, or is not a plain name.");
+    let hint = phrase!("Use letters, digits and hyphens, as in “my-preset”.");
+    findings.add(Code::ID_INVALID, place, message, hint);
+    None
+}
+
+/// Where the panel's command picker names its `commands.json`, if it does.
+fn data_source_pointer(panel: &spec::Panel) -> Option<String> {
+    for (pointer, field) in panel.fields_by_pointer() {
+        if field.renderer.as_deref() == Some("command-picker") && field.data_source.is_some() {
+            return Some(format!("{pointer}/dataSource"));
         }
     }
+    None
+}
 
-    fn read(&mut self, findings: &mut Findings) -> Option<()> {
-        let (path, text) =
-            self.files
-                .follow(MANIFEST, MANIFEST, || Place::start_of(MANIFEST), findings)?;
-        let manifest = Document::parse(path, text, findings)?;
-        self.manifest = manifest.read(findings);
-        self.read_id(&manifest, findings);
-
-        let errors_before = findings.errors().count();
-        let panel = self.open(&manifest, "/ui/panel", "frontend/panel.json", findings);
-        self.panel = panel.read(findings);
-        let (owner, pointer) = match self.data_source_pointer() {
-            Some(pointer) if self.manifest.ui.commands.is_none() => (&panel, pointer),
-            _ => (&manifest, "/ui/commands".to_owned()),
-        };
-        let commands = self.open(owner, &pointer, "frontend/commands.json", findings);
-        self.commands = commands.read(findings);
-        let task = self.open(
-            &manifest,
-            "/backend/taskPreset",
-            "backend/task-preset.json",
-            findings,
-        );
-        self.task = task.read(findings);
-        let prompts = self.open(
-            &manifest,
-            "/backend/prompts",
-            "backend/prompts.json",
-            findings,
-        );
-        self.prompts = prompts.read(findings);
-        let complete = findings.errors().count() == errors_before;
-
-        self.read_bundles(&manifest, findings);
-        for (declared, document) in [
-            (&self.task.requirements, &task),
-            (&self.prompts.requirements, &prompts),
-        ] {
-            self.requirements.extend(requirements::read(
-                declared,
-                document,
-                &self.files,
-                findings,
-            ));
-        }
-        self.templates = Templates::load(&self.prompts, &prompts, &self.files, findings);
-        self.check(
-            &Documents {
-                manifest,
-                panel,
-                commands,
-                task,
-                prompts,
-                complete,
-            },
-            findings,
-        );
-        Some(())
+/// Opens the file that the manifest names, else the one at a usual path. Empty if there is none.
+fn open_part(files: &Files, manifest: &Document, part: Part, findings: &mut Findings) -> Document {
+    if manifest.text_at(part.pointer).is_some() {
+        return open_named(files, manifest, part.pointer, findings).unwrap_or_default();
     }
+    for path in part.usual_paths {
+        if files.exists(path) {
+            return open_at(files, path, findings).unwrap_or_default();
+        }
+    }
+    Document::default()
+}
 
-    fn read_id(&mut self, manifest: &Document, findings: &mut Findings) {
-        if let Some(id) = self
-            .manifest
-            .task_preset_id
-            .as_deref()
-            .map(str::trim)
-            .filter(|id| text::is_plain_name(id))
+/// Opens the file whose path stands in `owner` at `pointer`.
+fn open_named(
+    files: &Files,
+    owner: &Document,
+    pointer: &str,
+    findings: &mut Findings,
+) -> Option<Document> {
+    let path = owner.text_at(pointer)?;
+    let file = files.follow(&owner.path, path, || owner.place(pointer), findings)?;
+    Document::parse(file, findings)
+}
+
+fn open_at(files: &Files, path: &str, findings: &mut Findings) -> Option<Document> {
+    let file = files.follow(MANIFEST, path, || Place::start_of(path), findings)?;
+    Document::parse(file, findings)
+}
+
+/// The texts of each locale.
+fn read_bundles(
+    files: &Files,
+    manifest: &spec::Manifest,
+    document: &Document,
+    findings: &mut Findings,
+) -> BTreeMap<String, Value> {
+    let mut paths = manifest.localization.bundles.clone();
+    if paths.is_empty() {
+        paths = usual_bundle_paths(files);
+    }
+    let mut bundles = BTreeMap::new();
+    // The cap keeps one large file, named over and over, from filling the memory.
+    for (locale, path) in paths.into_iter().take(Findings::MOST_PER_CODE) {
+        let place = || document.place(&pointer::child("/localization/bundles", &locale));
+        if let Some(file) = files.follow(MANIFEST, &path, place, findings)
+            && let Some(bundle) = Document::parse(file, findings)
         {
-            (self.id, self.has_own_id) = (id.to_owned(), true);
-        } else {
-            let message = phrase!("taskPresetId is missing, or is not a plain name.");
-            let hint = phrase!("Use letters, digits and hyphens, as in “my-preset”.");
-            findings.add(
-                Code::ID_INVALID,
-                || manifest.place("/taskPresetId"),
-                message,
-                hint,
-            );
+            bundles.insert(locale, bundle.value);
         }
     }
+    bundles
+}
 
-    fn data_source_pointer(&self) -> Option<String> {
-        let names_commands = |field: &super::spec::Field| {
-            field.renderer.as_deref() == Some("command-picker") && field.data_source.is_some()
-        };
-        self.fields()
-            .find(|(_, field)| names_commands(field))
-            .map(|(pointer, _)| format!("{pointer}/dataSource"))
-    }
-
-    /// Opens the file that `owner` names at `pointer`, else the one under its usual name. Empty if there is none.
-    fn open(
-        &self,
-        owner: &Document,
-        pointer: &str,
-        usual: &str,
-        findings: &mut Findings,
-    ) -> Document {
-        let beside_manifest = usual.rsplit('/').next().unwrap_or(usual);
-        let file = match owner.value.pointer(pointer).and_then(|path| path.as_str()) {
-            Some(path) => self
-                .files
-                .follow(&owner.path, path, || owner.place(pointer), findings),
-            None => [beside_manifest, usual]
-                .into_iter()
-                .find(|path| self.files.exists(path))
-                .and_then(|path| {
-                    self.files
-                        .follow(MANIFEST, path, || Place::start_of(path), findings)
-                }),
-        };
-        file.and_then(|(path, text)| Document::parse(path, text, findings))
-            .unwrap_or_default()
-    }
-
-    fn read_bundles(&mut self, manifest: &Document, findings: &mut Findings) {
-        let mut paths = self.manifest.localization.bundles.clone();
-        if paths.is_empty() {
-            let names = self.files.list("locales");
-            let locales = names
-                .iter()
-                .filter_map(|name| name.strip_suffix(".json"))
-                .filter(|l| !l.starts_with('.'));
-            paths.extend(
-                locales.map(|locale| (locale.to_owned(), format!("locales/{locale}.json"))),
-            );
-        }
-        // The cap keeps one large file, named over and over, from filling the memory.
-        for (locale, path) in paths.into_iter().take(Findings::MOST_PER_CODE) {
-            let place = || manifest.place(&child("/localization/bundles", &locale));
-            let file = self.files.follow(MANIFEST, &path, place, findings);
-            if let Some(bundle) =
-                file.and_then(|(path, text)| Document::parse(path, text, findings))
-            {
-                self.bundles.insert(locale, bundle.value);
-            }
+/// Each `locales/LOCALE.json`, by its locale.
+fn usual_bundle_paths(files: &Files) -> BTreeMap<String, String> {
+    let mut paths = BTreeMap::new();
+    for name in files.list("locales") {
+        if let Some(locale) = name.strip_suffix(".json")
+            && !locale.starts_with('.')
+        {
+            paths.insert(locale.to_owned(), format!("locales/{name}"));
         }
     }
-
-    /// The panel's fields, each with its JSON pointer.
-    pub(super) fn fields(&self) -> impl Iterator<Item = (String, &super::spec::Field)> {
-        self.panel
-            .sections
-            .iter()
-            .enumerate()
-            .flat_map(|(s, section)| {
-                section
-                    .fields
-                    .iter()
-                    .enumerate()
-                    .map(move |(f, field)| (format!("/sections/{s}/fields/{f}"), field))
-            })
-    }
+    paths
 }

@@ -1,107 +1,189 @@
 //! Which of a package's languages answers a request.
 
-use goalpost_model::phrase::language_of;
+use std::collections::{BTreeMap, BTreeSet};
+
+use goalpost_model::{Locale, Phrase, phrase::language_of};
 use serde_json::Value;
 
-use super::{Package, spec::Text};
+use super::spec::{Localization, Names, Prompts, Text};
+
+/// The languages that a package speaks, and its texts in each.
+pub struct Locales {
+    default: String,
+    /// The locales to try for one that is not supported.
+    fallbacks: BTreeMap<String, Names>,
+    of_prompts: Vec<String>,
+    bundles: BTreeMap<String, Value>,
+}
+
+impl Default for Locales {
+    fn default() -> Self {
+        Self::new(
+            &Localization::default(),
+            &Prompts::default(),
+            BTreeMap::new(),
+        )
+    }
+}
+
+impl Locales {
+    pub fn new(
+        localization: &Localization,
+        prompts: &Prompts,
+        bundles: BTreeMap<String, Value>,
+    ) -> Self {
+        let default = prompts
+            .default_locale
+            .as_deref()
+            .or(localization.default_locale.as_deref())
+            .unwrap_or("en-US");
+        let mut of_prompts = declared_prompt_locales(localization, prompts);
+        if of_prompts.is_empty() {
+            of_prompts = implied_prompt_locales(default, prompts, &bundles);
+        }
+        Self {
+            default: default.to_owned(),
+            fallbacks: localization.fallback_locale_map.clone(),
+            of_prompts,
+            bundles,
+        }
+    }
+
+    /// The locales that prompts can be rendered in.
+    pub fn of_prompts(&self) -> &[String] {
+        &self.of_prompts
+    }
+
+    pub fn choose_for_prompt(&self, requested: &str) -> &str {
+        let supported: Vec<&str> = self.of_prompts.iter().map(String::as_str).collect();
+        self.choose(requested, &supported)
+    }
+
+    /// The requested locale, one that the manifest maps it to, one of its language, or the default.
+    pub fn choose<'a>(&'a self, requested: &str, supported: &[&'a str]) -> &'a str {
+        find_locale(requested, supported)
+            .or_else(|| self.find_fallback(requested, supported))
+            .or_else(|| find_language(requested, supported))
+            .or_else(|| find_locale(&self.default, supported))
+            .or(supported.first().copied())
+            .unwrap_or(self.default.as_str())
+    }
+
+    fn find_fallback<'a>(&self, requested: &str, supported: &[&'a str]) -> Option<&'a str> {
+        self.fallbacks
+            .iter()
+            .filter(|(locale, _)| same_locale(locale, requested))
+            .flat_map(|(_, fallbacks)| fallbacks.list())
+            .find_map(|fallback| find_locale(fallback, supported))
+    }
+
+    pub fn translator(&self, requested: &str) -> Translator<'_> {
+        Translator {
+            bundles: [self.bundle_for(requested), self.bundle_for(&self.default)],
+            interface_locale: Locale::negotiate(requested),
+        }
+    }
+
+    fn bundle_for(&self, requested: &str) -> Option<&Value> {
+        let available: Vec<&str> = self.bundles.keys().map(String::as_str).collect();
+        self.bundles.get(self.choose(requested, &available))
+    }
+
+    pub fn has_bundles(&self) -> bool {
+        !self.bundles.is_empty()
+    }
+
+    /// The locales whose bundle has no text for `key`.
+    pub fn lacking(&self, key: &str) -> Vec<&str> {
+        self.bundles
+            .iter()
+            .filter(|(_, bundle)| look_up(bundle, key).is_none())
+            .map(|(locale, _)| locale.as_str())
+            .collect()
+    }
+}
+
+/// Turns texts into one language.
+pub struct Translator<'a> {
+    /// The bundle of that language, then the default one, which stands in.
+    bundles: [Option<&'a Value>; 2],
+    interface_locale: Locale,
+}
+
+impl Translator<'_> {
+    /// One of the package's texts.
+    pub fn text(&self, text: Option<&Text>) -> Option<String> {
+        match text? {
+            Text::Plain(plain) => Some(plain.clone()),
+            Text::Key { key } => {
+                let mut bundles = self.bundles.iter().flatten();
+                let translated = bundles.find_map(|bundle| look_up(bundle, key))?;
+                Some(translated.to_owned())
+            }
+        }
+    }
+
+    /// Goalpost's own words.
+    pub fn phrase(&self, phrase: &Phrase) -> String {
+        phrase.text(self.interface_locale)
+    }
+}
 
 pub fn same_locale(one: &str, other: &str) -> bool {
     one.replace('_', "-")
         .eq_ignore_ascii_case(&other.replace('_', "-"))
 }
 
-/// A bundle's text for `a.b`, whether its keys are nested or flat.
-pub fn look_up<'a>(bundle: &'a Value, key: &str) -> Option<&'a str> {
-    bundle
-        .get(key)
-        .or_else(|| {
-            key.split('.')
-                .try_fold(bundle, |value, part| value.get(part))
-        })?
-        .as_str()
+fn find_locale<'a>(wanted: &str, supported: &[&'a str]) -> Option<&'a str> {
+    supported
+        .iter()
+        .copied()
+        .find(|locale| same_locale(locale, wanted))
 }
 
-impl Package {
-    fn default_locale(&self) -> &str {
-        self.prompts
-            .default_locale
-            .as_deref()
-            .or(self.manifest.localization.default_locale.as_deref())
-            .unwrap_or("en-US")
-    }
+fn find_language<'a>(wanted: &str, supported: &[&'a str]) -> Option<&'a str> {
+    supported
+        .iter()
+        .copied()
+        .find(|locale| language_of(locale).eq_ignore_ascii_case(language_of(wanted)))
+}
 
-    /// The requested locale, one that the manifest maps it to, one of its language, or the default.
-    pub fn choose_locale<'a>(&'a self, requested: &str, supported: &[&'a str]) -> &'a str {
-        let exactly = |wanted: &str| {
-            supported
-                .iter()
-                .copied()
-                .find(|locale| same_locale(locale, wanted))
-        };
-        let map = &self.manifest.localization.fallback_locale_map;
-        let mapped = map
-            .iter()
-            .filter(|(from, _)| same_locale(from, requested))
-            .flat_map(|(_, to)| to.list());
-        let same_language =
-            |locale: &&str| language_of(locale).eq_ignore_ascii_case(language_of(requested));
-        exactly(requested)
-            .or_else(|| mapped.into_iter().find_map(|locale| exactly(locale)))
-            .or_else(|| supported.iter().copied().find(same_language))
-            .or_else(|| exactly(self.default_locale()))
-            .or(supported.first().copied())
-            .unwrap_or(self.default_locale())
+/// A bundle's text for `a.b`, whether its keys are flat or nested.
+fn look_up<'a>(bundle: &'a Value, key: &str) -> Option<&'a str> {
+    if let Some(flat) = bundle.get(key) {
+        return flat.as_str();
     }
-
-    /// The locales that prompts can be rendered in.
-    pub fn prompt_locales(&self) -> Vec<&str> {
-        let legacy = self
-            .prompts
-            .locales
-            .keys()
-            .filter(|_| self.prompts.variants.is_none());
-        let entries = self
-            .prompts
-            .variants
-            .iter()
-            .flat_map(|variants| &variants.entries);
-        let matched = entries
-            .filter_map(|entry| entry.conditions.get("language"))
-            .flat_map(super::spec::Names::list);
-        let mut implied: Vec<&str> = matched
-            .chain(self.bundles.keys())
-            .map(String::as_str)
-            .collect();
-        implied.push(self.default_locale());
-        implied.sort_unstable();
-        implied.dedup();
-        let declared = [
-            &self.prompts.supported_locales,
-            &self.manifest.localization.supported_locales,
-        ];
-        let declared =
-            declared.map(|locales| locales.iter().map(String::as_str).collect::<Vec<_>>());
-        let mut lists = [legacy.map(String::as_str).collect()]
-            .into_iter()
-            .chain(declared);
-        lists.find(|locales| !locales.is_empty()).unwrap_or(implied)
+    let mut nested = bundle;
+    for part in key.split('.') {
+        nested = nested.get(part)?;
     }
+    nested.as_str()
+}
 
-    /// Turns the package's texts into one language, with the default language standing in.
-    pub(super) fn translator(
-        &self,
-        requested: &str,
-    ) -> impl Fn(Option<&Text>) -> Option<String> + use<'_> {
-        let locales: Vec<&str> = self.bundles.keys().map(String::as_str).collect();
-        let bundles = [requested, self.default_locale()]
-            .map(|wanted| self.bundles.get(self.choose_locale(wanted, &locales)));
-        move |text| match text? {
-            Text::Plain(text) => Some(text.clone()),
-            Text::Key { key } => bundles
-                .iter()
-                .flatten()
-                .find_map(|bundle| look_up(bundle, key))
-                .map(str::to_owned),
+fn declared_prompt_locales(localization: &Localization, prompts: &Prompts) -> Vec<String> {
+    if prompts.variants.is_none() && !prompts.locales.is_empty() {
+        return prompts.locales.keys().cloned().collect();
+    }
+    if !prompts.supported_locales.is_empty() {
+        return prompts.supported_locales.clone();
+    }
+    localization.supported_locales.clone()
+}
+
+/// The default locale, those with a bundle, and those that a variant matches on.
+fn implied_prompt_locales(
+    default: &str,
+    prompts: &Prompts,
+    bundles: &BTreeMap<String, Value>,
+) -> Vec<String> {
+    let mut implied: BTreeSet<String> = bundles.keys().cloned().collect();
+    implied.insert(default.to_owned());
+    if let Some(variants) = &prompts.variants {
+        for entry in &variants.entries {
+            if let Some(languages) = entry.conditions.get("language") {
+                implied.extend(languages.list().iter().cloned());
+            }
         }
     }
+    implied.into_iter().collect()
 }

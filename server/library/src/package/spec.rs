@@ -99,6 +99,27 @@ pub struct Panel {
     pub sections: Vec<Section>,
 }
 
+impl Panel {
+    pub fn field_named(&self, name: &str) -> Option<&Field> {
+        self.sections
+            .iter()
+            .flat_map(|section| &section.fields)
+            .find(|field| field.name() == Some(name))
+    }
+
+    /// Each field after its JSON pointer.
+    pub fn fields_by_pointer(&self) -> Vec<(String, &Field)> {
+        let mut fields = Vec::new();
+        for (section_number, section) in self.sections.iter().enumerate() {
+            for (field_number, field) in section.fields.iter().enumerate() {
+                let pointer = format!("/sections/{section_number}/fields/{field_number}");
+                fields.push((pointer, field));
+            }
+        }
+        fields
+    }
+}
+
 #[apply(spec)]
 pub struct Section {
     pub title: Option<Text>,
@@ -198,12 +219,10 @@ pub struct Command {
 
 impl Command {
     pub fn skills(&self) -> Vec<&str> {
-        let words = self
-            .skill
+        self.skill
             .list()
             .iter()
-            .flat_map(|names| names.split([',', ' ', '\t', '\n']));
-        words
+            .flat_map(|names| names.split([',', ' ', '\t', '\n']))
             .map(|word| word.trim().trim_start_matches('/'))
             .filter(|word| !word.is_empty())
             .collect()

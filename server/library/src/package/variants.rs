@@ -1,181 +1,186 @@
 //! Which templates serve an agent and a language.
 
+use std::collections::BTreeSet;
+
 use goalpost_model::{
     phrase,
     preset::{Routing, RoutingRow},
 };
 
 use super::{
-    Package,
-    document::{Document, child},
+    document::Document,
     finding::{Code, Findings},
     locale::same_locale,
-    spec::{Variant, Variants},
+    pointer,
+    spec::{Names, Variant, Variants},
 };
 
 const SELECTORS: [&str; 2] = ["agent", "language"];
+/// How many entries each later one is compared with. Comparing all pairs is quadratic.
+const MOST_COMPARED: usize = 1000;
 
-impl Variant {
-    fn allows(&self, selector: &str, value: Option<&str>) -> bool {
-        self.conditions.get(selector).is_none_or(|allowed| {
-            value.is_some_and(|value| {
-                allowed
-                    .list()
-                    .iter()
-                    .any(|allowed| same_locale(allowed, value))
-            })
-        })
+pub struct Winner<'a> {
+    pub id: String,
+    /// None where no entry matches and the fallback is missing.
+    pub templates: Option<&'a Variant>,
+    pub is_fallback: bool,
+}
+
+/// The first entry that matches, else the fallback.
+pub fn winner<'a>(variants: &'a Variants, family: Option<&str>, locale: &str) -> Winner<'a> {
+    for (number, entry) in variants.entries.iter().enumerate() {
+        if matches(entry, family, locale) {
+            return Winner {
+                id: entry_id(variants, number),
+                templates: Some(entry),
+                is_fallback: false,
+            };
+        }
     }
-
-    fn matches(&self, family: Option<&str>, locale: &str) -> bool {
-        self.conditions
-            .keys()
-            .all(|selector| match selector.as_str() {
-                "agent" => self.allows(selector, family),
-                "language" => self.allows(selector, Some(locale)),
-                _ => false,
-            })
-    }
-
-    /// Whether this matches everything that `later` does.
-    fn covers(&self, later: &Self) -> bool {
-        self.conditions.keys().all(|selector| {
-            later
-                .conditions
-                .get(selector)
-                .is_some_and(|values| values.list().iter().all(|v| self.allows(selector, Some(v))))
-        })
+    Winner {
+        id: fallback_id(variants),
+        templates: variants.fallback.as_ref(),
+        is_fallback: true,
     }
 }
 
-impl Variants {
-    /// The number of the first entry that matches. None means the fallback.
-    pub fn winner(&self, family: Option<&str>, locale: &str) -> Option<usize> {
-        self.entries
-            .iter()
-            .position(|entry| entry.matches(family, locale))
+fn entry_id(variants: &Variants, number: usize) -> String {
+    match &variants.entries[number].id {
+        Some(id) => id.clone(),
+        None => format!("#{}", number + 1),
     }
+}
 
-    pub fn get(&self, winner: Option<usize>) -> Option<&Variant> {
-        winner.map_or(self.fallback.as_ref(), |number| self.entries.get(number))
+fn fallback_id(variants: &Variants) -> String {
+    if let Some(fallback) = &variants.fallback
+        && let Some(id) = &fallback.id
+    {
+        return id.clone();
     }
+    "fallback".to_owned()
+}
 
-    pub fn id(&self, winner: Option<usize>) -> String {
-        let unnamed = || {
-            winner.map_or_else(
-                || "fallback".to_owned(),
-                |number| format!("#{}", number + 1),
-            )
+fn matches(entry: &Variant, family: Option<&str>, locale: &str) -> bool {
+    entry
+        .conditions
+        .iter()
+        .all(|(selector, allowed)| match selector.as_str() {
+            "agent" => family.is_some_and(|family| is_among(family, allowed)),
+            "language" => is_among(locale, allowed),
+            _ => false,
+        })
+}
+
+/// Families are compared as loosely as locales are.
+fn is_among(value: &str, allowed: &Names) -> bool {
+    allowed.list().iter().any(|name| same_locale(name, value))
+}
+
+/// Whether `earlier` matches everything that `later` does.
+fn shadows(earlier: &Variant, later: &Variant) -> bool {
+    earlier.conditions.iter().all(|(selector, allowed)| {
+        let Some(values) = later.conditions.get(selector) else {
+            return false;
         };
-        self.get(winner)
-            .and_then(|variant| variant.id.clone())
-            .unwrap_or_else(unnamed)
+        values.list().iter().all(|value| is_among(value, allowed))
+    })
+}
+
+fn declares(variants: &Variants, selector: &str) -> bool {
+    match &variants.selectors {
+        Some(declared) => declared.iter().any(|name| name == selector),
+        None => SELECTORS.contains(&selector),
     }
 }
 
 pub fn check(variants: &Variants, prompts: &Document, findings: &mut Findings) {
     if variants.fallback.is_none() {
+        let place = || prompts.place("/variants");
+        let message = phrase!("The variants have no fallback.");
         let hint = phrase!("Add a fallback: the templates to use when no entry matches.");
-        findings.add(
-            Code::FALLBACK_MISSING,
-            || prompts.place("/variants"),
-            phrase!("The variants have no fallback."),
-            hint,
-        );
+        findings.add(Code::FALLBACK_MISSING, place, message, hint);
     }
-    let is_declared = |selector: &String| match &variants.selectors {
-        Some(declared) => declared.contains(selector),
-        None => SELECTORS.contains(&selector.as_str()),
-    };
     for (number, entry) in variants.entries.iter().enumerate() {
-        let (id, pointer) = (
-            variants.id(Some(number)),
-            format!("/variants/entries/{number}"),
-        );
-        for selector in entry
-            .conditions
-            .keys()
-            .filter(|selector| !is_declared(selector))
-        {
+        let id = entry_id(variants, number);
+        let entry_pointer = format!("/variants/entries/{number}");
+        let match_pointer = format!("{entry_pointer}/match");
+
+        for selector in entry.conditions.keys() {
+            if declares(variants, selector) {
+                continue;
+            }
+            let place = || prompts.place(&pointer::child(&match_pointer, selector));
             let message = phrase!(
                 "The variant “%{id}” matches on “%{selector}”, which selectors does not declare.",
                 id,
                 selector
             );
-            let place = || prompts.place(&child(&format!("{pointer}/match"), selector));
-            findings.add(
-                Code::SELECTOR_UNDECLARED,
-                place,
-                message,
-                phrase!("Declare it. Goalpost knows agent and language."),
-            );
+            let hint = phrase!("Declare it. Goalpost knows agent and language.");
+            findings.add(Code::SELECTOR_UNDECLARED, place, message, hint);
         }
-        if let Some(earlier) = variants.entries[..number]
-            .iter()
-            .take(1000)
-            .position(|earlier| earlier.covers(entry))
-        {
-            let earlier = variants.id(Some(earlier));
+
+        let compared = &variants.entries[..number.min(MOST_COMPARED)];
+        if let Some(shadowing) = compared.iter().position(|earlier| shadows(earlier, entry)) {
+            let place = || prompts.place(&entry_pointer);
             let message = phrase!(
                 "The variant “%{id}” never wins: “%{earlier}” matches all that it does.",
                 id,
-                earlier
+                earlier = entry_id(variants, shadowing)
             );
-            findings.add(
-                Code::VARIANT_SHADOWED,
-                || prompts.place(&pointer),
-                message,
-                phrase!("Put the narrower entry first."),
-            );
+            let hint = phrase!("Put the narrower entry first.");
+            findings.add(Code::VARIANT_SHADOWED, place, message, hint);
         }
     }
 }
 
-impl Package {
-    /// The winner for every family that the package names, and for any other agent.
-    pub fn routing(&self) -> Option<Routing> {
-        let variants = self.prompts.variants.as_ref()?;
-        let languages = self.prompt_locales();
-        let winners = |family| {
-            languages
-                .iter()
-                .map(|locale| variants.id(variants.winner(family, locale)))
-                .collect::<Vec<_>>()
-        };
-        let named = variants
-            .entries
-            .iter()
-            .filter_map(|entry| entry.conditions.get("agent"))
-            .flat_map(super::spec::Names::list);
-        let families: std::collections::BTreeSet<String> =
-            named.map(|family| family.to_lowercase()).collect();
-
-        let mut rows: Vec<RoutingRow> = Vec::new();
-        for family in &families {
-            let variants = winners(Some(family));
-            match rows.iter_mut().find(|row| row.variants == variants) {
-                Some(row) => row.families.push(family.clone()),
-                None => rows.push(RoutingRow {
-                    families: vec![family.clone()],
-                    variants,
-                }),
-            }
+/// The winners for every family that the entries name, and for any other agent.
+pub fn routing(variants: &Variants, languages: &[String]) -> Routing {
+    let mut rows: Vec<RoutingRow> = Vec::new();
+    for family in named_families(variants) {
+        let winners = winner_ids(variants, Some(&family), languages);
+        match rows.iter_mut().find(|row| row.variants == winners) {
+            Some(row) => row.families.push(family),
+            None => rows.push(RoutingRow {
+                families: vec![family],
+                variants: winners,
+            }),
         }
-        rows.push(RoutingRow {
-            families: Vec::new(),
-            variants: winners(None),
-        });
-        let all = (0..variants.entries.len())
-            .map(Some)
-            .chain([None])
-            .map(|winner| variants.id(winner));
-        let unreachable = all
-            .filter(|id| !rows.iter().any(|row| row.variants.contains(id)))
-            .collect();
-        Some(Routing {
-            languages: languages.into_iter().map(str::to_owned).collect(),
-            rows,
-            unreachable,
-        })
     }
+    rows.push(RoutingRow {
+        families: Vec::new(),
+        variants: winner_ids(variants, None, languages),
+    });
+
+    let mut unreachable = all_ids(variants);
+    unreachable.retain(|id| !rows.iter().any(|row| row.variants.contains(id)));
+    Routing {
+        languages: languages.to_vec(),
+        rows,
+        unreachable,
+    }
+}
+
+fn named_families(variants: &Variants) -> BTreeSet<String> {
+    variants
+        .entries
+        .iter()
+        .filter_map(|entry| entry.conditions.get("agent"))
+        .flat_map(Names::list)
+        .map(|family| family.to_lowercase())
+        .collect()
+}
+
+fn winner_ids(variants: &Variants, family: Option<&str>, languages: &[String]) -> Vec<String> {
+    languages
+        .iter()
+        .map(|locale| winner(variants, family, locale).id)
+        .collect()
+}
+
+fn all_ids(variants: &Variants) -> Vec<String> {
+    let mut ids: Vec<String> = (0..variants.entries.len())
+        .map(|number| entry_id(variants, number))
+        .collect();
+    ids.push(fallback_id(variants));
+    ids
 }

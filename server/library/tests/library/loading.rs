@@ -1,7 +1,8 @@
 //! Loading gives a package and its diagnostics, whatever the files hold.
 
-use goalpost_engine::package::Package;
+use goalpost_library::package::Package;
 use goalpost_model::Locale;
+use goalpost_testing::Folder;
 use proptest::{
     prelude::*,
     sample::Index,
@@ -9,7 +10,7 @@ use proptest::{
 };
 use serde_json::{Value, json};
 
-use super::{engine, findings, package_folder};
+use crate::fixtures::{library, load, package_folder};
 
 const REQUIRES_SURVEY: (&str, &str) = (
     "task-preset.json",
@@ -19,9 +20,15 @@ const ONE_TEMPLATE: (&str, &str) = (
     "prompts.json",
     r#"{"locales": {"en-US": {"userTemplate": "user.hbs"}}, "partials": {"part": "part.hbs"}}"#,
 );
+const NONE: [&str; 0] = [];
 
-fn load<C: AsRef<[u8]>>(files: &[(&str, C)]) -> Package {
-    Package::from_folder(package_folder(files).path())
+/// Each diagnostic as `code file:line`.
+fn findings(package: &Package) -> Vec<String> {
+    package
+        .diagnostics(Locale::English)
+        .iter()
+        .map(|found| format!("{} {}:{}", found.code, found.file, found.line))
+        .collect()
 }
 
 #[test]
@@ -31,11 +38,13 @@ fn a_declared_skill_may_be_bound_by_one_command_or_shared() {
         (" ", vec!["a"]),
         ("survey", vec!["a", "b"]),
     ] {
-        let commands =
-            json!({"version": "1.1", "commands": [{"id": "a", "skill": "survey"}, {"id": "b", "skill": second}]})
-                .to_string();
+        let commands = json!({
+            "version": "1.1",
+            "commands": [{"id": "a", "skill": "survey"}, {"id": "b", "skill": second}],
+        })
+        .to_string();
         let package = load(&[REQUIRES_SURVEY, ("commands.json", &commands)]);
-        assert_eq!(findings(&package), [""; 0]);
+        assert_eq!(findings(&package), NONE);
         assert_eq!(
             package.requirements[0].bound_by(&package.form("").commands),
             bound
@@ -45,23 +54,24 @@ fn a_declared_skill_may_be_bound_by_one_command_or_shared() {
 
 #[test]
 fn an_orphan_skill_disables_its_package_and_no_other() {
-    let commands = "{\"commands\": [\n{\"id\": \"a\", \"skill\": \"survey\"},\n{\"id\": \"b\", \"skill\": \"audit\"}\n]}";
-    let (folder, home) = (
-        package_folder(&[REQUIRES_SURVEY, ("commands.json", commands)]),
-        tempfile::tempdir().unwrap(),
-    );
+    let commands = r#"{"commands": [
+        {"id": "a", "skill": "survey"},
+        {"id": "b", "skill": "audit"}
+    ]}"#;
+    let folder = package_folder(&[REQUIRES_SURVEY, ("commands.json", commands)]);
+    let data = Folder::temporary();
 
-    let presets = engine(home.path(), &[folder.path()]).presets(Locale::English);
+    let presets = library(&data, &[&folder]).presets.list(Locale::English);
 
     let disabled: Vec<_> = presets.iter().filter(|preset| !preset.enabled).collect();
+    assert_eq!(presets.len(), 5);
+    assert_eq!(disabled.len(), 1);
     let [found] = &disabled[0].diagnostics[..] else {
         panic!("{disabled:?}")
     };
-    assert_eq!((presets.len(), disabled.len()), (5, 1));
-    assert_eq!(
-        (found.code.as_str(), found.file.as_str(), found.line),
-        ("command-skill-not-in-requirements", "commands.json", 3)
-    );
+    assert_eq!(found.code, "command-skill-not-in-requirements");
+    assert_eq!(found.file, "commands.json");
+    assert_eq!(found.line, 3);
     assert!(found.message.contains("audit") && !found.hint.is_empty());
 }
 
@@ -99,7 +109,7 @@ fn a_file_as_editors_save_it_loads_like_a_clean_one() {
         utf16(u16::to_be_bytes),
     ] {
         let package = load(&[("commands.json", bytes)]);
-        assert_eq!(findings(&package), [""; 0]);
+        assert_eq!(findings(&package), NONE);
         assert_eq!(package.form("").commands[0].id, "泡 茶");
     }
     assert_eq!(
@@ -110,16 +120,12 @@ fn a_file_as_editors_save_it_loads_like_a_clean_one() {
 
 #[test]
 fn all_faults_are_reported_in_one_pass() {
-    let package = load(&[
-        (
-            "commands.json",
-            "{\"commands\": [{\"id\": \"a\"},\n{\"id\": \"a\", \"prompt\": \"{nothing}\",\n\"skil\": \"x\"}]}",
-        ),
-        (
-            "prompts.json",
-            "{\"variants\": {\"selectors\": [\"agent\"], \"entries\": [\n{\"match\": {\"colour\": \"red\"}, \"userTemplate\": \"../secret\"}]}}",
-        ),
-    ]);
+    let commands = r#"{"commands": [{"id": "a"},
+        {"id": "a", "prompt": "{nothing}",
+        "skil": "x"}]}"#;
+    let prompts = r#"{"variants": {"selectors": ["agent"], "entries": [
+        {"match": {"colour": "red"}, "userTemplate": "../secret"}]}}"#;
+    let package = load(&[("commands.json", commands), ("prompts.json", prompts)]);
     let mut found = findings(&package);
     found.sort();
     let expected = [
@@ -135,162 +141,209 @@ fn all_faults_are_reported_in_one_pass() {
 
 #[test]
 fn a_symlink_does_not_lead_out_of_the_package() {
-    let (folder, outside) = (
-        package_folder(&[ONE_TEMPLATE, ("part.hbs", "")]),
-        tempfile::NamedTempFile::new().unwrap(),
-    );
-    std::os::unix::fs::symlink(outside.path(), folder.path().join("user.hbs")).unwrap();
+    let outside = Folder::temporary();
+    outside.write("secret", "");
+    let folder = package_folder(&[ONE_TEMPLATE, ("part.hbs", "")]);
+    folder.symlink("user.hbs", outside.at("secret"));
     assert_eq!(
         findings(&Package::from_folder(folder.path())),
         ["path-leaves-package prompts.json:1"]
     );
 }
 
-#[test]
-fn what_is_past_a_limit_is_a_diagnostic() {
-    let nested = |open: &str, close: &str, depth| open.repeat(depth) + &close.repeat(depth);
-    let with = |user: &str, part: &str| {
-        findings(&load(&[
-            ONE_TEMPLATE,
-            ("user.hbs", user),
-            ("part.hbs", part),
-        ]))
-    };
+fn nested(open: &str, close: &str, depth: usize) -> String {
+    open.repeat(depth) + &close.repeat(depth)
+}
 
+/// The findings of a package with this template and this partial, which is called `part`.
+fn findings_of_templates(user: &str, part: &str) -> Vec<String> {
+    let package = load(&[ONE_TEMPLATE, ("user.hbs", user), ("part.hbs", part)]);
+    findings(&package)
+}
+
+#[test]
+fn nesting_past_the_limit_is_a_diagnostic() {
+    let at_the_limit = nested("{{#if projectPath}}", "{{/if}}", 64);
+    assert_eq!(findings_of_templates(&at_the_limit, ""), NONE);
+
+    for template in [
+        nested("{{#if a}}", "{{/if}}", 65),
+        nested("{{#if a}}", "{{/if}}", 30_000),
+        format!("{{{{not {}}}}}", nested("(not ", ")", 30_000)),
+        format!("{{{{#if a}}}}{}{{{{/if}}}}", "{{else if a}}".repeat(30_000)),
+    ] {
+        let found = findings_of_templates(&template, "");
+        assert_eq!(found, ["template-too-deep user.hbs:1"]);
+    }
+
+    let package = load(&[("panel.json", nested("[", "]", 30_000))]);
+    assert_eq!(findings(&package), ["json-invalid panel.json:1"]);
+}
+
+#[test]
+fn a_partial_that_includes_itself_is_a_diagnostic_even_if_unused() {
     assert_eq!(
-        with(&nested("{{#if projectPath}}", "{{/if}}", 64), ""),
-        [""; 0]
+        findings_of_templates("{{> part}}", "{{> part}}"),
+        [
+            "partial-includes-itself part.hbs:1",
+            "partial-includes-itself user.hbs:1"
+        ]
     );
     assert_eq!(
-        with(&nested("{{#if a}}", "{{/if}}", 65), ""),
-        ["template-too-deep user.hbs:1"]
-    );
-    assert_eq!(
-        with(&nested("{{#if a}}", "{{/if}}", 30_000), ""),
-        ["template-too-deep user.hbs:1"]
-    );
-    assert_eq!(
-        with(&format!("{{{{not {}}}}}", nested("(not ", ")", 30_000)), ""),
-        ["template-too-deep user.hbs:1"]
-    );
-    assert_eq!(
-        with(
-            &format!("{{{{#if a}}}}{}{{{{/if}}}}", "{{else if a}}".repeat(30_000)),
-            ""
-        ),
-        ["template-too-deep user.hbs:1"]
-    );
-    assert!(
-        with("{{> part}}", "{{> part}}")
-            .iter()
-            .all(|found| found.starts_with("partial-includes-itself"))
-    );
-    assert!(with("", "{{> part}}")[0].starts_with("partial-includes-itself"));
-    assert_eq!(
-        with(&"{{topic}}\n".repeat(100_000), ""),
-        ["file-too-large user.hbs:1"]
-    );
-    assert_eq!(
-        with("{{> part}}", &"x".repeat(1024 * 1024 + 1)),
-        ["file-too-large prompts.json:1"]
-    );
-    assert_eq!(
-        with(&"x".repeat(1024 * 1024 + 1), ""),
-        ["file-too-large prompts.json:1"]
-    );
-    assert_eq!(
-        findings(&load(&[("panel.json", nested("[", "]", 30_000))])),
-        ["json-invalid panel.json:1"]
+        findings_of_templates("", "{{> part}}"),
+        ["partial-includes-itself part.hbs:1"]
     );
 }
 
-fn sound_files() -> Vec<(&'static str, Value)> {
-    let fields = json!([{"id": "topic", "renderer": "text", "label": "Topic", "required": true}, {"id": "how", "valueType": "single", "componentProps": {"options": ["a"]}}]);
-    let variants = json!({"entries": [{"id": "a", "match": {"agent": ["pi"]}, "userTemplate": "user.hbs"}], "fallback": {"userTemplate": "user.hbs"}});
+#[test]
+fn a_size_past_the_limit_is_a_diagnostic() {
+    let many_tags = "{{topic}}\n".repeat(100_000);
+    let many_bytes = "x".repeat(1024 * 1024 + 1);
+    assert_eq!(
+        findings_of_templates(&many_tags, ""),
+        ["file-too-large user.hbs:1"]
+    );
+    assert_eq!(
+        findings_of_templates("{{> part}}", &many_bytes),
+        ["file-too-large prompts.json:1"]
+    );
+    assert_eq!(
+        findings_of_templates(&many_bytes, ""),
+        ["file-too-large prompts.json:1"]
+    );
+}
+
+/// The JSON files of a sound package. They name a template `user.hbs`.
+fn sound_json_files() -> Vec<(&'static str, Value)> {
+    let manifest = json!({
+        "taskPresetId": "tea",
+        "version": "1.0.0",
+        "localization": {"defaultLocale": "en-US"},
+    });
+    let fields = json!([
+        {"id": "topic", "renderer": "text", "label": "Topic", "required": true},
+        {"id": "how", "valueType": "single", "componentProps": {"options": ["a"]}},
+    ]);
+    let panel = json!({"sections": [{"layout": "split", "fields": fields}]});
+    let commands = json!({
+        "groups": [{"id": "g"}],
+        "commands": [{"id": "a", "groupId": "g", "skill": "survey", "prompt": "{topic}"}],
+    });
+    let task = json!({
+        "requirements": [{"key": "survey", "source": "o/r"}],
+        "inputBindings": [{"input": "topic", "transform": "url-list"}],
+    });
+    let variants = json!({
+        "entries": [{"id": "a", "match": {"agent": ["pi"]}, "userTemplate": "user.hbs"}],
+        "fallback": {"userTemplate": "user.hbs"},
+    });
     vec![
-        (
-            "manifest.json",
-            json!({"taskPresetId": "tea", "version": "1.0.0", "localization": {"defaultLocale": "en-US"}}),
-        ),
-        (
-            "panel.json",
-            json!({"sections": [{"layout": "split", "fields": fields}]}),
-        ),
-        (
-            "commands.json",
-            json!({"groups": [{"id": "g"}], "commands": [{"id": "a", "groupId": "g", "skill": "survey", "prompt": "{topic}"}]}),
-        ),
-        (
-            "task-preset.json",
-            json!({"requirements": [{"key": "survey", "source": "o/r"}], "inputBindings": [{"input": "topic", "transform": "url-list"}]}),
-        ),
+        ("manifest.json", manifest),
+        ("panel.json", panel),
+        ("commands.json", commands),
+        ("task-preset.json", task),
         ("prompts.json", json!({"variants": variants})),
     ]
 }
 
+fn with_template(json_files: &[(&'static str, Value)], user: &str) -> Vec<(&'static str, Vec<u8>)> {
+    let mut files = Vec::new();
+    for (name, content) in json_files {
+        files.push((*name, content.to_string().into_bytes()));
+    }
+    files.push(("user.hbs", user.as_bytes().to_vec()));
+    files
+}
+
+fn strange_values() -> Vec<Value> {
+    vec![
+        json!(null),
+        json!(true),
+        json!(-1.5),
+        json!(""),
+        json!("../茶"),
+        json!([]),
+        json!([[1]]),
+        json!({}),
+        json!({"key": "a.b"}),
+    ]
+}
+
+/// The pointers of all that is within `value`, then its own, which is `at`.
 fn pointers(value: &Value, at: &str) -> Vec<String> {
-    let children: Vec<(String, &Value)> = match value {
-        Value::Object(fields) => fields
-            .iter()
-            .map(|(key, child)| (key.clone(), child))
-            .collect(),
-        Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .map(|(number, child)| (number.to_string(), child))
-            .collect(),
-        _ => Vec::new(),
-    };
-    children
-        .into_iter()
-        .flat_map(|(key, child)| pointers(child, &format!("{at}/{key}")))
-        .chain([at.to_owned()])
-        .collect()
+    let mut all = Vec::new();
+    match value {
+        Value::Object(members) => {
+            for (key, member) in members {
+                all.extend(pointers(member, &format!("{at}/{key}")));
+            }
+        }
+        Value::Array(items) => {
+            for (number, item) in items.iter().enumerate() {
+                all.extend(pointers(item, &format!("{at}/{number}")));
+            }
+        }
+        _ => {}
+    }
+    all.push(at.to_owned());
+    all
 }
 
 /// A package is either usable, or says where it is wrong and what to do.
 fn assert_usable_or_explained(package: &Package) {
     let diagnostics = package.diagnostics(Locale::Chinese);
-    assert!(diagnostics.iter().all(|found| found.line > 0
-        && found.column > 0
-        && !found.file.is_empty()
-        && !found.hint.is_empty()));
-    assert!(package.is_enabled() || !diagnostics.is_empty());
-    let (form, _) = (package.form("zh"), package.routing());
-    let mut bound = form
-        .commands
-        .iter()
-        .filter_map(|command| command.skill.as_deref());
-    assert!(
-        !package.is_enabled()
-            || bound.all(|skill| package
-                .requirements
-                .iter()
-                .any(|requirement| requirement.answers_binding(skill)))
-    );
+    for found in &diagnostics {
+        assert!(found.line > 0 && found.column > 0, "{found:?}");
+        assert!(!found.file.is_empty(), "{found:?}");
+        assert!(!found.hint.is_empty(), "{found:?}");
+    }
+    // Even a disabled package has a page, which shows these two.
+    let form = package.form("zh");
+    package.routing();
+    if !package.is_enabled() {
+        assert!(!diagnostics.is_empty());
+        return;
+    }
+    for command in &form.commands {
+        if let Some(skill) = &command.skill {
+            let mut requirements = package.requirements.iter();
+            assert!(requirements.any(|requirement| requirement.answers_binding(skill)));
+        }
+    }
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
     fn any_value_in_any_place_loads(file: Index, place: Index, value: Index) {
-        let strange = [json!(null), json!(true), json!(-1.5), json!(""), json!("../茶"), json!([]), json!([[1]]), json!({}), json!({"key": "a.b"})];
-        let mut files = sound_files();
-        let (_, content) = file.get_mut(&mut files);
+        let mut json_files = sound_json_files();
+        let (_, content) = file.get_mut(&mut json_files);
         let pointer = place.get(&pointers(content, "")).clone();
-        *content.pointer_mut(&pointer).unwrap() = value.get(&strange).clone();
-        let files: Vec<_> = files.iter().map(|(name, content)| (*name, content.to_string())).chain([("user.hbs", "{{topic}}".into())]).collect();
+        *content.pointer_mut(&pointer).unwrap() = value.get(&strange_values()).clone();
+
+        let files = with_template(&json_files, "{{topic}}");
         assert_usable_or_explained(&load(&files));
     }
 
     #[test]
-    fn any_bytes_in_any_place_load(file: Index, place: Index, bytes in prop::collection::vec(any::<u8>(), 0..6), cut_off: bool) {
-        let template = ("user.hbs", "{{#each topic}}茶 {{this}}{{else}}{{! none }}{{/each}}".into());
-        let mut files: Vec<(_, Vec<u8>)> = sound_files().iter().map(|(name, content)| (*name, content.to_string().into())).chain([template]).collect();
+    fn any_bytes_in_any_place_load(
+        file: Index,
+        place: Index,
+        bytes in prop::collection::vec(any::<u8>(), 0..6),
+        cut_off: bool
+    ) {
+        let template = "{{#each topic}}茶 {{this}}{{else}}{{! none }}{{/each}}";
+        let mut files = with_template(&sound_json_files(), template);
         let (_, content) = file.get_mut(&mut files);
-        let at = place.index(content.len());
-        content.splice(at..if cut_off { content.len() } else { at }, bytes);
+        let start = place.index(content.len());
+        let end = if cut_off { content.len() } else { start };
+        content.splice(start..end, bytes);
+
         assert_usable_or_explained(&load(&files));
     }
 }

@@ -1,52 +1,70 @@
 //! From answers to a prompt.
 
-use goalpost_engine::Result;
+use goalpost_library::{
+    package::Package,
+    prompt::{self, NamedFolder, Request, Targets},
+};
 use goalpost_model::{
     Locale,
+    answers::Answers,
     prompt::Rendered,
     submission::{Submission, Value},
 };
+use goalpost_support::Result;
+use goalpost_testing::Folder;
 use serde_json::json;
 
-use super::{engine, package_folder};
+use crate::fixtures::{library, load};
 
-const PANEL: &str =
-    r#"{"sections": [{"fields": [{"id": "topic", "renderer": "multiline-text"}]}]}"#;
+const PANEL: (&str, &str) = (
+    "panel.json",
+    r#"{"sections": [{"fields": [{"id": "topic", "renderer": "multiline-text"}]}]}"#,
+);
+const ONE_TEMPLATE: (&str, &str) = (
+    "prompts.json",
+    r#"{"locales": {"en-US": {"userTemplate": "user.hbs"}}}"#,
+);
 
+/// Required answers may be left out, as in a preview.
 fn render(
-    files: &[(&str, &str)],
-    agent: Option<&str>,
+    package: &Package,
+    family: Option<&str>,
     locale: &str,
-    topic: &str,
+    submission: &Submission,
 ) -> Result<Rendered> {
-    let (folder, home) = (
-        package_folder(&[&[("panel.json", PANEL)], files].concat()),
-        tempfile::tempdir().unwrap(),
+    package.ensure_valid().unwrap();
+    let form = package.form(locale);
+    let answers = Answers::read(&form, submission);
+    assert!(answers.invalid.is_empty(), "{answers:?}");
+    let targets = Targets {
+        project: NamedFolder {
+            name: "kettle".into(),
+            path: "/projects/kettle".into(),
+        },
+        ..Targets::default()
+    };
+    let (rendered, _steps) = prompt::render(&Request {
+        package,
+        form: &form,
+        answers: &answers,
+        targets: &targets,
+        family,
+        locale,
+    })?;
+    assert_eq!(
+        prompt::variant_for(package, family, locale),
+        rendered.variant
     );
+    Ok(rendered)
+}
+
+fn render_template(template: &str, topic: &str) -> Result<Rendered> {
+    let package = load(&[PANEL, ONE_TEMPLATE, ("user.hbs", template)]);
     let submission = Submission {
-        preset: "tea".into(),
-        agent: agent.map(str::to_owned),
-        locale: Some(locale.into()),
-        project: folder.path().to_str().unwrap().into(),
         values: [("topic".into(), Value::Text(topic.into()))].into(),
         ..Submission::default()
     };
-    engine(home.path(), &[folder.path()]).render(&submission, false)
-}
-
-fn with_template(template: &str, topic: &str) -> Result<Rendered> {
-    render(
-        &[
-            (
-                "prompts.json",
-                r#"{"locales": {"en-US": {"userTemplate": "user.hbs"}}}"#,
-            ),
-            ("user.hbs", template),
-        ],
-        None,
-        "fr",
-        topic,
-    )
+    render(&package, None, "fr", &submission)
 }
 
 #[test]
@@ -58,10 +76,18 @@ fn the_first_variant_that_matches_wins_then_the_fallback() {
         variant("agent", json!({"agent": ["claude", "codex"]})),
         variant("language", json!({"language": "zh-CN"})),
     ];
-    let variants = json!({"selectors": ["agent", "language"], "entries": entries, "fallback": {"id": "last", "userTemplate": "user.hbs"}});
-    let prompts = json!({"supportedLocales": ["en-US", "zh-CN"], "variants": variants}).to_string();
+    let prompts = json!({
+        "supportedLocales": ["en-US", "zh-CN"],
+        "variants": {
+            "selectors": ["agent", "language"],
+            "entries": entries,
+            "fallback": {"id": "last", "userTemplate": "user.hbs"},
+        },
+    })
+    .to_string();
+    let package = load(&[PANEL, ("prompts.json", prompts.as_str()), ("user.hbs", "")]);
 
-    for (agent, locale, expected) in [
+    for (family, locale, expected) in [
         (Some("Claude"), "zh_cn", "both"),
         (Some("claude"), "en-US", "agent"),
         (Some("codex"), "zh-TW", "agent"),
@@ -70,47 +96,33 @@ fn the_first_variant_that_matches_wins_then_the_fallback() {
         (Some("gemini"), "fr-FR", "last"),
         (None, "en-US", "last"),
     ] {
-        let rendered = render(
-            &[("prompts.json", &prompts), ("user.hbs", "")],
-            agent,
-            locale,
-            "",
-        )
-        .unwrap();
-        assert_eq!(
-            (
-                rendered.variant.as_deref(),
-                rendered.used_fallback,
-                rendered.source.as_str()
-            ),
-            (Some(expected), expected == "last", "variants")
-        );
+        let rendered = render(&package, family, locale, &Submission::default()).unwrap();
+        assert_eq!(rendered.variant.as_deref(), Some(expected));
+        assert_eq!(rendered.used_fallback, expected == "last");
+        assert_eq!(rendered.source, "variants");
     }
 }
 
 #[test]
 fn a_package_without_variants_goes_by_locale() {
-    let rendered = with_template("Tea", "").unwrap();
-    assert_eq!(
-        (
-            rendered.locale.as_str(),
-            rendered.variant,
-            rendered.source.as_str()
-        ),
-        ("en-US", None, "legacy-locales")
-    );
+    let rendered = render_template("Tea", "").unwrap();
+    assert_eq!(rendered.locale, "en-US");
+    assert_eq!(rendered.variant, None);
+    assert_eq!(rendered.source, "legacy-locales");
 }
 
 #[test]
 fn an_answer_is_neither_escaped_nor_read_as_a_template() {
     let topic = "<a href=\"x\"> & {{projectPath}} {topic}";
-    assert_eq!(with_template("\n{{topic}}\n", topic).unwrap().prompt, topic);
-    assert_eq!(
-        with_template("{{#each topic}}[{{this}}]{{/each}}", " a \r\n\r\nb")
-            .unwrap()
-            .user,
-        "[a][b]"
-    );
+    let rendered = render_template("\n{{topic}}\n", topic).unwrap();
+    assert_eq!(rendered.prompt, topic);
+}
+
+#[test]
+fn each_goes_over_the_lines_of_a_text() {
+    let template = "{{#each topic}}[{{this}}]{{/each}}";
+    let rendered = render_template(template, " a \r\n\r\nb").unwrap();
+    assert_eq!(rendered.user, "[a][b]");
 }
 
 #[test]
@@ -124,47 +136,38 @@ fn a_prompt_past_the_limit_is_refused_by_name() {
         ("{{topic}}".repeat(5), "x".repeat(1_000_000)),
         (explosive, format!("{}\n", "x".repeat(500)).repeat(100)),
     ] {
-        let problem = with_template(&template, &topic).unwrap_err();
+        let problem = render_template(&template, &topic).unwrap_err();
         assert!(problem.to_string().contains("4 MiB"), "{problem}");
     }
 }
 
+fn is_chinese(text: &str) -> bool {
+    text.contains(|character| ('一'..='龥').contains(&character))
+}
+
 #[test]
 fn the_bundled_presets_are_clean_and_speak_both_languages() {
-    let home = tempfile::tempdir().unwrap();
-    let engine = engine(home.path(), &[]);
-    for preset in engine.presets(Locale::Chinese) {
-        assert_eq!(preset.diagnostics, [], "{}", preset.id);
-        for command in engine
-            .preset(&preset.id, Locale::English)
-            .unwrap()
-            .form
-            .commands
-        {
-            for (agent, locale) in [
+    let data = Folder::temporary();
+    let packages = library(&data, &[]).presets.packages();
+    assert_eq!(packages.len(), 4);
+    for package in packages {
+        assert_eq!(package.diagnostics(Locale::Chinese), [], "{}", package.id);
+        for command in package.form("en-US").commands {
+            let submission = Submission {
+                commands: vec![command.id.clone()],
+                ..Submission::default()
+            };
+            let is_routed = command.skill.is_some() || command.is_goal();
+            for (family, locale) in [
                 ("claude", "en-US"),
                 ("claude", "zh-CN"),
                 ("gemini", "en-US"),
                 ("gemini", "zh-CN"),
             ] {
-                let submission = Submission {
-                    preset: preset.id.clone(),
-                    agent: Some(agent.into()),
-                    locale: Some(locale.into()),
-                    commands: vec![command.id.clone()],
-                    ..Submission::default()
-                };
-                let rendered = engine.render(&submission, true).unwrap();
-                assert_eq!(
-                    rendered.user.contains(|c| ('一'..='龥').contains(&c)),
-                    locale == "zh-CN",
-                    "{submission:?}"
-                );
-                assert_eq!(
-                    rendered.prelude.starts_with('/'),
-                    command.skill.is_some() || command.is_goal(),
-                    "{submission:?}"
-                );
+                let case = format!("{} {} {family} {locale}", package.id, command.id);
+                let rendered = render(&package, Some(family), locale, &submission).unwrap();
+                assert_eq!(is_chinese(&rendered.user), locale == "zh-CN", "{case}");
+                assert_eq!(rendered.prelude.starts_with('/'), is_routed, "{case}");
             }
         }
     }

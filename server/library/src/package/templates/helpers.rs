@@ -1,4 +1,5 @@
-//! Where the format differs from plain Handlebars: a list prints as `a, b`, and `#each` goes over a text's lines.
+//! Where the format differs from plain Handlebars: a list prints as `a, b`, and `#each` goes over
+//! a text's lines.
 
 use std::{cell::Cell, collections::HashMap};
 
@@ -18,7 +19,7 @@ thread_local! {
     static ITEMS_LEFT: Cell<usize> = const { Cell::new(0) };
 }
 
-pub fn refill() {
+pub fn reset_item_budget() {
     ITEMS_LEFT.set(MOST_ITEMS);
 }
 
@@ -35,6 +36,7 @@ pub fn print(value: &Value) -> String {
     }
 }
 
+/// What `#each` goes over.
 fn items(value: &Value) -> Result<Value, RenderError> {
     let items = match value {
         Value::String(text) => text
@@ -45,20 +47,25 @@ fn items(value: &Value) -> Result<Value, RenderError> {
         Value::Array(_) | Value::Object(_) => value.clone(),
         _ => Value::Array(Vec::new()),
     };
-    let count = items
-        .as_array()
-        .map(Vec::len)
-        .or(items.as_object().map(serde_json::Map::len))
-        .unwrap_or_default();
-    let too_many =
-        || RenderErrorReason::Other(format!("its loops pass the limit of {MOST_ITEMS} items"));
-    ITEMS_LEFT.set(ITEMS_LEFT.get().checked_sub(count).ok_or_else(too_many)?);
+    let count = match &items {
+        Value::Array(list) => list.len(),
+        Value::Object(object) => object.len(),
+        _ => 0,
+    };
+    let Some(left) = ITEMS_LEFT.get().checked_sub(count) else {
+        let reason = format!("its loops pass the limit of {MOST_ITEMS} items");
+        return Err(RenderErrorReason::Other(reason).into());
+    };
+    ITEMS_LEFT.set(left);
     Ok(items)
 }
 
-struct Convert(fn(&Value) -> Result<Value, RenderError>);
+/// A helper that turns its one parameter into another value.
+struct Converter {
+    convert: fn(&Value) -> Result<Value, RenderError>,
+}
 
-impl HelperDef for Convert {
+impl HelperDef for Converter {
     fn call_inner<'reg: 'rc, 'rc>(
         &self,
         helper: &Helper<'rc>,
@@ -72,50 +79,59 @@ impl HelperDef for Convert {
         if registry.strict_mode() && value.is_value_missing() {
             return Err(RenderError::strict_error(value.relative_path()));
         }
-        (self.0)(value.value()).map(ScopedJson::Derived)
+        let converted = (self.convert)(value.value())?;
+        Ok(ScopedJson::Derived(converted))
     }
 }
 
 pub fn register(registry: &mut Handlebars<'_>) {
-    registry.register_helper(PRINT, Box::new(Convert(|value| Ok(print(value).into()))));
-    registry.register_helper(ITEMS, Box::new(Convert(items)));
+    let printer = Converter {
+        convert: |value| Ok(Value::String(print(value))),
+    };
+    registry.register_helper(PRINT, Box::new(printer));
+    registry.register_helper(ITEMS, Box::new(Converter { convert: items }));
 }
 
 /// Routes every printed value and every `#each` through the helpers above.
 pub fn apply(template: &mut Template) {
     for element in &mut template.elements {
         match element {
-            TemplateElement::Expression(tag) | TemplateElement::HtmlExpression(tag)
-                if tag.params.is_empty()
-                    && tag.hash.is_empty()
-                    && matches!(tag.name, Parameter::Path(_)) =>
-            {
-                tag.params = vec![std::mem::replace(
-                    &mut tag.name,
-                    Parameter::Name(PRINT.into()),
-                )];
+            TemplateElement::Expression(tag) | TemplateElement::HtmlExpression(tag) => {
+                apply_to_expression(tag);
             }
             TemplateElement::HelperBlock(block) => apply_to_block(block),
             TemplateElement::DecoratorBlock(block) | TemplateElement::PartialBlock(block) => {
-                block.template.iter_mut().for_each(apply);
+                if let Some(body) = &mut block.template {
+                    apply(body);
+                }
             }
             _ => {}
         }
     }
 }
 
-fn apply_to_block(block: &mut HelperTemplate) {
-    if block.name.as_name() == Some("each") && !block.params.is_empty() {
-        let list = vec![block.params[0].clone()];
-        block.params[0] = Parameter::Subexpression(Subexpression::new(
-            Parameter::Name(ITEMS.into()),
-            list,
-            HashMap::new(),
-        ));
+/// Makes `{{topic}}` into `{{goalpost-print topic}}`.
+fn apply_to_expression(tag: &mut HelperTemplate) {
+    let has_arguments = !tag.params.is_empty() || !tag.hash.is_empty();
+    if !has_arguments && matches!(tag.name, Parameter::Path(_)) {
+        let value = std::mem::replace(&mut tag.name, Parameter::Name(PRINT.to_owned()));
+        tag.params = vec![value];
     }
-    block
-        .template
-        .iter_mut()
-        .chain(&mut block.inverse)
-        .for_each(apply);
+}
+
+/// Makes `{{#each topic}}` into `{{#each (goalpost-items topic)}}`.
+fn apply_to_block(block: &mut HelperTemplate) {
+    if block.name.as_name() == Some("each")
+        && let Some(list) = block.params.first_mut()
+    {
+        let helper = Parameter::Name(ITEMS.to_owned());
+        let call = Subexpression::new(helper, vec![list.clone()], HashMap::new());
+        *list = Parameter::Subexpression(call);
+    }
+    if let Some(body) = &mut block.template {
+        apply(body);
+    }
+    if let Some(inverse) = &mut block.inverse {
+        apply(inverse);
+    }
 }

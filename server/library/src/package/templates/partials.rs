@@ -1,127 +1,167 @@
-//! Follows partials before anything is rendered: none may include itself, or nest or multiply without bound.
+//! Follows partials before anything is rendered: none may include itself, or nest or multiply
+//! without bound.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use goalpost_model::{limits::TEMPLATE_DEPTH, phrase};
 use handlebars::{
-    Template,
+    Handlebars, Template,
     template::{DecoratorTemplate, Parameter, TemplateElement},
 };
 
-use super::{Code, Files, Findings, Templates, report_too_deep};
+use super::nesting;
+use crate::package::{
+    files::Files,
+    finding::{Code, Findings, Place},
+};
 
 /// How many tags one template may come to with all its partials written out.
 const MOST_TAGS: usize = 500_000;
-const BLOCK: &str = "@partial-block";
+/// What a partial calls the block that it was handed.
+const HANDED_BLOCK: &str = "@partial-block";
+/// Stands for the name of an inline partial that is computed, and so could be any.
+const ANY_NAME: &str = "";
+
+/// The partials that `{{#*inline}}` defines, anywhere in the package, by name.
+type InlinePartials<'a> = HashMap<&'a str, Vec<&'a Template>>;
+
+/// `paths` has the file of each declared name.
+pub fn check(
+    registry: &Handlebars<'static>,
+    paths: &BTreeMap<String, String>,
+    files: &Files,
+    findings: &mut Findings,
+) {
+    let mut inline = InlinePartials::new();
+    for name in paths.keys() {
+        if let Some(template) = registry.get_template(name) {
+            collect_inline(template, &mut inline);
+        }
+    }
+    for (name, path) in paths {
+        let Some(template) = registry.get_template(name) else {
+            continue;
+        };
+        let mut walk = Walk {
+            registry,
+            paths,
+            inline: &inline,
+            expanding: vec![name.as_str()],
+            handed_blocks: Vec::new(),
+            tags: 0,
+            line: 1,
+            column: 1,
+        };
+        if let Err(fault) = walk.visit(template, 0) {
+            fault.report(|| files.place(path, walk.line, walk.column), findings);
+            // Each further template could take as long.
+            if matches!(fault, Fault::TooManyTags) {
+                return;
+            }
+        }
+    }
+}
+
+fn collect_inline<'a>(template: &'a Template, inline: &mut InlinePartials<'a>) {
+    for element in &template.elements {
+        if let TemplateElement::DecoratorBlock(block) = element
+            && let Some(body) = &block.template
+        {
+            let name = match block.params.first() {
+                Some(Parameter::Literal(name)) => name.as_str().unwrap_or(ANY_NAME),
+                _ => ANY_NAME,
+            };
+            inline.entry(name).or_default().push(body);
+        }
+        for body in bodies_of(element) {
+            collect_inline(body, inline);
+        }
+    }
+}
+
+fn bodies_of(element: &TemplateElement) -> Vec<&Template> {
+    match element {
+        TemplateElement::HelperBlock(block) => {
+            block.template.iter().chain(&block.inverse).collect()
+        }
+        TemplateElement::DecoratorBlock(block) | TemplateElement::PartialBlock(block) => {
+            block.template.iter().collect()
+        }
+        _ => Vec::new(),
+    }
+}
 
 enum Fault {
     IncludesItself(String),
     Undeclared(String),
     TooDeep,
-    TooMany,
+    TooManyTags,
 }
 
-struct Walk<'a> {
-    templates: &'a Templates,
-    /// Partials that `{{#*inline}}` defines, anywhere in the package.
-    inline: HashMap<&'a str, Vec<&'a Template>>,
-    /// The partials being expanded, outermost first.
-    open: Vec<&'a str>,
-    /// The blocks that were handed to partials, innermost last.
-    blocks: Vec<&'a Template>,
-    tags: usize,
-    /// Where the walk is within the template it started from.
-    position: Option<(usize, usize)>,
-}
-
-pub fn check(templates: &Templates, files: &Files, findings: &mut Findings) {
-    let compiled = || {
-        templates
-            .files
-            .keys()
-            .filter_map(|name| Some((name, templates.registry.get_template(name)?)))
-    };
-    let mut walk = Walk {
-        templates,
-        inline: HashMap::new(),
-        open: Vec::new(),
-        blocks: Vec::new(),
-        tags: 0,
-        position: None,
-    };
-    compiled().for_each(|(_, template)| walk.collect_inline(template));
-    for (name, template) in compiled() {
-        (walk.open, walk.blocks, walk.tags) = (vec![name.as_str()], Vec::new(), 0);
-        let Err(fault) = walk.visit(template, 0) else {
-            continue;
-        };
-        let place = || templates.place(name, walk.position, files);
-        match fault {
-            Fault::TooDeep => report_too_deep(place, findings),
-            Fault::TooMany => {
+impl Fault {
+    fn report(&self, place: impl FnOnce() -> Place, findings: &mut Findings) {
+        match self {
+            Self::IncludesItself(partial) => {
+                let message = phrase!("The partial “%{partial}” includes itself.", partial);
+                let hint = phrase!("Remove the include that closes the circle.");
+                findings.add(Code::PARTIAL_INCLUDES_ITSELF, place, message, hint);
+            }
+            Self::Undeclared(partial) => {
+                let message = phrase!("The partial “%{partial}” is not declared.", partial);
+                let hint = phrase!("Add it to partials, and include it by its plain name.");
+                findings.add(Code::TEMPLATE_INVALID, place, message, hint);
+            }
+            Self::TooDeep => nesting::report_too_deep(place, findings),
+            Self::TooManyTags => {
                 let message = phrase!(
                     "With its partials, this template passes the limit of %{most} tags.",
                     most = MOST_TAGS
                 );
                 let hint = phrase!("Use fewer blocks and partials within each other.");
-                return findings.add(Code::TEMPLATE_TOO_DEEP, place, message, hint);
-            }
-            Fault::IncludesItself(partial) => {
-                let message = phrase!("The partial “%{partial}” includes itself.", partial);
-                findings.add(
-                    Code::PARTIAL_INCLUDES_ITSELF,
-                    place,
-                    message,
-                    phrase!("Remove the include that closes the circle."),
-                );
-            }
-            Fault::Undeclared(partial) => {
-                let message = phrase!("The partial “%{partial}” is not declared.", partial);
-                findings.add(
-                    Code::TEMPLATE_INVALID,
-                    place,
-                    message,
-                    phrase!("Add it to partials, and include it by its plain name."),
-                );
+                findings.add(Code::TEMPLATE_TOO_DEEP, place, message, hint);
             }
         }
     }
 }
 
-impl<'a> Walk<'a> {
-    fn collect_inline(&mut self, template: &'a Template) {
-        for element in &template.elements {
-            if let TemplateElement::DecoratorBlock(block) = element {
-                let name = match block.params.first() {
-                    Some(Parameter::Literal(name)) => name.as_str(),
-                    _ => None,
-                };
-                // One whose name is computed could be any partial.
-                self.inline
-                    .entry(name.unwrap_or_default())
-                    .or_default()
-                    .extend(&block.template);
-            }
-            children(element).for_each(|child| self.collect_inline(child));
-        }
-    }
+/// Goes through one template as if every partial were written out in its place.
+struct Walk<'a> {
+    registry: &'a Handlebars<'static>,
+    paths: &'a BTreeMap<String, String>,
+    inline: &'a InlinePartials<'a>,
+    /// The template that the walk started from, then the partials being expanded.
+    expanding: Vec<&'a str>,
+    /// The blocks that were handed to partials, innermost last.
+    handed_blocks: Vec<&'a Template>,
+    tags: usize,
+    /// Where the walk is within the template that it started from.
+    line: usize,
+    column: usize,
+}
 
+impl<'a> Walk<'a> {
     fn visit(&mut self, template: &'a Template, depth: usize) -> Result<(), Fault> {
         if depth > TEMPLATE_DEPTH {
             return Err(Fault::TooDeep);
         }
         for (number, element) in template.elements.iter().enumerate() {
-            if let (1, Some(mapping)) = (self.open.len(), template.mapping.get(number)) {
-                self.position = Some((mapping.0, mapping.1));
+            let is_within_partial = self.expanding.len() > 1;
+            if !is_within_partial && let Some(mapping) = template.mapping.get(number) {
+                self.line = mapping.0;
+                self.column = mapping.1;
             }
             self.tags += 1;
+            if self.tags > MOST_TAGS {
+                return Err(Fault::TooManyTags);
+            }
             match element {
-                _ if self.tags > MOST_TAGS => return Err(Fault::TooMany),
                 TemplateElement::PartialExpression(call) | TemplateElement::PartialBlock(call) => {
                     self.include(call, depth + 1)?;
                 }
                 TemplateElement::HelperBlock(_) => {
-                    children(element).try_for_each(|child| self.visit(child, depth + 1))?;
+                    for body in bodies_of(element) {
+                        self.visit(body, depth + 1)?;
+                    }
                 }
                 _ => {}
             }
@@ -130,56 +170,58 @@ impl<'a> Walk<'a> {
     }
 
     fn include(&mut self, call: &'a DecoratorTemplate, depth: usize) -> Result<(), Fault> {
-        let name = call
-            .name
-            .as_name()
-            .ok_or_else(|| Fault::Undeclared("(…)".into()))?;
-        if name == BLOCK {
-            let Some(block) = self.blocks.pop() else {
-                return Ok(());
-            };
-            self.visit(block, depth)?;
-            self.blocks.push(block);
-            return Ok(());
+        let Some(name) = call.name.as_name() else {
+            return Err(Fault::Undeclared("(…)".to_owned()));
+        };
+        if name == HANDED_BLOCK {
+            return self.include_handed_block(depth);
         }
-        if self.open.contains(&name) {
+        if self.expanding.contains(&name) {
             return Err(Fault::IncludesItself(name.to_owned()));
         }
-        let inline = [name, ""]
-            .into_iter()
-            .filter_map(|name| self.inline.get(name))
-            .flatten()
-            .copied();
-        let bodies: Vec<&Template> = inline
-            .chain(self.templates.registry.get_template(name))
-            .collect();
-        if bodies.is_empty() && !self.templates.files.contains_key(name) {
-            return self.visit(
-                call.template
-                    .as_ref()
-                    .ok_or_else(|| Fault::Undeclared(name.to_owned()))?,
-                depth,
-            );
+
+        let definitions = self.definitions_of(name);
+        if definitions.is_empty() && !self.paths.contains_key(name) {
+            // The block of `{{#> name}}` stands in for a partial that does not exist.
+            return match &call.template {
+                Some(block) => self.visit(block, depth),
+                None => Err(Fault::Undeclared(name.to_owned())),
+            };
         }
-        let handed = self.blocks.len();
-        self.blocks.extend(&call.template);
-        self.open.push(name);
-        bodies
-            .into_iter()
-            .try_for_each(|body| self.visit(body, depth))?;
-        self.open.pop();
-        self.blocks.truncate(handed);
+
+        let handed_before = self.handed_blocks.len();
+        if let Some(block) = &call.template {
+            self.handed_blocks.push(block);
+        }
+        self.expanding.push(name);
+        for definition in definitions {
+            self.visit(definition, depth)?;
+        }
+        self.expanding.pop();
+        self.handed_blocks.truncate(handed_before);
         Ok(())
     }
-}
 
-fn children(element: &TemplateElement) -> impl Iterator<Item = &Template> {
-    let bodies = match element {
-        TemplateElement::HelperBlock(block) => [block.template.as_ref(), block.inverse.as_ref()],
-        TemplateElement::DecoratorBlock(block) | TemplateElement::PartialBlock(block) => {
-            [block.template.as_ref(), None]
+    /// Within a handed block, the same name means the block that was handed before it.
+    fn include_handed_block(&mut self, depth: usize) -> Result<(), Fault> {
+        if let Some(block) = self.handed_blocks.pop() {
+            self.visit(block, depth)?;
+            self.handed_blocks.push(block);
         }
-        _ => [None, None],
-    };
-    bodies.into_iter().flatten()
+        Ok(())
+    }
+
+    /// Every template that `name` could mean.
+    fn definitions_of(&self, name: &str) -> Vec<&'a Template> {
+        let mut definitions = Vec::new();
+        for inline_name in [name, ANY_NAME] {
+            if let Some(bodies) = self.inline.get(inline_name) {
+                definitions.extend_from_slice(bodies);
+            }
+        }
+        if let Some(declared) = self.registry.get_template(name) {
+            definitions.push(declared);
+        }
+        definitions
+    }
 }

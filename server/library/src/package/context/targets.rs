@@ -6,11 +6,19 @@ use goalpost_model::{
     folder::Repository,
     scope::{self, Access, Mark},
 };
+use goalpost_support::text;
 
 #[derive(Clone, Debug, Default)]
 pub struct NamedFolder {
     pub name: String,
     pub path: PathBuf,
+}
+
+impl NamedFolder {
+    /// What templates know a project or a vault by.
+    pub(super) fn id(&self) -> String {
+        text::file_name(&self.path)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -35,15 +43,15 @@ impl Targets {
 
     /// The folders that the prompt names: those marked, after the project's if that is writable unmarked.
     pub fn stated_scope(&self) -> Vec<(PathBuf, Access)> {
-        let is_marked = self.marks.iter().any(|mark| mark.path == scope::ROOT);
-        let implied = !is_marked && scope::access_of(scope::ROOT, &self.marks) == Access::Write;
-        let root = implied.then(|| (self.project.path.clone(), Access::Write));
-        root.into_iter()
-            .chain(
-                self.marks
-                    .iter()
-                    .map(|mark| (self.folder_of(&mark.path), mark.access)),
-            )
-            .collect()
+        let root_is_marked = self.marks.iter().any(|mark| mark.path == scope::ROOT);
+        let root_access = scope::access_of(scope::ROOT, &self.marks);
+        let mut folders = Vec::new();
+        if !root_is_marked && root_access == Access::Write {
+            folders.push((self.project.path.clone(), Access::Write));
+        }
+        for mark in &self.marks {
+            folders.push((self.folder_of(&mark.path), mark.access));
+        }
+        folders
     }
 }
