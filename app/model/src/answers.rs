@@ -1,13 +1,17 @@
 //! Checks a submission against its form. The browser and the server both do.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
     Phrase, Problem, ProblemKind,
     form::{Field, Form, Widget},
     limits, phrase,
+    scope::Mark,
     submission::{Submission, Value},
 };
+
+const TITLE_FIELD: &str = "title";
+const MOST_TITLE_CHARACTERS: usize = 120;
 
 /// A submission's answers in canonical form, with whatever is wrong with them.
 #[derive(Clone, Debug, Default)]
@@ -27,37 +31,32 @@ impl Answers {
         let mut answers = Self::default();
         let mut given = BTreeMap::new();
         for (name, value) in &submission.values {
-            match form.field(name) {
-                Some(field) => drop(given.insert(field.name.as_str(), value)),
-                None => drop(
-                    answers
-                        .invalid
-                        .insert(name.clone(), unknown_name(form, name)),
-                ),
+            if let Some(field) = form.field(name) {
+                given.insert(field.name.as_str(), value);
+            } else {
+                answers.reject(name, unknown_name(form, name));
             }
         }
         for field in form.fields() {
-            if let Err(fault) = answers.read_field(
-                form,
-                field,
-                given.get(field.name.as_str()).copied(),
-                submission,
-            ) {
-                answers.invalid.insert(field.name.clone(), fault);
+            let value = given.get(field.name.as_str()).copied();
+            if let Err(fault) = answers.read_field(form, field, value, submission) {
+                answers.reject(&field.name, fault);
             }
         }
-        if let (true, Some(id)) = (form.commands.is_empty(), submission.commands.first()) {
-            answers.invalid.insert(
-                "commands".into(),
-                phrase!("This preset has no commands, so “%{id}” is unknown.", id),
-            );
+        if form.commands.is_empty()
+            && let Some(id) = submission.commands.first()
+        {
+            let fault = phrase!("This preset has no commands, so “%{id}” is unknown.", id);
+            answers.reject("commands", fault);
         }
         for name in submission.limits.unusable() {
-            answers
-                .invalid
-                .insert(name.into(), phrase!("A limit must be more than zero."));
+            answers.reject(name, phrase!("A limit must be more than zero."));
         }
         answers
+    }
+
+    fn reject(&mut self, name: &str, fault: Phrase) {
+        self.invalid.insert(name.to_owned(), fault);
     }
 
     fn read_field(
@@ -65,133 +64,138 @@ impl Answers {
         form: &Form,
         field: &Field,
         given: Option<&Value>,
-        all: &Submission,
+        submission: &Submission,
     ) -> Result<(), Phrase> {
-        let items = given.map(Value::items).unwrap_or_default();
-        if items.iter().map(String::len).sum::<usize>() > limits::ANSWER_BYTES {
+        let typed = given.map(Value::items).unwrap_or_default();
+        let typed_bytes: usize = typed.iter().map(String::len).sum();
+        if typed_bytes > limits::ANSWER_BYTES {
             self.oversized = true;
             return Err(phrase!("This answer is over the limit of 1 MiB."));
         }
-        let items: Vec<String> = items
-            .iter()
-            .map(|item| tidy(item))
-            .filter(|item| !item.is_empty())
-            .collect();
-        let mut answered = !items.is_empty();
-        let value = match field.widget {
-            Widget::Project | Widget::Repositories if answered => {
+        let mut items = tidy(&typed);
+
+        let is_answered = match field.widget {
+            Widget::Project | Widget::Repositories if !items.is_empty() => {
                 return Err(phrase!(
                     "Give this as the project or its repositories, not as a value."
                 ));
             }
-            Widget::Project => {
-                answered = !all.project.trim().is_empty();
-                None
-            }
+            Widget::Project => !submission.project.trim().is_empty(),
             Widget::Repositories => {
-                answered = !all.repositories.is_empty();
-                check_marks(field, all)?;
-                None
+                check_marks(field, &submission.repositories)?;
+                !submission.repositories.is_empty()
             }
             Widget::Commands => {
-                self.commands =
-                    choose_commands(form, field, &[items, all.commands.clone()].concat())?;
-                answered = !self.commands.is_empty();
-                Some(Value::List(self.commands.clone()))
+                items.extend_from_slice(&submission.commands);
+                self.commands = choose_commands(form, field, &items)?;
+                let value = Value::List(self.commands.clone());
+                self.values.insert(field.name.clone(), value);
+                !self.commands.is_empty()
             }
-            Widget::Checkbox => Some(Value::Flag(read_flag(&only(items)?)?)),
-            Widget::Text | Widget::TextArea | Widget::Hidden => Some(Value::Text(items.join("\n"))),
-            Widget::Choice
-            | Widget::ProjectReferences
-            | Widget::ReferenceVaults
-            | Widget::OutputVault => {
-                check_options(field, &items)?;
-                Some(if field.multiple {
-                    Value::List(without_repeats(items))
-                } else {
-                    Value::Text(only(items)?)
-                })
+            _ => {
+                let value = read_value(field, &items)?;
+                self.values.insert(field.name.clone(), value);
+                !items.is_empty()
             }
         };
-        self.values
-            .extend(value.map(|value| (field.name.clone(), value)));
-        if field.required && !answered {
-            self.missing.insert(
-                field.name.clone(),
-                phrase!("An answer to “%{label}” is required.", label = field.label),
-            );
+        if field.required && !is_answered {
+            let fault = phrase!("An answer to “%{label}” is required.", label = field.label);
+            self.missing.insert(field.name.clone(), fault);
         }
         Ok(())
     }
 
     /// The refusal that these answers earn, if any.
     pub fn problem(&self) -> Option<Problem> {
-        let fields: BTreeMap<_, _> = self
-            .missing
-            .clone()
-            .into_iter()
-            .chain(self.invalid.clone())
-            .collect();
-        let mut faults = fields.values();
-        let message = match (faults.next()?, faults.next()) {
-            (only, None) => only.clone(),
-            _ => phrase!("%{count} answers need attention.", count = fields.len()),
+        let mut faults = self.missing.clone();
+        for (name, fault) in &self.invalid {
+            faults.insert(name.clone(), fault.clone());
+        }
+        let first_fault = faults.values().next()?;
+        let message = if faults.len() == 1 {
+            first_fault.clone()
+        } else {
+            phrase!("%{count} answers need attention.", count = faults.len())
         };
         let kind = if self.oversized {
             ProblemKind::TooLarge
         } else {
             ProblemKind::BadInput
         };
-        let problem = Problem::new(kind, "invalid-answers", message)
-            .hint(phrase!("Correct the answers and try again."));
-        Some(Problem { fields, ..problem })
+        let hint = phrase!("Correct the answers and try again.");
+        let mut problem = Problem::new(kind, "invalid-answers", message).hint(hint);
+        problem.fields = faults;
+        Some(problem)
     }
 
     /// The answer that says what the run is for: the first text other than its title.
     pub fn main_text(&self, form: &Form) -> Option<String> {
-        let texts = form
-            .fields()
-            .filter(|field| matches!(field.widget, Widget::Text | Widget::TextArea));
-        let texts = texts
-            .filter(|field| field.name != "title")
-            .filter_map(|field| self.values.get(&field.name));
-        texts.map(Value::text).find(|text| !text.is_empty())
+        form.fields()
+            .filter(|field| matches!(field.widget, Widget::Text | Widget::TextArea))
+            .filter(|field| field.name != TITLE_FIELD)
+            .find_map(|field| self.text_of(&field.name))
     }
 
     pub fn title(&self, form: &Form) -> Option<String> {
-        let named = self
-            .values
-            .get("title")
-            .map(Value::text)
-            .filter(|title| !title.is_empty());
-        let text = named.or_else(|| self.main_text(form))?;
+        let text = self.text_of(TITLE_FIELD).or_else(|| self.main_text(form))?;
         let line = text.lines().next()?;
-        Some(
-            line.char_indices()
-                .nth(120)
-                .map_or_else(|| line.to_owned(), |(end, _)| format!("{}…", &line[..end])),
-        )
+        match line.char_indices().nth(MOST_TITLE_CHARACTERS) {
+            Some((cut, _)) => Some(format!("{}…", &line[..cut])),
+            None => Some(line.to_owned()),
+        }
+    }
+
+    /// None for an answer that is empty.
+    fn text_of(&self, name: &str) -> Option<String> {
+        let text = self.values.get(name)?.text();
+        if text.is_empty() { None } else { Some(text) }
     }
 }
 
-fn tidy(text: &str) -> String {
-    text.replace("\r\n", "\n").trim().to_owned()
-}
-
-fn without_repeats(items: Vec<String>) -> Vec<String> {
-    let mut seen = std::collections::BTreeSet::new();
+/// Trims each item and unifies its line breaks. Blank ones are left out.
+fn tidy(items: &[String]) -> Vec<String> {
     items
-        .into_iter()
-        .filter(|item| seen.insert(item.clone()))
+        .iter()
+        .map(|item| item.replace("\r\n", "\n").trim().to_owned())
+        .filter(|item| !item.is_empty())
         .collect()
 }
 
-fn only(mut items: Vec<String>) -> Result<String, Phrase> {
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() {
-        Ok(last)
-    } else {
-        Err(phrase!("Choose only one."))
+/// The value of a checkbox, of a text, or of a choice among options or folders.
+fn read_value(field: &Field, items: &[String]) -> Result<Value, Phrase> {
+    match field.widget {
+        Widget::Checkbox => {
+            let flag = read_flag(at_most_one(items)?)?;
+            Ok(Value::Flag(flag))
+        }
+        Widget::Text | Widget::TextArea | Widget::Hidden => Ok(Value::Text(items.join("\n"))),
+        _ => {
+            check_options(field, items)?;
+            if field.multiple {
+                return Ok(Value::List(without_repeats(items)));
+            }
+            let chosen = at_most_one(items)?;
+            Ok(Value::Text(chosen.to_owned()))
+        }
+    }
+}
+
+fn without_repeats(items: &[String]) -> Vec<String> {
+    let mut seen = BTreeSet::new();
+    let mut unique = Vec::new();
+    for item in items {
+        if seen.insert(item.clone()) {
+            unique.push(item.clone());
+        }
+    }
+    unique
+}
+
+fn at_most_one(items: &[String]) -> Result<&str, Phrase> {
+    match items {
+        [] => Ok(""),
+        [only] => Ok(only.as_str()),
+        _ => Err(phrase!("Choose only one.")),
     }
 }
 
@@ -204,64 +208,71 @@ pub fn read_flag(text: &str) -> Result<bool, Phrase> {
     }
 }
 
-fn listed<'a>(names: impl Iterator<Item = &'a String>) -> String {
-    names.map(String::as_str).collect::<Vec<_>>().join(", ")
-}
-
 fn unknown_name(form: &Form, name: &str) -> Phrase {
-    let settable = form
+    let settable: Vec<&str> = form
         .fields()
-        .filter(|field| !matches!(field.widget, Widget::Project | Widget::Repositories));
+        .filter(|field| !matches!(field.widget, Widget::Project | Widget::Repositories))
+        .map(|field| field.name.as_str())
+        .collect();
     phrase!(
         "No field is called “%{name}”. This preset has: %{known}.",
         name,
-        known = listed(settable.map(|f| &f.name))
+        known = settable.join(", ")
     )
 }
 
 fn check_options(field: &Field, items: &[String]) -> Result<(), Phrase> {
-    let offered = || field.options.iter().map(|option| &option.value);
-    match items
-        .iter()
-        .find(|item| !field.options.is_empty() && !offered().any(|value| value == *item))
-    {
-        Some(item) => Err(phrase!(
-            "“%{item}” is not one of: %{known}.",
-            item,
-            known = listed(offered())
-        )),
-        None => Ok(()),
+    if field.options.is_empty() {
+        return Ok(());
     }
+    let offered: Vec<&str> = field
+        .options
+        .iter()
+        .map(|option| option.value.as_str())
+        .collect();
+    for item in items {
+        if !offered.contains(&item.as_str()) {
+            let known = offered.join(", ");
+            return Err(phrase!("“%{item}” is not one of: %{known}.", item, known));
+        }
+    }
+    Ok(())
 }
 
-fn check_marks(field: &Field, submission: &Submission) -> Result<(), Phrase> {
-    let marks = &submission.repositories;
-    if let Some(mark) = marks
-        .iter()
-        .find(|mark| !field.allowed_access.contains(&mark.access))
-    {
-        return Err(mark.access.not_allowed_for(&mark.path));
+fn check_marks(field: &Field, marks: &[Mark]) -> Result<(), Phrase> {
+    for mark in marks {
+        if !field.allowed_access.contains(&mark.access) {
+            return Err(mark.access.not_allowed_for(&mark.path));
+        }
     }
     if marks.len() > 1 && !field.multiple {
-        Err(phrase!("Choose only one."))
-    } else {
-        Ok(())
+        return Err(phrase!("Choose only one."));
     }
+    Ok(())
 }
 
+/// The wanted commands in catalog order. A preset's only command needs no choosing.
 fn choose_commands(form: &Form, picker: &Field, wanted: &[String]) -> Result<Vec<String>, Phrase> {
-    let ids = || form.commands.iter().map(|command| &command.id);
-    if let Some(id) = wanted.iter().find(|wanted| !ids().any(|id| id == *wanted)) {
-        return Err(phrase!(
-            "No command is called “%{id}”. This preset has: %{known}.",
-            id,
-            known = listed(ids())
-        ));
-    }
-    let chosen: Vec<String> = ids()
-        .filter(|id| form.commands.len() == 1 || wanted.contains(id))
-        .cloned()
+    let offered: Vec<&str> = form
+        .commands
+        .iter()
+        .map(|command| command.id.as_str())
         .collect();
+    for id in wanted {
+        if !offered.contains(&id.as_str()) {
+            return Err(phrase!(
+                "No command is called “%{id}”. This preset has: %{known}.",
+                id,
+                known = offered.join(", ")
+            ));
+        }
+    }
+    let mut chosen = Vec::new();
+    for command in &form.commands {
+        if form.commands.len() == 1 || wanted.contains(&command.id) {
+            chosen.push(command.id.clone());
+        }
+    }
     if chosen.len() > 1 && !picker.multiple {
         return Err(phrase!("This preset takes one command at a time."));
     }

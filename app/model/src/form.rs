@@ -2,7 +2,7 @@
 
 use macro_rules_attribute::apply;
 
-use crate::scope::Access;
+use crate::{prelude::split_slash_word, scope::Access};
 
 #[apply(wire)]
 #[derive(Default)]
@@ -112,14 +112,13 @@ impl Form {
         self.sections.iter().flat_map(|section| &section.fields)
     }
 
+    /// The field with this name, else the one with this alias.
     pub fn field(&self, name: &str) -> Option<&Field> {
-        let by_alias = || {
-            self.fields()
-                .find(|field| field.aliases.iter().any(|alias| alias == name))
-        };
+        if let Some(field) = self.fields().find(|field| field.name == name) {
+            return Some(field);
+        }
         self.fields()
-            .find(|field| field.name == name)
-            .or_else(by_alias)
+            .find(|field| field.aliases.iter().any(|alias| alias == name))
     }
 
     pub fn field_with(&self, widget: Widget) -> Option<&Field> {
@@ -128,30 +127,33 @@ impl Form {
 
     /// Commands under their groups, in declared order. Those of no known group come last.
     pub fn grouped_commands(&self) -> Vec<(Option<&CommandGroup>, Vec<&Command>)> {
-        let group_of = |command: &Command| {
-            self.groups
-                .iter()
-                .find(|group| Some(&group.id) == command.group.as_ref())
-        };
-        let members = |group| {
-            self.commands
-                .iter()
-                .filter(|command| group_of(command) == group)
-                .collect::<Vec<_>>()
-        };
-        let groups = self.groups.iter().map(Some).chain([None]);
-        groups
-            .map(|group| (group, members(group)))
-            .filter(|(_, commands)| !commands.is_empty())
+        let mut grouped = Vec::new();
+        for group in &self.groups {
+            grouped.push((Some(group), self.commands_in(Some(group))));
+        }
+        grouped.push((None, self.commands_in(None)));
+        grouped.retain(|(_, commands)| !commands.is_empty());
+        grouped
+    }
+
+    fn commands_in(&self, group: Option<&CommandGroup>) -> Vec<&Command> {
+        self.commands
+            .iter()
+            .filter(|command| self.group_of(command) == group)
             .collect()
+    }
+
+    fn group_of(&self, command: &Command) -> Option<&CommandGroup> {
+        let id = command.group.as_ref()?;
+        self.groups.iter().find(|group| group.id == *id)
     }
 }
 
 impl Command {
     /// Only the template decides this, never what the user typed.
     pub fn is_goal(&self) -> bool {
-        crate::prelude::split_slash_word(self.prelude_template.trim_start())
-            .is_some_and(|(word, _)| word == "goal")
+        let template = self.prelude_template.trim_start();
+        matches!(split_slash_word(template), Some(("goal", _)))
     }
 
     pub fn matches(&self, search: &str) -> bool {

@@ -77,18 +77,24 @@ impl From<Limits> for RequestedLimits {
 impl RequestedLimits {
     /// The names of the limits that are zero or less.
     pub fn unusable(&self) -> impl Iterator<Item = &'static str> {
-        [
-            ("maxRounds", self.max_rounds == Some(0)),
-            ("timeoutSeconds", self.timeout_seconds == Some(0)),
-            (
-                "maxCostUsd",
-                self.max_cost_usd
-                    .is_some_and(|cost| !cost.is_finite() || cost <= 0.0),
-            ),
-            ("silenceSeconds", self.silence_seconds == Some(0)),
-            ("checkSeconds", self.check_seconds == Some(0)),
-        ]
-        .into_iter()
-        .filter_map(|(name, unusable)| unusable.then_some(name))
+        let mut names = Vec::new();
+        if self.max_rounds == Some(0) {
+            names.push("maxRounds");
+        }
+        if self.timeout_seconds == Some(0) {
+            names.push("timeoutSeconds");
+        }
+        if let Some(cost) = self.max_cost_usd
+            && (!cost.is_finite() || cost <= 0.0)
+        {
+            names.push("maxCostUsd");
+        }
+        if self.silence_seconds == Some(0) {
+            names.push("silenceSeconds");
+        }
+        if self.check_seconds == Some(0) {
+            names.push("checkSeconds");
+        }
+        names.into_iter()
     }
 }

@@ -31,24 +31,28 @@ impl Requirement {
     }
 
     pub fn admits(&self, family: Option<&str>) -> bool {
-        self.families.is_empty()
-            || family
-                .is_some_and(|family| self.families.iter().any(|f| f.eq_ignore_ascii_case(family)))
+        if self.families.is_empty() {
+            return true;
+        }
+        let Some(family) = family else {
+            return false;
+        };
+        self.families
+            .iter()
+            .any(|admitted| admitted.eq_ignore_ascii_case(family))
     }
 
     /// The ids of the commands that bind this requirement's skill.
     pub fn bound_by(&self, commands: &[Command]) -> Vec<String> {
-        let binds = |command: &&Command| {
-            command
-                .skill
-                .as_deref()
-                .is_some_and(|skill| self.answers_binding(skill))
-        };
-        commands
-            .iter()
-            .filter(binds)
-            .map(|command| command.id.clone())
-            .collect()
+        let mut ids = Vec::new();
+        for command in commands {
+            if let Some(skill) = &command.skill
+                && self.answers_binding(skill)
+            {
+                ids.push(command.id.clone());
+            }
+        }
+        ids
     }
 }
 

@@ -27,7 +27,10 @@ impl Access {
 
 impl fmt::Display for Access {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(if *self == Self::Read { "read" } else { "write" })
+        formatter.write_str(match self {
+            Self::Read => "read",
+            Self::Write => "write",
+        })
     }
 }
 
@@ -38,25 +41,27 @@ pub struct Mark {
     pub access: Access,
 }
 
-/// The access that results for one repository.
+/// The access that results for one repository. An unmarked one is writable, unless another is
+/// marked writable or a marked one holds it.
 pub fn access_of(path: &str, marks: &[Mark]) -> Access {
     if let Some(mark) = marks.iter().find(|mark| mark.path == path) {
         return mark.access;
     }
-    let holds_it = |mark: &Mark| {
-        mark.path == ROOT
-            || path
-                .strip_prefix(&mark.path)
-                .is_some_and(|r| r.starts_with('/'))
-    };
-    if marks
-        .iter()
-        .any(|mark| mark.access == Access::Write || holds_it(mark))
-    {
+    let another_is_writable = marks.iter().any(|mark| mark.access == Access::Write);
+    let is_within_marked = marks.iter().any(|mark| holds(&mark.path, path));
+    if another_is_writable || is_within_marked {
         Access::Read
     } else {
         Access::Write
     }
+}
+
+fn holds(outer: &str, inner: &str) -> bool {
+    if outer == ROOT {
+        return true;
+    }
+    let below = inner.strip_prefix(outer);
+    below.is_some_and(|rest| rest.starts_with('/'))
 }
 
 /// Reads a referenced project's answer: a folder, with `write:` before it if it is writable.

@@ -5,6 +5,9 @@ use crate::{
     submission::Submission,
 };
 
+/// In a link, keeps the name of a value apart from a setting of the same name.
+const VALUE_PREFIX: &str = "set.";
+
 /// A local address with a query.
 pub fn address<'a>(path: &str, pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
     let query = form_urlencoded::Serializer::new(String::new())
@@ -19,10 +22,8 @@ pub fn address<'a>(path: &str, pairs: impl IntoIterator<Item = (&'a str, &'a str
 
 /// The same without the pairs whose value is empty.
 pub fn filled_address(path: &str, pairs: &[(&str, &str)]) -> String {
-    address(
-        path,
-        pairs.iter().copied().filter(|(_, value)| !value.is_empty()),
-    )
+    let filled = pairs.iter().copied().filter(|(_, value)| !value.is_empty());
+    address(path, filled)
 }
 
 /// Text as one segment of an address.
@@ -43,16 +44,20 @@ pub fn is_local_path(target: &str) -> bool {
 }
 
 pub fn install_link(skills: &[&str], agent: Option<&str>, back: &str, project: &str) -> String {
-    let skills = skills.iter().map(|skill| ("skill", *skill));
-    let rest = [
+    let mut pairs = Vec::new();
+    for skill in skills {
+        pairs.push(("skill", *skill));
+    }
+    for (key, value) in [
         ("agent", agent.unwrap_or_default()),
         ("return", back),
         ("project", project),
-    ];
-    address(
-        "/skills/install",
-        skills.chain(rest.into_iter().filter(|(_, value)| !value.is_empty())),
-    )
+    ] {
+        if !value.is_empty() {
+            pairs.push((key, value));
+        }
+    }
+    address("/skills/install", pairs)
 }
 
 /// A setting by its name in a link and on the command line.
@@ -62,90 +67,64 @@ struct Setting {
     value: String,
 }
 
+/// Empty for a limit that is not set.
+fn limit_text(limit: Option<impl ToString>) -> String {
+    limit.map(|limit| limit.to_string()).unwrap_or_default()
+}
+
 impl Submission {
+    /// All that is set, but for the preset, the locale and the values.
     fn settings(&self) -> Vec<Setting> {
         let mut settings = Vec::new();
-        let mut add = |key, flag, value: Option<String>| {
-            settings.extend(
-                value
-                    .filter(|value| !value.is_empty())
-                    .map(|value| Setting { key, flag, value }),
-            );
+        let mut add = |key: &'static str, flag: &'static str, value: String| {
+            if !value.is_empty() {
+                settings.push(Setting { key, flag, value });
+            }
         };
-        add("agent", "--agent", self.agent.clone());
-        add("project", "--project", Some(self.project.clone()));
+        add("agent", "--agent", self.agent.clone().unwrap_or_default());
+        add("project", "--project", self.project.clone());
         for command in &self.commands {
-            add("command", "--command", Some(command.clone()));
+            add("command", "--command", command.clone());
         }
         for mark in &self.repositories {
-            let (key, flag) = if mark.access == Access::Write {
-                ("write", "--write")
-            } else {
-                ("read", "--read")
-            };
-            add(key, flag, Some(mark.path.clone()));
+            match mark.access {
+                Access::Write => add("write", "--write", mark.path.clone()),
+                Access::Read => add("read", "--read", mark.path.clone()),
+            }
         }
-        let limits = self.limits;
-        add("doneWhen", "--done-when", self.done_when.clone());
-        add(
-            "maxRounds",
-            "--max-rounds",
-            limits.max_rounds.map(|rounds| rounds.to_string()),
-        );
-        add(
-            "timeoutSeconds",
-            "--timeout",
-            limits.timeout_seconds.map(|seconds| seconds.to_string()),
-        );
-        add(
-            "maxCostUsd",
-            "--max-cost",
-            limits.max_cost_usd.map(|cost| cost.to_string()),
-        );
-        add(
-            "silenceSeconds",
-            "--silence",
-            limits.silence_seconds.map(|seconds| seconds.to_string()),
-        );
-        add(
-            "checkSeconds",
-            "--check-timeout",
-            limits.check_seconds.map(|seconds| seconds.to_string()),
-        );
-        settings
-    }
+        let done_when = self.done_when.clone().unwrap_or_default();
+        add("doneWhen", "--done-when", done_when);
 
-    fn value_pairs(&self) -> impl Iterator<Item = (&str, String)> {
-        self.values.iter().flat_map(|(name, value)| {
-            value
-                .items()
-                .into_iter()
-                .map(move |item| (name.as_str(), item))
-        })
+        let rounds = limit_text(self.limits.max_rounds);
+        add("maxRounds", "--max-rounds", rounds);
+        let timeout = limit_text(self.limits.timeout_seconds);
+        add("timeoutSeconds", "--timeout", timeout);
+        let cost = limit_text(self.limits.max_cost_usd);
+        add("maxCostUsd", "--max-cost", cost);
+        let silence = limit_text(self.limits.silence_seconds);
+        add("silenceSeconds", "--silence", silence);
+        let check_timeout = limit_text(self.limits.check_seconds);
+        add("checkSeconds", "--check-timeout", check_timeout);
+        settings
     }
 
     /// The address of the form, filled in.
     pub fn link(&self) -> String {
-        let mut pairs: Vec<(String, String)> = self
-            .settings()
-            .into_iter()
-            .map(|s| (s.key.into(), s.value))
-            .collect();
-        for (name, item) in self.value_pairs() {
-            let is_reserved = Self::default().set(name, "");
-            pairs.push((
-                if is_reserved {
-                    format!("set.{name}")
-                } else {
-                    name.to_owned()
-                },
-                item,
-            ));
+        let mut pairs: Vec<(String, String)> = Vec::new();
+        for setting in self.settings() {
+            pairs.push((setting.key.to_owned(), setting.value));
         }
-        let pairs = pairs
+        for (name, value) in &self.values {
+            let names_a_setting = Self::default().apply_setting(name, "");
+            let prefix = if names_a_setting { VALUE_PREFIX } else { "" };
+            for item in value.items() {
+                pairs.push((format!("{prefix}{name}"), item));
+            }
+        }
+        let query = pairs
             .iter()
             .map(|(key, value)| (key.as_str(), value.as_str()));
-        address(&format!("/presets/{}", segment(&self.preset)), pairs)
+        address(&format!("/presets/{}", segment(&self.preset)), query)
     }
 
     /// Reads what [`Self::link`] wrote.
@@ -155,15 +134,17 @@ impl Submission {
             ..Self::default()
         };
         for (key, value) in form_urlencoded::parse(query.as_bytes()) {
-            if !submission.set(&key, &value) {
-                submission.push_value(key.strip_prefix("set.").unwrap_or(&key), value.into_owned());
+            let was_a_setting = submission.apply_setting(&key, &value);
+            if !was_a_setting {
+                let name = key.strip_prefix(VALUE_PREFIX).unwrap_or(&key);
+                submission.push_value(name, value.into_owned());
             }
         }
         submission
     }
 
     /// Applies a setting, or returns false if `key` names none.
-    fn set(&mut self, key: &str, value: &str) -> bool {
+    fn apply_setting(&mut self, key: &str, value: &str) -> bool {
         match key {
             "agent" => self.agent = Some(value.into()),
             "project" => self.project = value.into(),
@@ -190,32 +171,43 @@ impl Submission {
     /// The `goalpost run` line that submits the same, quoted for a POSIX shell.
     pub fn command_line(&self) -> String {
         let mut words = vec!["goalpost".to_owned(), "run".to_owned(), self.preset.clone()];
-        let mut option = |flag: &str, value: String| {
-            words.extend(if value.starts_with('-') {
-                vec![format!("{flag}={value}")]
-            } else {
-                vec![flag.into(), value]
-            });
-        };
-        self.settings()
-            .into_iter()
-            .for_each(|setting| option(setting.flag, setting.value));
-        self.locale
-            .iter()
-            .for_each(|locale| option("--locale", locale.clone()));
-        self.value_pairs()
-            .for_each(|(name, item)| option("--set", format!("{name}={item}")));
+        for setting in self.settings() {
+            push_option(&mut words, setting.flag, setting.value);
+        }
+        if let Some(locale) = &self.locale {
+            push_option(&mut words, "--locale", locale.clone());
+        }
+        for (name, value) in &self.values {
+            for item in value.items() {
+                push_option(&mut words, "--set", format!("{name}={item}"));
+            }
+        }
         join_words(&words)
+    }
+}
+
+fn push_option(words: &mut Vec<String>, flag: &str, value: String) {
+    // As a word of its own, such a value would be taken for a flag.
+    if value.starts_with('-') {
+        words.push(format!("{flag}={value}"));
+    } else {
+        words.push(flag.to_owned());
+        words.push(value);
     }
 }
 
 /// Words as one would type them in a shell.
 pub fn join_words(words: &[String]) -> String {
-    // A pasted control character would be obeyed by the terminal, inside quotes too.
-    let pasteable =
-        |word: &String| word.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "");
-    let words: Vec<String> = words.iter().map(pasteable).collect();
-    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+    let pasteable: Vec<String> = words
+        .iter()
+        .map(|word| word.replace(is_unsafe_to_paste, ""))
+        .collect();
+    shlex::try_join(pasteable.iter().map(String::as_str)).unwrap_or_default()
+}
+
+/// A terminal obeys a pasted control character, inside quotes too.
+fn is_unsafe_to_paste(character: char) -> bool {
+    character.is_control() && character != '\n' && character != '\t'
 }
 
 /// The reverse of [`join_words`]. None if a quote is left open.

@@ -54,24 +54,24 @@ impl Submission {
     /// A draft as the form can show it: each value under its field's own name, and nothing that the form lacks.
     pub fn fitted_to(mut self, form: &Form) -> Self {
         for (name, value) in std::mem::take(&mut self.values) {
-            match form
-                .field(&name)
-                .map(|field| (field.widget, field.name.clone()))
-            {
-                Some((Widget::Commands, _)) => self.commands.extend(value.items()),
-                Some((Widget::Project, _)) => self.project = value.text(),
-                Some((Widget::Repositories, _)) | None => {}
-                Some((_, name)) => drop(self.values.insert(name, value)),
+            let Some(field) = form.field(&name) else {
+                continue;
+            };
+            match field.widget {
+                Widget::Commands => self.commands.extend(value.items()),
+                Widget::Project => self.project = value.text(),
+                Widget::Repositories => {}
+                _ => {
+                    self.values.insert(field.name.clone(), value);
+                }
             }
         }
         // A box that is left empty says no.
-        for field in form
-            .fields()
-            .filter(|field| field.widget == Widget::Checkbox)
-        {
-            self.values
-                .entry(field.name.clone())
-                .or_insert(Value::Flag(false));
+        for field in form.fields() {
+            if field.widget == Widget::Checkbox {
+                let entry = self.values.entry(field.name.clone());
+                entry.or_insert(Value::Flag(false));
+            }
         }
         self.commands
             .retain(|id| form.commands.iter().any(|command| command.id == *id));
@@ -82,7 +82,11 @@ impl Submission {
     pub fn push_value(&mut self, name: &str, text: String) {
         let value = match self.values.remove(name) {
             None => Value::Text(text),
-            Some(earlier) => Value::List([earlier.items(), vec![text]].concat()),
+            Some(earlier) => {
+                let mut items = earlier.items();
+                items.push(text);
+                Value::List(items)
+            }
         };
         self.values.insert(name.to_owned(), value);
     }

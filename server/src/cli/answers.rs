@@ -3,16 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use goalpost_engine::{Engine, Result, text};
+use goalpost_library::presets::Presets;
 use goalpost_model::{
-    form::Widget,
+    form::{Form, Widget},
     limits::{ANSWER_BYTES, RequestedLimits},
     phrase,
     scope::{Access, Mark, split_reference},
     submission::Submission,
 };
+use goalpost_support::{Result, text};
 
-use super::{LOCALE, full_path};
+use super::common::{LOCALE, full_path};
+
+/// As UTF-16, an answer within the limit can take more room.
+const ANSWER_FILE_BYTES: u64 = 4 * ANSWER_BYTES as u64;
 
 #[derive(Args)]
 pub struct Answers {
@@ -31,11 +35,11 @@ pub struct Answers {
     #[arg(long = "command", value_name = "ID")]
     commands: Vec<String>,
     /// Answer a field; repeat it for a list
-    #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
-    set: Vec<(String, String)>,
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<Assignment>,
     /// Answer a field with the text of a file
-    #[arg(long, value_name = "NAME=PATH", value_parser = pair)]
-    set_file: Vec<(String, String)>,
+    #[arg(long, value_name = "NAME=PATH", value_parser = assignment)]
+    set_file: Vec<Assignment>,
     /// Make a repository writable, and all unmarked ones read-only; repeatable
     #[arg(long, value_name = "REPO")]
     write: Vec<String>,
@@ -64,17 +68,29 @@ pub struct Limits {
     check_timeout: Option<u64>,
 }
 
-fn pair(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=')
-        .map(|(name, value)| (name.trim().to_owned(), value.to_owned()))
-        .ok_or("write it as NAME=VALUE")
+/// `NAME=VALUE`.
+#[derive(Clone)]
+struct Assignment {
+    name: String,
+    value: String,
+}
+
+fn assignment(text: &str) -> Result<Assignment, &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok(Assignment {
+        name: name.trim().to_owned(),
+        value: value.to_owned(),
+    })
 }
 
 fn seconds(text: &str) -> Result<u64, &'static str> {
-    let with_units = || humantime::parse_duration(&text.to_lowercase()).map(|time| time.as_secs());
-    text.parse()
-        .or_else(|_| with_units())
-        .map_err(|_| "write it as 45s, 90m or 1h30m")
+    if let Ok(bare_number) = text.parse() {
+        return Ok(bare_number);
+    }
+    match humantime::parse_duration(&text.to_lowercase()) {
+        Ok(time) => Ok(time.as_secs()),
+        Err(_) => Err("write it as 45s, 90m or 1h30m"),
+    }
 }
 
 fn dollars(text: &str) -> Result<f64, &'static str> {
@@ -85,65 +101,67 @@ fn dollars(text: &str) -> Result<f64, &'static str> {
 
 impl From<&Limits> for RequestedLimits {
     fn from(limits: &Limits) -> Self {
-        let &Limits {
-            max_rounds,
-            timeout,
-            max_cost,
-            silence,
-            check_timeout,
-        } = limits;
         Self {
-            max_rounds,
-            timeout_seconds: timeout,
-            max_cost_usd: max_cost,
-            silence_seconds: silence,
-            check_seconds: check_timeout,
+            max_rounds: limits.max_rounds,
+            timeout_seconds: limits.timeout,
+            max_cost_usd: limits.max_cost,
+            silence_seconds: limits.silence,
+            check_seconds: limits.check_timeout,
         }
     }
 }
 
 impl Answers {
-    pub fn into_submission(self, engine: &Engine, preset: String) -> Result<Submission> {
-        let form = engine.preset(&preset, LOCALE)?.form;
-        let marks = [(self.write, Access::Write), (self.read, Access::Read)].into_iter();
+    /// `preset` is the id of the preset that was named.
+    pub fn into_submission(self, presets: &Presets, preset: String) -> Result<Submission> {
+        let form = presets.preset(&preset, LOCALE)?.form;
+        let mut repositories = marks(self.write, Access::Write);
+        repositories.extend(marks(self.read, Access::Read));
         let mut submission = Submission {
             preset,
             agent: self.agent,
             locale: self.locale,
             project: full_path(&self.project)?,
             commands: self.commands,
-            repositories: marks
-                .flat_map(|(paths, access)| {
-                    paths.into_iter().map(move |path| Mark { path, access })
-                })
-                .collect(),
+            repositories,
             ..Submission::default()
         };
-        for (name, value) in self.set {
-            let value = match form
-                .field(&name)
-                .map(|field| field.widget)
-                .filter(|_| !value.is_empty())
-            {
-                Some(Widget::OutputVault | Widget::ReferenceVaults) => {
-                    full_path(Path::new(&value))?
-                }
-                Some(Widget::ProjectReferences) => {
-                    let (access, folder) = split_reference(&value);
-                    format!("{access}:{}", full_path(Path::new(folder))?)
-                }
-                _ => value,
-            };
+        for Assignment { name, value } in self.set {
+            let value = with_full_path(&form, &name, value)?;
             submission.push_value(&name, value);
         }
-        for (name, path) in self.set_file {
-            // As UTF-16, an answer within the limit can take more room.
-            let too_large = |path: &str| phrase!("%{path} is over the limit of 1 MiB.", path);
-            submission.push_value(
-                &name,
-                text::read_within(Path::new(&path), 4 * ANSWER_BYTES as u64, too_large)?,
-            );
+        for Assignment { name, value: path } in self.set_file {
+            let value = read_answer(Path::new(&path))?;
+            submission.push_value(&name, value);
         }
         Ok(submission)
     }
+}
+
+fn marks(paths: Vec<String>, access: Access) -> Vec<Mark> {
+    paths
+        .into_iter()
+        .map(|path| Mark { path, access })
+        .collect()
+}
+
+/// An answer that names a folder may be relative to where the command was typed.
+fn with_full_path(form: &Form, name: &str, value: String) -> Result<String> {
+    if value.is_empty() {
+        return Ok(value);
+    }
+    match form.field(name).map(|field| field.widget) {
+        Some(Widget::OutputVault | Widget::ReferenceVaults) => full_path(Path::new(&value)),
+        Some(Widget::ProjectReferences) => {
+            let (access, folder) = split_reference(&value);
+            Ok(format!("{access}:{}", full_path(Path::new(folder))?))
+        }
+        _ => Ok(value),
+    }
+}
+
+fn read_answer(file: &Path) -> Result<String> {
+    text::read_within(file, ANSWER_FILE_BYTES, |path| {
+        phrase!("%{path} is over the limit of 1 MiB.", path)
+    })
 }

@@ -3,12 +3,13 @@
 use std::io::{self, IsTerminal, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
-use goalpost_engine::{Result, text::printable};
-use goalpost_model::{Problem, ProblemKind, phrase};
+use goalpost_model::{Locale, Problem, ProblemKind, phrase};
+use goalpost_support::{Result, text::printable};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-use super::LOCALE;
+/// The command line speaks English. `--locale` chooses the language of the prompt.
+pub const LOCALE: Locale = Locale::English;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -41,88 +42,99 @@ pub fn table<const N: usize>(
     heading: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> String {
-    let one_line = |row: [String; N]| row.map(|cell| printable(&cell).replace(['\n', '\t'], " "));
-    let rows: Vec<[String; N]> = [heading.map(str::to_owned)]
-        .into_iter()
-        .chain(rows)
-        .map(one_line)
-        .collect();
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        rows.iter()
-            .map(|row| row[column].width())
-            .max()
-            .unwrap_or(0)
-    });
-    let line = |(number, row): (usize, &[String; N])| {
-        let cells: Vec<String> = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.width()))
-            .collect();
-        styled(
-            if number == 0 { BOLD } else { PLAIN },
-            cells.join("  ").trim_end(),
-        )
-    };
-    rows.iter()
-        .enumerate()
-        .map(line)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let mut all_rows = vec![heading.map(on_one_line)];
+    for row in rows {
+        all_rows.push(row.map(|cell| on_one_line(&cell)));
+    }
+    let mut widths = [0; N];
+    for row in &all_rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.width().max(*width);
+        }
+    }
+    let mut lines = Vec::new();
+    for (number, row) in all_rows.iter().enumerate() {
+        let style = if number == 0 { BOLD } else { PLAIN };
+        lines.push(styled(style, &in_columns(row, &widths)));
+    }
+    lines.join("\n")
 }
 
+fn on_one_line(cell: &str) -> String {
+    printable(cell).replace(['\n', '\t'], " ")
+}
+
+fn in_columns(cells: &[String], widths: &[usize]) -> String {
+    const GAP: usize = 2;
+    let mut line = String::new();
+    for (cell, width) in cells.iter().zip(widths) {
+        line.push_str(cell);
+        line.push_str(&" ".repeat(width - cell.width() + GAP));
+    }
+    line.trim_end().to_owned()
+}
+
+/// A diff in colour.
 pub fn patch(text: &str) -> String {
-    let style = |line: &str| match line.chars().next() {
-        _ if line.starts_with("diff ") => BOLD,
+    let mut coloured = String::new();
+    for line in text.lines() {
+        coloured.push_str(&styled(style_in_patch(line), line));
+        coloured.push('\n');
+    }
+    coloured
+}
+
+fn style_in_patch(line: &str) -> Style {
+    if line.starts_with("diff ") {
+        return BOLD;
+    }
+    match line.chars().next() {
         Some('+') => AnsiColor::Green.on_default(),
         Some('-') => AnsiColor::Red.on_default(),
         Some('@') => AnsiColor::Cyan.on_default(),
         _ => PLAIN,
-    };
-    text.lines()
-        .map(|line| styled(style(line), line) + "\n")
-        .collect()
+    }
 }
 
 /// None where nobody can be asked.
 pub fn ask(question: &str) -> Option<bool> {
-    io::stdin().is_terminal().then(|| {
-        let _ = write!(anstream::stderr(), "{} [y/N] ", styled(BOLD, question));
-        io::stdin()
-            .lines()
-            .next()
-            .and_then(io::Result::ok)
-            .is_some_and(|line| matches!(line.trim().to_lowercase().as_str(), "y" | "yes"))
-    })
+    if !io::stdin().is_terminal() {
+        return None;
+    }
+    let _ = write!(anstream::stderr(), "{} [y/N] ", styled(BOLD, question));
+    let mut reply = String::new();
+    if io::stdin().read_line(&mut reply).is_err() {
+        return Some(false);
+    }
+    Some(matches!(reply.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
+/// Asks whether to install something, and fails unless the answer is yes.
 pub fn confirm(question: &str, already_agreed: bool) -> Result<()> {
-    match if already_agreed {
-        Some(true)
-    } else {
-        ask(question)
-    } {
-        Some(true) => Ok(()),
-        Some(false) => Err(Problem::conflict(
-            "not-confirmed",
-            phrase!("Nothing was installed."),
-        )),
-        None => Err(
-            Problem::bad_input("not-confirmed", phrase!("Nothing was installed."))
-                .hint(phrase!("Add --yes to install it.")),
-        ),
+    if already_agreed {
+        return Ok(());
     }
+    let message = phrase!("Nothing was installed.");
+    match ask(question) {
+        Some(true) => Ok(()),
+        Some(false) => Err(Problem::conflict("not-confirmed", message)),
+        None => {
+            let hint = phrase!("Add --yes to install it.");
+            Err(Problem::bad_input("not-confirmed", message).hint(hint))
+        }
+    }
+}
+
+fn print_json(value: &impl Serialize) {
+    let json = serde_json::to_string_pretty(value).unwrap_or_default();
+    let _ = writeln!(io::stdout(), "{json}");
 }
 
 impl Terminal {
     /// Prints a command's result: as JSON, or as `for_people` words it.
     pub fn answer<T: Serialize>(self, result: &T, for_people: impl FnOnce(&T) -> String) {
         if self.json {
-            let _ = writeln!(
-                io::stdout(),
-                "{}",
-                serde_json::to_string_pretty(result).unwrap_or_default()
-            );
+            print_json(result);
         } else {
             print(&for_people(result));
         }
@@ -130,24 +142,25 @@ impl Terminal {
 
     pub fn refuse(self, problem: &Problem) {
         let error = problem.localize(LOCALE);
-        tell(&format!(
-            "{} {}",
-            styled(BAD, "error:"),
-            printable(&error.message)
-        ));
+        let is_about_answers = problem.code == "invalid-answers";
+
+        let message = printable(&error.message);
+        tell(&format!("{} {message}", styled(BAD, "error:")));
         for (field, fault) in &error.fields {
-            if *fault != error.message || problem.code == "invalid-answers" {
+            if is_about_answers || *fault != error.message {
                 tell(&printable(&format!("  {field}: {fault}")));
             }
         }
-        let hint = if problem.code == "invalid-answers" && problem.kind == ProblemKind::BadInput {
+        let hint = if is_about_answers && problem.kind == ProblemKind::BadInput {
             Some("Give answers with --set NAME=VALUE, and commands with --command ID.")
         } else {
             error.hint.as_deref()
         };
-        hint.inspect(|hint| tell(&format!("{} {}", styled(BOLD, "hint:"), printable(hint))));
+        if let Some(hint) = hint {
+            tell(&format!("{} {}", styled(BOLD, "hint:"), printable(hint)));
+        }
         if self.json {
-            self.answer(&error, |_| String::new());
+            print_json(&error);
         }
     }
 }
