@@ -7,7 +7,7 @@ use std::{
     fs,
     hash::{DefaultHasher, Hash, Hasher},
     path::{Path, PathBuf},
-    process::{Command, ExitCode},
+    process::{Command, ExitCode, Stdio},
 };
 
 const TARGET: &str = "wasm32-unknown-unknown";
@@ -20,137 +20,128 @@ const SOURCES: [&str; 6] = [
     "../Cargo.lock",
 ];
 /// What the outer build sets for itself.
-const OUTER_SETTINGS: [&str; 5] = [
-    "RUSTFLAGS",
-    "CARGO_ENCODED_RUSTFLAGS",
-    "RUSTC_WORKSPACE_WRAPPER",
-    "CLIPPY_ARGS",
-    "CARGO_BUILD_TARGET",
-];
+const OUTER_SETTINGS: [&str; 3] = ["CARGO_ENCODED_RUSTFLAGS", "CLIPPY_ARGS", "CARGO_BUILD_TARGET"];
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+#[derive(Hash)]
+struct Asset {
+    name: &'static str,
+    media_type: &'static str,
+    bytes: Vec<u8>,
+}
 
 fn main() -> ExitCode {
     for source in SOURCES {
         println!("cargo::rerun-if-changed={source}");
     }
-    // `cargo::error=` would hide the nested compiler's messages.
-    build()
-        .inspect_err(|error| eprintln!("error: {error}"))
-        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    if let Err(error) = build() {
+        // `cargo::error=` would hide the nested compiler's messages.
+        eprintln!("error: {error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
 }
 
 fn build() -> Result<()> {
-    let (out, is_release) = (
-        PathBuf::from(env::var("OUT_DIR")?),
-        env::var("PROFILE")? == "release",
-    );
-    let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-    bindgen
-        .input_path(compile_wasm(&out, is_release)?)
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let is_release = env::var("PROFILE")? == "release";
+
+    ensure_wasm_target()?;
+    let wasm = compile_wasm(&out, is_release)?;
+    wasm_bindgen_cli_support::Bindgen::new()
+        .input_path(wasm)
         .out_name("goalpost")
-        .web(true)?;
-    bindgen
+        .web(true)?
         .remove_name_section(is_release)
         .remove_producers_section(true)
         .generate(&out)?;
-    let styles = grass::from_path(
-        "../style/main.scss",
-        &grass::Options::default().style(grass::OutputStyle::Compressed),
-    )?;
-    let assets = [
-        (
-            "goalpost_bg.wasm",
-            "application/wasm",
-            fs::read(out.join("goalpost_bg.wasm"))?,
-        ),
-        (
-            "goalpost.js",
-            "text/javascript",
-            fs::read(out.join("goalpost.js"))?,
-        ),
-        ("boot.js", "text/javascript", fs::read("assets/boot.js")?),
-        ("icon.svg", "image/svg+xml", fs::read("assets/icon.svg")?),
-        ("goalpost.css", "text/css", styles.into_bytes()),
-    ];
 
-    let mut hasher = DefaultHasher::new();
-    assets.hash(&mut hasher);
-    let mut code = format!(
-        "pub const FOLDER: &str = \"/assets/{:016x}\";\nstatic ASSETS: &[Asset] = &[\n",
-        hasher.finish()
-    );
-    for (name, media_type, bytes) in &assets {
-        let mut compressed = Vec::new();
-        if is_release {
-            brotli::BrotliCompress(
-                &mut bytes.as_slice(),
-                &mut compressed,
-                &brotli::enc::BrotliEncoderParams::default(),
-            )?;
-        }
-        fs::write(out.join(name), bytes)?;
-        fs::write(out.join(format!("{name}.br")), compressed)?;
-        writeln!(
-            code,
-            "Asset {{ name: {name:?}, media_type: {media_type:?}, plain: include_bytes!({name:?}), brotli: include_bytes!(\"{name}.br\") }},"
-        )?;
+    let compressed = grass::Options::default().style(grass::OutputStyle::Compressed);
+    let styles = grass::from_path("../style/main.scss", &compressed)?;
+    fs::write(out.join("goalpost.css"), styles)?;
+
+    let assets = [
+        read_asset(&out, "goalpost_bg.wasm", "application/wasm")?,
+        read_asset(&out, "goalpost.js", "text/javascript")?,
+        read_asset(&out, "goalpost.css", "text/css")?,
+        read_asset(Path::new("assets"), "boot.js", "text/javascript")?,
+        read_asset(Path::new("assets"), "icon.svg", "image/svg+xml")?,
+    ];
+    embed(&assets, &out, is_release)
+}
+
+/// A checkout has done this at the start, but an install from a git URL ignores `.cargo/config.toml`.
+fn ensure_wasm_target() -> Result<()> {
+    let status = Command::new("../scripts/with-wasm-target")
+        .args([&env::var("RUSTC")?, "--version"])
+        .stdout(Stdio::null())
+        .status()?;
+    if !status.success() {
+        return Err(format!("the {TARGET} target is missing").into());
     }
-    Ok(fs::write(out.join("assets.rs"), code + "];\n")?)
+    Ok(())
 }
 
 fn compile_wasm(out: &Path, is_release: bool) -> Result<PathBuf> {
-    let libraries = Command::new(env::var("RUSTC")?)
-        .args(["--print", "target-libdir", "--target", TARGET])
-        .output()?;
-    if !Path::new(String::from_utf8(libraries.stdout)?.trim()).exists() {
-        return Err(format!(
-            "the {TARGET} target is missing\nhint: run `rustup target add {TARGET}`"
-        )
-        .into());
-    }
     // Its own folder, since the outer build holds the lock on the usual one. Clippy and build share it.
-    let folder = out
-        .ancestors()
-        .nth(3)
+    let outer_folder = out.ancestors().nth(3);
+    let folder = outer_folder
         .ok_or("OUT_DIR is not in a target folder")?
         .join("wasm-front");
-    let (profile, profile_folder) = if is_release {
-        ("wasm", "wasm")
-    } else {
-        ("dev", "debug")
-    };
+    let profile = if is_release { "wasm" } else { "dev" };
+
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo
-        .args([
-            "build",
-            "--locked",
-            "-p",
-            "goalpost-frontend",
-            "--target",
-            TARGET,
-            "--profile",
-            profile,
-            "--target-dir",
-        ])
-        .arg(&folder);
+    cargo.args(["build", "--locked", "--package", "goalpost-frontend"]);
+    cargo.args(["--target", TARGET, "--profile", profile]);
+    cargo.arg("--target-dir").arg(&folder);
     for name in OUTER_SETTINGS {
         cargo.env_remove(name);
     }
-    // Hydration needs both halves to agree on this.
-    cargo.env(
-        "RUSTFLAGS",
-        if env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some() {
-            "--cfg erase_components"
-        } else {
-            ""
-        },
-    );
+    // Empty, so that neither clippy's wrapper nor the configured one applies.
+    cargo.env("RUSTC_WORKSPACE_WRAPPER", "");
+    // Erased view types make the wasm a fifth smaller. They do not change the HTML that it expects.
+    cargo.env("RUSTFLAGS", "--cfg erase_components");
     if !cargo.status()?.success() {
         return Err("the wasm half did not compile".into());
     }
-    Ok(folder
-        .join(TARGET)
-        .join(profile_folder)
-        .join("goalpost_frontend.wasm"))
+
+    let profile_folder = if is_release { "wasm" } else { "debug" };
+    let built = folder.join(TARGET).join(profile_folder);
+    Ok(built.join("goalpost_frontend.wasm"))
+}
+
+fn read_asset(folder: &Path, name: &'static str, media_type: &'static str) -> Result<Asset> {
+    Ok(Asset {
+        name,
+        media_type,
+        bytes: fs::read(folder.join(name))?,
+    })
+}
+
+/// Writes `assets.rs`, which includes the assets and names a folder after their hash.
+fn embed(assets: &[Asset], out: &Path, is_release: bool) -> Result<()> {
+    let mut hasher = DefaultHasher::new();
+    assets.hash(&mut hasher);
+    let hash = hasher.finish();
+
+    let mut code = String::new();
+    writeln!(code, r#"pub const FOLDER: &str = "/assets/{hash:016x}";"#)?;
+    writeln!(code, "static ASSETS: &[Asset] = &[")?;
+    for asset in assets {
+        let name = asset.name;
+        let mut compressed = Vec::new();
+        if is_release {
+            let best = brotli::enc::BrotliEncoderParams::default();
+            brotli::BrotliCompress(&mut asset.bytes.as_slice(), &mut compressed, &best)?;
+        }
+        fs::write(out.join(name), &asset.bytes)?;
+        fs::write(out.join(format!("{name}.br")), compressed)?;
+        writeln!(code, "Asset {{ name: {name:?}, media_type: {:?},", asset.media_type)?;
+        writeln!(code, r#"plain: include_bytes!("{name}"),"#)?;
+        writeln!(code, r#"brotli: include_bytes!("{name}.br") }},"#)?;
+    }
+    writeln!(code, "];")?;
+    fs::write(out.join("assets.rs"), code)?;
+    Ok(())
 }

@@ -30,7 +30,3 @@ pub mod submission;
 
 pub use phrase::{Locale, Phrase};
 pub use problem::{ApiError, Problem, ProblemKind};
-
-rust_i18n::i18n!("locales");
-// The macro above does not tell cargo that it reads this file.
-const _: &str = include_str!("../locales/zh-CN.json");

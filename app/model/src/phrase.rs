@@ -4,6 +4,9 @@ use std::{borrow::Cow, collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
+/// Each English template with its translation, sorted by the English.
+static CHINESE: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/zh-CN.rs"));
+
 /// A language of the interface.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Locale {
@@ -17,6 +20,18 @@ impl Locale {
         match self {
             Self::English => "en-US",
             Self::Chinese => "zh-CN",
+        }
+    }
+
+    /// A template that has no translation stays in English.
+    fn translate(self, template: &str) -> &str {
+        let translations = match self {
+            Self::English => return template,
+            Self::Chinese => CHINESE,
+        };
+        match translations.binary_search_by_key(&template, |(english, _)| english) {
+            Ok(place) => translations[place].1,
+            Err(_) => template,
         }
     }
 
@@ -79,18 +94,20 @@ impl Phrase {
     }
 
     pub fn text(&self, locale: Locale) -> String {
-        let template = crate::_rust_i18n_try_translate(locale.tag(), &self.template);
-        let names: Vec<&str> = self.arguments.keys().map(String::as_str).collect();
-        let fill = |argument: &Argument| match argument {
-            Argument::Text(text) => text.clone(),
-            Argument::Phrase(phrase) => phrase.text(locale),
-        };
-        let values: Vec<String> = self.arguments.values().map(fill).collect();
-        rust_i18n::replace_patterns(
-            template.as_deref().unwrap_or(&self.template),
-            &names,
-            &values,
-        )
+        let mut text = String::new();
+        let mut rest = locale.translate(&self.template);
+        while let Some((before, gap)) = rest.split_once("%{")
+            && let Some((name, after)) = gap.split_once('}')
+        {
+            text.push_str(before);
+            match self.arguments.get(name) {
+                Some(Argument::Text(words)) => text.push_str(words),
+                Some(Argument::Phrase(phrase)) => text.push_str(&phrase.text(locale)),
+                None => text.extend(["%{", name, "}"]),
+            }
+            rest = after;
+        }
+        text + rest
     }
 }
 

@@ -117,6 +117,9 @@ pub struct Run {
     pub untracked_folders: Vec<String>,
     pub can_undo: bool,
     pub undone: bool,
+    /// The folders that hold the user's own edits which a forced undo overwrote.
+    #[serde(default)]
+    pub rescued_edits: Vec<String>,
     pub usage: Usage,
     pub limits: Limits,
     pub done_when: Option<String>,
@@ -126,7 +129,7 @@ pub struct Run {
     pub elapsed_ms: u64,
     pub running_since: Option<i64>,
     pub waiting_until: Option<i64>,
-    /// The runs that a queued run waits for.
+    /// The runs that a queued run waits for, at most the first 20.
     pub waits_for: Vec<String>,
 }
 
@@ -150,6 +153,14 @@ pub struct RunPage {
 pub struct FollowUp {
     pub message: Option<String>,
     pub limits: RequestedLimits,
+}
+
+/// The state that an undo is to leave the run in. Without one, it changes to the other state.
+#[apply(wire)]
+#[derive(Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct UndoRequest {
+    pub undone: Option<bool>,
 }
 
 #[apply(wire)]

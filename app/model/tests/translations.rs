@@ -7,12 +7,16 @@ use std::{
 };
 
 /// The command line speaks English alone.
-const SOURCES: [&str; 5] = [
+const SOURCES: [&str; 9] = [
     "app/src",
     "app/model/src",
     "server/src/http",
     "server/agents/src",
     "server/engine/src",
+    "server/library/src",
+    "server/sandbox/src",
+    "server/support/src",
+    "server/workspace/src",
 ];
 
 fn collect_phrases(path: &Path, phrases: &mut BTreeSet<String>) {

@@ -1,23 +1,14 @@
 //! An agent: a family with a profile laid over it.
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use goalpost_model::{Problem, agent::Profile, phrase};
+use goalpost_model::{Phrase, Problem, agent::Profile, phrase};
+use goalpost_support::{Environment, Result};
 
 use crate::{
     family::{self, FAMILIES, Family, GENERIC, Place},
-    protocol::Protocol,
+    protocol::{self, Launch, Protocol, Setup},
 };
-
-/// The home folder and the variables that an agent will start with.
-#[derive(Clone, Debug, Default)]
-pub struct Environment {
-    pub home: PathBuf,
-    pub variables: BTreeMap<String, String>,
-}
 
 #[derive(Clone, Debug)]
 pub struct Agent {
@@ -37,37 +28,12 @@ impl Agent {
         }
     }
 
-    /// A profile that is named after a family and gives no protocol belongs to that family.
-    pub fn from_profile(name: &str, profile: Profile) -> Result<Self, Problem> {
-        let refuse = |message, hint| Problem::bad_input("profile-invalid", message).hint(hint);
-        let family = match &profile.family {
-            Some(wanted) => Some(family::find(wanted).ok_or_else(|| {
-                let known = FAMILIES
-                    .iter()
-                    .map(|family| family.name)
-                    .collect::<Vec<_>>()
-                    .join(", ");
-                let message = phrase!(
-                    "The agent “%{name}” has the unknown family “%{wanted}”.",
-                    name,
-                    wanted
-                );
-                refuse(message, phrase!("Choose one of: %{known}.", known))
-            })?),
-            None => family::find(name).filter(|_| profile.protocol.is_none()),
-        };
-        let protocol = match (profile.protocol.as_deref(), family) {
-            (None, Some(family)) => family.protocol,
-            (Some(wanted), Some(family)) if wanted == family.protocol.name() => family.protocol,
-            (Some("plain"), _) if !profile.command.is_empty() => Protocol::Plain,
-            (Some("acp"), _) if !profile.command.is_empty() => Protocol::Acp,
-            _ => {
-                let message = phrase!("The agent “%{name}” does not say how to start it.", name);
-                return Err(refuse(
-                    message,
-                    phrase!("Give it a family, or a command and the protocol plain or acp."),
-                ));
-            }
+    pub fn from_profile(name: &str, profile: Profile) -> Result<Self> {
+        let family = family_of(name, &profile)?;
+        let Some(protocol) = protocol_of(&profile, family) else {
+            let message = phrase!("The agent “%{name}” does not say how to start it.", name);
+            let hint = phrase!("Give it a family, or a command and the protocol plain or acp.");
+            return Err(Problem::bad_input("profile-invalid", message).hint(hint));
         };
         Ok(Self {
             name: name.to_owned(),
@@ -78,7 +44,10 @@ impl Agent {
     }
 
     pub fn family_name(&self) -> Option<&'static str> {
-        Some(self.family.name).filter(|name| !name.is_empty())
+        if self.family.name.is_empty() {
+            return None;
+        }
+        Some(self.family.name)
     }
 
     pub fn label(&self) -> &str {
@@ -91,29 +60,46 @@ impl Agent {
 
     /// The program, with any arguments that the profile puts before the family's.
     pub fn program(&self) -> Vec<String> {
-        let usual = || {
-            self.family
-                .command
-                .iter()
-                .take(1)
-                .map(|&word| word.to_owned())
-                .collect()
-        };
-        if self.profile.command.is_empty() {
-            usual()
-        } else {
-            self.profile.command.clone()
+        match self.family.command.first() {
+            Some(&usual) if self.profile.command.is_empty() => vec![usual.to_owned()],
+            _ => self.profile.command.clone(),
         }
     }
 
+    pub fn install_hint(&self) -> Phrase {
+        match self.family.install {
+            Some(command) if self.profile.command.is_empty() => {
+                phrase!(
+                    "Install it with `%{command}`, or choose another agent.",
+                    command
+                )
+            }
+            _ => phrase!("Install it and put it on PATH, or choose another agent."),
+        }
+    }
+
+    /// The command line to start, and the conversation to hold with that process.
+    pub fn launch(&self, setup: Setup) -> Launch {
+        let mut launch = protocol::launch(
+            self.protocol,
+            self.command(),
+            setup,
+            self.profile.model.as_deref(),
+            &self.family.quirks,
+        );
+        launch.words.extend_from_slice(&self.profile.args);
+        launch
+    }
+
     /// The program with the arguments that make it speak its protocol.
-    pub(crate) fn command(&self) -> Vec<String> {
+    fn command(&self) -> Vec<String> {
         let mut words = self.program();
         let family_words = self.family.command.get(1..).unwrap_or_default();
-        let already_given = family_words
-            .first()
-            .is_some_and(|first| words.iter().any(|word| word == first));
-        if self.protocol == self.family.protocol && !already_given {
+        let Some(first) = family_words.first() else {
+            return words;
+        };
+        let is_already_given = words.iter().any(|word| word == first);
+        if self.protocol == self.family.protocol && !is_already_given {
             words.extend(family_words.iter().map(|&word| word.to_owned()));
         }
         words
@@ -121,50 +107,152 @@ impl Agent {
 
     /// The `skills` folders that it reads, the project's first.
     pub fn skill_folders(&self, environment: &Environment, project: Option<&Path>) -> Vec<PathBuf> {
-        let in_project = project.into_iter().flat_map(|root| {
-            self.family
-                .project_skills
-                .iter()
-                .map(|name| root.join(name))
-        });
-        let for_user = self
-            .family
-            .user_skills
-            .iter()
-            .map(|place| self.locate(place, environment));
-        in_project
-            .chain(for_user)
-            .map(|folder| folder.join("skills"))
-            .collect()
+        let mut folders = Vec::new();
+        if let Some(project) = project {
+            for name in self.family.project_skills {
+                folders.push(project.join(name).join("skills"));
+            }
+        }
+        for place in self.family.user_skills {
+            folders.push(self.locate(place, environment).join("skills"));
+        }
+        folders
     }
 
     pub fn state_folders(&self, environment: &Environment) -> Vec<PathBuf> {
-        self.family
-            .state
-            .iter()
+        let places = self.family.state.iter();
+        places
             .map(|place| self.locate(place, environment))
             .collect()
     }
 
     fn locate(&self, place: &Place, environment: &Environment) -> PathBuf {
-        let variable = |name: &str| {
-            let value = self
-                .profile
-                .env
-                .get(name)
-                .or_else(|| environment.variables.get(name));
-            value.filter(|value| !value.is_empty()).map(PathBuf::from)
-        };
-        let home = || {
-            self.profile
-                .env
-                .get("HOME")
-                .map_or_else(|| environment.home.clone(), PathBuf::from)
-        };
-        let base = place
+        let moved_to = place
             .variable
-            .and_then(variable)
-            .unwrap_or_else(|| home().join(place.default));
+            .and_then(|name| self.variable(name, environment));
+        let base = match moved_to {
+            Some(folder) if !folder.is_empty() => PathBuf::from(folder),
+            _ => self.home(environment).join(place.default),
+        };
+        // Joining an empty part leaves a slash at the end, which this removes.
         base.join(place.below).components().collect()
+    }
+
+    /// A variable as the agent's process will see it.
+    pub(crate) fn variable<'a>(
+        &'a self,
+        name: &str,
+        environment: &'a Environment,
+    ) -> Option<&'a str> {
+        match self.profile.env.get(name) {
+            Some(value) => Some(value.as_str()),
+            None => environment.variable(name),
+        }
+    }
+
+    fn home(&self, environment: &Environment) -> PathBuf {
+        match self.profile.env.get("HOME") {
+            Some(home) => PathBuf::from(home),
+            None => environment.home.clone(),
+        }
+    }
+}
+
+/// A profile that is named after a family and gives no protocol belongs to that family.
+fn family_of(name: &str, profile: &Profile) -> Result<Option<&'static Family>> {
+    let Some(wanted) = &profile.family else {
+        if profile.protocol.is_some() {
+            return Ok(None);
+        }
+        return Ok(family::find(name));
+    };
+    if let Some(family) = family::find(wanted) {
+        return Ok(Some(family));
+    }
+    let names: Vec<&str> = FAMILIES.iter().map(|family| family.name).collect();
+    let message = phrase!(
+        "The agent “%{name}” has the unknown family “%{wanted}”.",
+        name,
+        wanted
+    );
+    let hint = phrase!("Choose one of: %{known}.", known = names.join(", "));
+    Err(Problem::bad_input("profile-invalid", message).hint(hint))
+}
+
+fn protocol_of(profile: &Profile, family: Option<&Family>) -> Option<Protocol> {
+    let wanted = profile.protocol.as_deref();
+    if let Some(family) = family
+        && wanted.is_none_or(|wanted| wanted == family.protocol.name())
+    {
+        return Some(family.protocol);
+    }
+    if profile.command.is_empty() {
+        return None;
+    }
+    match wanted? {
+        "plain" => Some(Protocol::Plain),
+        "acp" => Some(Protocol::Acp),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn agent(name: &str, profile: serde_json::Value) -> Result<Agent> {
+        Agent::from_profile(name, serde_json::from_value(profile).unwrap())
+    }
+
+    #[test]
+    fn a_profile_shapes_the_command_line() {
+        for (profile, expected) in [
+            (json!({"family": "codex"}), "codex app-server"),
+            (
+                json!({"family": "codex", "command": ["x", "app-server"]}),
+                "x app-server",
+            ),
+            (
+                json!({"family": "codex", "command": ["x"], "protocol": "plain"}),
+                "x",
+            ),
+            (
+                json!({"family": "pi", "model": "m", "args": ["-v"]}),
+                "pi --mode rpc --approve --model m -v",
+            ),
+        ] {
+            let launch = agent("mine", profile).unwrap().launch(Setup::default());
+            assert_eq!(launch.words.join(" "), expected);
+        }
+    }
+
+    #[test]
+    fn a_profile_that_cannot_be_started_is_refused() {
+        for profile in [
+            json!({}),
+            json!({"family": "nobody"}),
+            json!({"protocol": "plain"}),
+            json!({"protocol": "app-server", "command": ["x"]}),
+        ] {
+            assert_eq!(agent("mine", profile).unwrap_err().code, "profile-invalid");
+        }
+    }
+
+    #[test]
+    fn a_profiles_variable_moves_a_folder() {
+        let environment = Environment {
+            home: "/home/user".into(),
+            variables: [("CODEX_HOME".to_owned(), "/outer".to_owned())].into(),
+        };
+        for (variables, expected) in [
+            (json!({}), "/outer"),
+            (json!({"CODEX_HOME": "/inner"}), "/inner"),
+            (json!({"CODEX_HOME": ""}), "/home/user/.codex"),
+        ] {
+            let codex = agent("codex", json!({ "env": variables })).unwrap();
+            assert_eq!(codex.state_folders(&environment), [PathBuf::from(expected)]);
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use goalpost_model::agent::CostReport;
 
-use crate::protocol::Protocol;
+use crate::protocol::{Protocol, Quirks};
 
 /// A folder under the home folder, unless an environment variable moves its first part.
 #[derive(Clone, Copy, Debug)]
@@ -26,23 +26,6 @@ const fn movable(variable: &'static str, default: &'static str, below: &'static 
         default,
         below,
     }
-}
-
-/// Where a CLI departs from, or adds to, the Agent Client Protocol.
-#[derive(Clone, Copy, Debug)]
-pub struct Quirks {
-    /// Token usage counts from the start of the process, not of the turn.
-    pub cumulative_usage: bool,
-    /// A failed model call arrives as message text, and the turn ends as if all were well.
-    pub errors_as_text: bool,
-    /// A retried model call is announced as a thought.
-    pub retries_as_thoughts: bool,
-    /// What marks a line of stderr as a failed model call.
-    pub error_log_mark: Option<&'static str>,
-    /// The flag that opens a folder beyond the project to its file tools.
-    pub folder_flag: Option<&'static str>,
-    /// It opens a local port, which this variable puts behind a password.
-    pub password_variable: Option<&'static str>,
 }
 
 #[derive(Debug)]
@@ -79,15 +62,6 @@ const OPENCODE: Place = movable("XDG_CONFIG_HOME", ".config", "opencode");
 const COPILOT: Place = movable("COPILOT_HOME", ".copilot", "");
 const PI: Place = movable("PI_CODING_AGENT_DIR", ".pi/agent", "");
 
-const NO_QUIRKS: Quirks = Quirks {
-    cumulative_usage: false,
-    errors_as_text: false,
-    retries_as_thoughts: false,
-    error_log_mark: None,
-    folder_flag: None,
-    password_variable: None,
-};
-
 /// What holds for a profile without a family.
 pub const GENERIC: Family = Family {
     name: "",
@@ -104,7 +78,7 @@ pub const GENERIC: Family = Family {
     install: None,
     sign_in: None,
     sign_in_probe: &[],
-    quirks: NO_QUIRKS,
+    quirks: Quirks::NONE,
 };
 
 /// A family that is known only from reading. It speaks the Agent Client Protocol and keeps one folder.
@@ -166,7 +140,7 @@ pub const FAMILIES: &[Family] = &[
         quirks: Quirks {
             retries_as_thoughts: true,
             folder_flag: Some("--include-directories"),
-            ..NO_QUIRKS
+            ..Quirks::NONE
         },
         ..GENERIC
     },
@@ -189,7 +163,7 @@ pub const FAMILIES: &[Family] = &[
         quirks: Quirks {
             error_log_mark: Some("message=\"stream error\""),
             password_variable: Some("OPENCODE_SERVER_PASSWORD"),
-            ..NO_QUIRKS
+            ..Quirks::NONE
         },
         ..GENERIC
     },
@@ -206,7 +180,7 @@ pub const FAMILIES: &[Family] = &[
         quirks: Quirks {
             cumulative_usage: true,
             errors_as_text: true,
-            ..NO_QUIRKS
+            ..Quirks::NONE
         },
         ..GENERIC
     },

@@ -4,5 +4,8 @@ mod agent;
 pub mod delivery;
 pub mod family;
 pub mod protocol;
+mod roster;
+mod turn;
+mod verdict;
 
-pub use agent::{Agent, Environment};
+pub use self::{agent::Agent, protocol::Launch, roster::Roster};

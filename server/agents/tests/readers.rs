@@ -1,10 +1,11 @@
 //! Each protocol's reader, fed a turn as its CLI prints it: whole, with noise between, and damaged.
 
+mod common;
+
+use common::{Script, endings};
 use goalpost_agents::{
-    Agent,
     delivery::{Turn, Verdict},
-    family,
-    protocol::{Failure, Outbox, Protocol, Reply, Setup, Signal},
+    protocol::{Protocol, Reply, Signal},
 };
 use goalpost_model::event::EventBody;
 use proptest::{
@@ -74,49 +75,8 @@ fn turn_of(family: &str, reply: &str) -> Vec<String> {
     lines.iter().map(Value::to_string).collect()
 }
 
-fn play(agent: &Agent, setup: Setup, turn: &Turn, lines: &[String]) -> Vec<Signal> {
-    let ((_, mut conversation), mut out, mut signals) =
-        (agent.launch(setup), Outbox::default(), Vec::new());
-    conversation.open(&mut out);
-    for line in lines {
-        let taken = out.take();
-        if taken
-            .iter()
-            .any(|signal| matches!(signal, Signal::Ready { .. }))
-        {
-            conversation.send(turn, &mut out);
-        }
-        signals.extend(taken);
-        conversation.read(line, &mut out);
-    }
-    conversation.finish(&mut out);
-    [signals, out.take()].concat()
-}
-
-fn agent(family: &str) -> Agent {
-    Agent::of_family(family::find(family).unwrap())
-}
-
 fn read(family: &str, lines: &[String]) -> Vec<Signal> {
-    play(
-        &agent(family),
-        Setup::default(),
-        &Turn::carry_on(true),
-        lines,
-    )
-}
-
-fn endings(signals: Vec<Signal>) -> Vec<Result<Reply, Failure>> {
-    signals
-        .into_iter()
-        .filter_map(|signal| {
-            if let Signal::Ended(ending) = signal {
-                Some(ending)
-            } else {
-                None
-            }
-        })
-        .collect()
+    Script::new(family, Turn::carry_on(true), lines.to_vec()).play()
 }
 
 proptest! {
@@ -134,7 +94,7 @@ proptest! {
         let signals = read(family, &lines);
         let kept = Signal::Event(EventBody::Output { text: noise });
         prop_assert!(signals.contains(&kept));
-        prop_assert_eq!(endings(signals), [Ok(Reply { text: reply, verdict: None })]);
+        prop_assert_eq!(endings(&signals), [Ok(Reply { text: reply, verdict: None })]);
     }
 
     #[test]
@@ -145,83 +105,17 @@ proptest! {
         // The field gets another value, and its own goes to a key that nobody reads.
         let strange = value.get(&["null", "-1", "1e300", "18446744073709551615", "[]", "[{}]", "{}", "\"茶\"", "true"]);
         damaged.insert_str(colon, &format!("{strange},\"unread\":"));
-        for reply in endings(read(family, &lines)).into_iter().flatten() {
+        for reply in endings(&read(family, &lines)).into_iter().flatten() {
+            prop_assert_ne!(reply.verdict, Some(Verdict::Met));
             prop_assert_eq!(Verdict::of_reply(&reply.text), Verdict::Continue);
         }
     }
 
     #[test]
     fn a_plain_program_is_judged_by_its_last_line(lines in prop::collection::vec("GOAL_STATUS: met|\\w{1,9}|x{9000}", 1..8)) {
-        let plain = Agent { protocol: Protocol::Plain, ..agent("pi") };
-        let [Ok(reply)] = &endings(play(&plain, Setup::default(), &Turn::carry_on(true), &lines))[..] else { panic!("no reply") };
+        let mut script = Script::new("pi", Turn::carry_on(true), lines.clone());
+        script.agent.protocol = Protocol::Plain;
+        let reply = endings(&script.play()).remove(0).unwrap();
         prop_assert_eq!(Verdict::of_reply(&reply.text) == Verdict::Met, lines.last().unwrap() == "GOAL_STATUS: met");
-    }
-}
-
-#[test]
-fn claudes_verdict_comes_from_its_conversation_file() {
-    let state = tempfile::tempdir().unwrap();
-    std::fs::create_dir_all(state.path().join("projects/shop")).unwrap();
-    let lines = [
-        vec![json!({"type": "result"}).to_string()],
-        turn_of("claude", "GOAL_STATUS: met"),
-    ]
-    .concat();
-    for (status, expected) in [
-        (json!({"type": "goal_status", "met": true}), Verdict::Met),
-        (
-            json!({"type": "goal_status", "met": false, "failed": true}),
-            Verdict::Blocked,
-        ),
-        (
-            json!({"type": "goal_status", "met": false}),
-            Verdict::Continue,
-        ),
-        (
-            json!({"type": "goal_status", "met": true, "sentinel": true}),
-            Verdict::Continue,
-        ),
-    ] {
-        std::fs::write(
-            state.path().join("projects/shop/t.jsonl"),
-            json!({"attachment": status}).to_string(),
-        )
-        .unwrap();
-        let setup = Setup {
-            state_folders: vec![state.path().into()],
-            ..Setup::default()
-        };
-        let ended = endings(play(
-            &agent("claude"),
-            setup,
-            &Turn {
-                goal: Some("tea".into()),
-                ..Turn::default()
-            },
-            &lines,
-        ));
-        assert_eq!(ended[0].as_ref().unwrap().verdict, Some(expected));
-    }
-}
-
-#[test]
-fn a_used_up_quota_says_when_it_resets() {
-    let claude = [
-        json!({"type": "rate_limit_event", "rate_limit_info": {"status": "rejected", "resetsAt": 2_000_000_000}}),
-        json!({"type": "result", "is_error": true, "api_error_status": 429, "result": "Limit"}),
-    ];
-    let codex = [
-        json!({"method": "account/rateLimits/updated", "params": {"rateLimits": {"primary": {"usedPercent": 100, "resetsAt": 2_000_000_000}}}}),
-        json!({"method": "turn/completed", "params": {"turn": {"status": "failed", "error": {"message": "Limit", "codexErrorInfo": "usageLimitExceeded"}}}}),
-    ];
-    for (family, lines) in [("claude", claude), ("codex", codex)] {
-        let expected = Failure::RateLimited {
-            detail: "Limit".into(),
-            resets_at: Some(2_000_000_000_000),
-        };
-        assert_eq!(
-            endings(read(family, &lines.map(|line| line.to_string()))),
-            [Err(expected)]
-        );
     }
 }

@@ -1,17 +1,21 @@
 //! The one folder in which Goalpost keeps everything.
 
 use std::{
-    fs::{self, DirBuilder},
-    io::Write,
+    env, fmt,
+    fs::DirBuilder,
+    io::{self, Write},
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use etcetera::BaseStrategy;
+use fs_err as fs;
 use goalpost_model::{Problem, phrase};
+use goalpost_support::{Result, RunId, random_word, text};
+use tempfile::NamedTempFile;
 
-use crate::{Result, text};
+const STAGING_LIFETIME: Duration = Duration::from_hours(24);
 
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
@@ -23,7 +27,8 @@ impl Home {
 
     /// `GOALPOST_HOME`, else the platform's place for a program's data.
     pub fn locate() -> Result<Self> {
-        if let Some(folder) = std::env::var_os("GOALPOST_HOME").filter(|folder| !folder.is_empty())
+        if let Some(folder) = env::var_os("GOALPOST_HOME")
+            && !folder.is_empty()
         {
             return Self::at(Path::new(&folder));
         }
@@ -33,49 +38,42 @@ impl Home {
     }
 
     pub(crate) fn create(&self) -> Result<()> {
-        for folder in [
+        let folders = [
             self.presets(),
             self.locks(),
             self.bell(),
             self.staging(),
             self.snapshots(),
-        ] {
-            DirBuilder::new()
-                .recursive(true)
-                .mode(0o700)
-                .create(folder)
-                .map_err(|error| unusable(&self.0, error))?;
+        ];
+        for folder in folders {
+            let created = DirBuilder::new().recursive(true).mode(0o700).create(folder);
+            created.map_err(|error| unusable(&self.0, error))?;
         }
         Ok(())
     }
 
     /// Removes what was fetched by a process that then crashed.
-    pub(crate) fn clear_old_staging(&self) {
-        let is_old = |entry: &fs::DirEntry| {
-            let age = entry
-                .metadata()
-                .and_then(|metadata| metadata.modified())
-                .ok()
-                .and_then(|time| time.elapsed().ok());
-            age.is_some_and(|age| age > Duration::from_hours(24))
-        };
-        for entry in self
-            .staging()
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter(is_old)
-        {
-            drop(fs::remove_dir_all(entry.path()).or_else(|_| fs::remove_file(entry.path())));
+    pub(crate) fn clear_old_staging(&self) -> io::Result<()> {
+        for entry in fs::read_dir(self.staging())? {
+            let entry = entry?;
+            let metadata = entry.metadata()?;
+            let age = metadata.modified()?.elapsed().unwrap_or_default();
+            if age < STAGING_LIFETIME {
+                continue;
+            }
+            if metadata.is_dir() {
+                fs::remove_dir_all(entry.path())?;
+            } else {
+                fs::remove_file(entry.path())?;
+            }
         }
+        Ok(())
     }
 
     /// `GOALPOST_TOKEN`, else one that is generated once and readable by the owner alone.
     pub fn token(&self) -> Result<String> {
-        if let Some(token) = std::env::var("GOALPOST_TOKEN")
-            .ok()
-            .filter(|token| !token.trim().is_empty())
+        if let Ok(token) = env::var("GOALPOST_TOKEN")
+            && !token.trim().is_empty()
         {
             return Ok(token.trim().to_owned());
         }
@@ -84,16 +82,20 @@ impl Home {
             fs::remove_file(&path)?;
         }
         if !path.exists() {
-            let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
-            writeln!(file, "{}", crate::random_word())?;
+            let mut file = NamedTempFile::new_in(&self.0)?;
+            writeln!(file, "{}", random_word())?;
             // If another process got there first, its token stands.
-            drop(file.persist_noclobber(&path));
+            let _ = file.persist_noclobber(&path);
         }
         Ok(text::read(&path)?.trim().to_owned())
     }
 
     pub fn path(&self) -> &Path {
         &self.0
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.0.join("goalpost.log")
     }
 
     pub(crate) fn config(&self) -> PathBuf {
@@ -112,6 +114,10 @@ impl Home {
         self.0.join("snapshots")
     }
 
+    pub(crate) fn rescued(&self, run: &RunId) -> PathBuf {
+        self.0.join("rescued").join(run.as_str())
+    }
+
     pub(crate) fn staging(&self) -> PathBuf {
         self.0.join("staging")
     }
@@ -123,28 +129,11 @@ impl Home {
     pub(crate) fn bell(&self) -> PathBuf {
         self.0.join("bell")
     }
-
-    /// A file that only takes up room, so that a run can still be ended when the disk is full.
-    pub(crate) fn keep_reserve(&self) -> Result<()> {
-        let reserve = self.0.join("reserve");
-        Ok(if reserve.exists() {
-            Ok(())
-        } else {
-            fs::write(reserve, vec![0; 512 * 1024])
-        }?)
-    }
-
-    pub(crate) fn give_up_reserve(&self) {
-        drop(fs::remove_file(self.0.join("reserve")));
-    }
 }
 
-fn unusable(folder: &Path, error: impl std::fmt::Display) -> Problem {
-    let message = phrase!(
-        "Cannot keep Goalpost's files in %{folder}: %{error}",
-        folder = folder.display(),
-        error
-    );
+fn unusable(folder: &Path, error: impl fmt::Display) -> Problem {
+    let folder = folder.display();
+    let message = phrase!("Cannot keep Goalpost's files in %{folder}: %{error}", folder, error);
     Problem::bad_input("home-unusable", message)
         .hint(phrase!("Set GOALPOST_HOME to a folder that you can write."))
 }

@@ -1,4 +1,5 @@
-//! Finds a project's repositories: its own folder, those below it, and those that `monospecs.yaml` lists.
+//! Finds a project's repositories: its own folder, those below it, and those that
+//! `monospecs.yaml` lists.
 
 use std::{
     collections::BTreeMap,
@@ -6,13 +7,17 @@ use std::{
 };
 
 use goalpost_model::{Problem, folder::Repository, phrase, scope::ROOT};
+use goalpost_sandbox::Stop;
+use goalpost_support::{Result, text};
+use ignore::gitignore::Gitignore;
 use serde::Deserialize;
 
-use crate::{Result, git, text};
+use crate::git_folders::{is_repository, is_under_git};
 
 const LISTS: [&str; 2] = ["monospecs.yaml", ".hagicode/monospecs.yaml"];
 const NEVER_ENTERED: [&str; 2] = [".git", "node_modules"];
-/// Skipped where git ignores them. Other ignored folders are entered: a `repos` folder usually is one.
+/// Skipped where git ignores them. Other ignored folders are entered: a `repos` folder usually is
+/// one.
 const BUILD_FOLDERS: [&str; 14] = [
     "target",
     "build",
@@ -46,40 +51,42 @@ struct Listed {
 
 /// Sorted by path, after the project's own folder.
 pub fn find_repositories(project: &Path) -> Result<Vec<Repository>> {
-    let mut names: BTreeMap<String, Option<String>> = BTreeMap::new();
     let mut found = Vec::new();
     // The root is the first thing typed of any path, and never a project.
     if project.parent().is_some() {
         search(project, &mut Vec::new(), &mut found);
     }
-    names.extend(
-        found
-            .iter()
-            .filter_map(|folder| Some((relative_path(project, folder)?, None))),
-    );
-    for Listed { path, display_name } in listed(project)? {
-        // One that is listed but not cloned yet is left out.
-        names.extend(
-            relative_path(project, &project.join(path.replace('\\', "/")))
-                .map(|path| (path, display_name)),
-        );
+
+    let mut names: BTreeMap<String, Option<String>> = BTreeMap::new();
+    for folder in found {
+        if let Some(path) = relative_path(project, &folder) {
+            names.insert(path, None);
+        }
     }
-    let root = (ROOT.to_owned(), names.remove(ROOT).flatten());
-    Ok([root]
-        .into_iter()
-        .chain(names)
-        .map(|(path, name)| describe(project, path, name))
-        .collect())
+    for listed in read_lists(project)? {
+        let folder = project.join(listed.path.replace('\\', "/"));
+        // One that is listed but not cloned yet is left out.
+        if let Some(path) = relative_path(project, &folder) {
+            names.insert(path, listed.display_name);
+        }
+    }
+
+    let own_name = names.remove(ROOT).flatten();
+    let mut repositories = vec![describe_repository(project, ROOT.to_owned(), own_name)];
+    for (path, name) in names {
+        repositories.push(describe_repository(project, path, name));
+    }
+    Ok(repositories)
 }
 
-pub fn describe(project: &Path, path: String, name: Option<String>) -> Repository {
+pub fn describe_repository(project: &Path, path: String, name: Option<String>) -> Repository {
     let folder = project.join(&path);
     let linked = folder
         .canonicalize()
         .is_ok_and(|real| !real.starts_with(project));
     Repository {
         name: name.unwrap_or_else(|| text::file_name(&folder)),
-        under_git: git::covers(&folder),
+        under_git: is_under_git(&folder, &Stop::default()),
         linked,
         path,
     }
@@ -91,62 +98,104 @@ pub fn relative_path(project: &Path, folder: &Path) -> Option<String> {
     let place = if real.starts_with(project) {
         real
     } else {
-        folder
-            .parent()?
-            .canonicalize()
-            .ok()?
-            .join(folder.file_name()?)
+        let real_parent = folder.parent()?.canonicalize().ok()?;
+        real_parent.join(folder.file_name()?)
     };
-    let relative = place.strip_prefix(project).ok()?.to_str()?;
-    Some(if relative.is_empty() { ROOT } else { relative }.to_owned())
+    match place.strip_prefix(project).ok()?.to_str()? {
+        "" => Some(ROOT.to_owned()),
+        relative => Some(relative.to_owned()),
+    }
 }
 
 /// `ignores` has the rules of each folder on the way down.
-fn search(
-    folder: &Path,
-    ignores: &mut Vec<ignore::gitignore::Gitignore>,
-    found: &mut Vec<PathBuf>,
-) {
-    ignores.push(ignore::gitignore::Gitignore::new(folder.join(".gitignore")).0);
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    for entry in entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file())) {
-        let (path, name) = (entry.path(), text::file_name(&entry.path()));
-        if NEVER_ENTERED.contains(&name.as_str()) {
+fn search(folder: &Path, ignores: &mut Vec<Gitignore>, found: &mut Vec<PathBuf>) {
+    let Ok(entries) = folder.read_dir() else {
+        return;
+    };
+    let (rules, _bad_lines) = Gitignore::new(folder.join(".gitignore"));
+    ignores.push(rules);
+    for entry in entries.flatten() {
+        let is_folder_or_link = entry.file_type().is_ok_and(|kind| !kind.is_file());
+        let path = entry.path();
+        if !is_folder_or_link || NEVER_ENTERED.iter().any(|name| path.ends_with(name)) {
             continue;
         }
-        if git::is_repository(&path) {
+        if is_repository(&path) {
             found.push(path.clone());
         }
-        let looks_built = BUILD_FOLDERS.contains(&name.as_str()) || name.starts_with('.');
-        let is_skipped = looks_built
-            && ignores
-                .iter()
-                .any(|rules| rules.matched(&path, true).is_ignore())
-            || path.join("CACHEDIR.TAG").exists();
-        if !is_skipped && !path.is_symlink() && ignores.len() < DEEPEST {
+        if ignores.len() < DEEPEST && !path.is_symlink() && !is_build_output(&path, ignores) {
             search(&path, ignores, found);
         }
     }
     ignores.pop();
 }
 
-fn listed(project: &Path) -> Result<Vec<Listed>> {
+fn is_build_output(folder: &Path, ignores: &[Gitignore]) -> bool {
+    if folder.join("CACHEDIR.TAG").exists() {
+        return true;
+    }
+    let name = text::file_name(folder);
+    let looks_built = BUILD_FOLDERS.contains(&name.as_str()) || name.starts_with('.');
+    looks_built
+        && ignores
+            .iter()
+            .any(|rules| rules.matched(folder, true).is_ignore())
+}
+
+fn read_lists(project: &Path) -> Result<Vec<Listed>> {
     let mut repositories = Vec::new();
-    for path in LISTS
-        .map(|name| project.join(name))
-        .iter()
-        .filter(|path| path.is_file())
-    {
-        let list: Option<List> = serde_saphyr::from_str(&text::read(path)?).map_err(|error| {
-            let message = phrase!(
-                "Cannot read %{name}: %{error}",
-                name = path.display(),
-                error
-            );
-            Problem::bad_input("monospecs-invalid", message)
-                .hint(phrase!("Correct the file and try again."))
-        })?;
-        repositories.extend(list.and_then(|list| list.repositories).unwrap_or_default());
+    for name in LISTS {
+        let file = project.join(name);
+        if file.is_file() {
+            repositories.extend(read_list(&file)?);
+        }
     }
     Ok(repositories)
+}
+
+fn read_list(file: &Path) -> Result<Vec<Listed>> {
+    let content = text::read(file)?;
+    let list: Option<List> = serde_saphyr::from_str(&content).map_err(|error| {
+        let message = phrase!(
+            "Cannot read %{name}: %{error}",
+            name = file.display(),
+            error
+        );
+        Problem::bad_input("monospecs-invalid", message)
+            .hint(phrase!("Correct the file and try again."))
+    })?;
+    Ok(list.unwrap_or_default().repositories.unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use goalpost_testing::Folder;
+
+    use super::*;
+
+    #[test]
+    fn repositories_are_found_and_named_but_not_in_build_output() {
+        let project = Folder::temporary();
+        project.write(".gitignore", "target\nrepos\n");
+        for name in ["repos/api", "target/clone", "node_modules/left", "web"] {
+            project.folder(name).git(&["init"]);
+        }
+        let list = "repositories:\n- path: web\n  displayName: Shop\n- path: not-cloned\n";
+        project.write("monospecs.yaml", list);
+
+        let found = find_repositories(project.path()).unwrap();
+
+        let paths: Vec<&str> = found.iter().map(|found| found.path.as_str()).collect();
+        assert_eq!(paths, [".", "repos/api", "web"]);
+        assert_eq!(found[2].name, "Shop");
+        assert!(found[2].under_git);
+    }
+
+    #[test]
+    fn a_list_that_cannot_be_read_is_refused() {
+        let project = Folder::temporary();
+        project.write("monospecs.yaml", "repositories: [");
+        let problem = find_repositories(project.path()).unwrap_err();
+        assert_eq!(problem.code, "monospecs-invalid");
+    }
 }

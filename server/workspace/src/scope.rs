@@ -5,10 +5,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use goalpost_model::scope::{self, Access};
+use goalpost_model::scope::{Access, ROOT};
+use goalpost_support::{Result, text::path_text};
 use serde::{Deserialize, Serialize};
 
-use crate::{Result, git, projects::find_repositories, prompt::Targets, text};
+use crate::{git_folders::is_repository, repositories::find_repositories};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scope {
@@ -18,68 +19,27 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub fn of(targets: &Targets) -> Result<Self> {
-        let mut folders = BTreeMap::new();
-        let vaults = targets
-            .reference_vaults
-            .iter()
-            .map(|vault| (vault, Access::Read));
-        let references = targets
-            .references
-            .iter()
-            .map(|(project, access)| (project, *access));
-        for (folder, access) in vaults.chain(references) {
-            folders.insert(folder.path.clone(), access);
-        }
-        for repository in &targets.repositories {
-            let is_marked = targets
-                .marks
-                .iter()
-                .any(|mark| mark.path == repository.path);
-            let folder = targets.folder_of(&repository.path).canonicalize()?;
-            // One that is also a vault or a referenced project keeps that access, unless it is marked.
-            if is_marked
-                || repository.path == scope::ROOT
-                || !repository.linked && !folders.contains_key(&folder)
-            {
-                folders.insert(folder, repository.access(&targets.marks));
+    /// The repositories inside a writable vault or other project need snapshots and guards too.
+    pub fn add_inner_repositories(&mut self) -> Result<()> {
+        for folder in self.writable() {
+            if folder.starts_with(&self.project) {
+                continue;
+            }
+            for repository in find_repositories(&folder)? {
+                if repository.path == ROOT || repository.linked {
+                    continue;
+                }
+                let inner = folder.join(&repository.path);
+                let access = self.access_to(&inner);
+                self.folders.insert(inner, access);
             }
         }
-        folders.extend(
-            targets
-                .output_vault
-                .iter()
-                .map(|vault| (vault.path.clone(), Access::Write)),
-        );
-
-        let mut scope = Self {
-            project: targets.project.path.clone(),
-            folders,
-        };
-        // The repositories inside a writable vault or other project need snapshots and guards too.
-        for folder in scope
-            .writable()
-            .into_iter()
-            .filter(|folder| !folder.starts_with(&targets.project.path))
-        {
-            for repository in find_repositories(&folder)?
-                .iter()
-                .skip(1)
-                .filter(|repository| !repository.linked)
-            {
-                let path = folder.join(&repository.path);
-                let access = scope.access_to(&path);
-                scope.folders.entry(path).or_insert(access);
-            }
-        }
-        Ok(scope)
+        Ok(())
     }
 
     pub fn access_to(&self, path: &Path) -> Access {
-        path.ancestors()
-            .find_map(|folder| self.folders.get(folder))
-            .copied()
-            .unwrap_or(Access::Read)
+        let nearest = path.ancestors().find_map(|folder| self.folders.get(folder));
+        nearest.copied().unwrap_or(Access::Read)
     }
 
     pub fn writable(&self) -> Vec<PathBuf> {
@@ -92,46 +52,62 @@ impl Scope {
 
     /// The writable folders that lie in a repository whose git folder stays read-only.
     pub fn parts_of_repositories(&self) -> Vec<PathBuf> {
-        let is_part = |folder: &PathBuf| {
-            folder
-                .ancestors()
-                .find(|above| git::is_repository(above))
-                .is_some_and(|root| self.access_to(root) == Access::Read)
-        };
-        self.writable().into_iter().filter(is_part).collect()
+        let mut parts = self.writable();
+        parts.retain(|folder| {
+            let repository = folder.ancestors().find(|above| is_repository(above));
+            repository.is_some_and(|repository| self.access_to(repository) == Access::Read)
+        });
+        parts
     }
 
     /// A folder as users see it: relative to the project, or absolute outside it.
     pub fn name_of(&self, folder: &Path) -> String {
         if folder == self.project {
-            scope::ROOT.to_owned()
-        } else {
-            text::path_text(folder.strip_prefix(&self.project).unwrap_or(folder))
+            return ROOT.to_owned();
         }
+        path_text(folder.strip_prefix(&self.project).unwrap_or(folder))
     }
 
     /// The folders outside the project, without those that lie in another of them.
-    pub fn beyond_project(&self) -> Vec<(PathBuf, bool)> {
-        let is_outermost = |folder: &Path| {
-            !folder
-                .ancestors()
-                .skip(1)
-                .any(|above| self.folders.contains_key(above))
-        };
-        let others = self
-            .folders
-            .iter()
-            .filter(|(folder, _)| **folder != self.project && is_outermost(folder));
-        others
-            .map(|(folder, access)| (folder.clone(), *access == Access::Write))
-            .collect()
+    pub fn beyond_project(&self) -> Vec<(PathBuf, Access)> {
+        let mut outermost = Vec::new();
+        for (folder, access) in &self.folders {
+            let mut folders_above = folder.ancestors().skip(1);
+            let lies_in_another = folders_above.any(|above| self.folders.contains_key(above));
+            if *folder != self.project && !lies_in_another {
+                outermost.push((folder.clone(), *access));
+            }
+        }
+        outermost
     }
 
     /// A folder that the run cannot do without, and that no longer exists.
     pub fn vanished(&self) -> Option<PathBuf> {
-        [self.project.clone()]
-            .into_iter()
-            .chain(self.writable())
-            .find(|folder| !folder.is_dir())
+        if !self.project.is_dir() {
+            return Some(self.project.clone());
+        }
+        self.writable().into_iter().find(|folder| !folder.is_dir())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_folder_decides() {
+        let stored = r#"{"project": "/shop", "folders":
+            {"/shop": "write", "/shop/api": "read", "/vault": "write", "/vault/inner": "read"}}"#;
+        let scope: Scope = serde_json::from_str(stored).unwrap();
+
+        assert_eq!(scope.access_to(Path::new("/shop/a.txt")), Access::Write);
+        assert_eq!(scope.access_to(Path::new("/shop/api/a.txt")), Access::Read);
+        assert_eq!(scope.access_to(Path::new("/elsewhere")), Access::Read);
+        assert_eq!(scope.name_of(Path::new("/shop")), ".");
+        assert_eq!(scope.name_of(Path::new("/shop/api")), "api");
+        assert_eq!(
+            scope.beyond_project(),
+            [(PathBuf::from("/vault"), Access::Write)]
+        );
     }
 }

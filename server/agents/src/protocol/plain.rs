@@ -2,14 +2,15 @@
 
 use std::mem;
 
-use super::{Conversation, Outbox, Signal};
-use crate::delivery::Turn;
+use super::{conversation::Conversation, draft::Draft, outbox::Outbox, signal::Signal};
+use crate::turn::Turn;
 
 /// Lines are gathered into messages of about this size.
 const MESSAGE_BYTES: usize = 16 * 1024;
 
 #[derive(Default)]
 pub struct Plain {
+    draft: Draft,
     gathered: String,
 }
 
@@ -19,6 +20,7 @@ impl Conversation for Plain {
     }
 
     fn send(&mut self, turn: &Turn, out: &mut Outbox) {
+        self.draft = Draft::for_turn(turn);
         out.push(Signal::Write(turn.message() + "\n"));
         out.push(Signal::CloseInput);
     }
@@ -27,15 +29,17 @@ impl Conversation for Plain {
         if self.gathered.len() + line.len() > MESSAGE_BYTES {
             self.flush(out);
         }
-        self.gathered.extend([line, "\n"]);
+        self.gathered.push_str(line);
+        self.gathered.push('\n');
     }
 
     fn flush(&mut self, out: &mut Outbox) {
-        out.more_of_message(&mem::take(&mut self.gathered));
+        let text = mem::take(&mut self.gathered);
+        self.draft.more_of_message(&text, out);
     }
 
     fn finish(&mut self, out: &mut Outbox) {
         self.flush(out);
-        out.end(None);
+        self.draft.end(None, out);
     }
 }

@@ -1,16 +1,17 @@
-//! Runs and their parts.
+//! The records of runs.
 
-use goalpost_model::run::Status;
-use rusqlite::{OptionalExtension, Result, Row, params};
-use serde::{Serialize, de::DeserializeOwned};
+use goalpost_model::{Problem, phrase, run::Status};
+use goalpost_support::RunId;
+use rusqlite::{OptionalExtension, Row, Transaction, named_params, params};
 
-use super::{Json, Tables, signed};
-use crate::runs::Record;
+use super::{
+    columns::{Json, run_id, signed},
+    error::StoreResult,
+};
+use crate::run::{Reason, Record};
 
-/// A large part of a run, stored apart from its record.
-pub trait Part: Serialize + DeserializeOwned {
-    const NAME: &str;
-}
+/// How much of a goal a search looks through.
+const SEARCHED_GOAL_BYTES: usize = 1000;
 
 #[derive(Clone, Debug, Default)]
 pub struct RunFilter {
@@ -25,145 +26,125 @@ pub struct RunFilter {
     pub limit: usize,
 }
 
-fn record(row: &Row) -> Result<Record> {
-    row.get::<_, Json<_>>("record").map(|json| json.0)
+/// The newest first.
+pub struct Page {
+    pub records: Vec<Record>,
+    /// The `before` of the next page, if there is one.
+    pub next: Option<i64>,
 }
 
-impl Tables {
-    pub fn insert_run(
-        &self,
-        run: &Record,
-        goal: &str,
-        idempotency_key: Option<&str>,
-    ) -> Result<()> {
-        let words = [
-            &run.id,
-            &run.title,
-            &run.project,
-            &goal[..goal.floor_char_boundary(1000)],
-        ]
-        .join("\n")
-        .to_lowercase();
-        let sql = "INSERT INTO runs (id, status, preset, agent, words, idempotency_key, record) VALUES (?, ?, ?, ?, ?, ?, ?)";
-        self.0
-            .execute(
-                sql,
-                params![
-                    run.id,
-                    run.status.name(),
-                    run.preset,
-                    run.agent,
-                    words,
-                    idempotency_key,
-                    Json(run)
-                ],
-            )
-            .map(drop)
+/// A record that cannot be read gives a stand-in, so that it harms no other run.
+fn record(row: &Row) -> rusqlite::Result<Record> {
+    let id = run_id(row, "id")?;
+    if let Ok(Json::<Record>(record)) = row.get("record")
+        && record.id == id
+    {
+        return Ok(record);
     }
+    let search_text: String = row.get("search_text").unwrap_or_default();
+    let title = search_text.lines().nth(1).unwrap_or(id.as_str());
+    Ok(Record {
+        title: title.to_owned(),
+        preset: row.get("preset").unwrap_or_default(),
+        agent: row.get("agent").unwrap_or_default(),
+        reason: Some(Reason::RecordDamaged),
+        created_at: 0,
+        ..Record::new(id.clone())
+    })
+}
 
-    /// A request to cancel lasts until the run has ended.
-    pub fn update_run(&self, run: &Record) -> Result<()> {
-        let sql = "UPDATE runs SET status = ?, record = ?, cancel_requested = cancel_requested AND NOT ? WHERE id = ?";
-        self.0
-            .prepare_cached(sql)?
-            .execute(params![
-                run.status.name(),
-                Json(run),
-                run.status.is_final(),
-                run.id
-            ])
-            .map(drop)
-    }
+pub fn insert(
+    tables: &Transaction,
+    run: &Record,
+    goal: &str,
+    idempotency_key: Option<&str>,
+) -> StoreResult<()> {
+    let goal = &goal[..goal.floor_char_boundary(SEARCHED_GOAL_BYTES)];
+    let search_text = [run.id.as_str(), &run.title, &run.project, goal].join("\n");
+    let mut insert = tables.prepare_cached(
+        "INSERT INTO runs (id, status, preset, agent, search_text, idempotency_key, record)
+        VALUES (?, ?, ?, ?, ?, ?, ?)",
+    )?;
+    insert.execute(params![
+        run.id.as_str(),
+        run.status().name(),
+        run.preset,
+        run.agent,
+        search_text.to_lowercase(),
+        idempotency_key,
+        Json(run),
+    ])?;
+    Ok(())
+}
 
-    pub fn delete_run(&self, id: &str) -> Result<()> {
-        self.0
-            .execute("DELETE FROM runs WHERE id = ?", [id])
-            .map(drop)
-    }
+/// A damaged record stays as it is, for whoever wants to mend it.
+pub fn update(tables: &Transaction, run: &Record) -> StoreResult<()> {
+    let mut update = tables
+        .prepare_cached("UPDATE runs SET status = ?, record = coalesce(?, record) WHERE id = ?")?;
+    let record = (!run.is_damaged()).then_some(Json(run));
+    update.execute(params![run.status().name(), record, run.id.as_str()])?;
+    Ok(())
+}
 
-    pub fn run(&self, id: &str) -> Result<Option<Record>> {
-        self.0
-            .prepare_cached("SELECT record FROM runs WHERE id = ?")?
-            .query_row([id], record)
-            .optional()
-    }
+/// With its parts, its events and its place in the queue.
+pub fn delete(tables: &Transaction, id: &RunId) -> StoreResult<()> {
+    tables.execute("DELETE FROM runs WHERE id = ?", [id.as_str()])?;
+    Ok(())
+}
 
-    pub fn run_with_key(&self, idempotency_key: Option<&str>) -> Result<Option<Record>> {
-        self.0
-            .query_row(
-                "SELECT record FROM runs WHERE idempotency_key = ?",
-                [idempotency_key],
-                record,
-            )
-            .optional()
-    }
+/// Refuses with `run-unknown` if there is none.
+pub fn load(tables: &Transaction, id: &RunId) -> StoreResult<Record> {
+    let mut select = tables.prepare_cached("SELECT * FROM runs WHERE id = ?")?;
+    let Some(found) = select.query_row([id.as_str()], record).optional()? else {
+        let problem = Problem::not_found("run-unknown", phrase!("No run has the id “%{id}”.", id))
+            .hint(phrase!("`goalpost runs list` and the Runs page show all runs."));
+        return Err(problem.into());
+    };
+    Ok(found)
+}
 
-    /// In the order in which they were queued.
-    pub fn unfinished_runs(&self) -> Result<Vec<Record>> {
-        let sql = "SELECT record FROM runs WHERE status IN ('queued', 'running', 'waiting') ORDER BY number";
-        let mut runs: Vec<Record> = self
-            .0
-            .prepare_cached(sql)?
-            .query_map([], record)?
-            .collect::<Result<_>>()?;
-        runs.sort_by_key(|run| run.queued_at);
-        Ok(runs)
-    }
+pub fn with_idempotency_key(tables: &Transaction, key: Option<&str>) -> StoreResult<Option<RunId>> {
+    let mut select = tables.prepare_cached("SELECT id FROM runs WHERE idempotency_key = ?")?;
+    Ok(select.query_row([key], |row| run_id(row, "id")).optional()?)
+}
 
-    /// The newest first, each with its number. There is one more than the limit if another page follows.
-    pub fn runs(&self, filter: &RunFilter) -> Result<Vec<(i64, Record)>> {
-        let statuses: Vec<&str> = filter.statuses.iter().map(|status| status.name()).collect();
-        let by_status = if statuses.is_empty() {
-            "?2 IS NOT NULL"
-        } else {
-            "status IN (SELECT value FROM json_each(?2))"
-        };
-        let sql = format!(
-            "SELECT number, record FROM runs WHERE number < ?1 AND {by_status} AND (?3 IS NULL OR preset = ?3)
-            AND (?4 IS NULL OR agent = ?4) AND NOT EXISTS (SELECT 1 FROM json_each(?5) WHERE instr(words, value) = 0)
-            ORDER BY number DESC LIMIT ?6"
-        );
-        let search = filter.search.as_deref().unwrap_or_default().to_lowercase();
-        let words: Vec<&str> = search.split_whitespace().collect();
-        let values = params![
-            filter.before.unwrap_or(i64::MAX),
-            Json(statuses),
-            filter.preset,
-            filter.agent,
-            Json(words),
-            signed(filter.limit + 1)
-        ];
-        self.0
-            .prepare_cached(&sql)?
-            .query_map(values, |row| Ok((row.get(0)?, record(row)?)))?
-            .collect()
-    }
+pub fn list(tables: &Transaction, filter: &RunFilter) -> StoreResult<Page> {
+    let statuses: Vec<&str> = filter.statuses.iter().map(|status| status.name()).collect();
+    // Two statements, so that each gets the index that suits it.
+    let has_status = if statuses.is_empty() {
+        ":statuses IS NOT NULL"
+    } else {
+        "status IN (SELECT value FROM json_each(:statuses))"
+    };
+    let mut select = tables.prepare_cached(&format!(
+        "SELECT * FROM runs
+        WHERE number < :before
+            AND {has_status}
+            AND (:preset IS NULL OR preset = :preset)
+            AND (:agent IS NULL OR agent = :agent)
+            AND NOT EXISTS (SELECT 1 FROM json_each(:words) WHERE instr(search_text, value) = 0)
+        ORDER BY number DESC LIMIT :limit"
+    ))?;
+    let search = filter.search.as_deref().unwrap_or_default().to_lowercase();
+    let words: Vec<&str> = search.split_whitespace().collect();
+    let mut rows = select.query(named_params! {
+        ":before": filter.before.unwrap_or(i64::MAX),
+        ":statuses": Json(statuses),
+        ":preset": filter.preset,
+        ":agent": filter.agent,
+        ":words": Json(words),
+        // One more tells whether another page follows.
+        ":limit": signed(filter.limit + 1),
+    })?;
 
-    /// False if the run has already ended.
-    pub fn request_cancel(&self, id: &str) -> Result<bool> {
-        let sql = "UPDATE runs SET cancel_requested = 1 WHERE id = ? AND status IN ('queued', 'running', 'waiting')";
-        Ok(self.0.execute(sql, [id])? > 0)
+    let mut records = Vec::new();
+    let mut last_number = None;
+    while let Some(row) = rows.next()? {
+        if records.len() == filter.limit {
+            return Ok(Page { records, next: last_number });
+        }
+        records.push(record(row)?);
+        last_number = Some(row.get("number")?);
     }
-
-    pub fn is_cancel_requested(&self, id: &str) -> Result<bool> {
-        self.0
-            .prepare_cached("SELECT cancel_requested FROM runs WHERE id = ?")?
-            .query_row([id], |row| row.get(0))
-    }
-
-    pub fn part<P: Part>(&self, run: &str) -> Result<P> {
-        let mut select = self
-            .0
-            .prepare_cached("SELECT content FROM run_parts WHERE run = ? AND name = ?")?;
-        select
-            .query_row([run, P::NAME], |row| row.get::<_, Json<P>>(0))
-            .map(|json| json.0)
-    }
-
-    pub fn save_part<P: Part>(&self, run: &str, part: &P) -> Result<()> {
-        self.0
-            .prepare_cached("REPLACE INTO run_parts VALUES (?, ?, ?)")?
-            .execute(params![run, P::NAME, Json(part)])
-            .map(drop)
-    }
+    Ok(Page { records, next: None })
 }

@@ -1,255 +1,318 @@
 //! The Agent Client Protocol.
 
-mod updates;
+mod gatherer;
+mod messages;
+mod quirks;
 
-use std::mem;
-
-use goalpost_model::{Phrase, phrase, run::Usage};
+use goalpost_model::run::Usage;
+use goalpost_support::text::path_text;
 use serde_json::{Value, json};
 
-use self::updates::Updates;
-use super::{
-    Conversation, Failure, Outbox, Setup, Signal,
-    failure::RETRIES_ALLOWED,
-    options,
-    outbox::{items, plain, text, total},
-    path_text,
-    rpc::{self, Incoming, Rpc},
+pub use self::quirks::Quirks;
+use self::{
+    gatherer::Gatherer,
+    messages::{
+        Cost, Greeting, NewSession, OptionKind, PermissionRequest, Request, SessionEvent,
+        SessionEventKind, StopReason, TurnEnd, Update, UpdateNotice,
+    },
 };
-use crate::{delivery::Turn, family::Quirks};
+use super::{
+    conversation::Conversation,
+    draft::Draft,
+    failure::{Failure, RETRIES_ALLOWED},
+    json::read,
+    outbox::Outbox,
+    rpc::{self, Incoming, Rpc, RpcError},
+    setup::{ConversationId, Setup},
+    signal::Signal,
+    warning::Warning,
+    wording::{Source, TOO_MANY_REQUESTS},
+};
+use crate::turn::Turn;
 
 const AUTHENTICATION_REQUIRED: i64 = -32000;
-/// An extension by which a CLI that reports errors as text can be asked to report them as events too.
+/// An extension by which a CLI that reports errors as text can be asked to send events too.
 const SESSION_EVENTS: &str = "github.com/copilot";
 
 pub fn arguments(setup: &Setup, quirks: &Quirks) -> Vec<String> {
-    // The flag takes a comma for a separator.
-    let folders = setup
-        .other_folders
-        .iter()
-        .map(|(folder, _)| path_text(folder))
-        .filter(|folder| !folder.contains(','));
-    options(folders.filter_map(|folder| Some((quirks.folder_flag?, Some(folder)))))
+    let mut words = Vec::new();
+    let Some(flag) = quirks.folder_flag else {
+        return words;
+    };
+    for folder in &setup.other_folders {
+        let path = path_text(&folder.path);
+        // The flag takes a comma for a separator.
+        if !path.contains(',') {
+            words.extend([flag.to_owned(), path]);
+        }
+    }
+    words
 }
 
 pub struct Acp {
     setup: Setup,
     model: Option<String>,
     quirks: Quirks,
-    rpc: Rpc,
-    updates: Updates,
-    /// Whether the session was loaded, and so has its earlier turns.
+    rpc: Rpc<Request>,
+    draft: Draft,
+    gatherer: Gatherer,
+    /// Whether the conversation was loaded, and so has its earlier turns.
     remembers: bool,
-    /// The usage that the previous turn reported.
-    earlier: Usage,
-    failed_calls: u64,
+    /// The tokens reported before this turn, where they count from the start of the process.
+    earlier_tokens: Usage,
+    failed_calls_in_a_row: u64,
     /// A failure that was reported beside the turn, which itself will seem to end well.
     failure: Option<Failure>,
     /// The CLI's own latest words, which it is about to repeat as if they were the model's.
-    own_words: Option<String>,
+    own_words: String,
 }
 
 impl Acp {
-    pub fn new(setup: Setup, model: Option<String>, quirks: Quirks) -> Self {
-        let (rpc, updates, earlier) = Default::default();
+    pub fn new(setup: Setup, model: Option<&str>, quirks: &Quirks) -> Self {
         Self {
             setup,
-            model,
-            quirks,
-            rpc,
-            updates,
+            model: model.map(str::to_owned),
+            quirks: *quirks,
+            rpc: Rpc::default(),
+            draft: Draft::default(),
+            gatherer: Gatherer::default(),
             remembers: false,
-            earlier,
-            failed_calls: 0,
+            earlier_tokens: Usage::default(),
+            failed_calls_in_a_row: 0,
             failure: None,
-            own_words: None,
+            own_words: String::new(),
         }
     }
 
-    fn open_session(&mut self, out: &mut Outbox) {
-        let mut params = json!({ "cwd": path_text(&self.setup.project), "mcpServers": [] });
-        if let Some(session) = &self.setup.session {
-            params["sessionId"] = json!(session);
-            self.rpc.call("session/load", &params, out);
-        } else {
-            self.setup.session_cost = 0.0;
-            self.rpc.call("session/new", &params, out);
-        }
-    }
-
-    fn read_response(&mut self, method: &str, result: Result<Value, Value>, out: &mut Outbox) {
-        self.updates.flush(out);
-        match (method, result) {
-            ("initialize", Ok(result)) => {
-                self.setup
-                    .session
-                    .take_if(|_| result["agentCapabilities"]["loadSession"] != true);
-                self.open_session(out);
-            }
-            ("session/load", Err(_)) => {
-                self.setup.session = None;
-                self.open_session(out);
-            }
-            ("session/new" | "session/load", Ok(result)) => {
-                let session = self
-                    .setup
-                    .session
-                    .get_or_insert_with(|| plain(&result["sessionId"]));
-                out.push(Signal::Session(session.clone()));
-                if let Some(model) = &self.model {
-                    self.rpc.call(
-                        "session/set_model",
-                        &json!({ "sessionId": session, "modelId": model }),
-                        out,
-                    );
+    fn read_success(&mut self, request: Request, result: &Value, out: &mut Outbox) {
+        self.flush(out);
+        match request {
+            Request::Initialize => {
+                let greeting: Greeting = read(result);
+                if !greeting.agent_capabilities.load_session {
+                    self.setup.conversation = None;
                 }
-                self.remembers = method == "session/load";
-                if self.model.is_none() {
-                    out.push(Signal::Ready {
-                        remembers: self.remembers,
-                    });
-                }
+                self.open_conversation(out);
             }
-            ("session/set_model", Ok(_)) => out.push(Signal::Ready {
+            Request::NewSession => {
+                let NewSession { session_id } = read(result);
+                self.setup.conversation = Some(ConversationId(session_id.0));
+                self.conversation_opened(out);
+            }
+            Request::LoadSession => {
+                self.remembers = true;
+                self.conversation_opened(out);
+            }
+            Request::SetModel => out.push(Signal::Ready {
                 remembers: self.remembers,
             }),
-            (_, Ok(result)) => self.end_turn(&result, out),
-            (_, Err(error)) => {
-                let details = [&error["data"]["details"], &error["data"]["message"]]
-                    .map(plain)
-                    .concat();
-                let detail = format!("{} {details}", text(&error["message"]));
-                let code = error["code"].as_i64().map(|code| {
-                    if code == AUTHENTICATION_REQUIRED {
-                        401
-                    } else {
-                        code
-                    }
-                });
-                out.fail(Failure::of_error(code, detail.trim()));
-            }
+            Request::Prompt => self.end_turn(read(result), out),
         }
     }
 
-    fn end_turn(&mut self, result: &Value, out: &mut Outbox) {
-        let (standard, extended) = (&result["usage"], &result["_meta"]["quota"]["token_count"]);
-        let reported = Usage {
-            input_tokens: total(standard, &["inputTokens"]).max(total(extended, &["input_tokens"])),
-            output_tokens: total(standard, &["outputTokens"])
-                .max(total(extended, &["output_tokens"])),
-            cost_usd: None,
-        };
-        let earlier = if self.quirks.cumulative_usage {
-            mem::replace(&mut self.earlier, reported)
+    fn read_refusal(&mut self, request: Request, error: &RpcError, out: &mut Outbox) {
+        self.flush(out);
+        let detail = error.text();
+        if request == Request::LoadSession {
+            tracing::info!("the agent cannot load its conversation, and starts another: {detail}");
+            self.setup.conversation = None;
+            self.open_conversation(out);
+            return;
+        }
+        // In a turn, this code is also JSON-RPC's code for any error of a server.
+        if error.code == Some(AUTHENTICATION_REQUIRED) && request != Request::Prompt {
+            out.fail(Failure::of_sign_in(&detail));
+            return;
+        }
+        let source = if error.data.class == "APIError" {
+            Source::Provider
         } else {
-            Usage::default()
+            Source::Cli
         };
+        out.fail(Failure::of_error(error.code, &detail, source));
+    }
+
+    fn open_conversation(&mut self, out: &mut Outbox) {
+        let mut params = json!({ "cwd": path_text(&self.setup.project), "mcpServers": [] });
+        if let Some(id) = &self.setup.conversation {
+            params["sessionId"] = json!(id);
+            self.rpc.call(Request::LoadSession, &params, out);
+        } else {
+            self.setup.conversation_cost = 0.0;
+            self.rpc.call(Request::NewSession, &params, out);
+        }
+    }
+
+    fn conversation_opened(&mut self, out: &mut Outbox) {
+        if let Some(id) = &self.setup.conversation {
+            out.identified(&id.0);
+        }
+        if let Some(model) = &self.model {
+            let params = json!({ "sessionId": self.setup.conversation, "modelId": model });
+            self.rpc.call(Request::SetModel, &params, out);
+        } else {
+            out.push(Signal::Ready {
+                remembers: self.remembers,
+            });
+        }
+    }
+
+    fn end_turn(&mut self, end: TurnEnd, out: &mut Outbox) {
+        let reported = end.tokens();
+        let earlier = self.earlier_tokens;
+        if self.quirks.cumulative_usage {
+            self.earlier_tokens = reported;
+        }
         out.used(Usage {
             input_tokens: reported.input_tokens.saturating_sub(earlier.input_tokens),
             output_tokens: reported.output_tokens.saturating_sub(earlier.output_tokens),
             cost_usd: None,
         });
-        let own_error = self.quirks.errors_as_text
-            && reported == earlier
-            && out.final_message().starts_with("Error: ");
-        match (self.failure.take(), text(&result["stopReason"])) {
-            (Some(failure), _) => out.fail(failure),
-            _ if own_error => out.fail(Failure::of_error(None, out.final_message())),
-            (_, "refusal") => out.fail(Failure::Refused),
-            (_, "cancelled") => out.fail(Failure::Error("cancelled".into())),
-            _ => out.end(None),
+        if let Some(failure) = self.failure.take() {
+            out.fail(failure);
+            return;
+        }
+        // Words that cost no tokens are not the model's.
+        let words = self.draft.final_message();
+        if self.quirks.errors_as_text && reported == earlier && words.starts_with("Error: ") {
+            out.fail(Failure::of_error(None, words, Source::Cli));
+            return;
+        }
+        match end.stop_reason {
+            StopReason::EndTurn => self.draft.end(None, out),
+            StopReason::Refusal => out.fail(Failure::Refused),
+            StopReason::Cancelled => out.fail(Failure::Error("cancelled".to_owned())),
+            StopReason::Other(cause) => self.draft.cut_short(&cause, out),
         }
     }
 
-    fn read_update(&mut self, update: &Value, line: &str, out: &mut Outbox) {
-        let words = text(&update["content"]["text"]);
-        match text(&update["sessionUpdate"]) {
-            "agent_message_chunk"
-                if self
-                    .own_words
-                    .take_if(|own| words.ends_with(own.as_str()))
-                    .is_some() => {}
-            "agent_thought_chunk"
-                if self.quirks.retries_as_thoughts && words.trim_start().starts_with("[Retry ") =>
-            {
-                self.note_failed_call(None, words, out);
-            }
-            "usage_update" => {
-                let cost = update["cost"]["amount"]
-                    .as_f64()
-                    .filter(|_| update["cost"]["currency"] == "USD");
-                let grown = cost.map(|cost| (cost - self.setup.session_cost).max(0.0));
-                self.setup.session_cost += grown.unwrap_or(0.0);
-                out.used(Usage {
-                    cost_usd: grown,
-                    ..Usage::default()
-                });
-            }
-            _ => {
-                self.failed_calls = 0;
-                self.updates.read(update, line, out);
-            }
+    fn read_notification(&mut self, method: &str, params: &Value, line: &str, out: &mut Outbox) {
+        // Loading a conversation replays its old updates.
+        if !self.rpc.awaits(Request::Prompt) {
+            return;
+        }
+        if method == "session/update" {
+            let UpdateNotice { update } = read(params);
+            self.read_update(update, line, out);
+        } else if method.starts_with(SESSION_EVENTS) {
+            self.read_session_event(read(params), out);
+        } else {
+            out.unknown(line);
         }
     }
 
-    fn read_session_event(&mut self, event: &Value, out: &mut Outbox) {
-        let (status, message) = (
-            event["data"]["statusCode"].as_i64(),
-            text(&event["data"]["message"]),
-        );
-        match text(&event["type"]) {
-            "model.call_failure" if status == Some(429) => {
-                self.note_failed_call(status, "HTTP 429", out)
+    fn read_update(&mut self, update: Update, line: &str, out: &mut Outbox) {
+        match update {
+            Update::AgentMessageChunk(chunk) => {
+                let text = chunk.content.text;
+                if !self.own_words.is_empty() && text.ends_with(&self.own_words) {
+                    self.own_words.clear();
+                    return;
+                }
+                self.gatherer.add_to_message(&text, &mut self.draft, out);
             }
-            "session.error" => self.failure = Some(Failure::of_error(status, message)),
-            "session.info" | "session.warning" => out.warn(Phrase::verbatim(message)),
-            _ => {}
+            Update::AgentThoughtChunk(chunk) => {
+                let text = chunk.content.text;
+                if self.quirks.retries_as_thoughts && text.trim_start().starts_with("[Retry ") {
+                    self.note_failed_call(&text, out);
+                    return;
+                }
+                self.gatherer.add_to_thought(&text, &mut self.draft, out);
+            }
+            Update::Usage(usage) => {
+                self.charge(&usage.cost, out);
+                return;
+            }
+            Update::ToolCall(call) => self.gatherer.read_tool_call(call, &mut self.draft, out),
+            Update::Plan(plan) => self.gatherer.read_plan(plan, &mut self.draft, out),
+            Update::Bookkeeping => {}
+            Update::Unknown => out.unknown(line),
         }
-        self.own_words = Some(message.to_owned()).filter(|message| !message.is_empty());
+        self.failed_calls_in_a_row = 0;
+    }
+
+    fn charge(&mut self, total: &Cost, out: &mut Outbox) {
+        if total.currency == "USD" && total.amount > self.setup.conversation_cost {
+            let cost_usd = Some(total.amount - self.setup.conversation_cost);
+            self.setup.conversation_cost = total.amount;
+            out.used(Usage {
+                cost_usd,
+                ..Usage::default()
+            });
+        }
+    }
+
+    fn read_session_event(&mut self, event: SessionEvent, out: &mut Outbox) {
+        let status = event.data.http_status();
+        let message = event.data.message.0;
+        match event.kind {
+            SessionEventKind::CallFailure if status == Some(TOO_MANY_REQUESTS) => {
+                self.note_failed_call("HTTP 429", out);
+            }
+            SessionEventKind::Error => {
+                self.failure = Some(Failure::of_error(status, &message, Source::Cli));
+            }
+            SessionEventKind::Notice => out.warn(Warning::CliNotice {
+                text: message.clone(),
+            }),
+            SessionEventKind::CallFailure | SessionEventKind::Other => {}
+        }
+        self.own_words = message;
     }
 
     /// Left alone, these CLIs retry a rate limit for over a minute.
-    fn note_failed_call(&mut self, status: Option<i64>, detail: &str, out: &mut Outbox) {
-        self.updates.flush(out);
-        self.failed_calls += 1;
-        match Failure::of_error(status, detail) {
-            failure @ Failure::RateLimited { .. } if self.failed_calls >= RETRIES_ALLOWED => {
-                out.fail(failure)
-            }
-            _ => out.warn(phrase!(
-                "The model call failed and is being retried: %{detail}",
-                detail
-            )),
+    fn note_failed_call(&mut self, detail: &str, out: &mut Outbox) {
+        self.flush(out);
+        self.failed_calls_in_a_row += 1;
+        let failure = Failure::of_error(None, detail, Source::Provider);
+        let is_rate_limit = matches!(failure, Failure::RateLimited { .. });
+        if is_rate_limit && self.failed_calls_in_a_row >= RETRIES_ALLOWED {
+            out.fail(failure);
+        } else {
+            out.warn(Warning::Retrying {
+                detail: detail.to_owned(),
+            });
         }
     }
 
-    /// The boundary decides what may be touched, so whatever can be allowed once is.
-    fn permit(&mut self, id: &Value, request: &Value, out: &mut Outbox) {
-        self.updates.read_tool(&request["toolCall"], true, out);
-        let option = |kind: &str| {
-            items(&request["options"])
-                .iter()
-                .find(|option| option["kind"] == kind)
-        };
-        let allowing = option("allow_once").or_else(|| option("allow_always"));
-        if allowing.is_none() {
-            out.warn(phrase!(
-                "Permission was denied for: %{action}",
-                action = text(&request["toolCall"]["title"])
-            ));
+    /// The boundary decides what may be touched, so whatever can be allowed is.
+    fn permit(&mut self, id: &Value, request: PermissionRequest, out: &mut Outbox) {
+        self.flush(out);
+        self.gatherer
+            .show_once(&request.tool_call, &mut self.draft, out);
+        let best = request.options.into_iter().min_by_key(|option| option.kind);
+        let best = best.unwrap_or_default();
+        if !matches!(best.kind, OptionKind::AllowOnce | OptionKind::AllowAlways) {
+            out.warn(Warning::PermissionDenied {
+                action: request.tool_call.title,
+            });
         }
-        let outcome = match allowing.or_else(|| option("reject_once")) {
-            Some(option) => json!({ "outcome": "selected", "optionId": option["optionId"] }),
-            None => json!({ "outcome": "cancelled" }),
+        let outcome = if best.kind == OptionKind::Other {
+            json!({ "outcome": "cancelled" })
+        } else {
+            json!({ "outcome": "selected", "optionId": best.option_id })
         };
         rpc::answer(id, &json!({ "outcome": outcome }), out);
     }
 }
 
+/// The error in a line of the CLI's log, if the line tells of a failed call to the main model.
+fn logged_error<'a>(line: &'a str, mark: &str) -> Option<&'a str> {
+    let (_, fields) = line.split_once(mark)?;
+    // The small model only makes up titles.
+    if line.contains("small=true") {
+        return None;
+    }
+    match fields.split_once("error") {
+        Some((_, error)) => Some(error.trim_start_matches(['=', '.'])),
+        None => Some(fields),
+    }
+}
+
 impl Conversation for Acp {
     fn open(&mut self, out: &mut Outbox) {
-        let mut capabilities =
-            json!({ "fs": { "readTextFile": false, "writeTextFile": false }, "terminal": false });
+        let files = json!({ "readTextFile": false, "writeTextFile": false });
+        let mut capabilities = json!({ "fs": files, "terminal": false });
         if self.quirks.errors_as_text {
             let events = [
                 "session.error",
@@ -259,63 +322,50 @@ impl Conversation for Acp {
             ];
             capabilities["_meta"] = json!({ SESSION_EVENTS: { "events": events } });
         }
-        let client = json!({ "name": "goalpost", "version": env!("CARGO_PKG_VERSION") });
-        self.rpc.call(
-            "initialize",
-            &json!({ "protocolVersion": 1, "clientInfo": client, "clientCapabilities": capabilities }),
-            out,
-        );
+        let params = json!({
+            "protocolVersion": 1,
+            "clientInfo": rpc::client_info(),
+            "clientCapabilities": capabilities,
+        });
+        self.rpc.call(Request::Initialize, &params, out);
     }
 
     fn send(&mut self, turn: &Turn, out: &mut Outbox) {
-        let prompt = json!({ "sessionId": self.setup.session, "prompt": [{ "type": "text", "text": turn.message() }] });
-        self.updates.start_turn();
-        self.rpc.call("session/prompt", &prompt, out);
+        self.draft = Draft::for_turn(turn);
+        self.gatherer = Gatherer::default();
+        let prompt = json!([{ "type": "text", "text": turn.message() }]);
+        let params = json!({ "sessionId": self.setup.conversation, "prompt": prompt });
+        self.rpc.call(Request::Prompt, &params, out);
     }
 
     fn read(&mut self, line: &str, out: &mut Outbox) {
-        match self.rpc.read(line, out) {
-            Some(Incoming::Response { method, result }) => self.read_response(method, result, out),
-            Some(Incoming::Request { id, method, params })
-                if method == "session/request_permission" =>
-            {
-                self.permit(&id, &params, out);
+        match self.rpc.read(line) {
+            Some(Incoming::Success { call, result }) => self.read_success(call, &result, out),
+            Some(Incoming::Refusal { call, error }) => self.read_refusal(call, &error, out),
+            Some(Incoming::Notification { method, params }) => {
+                self.read_notification(&method, &params, line, out);
             }
-            Some(Incoming::Request { id, .. }) => rpc::answer_unknown(&id, out),
-            // Loading a session replays its old updates.
-            Some(Incoming::Notification { .. }) if !self.rpc.awaits("session/prompt") => {}
-            Some(Incoming::Notification { method, params }) if method == "session/update" => {
-                self.read_update(&params["update"], line, out);
+            Some(Incoming::Request { id, method, params }) => {
+                if method == "session/request_permission" {
+                    self.permit(&id, read(&params), out);
+                } else {
+                    rpc::answer_unknown(&id, out);
+                }
             }
-            Some(Incoming::Notification { method, params })
-                if method.starts_with(SESSION_EVENTS) =>
-            {
-                self.read_session_event(&params, out);
-            }
-            Some(Incoming::Notification { .. }) => out.unknown(line),
-            None => {}
+            None => out.unknown(line),
         }
     }
 
     fn read_stderr(&mut self, line: &str, out: &mut Outbox) {
-        let logged = self
-            .quirks
-            .error_log_mark
-            .and_then(|mark| line.split_once(mark));
-        if let Some((_, details)) =
-            logged.filter(|_| self.rpc.awaits("session/prompt") && !line.contains("small=true"))
+        if let Some(mark) = self.quirks.error_log_mark
+            && self.rpc.awaits(Request::Prompt)
+            && let Some(error) = logged_error(line, mark)
         {
-            self.note_failed_call(
-                None,
-                details
-                    .split_once("error")
-                    .map_or(details, |(_, error)| error.trim_start_matches(['=', '.'])),
-                out,
-            );
+            self.note_failed_call(error, out);
         }
     }
 
     fn flush(&mut self, out: &mut Outbox) {
-        self.updates.flush(out);
+        self.gatherer.flush(&mut self.draft, out);
     }
 }

@@ -1,0 +1,76 @@
+//! Builds the engine's parts and hands each what it needs.
+
+use std::{path::PathBuf, sync::Arc};
+
+use goalpost_library::{Library, LibraryFolders};
+use goalpost_sandbox::WatchdogCommand;
+use goalpost_support::{Environment, Result};
+
+use crate::{
+    bell::Bell,
+    history::History,
+    home::Home,
+    projects::Projects,
+    removal::Remover,
+    scheduler::Scheduler,
+    settings::Settings,
+    storage::Storage,
+    submit::{Planner, Submitter},
+    undo::Undoer,
+};
+
+pub struct Options {
+    pub home: Home,
+    /// More packages, which beat installed and bundled ones.
+    pub preset_folders: Vec<PathBuf>,
+    pub watchdog: WatchdogCommand,
+}
+
+/// The parts, for the command line and the API to pick from. No part knows this type.
+pub struct Engine {
+    pub home: Home,
+    pub environment: Environment,
+    pub settings: Arc<Settings>,
+    pub bell: Arc<Bell>,
+    pub library: Library,
+    pub projects: Projects,
+    pub planner: Planner,
+    pub submitter: Submitter,
+    pub scheduler: Scheduler,
+    pub history: History,
+    pub undoer: Undoer,
+    pub remover: Remover,
+}
+
+impl Engine {
+    pub fn open(options: Options) -> Result<Self> {
+        let home = options.home;
+        let environment = Environment::of_this_process();
+        let storage = Arc::new(Storage::open(&home)?);
+        let settings = Arc::new(Settings::new(home.config(), environment.clone()));
+        let library_folders = LibraryFolders {
+            installed: home.presets(),
+            staging: home.staging(),
+            extra: options.preset_folders,
+        };
+        let library = Library::open(&library_folders, &environment)?;
+
+        let projects = Projects::new(&storage, &environment);
+        let planner = Planner::new(&library.presets, &settings, &projects);
+        let scheduler = Scheduler::new(&storage, &settings, options.watchdog);
+        Ok(Self {
+            submitter: Submitter::new(&storage, &settings, &planner, &scheduler),
+            history: History::new(&storage),
+            undoer: Undoer::new(&storage, &scheduler),
+            remover: Remover::new(&storage),
+            bell: Arc::clone(&storage.bell),
+            home,
+            environment,
+            settings,
+            library,
+            projects,
+            planner,
+            scheduler,
+        })
+    }
+}

@@ -1,0 +1,19 @@
+//! What is stored of a run. These types are a storage format: a new field needs a default.
+
+mod outcome;
+mod plan;
+mod progress;
+mod reason;
+mod record;
+mod remark;
+mod warning;
+
+pub use self::{
+    outcome::Outcome,
+    plan::{Plan, Step, Wording},
+    progress::{KnownConversation, Next, Progress},
+    reason::{Reason, last_line, quote},
+    record::Record,
+    remark::Remark,
+    warning::Warning,
+};

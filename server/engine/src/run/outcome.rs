@@ -1,0 +1,43 @@
+//! How a stretch of work ends: for good, or in a wait.
+
+use goalpost_model::Problem;
+use goalpost_support::text;
+
+use super::reason::Reason;
+
+const DETAIL_BYTES: usize = 4096;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    pub reason: Box<Reason>,
+    /// The end of the output that shows the reason.
+    pub detail: Option<String>,
+    /// When a wait ends, in milliseconds since 1970.
+    pub resumes_at: Option<i64>,
+}
+
+impl Outcome {
+    pub fn with_detail(reason: Reason, output: &str) -> Self {
+        let detail = text::printable(text::tail(output.trim(), DETAIL_BYTES));
+        Self {
+            detail: (!detail.is_empty()).then_some(detail),
+            ..reason.into()
+        }
+    }
+}
+
+impl From<Reason> for Outcome {
+    fn from(reason: Reason) -> Self {
+        Self {
+            reason: Box::new(reason),
+            detail: None,
+            resumes_at: None,
+        }
+    }
+}
+
+impl From<Problem> for Outcome {
+    fn from(problem: Problem) -> Self {
+        Reason::from(problem).into()
+    }
+}

@@ -1,0 +1,48 @@
+//! All that a run will do. It is fixed at submission, and names no agent's dialect.
+
+use goalpost_agents::delivery::Skill;
+use goalpost_model::limits::Limits;
+use goalpost_workspace::Scope;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Plan {
+    pub scope: Scope,
+    /// The package's prompts for an agent of any family that `other_wordings` does not name.
+    pub wording: Wording,
+    pub other_wordings: Vec<(Vec<String>, Wording)>,
+    /// At least one.
+    pub steps: Vec<Step>,
+    /// The limits as first set, by which a limit that is used up grows when the run is continued.
+    pub allowance: Limits,
+}
+
+/// The prompts that go with the first step.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Wording {
+    pub user: String,
+    pub system: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Step {
+    /// The id of its command, if the preset has commands.
+    pub command: Option<String>,
+    pub label: String,
+    pub prelude: String,
+    pub is_goal: bool,
+    /// As it was at submission, for an agent that does not have it.
+    pub skill: Option<Skill>,
+}
+
+impl Plan {
+    /// `family` is empty for an agent that has none.
+    pub fn wording_for(&self, family: &str) -> &Wording {
+        for (families, wording) in &self.other_wordings {
+            if families.iter().any(|name| name == family) {
+                return wording;
+            }
+        }
+        &self.wording
+    }
+}

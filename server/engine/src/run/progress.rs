@@ -1,0 +1,89 @@
+//! How far a run has come: all that another process, or another agent, needs to carry it on.
+
+use std::mem;
+
+use goalpost_agents::protocol::ConversationId;
+use serde::{Deserialize, Serialize};
+
+const REPLIES_KEPT: usize = 6;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Progress {
+    pub step: usize,
+    pub next: Next,
+    /// The user's follow-ups that the agent has not yet answered. They go with the next turn.
+    pub open_messages: Vec<String>,
+    /// Whether the agent is yet to learn that the user undid its changes.
+    pub was_undone: bool,
+    /// Whether the next turn repeats a round that was cut short, and which is already counted.
+    pub round_is_open: bool,
+    pub rounds_without_change: u32,
+    pub waits_in_a_row: u32,
+    pub broken_checks_in_a_row: u32,
+    pub conversation: Option<KnownConversation>,
+    /// The answered follow-ups and the latest replies, for an agent that has lost the conversation.
+    pub answered_messages: Vec<String>,
+    pub replies: Vec<String>,
+}
+
+/// What the next turn asks for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Next {
+    #[default]
+    BeginStep,
+    CarryOn,
+    FixCheck {
+        output: String,
+    },
+}
+
+/// A conversation that can be resumed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KnownConversation {
+    pub id: ConversationId,
+    /// The family that holds it. Version 1 did not store that.
+    pub family: Option<String>,
+    /// What it has been charged so far.
+    pub cost_usd: f64,
+}
+
+impl Progress {
+    /// The agent has answered all that it was sent.
+    pub fn close_round(&mut self, reply: &str) {
+        self.round_is_open = false;
+        self.waits_in_a_row = 0;
+        self.was_undone = false;
+        self.next = Next::CarryOn;
+        self.answered_messages.append(&mut self.open_messages);
+        if !reply.trim().is_empty() {
+            self.replies.push(reply.trim().to_owned());
+        }
+        let excess = self.replies.len().saturating_sub(REPLIES_KEPT);
+        self.replies.drain(..excess);
+    }
+
+    pub fn begin_next_step(&mut self) {
+        self.step += 1;
+        self.next = Next::BeginStep;
+        self.rounds_without_change = 0;
+    }
+
+    /// The user carries the run on, which gives it a new round and fresh chances.
+    pub fn follow_up(&mut self, message: &str) {
+        self.round_is_open = false;
+        self.rounds_without_change = 0;
+        self.waits_in_a_row = 0;
+        let message = message.trim().to_owned();
+        if !message.is_empty() && !self.open_messages.contains(&message) {
+            self.open_messages.push(message);
+        }
+    }
+
+    /// Takes back the follow-ups that are not answered. True if one of them was never sent.
+    pub fn withdraw_messages(&mut self) -> bool {
+        let withdrawn = mem::take(&mut self.open_messages);
+        !withdrawn.is_empty() && !self.round_is_open
+    }
+}

@@ -1,0 +1,158 @@
+//! The part of a run that lists show.
+
+use goalpost_model::{
+    Locale,
+    limits::Limits,
+    phrase,
+    run::{Boundary, ChangedFile, Run, Status, Usage},
+};
+use goalpost_support::{RunId, now, text};
+use serde::{Deserialize, Serialize};
+
+use super::{outcome::Outcome, reason::Reason, warning::Warning};
+
+const FILES_IN_SHORT_RECORD: usize = 100;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    pub id: RunId,
+    pub title: String,
+    pub preset: String,
+    pub agent: String,
+    pub project: String,
+    /// None while the run works.
+    pub reason: Option<Reason>,
+    pub detail: Option<String>,
+    pub warnings: Vec<Warning>,
+    pub rounds: u32,
+    pub boundary: Boundary,
+    pub changed_files: Vec<ChangedFile>,
+    /// How many changed files `shorten` has left out.
+    #[serde(default)]
+    pub files_left_out: usize,
+    pub trespasses: Vec<ChangedFile>,
+    pub untracked_folders: Vec<String>,
+    pub can_undo: bool,
+    pub undone: bool,
+    #[serde(default)]
+    pub rescued_edits: Vec<String>,
+    /// When the work ended, for as long as its changes could not be read.
+    pub changes_unread_since: Option<i64>,
+    pub usage: Usage,
+    pub limits: Limits,
+    pub done_when: Option<String>,
+    pub created_at: i64,
+    pub ended_at: Option<i64>,
+    pub elapsed_ms: u64,
+    pub running_since: Option<i64>,
+    pub waiting_until: Option<i64>,
+}
+
+impl Record {
+    /// A run that is queued, and of which nothing else is known yet.
+    pub fn new(id: RunId) -> Self {
+        Self {
+            id,
+            title: String::new(),
+            preset: String::new(),
+            agent: String::new(),
+            project: String::new(),
+            reason: Some(Reason::Queued),
+            detail: None,
+            warnings: Vec::new(),
+            rounds: 0,
+            boundary: Boundary::Advisory,
+            changed_files: Vec::new(),
+            files_left_out: 0,
+            trespasses: Vec::new(),
+            untracked_folders: Vec::new(),
+            can_undo: false,
+            undone: false,
+            rescued_edits: Vec::new(),
+            changes_unread_since: None,
+            usage: Usage::default(),
+            limits: Limits::default(),
+            done_when: None,
+            created_at: now(),
+            ended_at: None,
+            elapsed_ms: 0,
+            running_since: None,
+            waiting_until: None,
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        self.reason.as_ref().map_or(Status::Running, Reason::status)
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.reason == Some(Reason::RecordDamaged)
+    }
+
+    pub fn cost_usd(&self) -> f64 {
+        self.usage.cost_usd.unwrap_or(0.0)
+    }
+
+    pub fn start_running(&mut self) {
+        self.reason = None;
+        self.detail = None;
+        self.warnings.clear();
+        self.waiting_until = None;
+        self.running_since = Some(now());
+    }
+
+    /// Enters any state but `running`.
+    pub fn enter(&mut self, outcome: Outcome) {
+        self.ended_at = outcome.reason.status().is_final().then(now);
+        self.reason = Some(*outcome.reason);
+        self.detail = outcome.detail;
+        self.waiting_until = outcome.resumes_at;
+        self.running_since = None;
+    }
+
+    /// A run that forgot to ignore `node_modules` would otherwise weigh megabytes.
+    pub fn shorten(&mut self) {
+        self.files_left_out += self.changed_files.len().saturating_sub(FILES_IN_SHORT_RECORD);
+        self.changed_files.truncate(FILES_IN_SHORT_RECORD);
+    }
+
+    /// The run as the API gives it, but for what only the queue knows.
+    pub fn into_run(self, locale: Locale) -> Run {
+        let reason = self.reason.as_ref();
+        let mut warnings: Vec<_> = self.warnings.iter().map(Warning::phrase).collect();
+        for folder in &self.rescued_edits {
+            warnings.push(phrase!("Your own edits that undo overwrote are saved in %{folder}", folder));
+        }
+        Run {
+            id: self.id.to_string(),
+            status: self.status(),
+            reason: reason.map(|reason| text::printable(&reason.text().text(locale))),
+            reason_code: reason.map(|reason| reason.code().to_owned()),
+            hint: reason.and_then(Reason::hint).map(|hint| hint.text(locale)),
+            warnings: warnings.iter().map(|warning| warning.text(locale)).collect(),
+            changed_count: self.changed_files.len() + self.files_left_out,
+            waits_for: Vec::new(),
+            title: self.title,
+            preset: self.preset,
+            agent: self.agent,
+            project: self.project,
+            detail: self.detail,
+            rounds: self.rounds,
+            boundary: self.boundary,
+            changed_files: self.changed_files,
+            trespasses: self.trespasses,
+            untracked_folders: self.untracked_folders,
+            can_undo: self.can_undo,
+            undone: self.undone,
+            rescued_edits: self.rescued_edits,
+            usage: self.usage,
+            limits: self.limits,
+            done_when: self.done_when,
+            created_at: self.created_at,
+            ended_at: self.ended_at,
+            elapsed_ms: self.elapsed_ms,
+            running_since: self.running_since,
+            waiting_until: self.waiting_until,
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! What Goalpost itself says in a transcript. It is stored as data, and worded for each reader.
+
+use goalpost_agents::protocol;
+use goalpost_model::{Phrase, agent::CostReport, phrase};
+use serde::{Deserialize, Serialize};
+
+use super::reason::Reason;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Remark {
+    Reason(Reason),
+    QueuedBehind { titles: Vec<String> },
+    Started,
+    Checking { command: String },
+    Undone,
+    Redone,
+    FollowUpWithdrawn,
+    PartOfRepository { folder: String },
+
+    BoundaryAdvisory,
+    NotUnderGit { folder: String },
+    CostUnknown { agent: String, report: CostReport },
+    ReadAfterCrash,
+    UndoCutShort,
+    EventDamaged,
+    Agent(protocol::Warning),
+}
+
+impl Remark {
+    pub fn is_warning(&self) -> bool {
+        matches!(
+            self,
+            Self::BoundaryAdvisory
+                | Self::NotUnderGit { .. }
+                | Self::CostUnknown { .. }
+                | Self::ReadAfterCrash
+                | Self::UndoCutShort
+                | Self::EventDamaged
+                | Self::Agent(_)
+        )
+    }
+
+    pub fn phrase(&self) -> Phrase {
+        match self {
+            Self::Reason(reason) => reason.text(),
+            Self::QueuedBehind { titles } => {
+                let quoted: Vec<String> = titles.iter().map(|title| format!("“{title}”")).collect();
+                phrase!("Waiting for its turn after: %{runs}", runs = quoted.join(", "))
+            }
+            Self::Started => phrase!("Started."),
+            Self::Checking { command } => phrase!("Checking with `%{command}`…", command),
+            Self::Undone => phrase!("The run's changes were undone."),
+            Self::Redone => phrase!("The run's changes were put back."),
+            Self::FollowUpWithdrawn => phrase!("The follow-up was not sent, and will not be."),
+            Self::PartOfRepository { folder } => {
+                phrase!("%{folder} is only part of a repository, so the agent can edit it but not commit.", folder)
+            }
+            Self::BoundaryAdvisory => phrase!("The boundary cannot be enforced here, so the agent is only asked to keep to it."),
+            Self::NotUnderGit { folder } => phrase!("%{folder} is not under git, so it has no diff and no undo.", folder),
+            Self::CostUnknown { agent, report } => report.warning(agent).unwrap_or_else(|| Phrase::verbatim("")),
+            Self::ReadAfterCrash => phrase!("The changes were read after the crash, so they include any edits made since."),
+            Self::UndoCutShort => phrase!("Goalpost ended in the middle of an undo or redo. Repeat it to complete it."),
+            Self::EventDamaged => phrase!("This part of the transcript is damaged."),
+            Self::Agent(warning) => warning.phrase(),
+        }
+    }
+}

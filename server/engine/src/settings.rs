@@ -1,0 +1,138 @@
+//! Reads and edits `config.toml`. It is read whenever it is needed, so an edit counts at once.
+
+use std::{fmt, io::Write, path::PathBuf};
+
+use goalpost_agents::{Agent, Roster};
+use goalpost_model::{
+    Problem,
+    agent::{self, Profile},
+    phrase,
+};
+use goalpost_support::{Environment, Result, text};
+use tempfile::NamedTempFile;
+use toml_edit::{DocumentMut, Item, Table, TableLike};
+
+use crate::config::Config;
+
+pub struct Settings {
+    file: PathBuf,
+    pub(crate) environment: Environment,
+}
+
+impl Settings {
+    pub(crate) fn new(file: PathBuf, environment: Environment) -> Self {
+        Self { file, environment }
+    }
+
+    /// Every family and profile.
+    pub fn roster(&self) -> Result<Roster> {
+        Ok(self.read()?.roster(&self.environment))
+    }
+
+    pub(crate) fn read(&self) -> Result<Config> {
+        toml_edit::de::from_str(&self.text()?).map_err(|error| self.invalid(error))
+    }
+
+    /// None where the file may be in mid-save: an editor empties or moves it before it writes.
+    pub(crate) fn read_if_saved(&self) -> Option<Config> {
+        let text = self.text().ok()?;
+        if text.is_empty() {
+            return None;
+        }
+        toml_edit::de::from_str(&text).ok()
+    }
+
+    pub fn save_profile(&self, name: &str, profile: &Profile) -> Result<agent::Agent> {
+        if !text::is_plain_name(name) {
+            let message = phrase!("“%{name}” is not a plain name.", name);
+            return Err(Problem::bad_input("profile-invalid", message)
+                .hint(phrase!("Use letters, digits and hyphens."))
+                .at("name"));
+        }
+        let agent = Agent::from_profile(name, profile.clone())?;
+        let document = toml_edit::ser::to_document(profile).map_err(Problem::internal)?;
+        let mut table = document.as_table().clone();
+        table.set_implicit(false);
+        table.set_position(None);
+        self.edit_profiles(|profiles| {
+            // The comments above the old table stay.
+            if let Some(old) = profiles.get(name).and_then(Item::as_table) {
+                table.decor_mut().clone_from(old.decor());
+            }
+            profiles.insert(name, Item::Table(table));
+        })?;
+        Ok(Config::default().roster(&self.environment).describe(&agent))
+    }
+
+    pub fn remove_profile(&self, name: &str) -> Result<()> {
+        if !self.read()?.agents.contains_key(name) {
+            let message = phrase!("No agent is called “%{name}”.", name);
+            return Err(Problem::not_found("agent-unknown", message));
+        }
+        self.edit_profiles(|profiles| {
+            profiles.remove(name);
+        })
+    }
+
+    /// Leaves the rest of the file as the user wrote it.
+    fn edit_profiles(&self, edit: impl FnOnce(&mut dyn TableLike)) -> Result<()> {
+        let mut document: DocumentMut = self.text()?.parse().map_err(|error| self.invalid(error))?;
+        let mut no_profiles = Table::new();
+        no_profiles.set_implicit(true);
+        let profiles = document.entry("agents").or_insert(Item::Table(no_profiles));
+        let Some(profiles) = profiles.as_table_like_mut() else {
+            return Err(self.invalid("`agents` must be a table"));
+        };
+        edit(profiles);
+
+        // The file may be a link into the user's dotfiles.
+        let path = self.file.canonicalize().unwrap_or_else(|_| self.file.clone());
+        let mut replacement = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        write!(replacement, "{document}")?;
+        replacement.persist(path).map_err(|error| error.error)?;
+        Ok(())
+    }
+
+    fn text(&self) -> Result<String> {
+        if self.file.exists() {
+            text::read(&self.file)
+        } else {
+            Ok(String::new())
+        }
+    }
+
+    fn invalid(&self, error: impl fmt::Display) -> Problem {
+        let message = phrase!(
+            "Cannot read %{name}: %{error}",
+            name = self.file.display(),
+            error = error.to_string().trim_end()
+        );
+        Problem::bad_input("config-invalid", message).hint(phrase!("Correct the file and try again."))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use goalpost_testing::Folder;
+
+    use super::*;
+
+    #[test]
+    fn saving_and_removing_a_profile_leave_the_rest_of_the_file() {
+        let folder = Folder::temporary();
+        let own = "# Mine\nretry_seconds = 5\n";
+        folder.write("config.toml", own);
+        let settings = Settings::new(folder.at("config.toml"), Environment::default());
+        let profile = Profile {
+            family: Some("claude".into()),
+            ..Profile::default()
+        };
+
+        settings.save_profile("deep", &profile).unwrap();
+        let saved = format!("{own}\n[agents.deep]\nfamily = \"claude\"\n");
+        assert_eq!(folder.read("config.toml"), saved);
+
+        settings.remove_profile("deep").unwrap();
+        assert_eq!(folder.read("config.toml"), own);
+    }
+}

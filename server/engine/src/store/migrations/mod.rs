@@ -1,0 +1,39 @@
+//! Brings an older database up to date. A released migration is never edited.
+
+mod to_version_2;
+
+use std::{fs::File, path::Path};
+
+use goalpost_model::{Problem, phrase};
+use goalpost_support::Result;
+use rusqlite::{Connection, Transaction};
+use rusqlite_migration::{M, Migrations};
+
+use super::error::unusable;
+
+pub fn migrate(connection: &mut Connection, locks: &Path) -> Result<()> {
+    let version = connection.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0));
+    if version.map_err(unusable)? == 1 && has_run_at_work(locks) {
+        let message = phrase!("An older Goalpost is still at work on a run.");
+        return Err(Problem::conflict("older-version-running", message)
+            .hint(phrase!("Let it finish or stop it, then try again.")));
+    }
+    let migrations = Migrations::new(vec![
+        M::up(include_str!("1.sql")),
+        M::up_with_hook(include_str!("2.sql"), |tables: &Transaction| {
+            Ok(to_version_2::rewrite_runs(tables)?)
+        }),
+    ]);
+    migrations.to_latest(connection).map_err(|error| {
+        unusable(error).hint(phrase!("If a newer Goalpost wrote this database, use that version."))
+    })
+}
+
+/// Version 1 holds a lock for each of its unfinished runs, and would go on writing its own format.
+fn has_run_at_work(locks: &Path) -> bool {
+    let Ok(entries) = locks.read_dir() else {
+        return false;
+    };
+    let mut files = entries.flatten().filter_map(|entry| File::open(entry.path()).ok());
+    files.any(|file| file.try_lock_shared().is_err())
+}

@@ -1,0 +1,54 @@
+//! The large parts of a run, which no list reads.
+
+use goalpost_model::{Problem, phrase, run::RunRequest};
+use goalpost_support::RunId;
+use goalpost_workspace::Changes;
+use rusqlite::{OptionalExtension, Transaction, params};
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{columns::Json, error::StoreResult};
+use crate::run::{Plan, Progress};
+
+pub trait Part: Serialize + DeserializeOwned {
+    const NAME: &str;
+}
+
+impl Part for RunRequest {
+    const NAME: &str = "request";
+}
+
+impl Part for Plan {
+    const NAME: &str = "plan";
+}
+
+impl Part for Progress {
+    const NAME: &str = "progress";
+}
+
+impl Part for Changes {
+    const NAME: &str = "changes";
+}
+
+/// Refuses with `run-damaged` if the part is missing or cannot be read.
+pub fn load<P: Part>(tables: &Transaction, run: &RunId) -> StoreResult<P> {
+    let mut select =
+        tables.prepare_cached("SELECT content FROM run_parts WHERE run = ? AND name = ?")?;
+    let read = select.query_row([run.as_str(), P::NAME], |row| Ok(row.get("content")));
+    match read.optional()? {
+        Some(Ok(Json(part))) => Ok(part),
+        Some(Err(error)) => Err(damaged(run, P::NAME).caused_by(error).into()),
+        None => Err(damaged(run, P::NAME).into()),
+    }
+}
+
+pub fn save<P: Part>(tables: &Transaction, run: &RunId, part: &P) -> StoreResult<()> {
+    let mut replace = tables.prepare_cached("REPLACE INTO run_parts VALUES (?, ?, ?)")?;
+    replace.execute(params![run.as_str(), P::NAME, Json(part)])?;
+    Ok(())
+}
+
+pub fn damaged(id: &RunId, part: &str) -> Problem {
+    let message = phrase!("The stored “%{part}” of run %{id} cannot be read.", part, id);
+    Problem::conflict("run-damaged", message)
+        .hint(phrase!("Your files and your other runs are not affected. You can delete this run."))
+}

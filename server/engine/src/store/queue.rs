@@ -1,0 +1,199 @@
+//! The queue: one small row for each run that is unfinished, or is being undone.
+
+use std::{collections::BTreeMap, fmt, path::PathBuf};
+
+use goalpost_support::RunId;
+use rusqlite::{
+    OptionalExtension, Params, Row, ToSql, Transaction, params,
+    types::{FromSql, FromSqlResult, ToSqlOutput, ValueRef},
+};
+
+use super::{
+    columns::{Json, run_id, signed},
+    error::StoreResult,
+};
+
+/// Names one Goalpost process.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct OwnerId(pub String);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Queued,
+    Running,
+    /// Until this time, in milliseconds since 1970.
+    Waiting(i64),
+    /// An ended run whose changes are being undone or put back.
+    Restoring,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// Counts up in the order of arrival.
+    pub position: i64,
+    pub run: RunId,
+    /// None once its process has ended.
+    pub owner: Option<OwnerId>,
+    pub state: State,
+    /// What it may write.
+    pub folders: Vec<PathBuf>,
+    pub is_cancelled: bool,
+}
+
+impl State {
+    /// Whether it is at work in its folders now.
+    pub fn is_active(self) -> bool {
+        matches!(self, Self::Running | Self::Restoring)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Queued => "queued",
+            Self::Running => "running",
+            Self::Waiting(_) => "waiting",
+            Self::Restoring => "restoring",
+        }
+    }
+
+    fn resumes_at(self) -> Option<i64> {
+        match self {
+            Self::Waiting(time) => Some(time),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for OwnerId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+impl ToSql for OwnerId {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        self.0.to_sql()
+    }
+}
+
+impl FromSql for OwnerId {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        String::column_result(value).map(Self)
+    }
+}
+
+fn entry(row: &Row) -> rusqlite::Result<Entry> {
+    let state = match row.get_ref("state")?.as_str() {
+        Ok("running") => State::Running,
+        Ok("waiting") => State::Waiting(row.get("resumes_at").unwrap_or(0)),
+        Ok("restoring") => State::Restoring,
+        _ => State::Queued,
+    };
+    // Folders that cannot be read could be any.
+    let Json(folders) = row.get("folders").unwrap_or_else(|_| Json(vec!["/".into()]));
+    Ok(Entry {
+        position: row.get("position")?,
+        run: run_id(row, "run")?,
+        owner: row.get("owner")?,
+        state,
+        folders,
+        is_cancelled: row.get("is_cancelled")?,
+    })
+}
+
+fn select(tables: &Transaction, condition: &str, values: impl Params) -> StoreResult<Vec<Entry>> {
+    let mut select = tables.prepare_cached(&format!("SELECT * FROM queue WHERE {condition}"))?;
+    let rows = select.query_map(values, entry)?;
+    Ok(rows.collect::<Result<_, _>>()?)
+}
+
+pub fn find(tables: &Transaction, run: &RunId) -> StoreResult<Option<Entry>> {
+    Ok(select(tables, "run = ?", [run.as_str()])?.pop())
+}
+
+pub fn active(tables: &Transaction) -> StoreResult<Vec<Entry>> {
+    select(tables, "state IN ('running', 'restoring')", [])
+}
+
+pub fn waiting(tables: &Transaction) -> StoreResult<Vec<Entry>> {
+    select(tables, "state = 'waiting'", [])
+}
+
+pub fn cancelled(tables: &Transaction) -> StoreResult<Vec<Entry>> {
+    select(tables, "is_cancelled", [])
+}
+
+pub fn owned_by(tables: &Transaction, owner: Option<&OwnerId>) -> StoreResult<Vec<Entry>> {
+    select(tables, "owner IS ? ORDER BY position", [owner])
+}
+
+/// The active entries and the first `depth` of each line, in order. A line is one owner's runs in
+/// the same folders, of which only the first can start. So a long line costs no more than a short one.
+pub fn front(tables: &Transaction, depth: usize) -> StoreResult<Vec<Entry>> {
+    let mut entries = active(tables)?;
+    let mut next_line =
+        tables.prepare_cached("SELECT line FROM queue WHERE line > ? ORDER BY line LIMIT 1")?;
+    let mut line = String::new();
+    while let Some(found) = next_line.query_row([&line], |row| row.get(0)).optional()? {
+        line = found;
+        let condition = "line = ? ORDER BY position LIMIT ?";
+        entries.extend(select(tables, condition, params![line, signed(depth)])?);
+    }
+    let by_position: BTreeMap<i64, Entry> = entries.into_iter().map(|entry| (entry.position, entry)).collect();
+    Ok(by_position.into_values().collect())
+}
+
+pub fn owners(tables: &Transaction) -> StoreResult<Vec<OwnerId>> {
+    let mut next_owner =
+        tables.prepare_cached("SELECT owner FROM queue WHERE owner > ? ORDER BY owner LIMIT 1")?;
+    let mut owners = Vec::new();
+    let mut owner = OwnerId(String::new());
+    while let Some(found) = next_owner.query_row([&owner], |row| row.get(0)).optional()? {
+        owner = found;
+        owners.push(owner.clone());
+    }
+    Ok(owners)
+}
+
+pub fn add(
+    tables: &Transaction,
+    run: &RunId,
+    owner: &OwnerId,
+    state: State,
+    folders: &[PathBuf],
+) -> StoreResult<()> {
+    let mut insert = tables
+        .prepare_cached("INSERT INTO queue (run, owner, state, folders) VALUES (?, ?, ?, ?)")?;
+    insert.execute(params![run.as_str(), owner, state.name(), Json(folders)])?;
+    Ok(())
+}
+
+pub fn set_state(tables: &Transaction, run: &RunId, state: State) -> StoreResult<()> {
+    let mut update =
+        tables.prepare_cached("UPDATE queue SET state = ?, resumes_at = ? WHERE run = ?")?;
+    update.execute(params![state.name(), state.resumes_at(), run.as_str()])?;
+    Ok(())
+}
+
+pub fn set_owner(tables: &Transaction, run: &RunId, owner: &OwnerId) -> StoreResult<()> {
+    let mut update = tables.prepare_cached("UPDATE queue SET owner = ? WHERE run = ?")?;
+    update.execute(params![owner, run.as_str()])?;
+    Ok(())
+}
+
+pub fn disown(tables: &Transaction, owner: &OwnerId) -> StoreResult<()> {
+    tables.execute("UPDATE queue SET owner = NULL WHERE owner = ?", [owner])?;
+    Ok(())
+}
+
+/// False if the run has already ended.
+pub fn request_cancel(tables: &Transaction, run: &RunId) -> StoreResult<bool> {
+    let mut update = tables
+        .prepare_cached("UPDATE queue SET is_cancelled = 1 WHERE run = ? AND state != 'restoring'")?;
+    Ok(update.execute([run.as_str()])? > 0)
+}
+
+pub fn remove(tables: &Transaction, run: &RunId) -> StoreResult<()> {
+    let mut delete = tables.prepare_cached("DELETE FROM queue WHERE run = ?")?;
+    delete.execute([run.as_str()])?;
+    Ok(())
+}

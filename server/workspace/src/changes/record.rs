@@ -1,0 +1,230 @@
+//! A run's changes, as they are stored with it.
+
+use std::path::{Path, PathBuf};
+
+use goalpost_model::{
+    run::{Boundary, FileDiff},
+    scope::Access,
+};
+use goalpost_sandbox::Stop;
+use goalpost_support::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    changed_files::ChangedFiles,
+    diff::diff_of,
+    fingerprint::Fingerprint,
+    user_edits,
+    warning::{Warning, warnings_of},
+};
+use crate::{
+    git_folders::{is_repository, is_under_git},
+    restore::{self, Restore},
+    scope::Scope,
+    snapshot::{Tracked, Unheld},
+    store::{Snapshots, Trees},
+};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Changes {
+    repositories: Vec<Tracked>,
+    /// Writable folders that git does not cover.
+    pub untracked: Vec<PathBuf>,
+    /// Whether the run's work may hold changes that have not been read. Only then does one count as
+    /// the run's.
+    pub is_open: bool,
+}
+
+/// How things stand between two rounds.
+#[derive(Clone, Debug)]
+pub struct Survey {
+    /// Differs whenever something writable has changed.
+    pub fingerprint: u64,
+    pub files: ChangedFiles,
+}
+
+impl Changes {
+    /// Takes the snapshots that a stretch of work starts from, and joins them to the `earlier` ones.
+    pub fn begin(
+        snapshots: &Snapshots,
+        scope: &Scope,
+        boundary: Boundary,
+        mut earlier: Self,
+    ) -> Result<Self> {
+        let mut changes = Self {
+            is_open: true,
+            ..Self::default()
+        };
+        for (folder, &access) in &scope.folders {
+            if access == Access::Read && (boundary == Boundary::Enforced || !folder.is_dir()) {
+                continue;
+            }
+            if let Some(mut tracked) = earlier.take_repository(folder) {
+                let shadow = snapshots.open_stoppable(folder)?;
+                if earlier.is_open {
+                    // Work that has not been read yet must not pass for the user's.
+                    tracked.close(&shadow, None)?;
+                }
+                user_edits::resume(&mut tracked, &shadow)?;
+                changes.repositories.push(tracked);
+            } else if let Some(ignored) = ignored_by_git(folder, snapshots.stop())? {
+                if !changes.covers_as_part(folder, access) {
+                    let shadow = snapshots.open_stoppable(folder)?;
+                    let tracked = Tracked::start(&shadow, scope.name_of(folder), access, ignored)?;
+                    changes.repositories.push(tracked);
+                }
+            } else if access == Access::Write {
+                changes.untracked.push(folder.clone());
+            }
+        }
+        Ok(changes)
+    }
+
+    fn take_repository(&mut self, folder: &Path) -> Option<Tracked> {
+        let position = self
+            .repositories
+            .iter()
+            .position(|tracked| tracked.folder == folder)?;
+        Some(self.repositories.remove(position))
+    }
+
+    /// Whether a folder is just a part of one that is tracked with the same access.
+    fn covers_as_part(&self, folder: &Path, access: Access) -> bool {
+        let nearest = self
+            .repositories
+            .iter()
+            .rfind(|tracked| folder.starts_with(&tracked.folder));
+        !is_repository(folder) && nearest.is_some_and(|tracked| tracked.access == access)
+    }
+
+    /// Looks at the work so far, and stores none of it.
+    pub fn survey(&self, snapshots: &Snapshots, scope: &Scope) -> Result<Survey> {
+        let stop = snapshots.stop();
+        let mut fingerprint = Fingerprint::default();
+        let mut files = ChangedFiles::default();
+        for tracked in &self.repositories {
+            let shadow = snapshots.open_stoppable(&tracked.folder)?;
+            let sides = tracked.sides(&shadow)?;
+            let now = tracked.look(&shadow, &sides)?;
+            files.add(tracked, sides.before.differences(&now.files), scope);
+            if tracked.access == Access::Write {
+                let git = now.git.as_ref().map(|git| &git.state);
+                fingerprint.add_repository(&Trees::of(&now.files).root, git);
+                fingerprint.add_folders(&tracked.new_repositories(&now.nested), stop);
+            }
+        }
+        fingerprint.add_folders(&self.untracked, stop);
+        stop.check()?;
+        Ok(Survey {
+            fingerprint: fingerprint.finish(),
+            files,
+        })
+    }
+
+    /// What a survey gives if nothing has changed since the latest snapshots.
+    pub fn fingerprint(&self) -> u64 {
+        let never = Stop::default();
+        let mut fingerprint = Fingerprint::default();
+        for tracked in self.writable() {
+            let latest = &tracked.after;
+            fingerprint.add_repository(&latest.tree, latest.git.as_ref());
+            fingerprint.add_folders(&tracked.new_repositories(&latest.nested), &never);
+        }
+        fingerprint.add_folders(&self.untracked, &never);
+        fingerprint.finish()
+    }
+
+    /// Takes the snapshots that the work ends with. If one fails, the others are still taken, and
+    /// the changes stay open for another try.
+    ///
+    /// `last_heard` is the time of the run's last event, for work that ended long ago. Undo then asks
+    /// before it touches a file that was written well after that.
+    pub fn close(&mut self, snapshots: &Snapshots, last_heard: Option<i64>) -> Result<()> {
+        let mut outcome = Ok(());
+        for tracked in &mut self.repositories {
+            let shadow = snapshots.open(&tracked.folder);
+            let closed = shadow.and_then(|shadow| tracked.close(&shadow, last_heard));
+            if let Err(problem) = &closed {
+                let folder = tracked.folder.display();
+                tracing::warn!(%folder, %problem, "cannot take the last snapshot");
+            }
+            outcome = outcome.and(closed);
+        }
+        self.is_open = outcome.is_err();
+        outcome
+    }
+
+    pub fn files(&self, snapshots: &Snapshots, scope: &Scope) -> Result<ChangedFiles> {
+        let mut files = ChangedFiles::default();
+        for tracked in &self.repositories {
+            if tracked.has_changed_files() {
+                let sides = tracked.sides(&snapshots.open(&tracked.folder)?)?;
+                files.add(tracked, sides.before.differences(&sides.after), scope);
+            }
+        }
+        Ok(files)
+    }
+
+    pub fn diff(&self, snapshots: &Snapshots) -> Result<Vec<FileDiff>> {
+        let mut diffs = Vec::new();
+        for tracked in self.writable() {
+            if tracked.has_changed_files() {
+                diffs.extend(diff_of(tracked, &snapshots.open(&tracked.folder)?)?);
+            }
+        }
+        Ok(diffs)
+    }
+
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.repositories.iter().flat_map(warnings_of).collect()
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.writable().any(Tracked::has_changed)
+    }
+
+    /// Goes back to before the run, or forward again. A conflict or a damaged snapshot stops all of
+    /// it before anything is touched. After any other failure, repeating it completes it.
+    pub fn restore(&mut self, snapshots: &Snapshots, request: &Restore) -> Result<()> {
+        restore::restore(&mut self.repositories, snapshots, request)
+    }
+
+    /// Writes the contested files to a folder, as the later snapshots have them.
+    pub fn rescue_contested(&self, snapshots: &Snapshots, into: &Path) -> Result<()> {
+        for tracked in self.writable() {
+            if !tracked.contested.is_empty() {
+                restore::rescue_contested(tracked, &snapshots.open(&tracked.folder)?, into)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Frees the room of the run's snapshots that these have replaced. Call it only once these are
+    /// stored, since a record that names the others would be left without them.
+    pub fn drop_unneeded(&self, snapshots: &Snapshots) -> Result<()> {
+        for tracked in &self.repositories {
+            snapshots.keep_only(&tracked.folder, &tracked.objects())?;
+        }
+        Ok(())
+    }
+
+    fn writable(&self) -> impl Iterator<Item = &Tracked> {
+        self.repositories
+            .iter()
+            .filter(|tracked| tracked.access == Access::Write)
+    }
+}
+
+/// None if git does not cover the folder, or does not work there.
+fn ignored_by_git(folder: &Path, stop: &Stop) -> Result<Option<Unheld>> {
+    if !is_under_git(folder, stop) {
+        return Ok(None);
+    }
+    let mut ignored = Unheld::default();
+    if let Err(problem) = ignored.add_ignored(folder, stop) {
+        stop.check()?;
+        tracing::warn!(folder = %folder.display(), %problem, "git does not work, so there is no undo");
+        return Ok(None);
+    }
+    Ok(Some(ignored))
+}

@@ -1,0 +1,168 @@
+//! A repository as it is now. Looking only hashes; storing what was seen is a step of its own.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    fs::Metadata,
+    io::{self, ErrorKind},
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+};
+
+use goalpost_model::{Problem, phrase};
+use goalpost_support::{Result, text::path_text};
+
+use super::{git_state::GitReading, listing::Listing, stored::Snapshot, unheld::Unheld};
+use crate::store::{Batch, Content, Files, Hashes, Kind, Mode, ObjectId, Shadow, Version};
+
+/// What a run's earlier snapshots had. A look covers it even if git now ignores it.
+#[derive(Default)]
+pub struct Earlier {
+    pub files: BTreeSet<PathBuf>,
+    pub nested: BTreeSet<String>,
+    pub was_repository: bool,
+}
+
+/// The fields are those of a [`Snapshot`].
+#[derive(Default)]
+pub struct Look {
+    pub files: Files,
+    pub nested: BTreeSet<String>,
+    pub unreadable: BTreeSet<String>,
+    pub git: Option<GitReading>,
+}
+
+impl Look {
+    pub fn take(shadow: &Shadow, unheld: &Unheld, earlier: Earlier) -> Result<Self> {
+        if !shadow.work_tree.is_dir() {
+            let typed = shadow.work_tree.display();
+            let message = phrase!("The folder %{typed} does not exist.", typed);
+            let problem = Problem::conflict("folder-gone", message);
+            return Err(problem.hint(phrase!("Put it back, then try again.")));
+        }
+        let listing = Listing::read(shadow, earlier.was_repository)?;
+        let mut look = Self::default();
+        if let Some(index) = listing.index {
+            look.git = Some(GitReading::take(shadow, index)?);
+        }
+        for repository in listing.repositories {
+            let name = path_text(&repository);
+            if earlier.nested.contains(&name) || !unheld.covers(&repository) {
+                look.nested.insert(name);
+            }
+        }
+        let mut paths = earlier.files;
+        paths.extend(
+            listing
+                .files
+                .into_iter()
+                .filter(|path| !unheld.covers(path)),
+        );
+        look.hash_files(shadow, paths)?;
+        Ok(look)
+    }
+
+    fn hash_files(&mut self, shadow: &Shadow, paths: BTreeSet<PathBuf>) -> Result<()> {
+        let mut hashes = Hashes::load(&shadow.folder);
+        let mut real_folders = RealFolders::default();
+        for path in paths {
+            shadow.stop.check()?;
+            let full_path = shadow.work_tree.join(&path);
+            let file = match full_path.symlink_metadata() {
+                Ok(file) => file,
+                Err(error) if is_absence(&error) => continue,
+                Err(_) => {
+                    self.unreadable.insert(path_text(&path));
+                    continue;
+                }
+            };
+            if file.is_dir() || !real_folders.lead_to(&full_path) {
+                continue;
+            }
+            let Some(mode) = mode_of(&file) else {
+                self.unreadable.insert(path_text(&path));
+                continue;
+            };
+            let id = match hashes.get(&path, &file) {
+                Some(id) => Ok(id),
+                None => hash_file(shadow, &full_path, mode),
+            };
+            shadow.stop.check()?;
+            match id {
+                Ok(id) => {
+                    hashes.remember(&path, &file, &id);
+                    self.files.insert(path, Version { id, mode });
+                }
+                Err(error) if is_absence(&error) => {}
+                Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                    self.unreadable.insert(path_text(&path));
+                }
+                Err(error) => return Err(error.into()),
+            }
+        }
+        hashes.save();
+        Ok(())
+    }
+
+    /// Stores whatever the shadow lacks or cannot be trusted with, and has the run keep it.
+    pub fn store(&mut self, shadow: &Shadow) -> Result<Snapshot> {
+        let mut batch = Batch::new(shadow);
+        let mut stored = Files::default();
+        for (path, version) in self.files.versions() {
+            shadow.stop.check()?;
+            let mut version = version.clone();
+            if !batch.has(&version.id)? {
+                // The file may have changed or gone since it was hashed.
+                match Content::of_file(&shadow.work_tree.join(path), version.mode) {
+                    Ok(content) => version.id = batch.add(content)?,
+                    Err(error) if is_absence(&error) => continue,
+                    Err(error) => return Err(error.into()),
+                }
+            }
+            stored.insert(path.clone(), version);
+        }
+        self.files = stored;
+
+        let mut snapshot = Snapshot::of_files(&self.files, &mut batch)?;
+        snapshot.nested.clone_from(&self.nested);
+        snapshot.unreadable.clone_from(&self.unreadable);
+        if let Some(git) = &self.git {
+            for content in &git.contents {
+                batch.add_bytes(Kind::Blob, content)?;
+            }
+            snapshot.git = Some(git.state.clone());
+        }
+        batch.finish(&snapshot.objects())?;
+        Ok(snapshot)
+    }
+}
+
+/// Remembers which folders are reached without passing a link.
+#[derive(Default)]
+struct RealFolders(HashMap<PathBuf, bool>);
+
+impl RealFolders {
+    fn lead_to(&mut self, file: &Path) -> bool {
+        let folder = file.parent().unwrap_or(file);
+        let is_real = || folder.canonicalize().is_ok_and(|real| real == folder);
+        *self.0.entry(folder.to_owned()).or_insert_with(is_real)
+    }
+}
+
+/// None for a pipe, a socket or a device.
+fn mode_of(file: &Metadata) -> Option<Mode> {
+    if file.is_symlink() {
+        Some(Mode::Link)
+    } else if file.is_file() {
+        Some(Mode::File(file.permissions().mode() & 0o777))
+    } else {
+        None
+    }
+}
+
+fn hash_file(shadow: &Shadow, path: &Path, mode: Mode) -> io::Result<ObjectId> {
+    Content::of_file(path, mode)?.copy_to(&mut io::sink(), &shadow.stop)
+}
+
+fn is_absence(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}

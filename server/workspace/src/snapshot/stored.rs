@@ -1,0 +1,98 @@
+//! A snapshot as the run's record has it. The content lies in the shadow.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use goalpost_support::{Result, text::path_text};
+use serde::{Deserialize, Serialize};
+
+use super::git_state::GitState;
+use crate::store::{Batch, Files, Kind, Mode, ObjectId, Shadow, Trees, Version, read_files};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub tree: ObjectId,
+    /// Git keeps only the run bit. This is what most files allow apart from that.
+    usual_mode: u32,
+    /// The permissions of the other files.
+    modes: BTreeMap<String, u32>,
+    /// The repositories inside this one that it does not track. Their files are not in the tree.
+    pub nested: BTreeSet<String>,
+    /// What would be in the tree if it could be read.
+    #[serde(default)]
+    pub unreadable: BTreeSet<String>,
+    /// Absent for a folder that is only part of a repository, and where git no longer works.
+    pub git: Option<GitState>,
+}
+
+impl Snapshot {
+    /// Adds the trees to the batch. The content of the files is up to the caller.
+    pub fn of_files(files: &Files, batch: &mut Batch) -> Result<Self> {
+        let trees = Trees::of(files);
+        for content in &trees.contents {
+            batch.add_bytes(Kind::Tree, content)?;
+        }
+        let usual_mode = usual_mode(files);
+        let mut modes = BTreeMap::new();
+        for (path, version) in files.versions() {
+            if let Mode::File(permissions) = version.mode
+                && permissions != usual_mode
+            {
+                modes.insert(path_text(path), permissions);
+            }
+        }
+        Ok(Self {
+            tree: trees.root,
+            usual_mode,
+            modes,
+            nested: BTreeSet::new(),
+            unreadable: BTreeSet::new(),
+            git: None,
+        })
+    }
+
+    /// The same moment with other files.
+    pub fn with_files(&self, files: &Files, batch: &mut Batch) -> Result<Self> {
+        Ok(Self {
+            nested: self.nested.clone(),
+            unreadable: self.unreadable.clone(),
+            git: self.git.clone(),
+            ..Self::of_files(files, batch)?
+        })
+    }
+
+    pub fn files(&self, shadow: &Shadow) -> Result<Files> {
+        let in_tree = read_files(&shadow.objects, &self.tree, &shadow.work_tree)?;
+        let mut files = Files::default();
+        for (path, version) in in_tree.versions() {
+            let permissions = self.modes.get(&*path.to_string_lossy());
+            let version = Version {
+                id: version.id.clone(),
+                mode: version
+                    .mode
+                    .with_permissions(*permissions.unwrap_or(&self.usual_mode)),
+            };
+            files.insert(path.clone(), version);
+        }
+        Ok(files)
+    }
+
+    /// What the shadow must keep for this snapshot.
+    pub fn objects(&self) -> Vec<ObjectId> {
+        let mut objects = vec![self.tree.clone()];
+        if let Some(git) = &self.git {
+            objects.extend(git.objects());
+        }
+        objects
+    }
+}
+
+fn usual_mode(files: &Files) -> u32 {
+    let mut counts: BTreeMap<u32, usize> = BTreeMap::new();
+    for (_, version) in files.versions() {
+        if let Mode::File(permissions) = version.mode {
+            *counts.entry(permissions & 0o666).or_default() += 1;
+        }
+    }
+    let commonest = counts.into_iter().max_by_key(|(_, count)| *count);
+    commonest.map_or(0o644, |(mode, _)| mode)
+}

@@ -1,0 +1,85 @@
+//! What git is asked to do with a shadow.
+
+use std::path::PathBuf;
+
+use fs_err as fs;
+use goalpost_support::Result;
+
+use super::{object_id::ObjectId, shadow::Shadow};
+
+const PATCHES_BYTES: usize = 16 * 1024 * 1024;
+pub const PATCH_CUT: &str = "\n@@ cut: the diff is over the limit of 16 MiB @@\n";
+
+/// What the ignore files in the work tree leave, without asking the user's repository.
+pub fn unignored_files(shadow: &Shadow) -> Result<Vec<PathBuf>> {
+    let git = shadow
+        .objects
+        .git_at(&shadow.work_tree)
+        .with("GIT_WORK_TREE", &shadow.work_tree)
+        .with("GIT_INDEX_FILE", shadow.folder.join("no-index"));
+    git.paths(&["ls-files", "-z", "--others", "--exclude-standard"])
+}
+
+/// One patch for each file that differs between two trees, ordered by the bytes of their paths,
+/// until the limit is reached.
+pub fn patches(
+    shadow: &Shadow,
+    from: &ObjectId,
+    to: &ObjectId,
+    prefix: &str,
+) -> Result<Vec<String>> {
+    let source = format!("--src-prefix=a/{prefix}");
+    let destination = format!("--dst-prefix=b/{prefix}");
+    let command = [
+        "-c",
+        "core.bigFileThreshold=2m",
+        "diff-tree",
+        "-r",
+        "-p",
+        source.as_str(),
+        destination.as_str(),
+        from.as_str(),
+        to.as_str(),
+    ];
+    let git = shadow
+        .objects
+        .git_at(&shadow.folder)
+        .with("GIT_INDEX_FILE", shadow.folder.join("no-index"));
+    let mut output = git.feed_keeping(&command, &[], PATCHES_BYTES)?;
+    if output.len() == PATCHES_BYTES {
+        output.extend(PATCH_CUT.bytes());
+    }
+
+    let mut patches: Vec<String> = Vec::new();
+    for line in String::from_utf8_lossy(&output).split_inclusive('\n') {
+        let is_heading = line.starts_with("diff --git ");
+        match patches.last_mut() {
+            // A file that became a symlink has two parts under one heading.
+            Some(patch) if !is_heading || patch.starts_with(line) => patch.push_str(line),
+            _ => patches.push(line.to_owned()),
+        }
+    }
+    Ok(patches)
+}
+
+/// Makes to `target` the edit that leads from `old` to `new`. None if that conflicts, or if one of
+/// them is binary or damaged.
+pub fn merge_texts(
+    shadow: &Shadow,
+    target: &ObjectId,
+    old: &ObjectId,
+    new: &ObjectId,
+) -> Result<Option<Vec<u8>>> {
+    let scratch = shadow.scratch()?;
+    for (name, id) in [("target", target), ("old", old), ("new", new)] {
+        let mut file = fs::File::create(scratch.path().join(name))?;
+        if !shadow.objects.copy(id, &mut file)? {
+            return Ok(None);
+        }
+    }
+    let git = shadow.objects.git_at(scratch.path());
+    // The exit code is the number of conflicts, so a conflict looks like any other failure.
+    let merged = git.feed(&["merge-file", "--stdout", "target", "old", "new"], &[]);
+    shadow.stop.check()?;
+    Ok(merged.ok())
+}

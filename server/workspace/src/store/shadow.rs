@@ -1,0 +1,101 @@
+//! One repository's shadow, open for one run.
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use fs_err as fs;
+use goalpost_sandbox::{Stop, git::Git};
+use goalpost_support::{Result, RunId};
+use tempfile::{NamedTempFile, TempDir};
+
+use super::{
+    cleanup,
+    lock::{Attempt, Lock, Sharing},
+    objects::Objects,
+    references::References,
+};
+use crate::git_folders::users_git;
+
+/// What git needs to take the folder for a repository.
+const FOLDERS: [&str; 3] = ["objects", "refs", "info"];
+const FILES: [(&str, &str); 3] = [
+    (
+        "info/attributes",
+        "* -text -filter -ident -eol -working-tree-encoding\n",
+    ),
+    (
+        "config",
+        "[core]\nrepositoryformatversion = 0\ncompression = 1\n",
+    ),
+    ("HEAD", "ref: refs/heads/unused\n"),
+];
+
+/// While one is open, nothing is removed from its folder.
+pub struct Shadow {
+    pub folder: PathBuf,
+    /// The user's folder that it holds the snapshots of.
+    pub work_tree: PathBuf,
+    pub objects: Objects,
+    pub references: References,
+    pub stop: Stop,
+    _lock: Lock,
+}
+
+impl Shadow {
+    /// Makes or mends the folder where that is needed.
+    pub fn open(folder: &Path, work_tree: &Path, run: &RunId, stop: &Stop) -> Result<Self> {
+        stop.check()?;
+        if let Err(problem) = clear_if_unused(folder) {
+            tracing::warn!(%problem, "cannot clear what a killed snapshot left");
+        }
+        let lock = loop {
+            fs::create_dir_all(folder)?;
+            if let Some(lock) = Lock::wait_for(folder, Sharing::Shared, stop)? {
+                break lock;
+            }
+        };
+        mend_layout(folder)?;
+        Ok(Self {
+            folder: folder.to_owned(),
+            work_tree: work_tree.to_owned(),
+            objects: Objects::new(folder, stop),
+            references: References::of(folder, run),
+            stop: stop.clone(),
+            _lock: lock,
+        })
+    }
+
+    /// A folder that goes when it is dropped, or after a kill when the shadow is next opened.
+    pub fn scratch(&self) -> Result<TempDir> {
+        Ok(tempfile::tempdir_in(&self.folder)?)
+    }
+
+    pub fn users_git(&self) -> Git {
+        users_git(&self.work_tree, &self.stop)
+    }
+}
+
+fn clear_if_unused(folder: &Path) -> Result<()> {
+    if let Attempt::Locked(_lock) = Lock::attempt(folder, Sharing::Exclusive)? {
+        cleanup::remove_scratch(folder)?;
+    }
+    Ok(())
+}
+
+fn mend_layout(folder: &Path) -> Result<()> {
+    for name in FOLDERS {
+        fs::create_dir_all(folder.join(name))?;
+    }
+    for (name, content) in FILES {
+        let path = folder.join(name);
+        if fs::read_to_string(&path).is_ok_and(|found| found == content) {
+            continue;
+        }
+        let mut file = NamedTempFile::new_in(folder)?;
+        file.write_all(content.as_bytes())?;
+        fs::rename(file.path(), path)?;
+    }
+    Ok(())
+}
