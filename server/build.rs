@@ -20,7 +20,11 @@ const SOURCES: [&str; 6] = [
     "../Cargo.lock",
 ];
 /// What the outer build sets for itself.
-const OUTER_SETTINGS: [&str; 3] = ["CARGO_ENCODED_RUSTFLAGS", "CLIPPY_ARGS", "CARGO_BUILD_TARGET"];
+const OUTER_SETTINGS: [&str; 3] = [
+    "CARGO_ENCODED_RUSTFLAGS",
+    "CLIPPY_ARGS",
+    "CARGO_BUILD_TARGET",
+];
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -137,7 +141,11 @@ fn embed(assets: &[Asset], out: &Path, is_release: bool) -> Result<()> {
         }
         fs::write(out.join(name), &asset.bytes)?;
         fs::write(out.join(format!("{name}.br")), compressed)?;
-        writeln!(code, "Asset {{ name: {name:?}, media_type: {:?},", asset.media_type)?;
+        writeln!(
+            code,
+            "Asset {{ name: {name:?}, media_type: {:?},",
+            asset.media_type
+        )?;
         writeln!(code, r#"plain: include_bytes!("{name}"),"#)?;
         writeln!(code, r#"brotli: include_bytes!("{name}.br") }},"#)?;
     }
