@@ -7,9 +7,9 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
-use goalpost_engine::package::spec;
+use goalpost_library::package::spec;
 
-use super::context::header_text;
+use super::headers::header_text;
 
 struct Asset {
     name: &'static str,
@@ -29,22 +29,21 @@ pub fn router() -> Router {
 }
 
 async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Result<Response, StatusCode> {
-    let asset = ASSETS
-        .iter()
-        .find(|asset| asset.name == name)
-        .ok_or(StatusCode::NOT_FOUND)?;
-    let takes_brotli = header_text(&headers, header::ACCEPT_ENCODING)
-        .is_some_and(|accepted| accepted.split(',').any(|name| name.trim() == "br"));
+    let Some(asset) = ASSETS.iter().find(|asset| asset.name == name) else {
+        return Err(StatusCode::NOT_FOUND);
+    };
+    let encodings = header_text(&headers, header::ACCEPT_ENCODING).unwrap_or_default();
+    let takes_brotli = encodings.split(',').any(|name| name.trim() == "br");
     let about = [
         (header::CONTENT_TYPE, asset.media_type),
         (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
         (header::VARY, "accept-encoding"),
     ];
-    Ok(if takes_brotli && !asset.brotli.is_empty() {
-        (about, [(header::CONTENT_ENCODING, "br")], asset.brotli).into_response()
-    } else {
-        (about, asset.plain).into_response()
-    })
+    if takes_brotli && !asset.brotli.is_empty() {
+        let encoding = [(header::CONTENT_ENCODING, "br")];
+        return Ok((about, encoding, asset.brotli).into_response());
+    }
+    Ok((about, asset.plain).into_response())
 }
 
 async fn list_schemas() -> Json<[String; 5]> {
@@ -53,8 +52,10 @@ async fn list_schemas() -> Json<[String; 5]> {
 
 /// Open to all, since an editor has no token.
 async fn schema(Path(name): Path<String>) -> Result<Response, StatusCode> {
-    let found = spec::schemas().into_iter().find(|(file, _)| *file == name);
-    found
-        .map(|(_, schema)| Json(schema).into_response())
-        .ok_or(StatusCode::NOT_FOUND)
+    for (file, schema) in spec::schemas() {
+        if file == name {
+            return Ok(Json(schema).into_response());
+        }
+    }
+    Err(StatusCode::NOT_FOUND)
 }

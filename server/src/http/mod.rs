@@ -1,27 +1,33 @@
 //! The HTTP server: the API, the pages and their assets, behind the guards.
 
+mod access;
 mod api;
 mod assets;
+mod changes;
 mod context;
-mod guard;
+mod credentials;
+mod headers;
+mod input;
+mod own_site;
 mod pages;
+mod refusal;
 
 use std::sync::Arc;
 
 use axum::{Router, middleware, routing::get};
 use goalpost_engine::Engine;
 
-use self::{context::Shared, guard::Guard};
+use self::{context::Shared, credentials::Credentials};
 
 pub fn router(engine: Arc<Engine>, token: String, port: u16) -> Router {
-    let (guard, api) = (
-        Arc::new(Guard::new(token, port)),
-        api::router(Shared::new(engine)),
-    );
-    api.clone()
-        .fallback_service(pages::router(api))
-        .layer(middleware::from_fn_with_state(guard, guard::require_token))
+    let credentials = Arc::new(Credentials::new(token, port));
+    let access = middleware::from_fn_with_state(credentials, access::require_credentials);
+    let api = api::router(Shared::new(engine));
+    let pages = pages::router(api.clone());
+    // A layer guards only what stands above it.
+    api.fallback_service(pages)
+        .layer(access)
         .route("/healthz", get(|| async { "ok" }))
         .merge(assets::router())
-        .layer(middleware::from_fn(guard::require_own_site))
+        .layer(middleware::from_fn(own_site::require_own_site))
 }

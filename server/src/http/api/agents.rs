@@ -1,10 +1,15 @@
 //! Agents, their profiles, and what this machine can enforce.
 
 use axum::{extract::Path, http::StatusCode};
+use goalpost_engine::{agent_probe, describe_host};
 use goalpost_model::agent::{Agent, AgentProbe, Host, Profile};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use crate::http::context::{Answer, Body, Context, Refusal, Shared};
+use crate::http::{
+    context::{Context, Shared},
+    input::Body,
+    refusal::{Answer, Refusal},
+};
 
 pub fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::new()
@@ -17,7 +22,13 @@ pub fn routes() -> OpenApiRouter<Shared> {
 /// Every family and profile, installed or not.
 #[utoipa::path(get, path = "/api/agents", responses((status = 200, body = Vec<Agent>)))]
 async fn list_agents(context: Context) -> Answer<Vec<Agent>> {
-    context.ask(|engine, _| engine.agents()).await
+    context
+        .ask(|engine, _| {
+            let roster = engine.settings.roster()?;
+            let agents = roster.all()?;
+            Ok(agents.iter().map(|agent| roster.describe(agent)).collect())
+        })
+        .await
 }
 
 /// Adds or replaces a profile in `config.toml`.
@@ -28,7 +39,7 @@ async fn save_profile(
     Body(profile): Body<Profile>,
 ) -> Answer<Agent> {
     context
-        .ask(move |engine, _| engine.save_profile(&name, &profile))
+        .ask(move |engine, _| engine.settings.save_profile(&name, &profile))
         .await
 }
 
@@ -36,7 +47,7 @@ async fn save_profile(
 #[utoipa::path(delete, path = "/api/agents/{name}", responses((status = 204)))]
 async fn remove_profile(context: Context, Path(name): Path<String>) -> Result<StatusCode, Refusal> {
     context
-        .order(move |engine| engine.remove_profile(&name))
+        .order(move |engine| engine.settings.remove_profile(&name))
         .await
 }
 
@@ -44,12 +55,12 @@ async fn remove_profile(context: Context, Path(name): Path<String>) -> Result<St
 #[utoipa::path(post, path = "/api/agents/{name}/probe", responses((status = 200, body = AgentProbe)))]
 async fn probe_agent(context: Context, Path(name): Path<String>) -> Answer<AgentProbe> {
     context
-        .ask(move |engine, _| engine.probe_agent(&name))
+        .ask(move |engine, _| agent_probe::probe(&engine.settings.roster()?, &name))
         .await
 }
 
 /// Whether the boundary can be enforced here.
 #[utoipa::path(get, path = "/api/host", responses((status = 200, body = Host)))]
 async fn show_host(context: Context) -> Answer<Host> {
-    context.ask(|engine, locale| Ok(engine.host(locale))).await
+    context.ask(|_, locale| Ok(describe_host(locale))).await
 }

@@ -1,26 +1,32 @@
-//! Server-sent events. Each reader takes from the database at its own pace, so none holds up another.
-
-use std::time::Duration;
+//! Server-sent events. Each reader takes from the database at its own pace, so none holds up
+//! another.
 
 use async_stream::try_stream;
 use axum::{
     Json,
-    extract::Path,
+    extract::{Path, State},
     http::HeaderMap,
     response::{Sse, sse},
 };
 use futures::Stream;
-use goalpost_engine::runs::Window;
-use goalpost_model::event::{Event, Update};
+use goalpost_engine::history::Window;
+use goalpost_model::{
+    event::{Event, Transcript, Update},
+    run::Status,
+};
+use goalpost_support::RunId;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use crate::http::context::{Context, Params, Refusal, Shared, header_text};
+use crate::http::{
+    context::{Context, Shared},
+    headers::header_text,
+    input::Params,
+    refusal::{Answer, Refusal},
+};
 
-/// Rings that come this close together are answered as one.
-const BREATHER: Duration = Duration::from_millis(40);
-const PAGE: usize = 200;
+const EVENTS_AT_ONCE: usize = 200;
 
 pub fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::new()
@@ -35,6 +41,13 @@ struct Resumption {
     after: Option<u64>,
 }
 
+impl Resumption {
+    fn last_seen(&self, headers: &HeaderMap) -> Option<u64> {
+        let header = header_text(headers, "last-event-id").unwrap_or_default();
+        header.trim().parse().ok().or(self.after)
+    }
+}
+
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct Detail {
@@ -43,76 +56,77 @@ struct Detail {
     output: bool,
 }
 
-impl Resumption {
-    fn last_seen(&self, headers: &HeaderMap) -> Option<u64> {
-        header_text(headers, "last-event-id")
-            .and_then(|id| id.trim().parse().ok())
-            .or(self.after)
-    }
-}
-
-impl Context {
-    /// False when the engine is gone.
-    async fn next_ring(&mut self) -> bool {
-        let is_alive = self.rings.changed().await.is_ok();
-        tokio::time::sleep(BREATHER).await;
-        self.rings.mark_unchanged();
-        is_alive
-    }
-}
-
 /// A run's events. `id:` counts up, and the stream ends with the run.
 #[utoipa::path(get, path = "/api/runs/{id}/events", params(Resumption), responses((status = 200, body = Event, content_type = "text/event-stream")))]
 async fn follow_run(
-    mut context: Context,
+    context: Context,
+    State(shared): State<Shared>,
     Path(id): Path<String>,
     Params(resumption): Params<Resumption>,
     headers: HeaderMap,
 ) -> Result<Sse<impl Stream<Item = Result<sse::Event, axum::Error>>>, Refusal> {
+    let id = RunId::from(id.as_str());
+    let mut changes = shared.changes;
     let mut seen = resumption.last_seen(&headers).unwrap_or(0);
-    let read = async move |context: Context, seen| {
-        let id = id.clone();
-        context
-            .ask(move |engine, locale| engine.events(&id, Window::After(seen), PAGE, locale))
-            .await
-    };
-    let mut page = read.clone()(context.clone(), seen).await?;
+    // Read before the stream opens, so that an unknown run is refused.
+    let mut page = events_after(&context, id.clone(), seen).await?;
     Ok(Sse::new(try_stream! {
-        yield sse::Event::default().comment("");
+        yield opening();
         loop {
             let Json((transcript, status)) = page;
             for event in transcript.events {
                 seen = event.seq;
                 yield sse::Event::default().id(seen.to_string()).json_data(event)?;
             }
-            if seen >= transcript.last && (status.is_final() || !context.next_ring().await) {
+            let has_caught_up = seen >= transcript.last;
+            if has_caught_up && (status.is_final() || !changes.wait().await) {
                 break;
             }
-            let Ok(next) = read.clone()(context.clone(), seen).await else { break };
-            page = next;
+            let Ok(next_page) = events_after(&context, id.clone(), seen).await else {
+                break;
+            };
+            page = next_page;
         }
     }))
+}
+
+async fn events_after(context: &Context, id: RunId, seen: u64) -> Answer<(Transcript, Status)> {
+    context
+        .ask(move |engine, locale| {
+            let window = Window::After(seen);
+            engine.history.events(&id, window, EVENTS_AT_ONCE, locale)
+        })
+        .await
 }
 
 /// Changes of state, for all runs.
 #[utoipa::path(get, path = "/api/events", params(Resumption, Detail), responses((status = 200, body = Update, content_type = "text/event-stream")))]
 async fn follow_all(
-    mut context: Context,
+    context: Context,
+    State(shared): State<Shared>,
     Params(resumption): Params<Resumption>,
     Params(detail): Params<Detail>,
     headers: HeaderMap,
 ) -> Result<Sse<impl Stream<Item = Result<sse::Event, axum::Error>>>, Refusal> {
-    let Json(present) = context.ask(|engine, _| engine.present_position()).await?;
-    let mut position = resumption
-        .last_seen(&headers)
-        .and_then(|seen| i64::try_from(seen).ok())
-        .map_or(present, |seen| seen.min(present));
-    let mut reloads = *context.rings.borrow();
+    let mut changes = shared.changes;
+    let Json(mut position) = context
+        .ask(|engine, _| engine.history.present_position())
+        .await?;
+    if let Some(seen) = resumption.last_seen(&headers)
+        && let Ok(seen) = i64::try_from(seen)
+    {
+        position = position.min(seen);
+    }
+    let mut known_reloads = changes.preset_reloads();
     Ok(Sse::new(try_stream! {
-        yield sse::Event::default().comment("");
-        while let Ok(Json(mut updates)) = context.ask(move |engine, locale| engine.updates(position, locale)).await {
-            position = updates.last().map_or(position, |(reached, _)| *reached);
-            if std::mem::replace(&mut reloads, *context.rings.borrow()) != reloads {
+        yield opening();
+        while let Ok(Json(mut updates)) = updates_after(&context, position).await {
+            if let Some((reached, _)) = updates.last() {
+                position = *reached;
+            }
+            let reloads = changes.preset_reloads();
+            if reloads != known_reloads {
+                known_reloads = reloads;
                 updates.push((position, Update::Presets));
             }
             for (reached, update) in updates {
@@ -120,9 +134,20 @@ async fn follow_all(
                     yield sse::Event::default().id(reached.to_string()).json_data(update)?;
                 }
             }
-            if !context.next_ring().await {
+            if !changes.wait().await {
                 break;
             }
         }
     }))
+}
+
+async fn updates_after(context: &Context, position: i64) -> Answer<Vec<(i64, Update)>> {
+    context
+        .ask(move |engine, locale| engine.history.updates(position, locale))
+        .await
+}
+
+/// Tells the reader at once that the stream is open.
+fn opening() -> sse::Event {
+    sse::Event::default().comment("")
 }

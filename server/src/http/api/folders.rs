@@ -6,7 +6,11 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use crate::http::context::{Answer, Body, Context, Params, Refusal, Shared};
+use crate::http::{
+    context::{Context, Shared},
+    input::{Body, Params},
+    refusal::{Answer, Refusal},
+};
 
 pub fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::new()
@@ -32,14 +36,14 @@ struct Known {
 /// The projects and vaults that Goalpost remembers, the most recently used first.
 #[utoipa::path(get, path = "/api/folders", responses((status = 200, body = Vec<Folder>)))]
 async fn list_folders(context: Context) -> Answer<Vec<Folder>> {
-    context.ask(|engine, _| engine.folders()).await
+    context.ask(|engine, _| engine.projects.remembered()).await
 }
 
 /// Adds a project or vault, or renames one.
 #[utoipa::path(post, path = "/api/folders", request_body = Folder, responses((status = 200, body = Folder)))]
 async fn remember_folder(context: Context, Body(folder): Body<Folder>) -> Answer<Folder> {
     context
-        .ask(move |engine, _| engine.remember_folder(&folder))
+        .ask(move |engine, _| engine.projects.remember(&folder))
         .await
 }
 
@@ -50,7 +54,7 @@ async fn forget_folder(
     Params(known): Params<Known>,
 ) -> Result<StatusCode, Refusal> {
     context
-        .order(move |engine| engine.forget_folder(known.kind, &known.path))
+        .order(move |engine| engine.projects.forget(known.kind, &known.path))
         .await
 }
 
@@ -58,12 +62,14 @@ async fn forget_folder(
 #[utoipa::path(get, path = "/api/folders/complete", params(At), responses((status = 200, body = Vec<String>)))]
 async fn complete_path(context: Context, Params(at): Params<At>) -> Answer<Vec<String>> {
     context
-        .ask(move |engine, _| Ok(engine.complete_path(&at.path)))
+        .ask(move |engine, _| Ok(engine.projects.complete_path(&at.path)))
         .await
 }
 
 /// The repositories in a folder, and a done-when command that suits it.
 #[utoipa::path(get, path = "/api/project", params(At), responses((status = 200, body = Project)))]
 async fn show_project(context: Context, Params(at): Params<At>) -> Answer<Project> {
-    context.ask(move |engine, _| engine.project(&at.path)).await
+    context
+        .ask(move |engine, _| engine.projects.describe(&at.path))
+        .await
 }

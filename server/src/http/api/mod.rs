@@ -7,38 +7,38 @@ mod presets;
 mod runs;
 mod skills;
 
-use axum::{Json, Router, http::Uri, routing::any};
+use axum::{
+    Json, Router,
+    http::{Method, Uri},
+    routing::any,
+};
 use goalpost_model::{ApiError, Problem, phrase};
 use utoipa::{
     OpenApi,
     openapi::{
-        Content, Ref, ResponseBuilder,
+        Content, PathItem, Ref, ResponseBuilder,
         security::{Http, HttpAuthScheme, SecurityScheme},
     },
 };
 use utoipa_axum::router::OpenApiRouter;
 
-use super::context::{Context, Refusal, Shared};
+use super::{
+    context::{Context, Shared},
+    refusal::Refusal,
+};
 
 #[derive(OpenApi)]
 #[openapi(info(title = "Goalpost"), components(schemas(ApiError)), security(("token" = [])))]
 struct Description;
 
 fn routes() -> OpenApiRouter<Shared> {
-    let parts = [
-        presets::routes(),
-        runs::routes(),
-        events::routes(),
-        agents::routes(),
-        skills::routes(),
-        folders::routes(),
-    ];
-    parts
-        .into_iter()
-        .fold(
-            OpenApiRouter::with_openapi(Description::openapi()),
-            OpenApiRouter::merge,
-        )
+    OpenApiRouter::with_openapi(Description::openapi())
+        .merge(presets::routes())
+        .merge(runs::routes())
+        .merge(events::routes())
+        .merge(agents::routes())
+        .merge(skills::routes())
+        .merge(folders::routes())
         .routes(utoipa_axum::routes!(describe_api))
 }
 
@@ -53,50 +53,37 @@ pub fn router(shared: Shared) -> Router {
 #[utoipa::path(get, path = "/api/openapi.json", responses((status = 200, description = "OpenAPI 3.1")))]
 async fn describe_api() -> Json<utoipa::openapi::OpenApi> {
     let mut document = routes().into_openapi();
-    let error = ResponseBuilder::new()
-        .description("A refusal")
-        .content(
-            "application/json",
-            Content::new(Some(Ref::from_schema_name("ApiError"))),
-        )
-        .build();
-    for item in document.paths.paths.values_mut() {
-        for operation in [
-            &mut item.get,
-            &mut item.post,
-            &mut item.put,
-            &mut item.delete,
-        ]
-        .into_iter()
-        .flatten()
-        {
-            operation
-                .responses
-                .responses
-                .insert("default".to_owned(), error.clone().into());
-        }
+    for path in document.paths.paths.values_mut() {
+        describe_refusals(path);
     }
-    document
-        .components
-        .get_or_insert_default()
-        .add_security_scheme(
-            "token",
-            SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer)),
-        );
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    let components = document.components.get_or_insert_default();
+    components.add_security_scheme("token", bearer);
     Json(document)
 }
 
-async fn no_route(context: Context, method: axum::http::Method, uri: Uri) -> Refusal {
-    let problem = Problem::not_found(
-        "route-unknown",
-        phrase!(
-            "There is no route %{method} %{path}.",
-            method,
-            path = uri.path()
-        ),
-    );
-    Refusal(
-        problem.hint(phrase!("/api/openapi.json describes each request.")),
-        context.locale,
-    )
+/// Every operation refuses in the same format.
+fn describe_refusals(path: &mut PathItem) {
+    let content = Content::new(Some(Ref::from_schema_name("ApiError")));
+    let refusal = ResponseBuilder::new()
+        .description("A refusal")
+        .content("application/json", content)
+        .build();
+    let operations = [
+        &mut path.get,
+        &mut path.post,
+        &mut path.put,
+        &mut path.delete,
+    ];
+    for operation in operations.into_iter().flatten() {
+        let responses = &mut operation.responses.responses;
+        responses.insert("default".to_owned(), refusal.clone().into());
+    }
+}
+
+async fn no_route(context: Context, method: Method, uri: Uri) -> Refusal {
+    let path = uri.path();
+    let message = phrase!("There is no route %{method} %{path}.", method, path);
+    let hint = phrase!("/api/openapi.json describes each request.");
+    context.refuse(Problem::not_found("route-unknown", message).hint(hint))
 }

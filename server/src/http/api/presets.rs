@@ -16,7 +16,11 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use crate::http::context::{Answer, Body, Bytes, Context, Params, Refusal, Shared};
+use crate::http::{
+    context::{Context, Shared},
+    input::{Body, Bytes, Params},
+    refusal::{Answer, Refusal},
+};
 
 pub fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::new()
@@ -151,7 +155,7 @@ async fn render_prompt(
     Body(submission): Body<Submission>,
 ) -> Answer<Rendered> {
     context
-        .ask(move |engine, _| engine.render(&submission, leniency.draft))
+        .ask(move |engine, _| engine.planner.render(&submission, leniency.draft))
         .await
 }
 

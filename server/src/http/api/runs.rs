@@ -6,20 +6,32 @@ use axum::{
     http::{HeaderMap, StatusCode, header},
     response::IntoResponse,
 };
-use goalpost_engine::{RunFilter, runs::Window};
+use goalpost_engine::{
+    RunFilter, UndoOrder,
+    history::{self, Window},
+};
 use goalpost_model::{
     Problem,
     event::Transcript,
     phrase,
-    run::{Diff, FollowUp, Run, RunPage, RunRequest, Status},
+    run::{Diff, FollowUp, Run, RunPage, RunRequest, Status, UndoRequest},
+    share,
     submission::Submission,
 };
+use goalpost_support::RunId;
 use serde::Deserialize;
+use serde_json::Value;
 use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use crate::http::context::{Answer, Body, Context, Params, Refusal, Shared};
+use crate::http::{
+    context::{Context, Shared},
+    input::{Body, Bytes, Params, parse_json},
+    refusal::{Answer, Refusal},
+};
 
+const RUNS_BY_DEFAULT: usize = 50;
+const EVENTS_BY_DEFAULT: usize = 200;
 const LARGEST_PAGE: usize = 500;
 
 pub fn routes() -> OpenApiRouter<Shared> {
@@ -33,6 +45,7 @@ pub fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(cancel_run))
         .routes(routes!(continue_run))
         .routes(routes!(undo_run))
+        .routes(routes!(redo_run))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -48,6 +61,33 @@ struct Listing {
     before: Option<i64>,
     /// 50 by default, and at most 500.
     limit: Option<usize>,
+}
+
+impl Listing {
+    fn into_filter(self) -> Result<RunFilter, Problem> {
+        let mut statuses = Vec::new();
+        for name in self.status.unwrap_or_default().split(',') {
+            if !name.is_empty() {
+                statuses.push(parse_status(name)?);
+            }
+        }
+        Ok(RunFilter {
+            search: self.search,
+            statuses,
+            preset: self.preset,
+            agent: self.agent,
+            before: self.before,
+            limit: self.limit.unwrap_or(RUNS_BY_DEFAULT).clamp(1, LARGEST_PAGE),
+        })
+    }
+}
+
+fn parse_status(item: &str) -> Result<Status, Problem> {
+    Status::parse(item).ok_or_else(|| {
+        let known = Status::ALL.map(Status::name).join(", ");
+        let message = phrase!("“%{item}” is not one of: %{known}.", item, known);
+        Problem::bad_input("request-invalid", message)
+    })
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -72,44 +112,8 @@ struct Insistence {
 /// Runs, the newest first.
 #[utoipa::path(get, path = "/api/runs", params(Listing), responses((status = 200, body = RunPage)))]
 async fn list_runs(context: Context, Params(listing): Params<Listing>) -> Answer<RunPage> {
-    let Listing {
-        search,
-        status,
-        preset,
-        agent,
-        before,
-        limit,
-    } = listing;
-    let parse = |item: &str| {
-        let known = || Status::ALL.map(Status::name).join(", ");
-        Status::parse(item).ok_or_else(|| {
-            Problem::bad_input(
-                "request-invalid",
-                phrase!("“%{item}” is not one of: %{known}.", item, known = known()),
-            )
-        })
-    };
-    let statuses: Result<_, _> = status
-        .iter()
-        .flat_map(|names| names.split(','))
-        .filter(|name| !name.is_empty())
-        .map(parse)
-        .collect();
-    let limit = limit.unwrap_or(50).clamp(1, LARGEST_PAGE);
     context
-        .ask(move |engine, locale| {
-            engine.runs(
-                &RunFilter {
-                    search,
-                    statuses: statuses?,
-                    preset,
-                    agent,
-                    before,
-                    limit,
-                },
-                locale,
-            )
-        })
+        .ask(move |engine, locale| engine.history.list(&listing.into_filter()?, locale))
         .await
 }
 
@@ -123,38 +127,54 @@ async fn start_run(
     headers: HeaderMap,
     Body(submission): Body<Submission>,
 ) -> Result<impl IntoResponse, Refusal> {
-    let key = headers
-        .get("idempotency-key")
-        .filter(|key| !key.is_empty())
-        .map(|key| key.as_bytes().escape_ascii().to_string());
+    let key = idempotency_key(&headers);
     let run = context
-        .ask(move |engine, locale| Ok(engine.submit(&submission, key.as_deref())?.run(locale)))
+        .ask(move |engine, locale| {
+            let accepted = engine.submitter.submit(&submission, key.as_deref())?;
+            Ok(accepted.run(locale))
+        })
         .await?;
-    Ok((
-        StatusCode::CREATED,
-        [(header::LOCATION, format!("/api/runs/{}", run.id))],
-        run,
-    ))
+    let location = [(header::LOCATION, format!("/api/runs/{}", run.id))];
+    Ok((StatusCode::CREATED, location, run))
+}
+
+fn idempotency_key(headers: &HeaderMap) -> Option<String> {
+    let key = headers.get("idempotency-key")?;
+    if key.is_empty() {
+        return None;
+    }
+    Some(key.as_bytes().escape_ascii().to_string())
 }
 
 /// A run's state, usage and changed files.
 #[utoipa::path(get, path = "/api/runs/{id}", responses((status = 200, body = Run)))]
 async fn show_run(context: Context, Path(id): Path<String>) -> Answer<Run> {
+    let id = RunId::from(id.as_str());
     context
-        .ask(move |engine, locale| engine.run(&id, locale))
+        .ask(move |engine, locale| engine.history.run(&id, locale))
         .await
 }
 
 /// Forgets an ended run. The user's files stay as they are.
 #[utoipa::path(delete, path = "/api/runs/{id}", responses((status = 204)))]
 async fn delete_run(context: Context, Path(id): Path<String>) -> Result<StatusCode, Refusal> {
-    context.order(move |engine| engine.delete_run(&id)).await
+    let id = RunId::from(id.as_str());
+    context
+        .order(move |engine| {
+            // A 204 has no body. The run's `rescuedEdits` told the caller the same beforehand.
+            let _warnings = engine.remover.delete(&id)?;
+            Ok(())
+        })
+        .await
 }
 
 /// What the run was asked to do.
 #[utoipa::path(get, path = "/api/runs/{id}/request", responses((status = 200, body = RunRequest)))]
 async fn show_request(context: Context, Path(id): Path<String>) -> Answer<RunRequest> {
-    context.ask(move |engine, _| engine.run_request(&id)).await
+    let id = RunId::from(id.as_str());
+    context
+        .ask(move |engine, _| engine.history.request(&id))
+        .await
 }
 
 /// A page of the run's events, with Markdown as HTML.
@@ -164,19 +184,14 @@ async fn show_transcript(
     Path(id): Path<String>,
     Params(stretch): Params<Stretch>,
 ) -> Answer<Transcript> {
-    let window = stretch.after.map_or(
-        Window::Before(stretch.before.unwrap_or(u64::MAX)),
-        Window::After,
-    );
+    let id = RunId::from(id.as_str());
+    let window = match stretch.after {
+        Some(after) => Window::After(after),
+        None => Window::Before(stretch.before.unwrap_or(u64::MAX)),
+    };
+    let most = stretch.limit.unwrap_or(EVENTS_BY_DEFAULT).min(LARGEST_PAGE);
     context
-        .ask(move |engine, locale| {
-            engine.transcript(
-                &id,
-                window,
-                stretch.limit.unwrap_or(200).min(LARGEST_PAGE),
-                locale,
-            )
-        })
+        .ask(move |engine, locale| engine.history.transcript(&id, window, most, locale))
         .await
 }
 
@@ -186,36 +201,37 @@ async fn export_run(
     context: Context,
     Path(id): Path<String>,
 ) -> Result<impl IntoResponse, Refusal> {
-    let disposition = format!(
-        "attachment; filename=\"run-{}.md\"",
-        goalpost_model::share::segment(&id)
-    );
+    let disposition = format!("attachment; filename=\"run-{}.md\"", share::segment(&id));
+    let id = RunId::from(id.as_str());
     let Json(markdown) = context
-        .ask(move |engine, locale| engine.export(&id, locale))
+        .ask(move |engine, locale| history::to_markdown(&engine.history, &id, locale))
         .await?;
-    Ok((
-        [
-            (
-                header::CONTENT_TYPE,
-                "text/markdown; charset=utf-8".to_owned(),
-            ),
-            (header::CONTENT_DISPOSITION, disposition),
-        ],
-        markdown,
-    ))
+    let headers = [
+        (
+            header::CONTENT_TYPE,
+            "text/markdown; charset=utf-8".to_owned(),
+        ),
+        (header::CONTENT_DISPOSITION, disposition),
+    ];
+    Ok((headers, markdown))
 }
 
 /// The run's own changes, file by file.
 #[utoipa::path(get, path = "/api/runs/{id}/diff", responses((status = 200, body = Diff)))]
 async fn show_diff(context: Context, Path(id): Path<String>) -> Answer<Diff> {
-    context.ask(move |engine, _| engine.diff(&id)).await
+    let id = RunId::from(id.as_str());
+    context.ask(move |engine, _| engine.history.diff(&id)).await
 }
 
 /// Asks for the run to end. It becomes `cancelled` once its processes are gone.
 #[utoipa::path(post, path = "/api/runs/{id}/cancel", responses((status = 200, body = Run)))]
 async fn cancel_run(context: Context, Path(id): Path<String>) -> Answer<Run> {
+    let id = RunId::from(id.as_str());
     context
-        .ask(move |engine, locale| engine.cancel(&id).and_then(|()| engine.run(&id, locale)))
+        .ask(move |engine, locale| {
+            engine.scheduler.cancel(&id)?;
+            engine.history.run(&id, locale)
+        })
         .await
 }
 
@@ -226,19 +242,90 @@ async fn continue_run(
     Path(id): Path<String>,
     Body(follow_up): Body<FollowUp>,
 ) -> Answer<Run> {
+    let id = RunId::from(id.as_str());
     context
-        .ask(move |engine, locale| Ok(engine.continue_run(&id, &follow_up)?.run(locale)))
+        .ask(move |engine, locale| {
+            let accepted = engine.submitter.follow_up(&id, &follow_up)?;
+            Ok(accepted.run(locale))
+        })
         .await
 }
 
-/// Takes the run's changes back. Done again, it puts them back.
-#[utoipa::path(post, path = "/api/runs/{id}/undo", params(Insistence), responses((status = 200, body = Run)))]
+/// Takes the run's changes back.
+///
+/// With `undone`, it leaves the run in that state, so it is safe to repeat. Without, a second
+/// request puts the changes back.
+#[utoipa::path(post, path = "/api/runs/{id}/undo", params(Insistence), request_body = Option<UndoRequest>, responses((status = 200, body = Run)))]
 async fn undo_run(
     context: Context,
     Path(id): Path<String>,
     Params(insistence): Params<Insistence>,
+    Bytes(body): Bytes,
 ) -> Answer<Run> {
+    let id = RunId::from(id.as_str());
     context
-        .ask(move |engine, locale| engine.undo(&id, insistence.force, locale))
+        .ask(move |engine, locale| {
+            let order = UndoOrder {
+                undone: undo_request(&body)?.undone,
+                force: insistence.force,
+            };
+            engine.undoer.carry_out(&id, order, locale)
+        })
         .await
+}
+
+/// A body that does not speak of `undone` is ignored, since older callers may send anything.
+fn undo_request(body: &[u8]) -> Result<UndoRequest, Problem> {
+    let json: Value = parse_json(body).unwrap_or_default();
+    if json.get("undone").is_none() {
+        return Ok(UndoRequest::default());
+    }
+    parse_json(body)
+}
+
+/// Puts back the changes of a run that was undone. It is safe to repeat.
+#[utoipa::path(post, path = "/api/runs/{id}/redo", params(Insistence), responses((status = 200, body = Run)))]
+async fn redo_run(
+    context: Context,
+    Path(id): Path<String>,
+    Params(insistence): Params<Insistence>,
+) -> Answer<Run> {
+    let id = RunId::from(id.as_str());
+    let order = UndoOrder {
+        undone: Some(false),
+        force: insistence.force,
+    };
+    context
+        .ask(move |engine, locale| engine.undoer.carry_out(&id, order, locale))
+        .await
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_undo_ignores_a_body_that_names_no_state() {
+        let bodies: [&[u8]; 6] = [
+            b"",
+            b"null",
+            b"[true]",
+            b"a=b",
+            b"\xff",
+            br#"{"force":true}"#,
+        ];
+        for body in bodies {
+            assert_eq!(undo_request(body).unwrap().undone, None, "{body:?}");
+        }
+    }
+
+    #[test]
+    fn an_undo_that_names_a_state_never_toggles() {
+        assert_eq!(
+            undo_request(br#"{"undone":true}"#).unwrap().undone,
+            Some(true)
+        );
+        let refusal = undo_request(br#"{"undone":"true"}"#).unwrap_err();
+        assert_eq!(refusal.code, "request-invalid");
+    }
 }

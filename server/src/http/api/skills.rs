@@ -10,7 +10,11 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use crate::http::context::{Answer, Body, Context, Params, Refusal, Shared};
+use crate::http::{
+    context::{Context, Shared},
+    input::{Body, Params},
+    refusal::{Answer, Refusal},
+};
 
 pub fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::new()

@@ -1,0 +1,92 @@
+//! Signs a browser in, and lets a request through only if its credentials permit it.
+
+use std::sync::Arc;
+
+use axum::{
+    extract::{Request, State},
+    http::{Method, StatusCode, Uri, header},
+    middleware::Next,
+    response::{IntoResponse, Redirect, Response},
+};
+use goalpost_model::{Locale, Problem, ProblemKind, phrase, share};
+
+use super::{credentials::Credentials, headers::locale_of, pages, refusal::Refusal};
+
+pub async fn require_credentials(
+    State(credentials): State<Arc<Credentials>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    if let Some(page) = page_of_printed_link(&credentials, request.uri()) {
+        // A browser sends a fragment to no server. The page stores the key and removes it.
+        let target = format!("{page}#key={}", credentials.key());
+        return with_pass(&credentials, Redirect::to(&target));
+    }
+
+    let headers = request.headers();
+    let locale = locale_of(headers);
+    let has_old_cookie = credentials.cookie_is_token(headers);
+    let may_act = credentials.bearer_is_token_or_key(headers);
+    let may_read = has_old_cookie || credentials.cookie_is_pass(headers);
+    let only_reads = [Method::GET, Method::HEAD].contains(request.method());
+
+    let response = if may_act || (may_read && only_reads) {
+        next.run(request).await
+    } else if may_read {
+        key_needed(locale).into_response()
+    } else if is_api(request.uri()) {
+        token_needed(locale).into_response()
+    } else {
+        (StatusCode::UNAUTHORIZED, pages::signed_out(locale)).into_response()
+    };
+    if has_old_cookie {
+        return with_pass(&credentials, response);
+    }
+    response
+}
+
+/// The address without its token. None unless it is a page's address and has the right token.
+fn page_of_printed_link(credentials: &Credentials, uri: &Uri) -> Option<String> {
+    if is_api(uri) || !share::is_local_path(uri.path()) {
+        return None;
+    }
+    let mut has_token = false;
+    let mut others = Vec::new();
+    for (name, value) in form_urlencoded::parse(uri.query()?.as_bytes()) {
+        if name == "token" && credentials.is_token(&value) {
+            has_token = true;
+        } else {
+            others.push((name, value));
+        }
+    }
+    if !has_token {
+        return None;
+    }
+    let query = others.iter().map(|(name, value)| (&**name, &**value));
+    Some(share::address(uri.path(), query))
+}
+
+fn is_api(uri: &Uri) -> bool {
+    uri.path().starts_with("/api/")
+}
+
+fn with_pass(credentials: &Credentials, response: impl IntoResponse) -> Response {
+    let cookie = [(header::SET_COOKIE, credentials.pass_cookie())];
+    (cookie, response).into_response()
+}
+
+fn token_needed(locale: Locale) -> Refusal {
+    let message = phrase!("This needs Goalpost's access token.");
+    let hint = phrase!("Open the link that Goalpost printed when it started.");
+    let problem = Problem::new(ProblemKind::Unauthorized, "token-needed", message);
+    Refusal::new(problem.hint(hint), locale)
+}
+
+fn key_needed(locale: Locale) -> Refusal {
+    let message = phrase!("This browser may look, but must sign in again to act.");
+    let hint = phrase!(
+        "In another tab, open the link that Goalpost printed when it started. Then try again here."
+    );
+    let problem = Problem::new(ProblemKind::Unauthorized, "key-needed", message);
+    Refusal::new(problem.hint(hint), locale)
+}
