@@ -3,22 +3,14 @@
 
 mod cli;
 mod http;
+mod logging;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-use tracing::level_filters::LevelFilter;
 
 fn main() -> ExitCode {
-    let level = std::env::var("GOALPOST_LOG")
-        .ok()
-        .and_then(|level| level.parse().ok())
-        .unwrap_or(LevelFilter::WARN);
-    tracing_subscriber::fmt()
-        .with_max_level(level)
-        .with_writer(std::io::stderr)
-        .without_time()
-        .with_target(false)
-        .init();
-    cli::Arguments::parse().carry_out()
+    let arguments = cli::Arguments::parse();
+    logging::start(arguments.log_file());
+    arguments.carry_out()
 }

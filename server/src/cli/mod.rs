@@ -2,26 +2,27 @@
 
 mod answers;
 mod check;
+mod common;
 mod doctor;
+mod machine;
 mod preset;
 mod progress;
 mod run;
 mod runs;
 mod serve;
+mod signals;
 mod skill;
+mod summary;
 mod terminal;
 
-use std::{
-    path::{Path, PathBuf},
-    process::ExitCode,
-    sync::Arc,
-};
+use std::{error::Error, path::PathBuf, process::ExitCode};
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
-use goalpost_engine::{Engine, Home, Options, Result, package::MANIFEST, text};
-use goalpost_model::{Locale, ProblemKind};
+use clap::{CommandFactory, Parser, Subcommand};
+use goalpost_engine::Home;
+use goalpost_model::{Problem, ProblemKind};
+use goalpost_support::Result;
 
-use self::terminal::Terminal;
+use self::common::{Common, Exit, WATCHDOG};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,9 +32,6 @@ Examples:
 
 Exit codes: 0 success, 1 the run or check did not succeed, 2 bad input, 3 a requirement is not met.
 GOALPOST_HOME moves Goalpost's own folder, and GOALPOST_TOKEN sets the access token.";
-const WATCHDOG: &str = "watchdog";
-/// The command line speaks English. `--locale` chooses the language of the prompt.
-const LOCALE: Locale = Locale::English;
 
 /// Give any coding agent a goal, and let it work unattended within the repositories you allow.
 #[derive(Parser)]
@@ -45,17 +43,6 @@ pub struct Arguments {
     serve: serve::Serve,
     #[command(flatten)]
     common: Common,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Options for every command")]
-struct Common {
-    /// Also load the packages in this folder; repeatable
-    #[arg(long, global = true, value_name = "DIR")]
-    presets: Vec<PathBuf>,
-    /// Print one JSON document on stdout; progress goes to stderr
-    #[arg(long, global = true)]
-    json: bool,
 }
 
 #[derive(Subcommand)]
@@ -85,104 +72,65 @@ enum Command {
     Watchdog { mark: String },
 }
 
-/// How a command that was not refused turned out.
-#[derive(Clone, Copy)]
-enum Exit {
-    Success = 0,
-    Failure = 1,
-    BadInput = 2,
-    RequirementUnmet = 3,
-}
-
 impl Arguments {
+    /// None for the watchdog: its environment is empty, so it would find the wrong home folder.
+    pub fn log_file(&self) -> Option<PathBuf> {
+        if matches!(self.command, Some(Command::Watchdog { .. })) {
+            return None;
+        }
+        let home = Home::locate().ok()?;
+        Some(home.log())
+    }
+
     pub fn carry_out(self) -> ExitCode {
-        let common = &self.common;
-        let result = match self
-            .command
-            .unwrap_or(Command::Serve(serve::Serve::default()))
-        {
-            Command::Serve(command) => command.or(&self.serve).carry_out(common),
-            Command::Run(command) => command.carry_out(common),
-            Command::Render(command) => command.carry_out(common),
-            Command::Runs(command) => command.carry_out(common),
-            Command::Doctor(command) => command.carry_out(common),
-            Command::Skill(command) => command.carry_out(common),
-            Command::Preset(command) => command.carry_out(common),
-            Command::Check(command) => command.carry_out(common),
-            Command::Completions { shell } => {
-                let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Self::command(), "goalpost", &mut script);
-                terminal::print(&String::from_utf8_lossy(&script));
-                Ok(Exit::Success)
-            }
-            Command::Watchdog { mark } => {
-                goalpost_engine::process::watch_over(&mark);
-                Ok(Exit::Success)
-            }
-        };
-        let exit = result.unwrap_or_else(|problem| {
-            common.terminal().refuse(&problem);
-            match problem.kind {
-                ProblemKind::BadInput
-                | ProblemKind::TooLarge
-                | ProblemKind::NotFound
-                | ProblemKind::Unreachable => Exit::BadInput,
-                ProblemKind::RequirementUnmet => Exit::RequirementUnmet,
-                _ => Exit::Failure,
-            }
-        });
-        ExitCode::from(exit as u8)
-    }
-}
-
-impl Common {
-    fn terminal(&self) -> Terminal {
-        Terminal { json: self.json }
-    }
-
-    fn engine(&self) -> Result<Arc<Engine>> {
-        self.engine_with(None)
-    }
-
-    fn engine_with(&self, package: Option<&Path>) -> Result<Arc<Engine>> {
-        let preset_folders = self
-            .presets
-            .iter()
-            .map(PathBuf::as_path)
-            .chain(package)
-            .map(Path::to_owned)
-            .collect();
-        let watchdog = vec![
-            text::path_text(&std::env::current_exe()?),
-            WATCHDOG.to_owned(),
-        ];
-        Engine::open(Options {
-            home: Home::locate()?,
-            preset_folders,
-            watchdog,
-        })
-    }
-
-    /// An engine that has the preset, which is an id or the path of a package, and the preset's id.
-    fn engine_for(&self, preset: &str) -> Result<(Arc<Engine>, String)> {
-        let folder = Path::new(preset);
-        if text::is_plain_name(preset) {
-            let engine = self.engine()?;
-            if engine.preset(preset, LOCALE).is_ok() || !folder.join(MANIFEST).exists() {
-                return Ok((engine, preset.to_owned()));
+        let terminal = self.common.terminal();
+        match self.dispatch() {
+            Ok(exit) => exit.into(),
+            Err(problem) => {
+                log_if_internal(&problem);
+                terminal.refuse(&problem);
+                Exit::after(&problem).into()
             }
         }
-        let engine = self.engine_with(Some(folder))?;
-        let id = engine.preset_at(folder)?;
-        Ok((engine, id))
+    }
+
+    fn dispatch(self) -> Result<Exit> {
+        let common = &self.common;
+        match self.command {
+            None => self.serve.carry_out(common),
+            Some(Command::Serve(command)) => command.or(&self.serve).carry_out(common),
+            Some(Command::Run(command)) => command.carry_out(common),
+            Some(Command::Render(command)) => command.carry_out(common),
+            Some(Command::Runs(command)) => command.carry_out(common),
+            Some(Command::Doctor(command)) => command.carry_out(common),
+            Some(Command::Skill(command)) => command.carry_out(common),
+            Some(Command::Preset(command)) => command.carry_out(common),
+            Some(Command::Check(command)) => command.carry_out(common),
+            Some(Command::Completions { shell }) => {
+                print_completions(shell);
+                Ok(Exit::Success)
+            }
+            Some(Command::Watchdog { mark }) => {
+                goalpost_sandbox::sweep_after_crash(&mark);
+                Ok(Exit::Success)
+            }
+        }
     }
 }
 
-/// A folder as the engine wants it. One that starts with `~` is the engine's to expand.
-fn full_path(folder: &Path) -> Result<String> {
-    Ok(text::path_text(&if folder.starts_with("~") {
-        folder.to_owned()
-    } else {
-        std::path::absolute(folder)?
-    }))
+fn print_completions(shell: clap_complete::Shell) {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "goalpost", &mut script);
+    terminal::print(&String::from_utf8_lossy(&script));
+}
+
+fn log_if_internal(problem: &Problem) {
+    if problem.kind == ProblemKind::Internal {
+        // At a higher level it would go to stderr too, where the refusal is printed already.
+        tracing::info!(
+            code = problem.code,
+            cause = problem.source(),
+            "a command failed: {problem}"
+        );
+    }
 }

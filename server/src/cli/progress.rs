@@ -1,96 +1,109 @@
-//! Shows a run's progress in the terminal, and how it ended.
+//! Works on a run in this process, and shows its progress in the terminal.
 
 use std::{
-    sync::{Arc, mpsc},
+    sync::{
+        Arc,
+        mpsc::{self, Receiver, TrySendError},
+    },
     thread,
 };
 
 use goalpost_engine::{
-    Engine, Result,
-    runs::{Accepted, Window},
+    Engine,
+    history::{History, Window},
+    scheduler::{Endings, Role},
+    submit::Accepted,
 };
 use goalpost_model::{
     Problem,
     event::EventBody,
-    run::{Run, Status, dollars, path_in_project, short_duration},
+    run::{Run, Status},
 };
+use goalpost_support::{Result, RunId, text::tail};
 
 use super::{
-    Exit, LOCALE, serve,
+    common::{Exit, LOCALE},
+    signals,
+    summary::summary,
     terminal::{self, BAD, BOLD, DIM, GOOD, PLAIN, Terminal, WARNING, styled},
 };
 
-const MOST_FILES_SHOWN: usize = 30;
+const EVENTS_PER_PAGE: usize = 200;
 const LINE_CHARACTERS: usize = 160;
+const CHECK_OUTPUT_BYTES: usize = 800;
 
-/// Owns the run that `accept` starts, until its end. Ctrl-C interrupts it.
+/// A reason to look at the run again.
+enum News {
+    MayHaveEvents,
+    Ended(Box<Result<Run>>),
+}
+
+/// Owns the run that `submit` starts, until its end. Ctrl-C interrupts it.
 pub fn follow(
     engine: &Arc<Engine>,
     terminal: Terminal,
-    accept: impl FnOnce() -> Result<Accepted>,
+    submit: impl FnOnce() -> Result<Accepted>,
 ) -> Result<Exit> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
-    let (closing, asked_to_close) = (
-        Arc::clone(engine),
-        runtime.block_on(async { serve::asked_to_close() })?,
-    );
-    thread::spawn(move || {
-        runtime.block_on(asked_to_close);
-        closing.shut_down();
-    });
-    engine.supervise(false)?;
-    let accepted = accept()?;
-    let (id, mut seen) = (accepted.run(LOCALE).id, accepted.earlier_events);
+    shut_down_on_signal(Arc::clone(engine))?;
+    engine.scheduler.start(Role::Command)?;
+    let endings = engine.scheduler.endings();
+    let accepted = submit()?;
+    let id = accepted.id();
     terminal::tell(&styled(DIM, &format!("Run {id}")));
 
-    // True once the run has ended. One unread ring is as good as many.
-    let (sender, rings) = mpsc::sync_channel(1);
-    let ended = sender.clone();
-    engine.bell.listen(move |_| {
-        !matches!(
-            sender.try_send(false),
-            Err(mpsc::TrySendError::Disconnected(_))
-        )
-    });
-    let waiter = thread::spawn(move || (accepted.wait(LOCALE), ended.send(true)).0);
-    for has_ended in rings {
-        while let Ok((page, _)) = engine.events(&id, Window::After(seen), 200, LOCALE)
-            && let Some(last) = page.events.last()
-        {
-            seen = last.seq;
-            page.events
-                .iter()
-                .filter_map(|event| line(&event.body))
-                .for_each(|line| terminal::tell(&line));
+    let inbox = listen_for_news(engine, endings, id.clone());
+    let mut last_shown = show_events_after(&engine.history, id, accepted.earlier_events);
+    let run = loop {
+        let news = inbox.recv().map_err(Problem::internal)?;
+        last_shown = show_events_after(&engine.history, id, last_shown);
+        if let News::Ended(ending) = news {
+            break (*ending)?;
         }
-        if has_ended {
-            break;
-        }
-    }
-    let run = waiter
-        .join()
-        .map_err(|_| Problem::internal("the run's thread panicked"))?;
+    };
     terminal.answer(&run, |run| format!("\n{}", summary(run)));
-    Ok(if run.status.is_success() {
-        Exit::Success
-    } else {
-        Exit::Failure
+    Ok(Exit::success_if(run.status.is_success()))
+}
+
+fn shut_down_on_signal(engine: Arc<Engine>) -> Result<()> {
+    signals::when_asked_to_stop(move || {
+        engine.scheduler.shut_down();
+        engine.library.discard_staged();
     })
 }
 
-fn first_line(text: &str) -> String {
-    text.lines()
-        .next()
-        .unwrap_or_default()
-        .chars()
-        .take(LINE_CHARACTERS)
-        .collect()
+fn listen_for_news(engine: &Engine, endings: Endings, id: RunId) -> Receiver<News> {
+    // One unread ring is as good as many.
+    let (sender, inbox) = mpsc::sync_channel(1);
+    let ring_sender = sender.clone();
+    engine.bell.listen(move |_| {
+        let sent = ring_sender.try_send(News::MayHaveEvents);
+        !matches!(sent, Err(TrySendError::Disconnected(_)))
+    });
+    thread::spawn(move || {
+        let ending = endings.wait_for(&id, LOCALE);
+        let _ = sender.send(News::Ended(Box::new(ending)));
+    });
+    inbox
 }
 
-fn line(body: &EventBody) -> Option<String> {
-    Some(match body {
+/// Returns the number of the last event shown. Events that cannot be read do not stop the run.
+fn show_events_after(history: &History, id: &RunId, mut last_shown: u64) -> u64 {
+    while let Ok(page) = history.transcript(id, Window::After(last_shown), EVENTS_PER_PAGE, LOCALE)
+        && !page.events.is_empty()
+    {
+        for event in &page.events {
+            if let Some(text) = describe(&event.body) {
+                terminal::tell(&text);
+            }
+            last_shown = event.seq;
+        }
+    }
+    last_shown
+}
+
+/// None for an event that the terminal leaves out.
+fn describe(event: &EventBody) -> Option<String> {
+    let text = match event {
         EventBody::Status {
             status: Status::Waiting,
             text,
@@ -116,81 +129,16 @@ fn line(body: &EventBody) -> Option<String> {
         EventBody::Output { text } => styled(DIM, &first_line(text)),
         EventBody::Check { passed: true, .. } => styled(GOOD, "✓ The check passed."),
         EventBody::Check { output, .. } => {
-            format!(
-                "{}\n{}",
-                styled(BAD, "✗ The check failed."),
-                styled(DIM, goalpost_engine::text::tail(output, 800))
-            )
+            let verdict = styled(BAD, "✗ The check failed.");
+            let last_words = styled(DIM, tail(output, CHECK_OUTPUT_BYTES));
+            format!("{verdict}\n{last_words}")
         }
         _ => return None,
-    })
+    };
+    Some(text)
 }
 
-pub fn summary(run: &Run) -> String {
-    let style = match run.status {
-        Status::Verified => GOOD,
-        Status::Failed => BAD,
-        Status::Stopped | Status::Interrupted | Status::Waiting => WARNING,
-        _ => BOLD,
-    };
-    let mut facts = vec![
-        run.agent.clone(),
-        format!(
-            "{} round{}",
-            run.rounds,
-            if run.rounds == 1 { "" } else { "s" }
-        ),
-        short_duration(run.elapsed_ms).to_string(),
-    ];
-    facts.extend((run.usage.input_tokens > 0).then(|| {
-        format!(
-            "{} tokens in, {} out",
-            run.usage.input_tokens, run.usage.output_tokens
-        )
-    }));
-    facts.extend(run.usage.cost_usd.map(dollars));
-    let mut lines = vec![format!(
-        "{} {}",
-        styled(style, run.status.name()),
-        styled(PLAIN, run.reason.as_deref().unwrap_or_default())
-    )];
-    lines.extend(run.detail.iter().map(|detail| styled(DIM, detail)));
-    lines.extend(
-        run.warnings
-            .iter()
-            .map(|warning| styled(WARNING, &format!("! {warning}"))),
-    );
-    lines.extend(
-        run.hint
-            .iter()
-            .map(|hint| format!("{} {}", styled(BOLD, "hint:"), styled(PLAIN, hint))),
-    );
-    lines.push(styled(
-        DIM,
-        &format!("{}  {}\n{}", run.id, run.title, facts.join(" · ")),
-    ));
-    for (title, files) in [
-        (
-            if run.undone {
-                "Changed, then undone:"
-            } else {
-                "Changed:"
-            },
-            &run.changed_files,
-        ),
-        ("Changed in read-only repositories:", &run.trespasses),
-    ] {
-        lines.extend((!files.is_empty()).then(|| styled(BOLD, title)));
-        lines.extend(files.iter().take(MOST_FILES_SHOWN).map(|file| {
-            styled(
-                PLAIN,
-                &format!("  {}", path_in_project(&file.repository, &file.path)),
-            )
-        }));
-        lines.extend(
-            (files.len() > MOST_FILES_SHOWN)
-                .then(|| format!("  and {} more", files.len() - MOST_FILES_SHOWN)),
-        );
-    }
-    lines.join("\n")
+fn first_line(text: &str) -> String {
+    let line = text.lines().next().unwrap_or_default();
+    line.chars().take(LINE_CHARACTERS).collect()
 }

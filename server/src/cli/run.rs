@@ -1,12 +1,12 @@
 //! `goalpost run` and `goalpost render`.
 
 use clap::Args;
-use goalpost_engine::Result;
 use goalpost_model::{prompt::Rendered, submission::Submission};
+use goalpost_support::Result;
 
 use super::{
-    Common, Exit,
     answers::{Answers, Limits},
+    common::{Common, Exit},
     progress,
     terminal::{BOLD, PLAIN, styled},
 };
@@ -34,14 +34,16 @@ pub struct Render {
 impl Run {
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
         let (engine, preset) = common.engine_for(&self.answers.preset)?;
-        let answers = self.answers.into_submission(&engine, preset)?;
+        let answers = self
+            .answers
+            .into_submission(&engine.library.presets, preset)?;
         let submission = Submission {
             done_when: self.done_when,
             limits: (&self.limits).into(),
             ..answers
         };
         progress::follow(&engine, common.terminal(), || {
-            engine.submit(&submission, None)
+            engine.submitter.submit(&submission, None)
         })
     }
 }
@@ -49,57 +51,52 @@ impl Run {
 impl Render {
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
         let (engine, preset) = common.engine_for(&self.answers.preset)?;
-        let rendered = engine.render(&self.answers.into_submission(&engine, preset)?, false)?;
-        common.terminal().answer(&rendered, |rendered| {
-            let parts = if self.delivered {
-                delivered_parts(rendered)
-            } else {
-                rendered_parts(rendered)
-            };
-            let shown = parts.iter().filter(|(_, text)| !text.is_empty());
-            shown
-                .map(|(title, text)| {
-                    format!(
-                        "{}\n{}\n",
-                        styled(BOLD, &format!("── {title} ──")),
-                        styled(PLAIN, text)
-                    )
-                })
-                .collect::<Vec<_>>()
-                .join("\n")
-        });
+        let submission = self
+            .answers
+            .into_submission(&engine.library.presets, preset)?;
+        let rendered = engine.planner.render(&submission, false)?;
+        if self.delivered {
+            common.terminal().answer(&rendered, describe_delivery);
+        } else {
+            common.terminal().answer(&rendered, describe_prompt);
+        }
         Ok(Exit::Success)
     }
 }
 
-fn rendered_parts(rendered: &Rendered) -> Vec<(String, &str)> {
-    let variant = rendered
-        .variant
-        .as_ref()
-        .map(|variant| format!(", variant {variant}"))
-        .unwrap_or_default();
-    vec![
-        (
-            format!("prompt ({}{variant})", rendered.locale),
-            &rendered.prompt,
-        ),
-        ("system".to_owned(), &rendered.system),
-    ]
+fn describe_prompt(rendered: &Rendered) -> String {
+    let title = match &rendered.variant {
+        Some(variant) => format!("prompt ({}, variant {variant})", rendered.locale),
+        None => format!("prompt ({})", rendered.locale),
+    };
+    let mut sections = Vec::new();
+    sections.extend(section(&title, &rendered.prompt));
+    sections.extend(section("system", &rendered.system));
+    sections.join("\n")
 }
 
-fn delivered_parts(rendered: &Rendered) -> Vec<(String, &str)> {
-    let mut parts = Vec::new();
-    for (step, number) in rendered.delivery.iter().zip(1..) {
-        let labelled = step
-            .system
-            .iter()
-            .map(|text| ("system", text))
-            .chain(step.messages.iter().map(|text| ("message", text)));
-        parts.extend(
-            labelled
-                .chain(step.goal.iter().map(|text| ("native goal", text)))
-                .map(|(label, text)| (format!("step {number}: {label}"), text.as_str())),
-        );
+fn describe_delivery(rendered: &Rendered) -> String {
+    let mut sections = Vec::new();
+    for (index, step) in rendered.delivery.iter().enumerate() {
+        let title = |part: &str| format!("step {}: {part}", index + 1);
+        if let Some(system) = &step.system {
+            sections.extend(section(&title("system"), system));
+        }
+        for message in &step.messages {
+            sections.extend(section(&title("message"), message));
+        }
+        if let Some(goal) = &step.goal {
+            sections.extend(section(&title("native goal"), goal));
+        }
     }
-    parts
+    sections.join("\n")
+}
+
+/// None if there is no text.
+fn section(title: &str, text: &str) -> Option<String> {
+    if text.is_empty() {
+        return None;
+    }
+    let heading = styled(BOLD, &format!("── {title} ──"));
+    Some(format!("{heading}\n{}\n", styled(PLAIN, text)))
 }

@@ -7,10 +7,20 @@ use std::{
 };
 
 use clap::Subcommand;
-use goalpost_engine::{Engine, Result, RunFilter};
+use goalpost_engine::{
+    Engine, RunFilter, UndoOrder, bell::Topic, history::to_markdown, scheduler::Role,
+};
 use goalpost_model::run::{FollowUp, Run, Status, short_duration};
+use goalpost_support::{Result, RunId, now};
+use serde_json::json;
 
-use super::{Common, Exit, LOCALE, answers::Limits, progress, terminal};
+use super::{
+    answers::Limits,
+    common::{Common, Exit, LOCALE},
+    progress,
+    summary::summary,
+    terminal::{self, PLAIN, Terminal, WARNING, styled},
+};
 
 const CANCEL_WAIT: Duration = Duration::from_secs(15);
 
@@ -33,16 +43,16 @@ pub enum Runs {
     },
     /// Show a run's state and changes
     Show {
-        id: String,
+        id: RunId,
         /// Print the whole run as Markdown
         #[arg(long, conflicts_with = "json")]
         transcript: bool,
     },
     /// End a run and all its processes
-    Cancel { id: String },
+    Cancel { id: RunId },
     /// Carry an ended run on, and wait for the end
     Continue {
-        id: String,
+        id: RunId,
         /// What to tell the agent
         #[arg(value_name = "MESSAGE", conflicts_with = "message")]
         words: Option<String>,
@@ -53,22 +63,33 @@ pub enum Runs {
         limits: Limits,
     },
     /// Print a run's own changes as a patch
-    Diff { id: String },
+    Diff { id: RunId },
     /// Take a run's changes back; done again, put them back
     Undo {
-        id: String,
+        id: RunId,
         /// Go ahead though you have edited its files since; doing it again brings your edits back
+        #[arg(long)]
+        force: bool,
+        /// Only take them back; done again, do nothing
+        #[arg(long)]
+        once: bool,
+    },
+    /// Put an undone run's changes back; done again, do nothing
+    Redo {
+        id: RunId,
+        /// Go ahead though you have edited its files since
         #[arg(long)]
         force: bool,
     },
     /// Forget a run, and leave your files as they are
-    Delete { id: String },
+    Delete { id: RunId },
 }
 
 impl Runs {
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
-        let (engine, terminal) = (common.engine()?, common.terminal());
-        engine.settle_orphans()?;
+        let engine = common.engine()?;
+        let terminal = common.terminal();
+        engine.scheduler.settle_orphans()?;
         match self {
             Self::List {
                 search,
@@ -83,24 +104,10 @@ impl Runs {
                     limit: limit as usize,
                     ..RunFilter::default()
                 };
-                terminal.answer(&engine.runs(&filter, LOCALE)?, |page| list(&page.runs));
+                list(&engine, terminal, &filter)
             }
-            Self::Show {
-                id,
-                transcript: true,
-            } => terminal::print(&engine.export(&id, LOCALE)?),
-            Self::Show { id, .. } => terminal.answer(&engine.run(&id, LOCALE)?, progress::summary),
-            Self::Cancel { id } => {
-                engine.supervise(false)?;
-                engine.cancel(&id)?;
-                let run = wait_for_end(&engine, &id)?;
-                terminal.answer(&run, progress::summary);
-                return Ok(if run.status.is_final() {
-                    Exit::Success
-                } else {
-                    Exit::Failure
-                });
-            }
+            Self::Show { id, transcript } => show(&engine, terminal, &id, transcript),
+            Self::Cancel { id } => cancel(&engine, terminal, &id),
             Self::Continue {
                 id,
                 words,
@@ -111,69 +118,116 @@ impl Runs {
                     message: message.or(words),
                     limits: (&limits).into(),
                 };
-                return progress::follow(&engine, terminal, || {
-                    engine.continue_run(&id, &follow_up)
-                });
+                progress::follow(&engine, terminal, || {
+                    engine.submitter.follow_up(&id, &follow_up)
+                })
             }
-            Self::Diff { id } => {
-                let diff = engine.diff(&id)?;
-                let patch: String = diff.files.iter().map(|file| file.patch.as_str()).collect();
-                if terminal.json || io::stdout().is_terminal() {
-                    terminal.answer(&diff, |_| terminal::patch(&patch));
-                } else {
-                    // Into a file or pipe it goes as it is, so that it can be applied.
-                    let _ = io::stdout().write_all(patch.as_bytes());
-                }
+            Self::Diff { id } => diff(&engine, terminal, &id),
+            Self::Undo { id, force, once } => {
+                let undone = once.then_some(true);
+                undo(&engine, terminal, &id, UndoOrder { undone, force })
             }
-            Self::Undo { id, force } => terminal.answer(&engine.undo(&id, force, LOCALE)?, |run| {
-                if run.undone {
-                    "Undone. The same command puts the changes back."
-                } else {
-                    "The run's changes are back."
-                }
-                .to_owned()
-            }),
-            Self::Delete { id } => {
-                engine.delete_run(&id)?;
-                terminal.answer(&serde_json::json!({ "id": id }), |_| "Deleted.".to_owned());
+            Self::Redo { id, force } => {
+                let undone = Some(false);
+                undo(&engine, terminal, &id, UndoOrder { undone, force })
             }
+            Self::Delete { id } => delete(&engine, terminal, &id),
         }
-        Ok(Exit::Success)
     }
 }
 
-fn list(runs: &[Run]) -> String {
+fn list(engine: &Engine, terminal: Terminal, filter: &RunFilter) -> Result<Exit> {
+    let page = engine.history.list(filter, LOCALE)?;
+    terminal.answer(&page, |page| table(&page.runs));
+    Ok(Exit::Success)
+}
+
+fn table(runs: &[Run]) -> String {
     if runs.is_empty() {
         return "No runs.".to_owned();
     }
-    let row = |run: &Run| {
-        let age = short_duration((goalpost_engine::now() - run.created_at).unsigned_abs());
-        [
-            run.id.clone(),
-            run.status.name().to_owned(),
-            run.agent.clone(),
-            format!("{age} ago"),
-            run.title.clone(),
-        ]
-    };
-    terminal::table(
-        ["ID", "STATUS", "AGENT", "STARTED", "TITLE"],
-        runs.iter().map(row),
-    )
+    let heading = ["ID", "STATUS", "AGENT", "STARTED", "TITLE"];
+    terminal::table(heading, runs.iter().map(row))
 }
 
-fn wait_for_end(engine: &Engine, id: &str) -> Result<Run> {
+fn row(run: &Run) -> [String; 5] {
+    let age = short_duration(now().abs_diff(run.created_at));
+    [
+        run.id.clone(),
+        run.status.name().to_owned(),
+        run.agent.clone(),
+        format!("{age} ago"),
+        run.title.clone(),
+    ]
+}
+
+fn show(engine: &Engine, terminal: Terminal, id: &RunId, as_transcript: bool) -> Result<Exit> {
+    if as_transcript {
+        terminal::print(&to_markdown(&engine.history, id, LOCALE)?);
+    } else {
+        terminal.answer(&engine.history.run(id, LOCALE)?, summary);
+    }
+    Ok(Exit::Success)
+}
+
+fn cancel(engine: &Engine, terminal: Terminal, id: &RunId) -> Result<Exit> {
+    engine.scheduler.start(Role::Command)?;
+    engine.scheduler.cancel(id)?;
+    let run = wait_for_end(engine, id)?;
+    terminal.answer(&run, summary);
+    Ok(Exit::success_if(run.status.is_final()))
+}
+
+/// The run once it has ended, or as it is after [`CANCEL_WAIT`]. Another process may own it.
+fn wait_for_end(engine: &Engine, id: &RunId) -> Result<Run> {
     let (sender, rings) = mpsc::sync_channel(1);
-    engine.bell.wake_on_state(sender, || ());
+    engine.bell.wake_on(&[Topic::State], sender);
     let deadline = Instant::now() + CANCEL_WAIT;
     loop {
-        let run = engine.run(id, LOCALE)?;
-        if run.status.is_final()
-            || rings
-                .recv_timeout(deadline.saturating_duration_since(Instant::now()))
-                .is_err()
-        {
+        let run = engine.history.run(id, LOCALE)?;
+        if run.status.is_final() {
+            return Ok(run);
+        }
+        let time_left = deadline.saturating_duration_since(Instant::now());
+        if rings.recv_timeout(time_left).is_err() {
             return Ok(run);
         }
     }
+}
+
+fn diff(engine: &Engine, terminal: Terminal, id: &RunId) -> Result<Exit> {
+    let diff = engine.history.diff(id)?;
+    let patch: String = diff.files.iter().map(|file| file.patch.as_str()).collect();
+    if terminal.json || io::stdout().is_terminal() {
+        terminal.answer(&diff, |_| terminal::patch(&patch));
+    } else {
+        // Into a file or pipe it goes as it is, so that it can be applied.
+        let _ = io::stdout().write_all(patch.as_bytes());
+    }
+    Ok(Exit::Success)
+}
+
+fn undo(engine: &Engine, terminal: Terminal, id: &RunId, order: UndoOrder) -> Result<Exit> {
+    let toggles = order.undone.is_none();
+    let run = engine.undoer.carry_out(id, order, LOCALE)?;
+    let text = if !run.undone {
+        "The run's changes are back.".to_owned()
+    } else if toggles {
+        "Undone. The same command puts the changes back.".to_owned()
+    } else {
+        format!("Undone. `goalpost runs redo {id}` puts the changes back.")
+    };
+    terminal.answer(&run, |_| styled(PLAIN, &text));
+    Ok(Exit::Success)
+}
+
+fn delete(engine: &Engine, terminal: Terminal, id: &RunId) -> Result<Exit> {
+    let phrases = engine.remover.delete(id)?;
+    let warnings: Vec<String> = phrases.iter().map(|phrase| phrase.text(LOCALE)).collect();
+    for warning in &warnings {
+        terminal::tell(&styled(WARNING, &format!("! {warning}")));
+    }
+    let result = json!({ "id": id, "warnings": warnings });
+    terminal.answer(&result, |_| "Deleted.".to_owned());
+    Ok(Exit::Success)
 }

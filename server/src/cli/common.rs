@@ -1,0 +1,119 @@
+//! What every command shares: the global flags, the engine that they open, and the exit codes.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    sync::Arc,
+};
+
+use clap::Args;
+use goalpost_engine::{Engine, Home, Options};
+use goalpost_library::package::MANIFEST;
+use goalpost_model::{Problem, ProblemKind};
+use goalpost_sandbox::WatchdogCommand;
+use goalpost_support::{
+    Result,
+    text::{is_plain_name, path_text},
+};
+
+pub use super::terminal::LOCALE;
+use super::terminal::Terminal;
+
+/// The hidden command that ends what a killed Goalpost left running.
+pub const WATCHDOG: &str = "watchdog";
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Common {
+    /// Also load the packages in this folder; repeatable
+    #[arg(long, global = true, value_name = "DIR")]
+    presets: Vec<PathBuf>,
+    /// Print one JSON document on stdout; progress goes to stderr
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+impl Common {
+    pub fn terminal(&self) -> Terminal {
+        Terminal { json: self.json }
+    }
+
+    pub fn engine(&self) -> Result<Arc<Engine>> {
+        open_engine(self.presets.clone())
+    }
+
+    /// An engine that has the preset, which is an id or the path of a package, and the preset's id.
+    pub fn engine_for(&self, preset: &str) -> Result<(Arc<Engine>, String)> {
+        let package = Path::new(preset);
+        if is_plain_name(preset) {
+            let engine = self.engine()?;
+            let is_known_id = engine.library.presets.package(preset).is_ok();
+            if is_known_id || !package.join(MANIFEST).exists() {
+                return Ok((engine, preset.to_owned()));
+            }
+        }
+        let mut preset_folders = self.presets.clone();
+        preset_folders.push(package.to_owned());
+        let engine = open_engine(preset_folders)?;
+        let id = engine.library.presets.id_at(package)?;
+        Ok((engine, id))
+    }
+}
+
+fn open_engine(preset_folders: Vec<PathBuf>) -> Result<Arc<Engine>> {
+    let this_program = path_text(&env::current_exe()?);
+    let options = Options {
+        home: Home::locate()?,
+        preset_folders,
+        watchdog: WatchdogCommand(vec![this_program, WATCHDOG.to_owned()]),
+    };
+    Ok(Arc::new(Engine::open(options)?))
+}
+
+/// A folder as the engine wants it. One that starts with `~` is the engine's to expand.
+pub fn full_path(folder: &Path) -> Result<String> {
+    if folder.starts_with("~") {
+        return Ok(path_text(folder));
+    }
+    Ok(path_text(&std::path::absolute(folder)?))
+}
+
+/// How a command turned out.
+#[derive(Clone, Copy)]
+pub enum Exit {
+    Success = 0,
+    Failure = 1,
+    BadInput = 2,
+    RequirementUnmet = 3,
+}
+
+impl Exit {
+    pub fn success_if(has_succeeded: bool) -> Self {
+        if has_succeeded {
+            Self::Success
+        } else {
+            Self::Failure
+        }
+    }
+
+    pub fn after(problem: &Problem) -> Self {
+        match problem.kind {
+            ProblemKind::BadInput
+            | ProblemKind::TooLarge
+            | ProblemKind::NotFound
+            | ProblemKind::Unreachable => Self::BadInput,
+            ProblemKind::RequirementUnmet => Self::RequirementUnmet,
+            ProblemKind::Conflict
+            | ProblemKind::Unauthorized
+            | ProblemKind::Forbidden
+            | ProblemKind::Internal => Self::Failure,
+        }
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
