@@ -1,10 +1,13 @@
 //! The document around the app, which only the server renders.
 
 use goalpost_model::{Locale, phrase};
-use leptos::prelude::*;
+use leptos::{nonce::use_nonce, prelude::*};
 use leptos_meta::MetaTags;
 
-use crate::{App, api::Replies};
+use crate::{
+    App,
+    api::{KEY_SETTING, Replies},
+};
 
 fn head_start(assets: &str) -> impl IntoView + use<> {
     view! {
@@ -16,6 +19,17 @@ fn head_start(assets: &str) -> impl IntoView + use<> {
     }
 }
 
+/// Moves the key, which the printed link brings, from the address into this port's own storage.
+fn key_script() -> String {
+    format!(
+        "if (location.hash.startsWith('#key=')) {{
+            const [address, key] = location.href.split('#key=');
+            history.replaceState(null, '', address);
+            localStorage.setItem('{KEY_SETTING}', key);
+        }}"
+    )
+}
+
 /// `assets` is the folder under which the wasm, scripts and styles are served.
 pub fn shell(assets: &'static str, locale: Locale) -> impl IntoView {
     let replies = Replies::default();
@@ -25,6 +39,8 @@ pub fn shell(assets: &'static str, locale: Locale) -> impl IntoView {
         <!DOCTYPE html>
         <html lang=locale.tag()>
             <head>
+                // First, since a script after the stylesheet would wait for it.
+                <script nonce=use_nonce() inner_html=key_script()></script>
                 {head_start(assets)}
                 <link rel="modulepreload" href=format!("{assets}/goalpost.js") />
                 <script type="module" src=format!("{assets}/boot.js")></script>

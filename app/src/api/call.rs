@@ -8,6 +8,9 @@ use goalpost_model::{ApiError, share};
 use leptos::wasm_bindgen::JsValue;
 use serde::{Serialize, de::DeserializeOwned};
 
+/// Where the browser stores the key that permits acting. Its cookie permits only reading.
+pub const KEY_SETTING: &str = "goalpost.key";
+
 /// A status and a body. The status is 0 when the server could not be reached.
 pub type Reply = (u16, String);
 
@@ -77,6 +80,10 @@ impl Request {
             let mut builder = RequestBuilder::new(&self.path)
                 .method(self.method.parse().ok()?)
                 .header("accept-language", crate::language::current().tag());
+            // Read anew each time, so that signing in from another tab counts here too.
+            if let Some(key) = crate::browser::setting(KEY_SETTING) {
+                builder = builder.header("authorization", &format!("Bearer {key}"));
+            }
             if let Some(key) = &self.idempotency_key {
                 builder = builder.header("idempotency-key", key);
             }

@@ -14,7 +14,7 @@ use goalpost_model::{
     },
     prompt::Rendered,
     requirement::Gate,
-    run::{Diff, FollowUp, Run, RunPage, RunRequest},
+    run::{Diff, FollowUp, Run, RunPage, RunRequest, UndoRequest},
     share::segment,
     skill::{OwnFiles, Skill, SkillInstall, SkillRequest, SkillSource, SkillUpdate, StagedSkills},
     submission::Submission,
@@ -22,7 +22,7 @@ use goalpost_model::{
 use serde::de::IgnoredAny;
 
 pub use self::{
-    call::Call,
+    call::{Call, KEY_SETTING},
     load::{Backend, Loaded, Replies, at_hand, load, load_later},
     task::Task,
 };
@@ -54,6 +54,10 @@ pub fn switch_preset(id: &str, enabled: bool) -> Call<Done> {
     Call::new("PUT", &preset_path(id, "/enabled")).json(&PresetSwitch { enabled })
 }
 
+pub fn preview_preset_removal(id: &str) -> Call<OwnFiles> {
+    Call::get(&preset_path(id, "/removal"))
+}
+
 pub fn remove_preset(id: &str) -> Call<Done> {
     Call::new("DELETE", &preset_path(id, ""))
 }
@@ -78,6 +82,10 @@ pub fn inspect_package(source: &PackageSource) -> Call<StagedPresets> {
 
 pub fn upload_package(zip: web_sys::File) -> Call<StagedPresets> {
     Call::new("POST", "/api/packages/upload").file(zip)
+}
+
+pub fn preview_package_install(ticket: String) -> Call<OwnFiles> {
+    Call::new("POST", "/api/packages/preview").json(&Ticket { ticket })
 }
 
 pub fn install_package(ticket: String) -> Call<Vec<PresetSummary>> {
@@ -123,10 +131,13 @@ pub fn continue_run(id: &str, follow_up: &FollowUp) -> Call<Done> {
 }
 
 pub fn undo_run(id: &str, force: bool) -> Call<Done> {
-    Call::new(
-        "POST",
-        &run_path(id, if force { "/undo?force=true" } else { "/undo" }),
-    )
+    let rest = if force { "/undo?force=true" } else { "/undo" };
+    Call::new("POST", &run_path(id, rest)).json(&UndoRequest { undone: Some(true) })
+}
+
+pub fn redo_run(id: &str, force: bool) -> Call<Done> {
+    let rest = if force { "/redo?force=true" } else { "/redo" };
+    Call::new("POST", &run_path(id, rest))
 }
 
 pub fn delete_run(id: &str) -> Call<Done> {

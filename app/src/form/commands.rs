@@ -69,7 +69,7 @@ fn draw(
         widgets::flag(move || is_only || state.answers.read().commands.contains(&id.read_value()));
     let set = move |on| {
         state.edit(|answers| {
-            answers.commands = toggled(answers.commands.clone(), id.get_value(), on, multiple)
+            answers.commands = toggled(answers.commands.clone(), id.get_value(), on, multiple);
         });
     };
     let label = view! {

@@ -53,7 +53,7 @@ pub fn text(state: State, field: &Field) -> Text {
     let name = StoredValue::new(field.name.clone());
     let value = widgets::text_of(move || state.items(&name.read_value()).join("\n"));
     let text = Text::new(&id_of(field), value, move |text| {
-        state.set(&name.get_value(), Value::Text(text))
+        state.set(&name.get_value(), Value::Text(text));
     });
     text.placeholder(field.placeholder.clone())
         .required(field.required)

@@ -236,7 +236,7 @@ pub fn references(state: State, field: &Field) -> AnyView {
         state.set(&name.get_value(), Value::List(items));
     };
     let adder = add_folder(&format!("{group}-new"), kind, move |folder| {
-        set(&folder.path, Some(Access::Read))
+        set(&folder.path, Some(Access::Read));
     });
     let list = widgets::dynamic(move || {
         let mut folders: Vec<Folder> = known(state, kind)

@@ -12,7 +12,7 @@ pub fn done_when(state: State) -> AnyView {
         widgets::text_of(move || state.answers.read().done_when.clone().unwrap_or_default());
     let set = move |command: String| {
         state.edit(|answers| {
-            answers.done_when = Some(command).filter(|command| !command.is_empty())
+            answers.done_when = Some(command).filter(|command| !command.is_empty());
         });
     };
     let suggestion = widgets::dynamic(move || {

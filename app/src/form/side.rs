@@ -77,7 +77,7 @@ fn agent_picker(state: State) -> AnyView {
             .chain(foreign)
             .collect();
         widgets::select("agent", None, options, value, move |name| {
-            state.edit(|answers| answers.agent = Some(name))
+            state.edit(|answers| answers.agent = Some(name));
         })
     });
     let how_to_get = widgets::dynamic(move || match (state.agents.error(), state.agent()) {

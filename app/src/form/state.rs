@@ -70,19 +70,7 @@ impl State {
             api::load(|| Some(api::agents())),
             api::load(|| Some(api::folders())),
         );
-        let last_run = api::load(|| Some(api::runs(&[("limit", "1")])));
-        let usual_agent = widgets::text_of(move || {
-            let (agents, last) = (
-                admitted(&preset.read_value(), agents.get()),
-                last_run.get().and_then(|page| page.runs.into_iter().next()),
-            );
-            let used = agents.iter().find(|agent| {
-                agent.path.is_some() && last.as_ref().is_some_and(|run| run.agent == agent.name)
-            });
-            used.or(agents.first())
-                .map(|agent| agent.name.clone())
-                .unwrap_or_default()
-        });
+        let usual_agent = usual_agent(preset, agents);
         let usual_project = widgets::text_of(move || {
             let used = folders
                 .get()
@@ -229,6 +217,21 @@ impl State {
             },
         );
     }
+}
+
+/// The agent of the last run if it can do this one, else the first that can.
+fn usual_agent(preset: StoredValue<Preset>, agents: Loaded<Vec<Agent>>) -> Signal<String> {
+    let last_run = api::load(|| Some(api::runs(&[("limit", "1")])));
+    widgets::text_of(move || {
+        let agents = admitted(&preset.read_value(), agents.get());
+        let last = last_run.get().and_then(|page| page.runs.into_iter().next());
+        let used = agents.iter().find(|agent| {
+            agent.path.is_some() && last.as_ref().is_some_and(|run| run.agent == agent.name)
+        });
+        used.or(agents.first())
+            .map(|agent| agent.name.clone())
+            .unwrap_or_default()
+    })
 }
 
 /// The rows that the disk tells come at once, and the probes fill in the rest.

@@ -132,7 +132,7 @@ fn line(agent: &Agent, editing: RwSignal<Option<Editing>>) -> AnyView {
             editing.set(Some(Editing {
                 name: name.get_value(),
                 profile: profile.clone(),
-            }))
+            }));
         };
         let remove = Button::new(lu::LuTrash2, t!("Remove"))
             .quiet()
@@ -161,7 +161,7 @@ fn probe(agent: &Agent) -> AnyView {
     Effect::new(move || {
         let call = api::probe_agent(&name);
         leptos::task::spawn_local(async move {
-            drop(found.try_set(Some(call.send().await.unwrap_or_default())))
+            drop(found.try_set(Some(call.send().await.unwrap_or_default())));
         });
     });
     widgets::dynamic(move || {

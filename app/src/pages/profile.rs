@@ -1,5 +1,7 @@
 //! The form that adds or edits an agent's profile.
 
+use std::collections::BTreeMap;
+
 use goalpost_model::{
     agent::{Agent, Profile},
     share::{join_words, split_words},
@@ -28,28 +30,8 @@ pub fn editor(
     editing: RwSignal<Option<Editing>>,
 ) -> AnyView {
     let (is_new, task) = (name.is_empty(), Task::new());
-    let own_family = agents
-        .iter()
-        .find(|agent| agent.name == name)
-        .and_then(|agent| agent.family.clone());
-    let mut kinds: Vec<(String, String)> = agents
-        .iter()
-        .filter(|agent| agent.family.as_ref() == Some(&agent.name))
-        .map(|agent| (agent.name.clone(), agent.label.clone()))
-        .collect();
-    let kind = profile
-        .protocol
-        .clone()
-        .filter(|protocol| PROTOCOLS.contains(&protocol.as_str()))
-        .or(own_family)
-        .or(kinds.first().map(|(name, _)| name.clone()));
-    kinds.extend([
-        ("acp".into(), t!("Another program that speaks ACP")),
-        (
-            "plain".into(),
-            t!("Another program: prompt on stdin, reply on stdout"),
-        ),
-    ]);
+    let kinds = kinds(&agents);
+    let kind = present_kind(&name, &profile, &agents);
     let variables: Vec<String> = profile
         .env
         .iter()
@@ -86,19 +68,9 @@ pub fn editor(
                 t!("A quote is left open."),
             )
         };
-        let pair = |line: &str| {
-            line.split_once('=')
-                .map(|(name, value)| (name.trim().to_owned(), value.to_owned()))
-        };
-        let variables = env
-            .read_untracked()
-            .lines()
-            .filter(|line| !line.trim().is_empty())
-            .map(pair)
-            .collect();
         let variables = checked(
             env_error,
-            variables,
+            parse_variables(&env.read_untracked()),
             t!("Write one NAME=VALUE on each line."),
         );
         let (Some(name), Some(command), Some(args), Some(env)) = (
@@ -110,38 +82,28 @@ pub fn editor(
             return;
         };
         let (protocol, family) = if PROTOCOLS.contains(&kind.as_str()) {
-            (
-                Some(kind),
-                profile
-                    .family
-                    .clone()
-                    .filter(|_| profile.protocol.is_some()),
-            )
+            let family = profile.family.clone();
+            (Some(kind), family.filter(|_| profile.protocol.is_some()))
         } else {
             (None, Some(kind))
         };
         let model =
             Some(model.read_untracked().trim().to_owned()).filter(|model| !model.is_empty());
-        task.run(
-            api::save_profile(
-                &name,
-                &Profile {
-                    family,
-                    protocol,
-                    model,
-                    command,
-                    args,
-                    env,
-                },
-            ),
-            move |_| {
-                editing.set(None);
-            },
-        );
+        let edited = Profile {
+            family,
+            protocol,
+            model,
+            command,
+            args,
+            env,
+        };
+        task.run(api::save_profile(&name, &edited), move |_| {
+            editing.set(None)
+        });
     };
     Effect::new(|| browser::focus_soon(".profile-editor :is(input, select)"));
     let kind_list = widgets::select("profile-kind", None, kinds, kind.into(), move |chosen| {
-        kind.set(chosen)
+        kind.set(chosen);
     });
     view! {
         <form class="panel profile-editor" on:submit=save>
@@ -162,6 +124,52 @@ pub fn editor(
         </form>
     }
     .into_any()
+}
+
+fn is_family(agent: &Agent) -> bool {
+    agent.family.as_ref() == Some(&agent.name)
+}
+
+/// The families, then the bare protocols, each with its label.
+fn kinds(agents: &[Agent]) -> Vec<(String, String)> {
+    let mut kinds = Vec::new();
+    for agent in agents {
+        if is_family(agent) {
+            kinds.push((agent.name.clone(), agent.label.clone()));
+        }
+    }
+    kinds.push(("acp".into(), t!("Another program that speaks ACP")));
+    kinds.push((
+        "plain".into(),
+        t!("Another program: prompt on stdin, reply on stdout"),
+    ));
+    kinds
+}
+
+/// The profile's bare protocol, else its family, else the first family.
+fn present_kind(name: &str, profile: &Profile, agents: &[Agent]) -> Option<String> {
+    if let Some(protocol) = &profile.protocol
+        && PROTOCOLS.contains(&protocol.as_str())
+    {
+        return Some(protocol.clone());
+    }
+    if let Some(agent) = agents.iter().find(|agent| agent.name == name)
+        && agent.family.is_some()
+    {
+        return agent.family.clone();
+    }
+    let first_family = agents.iter().find(|agent| is_family(agent))?;
+    Some(first_family.name.clone())
+}
+
+/// None if a line is not `NAME=VALUE`.
+fn parse_variables(text: &str) -> Option<BTreeMap<String, String>> {
+    let mut variables = BTreeMap::new();
+    for line in text.lines().filter(|line| !line.trim().is_empty()) {
+        let (name, value) = line.split_once('=')?;
+        variables.insert(name.trim().to_owned(), value.to_owned());
+    }
+    Some(variables)
 }
 
 /// Shows `fault` beside a field for as long as its value cannot be read.

@@ -57,16 +57,11 @@ pub fn runs() -> AnyView {
                 move |value| narrow(signal, value),
             )
         };
-    let (presets, agents) = (
-        api::load(|| Some(api::presets())),
-        api::load(|| Some(api::agents())),
-    );
+    let presets = api::load(|| Some(api::presets()));
+    let agents = api::load(|| Some(api::agents()));
     let preset_choice = widgets::dynamic(move || {
-        let options = presets
-            .get()
-            .into_iter()
-            .flatten()
-            .map(|preset| (preset.id, preset.name));
+        let presets = presets.get().into_iter().flatten();
+        let options = presets.map(|preset| (preset.id, preset.name));
         choice(
             "preset",
             t!("Any preset"),
@@ -99,21 +94,11 @@ pub fn runs() -> AnyView {
             Button::new(lu::LuArrowRight, t!("Older"))
                 .on_click(move || before.set(next.to_string()))
         });
-        let list = match (
-            page.runs.is_empty(),
-            filter().iter().all(|(_, value)| value.is_empty()),
-        ) {
-            (true, true) => widgets::empty(
-                lu::LuInbox,
-                t!("No runs yet"),
-                &t!("Pick a preset and press Start. The run shows up here."),
-            ),
-            (true, false) => widgets::empty(
-                lu::LuSearch,
-                t!("No run matches"),
-                &t!("Try other words, or widen the filters."),
-            ),
-            _ => run_list(page.runs),
+        let is_filtered = filter().iter().any(|(_, value)| !value.is_empty());
+        let list = if page.runs.is_empty() {
+            no_runs(is_filtered)
+        } else {
+            run_list(page.runs)
         };
         view! { {list}<div class="actions pager">{newest}{older}</div> }.into_any()
     });
@@ -128,4 +113,13 @@ pub fn runs() -> AnyView {
         {list}
     }
     .into_any()
+}
+
+fn no_runs(is_filtered: bool) -> AnyView {
+    if is_filtered {
+        let next_step = t!("Try other words, or widen the filters.");
+        return widgets::empty(lu::LuSearch, t!("No run matches"), &next_step);
+    }
+    let next_step = t!("Pick a preset and press Start. The run shows up here.");
+    widgets::empty(lu::LuInbox, t!("No runs yet"), &next_step)
 }

@@ -138,7 +138,7 @@ fn line(skill: &Skill, agents: &[Agent], project: RwSignal<String>) -> AnyView {
         <div class="chips">{if skill.folders.is_empty() { badge(Tone::Neutral, Some(lu::LuMinus), t!("Not installed")) } else { all(agents.iter().map(state)) }}</div>
         {facts(skill)}
         {task.error_view()}
-        {confirm_removal(edited, remove)}
+        {own_files::confirm_removal(edited, remove)}
         {widgets::dynamic(move || update.get().map(|found| changes(found, move |call| task.run(call, move |_| update.set(None)), project)).into_any())}
     };
     widgets::row(
@@ -200,19 +200,6 @@ fn install_link(skill: &Skill, agents: &[Agent]) -> Option<AnyView> {
         t!("Install"),
         address,
     ))
-}
-
-fn confirm_removal(
-    edited: RwSignal<Option<OwnFiles>>,
-    remove: impl Fn() + Copy + Send + Sync + 'static,
-) -> AnyView {
-    widgets::dynamic(move || {
-        let Some(files) = edited.get() else {
-            return ().into_any();
-        };
-        let button = Button::new(lu::LuTrash2, t!("Remove, and keep the copies")).on_click(remove);
-        all([own_files::warning(&files), button])
-    })
 }
 
 fn changes(

@@ -93,6 +93,11 @@ pub fn section(title: String, content: AnyView) -> AnyView {
     view! { <section class="section"><h2>{title}</h2>{content}</section> }.into_any()
 }
 
+/// Buttons side by side.
+pub fn actions(buttons: AnyView) -> AnyView {
+    view! { <div class="actions">{buttons}</div> }.into_any()
+}
+
 /// A line of a list: what it is, with details below and actions beside.
 pub fn row(main: AnyView, details: AnyView, actions: AnyView) -> AnyView {
     view! {

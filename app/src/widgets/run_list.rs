@@ -20,6 +20,9 @@ fn line(run: Run) -> AnyView {
         .next()
         .unwrap_or_default()
         .to_owned();
+    let is_known = !status::has_lost_its_record(&run);
+    let project = is_known.then(|| view! { <span>{project}</span> });
+    let time = is_known.then(|| status::ago(run.ended_at.unwrap_or(run.created_at)));
     let changes = (run.changed_count > 0)
         .then(|| view! { <span>{t!("Files changed: %{count}", count = run.changed_count)}</span> });
     let reason = run
@@ -32,8 +35,8 @@ fn line(run: Run) -> AnyView {
             <a href=address(&run.id)>
                 {status::badge(run.status)}
                 <span class="run-title">{run.title}</span>
-                <span class="run-time">{status::ago(run.ended_at.unwrap_or(run.created_at))}</span>
-                <span class="run-meta"><span>{project}</span><span>{run.preset}</span><span>{run.agent}</span>{changes}</span>
+                <span class="run-time">{time}</span>
+                <span class="run-meta">{project}<span>{run.preset}</span><span>{run.agent}</span>{changes}</span>
                 {reason}
             </a>
         </li>

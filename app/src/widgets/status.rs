@@ -47,6 +47,16 @@ pub fn badge(status: Status) -> AnyView {
     view! { <span class="badge status" data-tone=tone(status).name() data-status=status.name()>{icon(symbol)}{word(status)}</span> }.into_any()
 }
 
+/// Some of what is stored of it cannot be read, so it cannot go on.
+pub fn is_damaged(run: &Run) -> bool {
+    run.reason_code.as_deref() == Some("damaged")
+}
+
+/// Only its title, preset and agent are known. The other fields hold defaults, not facts.
+pub fn has_lost_its_record(run: &Run) -> bool {
+    is_damaged(run) && run.created_at == 0
+}
+
 pub fn ago(time: i64) -> AnyView {
     let now = Live::get().now;
     let text = text_of(move || match (now.get() - time) / 60_000 {

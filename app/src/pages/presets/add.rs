@@ -1,6 +1,9 @@
 //! Adding a preset: fetch it, show all that it will ask and run, and only then install.
 
-use goalpost_model::preset::{PackageSource, Severity, StagedPreset, StagedPresets};
+use goalpost_model::{
+    preset::{PackageSource, Severity, StagedPreset, StagedPresets},
+    skill::OwnFiles,
+};
 use icondata_lu as lu;
 use leptos::{
     ev::{Event, SubmitEvent},
@@ -11,6 +14,7 @@ use super::about;
 use crate::{
     api::{self, Call, Task},
     browser,
+    pages::install::own_files,
     widgets::{self, Button, Text, Tone, all},
 };
 
@@ -100,28 +104,41 @@ impl Adding {
         .into_any()
     }
 
+    fn install(self, ticket: String) {
+        self.task.run(api::install_package(ticket), move |added| {
+            let names = added.into_iter().map(|preset| (preset.id, preset.name));
+            self.staged.set(None);
+            self.added.set(names.collect());
+        });
+    }
+
     fn offer(self, StagedPresets { ticket, presets }: StagedPresets) -> AnyView {
         let is_sound = presets
             .iter()
             .flat_map(|staged| &staged.details.preset.summary.diagnostics)
             .all(|found| found.severity != Severity::Error);
-        let install = move || {
-            self.task
-                .run(api::install_package(ticket.clone()), move |added| {
-                    self.staged.set(None);
-                    self.added.set(
-                        added
-                            .into_iter()
-                            .map(|preset| (preset.id, preset.name))
-                            .collect(),
-                    );
-                });
+        let ticket = StoredValue::new(ticket);
+        let edited = RwSignal::new(None::<OwnFiles>);
+        let install = move || self.install(ticket.get_value());
+        let install_unless_edited = move || {
+            let preview = api::preview_package_install(ticket.get_value());
+            self.task.run(preview, move |files| {
+                let was_cancelled = ticket.is_disposed();
+                if was_cancelled {
+                    return;
+                }
+                if files.paths.is_empty() {
+                    install();
+                } else {
+                    edited.set(Some(files));
+                }
+            });
         };
-        let install = if is_sound {
+        let install_button = if is_sound {
             Button::new(lu::LuDownload, t!("Install"))
                 .primary()
                 .busy_with(self.task)
-                .on_click(install)
+                .on_click(install_unless_edited)
         } else {
             widgets::callout(
                 Tone::Bad,
@@ -131,7 +148,15 @@ impl Adding {
         let cancel = Button::new(lu::LuX, t!("Cancel"))
             .quiet()
             .on_click(move || self.staged.set(None));
-        view! { <div class="panel staged">{all(presets.into_iter().map(describe))}<div class="actions">{install}{cancel}</div></div> }.into_any()
+        let go_ahead = Button::new(lu::LuDownload, t!("Install, and keep the copies"));
+        view! {
+            <div class="panel staged">
+                {all(presets.into_iter().map(describe))}
+                <div class="actions">{install_button}{cancel}</div>
+                {own_files::confirmation(edited, go_ahead, install)}
+            </div>
+        }
+        .into_any()
     }
 }
 

@@ -7,6 +7,7 @@ mod catalog;
 use goalpost_model::{
     preset::{Origin, PresetSummary, Severity},
     share::segment,
+    skill::OwnFiles,
 };
 use icondata_lu as lu;
 use leptos::prelude::*;
@@ -15,6 +16,7 @@ pub use self::about::{diagnostics, preset};
 use self::add::Adding;
 use crate::{
     api::{self, Task},
+    pages::install::own_files,
     widgets::{self, Button, Tone, all, badge},
 };
 
@@ -85,6 +87,18 @@ fn line(preset: &PresetSummary, adding: Adding) -> AnyView {
         },
     )
     .quiet();
+    let edited = RwSignal::new(None::<OwnFiles>);
+    let remove = move || task.run(api::remove_preset(&id.read_value()), drop);
+    let remove_unless_edited = move || {
+        let preview = api::preview_preset_removal(&id.read_value());
+        task.run(preview, move |files| {
+            if files.paths.is_empty() {
+                remove();
+            } else {
+                edited.set(Some(files));
+            }
+        });
+    };
     let actions = [
         preset.installed_from.clone().map(|source| {
             Button::new(lu::LuRefreshCw, t!("Check for updates"))
@@ -99,7 +113,7 @@ fn line(preset: &PresetSummary, adding: Adding) -> AnyView {
             Button::new(lu::LuTrash2, t!("Remove"))
                 .quiet()
                 .asking(t!("Really remove?"))
-                .on_click(move || task.run(api::remove_preset(&id.read_value()), drop))
+                .on_click(remove_unless_edited)
         }),
         preset.enabled.then(|| {
             widgets::link_button(
@@ -115,8 +129,11 @@ fn line(preset: &PresetSummary, adding: Adding) -> AnyView {
         <a href=format!("/presets/{}/about", segment(&preset.id))><strong>{preset.name.clone()}</strong></a>
         {badges(preset)}
     };
-    let details =
-        view! { <p class="description">{preset.description.clone()}</p>{task.error_view()} };
+    let details = view! {
+        <p class="description">{preset.description.clone()}</p>
+        {task.error_view()}
+        {own_files::confirm_removal(edited, remove)}
+    };
     widgets::row(
         title.into_any(),
         details.into_any(),

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use crate::{
     api::{self, Task},
-    widgets::{self, Button, Tone, all},
+    widgets::{self, Button, Tone, all, status},
 };
 
 const MOST_FILES: usize = 500;
@@ -14,19 +14,26 @@ const MOST_FILES: usize = 500;
 const FEW_FILES: usize = 4;
 
 pub fn changes(run: &Run) -> AnyView {
+    if status::has_lost_its_record(run) {
+        return ().into_any();
+    }
     if !run.status.is_final() && run.changed_files.is_empty() {
         return ().into_any();
     }
     let (id, task) = (StoredValue::new(run.id.clone()), Task::new());
+    let call = if run.undone {
+        api::redo_run
+    } else {
+        api::undo_run
+    };
+    let send = move |force: bool| task.run(call(&id.read_value(), force), drop);
     let undo = (run.can_undo && run.status.is_final()).then(|| {
         let button = if run.undone {
             Button::new(lu::LuRedo2, t!("Redo"))
         } else {
             Button::new(lu::LuUndo2, t!("Undo"))
         };
-        button
-            .busy_with(task)
-            .on_click(move || task.run(api::undo_run(&id.read_value(), false), drop))
+        button.busy_with(task).on_click(move || send(false))
     });
     let has_conflict = move || {
         task.error
@@ -35,9 +42,9 @@ pub fn changes(run: &Run) -> AnyView {
             .is_some_and(|error| error.code == "undo-conflict")
     };
     let insist = move || {
-        let button = Button::new(lu::LuTriangleAlert, t!("Go ahead anyway"))
-            .on_click(move || task.run(api::undo_run(&id.read_value(), true), drop));
-        view! { <div class="actions">{button}</div> }.into_any()
+        let button =
+            Button::new(lu::LuTriangleAlert, t!("Go ahead anyway")).on_click(move || send(true));
+        widgets::actions(button)
     };
     let mut warnings: Vec<String> = run
         .untracked_folders

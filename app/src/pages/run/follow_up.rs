@@ -11,11 +11,11 @@ use crate::{
     api::{self, Task},
     browser,
     form::Limit,
-    widgets::{self, Button, Text, all},
+    widgets::{self, Button, Text, all, status},
 };
 
 pub fn follow_up(run: &Run) -> AnyView {
-    if !run.status.is_final() {
+    if !run.status.is_final() || status::is_damaged(run) {
         return ().into_any();
     }
     let (id, task) = (StoredValue::new(run.id.clone()), Task::new());

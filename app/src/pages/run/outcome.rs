@@ -21,33 +21,54 @@ pub fn header(run: &Run) -> AnyView {
         use_navigate(),
     );
     let leave = Callback::new(move |()| navigate("/runs", NavigateOptions::default()));
-    let ending = if run.status.is_final() {
-        let delete = Button::new(lu::LuTrash2, t!("Delete"))
-            .quiet()
-            .asking(t!("Really delete?"))
-            .busy_with(task);
-        delete.on_click(move || task.run(api::delete_run(&id.read_value()), move |_| leave.run(())))
-    } else {
+    let delete = move || task.run(api::delete_run(&id.read_value()), move |_| leave.run(()));
+    let is_confirming = RwSignal::new(false);
+    let delete_button = Button::new(lu::LuTrash2, t!("Delete"))
+        .quiet()
+        .busy_with(task);
+    let ending = if !run.status.is_final() {
         Button::new(lu::LuCircleStop, t!("Cancel"))
             .busy_with(task)
             .on_click(move || task.run(api::cancel_run(&id.read_value()), drop))
+    } else if run.rescued_edits.is_empty() {
+        delete_button.asking(t!("Really delete?")).on_click(delete)
+    } else {
+        delete_button.on_click(move || is_confirming.set(true))
     };
-    let again = address(
-        &format!("/presets/{}", segment(&run.preset)),
-        [("from", run.id.as_str())],
-    );
+    let rescued_edits = run.rescued_edits.join("\n");
+    let confirmation = move || {
+        let warning = t!(
+            "Undo overwrote edits of yours. They stay in these folders, but with the run gone, Goalpost will no longer point to them."
+        );
+        let button = Button::new(lu::LuTrash2, t!("Delete, and keep my edits")).on_click(delete);
+        all([
+            widgets::callout(Tone::Warning, &warning),
+            widgets::preformatted(&rescued_edits),
+            widgets::actions(button),
+        ])
+    };
     view! {
         <header class="page-header">
             <h1>{run.title.clone()}</h1>
-            <div class="actions">
-                {widgets::link_button("button quiet", lu::LuRotateCw, t!("Run again"), again)}
-                <a class="button quiet" href=api::run_path(&run.id, "/export") download>{widgets::icon(lu::LuDownload)}{t!("Export")}</a>
-                {ending}
-            </div>
+            <div class="actions">{links(run)}{ending}</div>
         </header>
+        {widgets::when(move || is_confirming.get(), confirmation)}
         {task.error_view()}
         {outcome(run)}
         {all(run.warnings.iter().map(|warning| widgets::callout(Tone::Warning, warning)))}
+    }
+    .into_any()
+}
+
+fn links(run: &Run) -> AnyView {
+    if status::has_lost_its_record(run) {
+        return ().into_any();
+    }
+    let form = format!("/presets/{}", segment(&run.preset));
+    let again = address(&form, [("from", run.id.as_str())]);
+    view! {
+        {widgets::link_button("button quiet", lu::LuRotateCw, t!("Run again"), again)}
+        <a class="button quiet" href=api::run_path(&run.id, "/export") download>{widgets::icon(lu::LuDownload)}{t!("Export")}</a>
     }
     .into_any()
 }
@@ -91,6 +112,12 @@ fn outcome(run: &Run) -> AnyView {
 }
 
 pub fn facts(run: &Run) -> AnyView {
+    if status::has_lost_its_record(run) {
+        return widgets::facts(vec![
+            (t!("Agent"), run.agent.clone().into_any()),
+            (t!("Preset"), run.preset.clone().into_any()),
+        ]);
+    }
     let text = |text: String| Some(text.into_any());
     let tokens = format!("{} / {}", run.usage.input_tokens, run.usage.output_tokens);
     let boundary = match run.boundary {
