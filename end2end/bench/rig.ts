@@ -35,7 +35,7 @@ export class Rig {
   async tab(server: Server): Promise<Page> {
     this.#browser ??= await chromium.launch(config.use?.launchOptions);
     const context = await this.#browser.newContext({ locale: 'en-US' });
-    await context.request.get(server.link);
+    await server.admit(context);
     await context.addInitScript(() => {
       const watcher = new MutationObserver(() => performance.mark('hydrated'));
       watcher.observe(document, { subtree: true, attributeFilter: ['data-hydrated'] });

@@ -20,6 +20,7 @@ export interface Run {
   waitingUntil: number | null;
   waitsFor: string[];
   undone: boolean;
+  rescuedEdits: string[];
   trespasses: unknown[];
 }
 

@@ -1,5 +1,5 @@
 // A running `goalpost serve`.
-import type { Page } from '@playwright/test';
+import type { BrowserContext, Page } from '@playwright/test';
 import { Api } from './api.ts';
 import type { Process } from './processes.ts';
 
@@ -29,5 +29,17 @@ export class Server {
 
   async signIn(page: Page): Promise<void> {
     await page.goto(this.link);
+  }
+
+  /** Gives a browser the cookie and the key that the link would, without loading a page. */
+  async admit(context: BrowserContext): Promise<void> {
+    const redirect = await context.request.get(this.link, { maxRedirects: 0 });
+    const key = redirect.headers().location?.split('#key=')[1] ?? '';
+    await context.addInitScript(
+      ({ origin, key }) => {
+        if (location.origin === origin) localStorage.setItem('goalpost.key', key);
+      },
+      { origin: this.url, key },
+    );
   }
 }

@@ -59,7 +59,7 @@ export class Ui {
   async server(): Promise<Server> {
     if (!this.#server) {
       this.#server = await this.#goalpost.serve(...this.#flags);
-      await this.#page.request.get(this.#server.link);
+      await this.#server.admit(this.#page.context());
     }
     return this.#server;
   }

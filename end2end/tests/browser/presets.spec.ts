@@ -1,5 +1,6 @@
 // The Presets page, and writing a preset with its form open.
 import { randomBytes } from 'node:crypto';
+import { globSync } from 'node:fs';
 import { button, expect, field, link, listing, packageFiles, section, test, zip } from '../../harness/index.ts';
 
 test('a catalog is searched, and its preset is updated, turned off and removed', async ({
@@ -38,6 +39,41 @@ test('a catalog is searched, and its preset is updated, turned off and removed',
   await button(installed, 'Really remove?').click();
   await expect(installed).toHaveCount(0);
   expect((await goalpost.exec('preset', 'list')).stdout).not.toContain('survey');
+});
+
+test("an install names the user's own files before it overwrites them", async ({ world, goalpost, ui, page }) => {
+  const source = world.root.folder('survey', packageFiles('survey', '1.0.0'));
+  await goalpost.exec('preset', 'add', source.path, '--yes');
+  const installed = world.goalpostHome.folder('presets/survey', { 'notes.md': 'Mine.\n' });
+  const offer = page.getByRole('region', { name: 'Add a preset' });
+
+  await ui.open('/presets');
+  await field(page, 'Source').fill(source.path);
+  await button(page, 'Look').click();
+  await button(offer, 'Install').click();
+  await expect(offer).toContainText(/These files are yours.*survey\/notes\.md/s);
+  expect(installed.has('notes.md')).toBe(true);
+  await button(offer, 'Install, and keep the copies').click();
+
+  await expect(offer).toContainText('survey is installed.');
+  expect(installed.has('notes.md')).toBe(false);
+  expect(globSync(world.goalpostHome.at('kept/**/notes.md'))).toHaveLength(1);
+});
+
+test("a removal names the user's own files before it deletes them", async ({ world, goalpost, ui, page }) => {
+  await goalpost.exec('preset', 'add', world.root.folder('survey', packageFiles('survey', '1.0.0')).path, '--yes');
+  const installed = world.goalpostHome.folder('presets/survey', { 'notes.md': 'Mine.\n' });
+  const listed = page.getByRole('listitem').filter({ has: link(page, 'survey') });
+
+  await ui.open('/presets');
+  await button(listed, 'Remove').click();
+  await button(listed, 'Really remove?').click();
+  await expect(listed).toContainText(/These files are yours.*survey\/notes\.md/s);
+  expect(installed.has('notes.md')).toBe(true);
+  await button(listed, 'Remove, and keep the copies').click();
+
+  await expect(listed).toHaveCount(0);
+  expect(globSync(world.goalpostHome.at('kept/**/notes.md'))).toHaveLength(1);
 });
 
 test('an uploaded zip is installed, unless it is no zip, has an error or is too large', async ({

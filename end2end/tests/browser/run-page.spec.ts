@@ -1,4 +1,6 @@
 // A run's page.
+import { existsSync } from 'node:fs';
+import { DatabaseSync } from 'node:sqlite';
 import { text } from 'node:stream/consumers';
 import { access, button, expect, field, link, outcome, section, test } from '../../harness/index.ts';
 
@@ -106,6 +108,76 @@ test('a run is exported, fills the form again, and is deleted', async ({ world, 
   await button(page, 'Really delete?').click();
   await expect(page.getByRole('link', { name: 'Write the greeting' })).toHaveCount(1);
   expect(await (await ui.server()).api.runs()).toHaveLength(1);
+});
+
+test('a tab that has not heard of an undo does not take it back', async ({ world, goalpost, ui, page }) => {
+  const shop = world.repository('shop', { 'cart.txt': 'empty\n' });
+  const { id } = await goalpost.goal(world.plainAgent('echo full > cart.txt; met'), shop);
+  const { api } = await ui.server();
+  await ui.open(`/runs/${id}`);
+  await page.route('**/undo', async (route) => {
+    await api.post(`/api/runs/${id}/undo`, { undone: true });
+    await route.continue();
+  });
+
+  await Promise.all([page.waitForResponse('**/undo'), button(page, 'Undo').click()]);
+
+  await expect(button(page, 'Redo')).toBeVisible();
+  expect(shop.read('cart.txt')).toBe('empty\n');
+});
+
+test('Delete says where the edits stay that a forced undo overwrote', async ({
+  world,
+  goalpost,
+  ui,
+  page,
+  expectedInConsole,
+}) => {
+  expectedInConsole.push(/status of 404/);
+  const shop = world.repository('shop', { 'cart.txt': 'empty\n' });
+  const { id } = await goalpost.goal(world.plainAgent('echo full > cart.txt; met'), shop);
+  shop.write({ 'cart.txt': 'edited since\n' });
+  const [folder] = (await goalpost.run('runs', 'undo', id, '--force')).rescuedEdits;
+  await ui.open(`/runs/${id}`);
+
+  await button(page, 'Delete').click();
+  await expect(page.getByText('They stay in these folders')).toBeVisible();
+  await expect(page.locator('pre').filter({ hasText: folder })).toBeVisible();
+  expect(await goalpost.runs()).toHaveLength(1);
+  await button(page, 'Delete, and keep my edits').click();
+
+  await expect(page).toHaveURL(/\/runs$/);
+  expect(await goalpost.runs()).toEqual([]);
+  expect(existsSync(folder)).toBe(true);
+});
+
+test('a damaged run claims nothing that is not known, and can be deleted', async ({
+  world,
+  goalpost,
+  ui,
+  page,
+  expectedInConsole,
+}) => {
+  expectedInConsole.push(/status of (404|409)/);
+  await goalpost.goal(world.plainAgent('touch hello.txt; met'), world.repository());
+  const database = new DatabaseSync(world.goalpostHome.at('goalpost.db'));
+  database.exec(`UPDATE runs SET record = '{'`);
+  database.close();
+  const listed = page.getByRole('link', { name: 'Write the greeting' });
+
+  await ui.open('/runs');
+  await expect(listed).toContainText('damaged');
+  await expect(listed).not.toContainText(' ago');
+  await listed.click();
+  await ui.expectStatus('failed');
+  await expect(outcome(page)).toContainText('damaged');
+  await expect(page.getByRole('main')).not.toContainText(/ ago|No files changed|Advisory/);
+  await expect(button(page, 'Continue')).toHaveCount(0);
+  await button(page, 'Delete').click();
+  await button(page, 'Really delete?').click();
+
+  await expect(page).toHaveURL(/\/runs$/);
+  expect(await goalpost.runs()).toEqual([]);
 });
 
 test('the transcript follows the end until the reader scrolls up', async ({ world, ui, page }) => {
