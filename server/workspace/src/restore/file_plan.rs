@@ -1,13 +1,13 @@
 //! Decides what is to happen to each file.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
 use walkdir::WalkDir;
 
-use crate::store::Files;
+use crate::store::{Files, Mode};
 
 #[derive(Default)]
 pub struct FilePlan {
@@ -17,6 +17,8 @@ pub struct FilePlan {
     pub spared: BTreeSet<PathBuf>,
     /// Of the writes and deletions, those that would take away an edit of the user's.
     pub edited: BTreeSet<PathBuf>,
+    /// For the files that keep their content, and only get other permissions.
+    pub permissions: BTreeMap<PathBuf, u32>,
 }
 
 impl FilePlan {
@@ -46,7 +48,24 @@ impl FilePlan {
                 }
             }
         }
+        plan.add_permissions(from, to, now);
         plan
+    }
+
+    /// Permissions that the user has changed since stay as they are.
+    fn add_permissions(&mut self, from: &Files, to: &Files, now: &Files) {
+        for (path, wanted) in to.versions() {
+            let (Some(left), Some(present)) = (from.get(path), now.get(path)) else {
+                continue;
+            };
+            if let Mode::File(permissions) = wanted.mode
+                && left.mode != wanted.mode
+                && present.mode == left.mode
+                && !self.writes.contains(path)
+            {
+                self.permissions.insert(path.clone(), permissions);
+            }
+        }
     }
 
     /// The paths that are written or deleted.

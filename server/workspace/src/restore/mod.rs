@@ -10,6 +10,7 @@ mod git_plan;
 mod request;
 mod rescue;
 mod restoration;
+mod spellings;
 mod staging;
 mod work_tree;
 

@@ -14,6 +14,7 @@ use super::{
     git_plan::GitPlan,
     request::{Direction, Restore},
     rescue::rescue,
+    spellings::Spellings,
     work_tree,
 };
 use crate::{
@@ -207,7 +208,10 @@ fn plan_undo(tracked: &Tracked, sides: &Sides, now: &Files) -> FilePlan {
             .is_some_and(|version| !held.contains(&version.id))
             && is_older_than_run(tracked, path)
     };
-    let mut plan = FilePlan::new(&sides.after, &sides.before, now, was_only_moved_here);
+    let spellings = Spellings::of(&sides.before);
+    let must_stay =
+        |path: &Path| was_only_moved_here(path) || spellings.has_same_file(&tracked.folder, path);
+    let mut plan = FilePlan::new(&sides.after, &sides.before, now, must_stay);
     let contested: Vec<_> = plan
         .touched()
         .filter(|path| tracked.contested.contains(&path_text(path)))

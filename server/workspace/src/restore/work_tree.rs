@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 
 use super::file_plan::FilePlan;
 use crate::{
-    snapshot::Unheld,
+    snapshot::{Unheld, is_real_folder},
     store::{Mode, Shadow, Version, snapshot_damaged},
 };
 
@@ -42,6 +42,9 @@ pub fn carry_out(plan: &FilePlan, shadow: &Shadow, unheld: &Unheld) -> Result<()
     for (path, version) in plan.writes.versions() {
         write(shadow, &work_tree.join(path), version)?;
     }
+    for (path, permissions) in &plan.permissions {
+        fs::set_permissions(work_tree.join(path), Permissions::from_mode(*permissions))?;
+    }
     Ok(())
 }
 
@@ -57,7 +60,7 @@ fn open_folders(work_tree: &Path, paths: &[&Path]) -> Result<()> {
             continue;
         };
         let mode = found.permissions().mode();
-        if found.is_dir() && mode & OWNER_MAY_ALL != OWNER_MAY_ALL {
+        if mode & OWNER_MAY_ALL != OWNER_MAY_ALL && is_real_folder(&folder) {
             fs::set_permissions(folder, Permissions::from_mode(mode | OWNER_MAY_ALL))?;
         }
     }

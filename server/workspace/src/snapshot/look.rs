@@ -33,7 +33,8 @@ pub struct Look {
 
 impl Look {
     pub fn take(shadow: &Shadow, unheld: &Unheld, earlier: Earlier) -> Result<Self> {
-        if !shadow.work_tree.is_dir() {
+        // Behind a link no file would be seen, and undo would overwrite what it had not saved.
+        if !is_real_folder(&shadow.work_tree) {
             let typed = shadow.work_tree.display();
             let message = phrase!("The folder %{typed} does not exist.", typed);
             let problem = Problem::conflict("folder-gone", message);
@@ -69,7 +70,7 @@ impl Look {
             let full_path = shadow.work_tree.join(&path);
             let file = match full_path.symlink_metadata() {
                 Ok(file) => file,
-                Err(error) if is_absence(&error) => continue,
+                Err(error) if is_absence(&error) || lies_behind_link(&full_path) => continue,
                 Err(_) => {
                     self.unreadable.insert(path_text(&path));
                     continue;
@@ -143,9 +144,19 @@ struct RealFolders(HashMap<PathBuf, bool>);
 impl RealFolders {
     fn lead_to(&mut self, file: &Path) -> bool {
         let folder = file.parent().unwrap_or(file);
-        let is_real = || folder.canonicalize().is_ok_and(|real| real == folder);
+        let is_real = || is_real_folder(folder);
         *self.0.entry(folder.to_owned()).or_insert_with(is_real)
     }
+}
+
+/// Whether a folder exists, and is reached without passing a link.
+pub fn is_real_folder(folder: &Path) -> bool {
+    folder.is_dir() && folder.canonicalize().is_ok_and(|real| real == folder)
+}
+
+/// Works also where the link leads in a circle, or to a place that cannot be read.
+fn lies_behind_link(file: &Path) -> bool {
+    file.ancestors().skip(1).any(Path::is_symlink)
 }
 
 /// None for a pipe, a socket or a device.

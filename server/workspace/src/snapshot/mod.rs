@@ -10,7 +10,7 @@ mod unheld;
 
 pub use git_state::{GitReading, GitState, OPERATION, Stash, git_folder};
 pub use index::Index;
-pub use look::Look;
+pub use look::{Look, is_real_folder};
 pub use stored::Snapshot;
 pub use tracked::{Sides, Tracked};
 pub use unheld::Unheld;

@@ -64,16 +64,25 @@ impl Snapshot {
         let in_tree = read_files(&shadow.objects, &self.tree, &shadow.work_tree)?;
         let mut files = Files::default();
         for (path, version) in in_tree.versions() {
-            let permissions = self.modes.get(&*path.to_string_lossy());
+            let permissions = self.permissions_of(&path.to_string_lossy());
             let version = Version {
                 id: version.id.clone(),
-                mode: version
-                    .mode
-                    .with_permissions(*permissions.unwrap_or(&self.usual_mode)),
+                mode: version.mode.with_permissions(permissions),
             };
             files.insert(path.clone(), version);
         }
         Ok(files)
+    }
+
+    fn permissions_of(&self, name: &str) -> u32 {
+        self.modes.get(name).copied().unwrap_or(self.usual_mode)
+    }
+
+    /// For two snapshots with the same tree.
+    pub fn has_the_same_permissions(&self, other: &Self) -> bool {
+        let mut names = self.modes.keys().chain(other.modes.keys());
+        self.usual_mode == other.usual_mode
+            && names.all(|name| self.permissions_of(name) == other.permissions_of(name))
     }
 
     /// What the shadow must keep for this snapshot.

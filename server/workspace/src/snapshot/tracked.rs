@@ -164,7 +164,7 @@ impl Tracked {
 
     /// Whether undo has anything to do.
     pub fn has_changed(&self) -> bool {
-        if self.has_changed_files() {
+        if self.has_changed_files() || !self.before.has_the_same_permissions(&self.after) {
             return true;
         }
         match (&self.before.git, &self.after.git) {

@@ -15,8 +15,7 @@ pub fn unignored_files(shadow: &Shadow) -> Result<Vec<PathBuf>> {
     let git = shadow
         .objects
         .git_at(&shadow.work_tree)
-        .with("GIT_WORK_TREE", &shadow.work_tree)
-        .with("GIT_INDEX_FILE", shadow.folder.join("no-index"));
+        .with("GIT_WORK_TREE", &shadow.work_tree);
     git.paths(&["ls-files", "-z", "--others", "--exclude-standard"])
 }
 
@@ -41,10 +40,7 @@ pub fn patches(
         from.as_str(),
         to.as_str(),
     ];
-    let git = shadow
-        .objects
-        .git_at(&shadow.folder)
-        .with("GIT_INDEX_FILE", shadow.folder.join("no-index"));
+    let git = shadow.objects.git_at(&shadow.folder);
     let mut output = git.feed_keeping(&command, &[], PATCHES_BYTES)?;
     if output.len() == PATCHES_BYTES {
         output.extend(PATCH_CUT.bytes());

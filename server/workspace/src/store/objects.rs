@@ -45,10 +45,11 @@ impl Objects {
         self.folder().join(start).join(rest)
     }
 
-    /// Git on these objects, without the user's settings.
+    /// Git on these objects, without the user's settings, and with an index that is never written.
     pub fn git_at(&self, folder: &Path) -> Git {
         Git::at(folder)
             .with("GIT_DIR", &self.shadow)
+            .with("GIT_INDEX_FILE", self.shadow.join("no-index"))
             .with("GIT_CONFIG_GLOBAL", "/dev/null")
             .with("GIT_CONFIG_NOSYSTEM", "1")
             .stopped_by(&self.stop)
