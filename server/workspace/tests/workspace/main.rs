@@ -1,0 +1,11 @@
+//! Snapshots, diffs and undo on real repositories. A shell script stands in for the agent.
+
+mod damage;
+mod files;
+mod git;
+mod harness;
+mod inner_repositories;
+mod older_records;
+mod random_edits;
+mod storage;
+mod user_edits;

@@ -1,0 +1,90 @@
+//! Only what diff and undo need is stored, and a stop is heeded.
+
+use goalpost_model::run::Boundary;
+use goalpost_sandbox::Stop;
+use goalpost_workspace::Changes;
+
+use crate::harness::{Run, scope_of, shop};
+
+#[test]
+fn a_file_that_grows_each_round_is_stored_once() {
+    let shop = shop();
+    let mut run = Run::in_folders(&[&shop]);
+    run.begin();
+    for content in ["1\n", "1\n2\n", "1\n2\n3\n"] {
+        shop.write("log.txt", content);
+        assert_eq!(run.survey().files.changed[0].path, "log.txt");
+        assert_eq!(run.object_with(content), None);
+    }
+
+    run.close();
+
+    assert!(run.object_with("1\n2\n3\n").is_some());
+}
+
+#[test]
+fn what_an_earlier_stretch_of_work_left_is_dropped() {
+    let shop = shop();
+    let mut run = Run::finished(&shop, "echo 1 > log.txt");
+    assert!(run.object_with("1\n").is_some());
+
+    run.work(&shop, "echo 2 >> log.txt");
+
+    assert_eq!(run.object_with("1\n"), None);
+    run.undo();
+    run.redo();
+    assert_eq!(shop.read("log.txt"), "1\n2\n");
+}
+
+#[test]
+fn a_released_run_frees_only_what_no_other_run_needs() {
+    let shop = shop();
+    let first = Run::finished(&shop, "echo first > a.txt");
+    let mut second = Run::new(&first.store, scope_of(&[&shop]));
+    second.work(&shop, "echo second > a.txt");
+
+    first.snapshots.release().unwrap();
+    assert_eq!(first.object_with("a\n"), None);
+    second.undo();
+    assert_eq!(shop.read("a.txt"), "first\n");
+
+    second.snapshots.release().unwrap();
+    assert!(second.store.listing().is_empty());
+}
+
+#[test]
+fn a_stop_ends_the_first_snapshot_and_nothing_is_stored() {
+    let shop = shop();
+    let run = Run::in_folders(&[&shop]);
+    let stop = Stop::default();
+    let snapshots = run.snapshots.clone().stopped_by(&stop);
+    stop.request();
+
+    let begun = Changes::begin(
+        &snapshots,
+        &run.scope,
+        Boundary::Enforced,
+        Changes::default(),
+    );
+
+    assert!(begun.is_err());
+    assert!(run.store.listing().is_empty());
+}
+
+#[test]
+fn a_stop_ends_a_survey_but_not_the_last_snapshot_or_an_undo() {
+    let shop = shop();
+    let stop = Stop::default();
+    let mut run = Run::in_folders(&[&shop]);
+    run.snapshots = run.snapshots.clone().stopped_by(&stop);
+    run.begin();
+    shop.write("a.txt", "agent\n");
+    stop.request();
+
+    assert!(run.changes.survey(&run.snapshots, &run.scope).is_err());
+
+    run.close();
+    assert_eq!(run.changed_paths(), ["a.txt"]);
+    run.undo();
+    assert_eq!(shop.read("a.txt"), "a\n");
+}
