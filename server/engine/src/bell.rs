@@ -114,6 +114,9 @@ mod tests {
 
         Bell::new(folder.path().into()).ring(Topic::State);
 
-        assert_eq!(rings.recv_timeout(std::time::Duration::from_mins(1)), Ok(()));
+        assert_eq!(
+            rings.recv_timeout(std::time::Duration::from_mins(1)),
+            Ok(())
+        );
     }
 }

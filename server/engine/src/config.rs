@@ -30,6 +30,11 @@ impl Default for Config {
 }
 
 impl Config {
+    /// How many runs may work at once.
+    pub fn places(&self) -> usize {
+        self.max_parallel_runs.get()
+    }
+
     pub fn roster(&self, environment: &Environment) -> Roster {
         Roster::new(self.agents.clone(), environment.clone())
     }
@@ -37,7 +42,8 @@ impl Config {
     /// Whether a run of `agent` may take these settings in place of `earlier`. A file that is cut
     /// short can be valid TOML.
     pub fn can_follow(&self, earlier: &Self, agent: &str) -> bool {
-        let has_lost_profile = earlier.agents.contains_key(agent) && !self.agents.contains_key(agent);
+        let has_lost_profile =
+            earlier.agents.contains_key(agent) && !self.agents.contains_key(agent);
         !has_lost_profile && self.roster(&Environment::default()).agent(agent).is_ok()
     }
 }

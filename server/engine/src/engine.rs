@@ -60,9 +60,9 @@ impl Engine {
         let scheduler = Scheduler::new(&storage, &settings, options.watchdog);
         Ok(Self {
             submitter: Submitter::new(&storage, &settings, &planner, &scheduler),
-            history: History::new(&storage),
+            history: History::new(&storage, &settings),
             undoer: Undoer::new(&storage, &scheduler),
-            remover: Remover::new(&storage),
+            remover: Remover::new(&storage, &scheduler),
             bell: Arc::clone(&storage.bell),
             home,
             environment,

@@ -133,7 +133,11 @@ impl Home {
 
 fn unusable(folder: &Path, error: impl fmt::Display) -> Problem {
     let folder = folder.display();
-    let message = phrase!("Cannot keep Goalpost's files in %{folder}: %{error}", folder, error);
+    let message = phrase!(
+        "Cannot keep Goalpost's files in %{folder}: %{error}",
+        folder,
+        error
+    );
     Problem::bad_input("home-unusable", message)
         .hint(phrase!("Set GOALPOST_HOME to a folder that you can write."))
 }

@@ -9,6 +9,7 @@ mod config;
 mod engine;
 pub mod history;
 mod home;
+mod host;
 mod journal;
 mod projects;
 mod removal;
@@ -21,12 +22,15 @@ mod storage;
 mod store;
 pub mod submit;
 mod tracking;
+mod transition;
+mod turns;
 mod undo;
 mod work;
 
 pub use self::{
     engine::{Engine, Options},
     home::Home,
+    host::describe_host,
     projects::Projects,
     removal::Remover,
     settings::Settings,

@@ -57,7 +57,11 @@ impl Projects {
         let Some((parent, start)) = typed.rsplit_once('/') else {
             return vec![text::path_text(&self.environment.home)];
         };
-        let Ok(entries) = self.environment.expand_home(format!("{parent}/")).read_dir() else {
+        let Ok(entries) = self
+            .environment
+            .expand_home(format!("{parent}/"))
+            .read_dir()
+        else {
             return Vec::new();
         };
         let start = start.to_lowercase();

@@ -35,7 +35,10 @@ impl Reserve {
 
     /// False if none was left.
     pub fn give_up_piece(&self) -> bool {
-        let has_freed = self.pieces().rev().any(|piece| fs::remove_file(piece).is_ok());
+        let has_freed = self
+            .pieces()
+            .rev()
+            .any(|piece| fs::remove_file(piece).is_ok());
         if has_freed {
             tracing::info!("gave up a piece of the disk reserve");
         }

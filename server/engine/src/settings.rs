@@ -76,7 +76,8 @@ impl Settings {
 
     /// Leaves the rest of the file as the user wrote it.
     fn edit_profiles(&self, edit: impl FnOnce(&mut dyn TableLike)) -> Result<()> {
-        let mut document: DocumentMut = self.text()?.parse().map_err(|error| self.invalid(error))?;
+        let mut document: DocumentMut =
+            self.text()?.parse().map_err(|error| self.invalid(error))?;
         let mut no_profiles = Table::new();
         no_profiles.set_implicit(true);
         let profiles = document.entry("agents").or_insert(Item::Table(no_profiles));
@@ -86,7 +87,10 @@ impl Settings {
         edit(profiles);
 
         // The file may be a link into the user's dotfiles.
-        let path = self.file.canonicalize().unwrap_or_else(|_| self.file.clone());
+        let path = self
+            .file
+            .canonicalize()
+            .unwrap_or_else(|_| self.file.clone());
         let mut replacement = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
         write!(replacement, "{document}")?;
         replacement.persist(path).map_err(|error| error.error)?;
@@ -107,7 +111,8 @@ impl Settings {
             name = self.file.display(),
             error = error.to_string().trim_end()
         );
-        Problem::bad_input("config-invalid", message).hint(phrase!("Correct the file and try again."))
+        Problem::bad_input("config-invalid", message)
+            .hint(phrase!("Correct the file and try again."))
     }
 }
 

@@ -5,9 +5,11 @@
 
 use std::{
     ffi::OsString,
+    fs::File,
     io,
     os::unix::process::CommandExt,
     process::{Child, Command, Stdio},
+    sync::Arc,
     thread,
     time::Duration,
 };
@@ -23,7 +25,25 @@ const SECOND_LOOK_AFTER: Duration = Duration::from_millis(100);
 
 /// A command that calls [`sweep_after_crash`] with the word that is added to it.
 #[derive(Clone, Debug)]
-pub struct WatchdogCommand(pub Vec<String>);
+pub struct WatchdogCommand {
+    words: Vec<String>,
+    held_file: Option<Arc<File>>,
+}
+
+impl WatchdogCommand {
+    pub fn new(words: Vec<String>) -> Self {
+        Self {
+            words,
+            held_file: None,
+        }
+    }
+
+    /// Each watchdog keeps the file open, so a lock on it lasts until the last has done its work.
+    pub fn holding(mut self, file: &Arc<File>) -> Self {
+        self.held_file = Some(Arc::clone(file));
+        self
+    }
+}
 
 /// What else ends a program's descendants when the program itself ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,15 +68,19 @@ impl Watchdog {
     ) -> io::Result<Self> {
         let mark = random_word();
         watched.env(MARK_VARIABLE, &mark);
+        let held = match &command.held_file {
+            Some(file) => file.try_clone()?.into(),
+            None => Stdio::null(),
+        };
         let shell = Command::new("/bin/sh")
             .args(["-c", WAIT_THEN_RUN, "watchdog"])
-            .args(&command.0)
+            .args(&command.words)
             .arg(&mark)
             .env_clear()
             .current_dir("/")
             .process_group(0)
             .stdin(Stdio::piped())
-            .stdout(Stdio::null())
+            .stdout(held)
             .stderr(Stdio::null())
             .spawn()?;
         Ok(Self {

@@ -1,7 +1,7 @@
 //! All that a run will do. It is fixed at submission, and names no agent's dialect.
 
 use goalpost_agents::delivery::Skill;
-use goalpost_model::limits::Limits;
+use goalpost_model::{limits::Limits, prompt::Rendered};
 use goalpost_workspace::Scope;
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +33,15 @@ pub struct Step {
     pub is_goal: bool,
     /// As it was at submission, for an agent that does not have it.
     pub skill: Option<Skill>,
+}
+
+impl Wording {
+    pub fn of(rendered: &Rendered) -> Self {
+        Self {
+            user: rendered.user.clone(),
+            system: rendered.system.clone(),
+        }
+    }
 }
 
 impl Plan {

@@ -75,6 +75,7 @@ impl Progress {
         self.round_is_open = false;
         self.rounds_without_change = 0;
         self.waits_in_a_row = 0;
+        self.broken_checks_in_a_row = 0;
         let message = message.trim().to_owned();
         if !message.is_empty() && !self.open_messages.contains(&message) {
             self.open_messages.push(message);

@@ -6,6 +6,7 @@ use goalpost_model::{
 };
 use goalpost_sandbox::{Exit, boundary::Obstacle};
 use goalpost_support::text;
+use goalpost_workspace::Scope;
 use serde::{Deserialize, Serialize};
 
 /// How much of a program's own words goes into a reason.
@@ -15,47 +16,100 @@ const QUOTE_BYTES: usize = 300;
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {
     Queued,
-    RateLimited { agent: String },
+    RateLimited {
+        agent: String,
+    },
 
-    CheckPassed { command: String },
+    CheckPassed {
+        command: String,
+    },
     GoalMet,
     Finished,
 
-    RoundLimit { rounds: u32 },
-    TimeLimit { seconds: u64 },
-    SilenceLimit { seconds: u64 },
-    CostLimit { dollars: f64 },
+    RoundLimit {
+        rounds: u32,
+    },
+    TimeLimit {
+        seconds: u64,
+    },
+    SilenceLimit {
+        seconds: u64,
+    },
+    CostLimit {
+        dollars: f64,
+    },
     NoProgress,
     Blocked,
-    CheckNeverEnds { command: String },
+    CheckNeverEnds {
+        command: String,
+    },
 
-    CheckCannotRun { command: String, error: String },
-    NotSignedIn { agent: String, sign_in_command: Option<String> },
-    AgentUnknown { name: String },
-    AgentMissing { name: String, program: String },
-    CannotStart { error: String },
-    AgentCrashed { exit: Exit, last_words: String },
-    AgentError { agent: String, error: String },
+    CheckCannotRun {
+        command: String,
+        error: String,
+    },
+    NotSignedIn {
+        agent: String,
+        sign_in_command: Option<String>,
+    },
+    AgentUnknown {
+        name: String,
+    },
+    AgentMissing {
+        name: String,
+        program: String,
+    },
+    CannotStart {
+        error: String,
+    },
+    AgentCrashed {
+        exit: Exit,
+        last_words: String,
+    },
+    AgentError {
+        agent: String,
+        error: String,
+    },
     Refused,
     NoReply,
     BoundaryUnavailable(Obstacle),
-    FolderGone { folder: String },
-    ConfigInvalid { error: String },
-    ProfileInvalid { error: String },
-    StorageFailed { error: String },
+    FolderGone {
+        folder: String,
+    },
+    ConfigInvalid {
+        error: String,
+    },
+    ProfileInvalid {
+        error: String,
+    },
+    StorageFailed {
+        error: String,
+    },
     /// Never stored: it stands in for a record that cannot be read.
     RecordDamaged,
-    PartDamaged { error: String },
+    PartDamaged {
+        error: String,
+    },
     OwnFault,
 
     Cancelled,
     Interrupted,
 
     /// A reason from version 1, which stored sentences.
-    Worded { status: Status, code: String, text: Phrase, hint: Option<Phrase> },
+    Worded {
+        status: Status,
+        code: String,
+        text: Phrase,
+        hint: Option<Phrase>,
+    },
 }
 
 impl Reason {
+    pub fn of_vanished_folder(scope: &Scope) -> Option<Self> {
+        let folder = text::path_text(&scope.vanished()?);
+        Some(Self::FolderGone { folder })
+    }
+
     pub fn status(&self) -> Status {
         self.status_and_code().0
     }
@@ -99,26 +153,54 @@ impl Reason {
         }
     }
 
-    #[expect(clippy::too_many_lines, reason = "a table with one entry for each reason")]
+    #[expect(
+        clippy::too_many_lines,
+        reason = "a table with one entry for each reason"
+    )]
     pub fn text(&self) -> Phrase {
         let duration = |seconds: &u64| short_duration(seconds.saturating_mul(1000));
         match self {
             Self::Queued => phrase!("About to start."),
-            Self::RateLimited { agent } => phrase!("%{name} hit a rate limit or quota. The run goes on by itself.", name = agent),
-            Self::CheckPassed { command } => phrase!("Goalpost ran `%{command}`, and it passed.", command),
-            Self::GoalMet => phrase!("The agent says the goal is met. No done-when command checked it."),
-            Self::Finished => phrase!("The agent finished. No done-when command checked its work."),
-            Self::RoundLimit { rounds } => phrase!("The round limit of %{rounds} was reached.", rounds),
-            Self::TimeLimit { seconds } => phrase!("The time limit of %{time} was reached.").with("time", duration(seconds)),
-            Self::SilenceLimit { seconds } => {
-                phrase!("The silence limit was reached: the agent printed nothing for %{time}.").with("time", duration(seconds))
+            Self::RateLimited { agent } => phrase!(
+                "%{name} hit a rate limit or quota. The run goes on by itself.",
+                name = agent
+            ),
+            Self::CheckPassed { command } => {
+                phrase!("Goalpost ran `%{command}`, and it passed.", command)
             }
-            Self::CostLimit { dollars: limit } => phrase!("The cost limit of %{cost} was reached.", cost = dollars(*limit)),
+            Self::GoalMet => {
+                phrase!("The agent says the goal is met. No done-when command checked it.")
+            }
+            Self::Finished => phrase!("The agent finished. No done-when command checked its work."),
+            Self::RoundLimit { rounds } => {
+                phrase!("The round limit of %{rounds} was reached.", rounds)
+            }
+            Self::TimeLimit { seconds } => {
+                phrase!("The time limit of %{time} was reached.").with("time", duration(seconds))
+            }
+            Self::SilenceLimit { seconds } => {
+                phrase!("The silence limit was reached: the agent printed nothing for %{time}.")
+                    .with("time", duration(seconds))
+            }
+            Self::CostLimit { dollars: limit } => phrase!(
+                "The cost limit of %{cost} was reached.",
+                cost = dollars(*limit)
+            ),
             Self::NoProgress => phrase!("Nothing changed for three rounds."),
             Self::Blocked => phrase!("The agent says it is blocked."),
-            Self::CheckNeverEnds { command } => phrase!("The done-when command `%{command}` did not end, twice in a row.", command),
-            Self::CheckCannotRun { command, error } => phrase!("The done-when command `%{command}` cannot be run: %{error}", command, error),
-            Self::NotSignedIn { agent, sign_in_command: Some(command) } => phrase!(
+            Self::CheckNeverEnds { command } => phrase!(
+                "The done-when command `%{command}` did not end, twice in a row.",
+                command
+            ),
+            Self::CheckCannotRun { command, error } => phrase!(
+                "The done-when command `%{command}` cannot be run: %{error}",
+                command,
+                error
+            ),
+            Self::NotSignedIn {
+                agent,
+                sign_in_command: Some(command),
+            } => phrase!(
                 "%{name} is not signed in, or its key was rejected. Sign in with `%{command}`.",
                 name = agent,
                 command
@@ -128,20 +210,42 @@ impl Reason {
                 name = agent
             ),
             Self::AgentUnknown { name } => phrase!("No agent is called “%{name}”.", name),
-            Self::AgentMissing { name, program } => phrase!("The agent “%{name}” is not installed: `%{program}` was not found.", name, program),
-            Self::CannotStart { error } => phrase!("A program could not be started: %{error}", error),
-            Self::AgentCrashed { exit, last_words } => phrase!("The agent ended in mid-turn (%{exit}). %{words}", exit, words = last_words),
-            Self::AgentError { agent, error } => phrase!("%{name} reported an error: %{error}", name = agent, error),
+            Self::AgentMissing { name, program } => phrase!(
+                "The agent “%{name}” is not installed: `%{program}` was not found.",
+                name,
+                program
+            ),
+            Self::CannotStart { error } => {
+                phrase!("A program could not be started: %{error}", error)
+            }
+            Self::AgentCrashed { exit, last_words } => phrase!(
+                "The agent ended in mid-turn (%{exit}). %{words}",
+                exit,
+                words = last_words
+            ),
+            Self::AgentError { agent, error } => {
+                phrase!("%{name} reported an error: %{error}", name = agent, error)
+            }
             Self::Refused => phrase!("The model refused the prompt."),
             Self::NoReply => phrase!("The agent ended its turn without a reply from the model."),
             Self::BoundaryUnavailable(obstacle) => {
-                phrase!("This run's boundary was enforced, and no longer can be: %{why}").with("why", obstacle.phrase())
+                phrase!("This run's boundary was enforced, and no longer can be: %{why}")
+                    .with("why", obstacle.phrase())
             }
             Self::FolderGone { folder } => phrase!("The folder %{folder} is gone.", folder),
-            Self::ConfigInvalid { error } | Self::ProfileInvalid { error } => phrase!("The settings cannot be used: %{error}", error),
-            Self::StorageFailed { error } => phrase!("The run or its snapshots could not be stored: %{error}", error),
-            Self::RecordDamaged => phrase!("The record of this run is damaged, so how it ended is not known."),
-            Self::PartDamaged { error } => phrase!("What is stored of this run is damaged: %{error}", error),
+            Self::ConfigInvalid { error } | Self::ProfileInvalid { error } => {
+                phrase!("The settings cannot be used: %{error}", error)
+            }
+            Self::StorageFailed { error } => phrase!(
+                "The run or its snapshots could not be stored: %{error}",
+                error
+            ),
+            Self::RecordDamaged => {
+                phrase!("The record of this run is damaged, so how it ended is not known.")
+            }
+            Self::PartDamaged { error } => {
+                phrase!("What is stored of this run is damaged: %{error}", error)
+            }
             Self::OwnFault => phrase!("Goalpost met a fault of its own."),
             Self::Cancelled => phrase!("You cancelled the run."),
             Self::Interrupted => phrase!("Goalpost was shut down or crashed during the run."),
@@ -158,25 +262,43 @@ impl Reason {
             | Self::GoalMet
             | Self::Finished
             | Self::Cancelled => return None,
-            Self::RoundLimit { .. } | Self::TimeLimit { .. } | Self::SilenceLimit { .. } | Self::CostLimit { .. } => {
+            Self::RoundLimit { .. }
+            | Self::TimeLimit { .. }
+            | Self::SilenceLimit { .. }
+            | Self::CostLimit { .. } => {
                 phrase!("Continue the run with a higher limit.")
             }
             Self::NoProgress => phrase!("Continue the run with a message that points the way."),
             Self::Blocked => phrase!("Clear the way, then continue the run with a message."),
-            Self::CheckNeverEnds { .. } => phrase!("Give it more time, or use a command that ends by itself."),
-            Self::CheckCannotRun { .. } => phrase!("Install what it needs, or run again with another command."),
-            Self::NotSignedIn { .. } | Self::BoundaryUnavailable(_) => phrase!("Then continue the run."),
+            Self::CheckNeverEnds { .. } => {
+                phrase!("Give it more time, or use a command that ends by itself.")
+            }
+            Self::CheckCannotRun { .. } => {
+                phrase!("Install what it needs, or run again with another command.")
+            }
+            Self::NotSignedIn { .. } | Self::BoundaryUnavailable(_) => {
+                phrase!("Then continue the run.")
+            }
             Self::AgentUnknown { .. } | Self::AgentMissing { .. } => {
                 phrase!("`goalpost doctor` and the Agents page say how to install one.")
             }
-            Self::CannotStart { .. } | Self::AgentCrashed { .. } | Self::AgentError { .. } | Self::NoReply => {
+            Self::CannotStart { .. }
+            | Self::AgentCrashed { .. }
+            | Self::AgentError { .. }
+            | Self::NoReply => {
                 phrase!("Check that the agent works by itself, then continue the run.")
             }
             Self::Refused => phrase!("Reword the goal and run it again."),
             Self::FolderGone { .. } => phrase!("Put it back, then try again."),
-            Self::ConfigInvalid { .. } | Self::ProfileInvalid { .. } => phrase!("Correct the file and try again."),
-            Self::StorageFailed { .. } => phrase!("If the disk is full, make room: deleting old runs frees their snapshots. Then continue the run."),
-            Self::RecordDamaged | Self::PartDamaged { .. } => phrase!("Your files and your other runs are not affected. You can delete this run."),
+            Self::ConfigInvalid { .. } | Self::ProfileInvalid { .. } => {
+                phrase!("Correct the file and try again.")
+            }
+            Self::StorageFailed { .. } => phrase!(
+                "If the disk is full, make room: deleting old runs frees their snapshots. Then continue the run."
+            ),
+            Self::RecordDamaged | Self::PartDamaged { .. } => {
+                phrase!("Your files and your other runs are not affected. You can delete this run.")
+            }
             Self::OwnFault => phrase!("The log, which `goalpost doctor` names, says more."),
             Self::Interrupted => phrase!("Its output and changes are kept. Continue it to go on."),
             Self::Worded { hint, .. } => return hint.clone(),
@@ -190,7 +312,7 @@ impl From<Problem> for Reason {
         match problem.code {
             "config-invalid" | "file-unreadable" => Self::ConfigInvalid { error },
             "profile-invalid" => Self::ProfileInvalid { error },
-            "run-damaged" => Self::PartDamaged { error },
+            "run-damaged" | "snapshot-damaged" => Self::PartDamaged { error },
             _ => Self::StorageFailed { error },
         }
     }
@@ -220,7 +342,13 @@ mod tests {
         let reason = Reason::TimeLimit { seconds: 65 };
         let stored = serde_json::to_string(&reason).unwrap();
         assert_eq!(stored, r#"{"time-limit":{"seconds":65}}"#);
-        assert_eq!(reason.text().to_string(), "The time limit of 1m 05s was reached.");
-        assert_eq!(reason.text().text(Locale::Chinese), "已达到 1 分 05 秒的时长上限。");
+        assert_eq!(
+            reason.text().to_string(),
+            "The time limit of 1m 05s was reached."
+        );
+        assert_eq!(
+            reason.text().text(Locale::Chinese),
+            "已达到 1 分 05 秒的时长上限。"
+        );
     }
 }

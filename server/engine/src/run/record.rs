@@ -1,12 +1,12 @@
 //! The part of a run that lists show.
 
 use goalpost_model::{
-    Locale,
+    Locale, Phrase, Problem,
     limits::Limits,
     phrase,
     run::{Boundary, ChangedFile, Run, Status, Usage},
 };
-use goalpost_support::{RunId, now, text};
+use goalpost_support::{Result, RunId, now, text};
 use serde::{Deserialize, Serialize};
 
 use super::{outcome::Outcome, reason::Reason, warning::Warning};
@@ -34,6 +34,9 @@ pub struct Record {
     pub untracked_folders: Vec<String>,
     pub can_undo: bool,
     pub undone: bool,
+    /// Whether an undo or redo ended half way.
+    #[serde(default)]
+    pub is_half_restored: bool,
     #[serde(default)]
     pub rescued_edits: Vec<String>,
     /// When the work ended, for as long as its changes could not be read.
@@ -68,6 +71,7 @@ impl Record {
             untracked_folders: Vec::new(),
             can_undo: false,
             undone: false,
+            is_half_restored: false,
             rescued_edits: Vec::new(),
             changes_unread_since: None,
             usage: Usage::default(),
@@ -89,20 +93,35 @@ impl Record {
         self.reason == Some(Reason::RecordDamaged)
     }
 
+    pub fn ensure_sound(&self) -> Result<()> {
+        if !self.is_damaged() {
+            return Ok(());
+        }
+        let mut problem = Problem::conflict("run-damaged", Reason::RecordDamaged.text());
+        problem.hint = Reason::RecordDamaged.hint().map(Box::new);
+        Err(problem)
+    }
+
     pub fn cost_usd(&self) -> f64 {
         self.usage.cost_usd.unwrap_or(0.0)
     }
 
+    /// A damaged record never changes its state.
     pub fn start_running(&mut self) {
+        if self.is_damaged() {
+            return;
+        }
         self.reason = None;
         self.detail = None;
-        self.warnings.clear();
         self.waiting_until = None;
         self.running_since = Some(now());
     }
 
     /// Enters any state but `running`.
     pub fn enter(&mut self, outcome: Outcome) {
+        if self.is_damaged() {
+            return;
+        }
         self.ended_at = outcome.reason.status().is_final().then(now);
         self.reason = Some(*outcome.reason);
         self.detail = outcome.detail;
@@ -112,24 +131,43 @@ impl Record {
 
     /// A run that forgot to ignore `node_modules` would otherwise weigh megabytes.
     pub fn shorten(&mut self) {
-        self.files_left_out += self.changed_files.len().saturating_sub(FILES_IN_SHORT_RECORD);
+        self.files_left_out += self
+            .changed_files
+            .len()
+            .saturating_sub(FILES_IN_SHORT_RECORD);
         self.changed_files.truncate(FILES_IN_SHORT_RECORD);
+    }
+
+    pub fn rescue_warnings(&self) -> Vec<Phrase> {
+        let warning = |folder| {
+            phrase!(
+                "Your own edits that undo overwrote are saved in %{folder}",
+                folder
+            )
+        };
+        self.rescued_edits.iter().map(warning).collect()
     }
 
     /// The run as the API gives it, but for what only the queue knows.
     pub fn into_run(self, locale: Locale) -> Run {
         let reason = self.reason.as_ref();
         let mut warnings: Vec<_> = self.warnings.iter().map(Warning::phrase).collect();
-        for folder in &self.rescued_edits {
-            warnings.push(phrase!("Your own edits that undo overwrote are saved in %{folder}", folder));
+        if self.is_half_restored {
+            warnings.push(phrase!(
+                "An undo or redo was cut short. Repeat it to complete it."
+            ));
         }
+        warnings.extend(self.rescue_warnings());
         Run {
             id: self.id.to_string(),
             status: self.status(),
             reason: reason.map(|reason| text::printable(&reason.text().text(locale))),
             reason_code: reason.map(|reason| reason.code().to_owned()),
             hint: reason.and_then(Reason::hint).map(|hint| hint.text(locale)),
-            warnings: warnings.iter().map(|warning| warning.text(locale)).collect(),
+            warnings: warnings
+                .iter()
+                .map(|warning| warning.text(locale))
+                .collect(),
             changed_count: self.changed_files.len() + self.files_left_out,
             waits_for: Vec::new(),
             title: self.title,

@@ -22,7 +22,6 @@ pub enum Remark {
     NotUnderGit { folder: String },
     CostUnknown { agent: String, report: CostReport },
     ReadAfterCrash,
-    UndoCutShort,
     EventDamaged,
     Agent(protocol::Warning),
 }
@@ -35,7 +34,6 @@ impl Remark {
                 | Self::NotUnderGit { .. }
                 | Self::CostUnknown { .. }
                 | Self::ReadAfterCrash
-                | Self::UndoCutShort
                 | Self::EventDamaged
                 | Self::Agent(_)
         )
@@ -46,7 +44,10 @@ impl Remark {
             Self::Reason(reason) => reason.text(),
             Self::QueuedBehind { titles } => {
                 let quoted: Vec<String> = titles.iter().map(|title| format!("“{title}”")).collect();
-                phrase!("Waiting for its turn after: %{runs}", runs = quoted.join(", "))
+                phrase!(
+                    "Waiting for its turn after: %{runs}",
+                    runs = quoted.join(", ")
+                )
             }
             Self::Started => phrase!("Started."),
             Self::Checking { command } => phrase!("Checking with `%{command}`…", command),
@@ -54,13 +55,24 @@ impl Remark {
             Self::Redone => phrase!("The run's changes were put back."),
             Self::FollowUpWithdrawn => phrase!("The follow-up was not sent, and will not be."),
             Self::PartOfRepository { folder } => {
-                phrase!("%{folder} is only part of a repository, so the agent can edit it but not commit.", folder)
+                phrase!(
+                    "%{folder} is only part of a repository, so the agent can edit it but not commit.",
+                    folder
+                )
             }
-            Self::BoundaryAdvisory => phrase!("The boundary cannot be enforced here, so the agent is only asked to keep to it."),
-            Self::NotUnderGit { folder } => phrase!("%{folder} is not under git, so it has no diff and no undo.", folder),
-            Self::CostUnknown { agent, report } => report.warning(agent).unwrap_or_else(|| Phrase::verbatim("")),
-            Self::ReadAfterCrash => phrase!("The changes were read after the crash, so they include any edits made since."),
-            Self::UndoCutShort => phrase!("Goalpost ended in the middle of an undo or redo. Repeat it to complete it."),
+            Self::BoundaryAdvisory => phrase!(
+                "The boundary cannot be enforced here, so the agent is only asked to keep to it."
+            ),
+            Self::NotUnderGit { folder } => phrase!(
+                "%{folder} is not under git, so it has no diff and no undo.",
+                folder
+            ),
+            Self::CostUnknown { agent, report } => report
+                .warning(agent)
+                .unwrap_or_else(|| Phrase::verbatim("")),
+            Self::ReadAfterCrash => phrase!(
+                "The changes were read after the crash, so they include any edits made since."
+            ),
             Self::EventDamaged => phrase!("This part of the transcript is damaged."),
             Self::Agent(warning) => warning.phrase(),
         }

@@ -7,8 +7,12 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "kebab-case")]
 pub enum Warning {
     Workspace(goalpost_workspace::Warning),
-    ChangesIncomplete { error: String },
-    Trespasses { count: usize },
+    ChangesIncomplete {
+        error: String,
+    },
+    Trespasses {
+        count: usize,
+    },
     /// A warning from version 1, which stored sentences.
     Worded(Phrase),
 }
@@ -17,8 +21,13 @@ impl Warning {
     pub fn phrase(&self) -> Phrase {
         match self {
             Self::Workspace(warning) => warning.phrase(),
-            Self::ChangesIncomplete { error } => phrase!("The list of changes may be incomplete: %{problem}", problem = error),
-            Self::Trespasses { count } => phrase!("Files changed in read-only repositories: %{count}", count),
+            Self::ChangesIncomplete { error } => phrase!(
+                "The list of changes may be incomplete: %{problem}",
+                problem = error
+            ),
+            Self::Trespasses { count } => {
+                phrase!("Files changed in read-only repositories: %{count}", count)
+            }
             Self::Worded(phrase) => phrase.clone(),
         }
     }

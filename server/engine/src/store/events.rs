@@ -92,7 +92,14 @@ pub fn append(tables: &Transaction, run: &RunId, events: &[NewEvent]) -> StoreRe
     for (event, seq) in events.iter().zip(first_seq..) {
         let is_status = matches!(event.body, EventBody::Status { .. });
         let remark = event.remark.as_ref().map(Json);
-        insert.execute(params![run.as_str(), seq, event.at, is_status, remark, Json(&event.body)])?;
+        insert.execute(params![
+            run.as_str(),
+            seq,
+            event.at,
+            is_status,
+            remark,
+            Json(&event.body)
+        ])?;
     }
     Ok(())
 }
@@ -113,8 +120,14 @@ pub fn page(
     locale: Locale,
 ) -> StoreResult<Vec<Event>> {
     let (sql, seq) = match window {
-        Window::After(seq) => ("SELECT * FROM events WHERE run = ? AND seq > ? ORDER BY seq LIMIT ?", seq),
-        Window::Before(seq) => ("SELECT * FROM events WHERE run = ? AND seq < ? ORDER BY seq DESC LIMIT ?", seq),
+        Window::After(seq) => (
+            "SELECT * FROM events WHERE run = ? AND seq > ? ORDER BY seq LIMIT ?",
+            seq,
+        ),
+        Window::Before(seq) => (
+            "SELECT * FROM events WHERE run = ? AND seq < ? ORDER BY seq DESC LIMIT ?",
+            seq,
+        ),
     };
     let mut select = tables.prepare_cached(sql)?;
     let mut rows = select.query(params![run.as_str(), signed(seq), signed(most)])?;
@@ -201,7 +214,10 @@ mod tests {
             let text = filler.repeat(EVENT_BYTES);
             let event = NewEvent::new(EventBody::Output { text });
             let bytes = serde_json::to_string(&event.body).unwrap().len();
-            assert!((EVENT_BYTES / 3..=EVENT_BYTES).contains(&bytes), "{filler}: {bytes}");
+            assert!(
+                (EVENT_BYTES / 3..=EVENT_BYTES).contains(&bytes),
+                "{filler}: {bytes}"
+            );
         }
     }
 }

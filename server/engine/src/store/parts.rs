@@ -48,7 +48,12 @@ pub fn save<P: Part>(tables: &Transaction, run: &RunId, part: &P) -> StoreResult
 }
 
 pub fn damaged(id: &RunId, part: &str) -> Problem {
-    let message = phrase!("The stored “%{part}” of run %{id} cannot be read.", part, id);
-    Problem::conflict("run-damaged", message)
-        .hint(phrase!("Your files and your other runs are not affected. You can delete this run."))
+    let message = phrase!(
+        "The stored “%{part}” of run %{id} cannot be read.",
+        part,
+        id
+    );
+    Problem::conflict("run-damaged", message).hint(phrase!(
+        "Your files and your other runs are not affected. You can delete this run."
+    ))
 }

@@ -55,7 +55,7 @@ impl State {
         }
     }
 
-    fn resumes_at(self) -> Option<i64> {
+    pub fn resumes_at(self) -> Option<i64> {
         match self {
             Self::Waiting(time) => Some(time),
             _ => None,
@@ -89,7 +89,9 @@ fn entry(row: &Row) -> rusqlite::Result<Entry> {
         _ => State::Queued,
     };
     // Folders that cannot be read could be any.
-    let Json(folders) = row.get("folders").unwrap_or_else(|_| Json(vec!["/".into()]));
+    let Json(folders) = row
+        .get("folders")
+        .unwrap_or_else(|_| Json(vec!["/".into()]));
     Ok(Entry {
         position: row.get("position")?,
         run: run_id(row, "run")?,
@@ -138,7 +140,10 @@ pub fn front(tables: &Transaction, depth: usize) -> StoreResult<Vec<Entry>> {
         let condition = "line = ? ORDER BY position LIMIT ?";
         entries.extend(select(tables, condition, params![line, signed(depth)])?);
     }
-    let by_position: BTreeMap<i64, Entry> = entries.into_iter().map(|entry| (entry.position, entry)).collect();
+    let by_position: BTreeMap<i64, Entry> = entries
+        .into_iter()
+        .map(|entry| (entry.position, entry))
+        .collect();
     Ok(by_position.into_values().collect())
 }
 
@@ -147,7 +152,10 @@ pub fn owners(tables: &Transaction) -> StoreResult<Vec<OwnerId>> {
         tables.prepare_cached("SELECT owner FROM queue WHERE owner > ? ORDER BY owner LIMIT 1")?;
     let mut owners = Vec::new();
     let mut owner = OwnerId(String::new());
-    while let Some(found) = next_owner.query_row([&owner], |row| row.get(0)).optional()? {
+    while let Some(found) = next_owner
+        .query_row([&owner], |row| row.get(0))
+        .optional()?
+    {
         owner = found;
         owners.push(owner.clone());
     }
@@ -187,8 +195,9 @@ pub fn disown(tables: &Transaction, owner: &OwnerId) -> StoreResult<()> {
 
 /// False if the run has already ended.
 pub fn request_cancel(tables: &Transaction, run: &RunId) -> StoreResult<bool> {
-    let mut update = tables
-        .prepare_cached("UPDATE queue SET is_cancelled = 1 WHERE run = ? AND state != 'restoring'")?;
+    let mut update = tables.prepare_cached(
+        "UPDATE queue SET is_cancelled = 1 WHERE run = ? AND state != 'restoring'",
+    )?;
     Ok(update.execute([run.as_str()])? > 0)
 }
 

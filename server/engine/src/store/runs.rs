@@ -97,15 +97,24 @@ pub fn load(tables: &Transaction, id: &RunId) -> StoreResult<Record> {
     let mut select = tables.prepare_cached("SELECT * FROM runs WHERE id = ?")?;
     let Some(found) = select.query_row([id.as_str()], record).optional()? else {
         let problem = Problem::not_found("run-unknown", phrase!("No run has the id “%{id}”.", id))
-            .hint(phrase!("`goalpost runs list` and the Runs page show all runs."));
+            .hint(phrase!(
+                "`goalpost runs list` and the Runs page show all runs."
+            ));
         return Err(problem.into());
     };
     Ok(found)
 }
 
+pub fn not_ended(id: &RunId) -> Problem {
+    Problem::conflict("run-not-ended", phrase!("Run %{id} has not ended.", id))
+        .hint(phrase!("Wait for it to end, or cancel it."))
+}
+
 pub fn with_idempotency_key(tables: &Transaction, key: Option<&str>) -> StoreResult<Option<RunId>> {
     let mut select = tables.prepare_cached("SELECT id FROM runs WHERE idempotency_key = ?")?;
-    Ok(select.query_row([key], |row| run_id(row, "id")).optional()?)
+    Ok(select
+        .query_row([key], |row| run_id(row, "id"))
+        .optional()?)
 }
 
 pub fn list(tables: &Transaction, filter: &RunFilter) -> StoreResult<Page> {
@@ -141,10 +150,16 @@ pub fn list(tables: &Transaction, filter: &RunFilter) -> StoreResult<Page> {
     let mut last_number = None;
     while let Some(row) = rows.next()? {
         if records.len() == filter.limit {
-            return Ok(Page { records, next: last_number });
+            return Ok(Page {
+                records,
+                next: last_number,
+            });
         }
         records.push(record(row)?);
         last_number = Some(row.get("number")?);
     }
-    Ok(Page { records, next: None })
+    Ok(Page {
+        records,
+        next: None,
+    })
 }

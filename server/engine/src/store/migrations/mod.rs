@@ -25,7 +25,9 @@ pub fn migrate(connection: &mut Connection, locks: &Path) -> Result<()> {
         }),
     ]);
     migrations.to_latest(connection).map_err(|error| {
-        unusable(error).hint(phrase!("If a newer Goalpost wrote this database, use that version."))
+        unusable(error).hint(phrase!(
+            "If a newer Goalpost wrote this database, use that version."
+        ))
     })
 }
 
@@ -34,6 +36,8 @@ fn has_run_at_work(locks: &Path) -> bool {
     let Ok(entries) = locks.read_dir() else {
         return false;
     };
-    let mut files = entries.flatten().filter_map(|entry| File::open(entry.path()).ok());
+    let mut files = entries
+        .flatten()
+        .filter_map(|entry| File::open(entry.path()).ok());
     files.any(|file| file.try_lock_shared().is_err())
 }

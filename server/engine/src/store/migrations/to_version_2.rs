@@ -59,7 +59,8 @@ pub fn rewrite_runs(tables: &Transaction) -> rusqlite::Result<()> {
             let sql = "UPDATE runs SET record = ? WHERE id = ?";
             tables.execute(sql, params![Json(convert_record(record)), id])?;
         }
-        let part = |name: &str| format!("SELECT content FROM run_parts WHERE run = ? AND name = '{name}'");
+        let part =
+            |name: &str| format!("SELECT content FROM run_parts WHERE run = ? AND name = '{name}'");
         let plan: Option<Plan> = read(tables, &part("plan"), &id)?;
         let progress: Option<Progress> = read(tables, &part("progress"), &id)?;
         let (Some(plan), Some(progress)) = (plan, progress) else {
@@ -74,7 +75,11 @@ pub fn rewrite_runs(tables: &Transaction) -> rusqlite::Result<()> {
 }
 
 /// None if the value is missing or damaged.
-fn read<T: DeserializeOwned>(tables: &Transaction, sql: &str, id: &str) -> rusqlite::Result<Option<T>> {
+fn read<T: DeserializeOwned>(
+    tables: &Transaction,
+    sql: &str,
+    id: &str,
+) -> rusqlite::Result<Option<T>> {
     let found = tables.query_row(sql, [id], |row| Ok(row.get::<_, Json<T>>(0).ok()));
     Ok(found.optional()?.flatten().map(|json| json.0))
 }
@@ -112,7 +117,9 @@ fn convert_plan(plan: &Plan) -> Value {
         let mut text = turn.text.as_str();
         // Delivery adds these again, where the agent of the day needs them.
         if !turn.skill.is_null() {
-            text = text.split_once("\n\n").map_or("", |(_introduction, rest)| rest);
+            text = text
+                .split_once("\n\n")
+                .map_or("", |(_introduction, rest)| rest);
         }
         let mut prelude = "";
         if steps.is_empty() {
@@ -123,7 +130,9 @@ fn convert_plan(plan: &Plan) -> Value {
         } else {
             prelude = text;
         }
-        steps.push(json!({ "label": label, "prelude": prelude, "is_goal": is_goal, "skill": turn.skill }));
+        steps.push(
+            json!({ "label": label, "prelude": prelude, "is_goal": is_goal, "skill": turn.skill }),
+        );
     }
     json!({
         "scope": plan.scope,
@@ -136,7 +145,11 @@ fn convert_plan(plan: &Plan) -> Value {
 
 fn convert_progress(old: &Progress, plan: &Plan, status: &str) -> Value {
     let step_text = plan.steps.get(old.step).map(|step| step.turn.text.as_str());
-    let mut answered: Vec<&str> = old.follow_ups.iter().map(|turn| turn.text.as_str()).collect();
+    let mut answered: Vec<&str> = old
+        .follow_ups
+        .iter()
+        .map(|turn| turn.text.as_str())
+        .collect();
     let mut next_text = old.next.as_ref().map(|turn| turn.text.as_str());
 
     // The follow-ups that are not answered yet stand at the end of the next turn.
@@ -148,7 +161,9 @@ fn convert_progress(old: &Progress, plan: &Plan, status: &str) -> Value {
         open.insert(0, last);
         answered.pop();
     }
-    let was_undone = open.iter().any(|message| message.starts_with(WORK_WAS_UNDONE));
+    let was_undone = open
+        .iter()
+        .any(|message| message.starts_with(WORK_WAS_UNDONE));
     for message in &mut open {
         *message = message.trim_start_matches(WORK_WAS_UNDONE).trim_start();
     }
@@ -162,7 +177,10 @@ fn convert_progress(old: &Progress, plan: &Plan, status: &str) -> Value {
             None => json!("carry-on"),
         },
     };
-    let conversation = old.session.as_ref().map(|id| json!({ "id": id, "cost_usd": old.session_cost }));
+    let conversation = old
+        .session
+        .as_ref()
+        .map(|id| json!({ "id": id, "cost_usd": old.session_cost }));
     json!({
         "step": old.step,
         "next": next,
@@ -191,7 +209,10 @@ mod tests {
     }
 
     fn plan(texts: &[&str]) -> Plan {
-        let steps: Vec<Value> = texts.iter().map(|text| json!({ "label": "", "turn": turn(text) })).collect();
+        let steps: Vec<Value> = texts
+            .iter()
+            .map(|text| json!({ "label": "", "turn": turn(text) }))
+            .collect();
         let plan = json!({ "scope": {}, "system": "Be brief.", "steps": steps, "allowance": {} });
         serde_json::from_value(plan).unwrap()
     }
@@ -199,7 +220,11 @@ mod tests {
     fn progress(next: &str, follow_ups: &[&str], status: &str) -> Value {
         let follow_ups: Vec<Value> = follow_ups.iter().map(|text| turn(text)).collect();
         let old = json!({ "next": turn(next), "follow_ups": follow_ups });
-        convert_progress(&serde_json::from_value(old).unwrap(), &plan(&["Goal: tea"]), status)
+        convert_progress(
+            &serde_json::from_value(old).unwrap(),
+            &plan(&["Goal: tea"]),
+            status,
+        )
     }
 
     #[test]

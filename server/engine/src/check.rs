@@ -1,0 +1,256 @@
+//! The done-when command: the only text that Goalpost ever gives to a shell.
+
+use std::{io, path::Path};
+
+use goalpost_model::{Phrase, Problem, phrase, run::short_duration};
+use goalpost_sandbox::{Exit, Process, ProcessEvent, Program, Tail, boundary::Launcher};
+use goalpost_support::{Result, text};
+
+use crate::run::quote;
+
+const MOST_OUTPUT_BYTES: usize = 256 * 1024 * 1024;
+/// The shell's exit codes for a command that it cannot run or find.
+const CANNOT_RUN: [i32; 2] = [126, 127];
+const BAD_SYNTAX: i32 = 2;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CheckResult {
+    pub end: CheckEnd,
+    /// The end of what it printed.
+    pub output: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CheckEnd {
+    Passed,
+    Failed,
+    /// The program that it starts with is not installed.
+    NotInstalled,
+    /// Something that it calls cannot be run, which the agent's work may yet change.
+    CannotRun,
+    NeverEnded,
+}
+
+/// The command as it is stored. None if nothing was typed.
+pub fn accept(typed: Option<&str>) -> Result<Option<String>> {
+    let command = typed.unwrap_or_default().replace("\r\n", "\n");
+    let command = command.trim();
+    if command.is_empty() {
+        return Ok(None);
+    }
+    if let Some(fault) = fault_in(command, &Shell::find()) {
+        let message =
+            phrase!("The done-when command cannot be used: %{fault}").with("fault", fault);
+        return Err(Problem::bad_input("check-invalid", message)
+            .hint(phrase!("Try it in a terminal first."))
+            .at("doneWhen"));
+    }
+    Ok(Some(command.to_owned()))
+}
+
+/// Why the command could never pass, or never fail.
+fn fault_in(command: &str, shell: &Shell) -> Option<Phrase> {
+    let mut lines = command.lines().map(str::trim);
+    let Some(last_line) = lines.rfind(|line| !line.is_empty() && !line.starts_with('#')) else {
+        return Some(phrase!("It is only a comment, so it would always pass."));
+    };
+    if let Some(error) = shell.syntax_error(command) {
+        return Some(Phrase::verbatim(quote(&error)));
+    }
+    if last_line.ends_with('&') && !last_line.ends_with("\\&") {
+        return Some(phrase!(
+            "It ends in `&`, so it would pass without waiting for the result."
+        ));
+    }
+    if *shell == Shell::Posix && command.contains("&>") {
+        return Some(phrase!("`&>` needs bash, which is not installed."));
+    }
+    None
+}
+
+#[derive(PartialEq)]
+enum Shell {
+    Bash(String),
+    Posix,
+}
+
+impl Shell {
+    fn find() -> Self {
+        match which::which("bash").or_else(|_| which::which("/bin/bash")) {
+            Ok(path) => Self::Bash(text::path_text(&path)),
+            Err(_) => Self::Posix,
+        }
+    }
+
+    fn words(&self) -> Vec<String> {
+        match self {
+            // Under ssh, bash would read `.bashrc` even for `-c`.
+            Self::Bash(path) => vec![path.clone(), "--norc".to_owned()],
+            Self::Posix => vec!["/bin/sh".to_owned()],
+        }
+    }
+
+    /// Reads the command without running it.
+    fn syntax_error(&self, command: &str) -> Option<String> {
+        let mut reader = Program::new(self.words()).folder(Path::new("/"));
+        if *self != Self::Posix {
+            // The command may turn this on for itself.
+            reader = reader.args(["-O", "extglob"]);
+        }
+        let reader = reader.args(["-n", "-c", "--", command]);
+        match reader.envs([("LC_ALL", "C")]).probe() {
+            // Bash exits 0 after some errors within `[[ ]]`.
+            Ok(output) if output.success && !output.stderr.contains("syntax error") => None,
+            Ok(output) => Some(output.stderr),
+            Err(error) => Some(error.to_string()),
+        }
+    }
+}
+
+/// Dropping it ends its processes.
+pub struct RunningCheck {
+    command: String,
+    process: Process,
+    tail: Tail,
+    printed_bytes: usize,
+}
+
+impl RunningCheck {
+    pub fn start(command: &str, launcher: &Launcher) -> io::Result<Self> {
+        let mut words = Shell::find().words();
+        words.extend(["-c", "--", command].map(str::to_owned));
+        let mut process = launcher.program(&words).with_one_output().start()?;
+        process.close_input();
+        Ok(Self {
+            command: command.to_owned(),
+            process,
+            tail: Tail::default(),
+            printed_bytes: 0,
+        })
+    }
+
+    /// Waits a moment at most. None while it goes on.
+    pub fn poll(&mut self) -> Option<CheckResult> {
+        match self.process.next_event()? {
+            ProcessEvent::Stdout(bytes) | ProcessEvent::Stderr(bytes) => {
+                self.printed_bytes += bytes.len();
+                self.tail.push(&bytes);
+                None
+            }
+            ProcessEvent::Exited(exit) => {
+                let output = self.tail.text();
+                let end = end_of(&self.command, exit, &output);
+                Some(CheckResult { end, output })
+            }
+        }
+    }
+
+    pub fn prints_without_end(&self) -> bool {
+        self.printed_bytes > MOST_OUTPUT_BYTES
+    }
+
+    pub fn give_up(self, limit_seconds: u64) -> CheckResult {
+        let time = short_duration(limit_seconds.saturating_mul(1000));
+        let output = format!(
+            "{}\n[It did not end within its time limit of {time}, or printed over 256 MiB.]",
+            self.tail.text()
+        );
+        CheckResult {
+            end: CheckEnd::NeverEnded,
+            output: output.trim_start().to_owned(),
+        }
+    }
+}
+
+fn end_of(command: &str, exit: Exit, output: &str) -> CheckEnd {
+    match exit {
+        Exit::Code(0) => CheckEnd::Passed,
+        Exit::Code(code) if CANNOT_RUN.contains(&code) => {
+            let program = command.split_whitespace().next().unwrap_or_default();
+            if !program.contains('/') && output.contains(&format!(": {program}: ")) {
+                CheckEnd::NotInstalled
+            } else {
+                CheckEnd::CannotRun
+            }
+        }
+        Exit::Code(BAD_SYNTAX) if output.contains("bash: -c: ") => CheckEnd::CannotRun,
+        Exit::Code(_) | Exit::Signal(_) | Exit::Unknown => CheckEnd::Failed,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_that_could_never_pass_or_never_fail_is_refused() {
+        for command in [
+            "grep 'hello README.md",
+            "make test &&",
+            "[[ a b ]]",
+            "# make test",
+            "make test &",
+            "make test &\n# in the background",
+            "make\0test",
+        ] {
+            let problem = accept(Some(command)).unwrap_err();
+            assert_eq!(problem.code, "check-invalid", "{command}");
+        }
+    }
+
+    #[test]
+    fn a_command_as_people_type_it_is_accepted() {
+        for command in [
+            "make test &> log",
+            "source .env && [[ -n $KEY ]]",
+            "serve & sleep 1; curl localhost",
+            "# first build\nmake\nmake test # then test",
+            "shopt -s extglob\nls !(*.md)",
+            "grep -q \\&",
+        ] {
+            assert_eq!(accept(Some(command)).unwrap().as_deref(), Some(command));
+        }
+        assert_eq!(accept(Some(" a\r\nb\r\n")).unwrap().unwrap(), "a\nb");
+        assert_eq!(accept(Some(" \n")).unwrap(), None);
+    }
+
+    #[test]
+    fn without_bash_its_redirection_is_refused() {
+        assert!(fault_in("false &> log", &Shell::Posix).is_some());
+        assert!(fault_in("false > log 2>&1", &Shell::Posix).is_none());
+    }
+
+    #[test]
+    fn only_exit_code_zero_is_a_pass() {
+        let not_found = "bash: line 1: pytest: command not found";
+        let cases = [
+            ("pytest", Exit::Code(0), "", CheckEnd::Passed),
+            ("pytest", Exit::Code(1), "", CheckEnd::Failed),
+            ("pytest", Exit::Code(2), "1 error", CheckEnd::Failed),
+            ("pytest", Exit::Signal(9), "", CheckEnd::Failed),
+            ("pytest", Exit::Unknown, "", CheckEnd::Failed),
+            (
+                "pytest -q",
+                Exit::Code(127),
+                not_found,
+                CheckEnd::NotInstalled,
+            ),
+            ("make test", Exit::Code(127), not_found, CheckEnd::CannotRun),
+            (
+                "./test.sh",
+                Exit::Code(126),
+                "bash: ./test.sh: denied",
+                CheckEnd::CannotRun,
+            ),
+            (
+                "ls @(a)",
+                Exit::Code(2),
+                "bash: -c: line 1: syntax error",
+                CheckEnd::CannotRun,
+            ),
+        ];
+        for (command, exit, output, expected) in cases {
+            assert_eq!(end_of(command, exit, output), expected, "{command}: {exit}");
+        }
+    }
+}

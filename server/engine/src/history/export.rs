@@ -1,0 +1,134 @@
+//! A run as a Markdown document.
+
+use goalpost_model::{
+    Locale, Phrase,
+    event::EventBody,
+    phrase,
+    run::{Run, Status, dollars, path_in_project, short_duration},
+};
+use goalpost_support::{Result, RunId, text::printable};
+
+use super::reader::History;
+use crate::store::events::Window;
+
+const EVENTS_PER_READ: usize = 500;
+
+pub fn to_markdown(history: &History, id: &RunId, locale: Locale) -> Result<String> {
+    let run = history.run(id, locale)?;
+    let reason = run.reason.as_deref().unwrap_or_default();
+    let mut paragraphs = vec![
+        format!("# {}", run.title),
+        format!("**{}** {reason}", run.status.name()),
+    ];
+    for warning in &run.warnings {
+        paragraphs.push(format!("> {}", printable(warning)));
+    }
+    paragraphs.push(facts_of(&run, locale));
+    // What is left of a damaged run is still worth having.
+    if let Ok(request) = history.request(id)
+        && let Some(goal) = request.goal
+    {
+        paragraphs.push(fenced(&printable(&goal)));
+    }
+
+    let mut seen = 0;
+    loop {
+        let (page, _) = history.events(id, Window::After(seen), EVENTS_PER_READ, locale)?;
+        let Some(last) = page.events.last() else {
+            break;
+        };
+        seen = last.seq;
+        for event in page.events {
+            paragraphs.extend(paragraph_for(event.body, locale));
+        }
+    }
+
+    if !run.changed_files.is_empty() {
+        let files = run.changed_files.iter();
+        let paths: Vec<String> = files
+            .map(|file| path_in_project(&file.repository, &file.path))
+            .collect();
+        paragraphs.push(heading(&phrase!("Changes"), locale));
+        paragraphs.push(fenced(&printable(&paths.join("\n"))));
+    }
+    Ok(paragraphs.join("\n\n") + "\n")
+}
+
+fn facts_of(run: &Run, locale: Locale) -> String {
+    let tokens = format!("{} / {}", run.usage.input_tokens, run.usage.output_tokens);
+    let mut facts = vec![
+        (phrase!("Preset"), run.preset.clone()),
+        (phrase!("Agent"), run.agent.clone()),
+        (phrase!("Project"), run.project.clone()),
+        (phrase!("Rounds"), run.rounds.to_string()),
+        (phrase!("Time"), short_duration(run.elapsed_ms).text(locale)),
+        (phrase!("Tokens in / out"), tokens),
+    ];
+    if let Some(cost) = run.usage.cost_usd {
+        facts.push((phrase!("Cost"), dollars(cost)));
+    }
+    let item = |(label, value): &(Phrase, String)| {
+        format!("- {}: {}", label.text(locale), printable(value))
+    };
+    facts.iter().map(item).collect::<Vec<_>>().join("\n")
+}
+
+fn paragraph_for(body: EventBody, locale: Locale) -> Option<String> {
+    let titled =
+        |title: Phrase, text: &str| format!("**{}**\n\n{}", title.text(locale), fenced(text));
+    Some(match body {
+        EventBody::Step { number, of, text } => heading(
+            &phrase!("Step %{number} of %{of}: %{text}", number, of, text),
+            locale,
+        ),
+        EventBody::Round { number } => heading(&phrase!("Round %{number}", number), locale),
+        EventBody::Message { text } => text,
+        EventBody::Prompt { text } => titled(phrase!("Prompt"), &text),
+        EventBody::Thinking { text } => titled(phrase!("Thinking"), &text),
+        EventBody::ToolCall { name, text, .. } => titled(Phrase::verbatim(name), &text),
+        EventBody::ToolResult { output: text, .. } | EventBody::Output { text } => fenced(&text),
+        EventBody::Check {
+            command,
+            output,
+            passed,
+        } => {
+            let title = if passed {
+                phrase!("Check passed")
+            } else {
+                phrase!("Check failed")
+            };
+            titled(title, &format!("$ {command}\n{output}"))
+        }
+        EventBody::Status {
+            status: Status::Queued | Status::Running,
+            ..
+        }
+        | EventBody::Usage { .. } => return None,
+        EventBody::Status { text, .. } | EventBody::Notice { text, .. } => {
+            format!("> {}", text.replace('\n', "\n> "))
+        }
+    })
+}
+
+fn heading(title: &Phrase, locale: Locale) -> String {
+    format!("## {}", title.text(locale))
+}
+
+/// Text in a fence that nothing in it can close.
+fn fenced(text: &str) -> String {
+    let runs_of_backticks = text.split(|character| character != '`');
+    let longest = runs_of_backticks.map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}text\n{text}\n{fence}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_close_its_fence() {
+        assert_eq!(fenced("plain"), "```text\nplain\n```");
+        assert_eq!(fenced("````\n# x"), "`````text\n````\n# x\n`````");
+    }
+}

@@ -1,0 +1,181 @@
+//! Runs and their events, in the reader's language.
+
+use std::sync::Arc;
+
+use goalpost_library::markdown;
+use goalpost_model::{
+    Locale,
+    event::{EventBody, Transcript, Update},
+    run::{Diff, Run, RunPage, RunRequest, Status},
+};
+use goalpost_support::{Result, RunId, text};
+use goalpost_workspace::Changes;
+
+use crate::{
+    run::{Record, Remark},
+    scheduler::waiting::Lookout,
+    settings::Settings,
+    storage::Storage,
+    store::{
+        StoreResult, Tables,
+        events::{self, Window},
+        parts::{self, Part},
+        runs::{self, RunFilter},
+    },
+};
+
+pub struct History {
+    storage: Arc<Storage>,
+    settings: Arc<Settings>,
+}
+
+impl History {
+    pub(crate) fn new(storage: &Arc<Storage>, settings: &Arc<Settings>) -> Self {
+        Self {
+            storage: Arc::clone(storage),
+            settings: Arc::clone(settings),
+        }
+    }
+
+    pub fn run(&self, id: &RunId, locale: Locale) -> Result<Run> {
+        self.storage.store.read(|tables| {
+            let record = runs::load(tables, id)?;
+            self.describe(tables, record, &mut None, locale)
+        })
+    }
+
+    pub fn list(&self, filter: &RunFilter, locale: Locale) -> Result<RunPage> {
+        self.storage.store.read(|tables| {
+            let page = runs::list(tables, filter)?;
+            let mut lookout = None;
+            let mut runs = Vec::new();
+            for mut record in page.records {
+                record.shorten();
+                runs.push(self.describe(tables, record, &mut lookout, locale)?);
+            }
+            Ok(RunPage {
+                runs,
+                next: page.next,
+            })
+        })
+    }
+
+    /// `lookout` is made for the first queued run, and serves the later ones too.
+    fn describe<'a>(
+        &self,
+        tables: &'a Tables<'a>,
+        record: Record,
+        lookout: &mut Option<Lookout<'a>>,
+        locale: Locale,
+    ) -> StoreResult<Run> {
+        let record = self.as_it_ended(record);
+        if record.status() != Status::Queued {
+            return Ok(record.into_run(locale));
+        }
+        let lookout = match lookout {
+            Some(lookout) => lookout,
+            None => {
+                let places = self.settings.read().unwrap_or_default().places();
+                lookout.insert(Lookout::new(tables, places)?)
+            }
+        };
+        let ahead = lookout.runs_ahead_of(&record.id)?;
+        let mut run = record.into_run(locale);
+        if !ahead.ids.is_empty() {
+            let reason = Remark::QueuedBehind {
+                titles: ahead.titles,
+            };
+            run.reason = Some(text::printable(&reason.phrase().text(locale)));
+            run.waits_for = ahead.ids.iter().map(RunId::to_string).collect();
+        }
+        Ok(run)
+    }
+
+    /// A run that has ended must not show as running because the disk is full.
+    fn as_it_ended(&self, stored: Record) -> Record {
+        let unstored = self.storage.store.unstored_endings();
+        unstored.get(&stored.id).cloned().unwrap_or(stored)
+    }
+
+    pub fn request(&self, id: &RunId) -> Result<RunRequest> {
+        self.part(id)
+    }
+
+    pub fn diff(&self, id: &RunId) -> Result<Diff> {
+        let changes: Changes = self.part(id)?;
+        let files = changes.diff(&self.storage.snapshots_of(id))?;
+        Ok(Diff { files })
+    }
+
+    fn part<P: Part>(&self, id: &RunId) -> Result<P> {
+        self.storage.store.read(|tables| {
+            runs::load(tables, id)?;
+            parts::load(tables, id)
+        })
+    }
+
+    /// Some events, and the run's state at the same moment: if that is final, no more will come.
+    pub fn events(
+        &self,
+        id: &RunId,
+        window: Window,
+        most: usize,
+        locale: Locale,
+    ) -> Result<(Transcript, Status)> {
+        self.storage.store.read(|tables| {
+            let status = self.as_it_ended(runs::load(tables, id)?).status();
+            let transcript = Transcript {
+                events: events::page(tables, id, window, most, locale)?,
+                last: events::last_seq(tables, id)?,
+            };
+            Ok((transcript, status))
+        })
+    }
+
+    /// The same, with each message's Markdown as HTML.
+    pub fn transcript(
+        &self,
+        id: &RunId,
+        window: Window,
+        most: usize,
+        locale: Locale,
+    ) -> Result<Transcript> {
+        let (mut transcript, _) = self.events(id, window, most, locale)?;
+        for event in &mut transcript.events {
+            if let EventBody::Message { text } = &event.body {
+                event.html = Some(markdown::message_to_html(text));
+            }
+        }
+        Ok(transcript)
+    }
+
+    /// Where [`Self::updates`] starts for a reader who wants only what is still to come.
+    pub fn present_position(&self) -> Result<i64> {
+        self.storage.store.read(events::last_position)
+    }
+
+    /// What has happened to any run since `position`, each with the position after it.
+    pub fn updates(&self, position: i64, locale: Locale) -> Result<Vec<(i64, Update)>> {
+        self.storage.store.read(|tables| {
+            let mut lookout = None;
+            let mut updates = Vec::new();
+            for activity in events::activity_after(tables, position)? {
+                let update = if activity.has_changed_state {
+                    let record = runs::load(tables, &activity.run)?;
+                    Update::Run(Box::new(self.describe(
+                        tables,
+                        record,
+                        &mut lookout,
+                        locale,
+                    )?))
+                } else {
+                    Update::Output {
+                        id: activity.run.to_string(),
+                    }
+                };
+                updates.push((activity.position, update));
+            }
+            Ok(updates)
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! A running run as its worker holds it in memory, and the storing of what it adds.
+
+use std::sync::Arc;
+
+use goalpost_model::event::EventBody;
+use goalpost_sandbox::AwakeInstant;
+use goalpost_support::{Result, now};
+use goalpost_workspace::Changes;
+
+use crate::{
+    bell::Topic,
+    run::{Progress, Record, Remark},
+    storage::Storage,
+    store::{
+        StoreResult, Tables,
+        events::{self, NewEvent},
+        parts, runs,
+    },
+};
+
+pub struct Journal {
+    pub record: Record,
+    pub progress: Progress,
+    storage: Arc<Storage>,
+    unsaved: Vec<NewEvent>,
+    opened_at: AwakeInstant,
+    earlier_work_ms: u64,
+}
+
+impl Journal {
+    /// From now on, time counts as working time.
+    pub fn open(storage: &Arc<Storage>, record: Record, progress: Progress) -> Self {
+        Self {
+            earlier_work_ms: record.elapsed_ms,
+            record,
+            progress,
+            storage: Arc::clone(storage),
+            unsaved: Vec::new(),
+            opened_at: AwakeInstant::now(),
+        }
+    }
+
+    pub fn emit(&mut self, body: EventBody) {
+        self.unsaved.push(NewEvent::new(body));
+    }
+
+    pub fn notice(&mut self, remark: Remark) {
+        self.unsaved.push(NewEvent::notice(remark));
+    }
+
+    /// Brings the record's working time up to this moment.
+    pub fn count_time(&mut self) {
+        let milliseconds = self.opened_at.elapsed().as_millis();
+        let milliseconds = u64::try_from(milliseconds).unwrap_or(u64::MAX);
+        self.record.elapsed_ms = self.earlier_work_ms.saturating_add(milliseconds);
+        self.record.running_since = Some(now());
+    }
+
+    pub fn save_events(&mut self) -> Result<()> {
+        if self.unsaved.is_empty() {
+            return Ok(());
+        }
+        self.save_with(|_, _| Ok(()))
+    }
+
+    pub fn save_progress(&mut self) -> Result<()> {
+        self.save_with(|journal, tables| parts::save(tables, &journal.record.id, &journal.progress))
+    }
+
+    pub fn save_changes(&mut self, changes: &Changes) -> Result<()> {
+        self.save_with(|journal, tables| {
+            parts::save(tables, &journal.record.id, &journal.progress)?;
+            parts::save(tables, &journal.record.id, changes)
+        })
+    }
+
+    /// Stores the record, the new events and `more` in one transaction.
+    fn save_with(&mut self, more: impl FnOnce(&Self, &Tables) -> StoreResult<()>) -> Result<()> {
+        self.count_time();
+        self.storage.store.write(|tables| {
+            more(self, tables)?;
+            runs::update(tables, &self.record)?;
+            events::append(tables, &self.record.id, &self.unsaved)
+        })?;
+        if !self.unsaved.is_empty() {
+            self.unsaved.clear();
+            self.storage.bell.ring(Topic::Output);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! Forgets runs, which is also how room is made on a full disk.
+
+use std::sync::Arc;
+
+use goalpost_model::Phrase;
+use goalpost_support::{Result, RunId};
+use goalpost_workspace::Changes;
+
+use crate::{
+    rescue,
+    scheduler::Scheduler,
+    storage::Storage,
+    store::{events, parts, runs},
+};
+
+pub struct Remover {
+    storage: Arc<Storage>,
+    scheduler: Scheduler,
+}
+
+impl Remover {
+    pub(crate) fn new(storage: &Arc<Storage>, scheduler: &Scheduler) -> Self {
+        Self {
+            storage: Arc::clone(storage),
+            scheduler: scheduler.clone(),
+        }
+    }
+
+    /// Forgets an ended run and its snapshots, and returns what the user should know. Their files
+    /// stay as they are.
+    pub fn delete(&self, id: &RunId) -> Result<Vec<Phrase>> {
+        let _span = tracing::info_span!("run", %id).entered();
+        let store = &self.storage.store;
+        let _hold = self.scheduler.hold(id, &[])?;
+        let mut record = store.read(|tables| runs::load(tables, id))?;
+        // A run can be deleted however damaged it is.
+        let changes = store.read(|tables| parts::load::<Changes>(tables, id));
+        match rescue::save_from_snapshots(&self.storage, &mut record, &changes.unwrap_or_default())
+        {
+            Err(problem) if problem.code != "snapshot-damaged" => return Err(problem),
+            _ => record.rescued_edits = rescue::folders(&self.storage.home, id),
+        }
+
+        // First what needs no room, since deleting rows needs some.
+        if let Err(problem) = self.storage.snapshots_of(id).release() {
+            tracing::warn!(%problem, "cannot free the snapshots of run {id}");
+        }
+        while store.write_urgently(|tables| events::delete_some(tables, id))? {}
+        store.write_urgently(|tables| runs::delete(tables, id))?;
+        store.shrink();
+        if let Err(error) = self.storage.reserve.fill() {
+            tracing::info!(%error, "cannot fill the disk reserve");
+        }
+        tracing::info!("deleted");
+        Ok(record.rescue_warnings())
+    }
+}

@@ -1,0 +1,173 @@
+//! What the rest of Goalpost can ask of the scheduler.
+
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+        mpsc,
+    },
+    thread,
+    time::Duration,
+};
+
+use goalpost_sandbox::WatchdogCommand;
+use goalpost_support::{Result, RunId, lock};
+
+use super::{
+    configs::RunConfigs,
+    dispatcher::{Closing, Dispatcher, Role},
+    endings::{EndingListeners, Endings},
+    hold::Hold,
+    orphans,
+    owners::Owners,
+    waiting::Lookout,
+    workers::Workers,
+};
+use crate::{
+    bell::Topic,
+    config::Config,
+    run::{Record, Remark},
+    settings::Settings,
+    storage::Storage,
+    store::{
+        StoreResult, Tables,
+        events::{self, NewEvent},
+        queue::{self, State},
+        runs,
+    },
+    transition,
+};
+
+const CLOSING_TIME: Duration = Duration::from_secs(20);
+const TRY_HOLD_EVERY: Duration = Duration::from_millis(50);
+
+#[derive(Clone)]
+pub struct Scheduler {
+    storage: Arc<Storage>,
+    settings: Arc<Settings>,
+    watchdog: WatchdogCommand,
+    owners: Arc<Owners>,
+    configs: Arc<RunConfigs>,
+    listeners: Arc<EndingListeners>,
+    closing: Closing,
+    has_started: Arc<AtomicBool>,
+}
+
+impl Scheduler {
+    pub(crate) fn new(
+        storage: &Arc<Storage>,
+        settings: &Arc<Settings>,
+        watchdog: WatchdogCommand,
+    ) -> Self {
+        Self {
+            storage: Arc::clone(storage),
+            settings: Arc::clone(settings),
+            watchdog,
+            owners: Arc::new(Owners::new(storage.home.locks())),
+            configs: Arc::new(RunConfigs::new(settings)),
+            listeners: Arc::default(),
+            closing: Closing::default(),
+            has_started: Arc::default(),
+        }
+    }
+
+    /// From now on this process works on its runs, and hears of other processes' changes.
+    pub fn start(&self, role: Role) -> Result<()> {
+        if let Err(error) = self.storage.home.clear_old_staging() {
+            tracing::info!(%error, "cannot clear the staging folder");
+        }
+        let (wake, rings) = mpsc::sync_channel(1);
+        self.storage.bell.wake_on(&[Topic::State], wake.clone());
+        self.storage.bell.hear_others()?;
+        self.settle_orphans()?;
+        let own = self.owners.own()?;
+        let dispatcher = Dispatcher {
+            role,
+            own_id: own.id.clone(),
+            storage: Arc::clone(&self.storage),
+            settings: Arc::clone(&self.settings),
+            owners: Arc::clone(&self.owners),
+            configs: Arc::clone(&self.configs),
+            listeners: Arc::clone(&self.listeners),
+            workers: Workers::new(&self.listeners, &self.configs, wake),
+            watchdog: self.watchdog.clone().holding(&own.processes),
+            closing: Arc::clone(&self.closing),
+        };
+        thread::spawn(move || dispatcher.serve(&rings));
+        self.has_started.store(true, Ordering::SeqCst);
+        Ok(())
+    }
+
+    /// Ends the runs that were at work when their process crashed.
+    pub fn settle_orphans(&self) -> Result<()> {
+        let all_owners = self.storage.store.read(queue::owners)?;
+        orphans::settle(&self.storage, &self.owners, &all_owners)?;
+        Ok(self.owners.clear_stale_locks()?)
+    }
+
+    /// Asks the run's owner to end it. Asking again, or after the end, does no harm.
+    pub fn cancel(&self, id: &RunId) -> Result<()> {
+        let is_unfinished = self.storage.store.write_urgently(|tables| {
+            runs::load(tables, id)?;
+            queue::request_cancel(tables, id)
+        })?;
+        if is_unfinished {
+            tracing::info!(%id, "a cancel is requested");
+            self.storage.bell.ring(Topic::State);
+        }
+        Ok(())
+    }
+
+    pub fn endings(&self) -> Endings {
+        self.listeners.add()
+    }
+
+    /// Ends this process's agents, and waits until their runs are stored as interrupted.
+    pub fn shut_down(&self) {
+        let (sender, closed) = mpsc::channel();
+        *lock(&self.closing) = Some(sender);
+        self.storage.bell.ring_here(Topic::State);
+        if self.has_started.load(Ordering::SeqCst) && closed.recv_timeout(CLOSING_TIME).is_err() {
+            tracing::warn!("some runs did not end in time");
+        }
+    }
+
+    /// Puts a run whose record says `queued` at the end of the queue. The caller rings the bell
+    /// once the transaction is committed.
+    pub(crate) fn enqueue(
+        &self,
+        tables: &Tables,
+        record: &Record,
+        folders: &[PathBuf],
+        config: &Arc<Config>,
+    ) -> StoreResult<()> {
+        let id = &record.id;
+        queue::add(tables, id, &self.owners.own()?.id, State::Queued, folders)?;
+        transition::store(tables, record)?;
+        let titles = Lookout::new(tables, config.places())?
+            .runs_ahead_of(id)?
+            .titles;
+        if !titles.is_empty() {
+            events::append(
+                tables,
+                id,
+                &[NewEvent::notice(Remark::QueuedBehind { titles })],
+            )?;
+        }
+        self.configs.remember(id, &record.agent, Arc::clone(config));
+        Ok(())
+    }
+
+    /// Until the hold is dropped, the ended run cannot be continued, and none starts in `folders`.
+    pub(crate) fn hold(&self, run: &RunId, folders: &[PathBuf]) -> Result<Hold> {
+        let owner = &self.owners.own()?.id;
+        loop {
+            self.settle_orphans()?;
+            if let Some(hold) = Hold::try_take(&self.storage, owner, run, folders)? {
+                return Ok(hold);
+            }
+            thread::sleep(TRY_HOLD_EVERY);
+        }
+    }
+}

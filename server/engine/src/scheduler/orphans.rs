@@ -1,0 +1,112 @@
+//! Sees to it that every run reaches a final state, also after its process has crashed.
+
+use goalpost_support::{Result, RunId};
+use goalpost_workspace::Changes;
+
+use super::owners::Owners;
+use crate::{
+    bell::Topic,
+    rescue,
+    run::{Plan, Reason, Record, Remark},
+    storage::Storage,
+    store::{
+        events::{self, NewEvent},
+        parts,
+        queue::{self, Entry, OwnerId, State},
+        runs,
+    },
+    tracking, transition,
+};
+
+/// Frees the runs of those `suspects` that have ended. Ends the runs without an owner that were at
+/// work or are cancelled, and leaves the others in the queue for a server to adopt.
+pub fn settle(storage: &Storage, owners: &Owners, suspects: &[OwnerId]) -> Result<()> {
+    for owner in suspects {
+        if !owners.is_alive(owner) {
+            owners.wait_for_sweep(owner);
+            tracing::info!(%owner, "a Goalpost has ended and left runs behind");
+            storage
+                .store
+                .write_urgently(|tables| queue::disown(tables, owner))?;
+            storage.bell.ring(Topic::State);
+        }
+    }
+    let entries = storage
+        .store
+        .read(|tables| Ok([queue::active(tables)?, queue::cancelled(tables)?].concat()))?;
+    for orphan in entries.iter().filter(|entry| entry.owner.is_none()) {
+        let _span = tracing::info_span!("run", id = %orphan.run).entered();
+        let Some((entry, record)) = claim(storage, &owners.own()?.id, &orphan.run)? else {
+            continue;
+        };
+        if entry.state == State::Restoring {
+            end_restoring(storage, &entry, record)?;
+        } else {
+            end_run(storage, &entry, record);
+        }
+    }
+    Ok(())
+}
+
+/// None if another process was quicker.
+fn claim(storage: &Storage, owner: &OwnerId, run: &RunId) -> Result<Option<(Entry, Record)>> {
+    storage.store.write_urgently(|tables| {
+        let Some(entry) = queue::find(tables, run)? else {
+            return Ok(None);
+        };
+        let needs_ending = entry.state.is_active() || entry.is_cancelled;
+        if entry.owner.is_some() || !needs_ending {
+            return Ok(None);
+        }
+        queue::set_owner(tables, run, owner)?;
+        Ok(Some((entry, runs::load(tables, run)?)))
+    })
+}
+
+fn end_restoring(storage: &Storage, entry: &Entry, mut record: Record) -> Result<()> {
+    record.is_half_restored |= !entry.folders.is_empty();
+    record.rescued_edits = rescue::folders(&storage.home, &record.id);
+    storage.store.write_urgently(|tables| {
+        runs::update(tables, &record)?;
+        queue::remove(tables, &record.id)
+    })?;
+    storage.bell.ring(Topic::State);
+    Ok(())
+}
+
+fn end_run(storage: &Storage, entry: &Entry, mut record: Record) {
+    if entry.state == State::Running
+        && let Err(problem) = read_changes(storage, &mut record)
+    {
+        tracing::info!(%problem, "cannot read the changes of a run that crashed");
+        let last_heard = record.changes_unread_since.or(record.running_since);
+        tracking::leave_unread(&mut record, last_heard);
+    }
+    let reason = if entry.is_cancelled {
+        Reason::Cancelled
+    } else {
+        Reason::Interrupted
+    };
+    record.enter(reason.into());
+    transition::store_ending(storage, &record);
+}
+
+fn read_changes(storage: &Storage, record: &mut Record) -> Result<()> {
+    let id = record.id.clone();
+    let plan: Plan = storage.store.read(|tables| parts::load(tables, &id))?;
+    let mut changes: Changes = storage.store.read(|tables| parts::load(tables, &id))?;
+    if !changes.is_open {
+        // The crash came before the first snapshots or after the last, so the record is right.
+        return Ok(());
+    }
+    let snapshots = storage.snapshots_of(&id);
+    let last_heard = record.changes_unread_since.or(record.running_since);
+    tracking::close(record, &mut changes, &snapshots, &plan.scope, last_heard);
+    storage.store.write(|tables| {
+        parts::save(tables, &id, &changes)?;
+        runs::update(tables, record)?;
+        events::append(tables, &id, &[NewEvent::notice(Remark::ReadAfterCrash)])
+    })?;
+    tracking::drop_unneeded(&changes, &snapshots);
+    Ok(())
+}

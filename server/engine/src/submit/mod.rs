@@ -1,0 +1,13 @@
+//! From what a user hands in to a run in the queue.
+
+mod limits;
+mod planner;
+mod prepared;
+mod scope;
+mod submitter;
+mod targets;
+
+pub use self::{
+    planner::Planner,
+    submitter::{Accepted, Submitter},
+};

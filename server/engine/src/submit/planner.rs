@@ -1,0 +1,202 @@
+//! Makes a submission into a preview, or into the plan of a run.
+
+use std::sync::Arc;
+
+use goalpost_agents::{Agent, Roster};
+use goalpost_library::{Presets, gate, prompt::NamedFolder};
+use goalpost_model::{
+    Problem, ProblemKind, answers::Answers, folder::FolderKind, limits::Limits, phrase,
+    prompt::Rendered, run::RunRequest, submission::Submission,
+};
+use goalpost_support::{Result, RunId, text};
+
+use super::{prepared::Prepared, scope::scope_of, targets::TargetFinder};
+use crate::{
+    check,
+    config::Config,
+    host::best_boundary,
+    projects::Projects,
+    run::{Plan, Record, Wording},
+    settings::Settings,
+    turns,
+};
+
+/// Stands in a preview until a project is chosen.
+const NO_PROJECT_YET: &str = "<project>";
+
+#[derive(Clone)]
+pub struct Planner {
+    presets: Arc<Presets>,
+    settings: Arc<Settings>,
+    projects: Projects,
+}
+
+/// All that is stored of a new run.
+pub(super) struct NewRun {
+    pub record: Record,
+    pub plan: Plan,
+    pub request: RunRequest,
+    pub project_kind: FolderKind,
+    pub config: Arc<Config>,
+}
+
+impl Planner {
+    pub(crate) fn new(
+        presets: &Arc<Presets>,
+        settings: &Arc<Settings>,
+        projects: &Projects,
+    ) -> Self {
+        Self {
+            presets: Arc::clone(presets),
+            settings: Arc::clone(settings),
+            projects: projects.clone(),
+        }
+    }
+
+    /// Needs no agent or skill. An unknown agent's name is taken for a family, and a `draft` may
+    /// lack required answers.
+    pub fn render(&self, submission: &Submission, draft: bool) -> Result<Rendered> {
+        let prepared = self.prepare(submission, draft)?;
+        let Some(name) = submission.agent.as_deref().filter(|name| !name.is_empty()) else {
+            return Ok(prepared.render(None)?.0);
+        };
+        let agent = match self.settings.roster()?.agent(name) {
+            Err(problem) if problem.code == "agent-unknown" => {
+                return Ok(prepared.render(Some(name))?.0);
+            }
+            found => found?,
+        };
+        let (mut rendered, steps) = prepared.render_for(&agent, &self.settings.environment)?;
+        let mut wording = Some(Wording::of(&rendered));
+        for step in steps {
+            let wording = wording.take();
+            let turn = turns::beginning(&step, wording.as_ref(), agent.protocol, true);
+            let system = wording.unwrap_or_default().system;
+            rendered
+                .delivery
+                .push(turn.describe(agent.protocol, step.command, &system));
+        }
+        Ok(rendered)
+    }
+
+    pub(super) fn plan(&self, submission: &Submission) -> Result<NewRun> {
+        let prepared = self.prepare(submission, false)?;
+        let Prepared {
+            package,
+            form,
+            answers,
+            targets,
+            ..
+        } = &prepared;
+        self.presets.ensure_on(package)?;
+        let done_when = check::accept(submission.done_when.as_deref())?;
+        let config = Arc::new(self.settings.read()?);
+        let roster = config.roster(&self.settings.environment);
+        let agent = installed_agent(&prepared, &roster, submission.agent.as_deref())?;
+        ensure_usable(&targets.project)?;
+        gate::pass(package, &roster, &agent, &targets.project.path)?;
+
+        let (rendered, steps) = prepared.render_for(&agent, roster.environment())?;
+        let limits = Limits::default().with(submission.limits);
+        let plan = Plan {
+            scope: scope_of(targets)?,
+            wording: Wording::of(&rendered),
+            other_wordings: prepared.other_wordings(&rendered),
+            steps,
+            allowance: limits,
+        };
+        let title = answers
+            .title(form)
+            .unwrap_or_else(|| package.name(&rendered.locale));
+        let record = Record {
+            title: text::printable(&title),
+            preset: package.id.clone(),
+            agent: agent.name,
+            project: text::path_text(&plan.scope.project),
+            boundary: best_boundary(),
+            limits,
+            done_when,
+            ..Record::new(RunId::random())
+        };
+        let request = RunRequest {
+            goal: answers.main_text(form),
+            submission: Submission {
+                preset: record.preset.clone(),
+                agent: Some(record.agent.clone()),
+                project: record.project.clone(),
+                ..submission.clone()
+            },
+        };
+        let project_kind = match &targets.output_vault {
+            Some(vault) if vault.path == plan.scope.project => FolderKind::Vault,
+            _ => FolderKind::Project,
+        };
+        Ok(NewRun {
+            record,
+            plan,
+            request,
+            project_kind,
+            config,
+        })
+    }
+
+    fn prepare(&self, submission: &Submission, draft: bool) -> Result<Prepared> {
+        let package = self.presets.package(&submission.preset)?;
+        package.ensure_valid()?;
+        let locale = submission.locale.clone().unwrap_or_default();
+        let form = package.form(&locale);
+        let mut answers = Answers::read(&form, submission);
+        if draft {
+            answers.missing.clear();
+        }
+        if let Some(problem) = answers.problem() {
+            return Err(problem);
+        }
+        let finder = TargetFinder {
+            remembered: self.projects.remembered()?,
+            environment: &self.settings.environment,
+        };
+        let mut targets = finder.find(&package, &form, &answers, submission)?;
+        if draft && !targets.project.path.is_absolute() {
+            targets.project = NamedFolder {
+                name: NO_PROJECT_YET.into(),
+                path: NO_PROJECT_YET.into(),
+            };
+        }
+        Ok(Prepared {
+            package,
+            form,
+            answers,
+            targets,
+            locale,
+        })
+    }
+}
+
+fn installed_agent(prepared: &Prepared, roster: &Roster, name: Option<&str>) -> Result<Agent> {
+    let Some(agent) = gate::choose_agent(&prepared.package, roster, name)? else {
+        let message = phrase!("No agent that this preset can use is installed.");
+        return Err(
+            Problem::new(ProblemKind::RequirementUnmet, "agent-missing", message)
+                .hint(phrase!(
+                    "`goalpost doctor` and the Agents page say how to install one."
+                ))
+                .at("agent"),
+        );
+    };
+    roster.installed_program(&agent)?;
+    Ok(agent)
+}
+
+fn ensure_usable(project: &NamedFolder) -> Result<()> {
+    if !project.path.is_absolute() {
+        let message = phrase!("An answer to “%{label}” is required.", label = "project");
+        return Err(Problem::bad_input("invalid-answers", message).at("project"));
+    }
+    if project.path.parent().is_none() {
+        let message = phrase!("Choose a folder below the root.");
+        return Err(Problem::bad_input("folder-missing", message)
+            .hint(phrase!("Give the full path of an existing folder.")));
+    }
+    Ok(())
+}

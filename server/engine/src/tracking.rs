@@ -1,0 +1,89 @@
+//! Keeps a run's record in step with what has changed in its folders.
+
+use goalpost_support::{Result, now};
+use goalpost_workspace::{ChangedFiles, Changes, Scope, Snapshots};
+
+use crate::{
+    run::{Record, Warning, quote},
+    storage::Storage,
+    store::{parts, runs},
+};
+
+pub fn list_files(record: &mut Record, files: ChangedFiles) {
+    record.changed_files = files.changed;
+    record.trespasses = files.trespasses;
+    record.files_left_out = 0;
+}
+
+/// Takes the last snapshots, and puts what they show in the record. If they cannot be taken, the
+/// changes stay open for [`read_late_changes`].
+///
+/// `last_heard` is when the work ended, if that was a while ago.
+pub fn close(
+    record: &mut Record,
+    changes: &mut Changes,
+    snapshots: &Snapshots,
+    scope: &Scope,
+    last_heard: Option<i64>,
+) {
+    let mut failure = None;
+    if changes.is_open {
+        failure = changes.close(snapshots, last_heard).err();
+    }
+    match changes.files(snapshots, scope) {
+        Ok(files) => list_files(record, files),
+        Err(problem) => failure = failure.or(Some(problem)),
+    }
+    record.can_undo = changes.can_undo();
+    record.changes_unread_since = None;
+    if changes.is_open {
+        leave_unread(record, last_heard);
+    }
+
+    record.warnings = changes
+        .warnings()
+        .into_iter()
+        .map(Warning::Workspace)
+        .collect();
+    if let Some(problem) = failure {
+        let error = quote(&problem.to_string());
+        record.warnings.push(Warning::ChangesIncomplete { error });
+    }
+    let count = record.trespasses.len();
+    if count > 0 {
+        record.warnings.push(Warning::Trespasses { count });
+    }
+}
+
+/// The stored changes are still open. Undo will read them, and then know if there are any.
+pub fn leave_unread(record: &mut Record, last_heard: Option<i64>) {
+    record.changes_unread_since = Some(last_heard.unwrap_or_else(now));
+    record.can_undo = true;
+}
+
+/// Catches up on changes that could not be read when the work ended, as on a full disk.
+pub fn read_late_changes(
+    storage: &Storage,
+    record: &mut Record,
+    changes: &mut Changes,
+    scope: &Scope,
+) -> Result<()> {
+    if !changes.is_open {
+        return Ok(());
+    }
+    let snapshots = storage.snapshots_of(&record.id);
+    let last_heard = record.changes_unread_since.or(record.ended_at);
+    changes.close(&snapshots, last_heard)?;
+    close(record, changes, &snapshots, scope, last_heard);
+    storage.store.write(|tables| {
+        parts::save(tables, &record.id, changes)?;
+        runs::update(tables, record)
+    })
+}
+
+/// For changes that have just been stored. A failure only wastes room.
+pub fn drop_unneeded(changes: &Changes, snapshots: &Snapshots) {
+    if let Err(problem) = changes.drop_unneeded(snapshots) {
+        tracing::info!(%problem, "cannot free the snapshots that are no longer needed");
+    }
+}

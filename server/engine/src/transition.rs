@@ -1,0 +1,95 @@
+//! Stores a run's change of state: its record, its place in the queue, and the event that tells of it.
+
+use goalpost_model::run::Status;
+use goalpost_support::now;
+
+use crate::{
+    bell::Topic,
+    run::{Progress, Record, Remark},
+    storage::Storage,
+    store::{
+        StoreResult, Tables,
+        events::{self, NewEvent},
+        parts,
+        queue::{self, State},
+        runs,
+    },
+};
+
+/// Stores the state that the record is now in.
+pub fn store(tables: &Tables, record: &Record) -> StoreResult<()> {
+    let id = &record.id;
+    let status = record.status();
+    match status {
+        Status::Queued => queue::set_state(tables, id, State::Queued)?,
+        Status::Running => queue::set_state(tables, id, State::Running)?,
+        Status::Waiting => {
+            let resumes_at = record.waiting_until.unwrap_or_else(now);
+            queue::set_state(tables, id, State::Waiting(resumes_at))?;
+        }
+        _ => {
+            withdraw_follow_ups(tables, record)?;
+            queue::remove(tables, id)?;
+        }
+    }
+    runs::update(tables, record)?;
+    let remark = record
+        .reason
+        .clone()
+        .map_or(Remark::Started, Remark::Reason);
+    events::append(tables, id, &[NewEvent::status(status, remark)])
+}
+
+/// What the user has called off must not go out with their next follow-up.
+fn withdraw_follow_ups(tables: &Tables, ended: &Record) -> StoreResult<()> {
+    let Ok(mut progress) = parts::load::<Progress>(tables, &ended.id) else {
+        return Ok(());
+    };
+    let entry = queue::find(tables, &ended.id)?;
+    let was_queued = entry.is_some_and(|entry| entry.state == State::Queued);
+    let never_began = was_queued && !progress.round_is_open;
+    let is_called_off = ended.status() == Status::Cancelled || never_began;
+    if !is_called_off || progress.open_messages.is_empty() {
+        return Ok(());
+    }
+    if progress.withdraw_messages() {
+        let notice = NewEvent::notice(Remark::FollowUpWithdrawn);
+        events::append(tables, &ended.id, &[notice])?;
+    }
+    parts::save(tables, &ended.id, &progress)
+}
+
+/// Stores an ending or a wait. If the disk does not take it, it is kept for [`store_late_endings`].
+pub fn store_ending(storage: &Storage, record: &Record) {
+    let status = record.status().name();
+    let reason = record.reason.as_ref();
+    tracing::info!(
+        status,
+        code = reason.map(|reason| reason.code()),
+        ?reason,
+        "the work has ended"
+    );
+    if let Err(problem) = storage.store.write_urgently(|tables| store(tables, record)) {
+        tracing::error!(%problem, "cannot store the end of run {}", record.id);
+        let mut unstored = storage.store.unstored_endings();
+        unstored.insert(record.id.clone(), record.clone());
+    }
+    storage.bell.ring(Topic::State);
+}
+
+/// Tries again. True if none is left.
+pub fn store_late_endings(storage: &Storage) -> bool {
+    let unstored: Vec<Record> = storage.store.unstored_endings().values().cloned().collect();
+    for record in &unstored {
+        if storage
+            .store
+            .write_urgently(|tables| store(tables, record))
+            .is_err()
+        {
+            return false;
+        }
+        storage.store.unstored_endings().remove(&record.id);
+        storage.bell.ring(Topic::State);
+    }
+    true
+}

@@ -1,0 +1,114 @@
+//! Puts a plan into the words of one agent.
+
+use goalpost_agents::{
+    delivery::{self, Turn, WORK_WAS_UNDONE},
+    protocol::Protocol,
+};
+
+use crate::run::{Next, Progress, Step, Wording};
+
+/// The turn that begins a step. Only the first step has a `wording`.
+pub fn beginning(
+    step: &Step,
+    wording: Option<&Wording>,
+    protocol: Protocol,
+    agent_has_skill: bool,
+) -> Turn {
+    let rendered = delivery::Step {
+        prelude: &step.prelude,
+        is_goal: step.is_goal,
+        skill: step.skill.clone(),
+        agent_has_skill,
+        body: wording.map_or("", |wording| &wording.user),
+        system: wording.map_or("", |wording| &wording.system),
+    };
+    let mut turn = delivery::deliver(protocol, rendered);
+    if turn.text.is_empty() && step.command.is_some() {
+        turn.text = format!("Now: {}", step.label);
+    }
+    turn
+}
+
+/// What to send now. `beginnings` has a turn for each step.
+pub fn next(beginnings: &[Turn], progress: &Progress, done_when: Option<&str>) -> Turn {
+    let beginning = &beginnings[progress.step];
+    let is_goal = beginning.is_goal();
+    let mut messages: Vec<&str> = progress.open_messages.iter().map(String::as_str).collect();
+    if progress.was_undone {
+        messages.insert(0, WORK_WAS_UNDONE);
+    }
+    let mut turn = match &progress.next {
+        Next::BeginStep => beginning.clone(),
+        Next::FixCheck { output } => {
+            Turn::after_failed_check(done_when.unwrap_or_default(), output, is_goal)
+        }
+        Next::CarryOn if progress.open_messages.is_empty() => Turn::carry_on(is_goal),
+        // The user's own words say how to carry on.
+        Next::CarryOn => Turn {
+            hosted: is_goal,
+            ..Turn::default()
+        },
+    };
+    for message in messages {
+        turn = turn.with_message(message);
+    }
+    turn
+}
+
+/// The same turn, for an agent that knows nothing of the earlier ones.
+pub fn with_recap(turn: &Turn, beginnings: &[Turn], progress: &Progress) -> Turn {
+    let messages = progress.answered_messages.iter();
+    let follow_ups: Vec<Turn> = messages
+        .map(|message| Turn::default().with_message(message))
+        .collect();
+    let asked: Vec<&Turn> = beginnings[..=progress.step]
+        .iter()
+        .chain(&follow_ups)
+        .collect();
+    turn.with_recap(&asked, &progress.replies)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn goal_for(protocol: Protocol) -> Vec<Turn> {
+        let step = Step {
+            prelude: "/goal make tea".into(),
+            is_goal: true,
+            ..Step::default()
+        };
+        vec![beginning(&step, None, protocol, false)]
+    }
+
+    #[test]
+    fn one_plan_gives_each_agent_its_own_dialect() {
+        let native = next(&goal_for(Protocol::Claude), &Progress::default(), None);
+        let hosted = next(&goal_for(Protocol::Plain), &Progress::default(), None);
+        assert_eq!(native.goal.as_deref(), Some("Achieve this: make tea"));
+        assert!(!native.hosted);
+        assert_eq!(hosted.goal, None);
+        assert!(hosted.hosted);
+    }
+
+    #[test]
+    fn a_follow_up_is_sent_until_it_is_answered_and_then_only_recalled() {
+        let beginnings = goal_for(Protocol::Plain);
+        let mut progress = Progress::default();
+        progress.close_round("Boiled.");
+        progress.follow_up("With milk");
+        progress.was_undone = true;
+
+        let turn = next(&beginnings, &progress, None);
+        assert_eq!(turn.text, format!("{WORK_WAS_UNDONE}\n\nWith milk"));
+        assert!(turn.hosted);
+
+        progress.close_round("Poured.");
+        let turn = next(&beginnings, &progress, None);
+        assert_eq!(turn, Turn::carry_on(true));
+        let recap = with_recap(&turn, &beginnings, &progress).text;
+        for earlier in ["make tea", "With milk", "Boiled.", "Poured."] {
+            assert!(recap.contains(earlier), "{recap}");
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Works out a run's boundary: the exceptions to a read-only file system.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
+
+use goalpost_model::{run::Boundary, scope::Access};
+use goalpost_sandbox::boundary::{Permission, Rules, find_obstacle, prepare_build_caches};
+use goalpost_support::Environment;
+use goalpost_workspace::{GitFolders, Scope, git_folders};
+
+use crate::run::Reason;
+
+/// What git would later obey outside the boundary.
+const GIT_SETTINGS: [&str; 4] = ["hooks", "config", "config.worktree", "commondir"];
+
+/// What a boundary is drawn around.
+pub struct Places<'a> {
+    pub scope: &'a Scope,
+    /// Where the agent keeps its own state.
+    pub state_folders: &'a [PathBuf],
+    /// The `writable` of `config.toml`.
+    pub configured: &'a [PathBuf],
+    pub goalpost_home: &'a Path,
+}
+
+/// A run that was enforced never goes on without its boundary.
+pub fn ensure_enforceable(boundary: Boundary) -> Result<(), Reason> {
+    if boundary == Boundary::Enforced
+        && let Some(obstacle) = find_obstacle()
+    {
+        return Err(Reason::BoundaryUnavailable(obstacle));
+    }
+    Ok(())
+}
+
+/// A later rule for a path replaces an earlier one.
+pub fn rules_for(places: &Places, environment: &Environment) -> Rules {
+    let mut rules = Rules::default();
+    let temporary = env::temp_dir();
+    rules.set(&temporary, Permission::Writable);
+    if environment.home != temporary {
+        // In case it lies in the temporary folder.
+        rules.set(&environment.home, Permission::ReadOnly);
+    }
+    for cache in prepare_build_caches(environment) {
+        rules.set(&cache, Permission::Writable);
+    }
+    for folder in places.state_folders {
+        // One that cannot be made is left for the agent to complain of.
+        let _ = fs::create_dir_all(folder);
+        rules.set(folder, Permission::Writable);
+    }
+    guard_programs(&mut rules, places.scope, environment);
+    for folder in places.configured {
+        rules.set(&environment.expand_home(folder), Permission::Writable);
+    }
+    add_scope(&mut rules, places.scope);
+    rules.set(places.goalpost_home, Permission::Hidden);
+    rules
+}
+
+/// The user's own shell runs what lies on `PATH`.
+fn guard_programs(rules: &mut Rules, scope: &Scope, environment: &Environment) {
+    for folder in env::split_paths(environment.variable("PATH").unwrap_or_default()) {
+        if let Ok(folder) = folder.canonicalize()
+            && rules.permission_for(&folder) == Permission::Writable
+            && scope.access_to(&folder) == Access::Read
+        {
+            rules.set(&folder, Permission::ReadOnly);
+        }
+    }
+}
+
+fn add_scope(rules: &mut Rules, scope: &Scope) {
+    for (folder, access) in &scope.folders {
+        if *access == Access::Write {
+            rules.set(folder, Permission::Writable);
+            continue;
+        }
+        rules.set(folder, Permission::ReadOnly);
+        if let Some(git) = git_folders(folder) {
+            rules.set(&git.own, Permission::ReadOnly);
+        }
+    }
+    // These come last, for they may share a git folder with a read-only repository.
+    for repository in scope.writable() {
+        if let Some(git) = git_folders(&repository) {
+            allow_commits(rules, &repository, &git);
+        }
+    }
+}
+
+fn allow_commits(rules: &mut Rules, repository: &Path, git: &GitFolders) {
+    // Without it, the agent could make the folder and fill it.
+    let _ = fs::create_dir(git.common.join("hooks"));
+    for folder in [&git.own, &git.common] {
+        rules.set(folder, Permission::Writable);
+        for name in GIT_SETTINGS {
+            rules.set(&folder.join(name), Permission::ReadOnly);
+        }
+    }
+    let pointer = repository.join(".git");
+    if pointer.is_file() {
+        rules.set(&pointer, Permission::ReadOnly);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use goalpost_testing::Folder;
+
+    use super::*;
+
+    #[test]
+    fn only_what_the_run_needs_is_writable() {
+        let root = Folder::temporary();
+        let home = root.folder("home");
+        let shop = root.repository("shop", &[]);
+        let vendor = shop.repository("vendor", &[]);
+        let agents_programs = home.folder(".agent/bin");
+        let scope = Scope {
+            project: shop.path().into(),
+            folders: [
+                (shop.path().into(), Access::Write),
+                (vendor.path().into(), Access::Read),
+            ]
+            .into(),
+        };
+        let environment = Environment {
+            home: home.path().into(),
+            variables: [("PATH".to_owned(), agents_programs.path_text().to_owned())].into(),
+        };
+        let goalpost_home = home.folder("goalpost");
+        home.folder("notes");
+        let places = Places {
+            scope: &scope,
+            state_folders: &[home.at(".agent")],
+            configured: &["~/notes".into()],
+            goalpost_home: goalpost_home.path(),
+        };
+
+        let rules = rules_for(&places, &environment);
+
+        let expected = [
+            ("shop/src/main.rs", Permission::Writable),
+            ("shop/.git/objects", Permission::Writable),
+            ("shop/.git/config", Permission::ReadOnly),
+            ("shop/.git/hooks/pre-commit", Permission::ReadOnly),
+            ("shop/vendor/lib.rs", Permission::ReadOnly),
+            ("home/.bashrc", Permission::ReadOnly),
+            ("home/.agent/state", Permission::Writable),
+            ("home/.agent/bin/git", Permission::ReadOnly),
+            ("home/notes/today.md", Permission::Writable),
+            ("home/goalpost/token", Permission::Hidden),
+        ];
+        for (path, permission) in expected {
+            assert_eq!(rules.permission_for(&root.at(path)), permission, "{path}");
+        }
+    }
+}

@@ -1,0 +1,273 @@
+//! A run's dealings with its agent: starts sessions, sends turns, and writes down what comes back.
+
+use std::{path::PathBuf, time::Duration};
+
+use goalpost_agents::{
+    Agent, Roster,
+    delivery::Turn,
+    protocol::{ConversationId, Failure, OtherFolder, Setup, Signal},
+};
+use goalpost_library::skills;
+use goalpost_model::{event::EventBody, run::Boundary, scope::Access};
+use goalpost_sandbox::boundary::Launcher;
+
+use super::{
+    boundary::ensure_enforceable,
+    goal_loop::{Event, spent_limit},
+    halt::Halt,
+    session::Session,
+};
+use crate::{
+    journal::Journal,
+    run::{KnownConversation, Outcome, Plan, Progress, Reason, Remark},
+    turns,
+};
+
+pub struct Exchange<'a> {
+    agent: &'a Agent,
+    program: PathBuf,
+    launcher: &'a Launcher,
+    halt: &'a Halt,
+    /// What is the same for every session.
+    setup: Setup,
+    /// The turn that begins each step.
+    beginnings: Vec<Turn>,
+    session: Option<Session>,
+    session_resumes: bool,
+}
+
+impl<'a> Exchange<'a> {
+    pub fn new(
+        agent: &'a Agent,
+        roster: &Roster,
+        plan: &Plan,
+        launcher: &'a Launcher,
+        halt: &'a Halt,
+    ) -> Result<Self, Outcome> {
+        let Some(program) = roster.program_of(agent) else {
+            let name = agent.name.clone();
+            let program = agent.program().into_iter().next().unwrap_or_default();
+            return Err(Reason::AgentMissing { name, program }.into());
+        };
+        let environment = roster.environment();
+        let project = &plan.scope.project;
+        let wording = plan.wording_for(agent.family.name);
+
+        let mut other_folders = Vec::new();
+        for (path, access) in plan.scope.beyond_project() {
+            let is_writable = access == Access::Write;
+            other_folders.push(OtherFolder { path, is_writable });
+        }
+        let mut beginnings = Vec::new();
+        for mut step in plan.steps.iter().cloned() {
+            let mut agent_has_skill = false;
+            if let Some(skill) = &mut step.skill {
+                if let Some(own) = skills::find(agent, environment, Some(project), &skill.name) {
+                    *skill = own;
+                    agent_has_skill = true;
+                }
+                let path = PathBuf::from(&skill.folder);
+                if path.is_dir() {
+                    other_folders.push(OtherFolder {
+                        path,
+                        is_writable: false,
+                    });
+                }
+            }
+            let wording = beginnings.is_empty().then_some(wording);
+            beginnings.push(turns::beginning(
+                &step,
+                wording,
+                agent.protocol,
+                agent_has_skill,
+            ));
+        }
+        let setup = Setup {
+            project: project.clone(),
+            other_folders,
+            state_folders: agent.state_folders(environment),
+            system: wording.system.clone(),
+            ..Setup::default()
+        };
+        Ok(Self {
+            agent,
+            program,
+            launcher,
+            halt,
+            setup,
+            beginnings,
+            session: None,
+            session_resumes: false,
+        })
+    }
+
+    pub fn agent_is_at_work(&self) -> bool {
+        self.session.as_ref().is_some_and(Session::is_in_turn)
+    }
+
+    /// Sends the next turn, and listens until something happens that the loop must decide on.
+    pub fn take_turn(&mut self, journal: &mut Journal) -> Result<Event, Outcome> {
+        let session = match self.session.take() {
+            Some(mut session) if session.exit().is_none() => {
+                self.send(&mut session, journal, true);
+                session
+            }
+            // The turn is sent once the new session is ready.
+            _ => self.start_session(journal)?,
+        };
+        self.session = Some(session);
+        self.listen(journal)
+    }
+
+    pub fn listen(&mut self, journal: &mut Journal) -> Result<Event, Outcome> {
+        let mut session = self.session.take().ok_or(Reason::OwnFault)?;
+        let heard = self.listen_to(&mut session, journal);
+        if !matches!(heard, Ok(Event::ConversationLost)) {
+            self.session = Some(session);
+        }
+        heard
+    }
+
+    /// Keeps the agent's last words and cost, then ends its process.
+    pub fn end_session(&mut self, journal: &mut Journal) {
+        if let Some(session) = self.session.take() {
+            for signal in session.end() {
+                write_down(signal, journal);
+            }
+        }
+    }
+
+    fn start_session(&mut self, journal: &mut Journal) -> Result<Session, Outcome> {
+        let family = self.agent.family.name;
+        let known = &mut journal.progress.conversation;
+        // Another family cannot resume it.
+        known.take_if(|known| known.family.as_ref().is_some_and(|holder| holder != family));
+        self.session_resumes = known.is_some();
+
+        let record = &journal.record;
+        let setup = Setup {
+            conversation: known.as_ref().map(|known| known.id.clone()),
+            conversation_cost: known.as_ref().map_or(0.0, |known| known.cost_usd),
+            budget_usd: record
+                .limits
+                .max_cost_usd
+                .map(|most| most - record.cost_usd()),
+            confined: record.boundary == Boundary::Enforced,
+            ..self.setup.clone()
+        };
+        match Session::start(self.agent, &self.program, setup, self.launcher) {
+            Ok(session) => Ok(session),
+            Err(error) => {
+                ensure_enforceable(record.boundary)?;
+                let error = error.to_string();
+                Err(Reason::CannotStart { error }.into())
+            }
+        }
+    }
+
+    fn send(&self, session: &mut Session, journal: &mut Journal, agent_remembers: bool) {
+        let progress = &journal.progress;
+        let mut turn = turns::next(
+            &self.beginnings,
+            progress,
+            journal.record.done_when.as_deref(),
+        );
+        if !agent_remembers {
+            turn = turns::with_recap(&turn, &self.beginnings, progress);
+        }
+        let text = self.agent.protocol.messages(&turn).join("\n\n");
+        journal.emit(EventBody::Prompt { text });
+        session.send(&turn);
+    }
+
+    fn listen_to(&self, session: &mut Session, journal: &mut Journal) -> Result<Event, Outcome> {
+        let silence_limit = Duration::from_secs(journal.record.limits.silence_seconds);
+        let mut silence = Duration::ZERO;
+        loop {
+            while let Some(signal) = session.next_signal() {
+                if let Some(event) = self.act_on(signal, session, journal)? {
+                    return Ok(event);
+                }
+            }
+            journal.save_events()?;
+            journal.count_time();
+            if let Some(reason) = self.halt.reason().or_else(|| spent_limit(&journal.record)) {
+                return Err(reason.into());
+            }
+            if let Some(exit) = session.exit() {
+                // What exited may be the boundary's own program.
+                ensure_enforceable(journal.record.boundary)?;
+                if self.session_resumes && !session.is_ready() {
+                    return Ok(Event::ConversationLost);
+                }
+                let stderr = session.stderr();
+                return Ok(Event::AgentExited { exit, stderr });
+            }
+            if silence >= silence_limit {
+                return Ok(Event::FellSilent {
+                    stderr: session.stderr(),
+                });
+            }
+            silence = session.wait();
+        }
+    }
+
+    /// Returns an event for a signal that changes the run's course.
+    fn act_on(
+        &self,
+        signal: Signal,
+        session: &mut Session,
+        journal: &mut Journal,
+    ) -> Result<Option<Event>, Outcome> {
+        match signal {
+            Signal::Ready { remembers } => self.send(session, journal, remembers),
+            Signal::Identified(id) => {
+                if self.remember_conversation(id, &mut journal.progress) {
+                    journal.save_progress()?;
+                }
+            }
+            Signal::NextRound => return Ok(Some(Event::AgentWentOn)),
+            Signal::Ended(Ok(reply)) => return Ok(Some(Event::TurnEnded(reply))),
+            Signal::Ended(Err(Failure::ConversationLost)) if self.session_resumes => {
+                return Ok(Some(Event::ConversationLost));
+            }
+            Signal::Ended(Err(failure)) => {
+                let stderr = session.stderr();
+                return Ok(Some(Event::TurnFailed { failure, stderr }));
+            }
+            other => write_down(other, journal),
+        }
+        Ok(None)
+    }
+
+    /// False if it was known already.
+    fn remember_conversation(&self, id: ConversationId, progress: &mut Progress) -> bool {
+        let earlier = progress.conversation.as_ref();
+        if earlier.is_some_and(|earlier| earlier.id == id) {
+            return false;
+        }
+        progress.conversation = Some(KnownConversation {
+            id,
+            family: Some(self.agent.family.name.to_owned()),
+            cost_usd: earlier.map_or(0.0, |earlier| earlier.cost_usd),
+        });
+        true
+    }
+}
+
+/// Adds to the transcript what a signal has for it.
+fn write_down(signal: Signal, journal: &mut Journal) {
+    match signal {
+        Signal::Event(body) => journal.emit(body),
+        Signal::Warning(warning) => journal.notice(Remark::Agent(warning)),
+        Signal::Used(usage) => {
+            if let Some(conversation) = &mut journal.progress.conversation {
+                conversation.cost_usd += usage.cost_usd.unwrap_or(0.0);
+            }
+            let usage = journal.record.usage.plus(usage);
+            journal.record.usage = usage;
+            journal.emit(EventBody::Usage { usage });
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,241 @@
+//! What comes before and after the rounds: the boundary, the snapshots, and storing the end.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
+
+use goalpost_agents::Agent;
+use goalpost_model::{Problem, run::Boundary};
+use goalpost_sandbox::{WatchdogCommand, boundary::Launcher};
+use goalpost_support::{Environment, Result, text};
+use goalpost_workspace::{Changes, Snapshots};
+
+use super::{
+    boundary::{Places, ensure_enforceable, rules_for},
+    driver::Driver,
+    exchange::Exchange,
+    halt::Halt,
+};
+use crate::{
+    config::Config,
+    journal::Journal,
+    rescue,
+    run::{Outcome, Plan, Progress, Reason, Record, Remark},
+    storage::Storage,
+    store::parts,
+    tracking, transition,
+};
+
+/// What a worker needs besides the run.
+pub struct Assignment {
+    pub storage: Arc<Storage>,
+    pub environment: Environment,
+    pub config: Result<Arc<Config>>,
+    pub watchdog: WatchdogCommand,
+    pub halt: Halt,
+}
+
+/// Works on a run that has just left the queue, and returns it in its next state, which is stored.
+pub fn carry_out(assignment: &Assignment, record: Record) -> Record {
+    let (mut record, outcome) = match load(&assignment.storage, &record) {
+        Ok((plan, progress, changes)) => {
+            let snapshots = assignment.storage.snapshots_of(&record.id);
+            let stretch = Stretch {
+                assignment,
+                journal: Journal::open(&assignment.storage, record, progress),
+                snapshots: snapshots.stopped_by(assignment.halt.stop()),
+                plan,
+                changes,
+                has_begun: false,
+            };
+            stretch.run()
+        }
+        Err(problem) => (record, problem.into()),
+    };
+    record.enter(outcome);
+    transition::store_ending(&assignment.storage, &record);
+    record
+}
+
+fn load(storage: &Storage, record: &Record) -> Result<(Plan, Progress, Changes)> {
+    let id = &record.id;
+    storage.store.read(|tables| {
+        let plan: Plan = parts::load(tables, id)?;
+        let progress: Progress = parts::load(tables, id)?;
+        if progress.step >= plan.steps.len() {
+            return Err(parts::damaged(id, "progress").into());
+        }
+        Ok((plan, progress, parts::load(tables, id)?))
+    })
+}
+
+struct Stretch<'a> {
+    assignment: &'a Assignment,
+    journal: Journal,
+    plan: Plan,
+    changes: Changes,
+    snapshots: Snapshots,
+    /// Whether the first snapshots are stored, so that what changes from now on is the run's.
+    has_begun: bool,
+}
+
+impl Stretch<'_> {
+    fn run(mut self) -> (Record, Outcome) {
+        let mut outcome = match catch_unwind(AssertUnwindSafe(|| self.work())) {
+            Ok(Ok(outcome)) => outcome,
+            // A snapshot that is stopped fails, and that failure is not the reason.
+            Ok(Err(hindrance)) => self
+                .assignment
+                .halt
+                .reason()
+                .map_or(hindrance, Outcome::from),
+            Err(_) => Reason::OwnFault.into(),
+        };
+        if let Some(reason) = Reason::of_vanished_folder(&self.plan.scope) {
+            outcome = reason.into();
+        }
+        self.journal.count_time();
+        if self.has_begun && catch_unwind(AssertUnwindSafe(|| self.close_changes())).is_err() {
+            tracking::leave_unread(&mut self.journal.record, None);
+        }
+        (self.journal.record, outcome)
+    }
+
+    /// Fails if the rounds cannot begin.
+    fn work(&mut self) -> Result<Outcome, Outcome> {
+        let Assignment {
+            environment, halt, ..
+        } = self.assignment;
+        if let Some(reason) = Reason::of_vanished_folder(&self.plan.scope) {
+            return Err(reason.into());
+        }
+        if self.journal.record.rounds > 0 {
+            ensure_enforceable(self.journal.record.boundary)?;
+        }
+        let config = self.assignment.config.clone()?;
+        let roster = config.roster(environment);
+        let name = self.journal.record.agent.clone();
+        let agent = roster.agent(&name).map_err(|problem| match problem.code {
+            "agent-unknown" => Reason::AgentUnknown { name },
+            _ => problem.into(),
+        })?;
+        let launcher = self.launcher(&agent, &config);
+        let exchange = Exchange::new(&agent, &roster, &self.plan, &launcher, halt)?;
+
+        self.assignment
+            .storage
+            .reserve
+            .fill()
+            .map_err(Problem::from)?;
+        self.take_first_snapshots()?;
+        self.warn_of_gaps(&agent);
+        let driver = Driver {
+            journal: &mut self.journal,
+            plan: &self.plan,
+            agent: &agent,
+            exchange,
+            launcher: &launcher,
+            halt,
+            changes: &self.changes,
+            snapshots: &self.snapshots,
+            fingerprint: self.changes.fingerprint(),
+            retry_seconds: config.retry_seconds,
+        };
+        Ok(driver.drive())
+    }
+
+    fn launcher(&self, agent: &Agent, config: &Config) -> Launcher {
+        let Assignment {
+            storage,
+            environment,
+            watchdog,
+            ..
+        } = self.assignment;
+        let scope = &self.plan.scope;
+        if self.journal.record.boundary == Boundary::Advisory {
+            return Launcher::advisory(&scope.project, watchdog);
+        }
+        let places = Places {
+            scope,
+            state_folders: &agent.state_folders(environment),
+            configured: &config.writable,
+            goalpost_home: storage.home.path(),
+        };
+        Launcher::enforcing(&rules_for(&places, environment), &scope.project, watchdog)
+    }
+
+    fn take_first_snapshots(&mut self) -> Result<()> {
+        let storage = &self.assignment.storage;
+        let scope = &self.plan.scope;
+        let record = &mut self.journal.record;
+        tracking::read_late_changes(storage, record, &mut self.changes, scope)?;
+        let was_undone = record.undone;
+        let mut earlier = self.changes.clone();
+        if was_undone {
+            rescue::save_from_snapshots(storage, record, &earlier)?;
+            // Nothing of the earlier work is left to join.
+            earlier = Changes::default();
+        }
+        let changes = Changes::begin(&self.snapshots, scope, record.boundary, earlier)?;
+
+        let untracked = changes.untracked.iter();
+        record.untracked_folders = untracked.map(|folder| text::path_text(folder)).collect();
+        record.warnings.clear();
+        record.undone = false;
+        self.journal.progress.was_undone |= was_undone;
+        if let Err(problem) = self.journal.save_changes(&changes) {
+            self.journal.record.undone = was_undone;
+            return Err(problem);
+        }
+        self.journal.record.is_half_restored = false;
+        self.changes = changes;
+        self.has_begun = true;
+        Ok(())
+    }
+
+    /// Says which of the usual safeguards this run lacks.
+    fn warn_of_gaps(&mut self, agent: &Agent) {
+        let record = &self.journal.record;
+        let mut remarks = Vec::new();
+        let report = agent.family.reports_cost;
+        if record.limits.max_cost_usd.is_some() && report.warning(agent.label()).is_some() {
+            let agent = agent.label().to_owned();
+            remarks.push(Remark::CostUnknown { agent, report });
+        }
+        if record.rounds == 0 {
+            if record.boundary == Boundary::Advisory {
+                remarks.push(Remark::BoundaryAdvisory);
+            } else {
+                for folder in self.plan.scope.parts_of_repositories() {
+                    let folder = text::path_text(&folder);
+                    remarks.push(Remark::PartOfRepository { folder });
+                }
+            }
+            for folder in record.untracked_folders.iter().cloned() {
+                remarks.push(Remark::NotUnderGit { folder });
+            }
+        }
+        for remark in remarks {
+            self.journal.notice(remark);
+        }
+    }
+
+    fn close_changes(&mut self) {
+        let record = &mut self.journal.record;
+        tracking::close(
+            record,
+            &mut self.changes,
+            &self.snapshots,
+            &self.plan.scope,
+            None,
+        );
+        match self.journal.save_changes(&self.changes) {
+            Ok(()) => tracking::drop_unneeded(&self.changes, &self.snapshots),
+            Err(problem) => {
+                tracing::info!(%problem, "cannot store the last events and the changes");
+                tracking::leave_unread(&mut self.journal.record, None);
+            }
+        }
+    }
+}
