@@ -98,7 +98,7 @@ pub fn editor(
             env,
         };
         task.run(api::save_profile(&name, &edited), move |_| {
-            editing.set(None)
+            editing.set(None);
         });
     };
     Effect::new(|| browser::focus_soon(".profile-editor :is(input, select)"));

@@ -5,7 +5,7 @@ use goalpost_support::now;
 
 use crate::{
     bell::Topic,
-    run::{Progress, Record, Remark},
+    run::{Progress, Reason, Record, Remark},
     storage::Storage,
     store::{
         StoreResult, Tables,
@@ -65,7 +65,7 @@ pub fn store_ending(storage: &Storage, record: &Record) {
     let reason = record.reason.as_ref();
     tracing::info!(
         status,
-        code = reason.map(|reason| reason.code()),
+        code = reason.map(Reason::code),
         ?reason,
         "the work has ended"
     );

@@ -14,7 +14,7 @@ pub enum Exit {
 }
 
 impl Exit {
-    pub(crate) fn of_wait(waited: io::Result<ExitStatus>) -> Self {
+    pub(crate) fn of_wait(waited: &io::Result<ExitStatus>) -> Self {
         let Ok(status) = waited else {
             return Self::Unknown;
         };
@@ -47,7 +47,7 @@ mod tests {
     #[test]
     fn a_failed_wait_is_no_success() {
         let no_child = io::Error::from(rustix::io::Errno::CHILD);
-        let exit = Exit::of_wait(Err(no_child));
+        let exit = Exit::of_wait(&Err(no_child));
         assert_eq!(exit, Exit::Unknown);
         assert!(!exit.is_success());
     }

@@ -74,7 +74,7 @@ impl Process {
         let group = process.group;
         let is_reaped = Arc::clone(&process.is_reaped);
         thread::spawn(move || {
-            let exit = Exit::of_wait(child.wait());
+            let exit = Exit::of_wait(&child.wait());
             is_reaped.store(true, Ordering::SeqCst);
             let _ = kill_process_group(group, Signal::KILL);
             if let Some(watchdog) = watchdog {

@@ -66,7 +66,7 @@ fn open_engine(preset_folders: Vec<PathBuf>) -> Result<Arc<Engine>> {
     let options = Options {
         home: Home::locate()?,
         preset_folders,
-        watchdog: WatchdogCommand(vec![this_program, WATCHDOG.to_owned()]),
+        watchdog: WatchdogCommand::new(vec![this_program, WATCHDOG.to_owned()]),
     };
     Ok(Arc::new(Engine::open(options)?))
 }

@@ -249,10 +249,9 @@ impl Wording {
         }
         let opens_error = before.is_empty() || ends_with_any(before, &["error", "ai_apicallerror"]);
         match (self.source, next_word) {
-            (Source::Cli, None) => opens_error,
+            (Source::Cli, None) | (Source::Provider, Some(_)) => opens_error,
             (Source::Cli, Some(word)) => opens_error && BODY_OPENINGS.contains(&word),
             (Source::Provider, None) => !ends_with_any(before, NUMBER_LABELS),
-            (Source::Provider, Some(_)) => opens_error,
         }
     }
 

@@ -72,12 +72,11 @@ impl History {
         if record.status() != Status::Queued {
             return Ok(record.into_run(locale));
         }
-        let lookout = match lookout {
-            Some(lookout) => lookout,
-            None => {
-                let places = self.settings.read().unwrap_or_default().places();
-                lookout.insert(Lookout::new(tables, places)?)
-            }
+        let lookout = if let Some(lookout) = lookout {
+            lookout
+        } else {
+            let places = self.settings.read().unwrap_or_default().places();
+            lookout.insert(Lookout::new(tables, places)?)
         };
         let ahead = lookout.runs_ahead_of(&record.id)?;
         let mut run = record.into_run(locale);

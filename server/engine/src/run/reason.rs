@@ -153,10 +153,6 @@ impl Reason {
         }
     }
 
-    #[expect(
-        clippy::too_many_lines,
-        reason = "a table with one entry for each reason"
-    )]
     pub fn text(&self) -> Phrase {
         let duration = |seconds: &u64| short_duration(seconds.saturating_mul(1000));
         match self {

@@ -35,7 +35,7 @@ impl Hold {
                 Some(State::Restoring) => return Ok(false),
                 // Nobody will ever start it.
                 Some(State::Queued | State::Waiting(_)) if record.is_damaged() => {
-                    queue::remove(tables, run)?
+                    queue::remove(tables, run)?;
                 }
                 Some(_) => return Err(runs::not_ended(run).into()),
                 None => {}

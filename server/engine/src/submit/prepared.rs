@@ -29,7 +29,10 @@ pub struct Prepared {
 }
 
 impl Prepared {
-    pub fn render(&self, family: Option<&str>) -> Result<(Rendered, Vec<prompt::Step<'_>>)> {
+    pub fn render<'a>(
+        &'a self,
+        family: Option<&'a str>,
+    ) -> Result<(Rendered, Vec<prompt::Step<'a>>)> {
         prompt::render(&prompt::Request {
             package: &self.package,
             form: &self.form,

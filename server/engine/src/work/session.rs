@@ -236,6 +236,7 @@ fn read_log(query: &LogQuery) -> Vec<String> {
     let Some(Ok(file)) = files.next().map(File::open) else {
         return Vec::new();
     };
-    let lines = BufReader::new(file).lines().map_while(Result::ok);
+    let lines = BufReader::new(file).split(b'\n').map_while(Result::ok);
+    let lines = lines.map(|line| String::from_utf8_lossy(&line).into_owned());
     lines.filter(|line| line.contains(query.mark)).collect()
 }

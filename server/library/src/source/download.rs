@@ -13,6 +13,10 @@ use super::limits::too_large;
 
 pub fn download(url: &str, into: &mut impl Write) -> Result<()> {
     // ureq is built without a provider of its own. This fails only where one is set already.
+    #[expect(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds far sooner"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let request = ureq::get(url)
         .config()

@@ -6,7 +6,7 @@ use crate::protocol::{draft::Draft, json::tool_input, outbox::Outbox};
 pub fn start(item: Item, draft: &mut Draft, out: &mut Outbox) {
     match item {
         Item::CommandExecution(command) => {
-            draft.tool_call(command.id.0, "Shell", command.line.0, out)
+            draft.tool_call(command.id.0, "Shell", command.line.0, out);
         }
         Item::FileChange(edit) => {
             let paths: Vec<String> = edit
@@ -18,7 +18,7 @@ pub fn start(item: Item, draft: &mut Draft, out: &mut Outbox) {
         }
         Item::WebSearch(search) => draft.tool_call(search.id.0, "Web search", search.query.0, out),
         Item::ToolCall(call) => {
-            draft.tool_call(call.id.0, &call.tool, tool_input(&call.arguments), out)
+            draft.tool_call(call.id.0, &call.tool, tool_input(&call.arguments), out);
         }
         Item::AgentMessage { .. } | Item::Reasoning { .. } | Item::Other => {}
     }

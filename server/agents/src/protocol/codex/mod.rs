@@ -226,7 +226,7 @@ impl Codex {
         match status {
             GoalStatus::Active if self.draft.has_replied() => out.push(Signal::NextRound),
             GoalStatus::Active | GoalStatus::Inactive => {
-                self.draft.end(Some(Verdict::Continue), out)
+                self.draft.end(Some(Verdict::Continue), out);
             }
             GoalStatus::Complete => self.draft.end(Some(Verdict::Met), out),
             GoalStatus::Blocked => self.draft.end(Some(Verdict::Blocked), out),

@@ -136,7 +136,7 @@ impl Conversation for Pi {
                     .tool_call(tool.id.0, &tool.name, tool_input(&tool.args), out);
             }
             Event::ToolExecutionEnd(tool) => {
-                out.tool_result(tool.id.0, tool.result.0, tool.is_error)
+                out.tool_result(tool.id.0, tool.result.0, tool.is_error);
             }
             Event::AutoRetryStart(retry) => out.warn(Warning::Retrying {
                 detail: retry.error.0,

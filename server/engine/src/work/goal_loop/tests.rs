@@ -95,7 +95,7 @@ impl Play {
     fn ending(&mut self, events: impl IntoIterator<Item = Event>) -> Outcome {
         match self.after(events) {
             Action::End(outcome) => outcome,
-            action => panic!("the run goes on with {action:?}"),
+            Action::Work(task) => panic!("the run goes on with {task:?}"),
         }
     }
 }
