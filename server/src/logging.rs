@@ -203,8 +203,8 @@ mod tests {
 
     #[test]
     fn quoted_text_stays_on_its_line_and_loses_its_escapes() {
-        let event = "said 好\r\nforged\u{1b}[2J\u{9b}\u{2028}\n";
-        let escaped = r"said 好\r\nforged\u{1b}[2J\u{9b}\u{2028}";
+        let event = "said 好\r\nforged\u{1b}[2J\u{9b}\u{2028}.\n";
+        let escaped = r"said 好\r\nforged\u{1b}[2J\u{9b}\u{2028}.";
 
         assert_eq!(on_one_line(event.as_bytes()), format!("{escaped}\n"));
     }

@@ -99,8 +99,7 @@ impl Shell {
         }
         let reader = reader.args(["-n", "-c", "--", command]);
         match reader.envs([("LC_ALL", "C")]).probe() {
-            // Bash exits 0 after some errors within `[[ ]]`.
-            Ok(output) if output.success && !output.stderr.contains("syntax error") => None,
+            Ok(output) if output.success && !ends_in_syntax_error(&output.stderr) => None,
             Ok(output) => Some(output.stderr),
             Err(error) => Some(error.to_string()),
         }
@@ -164,6 +163,7 @@ impl RunningCheck {
 
 fn end_of(command: &str, exit: Exit, output: &str) -> CheckEnd {
     match exit {
+        Exit::Code(0 | BAD_SYNTAX) if ends_in_syntax_error(output) => CheckEnd::CannotRun,
         Exit::Code(0) => CheckEnd::Passed,
         Exit::Code(code) if CANNOT_RUN.contains(&code) => {
             let program = command.split_whitespace().next().unwrap_or_default();
@@ -173,9 +173,14 @@ fn end_of(command: &str, exit: Exit, output: &str) -> CheckEnd {
                 CheckEnd::CannotRun
             }
         }
-        Exit::Code(BAD_SYNTAX) if output.contains("bash: -c: ") => CheckEnd::CannotRun,
         Exit::Code(_) | Exit::Signal(_) | Exit::Unknown => CheckEnd::Failed,
     }
+}
+
+/// The exit code does not tell: bash exits 0 after some errors within `[[ ]]`.
+fn ends_in_syntax_error(output: &str) -> bool {
+    let last_line = output.lines().next_back().unwrap_or_default();
+    last_line.contains("bash: -c: ")
 }
 
 #[cfg(test)]
@@ -226,6 +231,7 @@ mod tests {
         let cases = [
             ("pytest", Exit::Code(0), "", CheckEnd::Passed),
             ("pytest", Exit::Code(1), "", CheckEnd::Failed),
+("[[ a b ]]", Exit::Code(0), "bash: -c: line 1: operator expected", CheckEnd::CannotRun),
             ("pytest", Exit::Code(2), "1 error", CheckEnd::Failed),
             ("pytest", Exit::Signal(9), "", CheckEnd::Failed),
             ("pytest", Exit::Unknown, "", CheckEnd::Failed),

@@ -31,7 +31,13 @@ impl Remover {
     pub fn delete(&self, id: &RunId) -> Result<Vec<Phrase>> {
         let _span = tracing::info_span!("run", %id).entered();
         let store = &self.storage.store;
-        let _hold = self.scheduler.hold(id, &[])?;
+        let _hold = match self.scheduler.hold(id, &[]) {
+            Err(problem) if problem.code == "storage-failed" => {
+                self.make_room(id)?;
+                self.scheduler.hold(id, &[])?
+            }
+            held => held?,
+        };
         let mut record = store.read(|tables| runs::load(tables, id))?;
         // A run can be deleted however damaged it is.
         let changes = store.read(|tables| parts::load::<Changes>(tables, id));
@@ -53,5 +59,16 @@ impl Remover {
         }
         tracing::info!("deleted");
         Ok(record.rescue_warnings())
+    }
+
+    /// With the reserve used up, not even the hold can be stored. Neither can a follow-up, so the
+    /// run's snapshots can go without one.
+    fn make_room(&self, id: &RunId) -> Result<()> {
+        let record = self.storage.store.read(|tables| runs::load(tables, id))?;
+        let may_hold_users_edits = record.undone && record.rescued_edits.is_empty();
+        if record.status().is_final() && !may_hold_users_edits {
+            self.storage.snapshots_of(id).release()?;
+        }
+        Ok(())
     }
 }

@@ -64,13 +64,13 @@ fn a_database_of_the_first_schema_opens() {
         });
     assert_eq!(checks.collect::<Vec<_>>(), [false, true]);
 
-    // Undo reads the plan and the changes before it looks for the folder.
+    // The dump has no snapshots. Undo finds that out only after it has read the plan and the changes.
     let toggle = UndoOrder {
         undone: None,
         force: false,
     };
     let refusal = engine.undoer.carry_out(&id, toggle, ENGLISH).unwrap_err();
-    assert_eq!(refusal.code, "folder-gone");
+    assert_eq!(refusal.code, "snapshot-damaged");
 }
 
 #[test]

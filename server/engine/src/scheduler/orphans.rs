@@ -59,6 +59,10 @@ fn claim(storage: &Storage, owner: &OwnerId, run: &RunId) -> Result<Option<(Entr
             return Ok(None);
         }
         queue::set_owner(tables, run, owner)?;
+        if !entry.state.is_active() {
+            // Or this process's dispatcher would end it a second time.
+            queue::set_state(tables, run, State::Running)?;
+        }
         Ok(Some((entry, runs::load(tables, run)?)))
     })
 }

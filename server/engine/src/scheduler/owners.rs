@@ -20,6 +20,7 @@ const OWNER: &str = "owner";
 const PROCESSES: &str = "processes";
 const LONGEST_SWEEP: Duration = Duration::from_secs(5);
 const LOOK_EVERY: Duration = Duration::from_millis(10);
+const RETRY_AFTER: Duration = Duration::from_millis(200);
 const UNFINISHED_PREFIX: &str = ".new-";
 
 pub struct Owners {
@@ -92,6 +93,7 @@ impl Owners {
         thread::spawn(move || {
             if let Err(error) = File::open(path).and_then(|file| file.lock_shared()) {
                 tracing::debug!(%error, "cannot wait for the end of another Goalpost");
+                thread::sleep(RETRY_AFTER);
             }
             lock(&watched).remove(&owner);
             then();

@@ -94,14 +94,13 @@ fn a_new_run_stores_an_emptied_tree_again() {
 }
 
 #[test]
-fn a_new_run_rebuilds_a_zeroed_index() {
+fn a_new_run_rebuilds_zeroed_caches() {
     let world = World::new();
     let shop = project_with_snapshots(&world);
-    let index = snapshots(&world).at("index");
-
-    let mut bytes = fs::read(&index).unwrap();
-    bytes.fill(0);
-    fs::write(&index, bytes).unwrap();
+    // Version 1 left an `index` there.
+    for name in ["index", "hashes", "config", "HEAD"] {
+        snapshots(&world).write(name, [0; 200]);
+    }
 
     assert_a_new_run_can_be_undone(&world, &shop);
 }

@@ -116,7 +116,7 @@ fn cancel_is_heard_during_the_first_snapshot() {
     let agent = editing_agent(&world);
     let shop = world.repository("shop");
     let before = shop.listing();
-    let hold = Hold::in_git(&world, "update-index");
+    let hold = Hold::in_git(&world, &shop);
     let app = TestApp::serve(&world);
     let id = app.start(&goal_submission(&agent.name, &shop)).id;
     hold.wait_until_reached();

@@ -44,11 +44,12 @@ impl Hold {
         }
     }
 
-    /// Holds each call of one git command.
-    pub fn in_git(world: &World, command: &str) -> Self {
+    /// Holds git whenever it lists a project's files, as each snapshot and undo has it do.
+    pub fn in_git(world: &World, project: &Folder) -> Self {
         let hold = Self::new(world);
         let source = format!(
-            "if [[ \" $* \" == *' {command} '* ]]; then {}; fi",
+            "if [[ $* == *ls-files* && $PWD == '{}' ]]; then {}; fi",
+            project.path_text(),
             hold.source()
         );
         wrap_program(world, "git", &source);

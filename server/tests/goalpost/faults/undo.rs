@@ -59,7 +59,7 @@ fn a_new_run_waits_for_an_undo_by_another_process() {
     let world = World::new();
     let shop = world.repository("shop");
     let run = cli::goal(&world, &editing_agent(&world).name, &shop, &[]);
-    let hold = Hold::in_git(&world, "checkout-index");
+    let hold = Hold::in_git(&world, &shop);
     let app = TestApp::serve(&world);
 
     let mut undoing = cli::spawn(&world, &["runs", "undo", &run.id]);
@@ -75,7 +75,7 @@ fn a_new_run_waits_for_an_undo_by_the_same_server() {
     let id = cli::goal(&world, &editing_agent(&world).name, &shop, &[])
         .run
         .id;
-    let hold = Hold::in_git(&world, "checkout-index");
+    let hold = Hold::in_git(&world, &shop);
     let app = TestApp::serve(&world);
 
     let client = Client::clone(&app);

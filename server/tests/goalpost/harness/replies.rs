@@ -46,6 +46,7 @@ fn includes(actual: &Value, expected: &Value) -> bool {
             let mut pairs = actual.iter().zip(expected);
             actual.len() == expected.len() && pairs.all(|(found, wanted)| includes(found, wanted))
         }
+        (Value::Number(actual), Value::Number(expected)) => actual.as_f64() == expected.as_f64(),
         _ => actual == expected,
     }
 }

@@ -200,3 +200,15 @@ fn without_bubblewrap_the_run_is_advisory_and_a_change_to_a_read_only_repository
     assert_eq!(run.trespasses.len(), 1, "{run:#?}");
     assert_eq!(run.trespasses[0].path, "leak.txt");
 }
+
+#[test]
+fn a_repository_behind_a_link_is_writable_only_when_it_is_marked_so() {
+    let world = World::new();
+    let shop = world.repository("shop");
+    let elsewhere = world.repository("elsewhere");
+    shop.symlink("api", elsewhere.path());
+    let folders = [("api", &elsewhere)];
+
+    assert!(writable(&world, &shop, &[], &folders).is_empty());
+    assert_eq!(writable(&world, &shop, &["--write", "api"], &folders), ["api"]);
+}

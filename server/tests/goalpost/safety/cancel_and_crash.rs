@@ -180,3 +180,21 @@ fn a_full_disk_fails_the_run_with_that_reason_and_the_users_work_is_kept() {
     assert_eq!(shop.read("draft.txt"), "unsaved work\n");
     world.wait_until_projects_are_quiet();
 }
+
+#[test]
+fn a_git_command_that_is_cut_short_leaves_no_lock() {
+    let world = World::new();
+    let shop = world.repository("shop");
+    shop.script(".git/hooks/pre-commit", "sleep 600");
+    let agent = world.plain_agent("echo agent > README.md; git commit -am Mine");
+    let mut goalpost = cli::spawn(&world, &goal_args(&agent.name, &shop, &[]));
+    wait_until("git runs its hook", || {
+        let running = world.running_in_projects();
+        running.iter().any(|found| found.command == "sleep 600")
+    });
+    assert!(shop.has(".git/index.lock"));
+
+    goalpost.end_with(Signal::INT);
+
+    assert!(!shop.has(".git/index.lock"));
+}

@@ -11,6 +11,7 @@ use crate::store::columns::Json;
 
 const CHECK_OUTPUT_START: &str = "</check>\n\nThe end of its output:\n\n<output>\n";
 const CHECK_OUTPUT_END: &str = "\n</output>\n\nFix the cause. Do not weaken the check.";
+const GOAL_IN_BODY: &str = "do what is described below.";
 const WORK_WAS_UNDONE: &str =
     "The user has undone your earlier changes, so the files are as they were before.";
 
@@ -114,25 +115,23 @@ fn convert_plan(plan: &Plan) -> Value {
     let mut steps = Vec::new();
     for Step { label, turn } in &plan.steps {
         let is_goal = turn.hosted || turn.goal.is_some();
-        let mut text = turn.text.as_str();
-        // Delivery adds these again, where the agent of the day needs them.
-        if !turn.skill.is_null() {
-            text = text
-                .split_once("\n\n")
-                .map_or("", |(_introduction, rest)| rest);
-        }
+        let (skill, mut text) = split_skill(turn);
         let mut prelude = "";
+        if is_goal {
+            let (goal_line, rest) = text.split_once("\n\n").unwrap_or((text, ""));
+            prelude = goal_line.strip_prefix("Goal: ").unwrap_or(goal_line);
+            text = rest;
+        }
+        if prelude == GOAL_IN_BODY {
+            prelude = "";
+        }
         if steps.is_empty() {
-            // Where its prelude ends was not stored, so all of it becomes the user prompt.
+            // Where a prelude that is no goal ends was not stored, so it joins the user prompt.
             user = text.strip_suffix(&plan.system).unwrap_or(text).trim_end();
-        } else if is_goal {
-            prelude = text.strip_prefix("Goal: ").unwrap_or(text);
-        } else {
+        } else if !is_goal {
             prelude = text;
         }
-        steps.push(
-            json!({ "label": label, "prelude": prelude, "is_goal": is_goal, "skill": turn.skill }),
-        );
+        steps.push(json!({ "label": label, "prelude": prelude, "is_goal": is_goal, "skill": skill }));
     }
     json!({
         "scope": plan.scope,
@@ -141,6 +140,24 @@ fn convert_plan(plan: &Plan) -> Value {
         "steps": steps,
         "allowance": plan.allowance,
     })
+}
+
+/// A turn's skill, and its text without the words that bring the skill in.
+fn split_skill(turn: &Turn) -> (Value, &str) {
+    if turn.skill.is_null() {
+        return split_inlined_skill(&turn.text).unwrap_or((Value::Null, &turn.text));
+    }
+    let (_introduction, rest) = turn.text.split_once("\n\n").unwrap_or_default();
+    (turn.skill.clone(), rest)
+}
+
+fn split_inlined_skill(text: &str) -> Option<(Value, &str)> {
+    let rest = text.strip_prefix("Use the skill “")?;
+    let (name, rest) = rest.split_once("” for the request that follows it. Its files are in ")?;
+    let (folder, rest) = rest.split_once("\n\n<skill>\n")?;
+    let (body, rest) = rest.split_once("\n</skill>")?;
+    let skill = json!({ "name": name, "folder": folder, "body": body });
+    Some((skill, rest.trim_start()))
 }
 
 fn convert_progress(old: &Progress, plan: &Plan, status: &str) -> Value {
@@ -230,9 +247,18 @@ mod tests {
     #[test]
     fn a_plan_loses_what_one_dialect_added() {
         let converted = convert_plan(&plan(&["Goal: tea\n\nBody\n\nBe brief.", "Goal: cake"]));
-        assert_eq!(converted["wording"]["user"], "Goal: tea\n\nBody");
+        assert_eq!(converted["wording"]["user"], "Body");
+        assert_eq!(converted["steps"][0]["prelude"], "tea");
         assert_eq!(converted["steps"][1]["prelude"], "cake");
         assert_eq!(converted["steps"][1]["is_goal"], true);
+    }
+
+    #[test]
+    fn a_skill_that_was_sent_as_text_becomes_data() {
+        let text = "Use the skill “brew” for the request that follows it. Its files are in /skills/brew\n\n<skill>\nBoil.\n</skill>\n\nGoal: tea";
+        let step = &convert_plan(&plan(&[text]))["steps"][0];
+        assert_eq!(step["prelude"], "tea");
+        assert_eq!(step["skill"], json!({ "name": "brew", "folder": "/skills/brew", "body": "Boil." }));
     }
 
     #[test]
