@@ -1,45 +1,38 @@
-//! Builds the wasm half and the styles, so that plain cargo makes the whole binary.
+//! Makes every way of building give the same program.
+//!
+//! Leptos must be compiled with `--cfg erase_components`, and only `.cargo/config.toml` can say so.
+//! An install from a git URL ignores that file, and `RUSTFLAGS` overrides it. Cargo then builds no
+//! dependency, and this script builds the program with the flag, for `main.rs` to link.
 
 use std::{
     env,
     error::Error,
-    fmt::Write,
-    fs,
-    hash::{DefaultHasher, Hash, Hasher},
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::{Command, ExitCode, Stdio},
 };
 
-const TARGET: &str = "wasm32-unknown-unknown";
-const SOURCES: [&str; 6] = [
+const SOURCES: [&str; 7] = [
+    ".",
     "../app",
     "../frontend",
+    "../presets",
     "../style",
-    "assets",
     "../Cargo.toml",
     "../Cargo.lock",
-];
-/// What the outer build sets for itself.
-const OUTER_SETTINGS: [&str; 3] = [
-    "CARGO_ENCODED_RUSTFLAGS",
-    "CLIPPY_ARGS",
-    "CARGO_BUILD_TARGET",
 ];
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-#[derive(Hash)]
-struct Asset {
-    name: &'static str,
-    media_type: &'static str,
-    bytes: Vec<u8>,
-}
-
 fn main() -> ExitCode {
+    println!("cargo::rustc-check-cfg=cfg(erase_components)");
+    println!("cargo::rerun-if-changed=build.rs");
+    if env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some() {
+        return ExitCode::SUCCESS;
+    }
     for source in SOURCES {
         println!("cargo::rerun-if-changed={source}");
     }
-    if let Err(error) = build() {
+    if let Err(error) = ensure_wasm_target().and_then(|()| build_program()) {
         // `cargo::error=` would hide the nested compiler's messages.
         eprintln!("error: {error}");
         return ExitCode::FAILURE;
@@ -47,109 +40,53 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn build() -> Result<()> {
-    let out = PathBuf::from(env::var("OUT_DIR")?);
-    let is_release = env::var("PROFILE")? == "release";
-
-    ensure_wasm_target()?;
-    let wasm = compile_wasm(&out, is_release)?;
-    wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(wasm)
-        .out_name("goalpost")
-        .web(true)?
-        .remove_name_section(is_release)
-        .remove_producers_section(true)
-        .generate(&out)?;
-
-    let compressed = grass::Options::default().style(grass::OutputStyle::Compressed);
-    let styles = grass::from_path("../style/main.scss", &compressed)?;
-    fs::write(out.join("goalpost.css"), styles)?;
-
-    let assets = [
-        read_asset(&out, "goalpost_bg.wasm", "application/wasm")?,
-        read_asset(&out, "goalpost.js", "text/javascript")?,
-        read_asset(&out, "goalpost.css", "text/css")?,
-        read_asset(Path::new("assets"), "boot.js", "text/javascript")?,
-        read_asset(Path::new("assets"), "icon.svg", "image/svg+xml")?,
-    ];
-    embed(&assets, &out, is_release)
-}
-
-/// A checkout has done this at the start, but an install from a git URL ignores `.cargo/config.toml`.
 fn ensure_wasm_target() -> Result<()> {
     let status = Command::new("../scripts/with-wasm-target")
         .args([&env::var("RUSTC")?, "--version"])
         .stdout(Stdio::null())
         .status()?;
     if !status.success() {
-        return Err(format!("the {TARGET} target is missing").into());
+        return Err("the wasm target is missing".into());
     }
     Ok(())
 }
 
-fn compile_wasm(out: &Path, is_release: bool) -> Result<PathBuf> {
-    // Its own folder, since the outer build holds the lock on the usual one. Clippy and build share it.
-    let outer_folder = out.ancestors().nth(3);
-    let folder = outer_folder
-        .ok_or("OUT_DIR is not in a target folder")?
-        .join("wasm-front");
-    let profile = if is_release { "wasm" } else { "dev" };
+fn build_program() -> Result<()> {
+    // Its own folder, since the outer build holds the lock on the usual one.
+    let folder = PathBuf::from(env::var("OUT_DIR")?).join("target");
+    let target = env::var("TARGET")?;
+    let profile = env::var("PROFILE")?;
+    let users_flags = env::var("CARGO_ENCODED_RUSTFLAGS")?;
+    let mut flags: Vec<&str> = users_flags.split_terminator('\x1f').collect();
+    flags.extend(["--cfg", "erase_components"]);
 
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.args(["build", "--locked", "--package", "goalpost-frontend"]);
-    cargo.args(["--target", TARGET, "--profile", profile]);
+    cargo.args(["build", "--locked", "--package", "goalpost-program"]);
     cargo.arg("--target-dir").arg(&folder);
-    for name in OUTER_SETTINGS {
-        cargo.env_remove(name);
-    }
-    // Empty, so that neither clippy's wrapper nor the configured one applies.
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
     cargo.env("RUSTC_WORKSPACE_WRAPPER", "");
-    // Erased view types make the wasm a fifth smaller. They do not change the HTML that it expects.
-    cargo.env("RUSTFLAGS", "--cfg erase_components");
+    cargo.env_remove("CARGO_BUILD_TARGET");
+    if profile == "release" {
+        cargo.arg("--release");
+    }
+    let for_host = folder.join(&profile);
+    let mut for_target = for_host.clone();
+    if target != env::var("HOST")? {
+        cargo.args(["--target", &target]);
+        for_target = folder.join(&target).join(&profile);
+    }
     if !cargo.status()?.success() {
-        return Err("the wasm half did not compile".into());
+        return Err("the program did not compile".into());
     }
 
-    let profile_folder = if is_release { "wasm" } else { "debug" };
-    let built = folder.join(TARGET).join(profile_folder);
-    Ok(built.join("goalpost_frontend.wasm"))
-}
-
-fn read_asset(folder: &Path, name: &'static str, media_type: &'static str) -> Result<Asset> {
-    Ok(Asset {
-        name,
-        media_type,
-        bytes: fs::read(folder.join(name))?,
-    })
-}
-
-/// Writes `assets.rs`, which includes the assets and names a folder after their hash.
-fn embed(assets: &[Asset], out: &Path, is_release: bool) -> Result<()> {
-    let mut hasher = DefaultHasher::new();
-    assets.hash(&mut hasher);
-    let hash = hasher.finish();
-
-    let mut code = String::new();
-    writeln!(code, r#"pub const FOLDER: &str = "/assets/{hash:016x}";"#)?;
-    writeln!(code, "static ASSETS: &[Asset] = &[")?;
-    for asset in assets {
-        let name = asset.name;
-        let mut compressed = Vec::new();
-        if is_release {
-            let best = brotli::enc::BrotliEncoderParams::default();
-            brotli::BrotliCompress(&mut asset.bytes.as_slice(), &mut compressed, &best)?;
-        }
-        fs::write(out.join(name), &asset.bytes)?;
-        fs::write(out.join(format!("{name}.br")), compressed)?;
-        writeln!(
-            code,
-            "Asset {{ name: {name:?}, media_type: {:?},",
-            asset.media_type
-        )?;
-        writeln!(code, r#"plain: include_bytes!("{name}"),"#)?;
-        writeln!(code, r#"brotli: include_bytes!("{name}.br") }},"#)?;
+    println!("cargo::rustc-link-search=crate={}", for_target.display());
+    // Procedural macros lie in the host's folder.
+    for built in [for_target, for_host] {
+        let dependencies = built.join("deps");
+        println!(
+            "cargo::rustc-link-search=dependency={}",
+            dependencies.display()
+        );
     }
-    writeln!(code, "];")?;
-    fs::write(out.join("assets.rs"), code)?;
     Ok(())
 }

@@ -11,11 +11,11 @@ use leptos_router::{
 };
 
 use crate::{
-    ON_SERVER,
     api::Replies,
     language,
     live::Live,
     pages,
+    side::ON_SERVER,
     widgets::{self, Tone, icon},
 };
 

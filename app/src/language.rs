@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use goalpost_model::Locale;
 use leptos::{prelude::*, wasm_bindgen::JsCast};
 
-use crate::ON_SERVER;
+use crate::side::ON_SERVER;
 
 pub const LOCALE_COOKIE: &str = "goalpost_locale";
 

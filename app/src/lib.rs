@@ -8,12 +8,15 @@ macro_rules! t {
 
 mod api;
 mod browser;
+mod folder_boxes;
 mod form;
 mod frame;
 mod language;
 mod live;
 mod pages;
 mod shell;
+mod side;
+mod status_word;
 mod transcript;
 mod widgets;
 
@@ -23,5 +26,3 @@ pub use self::{
     language::LOCALE_COOKIE,
     shell::{shell, signed_out_page},
 };
-
-const ON_SERVER: bool = !cfg!(feature = "hydrate");

@@ -6,7 +6,7 @@ use goalpost_model::{event::Update, run::Run};
 use leptos::{ev, prelude::*};
 use web_sys::{CustomEvent, Notification, NotificationOptions};
 
-use crate::{ON_SERVER, browser, widgets::status};
+use crate::{browser, side::ON_SERVER, status_word::status_word};
 
 pub const NOTIFY_SETTING: &str = "goalpost.notify";
 
@@ -111,7 +111,7 @@ impl Live {
         // An undo is announced too, long after the end.
         let has_just_ended = run.ended_at.is_some_and(|at| clock() - at < 60_000) && !run.undone;
         if has_just_ended && !document().has_focus().unwrap_or(false) {
-            let ending = format!("{}: {}", status::word(run.status), run.title);
+            let ending = format!("{}: {}", status_word(run.status), run.title);
             if browser::setting(NOTIFY_SETTING).is_some() {
                 // With one tag, several tabs make one notification.
                 let options = NotificationOptions::new();

@@ -1,16 +1,9 @@
-//! Goalpost: a web app, a command line and an HTTP API over one engine.
-#![recursion_limit = "256"]
+//! Goalpost's entry point. The command line and the HTTP server are in `program`.
 
-mod cli;
-mod http;
-mod logging;
+// Then it is no dependency, and `build.rs` has built it.
+#[cfg(not(erase_components))]
+extern crate goalpost_program;
 
-use std::process::ExitCode;
-
-use clap::Parser;
-
-fn main() -> ExitCode {
-    let arguments = cli::Arguments::parse();
-    logging::start(arguments.log_file());
-    arguments.carry_out()
+fn main() -> std::process::ExitCode {
+    goalpost_program::main()
 }

@@ -10,7 +10,7 @@ use std::{
 const SOURCES: [&str; 9] = [
     "app/src",
     "app/model/src",
-    "server/src/http",
+    "server/program/src/http",
     "server/agents/src",
     "server/engine/src",
     "server/library/src",

@@ -12,7 +12,7 @@ use leptos::{prelude::*, task::spawn_local};
 use serde::de::DeserializeOwned;
 
 use super::call::{Call, Reply, Request, parse};
-use crate::{ON_SERVER, live::Live, widgets};
+use crate::{live::Live, side::ON_SERVER, widgets};
 
 /// What the server lends to a page that it renders.
 #[derive(Clone)]

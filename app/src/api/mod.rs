@@ -148,6 +148,10 @@ pub fn agents() -> Call<Vec<Agent>> {
     Call::get("/api/agents")
 }
 
+pub fn profile(name: &str) -> Call<Profile> {
+    Call::get(&format!("/api/agents/{}", segment(name)))
+}
+
 pub fn probe_agent(name: &str) -> Call<AgentProbe> {
     Call::new("POST", &format!("/api/agents/{}/probe", segment(name)))
 }

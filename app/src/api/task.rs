@@ -16,6 +16,13 @@ pub struct Task {
 
 type Finish = Box<dyn FnOnce(&Reply) -> Result<(), ApiError>>;
 
+/// Whether it is busy.
+impl From<Task> for RwSignal<bool> {
+    fn from(task: Task) -> Self {
+        task.busy
+    }
+}
+
 impl Task {
     pub fn new() -> Self {
         Self {

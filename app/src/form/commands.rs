@@ -4,7 +4,7 @@ use goalpost_model::form::{Command, CommandGroup, Field};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-use super::{fields::id_of, state::State};
+use super::{controls::id_of, state::State};
 use crate::widgets::{self, Text, Tone, all, icon, toggled};
 
 const SEARCHABLE_FROM: usize = 8;

@@ -3,13 +3,17 @@
 use goalpost_model::{
     answers::read_flag,
     form::{Choice, Field, Widget},
-    share::segment,
     submission::Value,
 };
 use leptos::prelude::*;
 
-use super::{commands, folders, state::State};
-use crate::widgets::{self, Text, all, toggled};
+use super::{
+    commands,
+    controls::{id_of, text},
+    folders,
+    state::State,
+};
+use crate::widgets::{self, all, toggled};
 
 /// None for a field that leaves the user nothing to decide.
 pub fn draw(state: State, field: &Field) -> Option<AnyView> {
@@ -34,10 +38,6 @@ pub fn draw(state: State, field: &Field) -> Option<AnyView> {
     })
 }
 
-pub fn id_of(field: &Field) -> String {
-    format!("field-{}", segment(&field.name))
-}
-
 fn group(state: State, field: &Field, controls: AnyView) -> AnyView {
     widgets::field(
         None,
@@ -47,17 +47,6 @@ fn group(state: State, field: &Field, controls: AnyView) -> AnyView {
         state.error_of(&field.name),
         controls,
     )
-}
-
-pub fn text(state: State, field: &Field) -> Text {
-    let name = StoredValue::new(field.name.clone());
-    let value = widgets::text_of(move || state.items(&name.read_value()).join("\n"));
-    let text = Text::new(&id_of(field), value, move |text| {
-        state.set(&name.get_value(), Value::Text(text));
-    });
-    text.placeholder(field.placeholder.clone())
-        .required(field.required)
-        .error(state.error_of(&field.name))
 }
 
 /// An empty box is an answer too, so a required one has no mark.

@@ -10,11 +10,11 @@ use icondata_lu as lu;
 use leptos::prelude::*;
 
 use super::{
-    fields::{self, id_of},
+    controls::{self, id_of},
     state::State,
 };
 use crate::{
-    pages::add_folder,
+    folder_boxes::{add_folder, folder_input},
     widgets::{self, Text, Tone, all},
 };
 
@@ -38,7 +38,7 @@ fn path_field(
     kind: FolderKind,
     choose: Callback<String>,
 ) -> AnyView {
-    let (text, completions) = widgets::folder_input(text.required(field.required).error(error));
+    let (text, completions) = folder_input(text.required(field.required).error(error));
     let shortcut = move |Folder { name, path, .. }| {
         let title = path.clone();
         view! { <button type="button" class="chip" title=title on:click=move |_| choose.run(path.clone())>{widgets::icon(lu::LuFolder)}{name}</button> }.into_any()
@@ -87,7 +87,7 @@ pub fn output_vault(state: State, field: &Field) -> AnyView {
     path_field(
         state,
         field,
-        fields::text(state, field).placeholder("~/notes".to_owned()),
+        controls::text(state, field).placeholder("~/notes".to_owned()),
         state.error_of(&field.name),
         FolderKind::Vault,
         choose,

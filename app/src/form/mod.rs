@@ -1,6 +1,7 @@
 //! A preset's form, drawn from its panel. Nothing here knows a preset by name.
 
 mod commands;
+mod controls;
 mod draft;
 mod fields;
 mod folders;
@@ -21,9 +22,9 @@ use leptos::{ev, prelude::*};
 pub use self::limits::Limit;
 use self::{draft::Draft, state::State};
 use crate::{
-    ON_SERVER, api, browser,
-    pages::diagnostics,
-    widgets::{self, Tone, all},
+    api, browser,
+    side::ON_SERVER,
+    widgets::{self, Tone, all, presets::diagnostics},
 };
 
 pub fn page(id: &str) -> AnyView {

@@ -127,12 +127,13 @@ fn line(agent: &Agent, editing: RwSignal<Option<Editing>>) -> AnyView {
             .filter_map(|(name, value)| Some((name, value?)))
             .collect(),
     );
-    let actions = agent.profile.clone().map(|profile| {
+    let actions = agent.profile.is_some().then(|| {
+        // The list leaves out what may be secret.
         let edit = move || {
-            editing.set(Some(Editing {
-                name: name.get_value(),
-                profile: profile.clone(),
-            }));
+            let name = name.get_value();
+            task.run(api::profile(&name), move |profile| {
+                editing.set(Some(Editing { name, profile }));
+            });
         };
         let remove = Button::new(lu::LuTrash2, t!("Remove"))
             .quiet()

@@ -7,6 +7,7 @@ use leptos::{ev::SubmitEvent, prelude::*};
 use crate::{
     api::{self, Task},
     browser,
+    folder_boxes::add_folder,
     widgets::{self, Button, Text, Tone, all},
 };
 
@@ -45,35 +46,6 @@ pub fn projects() -> AnyView {
             t!("A vault is a folder of notes or reference code, for a run to read or write."),
         ),
     ])
-}
-
-pub fn add_folder(id: &str, kind: FolderKind, added: impl Fn(Folder) + Copy + 'static) -> AnyView {
-    let (path, task) = (RwSignal::new(String::new()), Task::new());
-    let add = move |event: SubmitEvent| {
-        event.prevent_default();
-        task.run(
-            api::remember_folder(&Folder {
-                kind,
-                path: path.get_untracked(),
-                name: String::new(),
-            }),
-            move |folder| {
-                path.set(String::new());
-                added(folder);
-            },
-        );
-    };
-    let (name, action, example) = match kind {
-        FolderKind::Project => (t!("Folder of a project"), t!("Add project"), "~/code/shop"),
-        FolderKind::Vault => (t!("Folder of a vault"), t!("Add vault"), "~/notes"),
-    };
-    let (input, completions) =
-        widgets::folder_input(Text::bound(id, path).placeholder(example.to_owned()));
-    view! {
-        <form class="inline-form" on:submit=add>{input.named(name)}{completions}{Button::new(lu::LuPlus, action).busy_with(task).submitting()}</form>
-        {task.error_view()}
-    }
-    .into_any()
 }
 
 fn line(folder: Folder) -> AnyView {

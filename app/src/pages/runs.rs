@@ -8,7 +8,8 @@ use leptos_router::hooks::use_query_map;
 use crate::{
     api, browser,
     live::Live,
-    widgets::{self, Button, Text, run_list::run_list, status},
+    status_word::status_word,
+    widgets::{self, Button, Text, run_list::run_list},
 };
 
 pub fn runs() -> AnyView {
@@ -85,7 +86,7 @@ pub fn runs() -> AnyView {
             t!("Agent"),
         )
     });
-    let states = Status::ALL.map(|state| (state.name().to_owned(), status::word(state)));
+    let states = Status::ALL.map(|state| (state.name().to_owned(), status_word(state)));
     let list = page.view(move |page| {
         let newest = (!before.get().is_empty()).then(|| {
             Button::new(lu::LuArrowLeft, t!("Newest")).on_click(move || before.set(String::new()))

@@ -5,15 +5,17 @@ use std::time::Duration;
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-use super::{Icon, dynamic, icon};
-use crate::api::Task;
+use super::{
+    icons::{Icon, icon},
+    layout::dynamic,
+};
 
 #[derive(Clone)]
 pub struct Button {
     label: String,
     symbol: Icon,
     class: &'static str,
-    task: Option<Task>,
+    busy: Option<RwSignal<bool>>,
     /// What it says when a second click is needed.
     question: Option<String>,
 }
@@ -44,9 +46,9 @@ impl Button {
     }
 
     /// It shows that it is busy while the task is.
-    pub fn busy_with(self, task: Task) -> Self {
+    pub fn busy_with(self, task: impl Into<RwSignal<bool>>) -> Self {
         Self {
-            task: Some(task),
+            busy: Some(task.into()),
             ..self
         }
     }
@@ -71,11 +73,11 @@ impl Button {
             label,
             symbol,
             class,
-            task,
+            busy,
             question,
         } = self;
         let (is_asking, must_ask) = (RwSignal::new(false), question.is_some());
-        let is_busy = move || task.is_some_and(|task| task.busy.get());
+        let is_busy = move || busy.is_some_and(|busy| busy.get());
         let click = move |_| {
             let asks_now = must_ask && !is_asking.get_untracked();
             is_asking.set(asks_now);

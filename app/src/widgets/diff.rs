@@ -3,7 +3,10 @@
 use goalpost_model::run::{Change, FileDiff};
 use leptos::prelude::*;
 
-use super::{Tone, all, badge, note, when};
+use super::{
+    layout::{all, note, when},
+    messages::{Tone, badge},
+};
 
 const MOST_LINES: usize = 3000;
 

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use leptos::{html, prelude::*};
 
-use super::{all, dynamic, prose, when};
-use crate::{api, browser};
+use super::layout::{all, dynamic, flag, note, prose, when};
 
 type Setter<T> = Arc<dyn Fn(T) + Send + Sync>;
 
@@ -21,7 +20,8 @@ pub fn field(
     let mark = required.then(|| view! { <span class="required" aria-hidden="true">"*"</span> });
     let error = field_error(error);
     let below =
-        view! { <div id=control_id.map(|id| format!("{id}-notes"))>{error}{hint.map(super::note)}</div> }.into_any();
+        view! { <div id=control_id.map(|id| format!("{id}-notes"))>{error}{hint.map(note)}</div> }
+            .into_any();
     match control_id {
         Some(id) => view! { <div class="field"><div class="label"><label for=id.to_owned()>{label}</label>{mark}</div>{control}{below}</div> }.into_any(),
         None => view! { <fieldset class="field"><legend class="label">{label}{mark}</legend>{control}{below}</fieldset> }.into_any(),
@@ -39,8 +39,8 @@ pub fn field_error(error: Signal<String>) -> AnyView {
 /// An input or text area.
 #[derive(Clone)]
 pub struct Text {
-    id: String,
-    value: Signal<String>,
+    pub id: String,
+    pub value: Signal<String>,
     set: Setter<String>,
     placeholder: Option<String>,
     /// Its name, where it has no visible label.
@@ -100,6 +100,13 @@ impl Text {
             kind: "area",
             ..self
         }
+    }
+
+    /// `list` is the id of a `datalist`. The example is shown unless there is a placeholder.
+    pub fn completed_from(mut self, list: &str, example: &str) -> Self {
+        self.list = Some(list.to_owned());
+        self.placeholder.get_or_insert_with(|| example.to_owned());
+        self
     }
 
     pub fn monospace(self) -> Self {
@@ -198,35 +205,6 @@ impl Text {
     }
 }
 
-/// Completes the path of a folder as it is typed. Returns the input, and the list that must stand beside it.
-pub fn folder_input(text: Text) -> (Text, AnyView) {
-    let (list, first, typed) = (
-        format!("{}-folders", text.id),
-        text.value.get_untracked(),
-        browser::settled(text.value),
-    );
-    let completions = api::load_later(move || {
-        typed
-            .with(|typed| (*typed != first && !typed.is_empty()).then(|| api::complete_path(typed)))
-    });
-    let options = dynamic(move || {
-        all(completions
-            .get()
-            .into_iter()
-            .flatten()
-            .map(|path| view! { <option value=path></option> }.into_any()))
-    });
-    let text = Text {
-        list: Some(list.clone()),
-        placeholder: text.placeholder.clone().or(Some("~/code/shop".into())),
-        ..text
-    };
-    (
-        text.monospace(),
-        view! { <datalist id=list>{options}</datalist> }.into_any(),
-    )
-}
-
 /// With a `group`, it is one of that group's radio buttons.
 pub fn checkbox(
     group: Option<String>,
@@ -263,7 +241,7 @@ pub fn segmented(
     let option = |(option, label): (&'static str, String)| {
         checkbox(
             Some(group.to_owned()),
-            super::flag(move || value.get() == option),
+            flag(move || value.get() == option),
             move |_| set(option),
             label.into_any(),
         )
@@ -289,7 +267,7 @@ pub fn select(
     ) -> AnyView {
         let option = |(option, label): (String, String)| {
             let own = option.clone();
-            let is_chosen = super::flag(move || value.get() == own);
+            let is_chosen = flag(move || value.get() == own);
             view! { <option value=option selected=is_chosen.get_untracked() prop:selected=is_chosen>{label}</option> }
                 .into_any()
         };

@@ -7,7 +7,10 @@ use goalpost_model::{
 use icondata_lu as lu;
 use leptos::{html::Div, prelude::*};
 
-use super::{Icon, all, code, icon};
+use super::{
+    icons::{Icon, icon},
+    layout::{note, prose},
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tone {
@@ -28,22 +31,6 @@ impl Tone {
             Self::Bad => "bad",
         }
     }
-}
-
-/// Goalpost's own words, in which a command stands between backticks.
-pub fn prose(text: &str) -> AnyView {
-    let part = |(number, part): (usize, &str)| {
-        if number % 2 == 1 {
-            code(part)
-        } else {
-            part.to_owned().into_any()
-        }
-    };
-    all(text
-        .split('`')
-        .enumerate()
-        .filter(|(_, part)| !part.is_empty())
-        .map(part))
 }
 
 pub fn badge(tone: Tone, symbol: Option<Icon>, text: String) -> AnyView {
@@ -71,7 +58,7 @@ pub fn refusal_in_sight(error: &ApiError) -> AnyView {
 }
 
 fn draw_refusal(error: &ApiError, place: NodeRef<Div>) -> AnyView {
-    let hint = error.hint.as_deref().map(super::note);
+    let hint = error.hint.as_deref().map(note);
     view! {
         <div class="callout" data-tone="bad" role="alert" node_ref=place>
             {icon(lu::LuCircleAlert)}
@@ -82,7 +69,8 @@ fn draw_refusal(error: &ApiError, place: NodeRef<Div>) -> AnyView {
 }
 
 pub fn empty(symbol: Icon, title: String, next_step: &str) -> AnyView {
-    view! { <div class="empty">{icon(symbol)}<strong>{title}</strong>{super::note(next_step)}</div> }.into_any()
+    view! { <div class="empty">{icon(symbol)}<strong>{title}</strong>{note(next_step)}</div> }
+        .into_any()
 }
 
 pub fn loading() -> AnyView {

@@ -3,7 +3,10 @@
 use goalpost_model::{run::Run, share::segment};
 use leptos::prelude::*;
 
-use super::{all, status};
+use super::{
+    layout::{all, prose},
+    status,
+};
 
 pub fn address(id: &str) -> String {
     format!("/runs/{}", segment(id))
@@ -29,7 +32,7 @@ fn line(run: Run) -> AnyView {
         .reason
         .as_deref()
         .filter(|_| !run.status.is_success())
-        .map(|reason| view! { <span class="run-reason">{super::prose(reason)}</span> });
+        .map(|reason| view! { <span class="run-reason">{prose(reason)}</span> });
     view! {
         <li>
             <a href=address(&run.id)>

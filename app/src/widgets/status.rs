@@ -4,22 +4,8 @@ use goalpost_model::run::{Run, Status, short_duration};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-use super::{Tone, icon, text_of};
-use crate::live::Live;
-
-pub fn word(status: Status) -> String {
-    match status {
-        Status::Queued => t!("Queued"),
-        Status::Running => t!("Running"),
-        Status::Waiting => t!("Waiting"),
-        Status::Verified => t!("Verified"),
-        Status::Done => t!("Done"),
-        Status::Stopped => t!("Stopped"),
-        Status::Failed => t!("Failed"),
-        Status::Cancelled => t!("Cancelled"),
-        Status::Interrupted => t!("Interrupted"),
-    }
-}
+use super::{icons::icon, layout::text_of, messages::Tone};
+use crate::{live::Live, status_word::status_word};
 
 /// Only a run that Goalpost itself has checked is green.
 pub fn tone(status: Status) -> Tone {
@@ -44,7 +30,7 @@ pub fn badge(status: Status) -> AnyView {
         Status::Cancelled => lu::LuBan,
         Status::Interrupted => lu::LuUnplug,
     };
-    view! { <span class="badge status" data-tone=tone(status).name() data-status=status.name()>{icon(symbol)}{word(status)}</span> }.into_any()
+    view! { <span class="badge status" data-tone=tone(status).name() data-status=status.name()>{icon(symbol)}{status_word(status)}</span> }.into_any()
 }
 
 /// Some of what is stored of it cannot be read, so it cannot go on.

@@ -231,7 +231,12 @@ mod tests {
         let cases = [
             ("pytest", Exit::Code(0), "", CheckEnd::Passed),
             ("pytest", Exit::Code(1), "", CheckEnd::Failed),
-("[[ a b ]]", Exit::Code(0), "bash: -c: line 1: operator expected", CheckEnd::CannotRun),
+            (
+                "[[ a b ]]",
+                Exit::Code(0),
+                "bash: -c: line 1: operator expected",
+                CheckEnd::CannotRun,
+            ),
             ("pytest", Exit::Code(2), "1 error", CheckEnd::Failed),
             ("pytest", Exit::Signal(9), "", CheckEnd::Failed),
             ("pytest", Exit::Unknown, "", CheckEnd::Failed),

@@ -45,6 +45,9 @@ fn a_database_of_the_first_schema_opens() {
         Some("Goalpost ran `test -f hello.txt`, and it passed.")
     );
 
+    let shrinks = database_in(&home).query_row("PRAGMA auto_vacuum", [], |row| row.get(0));
+    assert_eq!(shrinks, Ok(true));
+
     let id = RunId::from(run.id.as_str());
     let goal = engine.history.request(&id).unwrap().goal;
     assert_eq!(goal.as_deref(), Some("Write the greeting"));

@@ -1,7 +1,7 @@
 //! A preset's own page: its store page, requirements, diagnostics and routing table.
 
 use goalpost_model::{
-    preset::{Diagnostic, Origin, Preset, Routing, RoutingRow, Severity},
+    preset::{Origin, Preset, Routing, RoutingRow},
     requirement::Requirement,
     share::{join_words, segment},
 };
@@ -10,7 +10,11 @@ use leptos::prelude::*;
 
 use crate::{
     api,
-    widgets::{self, Tone, all, badge, section},
+    widgets::{
+        self, Tone, all, badge,
+        presets::{badges, diagnostics},
+        section,
+    },
 };
 
 pub fn preset(id: &str) -> AnyView {
@@ -32,7 +36,7 @@ pub fn preset(id: &str) -> AnyView {
         );
         view! {
             {widgets::page_header(summary.name.clone(), &summary.description, open.into_any())}
-            <div class="chips">{super::badges(summary)}{folder}</div>
+            <div class="chips">{badges(summary)}{folder}</div>
             {section(t!("Diagnostics"), found)}
             {section(t!("Requirements"), requirements(&details.preset))}
             {section(t!("Routing"), routing)}
@@ -69,27 +73,6 @@ pub fn requirements(preset: &Preset) -> AnyView {
     } else {
         widgets::rows(preset.requirements.iter().map(line))
     }
-}
-
-pub fn diagnostics(diagnostics: &[Diagnostic]) -> AnyView {
-    let line = |found: &Diagnostic| {
-        let severity = match found.severity {
-            Severity::Error => badge(Tone::Bad, Some(lu::LuCircleX), t!("Error")),
-            Severity::Warning => badge(Tone::Warning, Some(lu::LuTriangleAlert), t!("Warning")),
-        };
-        let title = view! { {severity}<strong>{found.code.clone()}</strong>{widgets::code(&format!("{}:{}:{}", found.file, found.line, found.column))} };
-        let source = Some(found.source_line.trim())
-            .filter(|line| !line.is_empty())
-            .map(widgets::preformatted);
-        widgets::row(
-            title.into_any(),
-            view! { <p>{found.message.clone()}</p>{source}{widgets::note(&found.hint)} }.into_any(),
-            ().into_any(),
-        )
-    };
-    (!diagnostics.is_empty())
-        .then(|| widgets::rows(diagnostics.iter().map(line)))
-        .into_any()
 }
 
 fn routing(routing: &Routing) -> AnyView {

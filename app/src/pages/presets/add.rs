@@ -177,7 +177,7 @@ fn describe(StagedPreset { details, replaces }: StagedPreset) -> AnyView {
         <p class="description">{summary.description.clone()}</p>
         {replaces}
         {about::requirements(&details.preset)}
-        {about::diagnostics(&summary.diagnostics)}
+        {widgets::presets::diagnostics(&summary.diagnostics)}
         {details.store_page_html.map(|html| view! { <div class="store-page" tabindex="0">{widgets::markdown(html)}</div> })}
     }
     .into_any()

@@ -5,19 +5,19 @@ mod add;
 mod catalog;
 
 use goalpost_model::{
-    preset::{Origin, PresetSummary, Severity},
+    preset::{Origin, PresetSummary},
     share::segment,
     skill::OwnFiles,
 };
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-pub use self::about::{diagnostics, preset};
+pub use self::about::preset;
 use self::add::Adding;
 use crate::{
     api::{self, Task},
     pages::install::own_files,
-    widgets::{self, Button, Tone, all, badge},
+    widgets::{self, Button, all, presets::badges},
 };
 
 pub fn presets() -> AnyView {
@@ -37,39 +37,6 @@ pub fn presets() -> AnyView {
         widgets::section(t!("Add a preset"), adding.form()),
         widgets::section(t!("Catalog"), catalog::catalog(adding)),
     ])
-}
-
-fn badges(preset: &PresetSummary) -> AnyView {
-    let origin = match preset.origin {
-        Origin::Bundled => t!("Bundled"),
-        Origin::Installed => t!("Installed"),
-        Origin::Folder => t!("From a folder"),
-    };
-    let warnings = preset
-        .diagnostics
-        .iter()
-        .filter(|diagnostic| diagnostic.severity == Severity::Warning)
-        .count();
-    let badges = [
-        preset
-            .version
-            .clone()
-            .map(|version| badge(Tone::Neutral, None, version)),
-        Some(badge(Tone::Neutral, None, origin)),
-        preset
-            .turned_off
-            .then(|| badge(Tone::Warning, Some(lu::LuPower), t!("Turned off"))),
-        (!preset.enabled && !preset.turned_off)
-            .then(|| badge(Tone::Bad, Some(lu::LuCircleX), t!("Disabled"))),
-        (warnings > 0).then(|| {
-            badge(
-                Tone::Warning,
-                Some(lu::LuTriangleAlert),
-                t!("Warnings: %{warnings}", warnings),
-            )
-        }),
-    ];
-    all(badges.into_iter().flatten())
 }
 
 fn line(preset: &PresetSummary, adding: Adding) -> AnyView {

@@ -9,8 +9,9 @@ use leptos::prelude::*;
 
 use crate::{
     api, live,
+    status_word::status_word,
     transcript::transcript,
-    widgets::{self, all, status},
+    widgets::{self, all},
 };
 
 /// A longer goal is folded away.
@@ -58,7 +59,7 @@ fn page(id: &str, run: Memo<Option<Run>>) -> AnyView {
     let title = widgets::text_of(move || {
         run.read()
             .as_ref()
-            .map(|run| format!("{}: {}", status::word(run.status), run.title))
+            .map(|run| format!("{}: {}", status_word(run.status), run.title))
             .unwrap_or_default()
     });
     let is_running = widgets::flag(move || {

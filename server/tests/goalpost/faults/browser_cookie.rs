@@ -149,3 +149,36 @@ fn a_cookie_that_holds_the_token_starts_nothing_and_is_replaced() {
     );
     assert!(!replacement.contains(&app.token));
 }
+
+#[test]
+fn the_cookie_cannot_read_the_keys_in_a_profile() {
+    let world = World::new();
+    let app = TestApp::serve(&world);
+    let profile = json!({
+        "protocol": "plain",
+        "command": ["env", "KEY=sesame", "true"],
+        "args": ["--key=sesame"],
+        "env": { "API_KEY": "sesame" },
+    });
+    app.put("/api/agents/mine", &profile).assert_status(200);
+    let sign_in = SignIn::to(&app);
+    let neighbour = with_cookie(&app, &sign_in.cookie).with_header("authorization", "Bearer guess");
+
+    for path in [
+        "/",
+        "/agents",
+        "/presets/goal",
+        "/api/agents",
+        "/api/agents/mine",
+    ] {
+        let response = format!("{:?}", neighbour.get(path));
+        assert!(!response.contains("sesame"), "{path} tells a key");
+    }
+    let page = with_bearer(&app, &sign_in.key);
+    assert_eq!(page.get("/api/agents/mine").json::<Value>(), profile);
+    let listed: Value = app.get("/api/agents").json();
+    assert_eq!(
+        listed.as_array().unwrap().last().unwrap()["profile"],
+        profile
+    );
+}

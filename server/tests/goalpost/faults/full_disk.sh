@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Runs where GOALPOST_HOME is a small disk of its own. The arguments are the command of a run whose
 # agent waits for the file `full`. What Goalpost answers is left in the temporary folder.
 goalpost=$1

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Speaks just enough of the Agent Client Protocol to play the scripts `turn-N.sh` beside it.
 # It keeps all that it receives, which also tells it, after a restart, which turn is next.
 state=${BASH_SOURCE[0]%/*}
@@ -14,7 +15,7 @@ respond() {
 
 trickle() {
   for byte in $(od -An -v -tx1 "$1"); do
-    printf "\\x$byte"
+    printf %b "\\x$byte"
     sleep 0.002
   done
 }
@@ -23,6 +24,7 @@ play_turn() {
   round=$(grep -c '"method":"session/prompt"' "$state/received.jsonl")
   local turn=$round
   until [ -e "$state/turn-$turn.sh" ]; do turn=$((turn - 1)); done
+  # shellcheck source=/dev/null
   source "$state/turn-$turn.sh"
 }
 

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # The start of every plain stand-in. The test's own source follows it.
 [ "$1" = --version ] && exec echo 1.0.0
 
@@ -12,6 +13,6 @@ hold() {
   until [ -e "$state/released" ]; do sleep 0.05; done
 }
 
-round=$(($(ls "$state/prompts" | wc -l) + 1))
+round=$(($(find "$state/prompts" -type f | wc -l) + 1))
 prompt=$state/prompts/$round
 cat >"$prompt"

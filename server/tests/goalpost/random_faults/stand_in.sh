@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck shell=bash
 # The agent of every run, or with the arguments `check TASK` its done-when command.
 # Both note what they do in the task's journal, which `journal.rs` reads.
 [[ ${1:-} != --version ]] || exec echo 1.0.0

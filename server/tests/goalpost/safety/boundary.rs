@@ -210,5 +210,8 @@ fn a_repository_behind_a_link_is_writable_only_when_it_is_marked_so() {
     let folders = [("api", &elsewhere)];
 
     assert!(writable(&world, &shop, &[], &folders).is_empty());
-    assert_eq!(writable(&world, &shop, &["--write", "api"], &folders), ["api"]);
+    assert_eq!(
+        writable(&world, &shop, &["--write", "api"], &folders),
+        ["api"]
+    );
 }

@@ -13,7 +13,8 @@ use super::error::unusable;
 
 pub fn migrate(connection: &mut Connection, locks: &Path) -> Result<()> {
     let version = connection.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0));
-    if version.map_err(unusable)? == 1 && has_run_at_work(locks) {
+    let is_version_1 = version.map_err(unusable)? == 1;
+    if is_version_1 && has_run_at_work(locks) {
         let message = phrase!("An older Goalpost is still at work on a run.");
         return Err(Problem::conflict("older-version-running", message)
             .hint(phrase!("Let it finish or stop it, then try again.")));
@@ -28,7 +29,14 @@ pub fn migrate(connection: &mut Connection, locks: &Path) -> Result<()> {
         unusable(error).hint(phrase!(
             "If a newer Goalpost wrote this database, use that version."
         ))
-    })
+    })?;
+    // Without this, deleting runs would never make the file smaller.
+    if is_version_1
+        && let Err(error) = connection.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; VACUUM")
+    {
+        tracing::info!(%error, "cannot rebuild the database");
+    }
+    Ok(())
 }
 
 /// Version 1 holds a lock for each of its unfinished runs, and would go on writing its own format.

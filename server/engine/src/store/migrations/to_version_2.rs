@@ -131,7 +131,9 @@ fn convert_plan(plan: &Plan) -> Value {
         } else if !is_goal {
             prelude = text;
         }
-        steps.push(json!({ "label": label, "prelude": prelude, "is_goal": is_goal, "skill": skill }));
+        steps.push(
+            json!({ "label": label, "prelude": prelude, "is_goal": is_goal, "skill": skill }),
+        );
     }
     json!({
         "scope": plan.scope,
@@ -258,7 +260,10 @@ mod tests {
         let text = "Use the skill “brew” for the request that follows it. Its files are in /skills/brew\n\n<skill>\nBoil.\n</skill>\n\nGoal: tea";
         let step = &convert_plan(&plan(&[text]))["steps"][0];
         assert_eq!(step["prelude"], "tea");
-        assert_eq!(step["skill"], json!({ "name": "brew", "folder": "/skills/brew", "body": "Boil." }));
+        assert_eq!(
+            step["skill"],
+            json!({ "name": "brew", "folder": "/skills/brew", "body": "Boil." })
+        );
     }
 
     #[test]

@@ -92,7 +92,7 @@ fn parse_status(item: &str) -> Result<Status, Problem> {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Stretch {
+struct Paging {
     /// The events after this number. Without it, the newest.
     after: Option<u64>,
     /// The newest events before this number.
@@ -104,7 +104,7 @@ struct Stretch {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct Insistence {
-    /// Go ahead though the run's files were edited since. The opposite step brings those edits back.
+    /// Go ahead though the run's files were edited since. Those edits are saved in `rescuedEdits`, and the opposite step brings them back.
     #[serde(default)]
     force: bool,
 }
@@ -178,18 +178,18 @@ async fn show_request(context: Context, Path(id): Path<String>) -> Answer<RunReq
 }
 
 /// A page of the run's events, with Markdown as HTML.
-#[utoipa::path(get, path = "/api/runs/{id}/transcript", params(Stretch), responses((status = 200, body = Transcript)))]
+#[utoipa::path(get, path = "/api/runs/{id}/transcript", params(Paging), responses((status = 200, body = Transcript)))]
 async fn show_transcript(
     context: Context,
     Path(id): Path<String>,
-    Params(stretch): Params<Stretch>,
+    Params(paging): Params<Paging>,
 ) -> Answer<Transcript> {
     let id = RunId::from(id.as_str());
-    let window = match stretch.after {
+    let window = match paging.after {
         Some(after) => Window::After(after),
-        None => Window::Before(stretch.before.unwrap_or(u64::MAX)),
+        None => Window::Before(paging.before.unwrap_or(u64::MAX)),
     };
-    let most = stretch.limit.unwrap_or(EVENTS_BY_DEFAULT).min(LARGEST_PAGE);
+    let most = paging.limit.unwrap_or(EVENTS_BY_DEFAULT).min(LARGEST_PAGE);
     context
         .ask(move |engine, locale| engine.history.transcript(&id, window, most, locale))
         .await

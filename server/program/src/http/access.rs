@@ -10,11 +10,16 @@ use axum::{
 };
 use goalpost_model::{Locale, Problem, ProblemKind, phrase, share};
 
-use super::{credentials::Credentials, headers::locale_of, pages, refusal::Refusal};
+use super::{
+    credentials::{Credentials, MayAct},
+    headers::locale_of,
+    pages,
+    refusal::{Refusal, key_needed},
+};
 
 pub async fn require_credentials(
     State(credentials): State<Arc<Credentials>>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Response {
     if let Some(page) = page_of_printed_link(&credentials, request.uri()) {
@@ -30,10 +35,13 @@ pub async fn require_credentials(
     let may_read = has_old_cookie || credentials.cookie_is_pass(headers);
     let only_reads = [Method::GET, Method::HEAD].contains(request.method());
 
+    if may_act {
+        request.extensions_mut().insert(MayAct);
+    }
     let response = if may_act || (may_read && only_reads) {
         next.run(request).await
     } else if may_read {
-        key_needed(locale).into_response()
+        Refusal::new(key_needed(), locale).into_response()
     } else if is_api(request.uri()) {
         token_needed(locale).into_response()
     } else {
@@ -79,14 +87,5 @@ fn token_needed(locale: Locale) -> Refusal {
     let message = phrase!("This needs Goalpost's access token.");
     let hint = phrase!("Open the link that Goalpost printed when it started.");
     let problem = Problem::new(ProblemKind::Unauthorized, "token-needed", message);
-    Refusal::new(problem.hint(hint), locale)
-}
-
-fn key_needed(locale: Locale) -> Refusal {
-    let message = phrase!("This browser may look, but must sign in again to act.");
-    let hint = phrase!(
-        "In another tab, open the link that Goalpost printed when it started. Then try again here."
-    );
-    let problem = Problem::new(ProblemKind::Unauthorized, "key-needed", message);
     Refusal::new(problem.hint(hint), locale)
 }

@@ -11,6 +11,10 @@ use subtle::ConstantTimeEq;
 
 use super::headers::{bearer, cookie_value};
 
+/// Marks a request that bears the token or the key, and not just the cookie that other ports see.
+#[derive(Clone, Copy)]
+pub struct MayAct;
+
 pub struct Credentials {
     token: String,
     pass: String,

@@ -67,7 +67,7 @@ pub enum Runs {
     /// Take a run's changes back; done again, put them back
     Undo {
         id: RunId,
-        /// Go ahead though you have edited its files since; doing it again brings your edits back
+        /// Go ahead though you have edited its files since; your versions are saved first
         #[arg(long)]
         force: bool,
         /// Only take them back; done again, do nothing

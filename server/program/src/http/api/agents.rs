@@ -1,33 +1,61 @@
 //! Agents, their profiles, and what this machine can enforce.
 
-use axum::{extract::Path, http::StatusCode};
+use axum::{Extension, extract::Path, http::StatusCode};
 use goalpost_engine::{agent_probe, describe_host};
 use goalpost_model::agent::{Agent, AgentProbe, Host, Profile};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::http::{
     context::{Context, Shared},
+    credentials::MayAct,
     input::Body,
-    refusal::{Answer, Refusal},
+    refusal::{Answer, Refusal, key_needed},
 };
 
 pub fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::new()
         .routes(routes!(list_agents))
-        .routes(routes!(save_profile, remove_profile))
+        .routes(routes!(show_profile, save_profile, remove_profile))
         .routes(routes!(probe_agent))
         .routes(routes!(show_host))
 }
 
-/// Every family and profile, installed or not.
+/// Every family and profile, installed or not. The cookie alone is not shown a profile's command,
+/// arguments and environment, which may hold keys.
 #[utoipa::path(get, path = "/api/agents", responses((status = 200, body = Vec<Agent>)))]
-async fn list_agents(context: Context) -> Answer<Vec<Agent>> {
+async fn list_agents(context: Context, may_act: Option<Extension<MayAct>>) -> Answer<Vec<Agent>> {
     context
-        .ask(|engine, _| {
+        .ask(move |engine, _| {
             let roster = engine.settings.roster()?;
-            let agents = roster.all()?;
-            Ok(agents.iter().map(|agent| roster.describe(agent)).collect())
+            let mut agents: Vec<Agent> = roster
+                .all()?
+                .iter()
+                .map(|agent| roster.describe(agent))
+                .collect();
+            if may_act.is_none() {
+                for profile in agents.iter_mut().filter_map(|agent| agent.profile.as_mut()) {
+                    profile.command.clear();
+                    profile.args.clear();
+                    profile.env.clear();
+                }
+            }
+            Ok(agents)
         })
+        .await
+}
+
+/// A whole profile, for editing. The cookie alone is refused.
+#[utoipa::path(get, path = "/api/agents/{name}", responses((status = 200, body = Profile)))]
+async fn show_profile(
+    context: Context,
+    may_act: Option<Extension<MayAct>>,
+    Path(name): Path<String>,
+) -> Answer<Profile> {
+    if may_act.is_none() {
+        return Err(context.refuse(key_needed()));
+    }
+    context
+        .ask(move |engine, _| Ok(engine.settings.roster()?.agent(&name)?.profile))
         .await
 }
 

@@ -5,6 +5,7 @@ use std::{
     fs::{self, File},
     io::{self, Write},
     os::unix::fs::{MetadataExt, OpenOptionsExt},
+    panic,
     path::PathBuf,
     process,
     sync::Arc,
@@ -35,6 +36,16 @@ pub fn start(file: Option<PathBuf>) {
         .with(to_stderr)
         .with(file.map(to_file))
         .init();
+    log_panics();
+}
+
+/// At a level that keeps it off stderr, where the usual hook prints it.
+fn log_panics() {
+    let usual_hook = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        tracing::info!("{panic}");
+        usual_hook(panic);
+    }));
 }
 
 fn stderr_level() -> LevelFilter {

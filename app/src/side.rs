@@ -1,0 +1,3 @@
+//! Which half this is.
+
+pub const ON_SERVER: bool = !cfg!(feature = "hydrate");

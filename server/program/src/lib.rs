@@ -1,0 +1,16 @@
+//! Goalpost: a web app, a command line and an HTTP API over one engine.
+#![recursion_limit = "256"]
+
+mod cli;
+mod http;
+mod logging;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+pub fn main() -> ExitCode {
+    let arguments = cli::Arguments::parse();
+    logging::start(arguments.log_file());
+    arguments.carry_out()
+}
