@@ -26,7 +26,7 @@ impl Button {
             label,
             symbol,
             class: "button",
-            task: None,
+            busy: None,
             question: None,
         }
     }
