@@ -1,6 +1,6 @@
 //! What all Goalpost processes share: their folder, the database in it, and the bell.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use goalpost_support::{Result, RunId};
 use goalpost_workspace::Snapshots;
@@ -12,6 +12,8 @@ pub struct Storage {
     pub store: Store,
     pub bell: Arc<Bell>,
     pub reserve: Reserve,
+    /// The runs whose hold this process has dropped, and the database still has.
+    pub unreleased_holds: Mutex<Vec<RunId>>,
 }
 
 impl Storage {
@@ -23,6 +25,7 @@ impl Storage {
             bell: Bell::new(home.bell()),
             home: home.clone(),
             reserve,
+            unreleased_holds: Mutex::default(),
         })
     }
 

@@ -52,7 +52,7 @@ fn withdraw_follow_ups(tables: &Tables, ended: &Record) -> StoreResult<()> {
     if !is_called_off || progress.open_messages.is_empty() {
         return Ok(());
     }
-    if progress.withdraw_messages() {
+    if progress.call_off_follow_up() {
         let notice = NewEvent::notice(Remark::FollowUpWithdrawn);
         events::append(tables, &ended.id, &[notice])?;
     }

@@ -60,7 +60,7 @@ impl Undoer {
         }
         let mut changes: Changes = store.read(|tables| parts::load(tables, id))?;
         tracking::read_late_changes(&self.storage, &mut record, &mut changes, &plan.scope)?;
-        if !record.can_undo {
+        if !record.can_undo && !record.is_half_restored {
             let message = phrase!("This run changed nothing that git covers.");
             return Err(Problem::conflict("nothing-to-undo", message).hint(phrase!(
                 "Ignored files and folders outside git have no undo."

@@ -14,6 +14,8 @@ pub struct Progress {
     pub next: Next,
     /// The user's follow-ups that the agent has not yet answered. They go with the next turn.
     pub open_messages: Vec<String>,
+    /// Whether the last of them came with the latest follow-up.
+    pub last_message_is_new: bool,
     /// Whether the agent is yet to learn that the user undid its changes.
     pub was_undone: bool,
     /// Whether the next turn repeats a round that was cut short, and which is already counted.
@@ -77,14 +79,46 @@ impl Progress {
         self.waits_in_a_row = 0;
         self.broken_checks_in_a_row = 0;
         let message = message.trim().to_owned();
-        if !message.is_empty() && !self.open_messages.contains(&message) {
+        self.last_message_is_new = !message.is_empty() && !self.open_messages.contains(&message);
+        if self.last_message_is_new {
             self.open_messages.push(message);
         }
     }
 
-    /// Takes back the follow-ups that are not answered. True if one of them was never sent.
-    pub fn withdraw_messages(&mut self) -> bool {
-        let withdrawn = mem::take(&mut self.open_messages);
-        !withdrawn.is_empty() && !self.round_is_open
+    /// The user has called the latest follow-up off. True if that takes back a message never sent.
+    pub fn call_off_follow_up(&mut self) -> bool {
+        let is_new = mem::take(&mut self.last_message_is_new);
+        if self.round_is_open {
+            // The agent has heard them, so they are part of the story. They are not asked again.
+            self.answered_messages.append(&mut self.open_messages);
+            return false;
+        }
+        is_new && self.open_messages.pop().is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_follow_up_that_is_called_off_is_taken_back() {
+        let mut progress = Progress::default();
+        progress.follow_up("With milk");
+        progress.follow_up("With salt");
+        assert!(progress.call_off_follow_up());
+        progress.follow_up("");
+        assert!(!progress.call_off_follow_up());
+        assert_eq!(progress.open_messages, ["With milk"]);
+    }
+
+    #[test]
+    fn a_follow_up_that_was_sent_and_then_called_off_is_only_recalled() {
+        let mut progress = Progress::default();
+        progress.follow_up("With milk");
+        progress.round_is_open = true;
+        assert!(!progress.call_off_follow_up());
+        assert!(progress.open_messages.is_empty());
+        assert_eq!(progress.answered_messages, ["With milk"]);
     }
 }

@@ -12,7 +12,8 @@ use goalpost_sandbox::WatchdogCommand;
 use goalpost_support::{Result, lock, now};
 
 use super::{
-    configs::RunConfigs, endings::EndingListeners, order, orphans, owners::Owners, workers::Workers,
+    configs::RunConfigs, endings::EndingListeners, hold, order, orphans, owners::Owners,
+    workers::Workers,
 };
 use crate::{
     bell::Topic,
@@ -78,6 +79,7 @@ impl Dispatcher {
     /// Returns when to look again, if nothing rings before.
     fn look_at_queue(&self) -> Result<Option<Duration>> {
         let all_endings_are_stored = transition::store_late_endings(&self.storage);
+        let all_holds_are_released = hold::release_late(&self.storage).is_ok();
         self.heed_cancels()?;
         if lock(&self.closing).is_some() {
             self.workers.halt_all(&Reason::Interrupted);
@@ -85,7 +87,7 @@ impl Dispatcher {
         }
         self.see_to_other_owners()?;
         self.start_what_may_start()?;
-        if !all_endings_are_stored {
+        if !all_endings_are_stored || !all_holds_are_released {
             return Ok(Some(RETRY_AFTER));
         }
         self.time_to_next_resumption()
@@ -167,12 +169,11 @@ impl Dispatcher {
         }
         let front = queue::front(tables, 1)?;
         let mut entries = [queue::active(tables)?, queue::cancelled(tables)?].concat();
-        for own in front
-            .iter()
-            .filter(|entry| self.is_ours(entry) && entry.state == State::Queued)
-        {
-            let blockers = order::blockers(own, &front, self.places_for(own));
-            entries.extend(blockers.last().copied().cloned());
+        for own in queue::owned_by(tables, Some(&self.own_id))? {
+            if own.state == State::Queued {
+                let blockers = order::blockers(&own, &front, self.places_for(&own));
+                entries.extend(blockers.into_iter().cloned());
+            }
         }
         Ok(entries
             .into_iter()

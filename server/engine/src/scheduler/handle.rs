@@ -18,7 +18,7 @@ use super::{
     configs::RunConfigs,
     dispatcher::{Closing, Dispatcher, Role},
     endings::{EndingListeners, Endings},
-    hold::Hold,
+    hold::{self, Hold},
     orphans,
     owners::Owners,
     waiting::Lookout,
@@ -80,7 +80,7 @@ impl Scheduler {
         let (wake, rings) = mpsc::sync_channel(1);
         self.storage.bell.wake_on(&[Topic::State], wake.clone());
         self.storage.bell.hear_others()?;
-        self.settle_orphans()?;
+        self.settle_orphans();
         let own = self.owners.own()?;
         let dispatcher = Dispatcher {
             role,
@@ -99,8 +99,15 @@ impl Scheduler {
         Ok(())
     }
 
-    /// Ends the runs that were at work when their process crashed.
-    pub fn settle_orphans(&self) -> Result<()> {
+    /// Ends the runs that were at work when their process crashed. A failure is only logged,
+    /// since on a full disk runs must still be listed and deleted.
+    pub fn settle_orphans(&self) {
+        if let Err(problem) = self.try_settling_orphans() {
+            tracing::warn!(%problem, "cannot end the runs of a Goalpost that is gone");
+        }
+    }
+
+    fn try_settling_orphans(&self) -> Result<()> {
         let all_owners = self.storage.store.read(queue::owners)?;
         orphans::settle(&self.storage, &self.owners, &all_owners)?;
         Ok(self.owners.clear_stale_locks()?)
@@ -163,7 +170,8 @@ impl Scheduler {
     pub(crate) fn hold(&self, run: &RunId, folders: &[PathBuf]) -> Result<Hold> {
         let owner = &self.owners.own()?.id;
         loop {
-            self.settle_orphans()?;
+            hold::release_late(&self.storage)?;
+            self.try_settling_orphans()?;
             if let Some(hold) = Hold::try_take(&self.storage, owner, run, folders)? {
                 return Ok(hold);
             }

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use goalpost_model::{Problem, phrase};
-use goalpost_support::{Result, RunId};
+use goalpost_support::{Result, RunId, lock};
 
 use super::order::overlap;
 use crate::{
@@ -64,12 +64,25 @@ impl Hold {
 
 impl Drop for Hold {
     fn drop(&mut self) {
-        let store = &self.storage.store;
-        if let Err(problem) = store.write_urgently(|tables| queue::remove(tables, &self.run)) {
-            tracing::error!(%problem, "run {} keeps its folders until Goalpost ends", self.run);
+        lock(&self.storage.unreleased_holds).push(self.run.clone());
+        if let Err(problem) = release_late(&self.storage) {
+            tracing::warn!(%problem, "run {} keeps its folders for now", self.run);
+            self.storage.bell.ring_here(Topic::State);
         }
-        self.storage.bell.ring(Topic::State);
     }
+}
+
+/// Releases the holds that were dropped. On a full disk that takes more than one try.
+pub fn release_late(storage: &Storage) -> Result<()> {
+    let mut unreleased = lock(&storage.unreleased_holds);
+    while let Some(run) = unreleased.last() {
+        storage
+            .store
+            .write_urgently(|tables| queue::remove(tables, run))?;
+        unreleased.pop();
+        storage.bell.ring(Topic::State);
+    }
+    Ok(())
 }
 
 fn folder_busy(id: &RunId) -> Problem {

@@ -36,12 +36,9 @@ pub fn settle(storage: &Storage, owners: &Owners, suspects: &[OwnerId]) -> Resul
         .read(|tables| Ok([queue::active(tables)?, queue::cancelled(tables)?].concat()))?;
     for orphan in entries.iter().filter(|entry| entry.owner.is_none()) {
         let _span = tracing::info_span!("run", id = %orphan.run).entered();
-        let Some((entry, record)) = claim(storage, &owners.own()?.id, &orphan.run)? else {
-            continue;
-        };
-        if entry.state == State::Restoring {
-            end_restoring(storage, &entry, record)?;
-        } else {
+        if orphan.state == State::Restoring {
+            end_restoring(storage, orphan)?;
+        } else if let Some((entry, record)) = claim(storage, &owners.own()?.id, &orphan.run)? {
             end_run(storage, &entry, record);
         }
     }
@@ -54,7 +51,7 @@ fn claim(storage: &Storage, owner: &OwnerId, run: &RunId) -> Result<Option<(Entr
         let Some(entry) = queue::find(tables, run)? else {
             return Ok(None);
         };
-        let needs_ending = entry.state.is_active() || entry.is_cancelled;
+        let needs_ending = entry.state == State::Running || entry.is_cancelled;
         if entry.owner.is_some() || !needs_ending {
             return Ok(None);
         }
@@ -67,12 +64,18 @@ fn claim(storage: &Storage, owner: &OwnerId, run: &RunId) -> Result<Option<(Entr
     })
 }
 
-fn end_restoring(storage: &Storage, entry: &Entry, mut record: Record) -> Result<()> {
-    record.is_half_restored |= !entry.folders.is_empty();
-    record.rescued_edits = rescue::folders(&storage.home, &record.id);
+fn end_restoring(storage: &Storage, orphan: &Entry) -> Result<()> {
+    let id = &orphan.run;
     storage.store.write_urgently(|tables| {
+        if queue::find(tables, id)?.as_ref() != Some(orphan) {
+            // Another process was quicker.
+            return Ok(());
+        }
+        let mut record = runs::load(tables, id)?;
+        record.is_half_restored |= record.can_undo && !orphan.folders.is_empty();
+        record.rescued_edits = rescue::folders(&storage.home, id);
         runs::update(tables, &record)?;
-        queue::remove(tables, &record.id)
+        queue::remove(tables, id)
     })?;
     storage.bell.ring(Topic::State);
     Ok(())

@@ -128,7 +128,7 @@ pub fn owned_by(tables: &Transaction, owner: Option<&OwnerId>) -> StoreResult<Ve
     select(tables, "owner IS ? ORDER BY position", [owner])
 }
 
-/// The active entries and the first `depth` of each line, in order. A line is one owner's runs in
+/// The active entries and the first `depth` of each line, in order. A line is the owned runs in
 /// the same folders, of which only the first can start. So a long line costs no more than a short one.
 pub fn front(tables: &Transaction, depth: usize) -> StoreResult<Vec<Entry>> {
     let mut entries = active(tables)?;

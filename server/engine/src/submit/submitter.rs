@@ -148,6 +148,10 @@ impl Submitter {
 
             record.limits = raised_limits(&record, plan.allowance, follow_up.limits)?;
             record.boundary = boundary;
+            if parts::load::<Changes>(tables, id)?.is_open {
+                // Version 1 kept that time only as the end, which is about to be cleared.
+                record.changes_unread_since = record.changes_unread_since.or(record.ended_at);
+            }
             record.enter(Reason::Queued.into());
             let earlier_events = events::last_seq(tables, id)?;
             self.scheduler
@@ -179,6 +183,10 @@ fn load_ended(tables: &Tables, id: &RunId) -> StoreResult<Record> {
     record.ensure_sound()?;
     if queue::find(tables, id)?.is_some() {
         return Err(runs::not_ended(id).into());
+    }
+    if record.is_half_restored {
+        let message = phrase!("An undo or redo was cut short. Repeat it to complete it.");
+        return Err(Problem::conflict("undo-unfinished", message).into());
     }
     Ok(record)
 }

@@ -188,7 +188,6 @@ impl Stretch<'_> {
             self.journal.record.undone = was_undone;
             return Err(problem);
         }
-        self.journal.record.is_half_restored = false;
         self.changes = changes;
         self.has_begun = true;
         Ok(())

@@ -89,7 +89,7 @@ impl Runs {
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
         let engine = common.engine()?;
         let terminal = common.terminal();
-        engine.scheduler.settle_orphans()?;
+        engine.scheduler.settle_orphans();
         match self {
             Self::List {
                 search,

@@ -24,6 +24,8 @@ fill_the_disk
 "$goalpost" runs list --json >list.json
 
 id=$(grep -o '"id": *"[^"]*"' run.json | head -n 1 | cut -d '"' -f 4)
+# Even the reserve may have been used up.
+rm -f "$GOALPOST_HOME"/reserve*
 fill_the_disk
 free_bytes >free-before
 "$goalpost" runs delete "$id" || exit

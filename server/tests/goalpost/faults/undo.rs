@@ -9,7 +9,7 @@ use goalpost_model::{
 use serde_json::json;
 
 use super::support::{EDITED_README, Hold, README, editing_agent, undo};
-use crate::harness::{Client, Folder, TestApp, World, cli, goal_submission};
+use crate::harness::{Client, Folder, Signal, TestApp, World, cli, goal_submission};
 
 #[test]
 fn undo_keeps_the_users_files_in_a_nested_repository_that_lost_its_git_folder() {
@@ -158,4 +158,27 @@ fn the_explicit_commands_act_once() {
             .json();
         assert_undone(&run, &shop, false);
     }
+}
+
+#[test]
+fn an_undo_that_is_killed_must_be_completed_before_the_run_goes_on() {
+    let world = World::new();
+    let shop = world.repository("shop");
+    let id = cli::goal(&world, &editing_agent(&world).name, &shop, &[])
+        .run
+        .id;
+    let hold = Hold::in_git(&world, &shop);
+    let mut undoing = cli::spawn(&world, &["runs", "undo", &id]);
+    hold.wait_until_reached();
+    undoing.signal(Signal::KILL);
+    hold.release();
+    undoing.wait();
+
+    let refusal: ApiError = cli::exec_json(&world, &["runs", "continue", &id]).json();
+
+    assert_eq!(refusal.code, "undo-unfinished");
+    let undone: Run = undo(&world, &id, &[]).assert_code(0).json();
+    assert_undone(&undone, &shop, true);
+    assert!(undone.warnings.is_empty(), "{undone:#?}");
+    cli::exec(&world, &["runs", "continue", &id]).assert_code(0);
 }

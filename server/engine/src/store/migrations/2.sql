@@ -10,7 +10,7 @@ CREATE TABLE queue (
     folders TEXT NOT NULL,
     is_cancelled INTEGER NOT NULL DEFAULT 0,
     -- The same for runs of which only the first can start.
-    line TEXT GENERATED ALWAYS AS (owner || iif(folders = '[]', run, folders))
+    line TEXT GENERATED ALWAYS AS (iif(owner IS NULL, NULL, iif(folders = '[]', run, folders)))
 ) STRICT;
 CREATE INDEX queue_by_line ON queue (line, position);
 CREATE INDEX queue_by_owner ON queue (owner);

@@ -203,6 +203,7 @@ fn convert_progress(old: &Progress, plan: &Plan, status: &str) -> Value {
     json!({
         "step": old.step,
         "next": next,
+        "last_message_is_new": !open.is_empty(),
         "open_messages": open,
         "was_undone": was_undone,
         "round_is_open": old.round_is_open,
