@@ -1,13 +1,11 @@
-// A client of the HTTP API. It uses node:http, since fetch will not send a foreign Host.
+// A client of the HTTP API.
 import { type IncomingHttpHeaders, type IncomingMessage, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import { type Run, type RunEvent, type RunPage, type Status, type Submission, UNFINISHED } from './contract.ts';
 
-type Headers = Record<string, string>;
-
-export interface Response<Body = unknown> {
+interface Response<Body = unknown> {
   status: number;
   headers: IncomingHttpHeaders;
   text: string;
@@ -17,25 +15,19 @@ export interface Response<Body = unknown> {
 
 export class Api {
   readonly #url: string;
-  readonly #headers: Headers;
+  readonly #token: string;
 
-  constructor(url: string, headers: Headers = {}) {
+  constructor(url: string, token: string) {
     this.#url = url;
-    this.#headers = headers;
-  }
-
-  /** The same client, sending more headers. */
-  with(headers: Headers): Api {
-    return new Api(this.#url, { ...this.#headers, ...headers });
+    this.#token = token;
   }
 
   async get<Body>(path: string): Promise<Response<Body>> {
     return read(await this.#send('GET', path));
   }
 
-  /** A string is sent as it is, anything else as JSON. */
-  async post<Body>(path: string, body: unknown = {}): Promise<Response<Body>> {
-    return read(await this.#send('POST', path, typeof body === 'string' ? body : JSON.stringify(body)));
+  async post<Body>(path: string, body: object = {}): Promise<Response<Body>> {
+    return read(await this.#send('POST', path, JSON.stringify(body)));
   }
 
   async start(submission: Submission): Promise<Run> {
@@ -75,7 +67,10 @@ export class Api {
   }
 
   #send(method: string, path: string, body?: string): Promise<IncomingMessage> {
-    const headers = { ...(body !== undefined && { 'content-type': 'application/json' }), ...this.#headers };
+    const headers = {
+      authorization: `Bearer ${this.#token}`,
+      ...(body !== undefined && { 'content-type': 'application/json' }),
+    };
     return new Promise((resolve, reject) => {
       request(this.#url + path, { method, headers, agent: false }, resolve)
         .on('error', reject)

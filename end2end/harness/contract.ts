@@ -15,13 +15,10 @@ export interface Run {
   rounds: number;
   boundary: 'enforced' | 'advisory';
   changedFiles: { repository: string; path: string }[];
-  changedCount: number;
   usage: { inputTokens: number; outputTokens: number; costUsd: number | null };
   waitingUntil: number | null;
-  waitsFor: string[];
   undone: boolean;
   rescuedEdits: string[];
-  trespasses: unknown[];
 }
 
 export interface RunPage {
@@ -37,29 +34,18 @@ export interface RunEvent {
   output?: string;
 }
 
-export interface Diff {
-  files: { repository: string; path: string; change: string; patch: string }[];
-}
-
 export interface Submission {
   preset: string;
   agent: string;
   project: string;
-  locale?: string;
   commands?: string[];
   values: Record<string, unknown>;
   repositories?: { path: string; access: 'read' | 'write' }[];
   doneWhen?: string;
-  limits?: {
-    maxRounds?: number;
-    timeoutSeconds?: number;
-    maxCostUsd?: number;
-    silenceSeconds?: number;
-    checkSeconds?: number;
-  };
+  limits?: { maxRounds?: number };
 }
 
-/** The paths of a run's or a diff's files, sorted. */
+/** The paths of a run's files, sorted. */
 export function paths(files: { path: string }[]): string[] {
   return files.map((file) => file.path).sort();
 }

@@ -64,9 +64,9 @@ export class Folder {
     return execFileSync('git', args, { cwd: this.path, env: this.#env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
   }
 
-  commit(message = 'Add the files'): this {
+  commit(): this {
     this.git('add', '--all');
-    this.git('commit', '--message', message);
+    this.git('commit', '--message', 'Add the files');
     return this;
   }
 }

@@ -7,7 +7,7 @@ import { Server } from './server.ts';
 import type { World } from './world.ts';
 
 export type Agent = string | { name: string };
-export type EndedRun = Run & { exitCode: number | null; stderr: string };
+type EndedRun = Run & { exitCode: number | null };
 
 export const DEFAULT_GOAL = 'Write the greeting';
 
@@ -16,8 +16,9 @@ function nameOf(agent: Agent): string {
 }
 
 /** The arguments that run the bundled `goal` preset. */
-export function goalArgs(agent: Agent, project: Folder, goal: string = DEFAULT_GOAL): string[] {
-  return ['run', 'goal', '--agent', nameOf(agent), '--project', project.path, '--set', `goalDescription=${goal}`];
+export function goalArgs(agent: Agent, project: Folder): string[] {
+  const answer = `goalDescription=${DEFAULT_GOAL}`;
+  return ['run', 'goal', '--agent', nameOf(agent), '--project', project.path, '--set', answer];
 }
 
 /** The same as a request body. */
@@ -53,8 +54,8 @@ export class Goalpost {
 
   /** For the commands that print a run: `run`, `runs continue` and `runs show`. */
   async run(...args: string[]): Promise<EndedRun> {
-    const { json, code, stderr } = await this.json<Run>(...args);
-    return { ...json, exitCode: code, stderr };
+    const { json, code } = await this.json<Run>(...args);
+    return { ...json, exitCode: code };
   }
 
   goal(agent: Agent, project: Folder, ...flags: string[]): Promise<EndedRun> {

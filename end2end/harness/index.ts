@@ -1,7 +1,6 @@
 // The fixtures. A spec imports all it needs from here.
-import { test as base, type Page } from '@playwright/test';
+import { test as base, expect } from '@playwright/test';
 import { ScriptedModel } from '../model/index.ts';
-import { expect } from './expect.ts';
 import { Goalpost } from './goalpost.ts';
 import type { Server } from './server.ts';
 import { Site } from './sources.ts';
@@ -9,9 +8,9 @@ import { Ui } from './ui.ts';
 import { World } from './world.ts';
 
 export { paths, textOf } from './contract.ts';
-export { DEFAULT_GOAL, goalArgs, goalSubmission } from './goalpost.ts';
+export { goalArgs, goalSubmission } from './goalpost.ts';
 export { CLIS, GOALPOST } from './programs.ts';
-export { EXECUTABLE, listing, packageFiles, publish, SYMLINK, skillFile, under, zip } from './sources.ts';
+export { listing, packageFiles, publish, skillFile, zip } from './sources.ts';
 export { access, button, field, hydrated, link, outcome, row, section } from './ui.ts';
 export { expect };
 
@@ -23,8 +22,6 @@ interface Fixtures {
   server: Server;
   /** Console messages that the test provokes. Any other error or warning fails it. */
   expectedInConsole: RegExp[];
-  /** The page, signed in to `server`. */
-  signedIn: Page;
   /** Drives `page`, with a server of its own that also loads the world's packages. */
   ui: Ui;
   site: Site;
@@ -66,13 +63,6 @@ export const test = base.extend<Fixtures>({
     await use(page);
     const unexpected = complaints.filter((text) => !expectedInConsole.some((pattern) => pattern.test(text)));
     expect(unexpected, 'errors and warnings in the console').toEqual([]);
-  },
-
-  signedIn: async ({ server, page }, use) => {
-    await server.signIn(page);
-    await use(page);
-    // Before the server stops, or the page would complain of its broken streams.
-    await page.close();
   },
 
   ui: async ({ world, goalpost, page }, use) => {

@@ -48,7 +48,7 @@ export class Process {
   }
 }
 
-export interface Resident {
+interface Resident {
   pid: number;
   command: string;
 }

@@ -10,8 +10,6 @@ export class Server {
   readonly url: string;
   readonly token: string;
   readonly api: Api;
-  /** A client without the token. */
-  readonly anonymous: Api;
 
   static async whenListening(process: Process): Promise<Server> {
     return new Server(process, await process.prints(/http:\/\/127\.0\.0\.1:\d+\/\?token=\S+(?=\s)/));
@@ -23,8 +21,7 @@ export class Server {
     this.link = link;
     this.url = origin;
     this.token = searchParams.get('token') ?? '';
-    this.anonymous = new Api(origin);
-    this.api = this.anonymous.with({ authorization: `Bearer ${this.token}` });
+    this.api = new Api(origin, this.token);
   }
 
   async signIn(page: Page): Promise<void> {

@@ -1,34 +1,26 @@
 // The places that skills and presets come from: zips, git hosts, web sites and catalogs.
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type ServerResponse } from 'node:http';
+import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { type Zippable, zipSync } from 'fflate';
 import type { Files, Folder } from './folder.ts';
 import type { World } from './world.ts';
 
 const UNIX = 3;
+const REGULAR_FILE = 0o100644;
 
 function bytes(content: Files[string]): Uint8Array {
   if (content instanceof Uint8Array) return content;
   return Buffer.from(typeof content === 'string' ? content : JSON.stringify(content));
 }
 
-export const EXECUTABLE = 0o100755;
-/** An entry of this mode holds the link's target. */
-export const SYMLINK = 0o120777;
-
-/** Names are stored as they are given, also those that no honest tool would write. */
-export function zip(files: Files, modes: Record<string, number> = {}): Buffer {
+export function zip(files: Files): Buffer {
   const entries: Zippable = {};
   for (const [name, content] of Object.entries(files)) {
-    entries[name] = [bytes(content), { level: 1, os: UNIX, attrs: (modes[name] ?? 0o100644) << 16 }];
+    entries[name] = [bytes(content), { level: 1, os: UNIX, attrs: REGULAR_FILE << 16 }];
   }
   return Buffer.from(zipSync(entries));
-}
-
-export function under(folder: string, files: Files): Files {
-  return Object.fromEntries(Object.entries(files).map(([path, content]) => [`${folder}/${path}`, content]));
 }
 
 export function skillFile(name: string, body = `Follow the ${name} steps.`): string {
@@ -54,30 +46,26 @@ export function packageFiles(id: string, version: string, skillSource?: string):
 /** A local repository that the world's git fetches in place of `owner/repo` on GitHub. */
 export function publish(world: World, name: string, files: Files): Folder {
   const host = world.root.folder('git-host');
-  const redirect = ['config', '--global', '--replace-all', `url.file://${host.path}/.insteadOf`];
-  host.git(...redirect, 'https://github.com/', 'https');
-  host.git(...redirect, 'git@github.com:', 'git@');
+  host.git('config', '--global', `url.file://${host.path}/.insteadOf`, 'https://github.com/');
   return host.repository(name, files);
 }
 
-export interface Listing {
+interface Listing {
   id: string;
   version: string;
   archive: Buffer;
   summary?: string;
-  /** By default the true one. */
-  sha256?: string;
 }
 
 /** Static files on a free loopback port. */
 export class Site {
   /** The paths that were asked for. */
   readonly requests: string[] = [];
-  readonly #answers = new Map<string, (response: ServerResponse) => void>();
+  readonly #files = new Map<string, Uint8Array>();
   readonly #server = createServer(({ url = '' }, response) => {
     this.requests.push(url);
-    const answer = this.#answers.get(url);
-    if (answer) answer(response);
+    const file = this.#files.get(url);
+    if (file) response.end(file);
     else response.writeHead(404).end();
   });
 
@@ -91,30 +79,15 @@ export class Site {
     return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
   }
 
-  /** Returns the file's address. */
-  serve(path: string, content: Files[string]): string {
-    this.#answers.set(path, (response) => response.end(bytes(content)));
-    return this.url + path;
-  }
-
-  /** Announces the whole file and hangs up after half of it. */
-  serveCutOff(path: string, content: Buffer): string {
-    this.#answers.set(path, (response) => {
-      response.writeHead(200, { 'content-length': content.length });
-      response.write(content.subarray(0, content.length / 2), () => response.destroy());
-    });
-    return this.url + path;
-  }
-
   /** Serves a catalog, in place of any earlier one, and returns its address. */
   catalog(...listings: Listing[]): string {
-    const tasks = listings.map(({ id, version, archive, summary = '', sha256 }) => {
+    const tasks = listings.map(({ id, version, archive, summary = '' }) => {
       const packageUrl = `packages/${id}-${version}.zip`;
-      this.serve(`/catalog/${packageUrl}`, archive);
-      const integrity = { sha256: sha256 ?? createHash('sha256').update(archive).digest('hex') };
+      this.#files.set(`/catalog/${packageUrl}`, archive);
+      const integrity = { sha256: createHash('sha256').update(archive).digest('hex') };
       return { taskId: id, version, name: { 'en-US': id }, summary: { 'en-US': summary }, packageUrl, integrity };
     });
-    this.serve('/catalog/index.json', { tasks });
+    this.#files.set('/catalog/index.json', bytes({ tasks }));
     return `${this.url}/catalog`;
   }
 

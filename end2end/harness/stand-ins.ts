@@ -1,9 +1,9 @@
-// Agents for the tests that are not about a particular CLI. Each keeps what it was sent in a folder
-// under TMPDIR, where it can write from inside the boundary.
+// Agents for the tests that are not about a particular CLI. Each has a folder under TMPDIR, which it
+// can use from inside the boundary.
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect } from '@playwright/test';
-import type { AcpAction, AcpMessage } from './acp-agent.ts';
+import type { AcpAction } from './acp-agent.ts';
 import type { Folder } from './folder.ts';
 
 /** A table under `[agents]` in config.toml. */
@@ -56,25 +56,15 @@ export class PlainAgent {
   }
 }
 
-/** Plays one list of actions per prompt, over the Agent Client Protocol. It cannot resume a session. */
+/** Plays its actions for each prompt, over the Agent Client Protocol. It cannot resume a session. */
 export class AcpAgent {
   readonly name: string;
   readonly profile: Profile;
-  readonly #state: Folder;
 
-  constructor(state: Folder, turns: AcpAction[][]) {
+  constructor(state: Folder, actions: AcpAction[]) {
     this.name = basename(state.path);
-    this.#state = state.write({ 'turns.json': turns, 'received.jsonl': '' });
-    this.profile = { protocol: 'acp', command: ['node', join(import.meta.dirname, 'acp-agent.ts'), state.path] };
-  }
-
-  received(): AcpMessage[] {
-    const lines = this.#state.read('received.jsonl').split('\n').filter(Boolean);
-    return lines.map((line) => JSON.parse(line));
-  }
-
-  prompts(): string[] {
-    const prompts = this.received().filter(({ method }) => method === 'session/prompt');
-    return prompts.map(({ params }) => (params?.prompt ?? []).map(({ text }) => text).join('\n'));
+    state.write({ 'actions.json': actions });
+    const program = join(import.meta.dirname, 'acp-agent.ts');
+    this.profile = { protocol: 'acp', command: ['node', program, state.at('actions.json')] };
   }
 }

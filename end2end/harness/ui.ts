@@ -1,7 +1,6 @@
 // Goalpost in the browser. The server starts when it is first needed, so a test can set its world up before.
-import type { Locator, Page } from '@playwright/test';
+import { expect, type Locator, type Page } from '@playwright/test';
 import type { Submission } from './contract.ts';
-import { expect } from './expect.ts';
 import type { Folder } from './folder.ts';
 import { type Agent, type Goalpost, goalSubmission } from './goalpost.ts';
 import { Server } from './server.ts';

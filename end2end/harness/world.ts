@@ -16,7 +16,7 @@ interface Settings {
   writable?: string[];
 }
 
-export interface Package {
+interface Package {
   commands: { id: string; prompt: string; skill?: string }[];
   requirements?: object[];
   /** More files, or others in place of the generated ones. */
@@ -80,14 +80,12 @@ export class World {
     return this.projects.repository(name, files);
   }
 
-  /** By default for the user, in the two folders that between them reach every family. */
-  skill(
-    name: string,
-    body: string,
-    folders: Folder[] = [this.home.folder('.agents'), this.home.folder('.claude')],
-  ): void {
+  /** For the user, in the two folders that between them reach every family. */
+  skill(name: string, body: string): void {
     const content = `---\nname: ${name}\ndescription: The ${name} skill.\n---\n\n${body}\n`;
-    for (const folder of folders) folder.write({ [`skills/${name}/SKILL.md`]: content });
+    for (const folder of ['.agents', '.claude']) {
+      this.home.write({ [`${folder}/skills/${name}/SKILL.md`]: content });
+    }
   }
 
   /** A short-form package under `packages/`, with a command picker and a required `topic`. */
@@ -121,8 +119,8 @@ export class World {
     return agent;
   }
 
-  acpAgent(...turns: AcpAction[][]): AcpAgent {
-    const agent = new AcpAgent(this.#nextAgentFolder(), turns);
+  acpAgent(actions: AcpAction[]): AcpAgent {
+    const agent = new AcpAgent(this.#nextAgentFolder(), actions);
     this.profile(agent.name, agent.profile);
     return agent;
   }

@@ -7,7 +7,7 @@ export type Step =
   /** Claims success in each agent's own way. Any other reply is judged "not met". */
   | { goal: 'met' }
   | { hang: true }
-  | { status: number; headers?: Record<string, string> };
+  | { status: number };
 
 export const GOAL_MET = 'Finished.\nGOAL_STATUS: met';
 

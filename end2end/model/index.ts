@@ -18,13 +18,12 @@ import { chat } from './dialects/chat.ts';
 import { gemini } from './dialects/gemini.ts';
 import { responses } from './dialects/responses.ts';
 
-export type { Step };
 export const MODEL_NAME = 'scripted-model';
 
 const DIALECTS = [anthropic, responses, chat, gemini];
 const ERROR_TYPES: Record<number, string> = { 401: 'authentication_error', 429: 'rate_limit_error' };
 
-export interface ModelRequest {
+interface ModelRequest {
   body: RequestBody;
   /** The model that was asked for. Gemini names it in the path. */
   model: string | undefined;
@@ -100,7 +99,7 @@ export class ScriptedModel {
         code: step.status,
         message: `scripted ${step.status}`,
       };
-      return sendJson(response, step.status, { type: 'error', error }, step.headers);
+      return sendJson(response, step.status, { type: 'error', error });
     }
     const id = `scripted_${randomUUID().slice(0, 8)}`;
     const answer = { id, model: body.model, content: this.#content(dialect, body, step) };
@@ -136,8 +135,8 @@ export class ScriptedModel {
   }
 }
 
-function sendJson(response: ServerResponse, status: number, value: object, headers: Record<string, string> = {}): void {
-  response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(value));
+function sendJson(response: ServerResponse, status: number, value: object): void {
+  response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
 }
 
 function strings(value: unknown): string[] {
