@@ -9,7 +9,7 @@ use std::{
 
 use fs_err::{self as fs, os::unix::fs::OpenOptionsExt};
 use goalpost_support::{Result, RunId, lock};
-use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior, config::DbConfig};
 
 use super::{
     error::{StoreError, StoreResult, unusable},
@@ -123,6 +123,8 @@ fn connect(path: &Path, is_new: bool) -> rusqlite::Result<Connection> {
     let connection = Connection::open(path)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
     connection.set_prepared_statement_cache_capacity(48);
+    // Otherwise SQLite plans a cached statement anew whenever its `LIMIT` is bound.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     if is_new {
         connection.execute_batch("PRAGMA auto_vacuum = INCREMENTAL")?;
     }

@@ -1,11 +1,12 @@
 //! A run's own changes, their diff, and undoing them.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fs};
 
-use goalpost_model::run::{Change, Diff, Status};
+use goalpost_model::run::{Change, Diff, Run, Status};
 
 use crate::harness::{
-    Folder, TestApp, World, assert_contains, changed_paths, cli, goal_submission,
+    Folder, TestApp, World, assert_contains, assert_ending, changed_paths, cli, goal_args,
+    goal_submission,
 };
 
 const EDIT: &str = r#"
@@ -242,4 +243,53 @@ fn a_folder_that_is_not_under_git_can_be_worked_in_and_is_told_so() {
     assert!(words.any(|word| word == "git"), "{}", run.stderr);
     assert!(notes.has("hello.txt"));
     assert!(!notes.has(".git"));
+}
+
+#[test]
+fn a_project_that_was_moved_away_in_mid_run_can_be_undone_once_it_is_back() {
+    let world = World::new();
+    let shop = world.projects.repository("shop", &[("a.txt", "a\n")]);
+    let away = world.projects.at("away");
+    let agent = world.plain_agent("echo agent > a.txt; hold; met");
+    let mut owner = cli::spawn(&world, &goal_args(&agent.name, &shop, &["--json"]));
+    agent.wait_until_holding();
+    fs::rename(shop.path(), &away).unwrap();
+    agent.release();
+    let run: Run = owner.wait().json();
+    assert_ending(&run, Status::Failed, "folder-gone");
+    fs::rename(&away, shop.path()).unwrap();
+
+    undo(&world, &run.id);
+
+    assert_eq!(shop.read("a.txt"), "a\n");
+}
+
+#[test]
+fn a_wiped_repository_is_called_out_and_its_files_come_back() {
+    let world = World::new();
+    let shop = world.repository("shop");
+    shop.write("draft.txt", "draft\n");
+    let before = shop.listing();
+    let agent = world.plain_agent("rm -rf ./* ./.[!.]*; met");
+
+    let run = cli::goal(&world, &agent.name, &shop, &[]);
+    undo(&world, &run.id);
+
+    assert_eq!(run.warnings.len(), 1, "{run:#?}");
+    assert_contains(&run.warnings[0], "git no longer works");
+    assert_eq!(shop.listing(), before);
+}
+
+#[test]
+fn work_in_a_repository_that_the_agent_made_counts_as_progress_and_is_called_out() {
+    let world = World::new();
+    let agent = world
+        .plain_agent("git init --quiet app; touch app/$round; [ $round = 5 ] && met || echo More.");
+
+    let run = cli::goal(&world, &agent.name, &world.repository("shop"), &[]);
+
+    assert_eq!(run.status, Status::Done, "{run:#?}");
+    assert_eq!(run.rounds, 5);
+    assert_eq!(run.warnings.len(), 1, "{run:#?}");
+    assert_contains(&run.warnings[0], "/app ");
 }
