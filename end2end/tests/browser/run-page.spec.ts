@@ -140,6 +140,7 @@ test('Delete says where the edits stay that a forced undo overwrote', async ({
   const [folder] = (await goalpost.run('runs', 'undo', id, '--force')).rescuedEdits;
   await ui.open(`/runs/${id}`);
 
+  await expect(section(page, 'Changes')).toContainText('may include edits of yours');
   await button(page, 'Delete').click();
   await expect(page.getByText('They stay in these folders')).toBeVisible();
   await expect(page.locator('pre').filter({ hasText: folder })).toBeVisible();

@@ -100,9 +100,22 @@ impl Shell {
         let reader = reader.args(["-n", "-c", "--", command]);
         match reader.envs([("LC_ALL", "C")]).probe() {
             Ok(output) if output.success && !ends_in_syntax_error(&output.stderr) => None,
-            Ok(output) => Some(output.stderr),
+            Ok(output) => Some(first_complaint(&output.stderr)),
             Err(error) => Some(error.to_string()),
         }
+    }
+}
+
+/// Without the path of bash, and without its uneven quotes, which a page would take for code.
+fn first_complaint(errors: &str) -> String {
+    let line = errors.lines().next().unwrap_or_default();
+    let line = line.split_once(": -c: ").map_or(line, |(_, rest)| rest);
+    let quoted = line
+        .strip_suffix('\'')
+        .and_then(|rest| rest.split_once('`'));
+    match quoted {
+        Some((words, token)) => format!("{words}“{token}”"),
+        None => line.to_owned(),
     }
 }
 
@@ -201,6 +214,18 @@ mod tests {
             let problem = accept(Some(command)).unwrap_err();
             assert_eq!(problem.code, "check-invalid", "{command}");
         }
+    }
+
+    #[test]
+    fn the_shells_complaint_is_cut_to_what_helps() {
+        let bash = "/bin/bash: -c: line 1: syntax error near unexpected token `)'\n\
+                    /bin/bash: -c: line 1: `a )'\n";
+        let dash = "/bin/sh: 1: Syntax error: Unterminated quoted string";
+        assert_eq!(
+            first_complaint(bash),
+            "line 1: syntax error near unexpected token “)”"
+        );
+        assert_eq!(first_complaint(dash), dash);
     }
 
     #[test]

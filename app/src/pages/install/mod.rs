@@ -205,8 +205,8 @@ fn destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> AnyView {
             <div class="start">
                 {task.error_view()}
                 {widgets::when(move || is_asked.get().is_some(), || widgets::callout(Tone::Neutral, &t!("Installing as soon as the source is fetched.")))}
-                {Button::new(lu::LuDownload, t!("Install")).primary().busy_with(task).on_click(move || ask(false))}
                 {offer_to_replace(task, move || ask(true))}
+                {Button::new(lu::LuDownload, t!("Install")).primary().busy_with(task).on_click(move || ask(false))}
             </div>
         </aside>
     }

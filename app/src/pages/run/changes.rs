@@ -74,10 +74,22 @@ pub fn changes(run: &Run) -> AnyView {
             {all(warnings.iter().map(|warning| widgets::callout(Tone::Warning, warning)))}
             {trespasses}
             {if run.changed_files.is_empty() { widgets::empty(lu::LuFileCheck, t!("No files changed"), "") } else { files(run) }}
-            {widgets::note(&t!("Only the run's own changes are shown. Files that git ignores are not covered, by the diff or by undo."))}
+            {widgets::note(&coverage(run))}
         </section>
     }
     .into_any()
+}
+
+fn coverage(run: &Run) -> String {
+    if run.rescued_edits.is_empty() {
+        t!(
+            "Only the run's own changes are shown. Files that git ignores are not covered, by the diff or by undo."
+        )
+    } else {
+        t!(
+            "These changes may include edits of yours that were overwritten. Files that git ignores are not covered, by the diff or by undo."
+        )
+    }
 }
 
 fn names(files: &[ChangedFile]) -> AnyView {

@@ -41,11 +41,14 @@ pub fn header(run: &Run) -> AnyView {
             "Undo overwrote edits of yours. They stay in these folders, but with the run gone, Goalpost will no longer point to them."
         );
         let button = Button::new(lu::LuTrash2, t!("Delete, and keep my edits")).on_click(delete);
-        all([
-            widgets::callout(Tone::Warning, &warning),
-            widgets::preformatted(&rescued_edits),
-            widgets::actions(button),
-        ])
+        view! {
+            <div class="section">
+                {widgets::callout(Tone::Warning, &warning)}
+                {widgets::preformatted(&rescued_edits)}
+                {widgets::actions(button)}
+            </div>
+        }
+        .into_any()
     };
     view! {
         <header class="page-header">
