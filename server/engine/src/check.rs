@@ -106,7 +106,7 @@ impl Shell {
     }
 }
 
-/// Without the path of bash, and without its uneven quotes, which a page would take for code.
+/// Without the path of bash, and with its uneven quotes made backticks, which a page shows as code.
 fn first_complaint(errors: &str) -> String {
     let line = errors.lines().next().unwrap_or_default();
     let line = line.split_once(": -c: ").map_or(line, |(_, rest)| rest);
@@ -114,7 +114,7 @@ fn first_complaint(errors: &str) -> String {
         .strip_suffix('\'')
         .and_then(|rest| rest.split_once('`'));
     match quoted {
-        Some((words, token)) => format!("{words}“{token}”"),
+        Some((words, token)) => format!("{words}`{token}`"),
         None => line.to_owned(),
     }
 }
@@ -223,7 +223,7 @@ mod tests {
         let dash = "/bin/sh: 1: Syntax error: Unterminated quoted string";
         assert_eq!(
             first_complaint(bash),
-            "line 1: syntax error near unexpected token “)”"
+            "line 1: syntax error near unexpected token `)`"
         );
         assert_eq!(first_complaint(dash), dash);
     }

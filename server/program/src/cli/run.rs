@@ -56,6 +56,12 @@ impl Render {
             .into_submission(&engine.library.presets, preset)?;
         let rendered = engine.planner.render(&submission, false)?;
         if self.delivered {
+            // A prompt can be made for any name, but not its delivery, which is all that text shows.
+            if let Some(name) = &submission.agent
+                && !common.terminal().json
+            {
+                engine.settings.roster()?.agent(name)?;
+            }
             common.terminal().answer(&rendered, describe_delivery);
         } else {
             common.terminal().answer(&rendered, describe_prompt);

@@ -122,3 +122,14 @@ fn commands_come_in_catalog_order_each_with_its_skill_in_front_once() {
         ]
     );
 }
+
+#[test]
+fn the_delivery_to_an_unknown_agent_is_refused_and_not_left_blank() {
+    let mut args = vec!["render", "goal", "--set", "goalDescription=Greet"];
+    args.extend(["--agent", "nobody", "--delivered"]);
+
+    let outcome = cli::exec(&World::new(), &args);
+
+    outcome.assert_code(2);
+    assert_contains(&outcome.stderr, "No agent is called “nobody”");
+}
