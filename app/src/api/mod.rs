@@ -144,8 +144,10 @@ pub fn delete_run(id: &str) -> Call<Done> {
     Call::new("DELETE", &run_path(id, ""))
 }
 
+/// A page is rendered without the secrets. If a refresh brought them, it would redraw what the
+/// user is working in.
 pub fn agents() -> Call<Vec<Agent>> {
-    Call::get("/api/agents")
+    Call::get("/api/agents?secrets=false")
 }
 
 pub fn profile(name: &str) -> Call<Profile> {

@@ -214,3 +214,32 @@ test("an update and a removal name the user's files first, and keep the copies",
   await expect(gather).toHaveCount(0);
   expect(kept()).toContain(edited);
 });
+
+test('a row keeps what it shows when the first refresh of the page comes late', async ({
+  world,
+  goalpost,
+  ui,
+  page,
+}) => {
+  publish(world, 'birds/skills', GATHER);
+  world.plainAgent('met');
+  await goalpost.exec('skill', 'add', 'birds/skills', '--yes');
+  const gather = row(page, 'gather');
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route(/\/api\/agents/, async (route) => {
+    await released;
+    await route.continue();
+  });
+
+  await ui.open('/skills');
+  await button(gather, 'Check for updates').click();
+  await expect(gather).toContainText('It is up to date.');
+  const refreshed = page.waitForEvent('requestfinished', (request) => request.url().includes('/api/agents'));
+  release();
+  await refreshed;
+
+  await button(gather, 'Remove').click();
+  await expect(button(gather, 'Really remove?')).toBeVisible();
+  await expect(gather).toContainText('It is up to date.');
+});

@@ -3,12 +3,14 @@
 use axum::{Extension, extract::Path, http::StatusCode};
 use goalpost_engine::{agent_probe, describe_host};
 use goalpost_model::agent::{Agent, AgentProbe, Host, Profile};
+use serde::Deserialize;
+use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::http::{
     context::{Context, Shared},
     credentials::MayAct,
-    input::Body,
+    input::{Body, Params},
     refusal::{Answer, Refusal, key_needed},
 };
 
@@ -20,10 +22,21 @@ pub fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(show_host))
 }
 
-/// Every family and profile, installed or not. The cookie alone is not shown a profile's command,
-/// arguments and environment, which may hold keys.
-#[utoipa::path(get, path = "/api/agents", responses((status = 200, body = Vec<Agent>)))]
-async fn list_agents(context: Context, may_act: Option<Extension<MayAct>>) -> Answer<Vec<Agent>> {
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Listing {
+    /// False leaves out each profile's command, arguments and environment, which may hold keys.
+    secrets: Option<bool>,
+}
+
+/// Every family and profile, installed or not. The cookie alone is never shown the secrets.
+#[utoipa::path(get, path = "/api/agents", params(Listing), responses((status = 200, body = Vec<Agent>)))]
+async fn list_agents(
+    context: Context,
+    may_act: Option<Extension<MayAct>>,
+    Params(listing): Params<Listing>,
+) -> Answer<Vec<Agent>> {
+    let shows_secrets = may_act.is_some() && listing.secrets != Some(false);
     context
         .ask(move |engine, _| {
             let roster = engine.settings.roster()?;
@@ -32,7 +45,7 @@ async fn list_agents(context: Context, may_act: Option<Extension<MayAct>>) -> An
                 .iter()
                 .map(|agent| roster.describe(agent))
                 .collect();
-            if may_act.is_none() {
+            if !shows_secrets {
                 for profile in agents.iter_mut().filter_map(|agent| agent.profile.as_mut()) {
                     profile.command.clear();
                     profile.args.clear();
