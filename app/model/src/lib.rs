@@ -12,6 +12,7 @@ macro_rules! wire {
 
 pub mod agent;
 pub mod answers;
+pub mod copy;
 pub mod event;
 pub mod folder;
 pub mod form;

@@ -4,6 +4,7 @@ use macro_rules_attribute::apply;
 
 use crate::{
     Phrase,
+    copy::{Review, Workspace},
     limits::{Limits, RequestedLimits},
     phrase,
     submission::Submission,
@@ -131,6 +132,27 @@ pub struct Run {
     pub waiting_until: Option<i64>,
     /// The runs that a queued run waits for, at most the first 20.
     pub waits_for: Vec<String>,
+    /// The agent's final message, without Goalpost's markers. A list of runs has only its start.
+    pub answer: Option<String>,
+    #[serde(default)]
+    pub workspace: Workspace,
+    /// Null unless the run has changes in a copy.
+    pub review: Option<Review>,
+    /// What the run's copy took on disk when its work last ended. Null while it has none.
+    pub copy_bytes: Option<u64>,
+    pub branch: Option<String>,
+    /// If no pull request could be opened, the forge's page that opens one. A warning then says so.
+    pub pull_request_url: Option<String>,
+    /// The runs that were given the same goal and starting state, for a second opinion.
+    #[serde(default)]
+    pub siblings: Vec<String>,
+}
+
+impl Run {
+    /// Whether it has been kept or discarded, after which it cannot go on.
+    pub fn is_decided(&self) -> bool {
+        matches!(self.review, Some(Review::Kept | Review::Discarded))
+    }
 }
 
 /// What a run was asked to do.
@@ -152,6 +174,8 @@ pub struct RunPage {
 #[serde(default, deny_unknown_fields)]
 pub struct FollowUp {
     pub message: Option<String>,
+    /// First bring the project's present state into the run's copy.
+    pub sync: bool,
     pub limits: RequestedLimits,
 }
 

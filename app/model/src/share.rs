@@ -1,6 +1,7 @@
 //! A filled form as a link or a command, and back.
 
 use crate::{
+    copy::Workspace,
     scope::{Access, Mark},
     submission::Submission,
 };
@@ -94,6 +95,8 @@ impl Submission {
         }
         let done_when = self.done_when.clone().unwrap_or_default();
         add("doneWhen", "--done-when", done_when);
+        let workspace = self.workspace.map(Workspace::name).unwrap_or_default();
+        add("workspace", "--workspace", workspace.to_owned());
 
         let rounds = limit_text(self.limits.max_rounds);
         add("maxRounds", "--max-rounds", rounds);
@@ -158,6 +161,10 @@ impl Submission {
                 access: Access::Read,
             }),
             "doneWhen" => self.done_when = Some(value.into()),
+            // A preset may have a field of this name, which older links fill in.
+            "workspace" if value.is_empty() || Workspace::parse(value).is_some() => {
+                self.workspace = Workspace::parse(value);
+            }
             "maxRounds" => self.limits.max_rounds = value.parse().ok(),
             "timeoutSeconds" => self.limits.timeout_seconds = value.parse().ok(),
             "maxCostUsd" => self.limits.max_cost_usd = value.parse().ok(),

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use macro_rules_attribute::apply;
 
 use crate::{
+    copy::Workspace,
     form::{Form, Widget},
     limits::RequestedLimits,
     scope::Mark,
@@ -25,6 +26,12 @@ pub struct Submission {
     /// A shell command that exits 0 when the goal is met.
     pub done_when: Option<String>,
     pub limits: RequestedLimits,
+    /// `in-place` by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workspace: Option<Workspace>,
+    /// Default as the browser and `goalpost goal` do: to a copy, wherever git allows it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub recommended_defaults: bool,
 }
 
 #[apply(wire)]

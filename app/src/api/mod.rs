@@ -6,6 +6,7 @@ mod task;
 
 use goalpost_model::{
     agent::{Agent, AgentProbe, Host, Profile},
+    copy::{CopyUsage, KeepRequest, SecondOpinion},
     event::Transcript,
     folder::{Folder, FolderKind, Project},
     preset::{
@@ -128,6 +129,22 @@ pub fn cancel_run(id: &str) -> Call<Done> {
 
 pub fn continue_run(id: &str, follow_up: &FollowUp) -> Call<Done> {
     Call::new("POST", &run_path(id, "/continue")).json(follow_up)
+}
+
+pub fn keep_run(id: &str, request: &KeepRequest) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/keep")).json(request)
+}
+
+pub fn discard_run(id: &str) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/discard"))
+}
+
+pub fn second_opinion(id: &str, opinion: &SecondOpinion) -> Call<Run> {
+    Call::new("POST", &run_path(id, "/second-opinion")).json(opinion)
+}
+
+pub fn copy_usage() -> Call<CopyUsage> {
+    Call::get("/api/copies")
 }
 
 pub fn undo_run(id: &str, force: bool) -> Call<Done> {

@@ -73,6 +73,7 @@ impl Draft {
             typed.agent.or(stored.agent),
             typed.done_when.or(stored.done_when),
         );
+        stored.workspace = typed.workspace.or(stored.workspace);
         if !typed.project.is_empty() {
             (stored.project, stored.repositories) = (typed.project, typed.repositories);
         }

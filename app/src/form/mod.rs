@@ -10,6 +10,7 @@ mod preview;
 mod requirements;
 mod side;
 mod state;
+mod workspace;
 
 use goalpost_model::{
     form::{Layout, Section},
@@ -76,7 +77,7 @@ fn form(preset: Preset, draft: Draft) -> AnyView {
         <div class="task-form">
             <div class="task-fields">
                 {all(sections.into_iter().map(|section| draw_section(state, section)))}
-                <section class="form-section">{limits::done_when(state)}{limits::limits(state)}</section>
+                <section class="form-section">{limits::done_when(state)}{workspace::choice(state)}{limits::limits(state)}</section>
             </div>
             {side::column(state)}
         </div>

@@ -1,6 +1,6 @@
 //! The column that stays in view: the agent, the requirements, the preview and Start.
 
-use goalpost_model::{agent::Agent, scope::Access};
+use goalpost_model::{agent::Agent, copy::Workspace, scope::Access};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
@@ -29,6 +29,12 @@ pub fn column(state: State) -> AnyView {
             state.answers.get_untracked().link()
         )
     };
+    // The command has other defaults than the form.
+    let command = move || {
+        let mut answers = state.answers.get_untracked();
+        answers.workspace = Some(untrack(|| state.workspace()));
+        answers.command_line()
+    };
     view! {
         <aside class="task-side" aria-label=t!("Agent and start")>
             {agent_picker(state)}
@@ -44,7 +50,7 @@ pub fn column(state: State) -> AnyView {
             {preview::preview(state)}
             <div class="actions">
                 {widgets::copy_button(lu::LuLink, t!("Copy link"), link)}
-                {widgets::copy_button(lu::LuTerminal, t!("Copy command"), move || state.answers.get_untracked().command_line())}
+                {widgets::copy_button(lu::LuTerminal, t!("Copy command"), command)}
             </div>
         </aside>
     }
@@ -122,6 +128,7 @@ fn warnings(state: State) -> AnyView {
             .project
             .get()
             .into_iter()
+            .filter(|_| state.workspace() == Workspace::InPlace)
             .flat_map(|project| project.repositories);
         for repository in repositories.filter(|repository| {
             !repository.under_git && repository.access(&answers.repositories) == Access::Write

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use goalpost_model::{
     agent::Agent,
     answers::Answers,
+    copy::Workspace,
     folder::{Folder, FolderKind, Project},
     form::Widget,
     preset::Preset,
@@ -192,6 +193,19 @@ impl State {
             .find(|agent| agent.name == name)
     }
 
+    /// The user's choice, or else what the server will choose.
+    pub fn workspace(self) -> Workspace {
+        let repositories = self.project.get().map(|project| project.repositories);
+        let lacks_git =
+            repositories.is_some_and(|all| all.iter().all(|repository| !repository.under_git));
+        let usual = if lacks_git {
+            Workspace::InPlace
+        } else {
+            Workspace::Copy
+        };
+        self.answers.read().workspace.unwrap_or(usual)
+    }
+
     pub fn has_errors(self) -> bool {
         self.has_tried.get() && !self.errors.read().is_empty()
     }
@@ -209,13 +223,15 @@ impl State {
                 .unwrap_or_default()
         });
         self.idempotency_key.set_value(Some(key.clone()));
-        self.starting.run(
-            api::start_run(&self.answers.get_untracked(), key),
-            move |run| {
+        let submission = Submission {
+            recommended_defaults: true,
+            ..self.answers.get_untracked()
+        };
+        self.starting
+            .run(api::start_run(&submission, key), move |run| {
                 self.draft.discard();
                 self.open_run.run(run.id);
-            },
-        );
+            });
     }
 }
 

@@ -1,6 +1,6 @@
 //! All runs, searched and filtered. The address holds the filter, so it survives a reload.
 
-use goalpost_model::{run::Status, share::filled_address};
+use goalpost_model::{copy::short_size, run::Status, share::filled_address};
 use icondata_lu as lu;
 use leptos::prelude::*;
 use leptos_router::hooks::use_query_map;
@@ -112,8 +112,27 @@ pub fn runs() -> AnyView {
             {agent_choice}
         </div>
         {list}
+        {copy_usage(live)}
     }
     .into_any()
+}
+
+fn copy_usage(live: Live) -> AnyView {
+    let usage = api::load_later(move || {
+        live.track_runs();
+        Some(api::copy_usage())
+    });
+    widgets::dynamic(move || {
+        let usage = usage.get().filter(|usage| usage.count > 0);
+        let text = usage.map(|usage| {
+            t!(
+                "Private copies: %{count}, taking %{size}. Keep or discard a run to free its copy.",
+                count = usage.count,
+                size = short_size(usage.bytes)
+            )
+        });
+        text.as_deref().map(widgets::note).into_any()
+    })
 }
 
 fn no_runs(is_filtered: bool) -> AnyView {

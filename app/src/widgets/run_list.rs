@@ -1,6 +1,10 @@
 //! Runs as a list.
 
-use goalpost_model::{run::Run, share::segment};
+use goalpost_model::{
+    copy::{Review, short_size},
+    run::Run,
+    share::segment,
+};
 use leptos::prelude::*;
 
 use super::{
@@ -28,6 +32,17 @@ fn line(run: Run) -> AnyView {
     let time = is_known.then(|| status::ago(run.ended_at.unwrap_or(run.created_at)));
     let changes = (run.changed_count > 0)
         .then(|| view! { <span>{t!("Files changed: %{count}", count = run.changed_count)}</span> });
+    let review = run
+        .review
+        .filter(|_| run.status.is_final())
+        .map(|review| match review {
+            Review::Pending => view! { <strong>{t!("Ready to review")}</strong> }.into_any(),
+            Review::Kept => view! { <span>{t!("Kept")}</span> }.into_any(),
+            Review::Discarded => view! { <span>{t!("Discarded")}</span> }.into_any(),
+        });
+    let size = run
+        .copy_bytes
+        .map(|bytes| view! { <span>{short_size(bytes)}</span> });
     let reason = run
         .reason
         .as_deref()
@@ -39,7 +54,7 @@ fn line(run: Run) -> AnyView {
                 {status::badge(run.status)}
                 <span class="run-title">{run.title}</span>
                 <span class="run-time">{time}</span>
-                <span class="run-meta">{project}<span>{run.preset}</span><span>{run.agent}</span>{changes}</span>
+                <span class="run-meta">{project}<span>{run.preset}</span><span>{run.agent}</span>{changes}{review}{size}</span>
                 {reason}
             </a>
         </li>

@@ -7,8 +7,8 @@ use goalpost_model::{
 
 use crate::{protocol::Protocol, turn::paragraphs};
 pub use crate::{
-    turn::{Skill, Turn, WORK_WAS_UNDONE},
-    verdict::Verdict,
+    turn::{Skill, Turn, WORK_WAS_UNDONE, project_was_synced},
+    verdict::{Verdict, without_status_line},
 };
 
 const CONDITION_IN_BODY: &str = "The goal stated in the user's message is fully met.";

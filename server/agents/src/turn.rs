@@ -10,6 +10,22 @@ pub const STATUS_REQUEST: &str = "End your final message with exactly one of the
 pub const WORK_WAS_UNDONE: &str =
     "The user has undone your earlier changes, so the files are as they were before.";
 
+/// What an agent is told after the user's newer work was merged into its copy.
+pub fn project_was_synced(conflicts: &[String]) -> String {
+    let news = "The user's project has moved on, and your files now hold its present state. \
+        Your earlier changes were merged on top, and are uncommitted. Keep the user's changes.";
+    if conflicts.is_empty() {
+        return format!("{news} Make sure that your work still holds.");
+    }
+    format!(
+        "{news} These files are in conflict:\n\n<conflicts>\n{}\n</conflicts>\n\n\
+         Resolve each so that both intentions hold, and remove the conflict markers, in which \
+         `project` is the user's side and `run` is yours. A file without markers is binary, \
+         or one side has moved or deleted it.",
+        conflicts.join("\n")
+    )
+}
+
 const CARRY_ON: &str = "Carry on with the task from where it stands. \
     Nobody will answer questions, so state what you assume.";
 

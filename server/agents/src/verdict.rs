@@ -53,6 +53,25 @@ impl Verdict {
     }
 }
 
+/// A final message as the user should read it: without the status line that ends it.
+pub fn without_status_line(reply: &str) -> String {
+    let mut lines: Vec<&str> = reply.lines().collect();
+    if claim_of(reply).is_some()
+        && let Some(position) = lines.iter().rposition(|line| status_line(line).is_some())
+    {
+        let is_fenced = lines[position..]
+            .iter()
+            .any(|line| fence_label(line).is_some());
+        lines.truncate(position);
+        let opening = lines.iter().rposition(|line| fence_label(line).is_some());
+        if is_fenced && let Some(opening) = opening {
+            lines.truncate(opening);
+        }
+        while lines.pop_if(|line| is_decoration(line)).is_some() {}
+    }
+    lines.join("\n").trim().to_owned()
+}
+
 /// A line that opens with the marker and one of the three options.
 struct StatusLine {
     verdict: Verdict,
@@ -205,6 +224,23 @@ fn is_emoji(c: char) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_answer_loses_its_status_line_and_nothing_else() {
+        for (reply, answer) in [
+            ("Fixed it.\nGOAL_STATUS: met", "Fixed it."),
+            ("Fixed it.\n\n---\n**GOAL_STATUS: met** ✅\n", "Fixed it."),
+            ("No key.\n```text\nGOAL_STATUS: blocked\n```", "No key."),
+            ("```\nls\n```\nGOAL_STATUS: met", "```\nls\n```"),
+            (
+                "GOAL_STATUS: met is what I would say.",
+                "GOAL_STATUS: met is what I would say.",
+            ),
+            ("GOAL_STATUS: met", ""),
+        ] {
+            assert_eq!(without_status_line(reply), answer, "{reply}");
+        }
+    }
     use crate::turn::STATUS_REQUEST;
 
     const CLAIMS: &[&str] = &[

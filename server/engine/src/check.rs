@@ -1,9 +1,11 @@
 //! The done-when command: the only text that Goalpost ever gives to a shell.
 
-use std::{io, path::Path};
+use std::{io, path::Path, time::Duration};
 
 use goalpost_model::{Phrase, Problem, phrase, run::short_duration};
-use goalpost_sandbox::{Exit, Process, ProcessEvent, Program, Tail, boundary::Launcher};
+use goalpost_sandbox::{
+    AwakeInstant, Exit, Process, ProcessEvent, Program, Stop, Tail, boundary::Launcher,
+};
 use goalpost_support::{Result, text};
 
 use crate::run::quote;
@@ -116,6 +118,26 @@ fn first_complaint(errors: &str) -> String {
     match quoted {
         Some((words, token)) => format!("{words}`{token}`"),
         None => line.to_owned(),
+    }
+}
+
+/// For a command that runs outside a run's rounds. A stop ends it as its time limit would.
+pub fn run_to_end(
+    command: &str,
+    launcher: &Launcher,
+    limit_seconds: u64,
+    stop: &Stop,
+) -> io::Result<CheckResult> {
+    let mut check = RunningCheck::start(command, launcher)?;
+    let started = AwakeInstant::now();
+    loop {
+        if let Some(result) = check.poll() {
+            return Ok(result);
+        }
+        let is_overdue = started.elapsed() >= Duration::from_secs(limit_seconds);
+        if is_overdue || stop.is_requested() || check.prints_without_end() {
+            return Ok(check.give_up(limit_seconds));
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use goalpost_support::{Environment, Result};
 
 use crate::{
     bell::Bell,
+    decisions::Decisions,
     history::History,
     home::Home,
     projects::Projects,
@@ -24,6 +25,8 @@ pub struct Options {
     /// More packages, which beat installed and bundled ones.
     pub preset_folders: Vec<PathBuf>,
     pub watchdog: WatchdogCommand,
+    /// A command that calls [`Scheduler::settle_orphans`].
+    pub recovery: Vec<String>,
 }
 
 /// The parts, for the command line and the API to pick from. No part knows this type.
@@ -38,6 +41,7 @@ pub struct Engine {
     pub submitter: Submitter,
     pub scheduler: Scheduler,
     pub history: History,
+    pub decisions: Decisions,
     pub undoer: Undoer,
     pub remover: Remover,
 }
@@ -57,10 +61,17 @@ impl Engine {
 
         let projects = Projects::new(&storage, &environment);
         let planner = Planner::new(&library.presets, &settings, &projects);
-        let scheduler = Scheduler::new(&storage, &settings, options.watchdog);
+        let scheduler = Scheduler::new(&storage, &settings, options.watchdog.clone());
         Ok(Self {
             submitter: Submitter::new(&storage, &settings, &planner, &scheduler),
             history: History::new(&storage, &settings),
+            decisions: Decisions::new(
+                &storage,
+                &settings,
+                &scheduler,
+                options.watchdog,
+                options.recovery,
+            ),
             undoer: Undoer::new(&storage, &scheduler),
             remover: Remover::new(&storage, &scheduler),
             bell: Arc::clone(&storage.bell),

@@ -44,6 +44,7 @@ impl Home {
             self.bell(),
             self.staging(),
             self.snapshots(),
+            self.copies(),
         ];
         for folder in folders {
             let created = DirBuilder::new().recursive(true).mode(0o700).create(folder);
@@ -112,6 +113,10 @@ impl Home {
 
     pub(crate) fn snapshots(&self) -> PathBuf {
         self.0.join("snapshots")
+    }
+
+    pub(crate) fn copies(&self) -> PathBuf {
+        self.0.join("copies")
     }
 
     pub(crate) fn rescued(&self, run: &RunId) -> PathBuf {

@@ -4,13 +4,18 @@
 
 pub mod agent_probe;
 pub mod bell;
+mod boundary;
 mod check;
 mod config;
+mod copying;
+mod decisions;
 mod engine;
 pub mod history;
 mod home;
 mod host;
 mod journal;
+mod landing;
+mod project_file;
 mod projects;
 mod removal;
 mod rescue;
@@ -28,9 +33,10 @@ mod undo;
 mod work;
 
 pub use self::{
+    decisions::{Decisions, ShellEnding},
     engine::{Engine, Options},
     home::Home,
-    host::describe_host,
+    host::{describe_copying, describe_host},
     projects::Projects,
     removal::Remover,
     settings::Settings,

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use goalpost_model::Phrase;
+use goalpost_model::{Phrase, copy::Review, phrase};
 use goalpost_support::{Result, RunId};
 use goalpost_workspace::Changes;
 
 use crate::{
-    rescue,
+    landing, rescue,
     scheduler::Scheduler,
     storage::Storage,
     store::{events, parts, runs},
@@ -26,7 +26,7 @@ impl Remover {
         }
     }
 
-    /// Forgets an ended run and its snapshots, and returns what the user should know. Their files
+    /// Forgets an ended run with its snapshots and its copy, and returns what the user should know. Their files
     /// stay as they are.
     pub fn delete(&self, id: &RunId) -> Result<Vec<Phrase>> {
         let _span = tracing::info_span!("run", %id).entered();
@@ -39,6 +39,9 @@ impl Remover {
             held => held?,
         };
         let mut record = store.read(|tables| runs::load(tables, id))?;
+        let copies = self.storage.copies_of(id);
+        let _claim = copies.claim_if_any()?;
+        landing::settle(&self.storage, &mut record)?;
         // A run can be deleted however damaged it is.
         let changes = store.read(|tables| parts::load::<Changes>(tables, id));
         match rescue::save_from_snapshots(&self.storage, &mut record, &changes.unwrap_or_default())
@@ -48,6 +51,7 @@ impl Remover {
         }
 
         // First what needs no room, since deleting rows needs some.
+        copies.free()?;
         if let Err(problem) = self.storage.snapshots_of(id).release() {
             tracing::warn!(%problem, "cannot free the snapshots of run {id}");
         }
@@ -58,7 +62,13 @@ impl Remover {
             tracing::info!(%error, "cannot fill the disk reserve");
         }
         tracing::info!("deleted");
-        Ok(record.rescue_warnings())
+        let mut warnings = record.rescue_warnings();
+        if record.review() == Some(Review::Pending) {
+            warnings.push(phrase!(
+                "The run's changes were never kept, and are gone with it."
+            ));
+        }
+        Ok(warnings)
     }
 
     /// With the reserve used up, not even the hold can be stored. Neither can a follow-up, so the

@@ -1,7 +1,8 @@
 //! Keeps a run's record in step with what has changed in its folders.
 
+use goalpost_model::copy::Workspace;
 use goalpost_support::{Result, now};
-use goalpost_workspace::{ChangedFiles, Changes, Scope, Snapshots};
+use goalpost_workspace::{ChangedFiles, Changes, Scope, Snapshots, take_stock};
 
 use crate::{
     run::{Record, Warning, quote},
@@ -20,12 +21,13 @@ pub fn list_files(record: &mut Record, files: ChangedFiles) {
 ///
 /// `last_heard` is when the work ended, if that was a while ago.
 pub fn close(
+    storage: &Storage,
     record: &mut Record,
     changes: &mut Changes,
-    snapshots: &Snapshots,
     scope: &Scope,
     last_heard: Option<i64>,
 ) {
+    let snapshots = &storage.snapshots_of(&record.id);
     let mut failure = None;
     if changes.is_open {
         failure = changes.close(snapshots, last_heard).err();
@@ -33,6 +35,9 @@ pub fn close(
     match changes.files(snapshots, scope) {
         Ok(files) => list_files(record, files),
         Err(problem) => failure = failure.or(Some(problem)),
+    }
+    if record.workspace == Workspace::Copy && failure.is_none() {
+        failure = look_over_copy(storage, record, changes, scope).err();
     }
     record.can_undo = changes.can_undo();
     record.changes_unread_since = None;
@@ -55,10 +60,28 @@ pub fn close(
     }
 }
 
+/// A copy in which nothing was written is freed. It can be made again as it was.
+fn look_over_copy(
+    storage: &Storage,
+    record: &mut Record,
+    changes: &mut Changes,
+    scope: &Scope,
+) -> Result<()> {
+    let copies = storage.copies_of(&record.id);
+    let stock = take_stock(&copies, &storage.snapshots_of(&record.id), scope, changes)?;
+    record.copy_bytes = stock
+        .filter(|stock| !stock.is_untouched)
+        .map(|stock| stock.bytes);
+    if record.copy_bytes.is_none() {
+        copies.free()?;
+    }
+    Ok(())
+}
+
 /// The stored changes are still open. Undo will read them, and then know if there are any.
 pub fn leave_unread(record: &mut Record, last_heard: Option<i64>) {
     record.changes_unread_since = Some(last_heard.unwrap_or_else(now));
-    record.can_undo = true;
+    record.can_undo = record.workspace == Workspace::InPlace;
 }
 
 /// Catches up on changes that could not be read when the work ended, as on a full disk.
@@ -73,8 +96,13 @@ pub fn read_late_changes(
     }
     let snapshots = storage.snapshots_of(&record.id);
     let last_heard = record.changes_unread_since.or(record.ended_at);
+    let earlier = changes.clone();
     changes.close(&snapshots, last_heard)?;
-    close(record, changes, &snapshots, scope, last_heard);
+    // Unless the agent's own work went unread, it was a shell that left them open.
+    record.is_edited_by_hand |= record.workspace == Workspace::Copy
+        && record.changes_unread_since.is_none()
+        && !changes.ends_like(&earlier);
+    close(storage, record, changes, scope, last_heard);
     storage.store.write(|tables| {
         parts::save(tables, &record.id, changes)?;
         runs::update(tables, record)

@@ -1,7 +1,7 @@
 //! Puts a plan into the words of one agent.
 
 use goalpost_agents::{
-    delivery::{self, Turn, WORK_WAS_UNDONE},
+    delivery::{self, Turn, WORK_WAS_UNDONE, project_was_synced},
     protocol::Protocol,
 };
 
@@ -36,6 +36,10 @@ pub fn next(beginnings: &[Turn], progress: &Progress, done_when: Option<&str>) -
     let mut messages: Vec<&str> = progress.open_messages.iter().map(String::as_str).collect();
     if progress.was_undone {
         messages.insert(0, WORK_WAS_UNDONE);
+    }
+    let sync = progress.untold_sync.as_deref().map(project_was_synced);
+    if let Some(sync) = &sync {
+        messages.insert(0, sync);
     }
     let mut turn = match &progress.next {
         Next::BeginStep => beginning.clone(),

@@ -2,11 +2,17 @@
 
 use std::sync::Arc;
 
-use goalpost_model::{Locale, Problem, phrase, run::Run};
+use goalpost_model::{
+    Locale, Problem,
+    copy::{KeepAs, Workspace},
+    phrase,
+    run::Run,
+};
 use goalpost_support::{Result, RunId};
 use goalpost_workspace::{Changes, Direction, Restore};
 
 use crate::{
+    landing::HARMLESS_REFUSALS,
     rescue,
     run::{Plan, Record, Remark},
     scheduler::Scheduler,
@@ -17,9 +23,6 @@ use crate::{
     },
     tracking,
 };
-
-/// The refusals that come before any file is touched.
-const HARMLESS_REFUSALS: [&str; 3] = ["undo-conflict", "snapshot-damaged", "folder-gone"];
 
 #[derive(Clone, Copy, Debug)]
 pub struct UndoOrder {
@@ -57,6 +60,12 @@ impl Undoer {
         let mut record = store.read(|tables| runs::load(tables, id))?;
         if is_fulfilled(order, &record) {
             return Ok(record.into_run(locale));
+        }
+        if record.workspace == Workspace::Copy && !record.kept_as.contains(&KeepAs::Files) {
+            let message =
+                phrase!("This run worked in a copy, and none of its changes are in your files.");
+            return Err(Problem::conflict("nothing-to-undo", message)
+                .hint(phrase!("Discard frees a copy that you do not want.")));
         }
         let mut changes: Changes = store.read(|tables| parts::load(tables, id))?;
         tracking::read_late_changes(&self.storage, &mut record, &mut changes, &plan.scope)?;

@@ -15,6 +15,7 @@ fn database_in(home: &Folder) -> Connection {
 
 fn open_engine(home: &Folder) -> Result<Engine> {
     Engine::open(Options {
+        recovery: Vec::new(),
         home: Home::at(home.path())?,
         preset_folders: Vec::new(),
         watchdog: WatchdogCommand::new(Vec::new()),

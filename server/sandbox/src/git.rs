@@ -17,11 +17,8 @@ use crate::{
 };
 
 const TIME_LIMIT: Duration = Duration::from_mins(10);
-const HARMLESS_SETTINGS: [&str; 3] = [
-    "core.hooksPath=/dev/null",
-    "core.fsmonitor=false",
-    "core.quotePath=false",
-];
+const NO_HOOKS: &str = "core.hooksPath=/dev/null";
+const HARMLESS_SETTINGS: [&str; 2] = ["core.fsmonitor=false", "core.quotePath=false"];
 const NO_QUESTIONS: [(&str, &str); 6] = [
     ("GIT_TERMINAL_PROMPT", "0"),
     ("GIT_ASKPASS", ""),
@@ -43,7 +40,14 @@ const LOCATIONS: [&str; 5] = [
 pub struct Git {
     folder: PathBuf,
     variables: Vec<(&'static str, PathBuf)>,
+    runs_hooks: bool,
     stop: Stop,
+}
+
+pub struct Report {
+    pub is_clean: bool,
+    pub stdout: Vec<u8>,
+    pub stderr: String,
 }
 
 impl Git {
@@ -51,12 +55,19 @@ impl Git {
         Self {
             folder: folder.to_owned(),
             variables: Vec::new(),
+            runs_hooks: false,
             stop: Stop::default(),
         }
     }
 
     pub fn with(mut self, variable: &'static str, value: impl Into<PathBuf>) -> Self {
         self.variables.push((variable, value.into()));
+        self
+    }
+
+    /// For a push, which may need a hook to upload large files. Only ever in the user's own folder.
+    pub fn with_hooks(mut self) -> Self {
+        self.runs_hooks = true;
         self
     }
 
@@ -89,6 +100,31 @@ impl Git {
         self.stdout_of(arguments, output).map(Some)
     }
 
+    /// The same, for an answer of one line.
+    pub fn ask_text(&self, arguments: &[&str]) -> Result<Option<String>> {
+        let answer = self.ask(arguments, &[])?;
+        Ok(answer.map(|line| String::from_utf8_lossy(&line).trim_end().to_owned()))
+    }
+
+    /// For a command that exits 1 to report what it found, as a merge does with its conflicts.
+    pub fn report(&self, arguments: &[&str]) -> Result<Report> {
+        let output = self.run(arguments, &[], usize::MAX)?;
+        let stderr = output.stderr.clone();
+        if output.exit == Some(Exit::Code(1)) && !output.stdout.is_empty() {
+            return Ok(Report {
+                is_clean: false,
+                stdout: output.stdout,
+                stderr,
+            });
+        }
+        let stdout = self.stdout_of(arguments, output)?;
+        Ok(Report {
+            is_clean: true,
+            stdout,
+            stderr,
+        })
+    }
+
     pub fn text(&self, arguments: &[&str]) -> Result<String> {
         let stdout = self.feed(arguments, &[])?;
         Ok(String::from_utf8_lossy(&stdout).trim_end().to_owned())
@@ -102,9 +138,10 @@ impl Git {
 
     fn run(&self, arguments: &[&str], stdin: &[u8], most_bytes: usize) -> Result<Output> {
         self.stop.check()?;
-        let settings = HARMLESS_SETTINGS.iter().flat_map(|setting| ["-c", setting]);
+        let hooks = (!self.runs_hooks).then_some(NO_HOOKS);
+        let settings = HARMLESS_SETTINGS.into_iter().chain(hooks);
         let program = Program::new(["git"])
-            .args(settings)
+            .args(settings.flat_map(|setting| ["-c", setting]))
             .args(arguments)
             .folder(&self.folder)
             .without(&LOCATIONS)

@@ -4,6 +4,7 @@ mod awake;
 pub mod boundary;
 mod exit;
 pub mod git;
+mod heir;
 mod lines;
 mod process;
 mod program;
@@ -14,6 +15,7 @@ mod watchdog;
 pub use self::{
     awake::AwakeInstant,
     exit::Exit,
+    heir::Heir,
     lines::{Lines, Tail},
     process::{Process, ProcessEvent},
     program::{Output, Program},

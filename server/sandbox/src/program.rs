@@ -45,8 +45,6 @@ impl Program {
         let mut words = words.into_iter().map(Into::into);
         let mut command = Command::new(words.next().unwrap_or_default());
         command.args(words).env_remove("GOALPOST_TOKEN");
-        // In a group of its own, Ctrl-C reaches it only through Goalpost.
-        command.process_group(0);
         Self {
             command,
             has_one_output: false,
@@ -102,15 +100,31 @@ impl Program {
         self
     }
 
-    pub fn start(mut self) -> io::Result<Process> {
+    /// It comes first, so that there is no moment in which the program runs unwatched.
+    fn start_watchdog(&mut self) -> io::Result<Option<Watchdog>> {
         keep_exit_statuses();
-        // First, so that there is no moment in which the program runs unwatched.
-        let watchdog = match &self.watchdog {
-            Some((command, containment)) => {
-                Some(Watchdog::start(command, *containment, &mut self.command)?)
-            }
-            None => None,
+        let Some((command, containment)) = &self.watchdog else {
+            return Ok(None);
         };
+        Watchdog::start(command, *containment, &mut self.command).map(Some)
+    }
+
+    /// Runs it to its end with Goalpost's own input and output.
+    pub(crate) fn run_attached(mut self) -> io::Result<Exit> {
+        let watchdog = self.start_watchdog()?;
+        // Ctrl-C is meant for the program. With a handler, it does not end Goalpost too.
+        signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::default())?;
+        let exit = Exit::of_wait(&self.command.spawn()?.wait());
+        if let Some(watchdog) = watchdog {
+            watchdog.end_leftovers(exit);
+        }
+        Ok(exit)
+    }
+
+    pub fn start(mut self) -> io::Result<Process> {
+        let watchdog = self.start_watchdog()?;
+        // In a group of its own, Ctrl-C reaches it only through Goalpost.
+        self.command.process_group(0);
 
         let (stdout, stdout_end) = io::pipe()?;
         let mut stderr = None;

@@ -7,8 +7,7 @@ use std::{
     ffi::OsString,
     fs::File,
     io,
-    os::unix::process::CommandExt,
-    process::{Child, Command, Stdio},
+    process::{Command, Stdio},
     sync::Arc,
     thread,
     time::Duration,
@@ -16,11 +15,9 @@ use std::{
 
 use goalpost_support::random_word;
 
-use crate::{exit::Exit, tree};
+use crate::{exit::Exit, heir::Heir, tree};
 
 const MARK_VARIABLE: &str = "GOALPOST_PROCESS_TREE";
-/// Nothing is ever written to its stdin, so `read` returns when Goalpost dies.
-const WAIT_THEN_RUN: &str = r#"read -r nothing; exec "$@""#;
 const SECOND_LOOK_AFTER: Duration = Duration::from_millis(100);
 
 /// A command that calls [`sweep_after_crash`] with the word that is added to it.
@@ -52,9 +49,9 @@ pub enum Containment {
     None,
 }
 
-/// A waiting shell, which stands down when it is dropped.
+/// It stands down when it is dropped.
 pub struct Watchdog {
-    shell: Child,
+    _heir: Heir,
     mark: String,
     containment: Containment,
 }
@@ -72,19 +69,13 @@ impl Watchdog {
             Some(file) => file.try_clone()?.into(),
             None => Stdio::null(),
         };
-        let shell = Command::new("/bin/sh")
-            .args(["-c", WAIT_THEN_RUN, "watchdog"])
-            .args(&command.words)
-            .arg(&mark)
-            .env_clear()
-            .current_dir("/")
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(held)
-            .stderr(Stdio::null())
-            .spawn()?;
+        let mut words = command.words.clone();
+        words.push(mark.clone());
+        let heir = Heir::appoint_with(&words, |shell| {
+            shell.env_clear().current_dir("/").stdout(held);
+        })?;
         Ok(Self {
-            shell,
+            _heir: heir,
             mark,
             containment,
         })
@@ -97,13 +88,6 @@ impl Watchdog {
         if self.containment == Containment::None || !ended_by_itself {
             tree::kill_marked(&mark_entry(&self.mark));
         }
-    }
-}
-
-impl Drop for Watchdog {
-    fn drop(&mut self) {
-        let _ = self.shell.kill();
-        let _ = self.shell.wait();
     }
 }
 

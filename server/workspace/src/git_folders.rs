@@ -74,6 +74,12 @@ pub fn is_under_git(folder: &Path, stop: &Stop) -> bool {
     !matches!(answer, Ok(Some(_)))
 }
 
+/// The repository that covers a folder's files, which may be the folder itself.
+pub fn repository_around<'a>(folder: &'a Path, stop: &Stop) -> Option<&'a Path> {
+    let nearest = folder.ancestors().find(|above| is_repository(above))?;
+    is_under_git(folder, stop).then_some(nearest)
+}
+
 /// Git in one of the user's folders.
 pub fn users_git(folder: &Path, stop: &Stop) -> Git {
     let git = Git::at(folder).stopped_by(stop);

@@ -1,23 +1,38 @@
-//! All that git knows: a project's repositories, a run's scope, snapshots, diffs and undo.
+//! All that git knows: a project's repositories, a run's scope, snapshots, diffs, undo and copies.
 //!
 //! From the top down:
 //!
+//! - `keep`: brings a copy's changes to the user, as files, a branch or a pull request.
+//! - `merge`: puts a copy's changes on top of what the user has now.
+//! - `copy`: makes a private copy of the project, and frees it.
 //! - `changes`: what a run changed, over all its repositories and stretches of work.
 //! - `restore`: undo and redo, which plan and verify everything before they touch anything.
 //! - `snapshot`: one repository at one moment, and a run's pair of such moments.
 //! - `store`: where the content lies, in a *shadow* of Goalpost's own for each repository.
 
 mod changes;
+mod copy;
+mod copy_layout;
+mod generated;
 mod git_folders;
+pub mod keep;
+mod merge;
 mod repositories;
 mod restore;
 mod scope;
 mod snapshot;
 mod store;
 mod suggested_check;
+mod three_way;
 
 pub use changes::{ChangedFiles, Changes, Survey, Warning};
+pub use copy::{
+    Claim, Copies, CopyOrder, PrivateCopy, Stock, ensure_copyable, open_copy, open_trial,
+    overlays_work_in, start_like, take_stock, usage_of_all,
+};
+pub use copy_layout::CopyLayout;
 pub use git_folders::{GitFolders, git_folders};
+pub use merge::Merge;
 pub use repositories::{describe_repository, find_repositories, relative_path};
 pub use restore::{Direction, Restore};
 pub use scope::Scope;

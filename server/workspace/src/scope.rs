@@ -60,6 +60,28 @@ impl Scope {
         parts
     }
 
+    /// Whether a folder of the scope has snapshots of its own, or is just a part of the one around it.
+    pub(crate) fn is_tracked_apart(&self, folder: &Path) -> bool {
+        let mut above = folder.ancestors().skip(1);
+        let around = above.find_map(|above| self.folders.get(above));
+        around != self.folders.get(folder) || is_repository(folder)
+    }
+
+    /// What the snapshots of a folder in a copy leave to others, relative to it.
+    pub(crate) fn parts_tracked_apart(&self, folder: &Path) -> Vec<PathBuf> {
+        let inner = self.folders.keys().filter(|inner| *inner != folder);
+        inner
+            .filter(|inner| inner.starts_with(folder) && self.is_tracked_apart(inner))
+            .filter_map(|inner| Some(inner.strip_prefix(folder).ok()?.to_owned()))
+            .collect()
+    }
+
+    /// Whether the work may rest on files that it cannot write.
+    pub(crate) fn has_read_only_parts(&self) -> bool {
+        let is_marked = self.folders.values().any(|access| *access == Access::Read);
+        is_marked || !self.parts_of_repositories().is_empty()
+    }
+
     /// A folder as users see it: relative to the project, or absolute outside it.
     pub fn name_of(&self, folder: &Path) -> String {
         if folder == self.project {

@@ -1,6 +1,9 @@
 //! A run's own changes, and undo.
 
-use goalpost_model::run::{ChangedFile, Run, path_in_project};
+use goalpost_model::{
+    copy::Workspace,
+    run::{ChangedFile, Run, path_in_project},
+};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
@@ -81,7 +84,9 @@ pub fn changes(run: &Run) -> AnyView {
 }
 
 fn coverage(run: &Run) -> String {
-    if run.rescued_edits.is_empty() {
+    if run.workspace == Workspace::Copy {
+        t!("Files that git ignores are neither shown nor kept.")
+    } else if run.rescued_edits.is_empty() {
         t!(
             "Only the run's own changes are shown. Files that git ignores are not covered, by the diff or by undo."
         )

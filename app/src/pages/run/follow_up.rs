@@ -15,7 +15,7 @@ use crate::{
 };
 
 pub fn follow_up(run: &Run) -> AnyView {
-    if !run.status.is_final() || status::is_damaged(run) {
+    if !run.status.is_final() || status::is_damaged(run) || run.is_decided() {
         return ().into_any();
     }
     let (id, task) = (StoredValue::new(run.id.clone()), Task::new());
@@ -29,6 +29,7 @@ pub fn follow_up(run: &Run) -> AnyView {
                 &id.read_value(),
                 &FollowUp {
                     message: Some(message.get_untracked()),
+                    sync: false,
                     limits: limits.get_untracked(),
                 },
             ),

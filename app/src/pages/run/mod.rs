@@ -3,8 +3,10 @@
 mod changes;
 mod follow_up;
 mod outcome;
+mod review;
+mod second_opinion;
 
-use goalpost_model::run::Run;
+use goalpost_model::{copy::Review, run::Run};
 use leptos::prelude::*;
 
 use crate::{
@@ -47,10 +49,13 @@ fn part(run: Memo<Option<Run>>, key: fn(&Run) -> String, draw: fn(&Run) -> AnyVi
 fn state_of(run: &Run) -> String {
     let ending = run.ended_at.unwrap_or_default();
     format!(
-        "{} {ending} {} {} {}",
+        "{} {ending} {} {} {} {} {} {}",
         run.status.name(),
         run.undone,
         run.changed_count,
+        run.review.map(Review::name).unwrap_or_default(),
+        run.copy_bytes.is_some(),
+        run.warnings.len(),
         run.reason.as_deref().unwrap_or_default()
     )
 }
@@ -89,14 +94,20 @@ fn page(id: &str, run: Memo<Option<Run>>) -> AnyView {
     all([
         widgets::tab_title(title),
         part(run, state_of, outcome::header),
+        part(run, state_of, review::review),
         widgets::dynamic(move || run.read().as_ref().map(outcome::facts).into_any()),
         goal,
         widgets::section(t!("Transcript"), transcript(id, is_running)),
         part(run, state_of, changes::changes),
         part(
             run,
-            |run| run.ended_at.unwrap_or_default().to_string(),
+            |run| format!("{} {}", run.ended_at.unwrap_or_default(), run.is_decided()),
             follow_up::follow_up,
+        ),
+        part(
+            run,
+            |run| run.siblings.join(" "),
+            second_opinion::second_opinion,
         ),
     ])
 }

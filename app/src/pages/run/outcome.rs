@@ -1,6 +1,7 @@
 //! The top of a run's page: how it stands, why, and what can be done with it.
 
 use goalpost_model::{
+    copy::{Review, Workspace, short_size},
     run::{Boundary, Run, dollars, short_duration},
     share::{address, segment},
 };
@@ -30,6 +31,10 @@ pub fn header(run: &Run) -> AnyView {
         Button::new(lu::LuCircleStop, t!("Cancel"))
             .busy_with(task)
             .on_click(move || task.run(api::cancel_run(&id.read_value()), drop))
+    } else if run.review == Some(Review::Pending) {
+        delete_button
+            .asking(t!("Delete, with its changes?"))
+            .on_click(delete)
     } else if run.rescued_edits.is_empty() {
         delete_button.asking(t!("Really delete?")).on_click(delete)
     } else {
@@ -131,6 +136,11 @@ pub fn facts(run: &Run) -> AnyView {
             widgets::badge(Tone::Warning, Some(lu::LuShieldAlert), t!("Advisory"))
         }
     };
+    let workspace = match (run.workspace, run.copy_bytes) {
+        (Workspace::InPlace, _) => t!("In place"),
+        (Workspace::Copy, None) => t!("Private copy"),
+        (Workspace::Copy, Some(bytes)) => format!("{} · {}", t!("Private copy"), short_size(bytes)),
+    };
     let facts = [
         (t!("Agent"), text(run.agent.clone())),
         (t!("Preset"), text(run.preset.clone())),
@@ -145,6 +155,7 @@ pub fn facts(run: &Run) -> AnyView {
             text(tokens).filter(|_| run.usage.input_tokens > 0),
         ),
         (t!("Cost"), run.usage.cost_usd.map(dollars).and_then(text)),
+        (t!("Workspace"), text(workspace)),
         (t!("Boundary"), Some(boundary)),
         (t!("Done when"), run.done_when.as_deref().map(widgets::code)),
         (t!("Project"), Some(widgets::code(&run.project))),

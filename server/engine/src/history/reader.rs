@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use goalpost_library::markdown;
 use goalpost_model::{
-    Locale,
+    Locale, Problem,
     event::{EventBody, Transcript, Update},
+    phrase,
     run::{Diff, Run, RunPage, RunRequest, Status},
 };
 use goalpost_support::{Result, RunId, text};
@@ -24,6 +25,9 @@ use crate::{
     },
 };
 
+/// In place of an id, it names the newest run of a project.
+const LAST: &str = "last";
+
 pub struct History {
     storage: Arc<Storage>,
     settings: Arc<Settings>,
@@ -34,6 +38,40 @@ impl History {
         Self {
             storage: Arc::clone(storage),
             settings: Arc::clone(settings),
+        }
+    }
+
+    /// The run that a user means: by its id, by the start of that, or as the `last` of a project.
+    pub fn find(&self, typed: &str, project: &str) -> Result<RunId> {
+        let store = &self.storage.store;
+        if typed == LAST {
+            let folder = text::path_text(&self.settings.environment.existing_folder(project)?);
+            return store
+                .read(|tables| runs::newest_around(tables, &folder))?
+                .ok_or_else(|| {
+                    Problem::not_found(
+                        "run-unknown",
+                        phrase!("No run has worked on %{folder}.", folder),
+                    )
+                    .hint(phrase!(
+                        "`goalpost runs list` and the Runs page show all runs."
+                    ))
+                });
+        }
+        let ids = store.read(|tables| runs::ids_starting_with(tables, typed))?;
+        match ids.as_slice() {
+            [first, others @ ..]
+                if !typed.is_empty() && (others.is_empty() || first.as_str() == typed) =>
+            {
+                Ok(first.clone())
+            }
+            [_, _, ..] if !typed.is_empty() => {
+                let ids = ids.iter().map(RunId::as_str).collect::<Vec<_>>().join(", ");
+                let message = phrase!("Several ids start with “%{typed}”: %{ids}", typed, ids);
+                Err(Problem::bad_input("run-ambiguous", message)
+                    .hint(phrase!("Type more of the id.")))
+            }
+            _ => Err(runs::unknown(typed)),
         }
     }
 
@@ -51,6 +89,7 @@ impl History {
             let mut runs = Vec::new();
             for mut record in page.records {
                 record.shorten();
+                record.shorten_answer();
                 runs.push(self.describe(tables, record, &mut lookout, locale)?);
             }
             Ok(RunPage {

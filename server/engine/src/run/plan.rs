@@ -15,6 +15,9 @@ pub struct Plan {
     pub steps: Vec<Step>,
     /// The limits as first set, by which a limit that is used up grows when the run is continued.
     pub allowance: Limits,
+    /// The project's command that prepares a copy with a path of its own.
+    #[serde(default)]
+    pub setup: Option<String>,
 }
 
 /// The prompts that go with the first step.

@@ -18,6 +18,10 @@ pub struct Progress {
     pub last_message_is_new: bool,
     /// Whether the agent is yet to learn that the user undid its changes.
     pub was_undone: bool,
+    /// Whether the project's present state is to be brought into the copy before the next turn.
+    pub wants_sync: bool,
+    /// The conflicts of a sync that the agent is yet to learn of. The list may be empty.
+    pub untold_sync: Option<Vec<String>>,
     /// Whether the next turn repeats a round that was cut short, and which is already counted.
     pub round_is_open: bool,
     pub rounds_without_change: u32,
@@ -57,6 +61,7 @@ impl Progress {
         self.round_is_open = false;
         self.waits_in_a_row = 0;
         self.was_undone = false;
+        self.untold_sync = None;
         self.next = Next::CarryOn;
         self.answered_messages.append(&mut self.open_messages);
         if !reply.trim().is_empty() {
@@ -64,6 +69,11 @@ impl Progress {
         }
         let excess = self.replies.len().saturating_sub(REPLIES_KEPT);
         self.replies.drain(..excess);
+    }
+
+    pub fn note_sync(&mut self, conflicts: Vec<String>) {
+        self.wants_sync = false;
+        self.untold_sync.get_or_insert_default().extend(conflicts);
     }
 
     pub fn begin_next_step(&mut self) {

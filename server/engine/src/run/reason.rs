@@ -76,6 +76,13 @@ pub enum Reason {
     FolderGone {
         folder: String,
     },
+    CopyFailed {
+        error: String,
+    },
+    SetupFailed {
+        command: String,
+        error: String,
+    },
     ConfigInvalid {
         error: String,
     },
@@ -142,6 +149,8 @@ impl Reason {
             Self::NoReply => (Failed, "no-reply"),
             Self::BoundaryUnavailable(_) => (Failed, "boundary-unavailable"),
             Self::FolderGone { .. } => (Failed, "folder-gone"),
+            Self::CopyFailed { .. } => (Failed, "copy-failed"),
+            Self::SetupFailed { .. } => (Failed, "setup-failed"),
             Self::ConfigInvalid { .. } => (Failed, "config-invalid"),
             Self::ProfileInvalid { .. } => (Failed, "profile-invalid"),
             Self::StorageFailed { .. } => (Failed, "storage-failed"),
@@ -229,6 +238,16 @@ impl Reason {
                     .with("why", obstacle.phrase())
             }
             Self::FolderGone { folder } => phrase!("The folder %{folder} is gone.", folder),
+            Self::CopyFailed { error } => {
+                phrase!("The private copy could not be made: %{error}", error)
+            }
+            Self::SetupFailed { command, error } => {
+                phrase!(
+                    "The project's setup command `%{command}` failed: %{error}",
+                    command,
+                    error
+                )
+            }
             Self::ConfigInvalid { error } | Self::ProfileInvalid { error } => {
                 phrase!("The settings cannot be used: %{error}", error)
             }
@@ -283,6 +302,9 @@ impl Reason {
             | Self::AgentError { .. }
             | Self::NoReply => {
                 phrase!("Check that the agent works by itself, then continue the run.")
+            }
+            Self::CopyFailed { .. } | Self::SetupFailed { .. } => {
+                phrase!("Clear the way, then continue the run with a message.")
             }
             Self::Refused => phrase!("Reword the goal and run it again."),
             Self::FolderGone { .. } => phrase!("Put it back, then try again."),

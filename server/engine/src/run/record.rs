@@ -2,6 +2,7 @@
 
 use goalpost_model::{
     Locale, Phrase, Problem,
+    copy::{KeepAs, Review, Workspace},
     limits::Limits,
     phrase,
     run::{Boundary, ChangedFile, Run, Status, Usage},
@@ -12,8 +13,13 @@ use serde::{Deserialize, Serialize};
 use super::{outcome::Outcome, reason::Reason, warning::Warning};
 
 const FILES_IN_SHORT_RECORD: usize = 100;
+const ANSWER_BYTES_IN_SHORT_RECORD: usize = 300;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "they are stored, and each says something else"
+)]
 pub struct Record {
     pub id: RunId,
     pub title: String,
@@ -49,6 +55,25 @@ pub struct Record {
     pub elapsed_ms: u64,
     pub running_since: Option<i64>,
     pub waiting_until: Option<i64>,
+    pub answer: Option<String>,
+    #[serde(default)]
+    pub workspace: Workspace,
+    pub copy_bytes: Option<u64>,
+    /// Whether the copy has changed since the agent last worked in it.
+    #[serde(default)]
+    pub is_edited_by_hand: bool,
+    /// Whether its files are being written into the user's folders, or that was cut short.
+    #[serde(default)]
+    pub is_landing: bool,
+    #[serde(default)]
+    pub kept_as: Vec<KeepAs>,
+    #[serde(default)]
+    pub is_discarded: bool,
+    pub branch: Option<String>,
+    pub pull_request_url: Option<String>,
+    /// They are looked up when the record is read.
+    #[serde(skip)]
+    pub siblings: Vec<RunId>,
 }
 
 impl Record {
@@ -82,6 +107,16 @@ impl Record {
             elapsed_ms: 0,
             running_since: None,
             waiting_until: None,
+            answer: None,
+            workspace: Workspace::InPlace,
+            copy_bytes: None,
+            is_edited_by_hand: false,
+            is_landing: false,
+            kept_as: Vec::new(),
+            is_discarded: false,
+            branch: None,
+            pull_request_url: None,
+            siblings: Vec::new(),
         }
     }
 
@@ -100,6 +135,53 @@ impl Record {
         let mut problem = Problem::conflict("run-damaged", Reason::RecordDamaged.text());
         problem.hint = Reason::RecordDamaged.hint().map(Box::new);
         Err(problem)
+    }
+
+    pub fn ensure_not_half_restored(&self) -> Result<()> {
+        if !self.is_half_restored {
+            return Ok(());
+        }
+        let message = phrase!("An undo or redo was cut short. Repeat it to complete it.");
+        Err(Problem::conflict("undo-unfinished", message))
+    }
+
+    /// Whether it has been kept or discarded, so that it has no copy any more.
+    pub fn is_decided(&self) -> bool {
+        self.is_discarded || !self.kept_as.is_empty()
+    }
+
+    pub fn ensure_undecided(&self) -> Result<()> {
+        if self.is_discarded {
+            let message = phrase!("This run was discarded.");
+            let hint = phrase!("Its diff can still be read, or you can start a new run.");
+            return Err(Problem::conflict("run-discarded", message).hint(hint));
+        }
+        if self.is_decided() || self.is_landing {
+            let message = phrase!("This run was kept, and its copy is gone.");
+            let hint =
+                phrase!("Start a new run to go on from there. Undo takes kept files out again.");
+            return Err(Problem::conflict("run-kept", message).hint(hint));
+        }
+        Ok(())
+    }
+
+    pub fn mark_kept(&mut self, way: KeepAs) {
+        if !self.kept_as.contains(&way) {
+            self.kept_as.push(way);
+        }
+        self.copy_bytes = None;
+    }
+
+    pub fn review(&self) -> Option<Review> {
+        if self.workspace == Workspace::InPlace || self.changed_files.is_empty() {
+            None
+        } else if self.is_discarded {
+            Some(Review::Discarded)
+        } else if self.is_decided() {
+            Some(Review::Kept)
+        } else {
+            Some(Review::Pending)
+        }
     }
 
     pub fn cost_usd(&self) -> f64 {
@@ -138,6 +220,15 @@ impl Record {
         self.changed_files.truncate(FILES_IN_SHORT_RECORD);
     }
 
+    pub fn shorten_answer(&mut self) {
+        if let Some(answer) = &mut self.answer
+            && answer.len() > ANSWER_BYTES_IN_SHORT_RECORD
+        {
+            answer.truncate(answer.floor_char_boundary(ANSWER_BYTES_IN_SHORT_RECORD));
+            answer.push('…');
+        }
+    }
+
     pub fn rescue_warnings(&self) -> Vec<Phrase> {
         let warning = |folder| {
             phrase!(
@@ -157,6 +248,9 @@ impl Record {
                 "An undo or redo was cut short. Repeat it to complete it."
             ));
         }
+        if self.is_edited_by_hand && !self.is_decided() {
+            warnings.push(Warning::EditedByHand.phrase());
+        }
         warnings.extend(self.rescue_warnings());
         Run {
             id: self.id.to_string(),
@@ -170,6 +264,13 @@ impl Record {
                 .collect(),
             changed_count: self.changed_files.len() + self.files_left_out,
             waits_for: Vec::new(),
+            review: self.review(),
+            siblings: self.siblings.iter().map(RunId::to_string).collect(),
+            answer: self.answer,
+            workspace: self.workspace,
+            copy_bytes: self.copy_bytes,
+            branch: self.branch,
+            pull_request_url: self.pull_request_url,
             title: self.title,
             preset: self.preset,
             agent: self.agent,

@@ -4,7 +4,7 @@ use goalpost_agents::protocol;
 use goalpost_model::{Phrase, agent::CostReport, phrase};
 use serde::{Deserialize, Serialize};
 
-use super::reason::Reason;
+use super::{reason::Reason, warning::Warning};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -17,9 +17,19 @@ pub enum Remark {
     Redone,
     FollowUpWithdrawn,
     PartOfRepository { folder: String },
+    SettingUp { command: String },
+    Synced { conflicts: usize },
+    EditedByHand,
+    CheckingMerged { command: String },
+    CheckingBranch { command: String },
+    KeptAsFiles,
+    KeptAsBranch { name: String },
+    Discarded,
 
     BoundaryAdvisory,
     NotUnderGit { folder: String },
+    CopyImpossible,
+    CopyHasOwnPath { folder: String },
     CostUnknown { agent: String, report: CostReport },
     ReadAfterCrash,
     EventDamaged,
@@ -32,6 +42,8 @@ impl Remark {
             self,
             Self::BoundaryAdvisory
                 | Self::NotUnderGit { .. }
+                | Self::CopyImpossible
+                | Self::CopyHasOwnPath { .. }
                 | Self::CostUnknown { .. }
                 | Self::ReadAfterCrash
                 | Self::EventDamaged
@@ -60,6 +72,32 @@ impl Remark {
                     folder
                 )
             }
+            Self::SettingUp { command } => {
+                phrase!("Preparing the copy with `%{command}`…", command)
+            }
+            Self::Synced { conflicts } => phrase!(
+                "The project's present state was brought into the copy. Files in conflict: %{conflicts}",
+                conflicts
+            ),
+            Self::EditedByHand => Warning::EditedByHand.phrase(),
+            Self::CheckingMerged { command } => {
+                phrase!("Checking the merged result with `%{command}`…", command)
+            }
+            Self::CheckingBranch { command } => {
+                phrase!("Checking the branch with `%{command}`…", command)
+            }
+            Self::KeptAsFiles => phrase!("The run's changes were kept as files."),
+            Self::KeptAsBranch { name } => {
+                phrase!("The run's changes were kept on the branch %{name}.", name)
+            }
+            Self::Discarded => phrase!("The run's copy was discarded."),
+            Self::CopyImpossible => phrase!(
+                "No private copy can be made of this project, so the agent works in your own folder."
+            ),
+            Self::CopyHasOwnPath { folder } => phrase!(
+                "The copy cannot be mounted at the project's path here, so it lies in %{folder}. Build output that names the project's path may have to be made anew.",
+                folder
+            ),
             Self::BoundaryAdvisory => phrase!(
                 "The boundary cannot be enforced here, so the agent is only asked to keep to it."
             ),

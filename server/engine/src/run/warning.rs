@@ -13,6 +13,13 @@ pub enum Warning {
     Trespasses {
         count: usize,
     },
+    EditedByHand,
+    PullRequestNotOpened {
+        link: Option<String>,
+    },
+    FurtherPullRequest {
+        url: String,
+    },
     /// A warning from version 1, which stored sentences.
     Worded(Phrase),
 }
@@ -27,6 +34,21 @@ impl Warning {
             ),
             Self::Trespasses { count } => {
                 phrase!("Files changed in read-only repositories: %{count}", count)
+            }
+            Self::EditedByHand => phrase!(
+                "The copy was changed by hand after the run. That is part of its changes, and is checked when you keep them."
+            ),
+            Self::PullRequestNotOpened { link: Some(link) } => phrase!(
+                "The branch was pushed, but neither `gh` nor `glab` could open a pull request. Open it here: %{link}",
+                link
+            ),
+            Self::PullRequestNotOpened { link: None } => {
+                phrase!(
+                    "The branch was pushed, but its remote is no forge that takes a pull request."
+                )
+            }
+            Self::FurtherPullRequest { url } => {
+                phrase!("Another repository has a pull request too: %{url}", url)
             }
             Self::Worded(phrase) => phrase.clone(),
         }

@@ -8,7 +8,7 @@ use std::{
         mpsc,
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use goalpost_sandbox::WatchdogCommand;
@@ -27,6 +27,7 @@ use super::{
 use crate::{
     bell::Topic,
     config::Config,
+    copying,
     run::{Record, Remark},
     settings::Settings,
     storage::Storage,
@@ -40,6 +41,7 @@ use crate::{
 };
 
 const CLOSING_TIME: Duration = Duration::from_secs(20);
+const LONGEST_LANDING: Duration = Duration::from_secs(10);
 const TRY_HOLD_EVERY: Duration = Duration::from_millis(50);
 
 #[derive(Clone)]
@@ -102,9 +104,25 @@ impl Scheduler {
     /// Ends the runs that were at work when their process crashed. A failure is only logged,
     /// since on a full disk runs must still be listed and deleted.
     pub fn settle_orphans(&self) {
-        if let Err(problem) = self.try_settling_orphans() {
+        if let Err(problem) = self
+            .try_settling_orphans()
+            .and_then(|()| self.wait_for_landings())
+        {
             tracing::warn!(%problem, "cannot end the runs of a Goalpost that is gone");
         }
+        if let Err(problem) = copying::clear_abandoned(&self.storage) {
+            tracing::warn!(%problem, "cannot free the copies that are no longer needed");
+        }
+    }
+
+    /// So that no command shows a run as pending while another process writes its files.
+    fn wait_for_landings(&self) -> Result<()> {
+        let started = Instant::now();
+        while started.elapsed() < LONGEST_LANDING && self.storage.store.read(has_landing)? {
+            thread::sleep(TRY_HOLD_EVERY);
+            self.try_settling_orphans()?;
+        }
+        Ok(())
     }
 
     fn try_settling_orphans(&self) -> Result<()> {
@@ -168,14 +186,32 @@ impl Scheduler {
 
     /// Until the hold is dropped, the ended run cannot be continued, and none starts in `folders`.
     pub(crate) fn hold(&self, run: &RunId, folders: &[PathBuf]) -> Result<Hold> {
+        self.hold_as(State::Restoring, run, folders)
+    }
+
+    /// The same, for keeping or discarding it.
+    pub(crate) fn hold_to_decide(&self, run: &RunId, folders: &[PathBuf]) -> Result<Hold> {
+        self.hold_as(State::Deciding, run, folders)
+    }
+
+    fn hold_as(&self, state: State, run: &RunId, folders: &[PathBuf]) -> Result<Hold> {
         let owner = &self.owners.own()?.id;
         loop {
             hold::release_late(&self.storage)?;
             self.try_settling_orphans()?;
-            if let Some(hold) = Hold::try_take(&self.storage, owner, run, folders)? {
+            if let Some(hold) = Hold::try_take(&self.storage, owner, run, folders, state)? {
                 return Ok(hold);
             }
             thread::sleep(TRY_HOLD_EVERY);
         }
     }
+}
+
+fn has_landing(tables: &Tables) -> StoreResult<bool> {
+    for entry in queue::active(tables)? {
+        if entry.state == State::Deciding && runs::load(tables, &entry.run)?.is_landing {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

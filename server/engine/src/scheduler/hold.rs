@@ -1,4 +1,4 @@
-//! Keeps an ended run, and some folders, from everybody else while it is undone or deleted.
+//! Keeps an ended run, and some folders, from everybody else while it is undone, kept or deleted.
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -28,11 +28,12 @@ impl Hold {
         owner: &OwnerId,
         run: &RunId,
         folders: &[PathBuf],
+        state: State,
     ) -> Result<Option<Self>> {
         let is_taken = storage.store.write_urgently(|tables| {
             let record = runs::load(tables, run)?;
             match queue::find(tables, run)?.map(|entry| entry.state) {
-                Some(State::Restoring) => return Ok(false),
+                Some(State::Restoring | State::Deciding) => return Ok(false),
                 // Nobody will ever start it.
                 Some(State::Queued | State::Waiting(_)) if record.is_damaged() => {
                     queue::remove(tables, run)?;
@@ -46,7 +47,7 @@ impl Hold {
                 return Err(folder_busy(&other.run).into());
             }
             if others.is_empty() {
-                queue::add(tables, run, owner, State::Restoring, folders)?;
+                queue::add(tables, run, owner, state, folders)?;
             }
             Ok(others.is_empty())
         })?;

@@ -1,12 +1,13 @@
 //! Sees to it that every run reaches a final state, also after its process has crashed.
 
+use goalpost_model::copy::Workspace;
 use goalpost_support::{Result, RunId};
 use goalpost_workspace::Changes;
 
 use super::owners::Owners;
 use crate::{
     bell::Topic,
-    rescue,
+    copying, landing, rescue,
     run::{Plan, Reason, Record, Remark},
     storage::Storage,
     store::{
@@ -38,6 +39,8 @@ pub fn settle(storage: &Storage, owners: &Owners, suspects: &[OwnerId]) -> Resul
         let _span = tracing::info_span!("run", id = %orphan.run).entered();
         if orphan.state == State::Restoring {
             end_restoring(storage, orphan)?;
+        } else if orphan.state == State::Deciding {
+            end_deciding(storage, &owners.own()?.id, orphan)?;
         } else if let Some((entry, record)) = claim(storage, &owners.own()?.id, &orphan.run)? {
             end_run(storage, &entry, record);
         }
@@ -81,6 +84,27 @@ fn end_restoring(storage: &Storage, orphan: &Entry) -> Result<()> {
     Ok(())
 }
 
+/// A keep that had begun to write the user's files is completed.
+fn end_deciding(storage: &Storage, owner: &OwnerId, orphan: &Entry) -> Result<()> {
+    let id = &orphan.run;
+    let claimed = storage.store.write_urgently(|tables| {
+        if queue::find(tables, id)?.as_ref() != Some(orphan) {
+            return Ok(None);
+        }
+        queue::set_owner(tables, id, owner)?;
+        runs::load(tables, id).map(Some)
+    })?;
+    let Some(mut record) = claimed else {
+        return Ok(());
+    };
+    let settled = landing::settle(storage, &mut record);
+    storage
+        .store
+        .write_urgently(|tables| queue::remove(tables, id))?;
+    storage.bell.ring(Topic::State);
+    settled.and_then(|()| copying::clear_abandoned(storage))
+}
+
 fn end_run(storage: &Storage, entry: &Entry, mut record: Record) {
     if entry.state == State::Running
         && let Err(problem) = read_changes(storage, &mut record)
@@ -102,16 +126,23 @@ fn read_changes(storage: &Storage, record: &mut Record) -> Result<()> {
     let id = record.id.clone();
     let plan: Plan = storage.store.read(|tables| parts::load(tables, &id))?;
     let mut changes: Changes = storage.store.read(|tables| parts::load(tables, &id))?;
+    let copies = storage.copies_of(&id);
+    let _claim = copies.claim_if_any()?;
     if !changes.is_open {
+        copies.free_unfinished()?;
         // The crash came before the first snapshots or after the last, so the record is right.
         return Ok(());
     }
     let snapshots = storage.snapshots_of(&id);
     let last_heard = record.changes_unread_since.or(record.running_since);
-    tracking::close(record, &mut changes, &snapshots, &plan.scope, last_heard);
+    tracking::close(storage, record, &mut changes, &plan.scope, last_heard);
     storage.store.write(|tables| {
         parts::save(tables, &id, &changes)?;
         runs::update(tables, record)?;
+        if record.workspace == Workspace::Copy {
+            // Nobody else writes there.
+            return Ok(());
+        }
         events::append(tables, &id, &[NewEvent::notice(Remark::ReadAfterCrash)])
     })?;
     tracking::drop_unneeded(&changes, &snapshots);

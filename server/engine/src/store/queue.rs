@@ -1,4 +1,4 @@
-//! The queue: one small row for each run that is unfinished, or is being undone.
+//! The queue: one small row for each run that is unfinished, or is held.
 
 use std::{collections::BTreeMap, fmt, path::PathBuf};
 
@@ -25,6 +25,8 @@ pub enum State {
     Waiting(i64),
     /// An ended run whose changes are being undone or put back.
     Restoring,
+    /// An ended run that is being kept or discarded.
+    Deciding,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,7 +45,11 @@ pub struct Entry {
 impl State {
     /// Whether it is at work in its folders now.
     pub fn is_active(self) -> bool {
-        matches!(self, Self::Running | Self::Restoring)
+        self == Self::Running || self.is_hold()
+    }
+
+    pub fn is_hold(self) -> bool {
+        matches!(self, Self::Restoring | Self::Deciding)
     }
 
     fn name(self) -> &'static str {
@@ -52,6 +58,7 @@ impl State {
             Self::Running => "running",
             Self::Waiting(_) => "waiting",
             Self::Restoring => "restoring",
+            Self::Deciding => "deciding",
         }
     }
 
@@ -86,6 +93,7 @@ fn entry(row: &Row) -> rusqlite::Result<Entry> {
         Ok("running") => State::Running,
         Ok("waiting") => State::Waiting(row.get("resumes_at").unwrap_or(0)),
         Ok("restoring") => State::Restoring,
+        Ok("deciding") => State::Deciding,
         _ => State::Queued,
     };
     // Folders that cannot be read could be any.
@@ -113,7 +121,7 @@ pub fn find(tables: &Transaction, run: &RunId) -> StoreResult<Option<Entry>> {
 }
 
 pub fn active(tables: &Transaction) -> StoreResult<Vec<Entry>> {
-    select(tables, "state IN ('running', 'restoring')", [])
+    select(tables, "state IN ('running', 'restoring', 'deciding')", [])
 }
 
 pub fn waiting(tables: &Transaction) -> StoreResult<Vec<Entry>> {
@@ -132,9 +140,12 @@ pub fn owned_by(tables: &Transaction, owner: Option<&OwnerId>) -> StoreResult<Ve
 /// the same folders, of which only the first can start. So a long line costs no more than a short one.
 pub fn front(tables: &Transaction, depth: usize) -> StoreResult<Vec<Entry>> {
     let mut entries = active(tables)?;
-    let mut next_line =
-        tables.prepare_cached("SELECT line FROM queue WHERE line > ? ORDER BY line LIMIT 1")?;
-    let mut line = String::new();
+    entries.extend(first_without_folders(tables)?);
+    // A line of folders is a JSON list, and a backslash is the character after the bracket.
+    let mut next_line = tables.prepare_cached(
+        r"SELECT line FROM queue WHERE line > ? AND line < '\' ORDER BY line LIMIT 1",
+    )?;
+    let mut line = "[".to_owned();
     while let Some(found) = next_line.query_row([&line], |row| row.get(0)).optional()? {
         line = found;
         let condition = "line = ? ORDER BY position LIMIT ?";
@@ -145,6 +156,17 @@ pub fn front(tables: &Transaction, depth: usize) -> StoreResult<Vec<Entry>> {
         .map(|entry| (entry.position, entry))
         .collect();
     Ok(by_position.into_values().collect())
+}
+
+/// Any of these can start, so the first few will do. Once they have, the next ones are looked at.
+fn first_without_folders(tables: &Transaction) -> StoreResult<Vec<Entry>> {
+    let mut select = tables.prepare_cached(
+        "SELECT * FROM queue INDEXED BY queue_without_folders
+        WHERE folders = '[]' AND state = 'queued' AND owner IS NOT NULL
+        ORDER BY position LIMIT 20",
+    )?;
+    let rows = select.query_map([], entry)?;
+    Ok(rows.collect::<Result<_, _>>()?)
 }
 
 pub fn owners(tables: &Transaction) -> StoreResult<Vec<OwnerId>> {
@@ -196,7 +218,7 @@ pub fn disown(tables: &Transaction, owner: &OwnerId) -> StoreResult<()> {
 /// False if the run has already ended.
 pub fn request_cancel(tables: &Transaction, run: &RunId) -> StoreResult<bool> {
     let mut update = tables.prepare_cached(
-        "UPDATE queue SET is_cancelled = 1 WHERE run = ? AND state != 'restoring'",
+        "UPDATE queue SET is_cancelled = 1 WHERE run = ? AND state NOT IN ('restoring', 'deciding')",
     )?;
     Ok(update.execute([run.as_str()])? > 0)
 }

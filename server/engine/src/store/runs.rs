@@ -34,11 +34,14 @@ pub struct Page {
 }
 
 /// A record that cannot be read gives a stand-in, so that it harms no other run.
-fn record(row: &Row) -> rusqlite::Result<Record> {
+fn record(tables: &Transaction, row: &Row) -> rusqlite::Result<Record> {
     let id = run_id(row, "id")?;
-    if let Ok(Json::<Record>(record)) = row.get("record")
+    if let Ok(Json::<Record>(mut record)) = row.get("record")
         && record.id == id
     {
+        if let Ok(Some(group)) = row.get::<_, Option<String>>("opinion_group") {
+            record.siblings = others_in_group(tables, &group, &id)?;
+        }
         return Ok(record);
     }
     let search_text: String = row.get("search_text").unwrap_or_default();
@@ -51,6 +54,25 @@ fn record(row: &Row) -> rusqlite::Result<Record> {
         created_at: 0,
         ..Record::new(id.clone())
     })
+}
+
+fn others_in_group(tables: &Transaction, group: &str, run: &RunId) -> rusqlite::Result<Vec<RunId>> {
+    let mut select = tables.prepare_cached(
+        "SELECT id FROM runs WHERE opinion_group = ? AND id != ? ORDER BY number",
+    )?;
+    select
+        .query_map([group, run.as_str()], |row| run_id(row, "id"))?
+        .collect()
+}
+
+/// From now on the two runs, and the siblings of the first, list each other.
+pub fn make_siblings(tables: &Transaction, first: &RunId, second: &RunId) -> StoreResult<()> {
+    tables.execute(
+        "UPDATE runs SET opinion_group = (SELECT coalesce(opinion_group, id) FROM runs WHERE id = ?1)
+        WHERE id IN (?1, ?2)",
+        [first.as_str(), second.as_str()],
+    )?;
+    Ok(())
 }
 
 pub fn insert(
@@ -92,17 +114,43 @@ pub fn delete(tables: &Transaction, id: &RunId) -> StoreResult<()> {
     Ok(())
 }
 
+pub fn find(tables: &Transaction, id: &RunId) -> StoreResult<Option<Record>> {
+    let mut select = tables.prepare_cached("SELECT * FROM runs WHERE id = ?")?;
+    Ok(select
+        .query_row([id.as_str()], |row| record(tables, row))
+        .optional()?)
+}
+
 /// Refuses with `run-unknown` if there is none.
 pub fn load(tables: &Transaction, id: &RunId) -> StoreResult<Record> {
-    let mut select = tables.prepare_cached("SELECT * FROM runs WHERE id = ?")?;
-    let Some(found) = select.query_row([id.as_str()], record).optional()? else {
-        let problem = Problem::not_found("run-unknown", phrase!("No run has the id “%{id}”.", id))
-            .hint(phrase!(
-                "`goalpost runs list` and the Runs page show all runs."
-            ));
-        return Err(problem.into());
-    };
-    Ok(found)
+    find(tables, id)?.ok_or_else(|| unknown(id.as_str()).into())
+}
+
+pub fn unknown(id: &str) -> Problem {
+    Problem::not_found("run-unknown", phrase!("No run has the id “%{id}”.", id)).hint(phrase!(
+        "`goalpost runs list` and the Runs page show all runs."
+    ))
+}
+
+/// A few of the ids that start like this, the shortest first.
+pub fn ids_starting_with(tables: &Transaction, prefix: &str) -> StoreResult<Vec<RunId>> {
+    let mut select = tables.prepare_cached(
+        "SELECT id FROM runs WHERE id >= ?1 AND id < ?1 || '~' ORDER BY id LIMIT 5",
+    )?;
+    let rows = select.query_map([prefix], |row| run_id(row, "id"))?;
+    Ok(rows.collect::<Result<_, _>>()?)
+}
+
+/// The newest run whose project is this folder, or holds it.
+pub fn newest_around(tables: &Transaction, folder: &str) -> StoreResult<Option<RunId>> {
+    let mut select = tables.prepare_cached(
+        "SELECT id FROM runs
+        WHERE instr(? || '/', iif(json_valid(record), record ->> 'project', NULL) || '/') = 1
+        ORDER BY number DESC LIMIT 1",
+    )?;
+    Ok(select
+        .query_row([folder], |row| run_id(row, "id"))
+        .optional()?)
 }
 
 pub fn not_ended(id: &RunId) -> Problem {
@@ -155,7 +203,7 @@ pub fn list(tables: &Transaction, filter: &RunFilter) -> StoreResult<Page> {
                 next: last_number,
             });
         }
-        records.push(record(row)?);
+        records.push(record(tables, row)?);
         last_number = Some(row.get("number")?);
     }
     Ok(Page {

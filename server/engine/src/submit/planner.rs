@@ -5,16 +5,19 @@ use std::sync::Arc;
 use goalpost_agents::{Agent, Roster};
 use goalpost_library::{Presets, gate, prompt::NamedFolder};
 use goalpost_model::{
-    Problem, ProblemKind, answers::Answers, folder::FolderKind, limits::Limits, phrase,
-    prompt::Rendered, run::RunRequest, submission::Submission,
+    Problem, ProblemKind, answers::Answers, copy::Workspace, folder::FolderKind, limits::Limits,
+    phrase, prompt::Rendered, run::RunRequest, submission::Submission,
 };
 use goalpost_support::{Result, RunId, text};
+
+use goalpost_workspace::{Changes, Scope, ensure_copyable};
 
 use super::{prepared::Prepared, scope::scope_of, targets::TargetFinder};
 use crate::{
     check,
     config::Config,
     host::best_boundary,
+    project_file::ProjectFile,
     projects::Projects,
     run::{Plan, Record, Wording},
     settings::Settings,
@@ -36,6 +39,8 @@ pub(super) struct NewRun {
     pub record: Record,
     pub plan: Plan,
     pub request: RunRequest,
+    /// Empty, unless it starts where another run did.
+    pub changes: Changes,
     pub project_kind: FolderKind,
     pub config: Arc<Config>,
 }
@@ -98,8 +103,15 @@ impl Planner {
 
         let (rendered, steps) = prepared.render_for(&agent, roster.environment())?;
         let limits = Limits::default().with(submission.limits);
+        let scope = scope_of(targets)?;
+        let workspace = self.workspace_for(submission, &scope)?;
+        let setup = match workspace {
+            Workspace::Copy => ProjectFile::read(&scope.project)?.setup,
+            Workspace::InPlace => None,
+        };
         let plan = Plan {
-            scope: scope_of(targets)?,
+            scope,
+            setup,
             wording: Wording::of(&rendered),
             other_wordings: prepared.other_wordings(&rendered),
             steps,
@@ -116,6 +128,7 @@ impl Planner {
             boundary: best_boundary(),
             limits,
             done_when,
+            workspace,
             ..Record::new(RunId::random())
         };
         let request = RunRequest {
@@ -135,9 +148,20 @@ impl Planner {
             record,
             plan,
             request,
+            changes: Changes::default(),
             project_kind,
             config,
         })
+    }
+
+    fn workspace_for(&self, submission: &Submission, scope: &Scope) -> Result<Workspace> {
+        let copy =
+            || ensure_copyable(scope, &self.settings.environment.home).map(|()| Workspace::Copy);
+        match submission.workspace {
+            Some(Workspace::Copy) => copy(),
+            None if submission.recommended_defaults => Ok(copy().unwrap_or(Workspace::InPlace)),
+            Some(Workspace::InPlace) | None => Ok(Workspace::InPlace),
+        }
     }
 
     fn prepare(&self, submission: &Submission, draft: bool) -> Result<Prepared> {

@@ -1,16 +1,17 @@
 //! Accepts a run, or a follow-up to one.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use goalpost_model::{
     Locale, Problem,
+    copy::Workspace,
     limits::ANSWER_BYTES,
     phrase,
-    run::{Boundary, FollowUp, Run},
+    run::{Boundary, FollowUp, Run, RunRequest},
     submission::Submission,
 };
 use goalpost_support::{Result, RunId};
-use goalpost_workspace::Changes;
+use goalpost_workspace::{Changes, start_like};
 
 use super::{
     limits::raised_limits,
@@ -19,11 +20,15 @@ use super::{
 use crate::{
     bell::Topic,
     host::best_boundary,
-    run::{Plan, Progress, Reason, Record},
+    run::{Plan, Progress, Reason, Record, Remark},
     scheduler::Scheduler,
     settings::Settings,
     storage::Storage,
-    store::{StoreResult, Tables, events, folders, parts, queue, runs},
+    store::{
+        StoreResult, Tables,
+        events::{self, NewEvent},
+        folders, parts, queue, runs,
+    },
 };
 
 /// A run as it was when it was accepted.
@@ -80,12 +85,56 @@ impl Submitter {
             Some(first) => Ok(first),
             None => self.insert(tables, new_run, idempotency_key),
         })?;
+        self.announce(&accepted);
+        Ok(accepted)
+    }
+
+    /// Gives a run's goal to another agent, in a copy that starts where that run did.
+    pub fn second_opinion(&self, first: &RunId, agent: &str) -> Result<Accepted> {
+        let store = &self.storage.store;
+        let (request, changes) = store.read(|tables| {
+            runs::load(tables, first)?.ensure_sound()?;
+            Ok((
+                parts::load::<RunRequest>(tables, first)?,
+                parts::load::<Changes>(tables, first)?,
+            ))
+        })?;
+        let mut new_run = self.planner.plan(&Submission {
+            agent: Some(agent.to_owned()),
+            workspace: Some(Workspace::Copy),
+            ..request.submission
+        })?;
+        if !changes.has_begun() {
+            let message = phrase!(
+                "Run %{id} has not begun, so it has no starting state yet.",
+                id = first
+            );
+            return Err(Problem::conflict("run-not-begun", message)
+                .hint(phrase!("Try again once it works.")));
+        }
+        let snapshots = self.storage.snapshots_of(&new_run.record.id);
+        let accepted = start_like(&changes, &snapshots).and_then(|start| {
+            new_run.changes = start;
+            store.write(|tables| {
+                let mut accepted = self.insert(tables, new_run, None)?;
+                runs::make_siblings(tables, first, accepted.id())?;
+                accepted.record = runs::load(tables, accepted.id())?;
+                Ok(accepted)
+            })
+        });
+        match &accepted {
+            Ok(accepted) => self.announce(accepted),
+            Err(_) => snapshots.release()?,
+        }
+        accepted
+    }
+
+    fn announce(&self, accepted: &Accepted) {
         let Record {
             id, preset, agent, ..
         } = &accepted.record;
         tracing::info!(%id, preset, agent, "a run is submitted");
         self.storage.bell.ring(Topic::State);
-        Ok(accepted)
     }
 
     fn insert(
@@ -98,6 +147,7 @@ impl Submitter {
             record,
             plan,
             request,
+            changes,
             project_kind,
             config,
         } = run;
@@ -107,10 +157,15 @@ impl Submitter {
         parts::save(tables, id, &request)?;
         parts::save(tables, id, &plan)?;
         parts::save(tables, id, &Progress::default())?;
-        parts::save(tables, id, &Changes::default())?;
+        parts::save(tables, id, &changes)?;
         folders::remember(tables, project_kind, &plan.scope.project, None)?;
         self.scheduler
-            .enqueue(tables, &record, &plan.scope.writable(), &config)?;
+            .enqueue(tables, &record, &folders_to_hold(&record, &plan), &config)?;
+        let submission = &request.submission;
+        let wanted_copy = submission.recommended_defaults && submission.workspace.is_none();
+        if wanted_copy && record.workspace == Workspace::InPlace {
+            events::append(tables, id, &[NewEvent::notice(Remark::CopyImpossible)])?;
+        }
         Ok(Accepted {
             record,
             earlier_events: 0,
@@ -130,6 +185,13 @@ impl Submitter {
         }
         let store = &self.storage.store;
         let ended = store.read(|tables| load_ended(tables, id))?;
+        if follow_up.sync && ended.workspace == Workspace::InPlace {
+            let message =
+                phrase!("This run works in place, so it always sees the project's present state.");
+            return Err(Problem::bad_input("not-a-copy", message).at("sync"));
+        }
+        // No shell may be open in the copy.
+        drop(self.storage.copies_of(id).claim_if_any()?);
         let config = Arc::new(self.settings.read()?);
         let roster = config.roster(&self.settings.environment);
         roster.installed_program(&roster.agent(&ended.agent)?)?;
@@ -144,6 +206,7 @@ impl Submitter {
             let plan: Plan = parts::load(tables, id)?;
             let mut progress: Progress = parts::load(tables, id)?;
             progress.follow_up(&message);
+            progress.wants_sync = follow_up.sync;
             parts::save(tables, id, &progress)?;
 
             record.limits = raised_limits(&record, plan.allowance, follow_up.limits)?;
@@ -155,7 +218,7 @@ impl Submitter {
             record.enter(Reason::Queued.into());
             let earlier_events = events::last_seq(tables, id)?;
             self.scheduler
-                .enqueue(tables, &record, &plan.scope.writable(), &config)?;
+                .enqueue(tables, &record, &folders_to_hold(&record, &plan), &config)?;
             Ok(Accepted {
                 record,
                 earlier_events,
@@ -184,9 +247,15 @@ fn load_ended(tables: &Tables, id: &RunId) -> StoreResult<Record> {
     if queue::find(tables, id)?.is_some() {
         return Err(runs::not_ended(id).into());
     }
-    if record.is_half_restored {
-        let message = phrase!("An undo or redo was cut short. Repeat it to complete it.");
-        return Err(Problem::conflict("undo-unfinished", message).into());
-    }
+    record.ensure_not_half_restored()?;
+    record.ensure_undecided()?;
     Ok(record)
+}
+
+/// A run in a copy writes none of the user's folders, so it takes turns with nobody.
+fn folders_to_hold(record: &Record, plan: &Plan) -> Vec<PathBuf> {
+    match record.workspace {
+        Workspace::InPlace => plan.scope.writable(),
+        Workspace::Copy => Vec::new(),
+    }
 }

@@ -5,8 +5,9 @@ use std::time::Duration;
 use goalpost_model::event::EventBody;
 use goalpost_sandbox::{AwakeInstant, boundary::Launcher};
 
-use super::{boundary::ensure_enforceable, goal_loop::spent_time, halt::Halt};
+use super::{goal_loop::spent_time, halt::Halt};
 use crate::{
+    boundary::ensure_enforceable,
     check::{CheckEnd, CheckResult, RunningCheck},
     journal::Journal,
     run::{Outcome, Reason, Remark},

@@ -4,11 +4,11 @@ use goalpost_agents::Agent;
 use goalpost_model::event::EventBody;
 use goalpost_sandbox::boundary::Launcher;
 use goalpost_support::now;
-use goalpost_workspace::{Changes, Snapshots};
+use goalpost_workspace::{Changes, PrivateCopy, Snapshots};
 
 use super::{
     checking::run_check,
-    exchange::Exchange,
+    exchange::{Exchange, text_inside},
     goal_loop::{Action, Event, Facts, Task, next_action},
     halt::Halt,
 };
@@ -24,6 +24,7 @@ pub struct Driver<'a> {
     pub agent: &'a Agent,
     pub exchange: Exchange<'a>,
     pub launcher: &'a Launcher,
+    pub copy: Option<&'a PrivateCopy>,
     pub halt: &'a Halt,
     pub changes: &'a Changes,
     pub snapshots: &'a Snapshots,
@@ -87,6 +88,11 @@ impl Driver<'_> {
                 Ok(Event::FilesCompared { have_changed })
             }
             Task::RunCheck { command } => {
+                if self.launcher.allows_only_one_program() {
+                    // If the check fails, the conversation is resumed.
+                    self.exchange.end_session(self.journal);
+                }
+                let command = text_inside(self.copy, &command);
                 run_check(command, self.launcher, self.halt, self.journal).map(Event::CheckEnded)
             }
         }

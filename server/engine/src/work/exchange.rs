@@ -1,6 +1,9 @@
 //! A run's dealings with its agent: starts sessions, sends turns, and writes down what comes back.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use goalpost_agents::{
     Agent, Roster,
@@ -10,14 +13,15 @@ use goalpost_agents::{
 use goalpost_library::skills;
 use goalpost_model::{event::EventBody, run::Boundary, scope::Access};
 use goalpost_sandbox::boundary::Launcher;
+use goalpost_workspace::PrivateCopy;
 
 use super::{
-    boundary::ensure_enforceable,
     goal_loop::{Event, spent_limit},
     halt::Halt,
     session::Session,
 };
 use crate::{
+    boundary::ensure_enforceable,
     journal::Journal,
     run::{KnownConversation, Outcome, Plan, Progress, Reason, Remark},
     turns,
@@ -27,6 +31,7 @@ pub struct Exchange<'a> {
     agent: &'a Agent,
     program: PathBuf,
     launcher: &'a Launcher,
+    copy: Option<&'a PrivateCopy>,
     halt: &'a Halt,
     /// What is the same for every session.
     setup: Setup,
@@ -42,6 +47,7 @@ impl<'a> Exchange<'a> {
         roster: &Roster,
         plan: &Plan,
         launcher: &'a Launcher,
+        copy: Option<&'a PrivateCopy>,
         halt: &'a Halt,
     ) -> Result<Self, Outcome> {
         let Some(program) = roster.program_of(agent) else {
@@ -50,13 +56,18 @@ impl<'a> Exchange<'a> {
             return Err(Reason::AgentMissing { name, program }.into());
         };
         let environment = roster.environment();
-        let project = &plan.scope.project;
+        let inside =
+            |path: &Path| copy.map_or_else(|| path.to_owned(), |copy| copy.path_inside(path));
+        let project = &inside(&plan.scope.project);
         let wording = plan.wording_for(agent.family.name);
 
         let mut other_folders = Vec::new();
         for (path, access) in plan.scope.beyond_project() {
             let is_writable = access == Access::Write;
-            other_folders.push(OtherFolder { path, is_writable });
+            other_folders.push(OtherFolder {
+                path: inside(&path),
+                is_writable,
+            });
         }
         let mut beginnings = Vec::new();
         for mut step in plan.steps.iter().cloned() {
@@ -86,13 +97,14 @@ impl<'a> Exchange<'a> {
             project: project.clone(),
             other_folders,
             state_folders: agent.state_folders(environment),
-            system: wording.system.clone(),
+            system: text_inside(copy, &wording.system),
             ..Setup::default()
         };
         Ok(Self {
             agent,
             program,
             launcher,
+            copy,
             halt,
             setup,
             beginnings,
@@ -175,6 +187,8 @@ impl<'a> Exchange<'a> {
         if !agent_remembers {
             turn = turns::with_recap(&turn, &self.beginnings, progress);
         }
+        turn.text = text_inside(self.copy, &turn.text);
+        turn.goal = turn.goal.map(|goal| text_inside(self.copy, &goal));
         let text = self.agent.protocol.messages(&turn).join("\n\n");
         journal.emit(EventBody::Prompt { text });
         session.send(&turn);
@@ -253,6 +267,11 @@ impl<'a> Exchange<'a> {
         });
         true
     }
+}
+
+/// A text that names the user's folders would lead a program out of a copy with a path of its own.
+pub fn text_inside(copy: Option<&PrivateCopy>, text: &str) -> String {
+    copy.map_or_else(|| text.to_owned(), |copy| copy.text_inside(text))
 }
 
 /// Adds to the transcript what a signal has for it.

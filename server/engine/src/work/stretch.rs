@@ -5,19 +5,20 @@ use std::{
     sync::Arc,
 };
 
-use goalpost_agents::Agent;
-use goalpost_model::{Problem, run::Boundary};
+use goalpost_agents::{Agent, delivery::without_status_line};
+use goalpost_model::{Problem, copy::Workspace, run::Boundary};
 use goalpost_sandbox::{WatchdogCommand, boundary::Launcher};
 use goalpost_support::{Environment, Result, text};
-use goalpost_workspace::{Changes, Snapshots};
+use goalpost_workspace::{Changes, Claim, PrivateCopy, Snapshots};
 
 use super::{
-    boundary::{Places, ensure_enforceable, rules_for},
     driver::Driver,
     exchange::Exchange,
     halt::Halt,
+    moving_in::{self, MovingIn},
 };
 use crate::{
+    boundary::{Places, ensure_enforceable, launcher_for},
     config::Config,
     journal::Journal,
     rescue,
@@ -26,6 +27,8 @@ use crate::{
     store::parts,
     tracking, transition,
 };
+
+const ANSWER_BYTES: usize = 64 * 1024;
 
 /// What a worker needs besides the run.
 pub struct Assignment {
@@ -47,6 +50,7 @@ pub fn carry_out(assignment: &Assignment, record: Record) -> Record {
                 snapshots: snapshots.stopped_by(assignment.halt.stop()),
                 plan,
                 changes,
+                claim: None,
                 has_begun: false,
             };
             stretch.run()
@@ -76,6 +80,8 @@ struct Stretch<'a> {
     plan: Plan,
     changes: Changes,
     snapshots: Snapshots,
+    /// On the run's copies, until the last snapshots are taken.
+    claim: Option<Claim>,
     /// Whether the first snapshots are stored, so that what changes from now on is the run's.
     has_begun: bool,
 }
@@ -96,6 +102,12 @@ impl Stretch<'_> {
             outcome = reason.into();
         }
         self.journal.count_time();
+        self.journal.record.answer = self
+            .journal
+            .progress
+            .replies
+            .last()
+            .and_then(|reply| answer_in(reply));
         if self.has_begun && catch_unwind(AssertUnwindSafe(|| self.close_changes())).is_err() {
             tracking::leave_unread(&mut self.journal.record, None);
         }
@@ -120,15 +132,24 @@ impl Stretch<'_> {
             "agent-unknown" => Reason::AgentUnknown { name },
             _ => problem.into(),
         })?;
-        let launcher = self.launcher(&agent, &config);
-        let exchange = Exchange::new(&agent, &roster, &self.plan, &launcher, halt)?;
-
         self.assignment
             .storage
             .reserve
             .fill()
             .map_err(Problem::from)?;
-        self.take_first_snapshots()?;
+        let copy = match self.journal.record.workspace {
+            Workspace::Copy => Some(self.move_into_copy()?),
+            Workspace::InPlace => None,
+        };
+        let copy = copy.as_ref();
+        let launcher = self.launcher(&agent, &config, copy);
+        let exchange = Exchange::new(&agent, &roster, &self.plan, &launcher, copy, halt)?;
+        match copy {
+            Some(copy) => {
+                moving_in::set_up(&self.plan, copy, &launcher, &mut self.journal, halt.stop())?
+            }
+            None => self.take_first_snapshots()?,
+        }
         self.warn_of_gaps(&agent);
         let driver = Driver {
             journal: &mut self.journal,
@@ -136,6 +157,7 @@ impl Stretch<'_> {
             agent: &agent,
             exchange,
             launcher: &launcher,
+            copy,
             halt,
             changes: &self.changes,
             snapshots: &self.snapshots,
@@ -145,24 +167,37 @@ impl Stretch<'_> {
         Ok(driver.drive())
     }
 
-    fn launcher(&self, agent: &Agent, config: &Config) -> Launcher {
+    fn launcher(&self, agent: &Agent, config: &Config, copy: Option<&PrivateCopy>) -> Launcher {
         let Assignment {
             storage,
             environment,
             watchdog,
             ..
         } = self.assignment;
-        let scope = &self.plan.scope;
-        if self.journal.record.boundary == Boundary::Advisory {
-            return Launcher::advisory(&scope.project, watchdog);
-        }
         let places = Places {
-            scope,
+            scope: &self.plan.scope,
+            copy,
             state_folders: &agent.state_folders(environment),
             configured: &config.writable,
             goalpost_home: storage.home.path(),
         };
-        Launcher::enforcing(&rules_for(&places, environment), &scope.project, watchdog)
+        launcher_for(self.journal.record.boundary, &places, environment, watchdog)
+    }
+
+    fn move_into_copy(&mut self) -> Result<PrivateCopy, Outcome> {
+        let Assignment { storage, halt, .. } = self.assignment;
+        let copies = storage.copies_of(&self.journal.record.id);
+        let claim = self.claim.insert(copies.wait_for_claim(halt.stop())?);
+        let moving_in = MovingIn {
+            storage,
+            plan: &self.plan,
+            journal: &mut self.journal,
+            changes: &mut self.changes,
+            stop: halt.stop(),
+        };
+        let copy = moving_in.open(claim)?;
+        self.has_begun = true;
+        Ok(copy)
     }
 
     fn take_first_snapshots(&mut self) -> Result<()> {
@@ -205,7 +240,7 @@ impl Stretch<'_> {
         if record.rounds == 0 {
             if record.boundary == Boundary::Advisory {
                 remarks.push(Remark::BoundaryAdvisory);
-            } else {
+            } else if record.workspace == Workspace::InPlace {
                 for folder in self.plan.scope.parts_of_repositories() {
                     let folder = text::path_text(&folder);
                     remarks.push(Remark::PartOfRepository { folder });
@@ -223,9 +258,9 @@ impl Stretch<'_> {
     fn close_changes(&mut self) {
         let record = &mut self.journal.record;
         tracking::close(
+            &self.assignment.storage,
             record,
             &mut self.changes,
-            &self.snapshots,
             &self.plan.scope,
             None,
         );
@@ -237,4 +272,10 @@ impl Stretch<'_> {
             }
         }
     }
+}
+
+fn answer_in(reply: &str) -> Option<String> {
+    let mut answer = text::printable(&without_status_line(reply));
+    text::cut_middle(&mut answer, ANSWER_BYTES);
+    (!answer.is_empty()).then_some(answer)
 }

@@ -16,21 +16,14 @@ use goalpost_support::{Result, text};
 use super::common::{LOCALE, full_path};
 
 /// As UTF-16, an answer within the limit can take more room.
-const ANSWER_FILE_BYTES: u64 = 4 * ANSWER_BYTES as u64;
+pub const ANSWER_FILE_BYTES: u64 = 4 * ANSWER_BYTES as u64;
 
 #[derive(Args)]
 pub struct Answers {
     /// A preset's id, or the path of a package folder
     pub preset: String,
-    /// An agent or profile [default for `run`: the first installed one that the preset admits]
-    #[arg(long)]
-    agent: Option<String>,
-    /// The language of the prompt, such as zh-CN
-    #[arg(long)]
-    locale: Option<String>,
-    /// The project's folder
-    #[arg(long, value_name = "DIR", default_value = ".")]
-    project: PathBuf,
+    #[command(flatten)]
+    setting: Setting,
     /// Choose a command; repeatable
     #[arg(long = "command", value_name = "ID")]
     commands: Vec<String>,
@@ -40,6 +33,20 @@ pub struct Answers {
     /// Answer a field with the text of a file
     #[arg(long, value_name = "NAME=PATH", value_parser = assignment)]
     set_file: Vec<Assignment>,
+}
+
+/// Who works where.
+#[derive(Args)]
+pub struct Setting {
+    /// An agent or profile [default for a run: the first installed one that the preset admits]
+    #[arg(long)]
+    agent: Option<String>,
+    /// The language of the prompt, such as zh-CN
+    #[arg(long)]
+    locale: Option<String>,
+    /// The project's folder
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    project: PathBuf,
     /// Make a repository writable, and all unmarked ones read-only; repeatable
     #[arg(long, value_name = "REPO")]
     write: Vec<String>,
@@ -111,20 +118,28 @@ impl From<&Limits> for RequestedLimits {
     }
 }
 
-impl Answers {
-    /// `preset` is the id of the preset that was named.
-    pub fn into_submission(self, presets: &Presets, preset: String) -> Result<Submission> {
-        let form = presets.preset(&preset, LOCALE)?.form;
+impl Setting {
+    pub fn into_submission(self, preset: String) -> Result<Submission> {
         let mut repositories = marks(self.write, Access::Write);
         repositories.extend(marks(self.read, Access::Read));
-        let mut submission = Submission {
+        Ok(Submission {
             preset,
             agent: self.agent,
             locale: self.locale,
             project: full_path(&self.project)?,
-            commands: self.commands,
             repositories,
             ..Submission::default()
+        })
+    }
+}
+
+impl Answers {
+    /// `preset` is the id of the preset that was named.
+    pub fn into_submission(self, presets: &Presets, preset: String) -> Result<Submission> {
+        let form = presets.preset(&preset, LOCALE)?.form;
+        let mut submission = Submission {
+            commands: self.commands,
+            ..self.setting.into_submission(preset)?
         };
         for Assignment { name, value } in self.set {
             let value = with_full_path(&form, &name, value)?;

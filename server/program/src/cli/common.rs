@@ -22,6 +22,8 @@ use super::terminal::Terminal;
 
 /// The hidden command that ends what a killed Goalpost left running.
 pub const WATCHDOG: &str = "watchdog";
+/// The hidden command that completes a keep in which Goalpost was killed.
+pub const RECOVER: &str = "recover";
 
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -66,6 +68,7 @@ fn open_engine(preset_folders: Vec<PathBuf>) -> Result<Arc<Engine>> {
     let options = Options {
         home: Home::locate()?,
         preset_folders,
+        recovery: vec![this_program.clone(), RECOVER.to_owned()],
         watchdog: WatchdogCommand::new(vec![this_program, WATCHDOG.to_owned()]),
     };
     Ok(Arc::new(Engine::open(options)?))
@@ -82,10 +85,12 @@ pub fn full_path(folder: &Path) -> Result<String> {
 /// How a command turned out.
 #[derive(Clone, Copy)]
 pub enum Exit {
-    Success = 0,
-    Failure = 1,
-    BadInput = 2,
-    RequirementUnmet = 3,
+    Success,
+    Failure,
+    BadInput,
+    RequirementUnmet,
+    /// The exit code of a program that the user had Goalpost run.
+    OfProgram(u8),
 }
 
 impl Exit {
@@ -114,6 +119,12 @@ impl Exit {
 
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
+        Self::from(match exit {
+            Exit::Success => 0,
+            Exit::Failure => 1,
+            Exit::BadInput => 2,
+            Exit::RequirementUnmet => 3,
+            Exit::OfProgram(code) => code,
+        })
     }
 }

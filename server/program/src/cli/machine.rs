@@ -1,9 +1,12 @@
-//! What `goalpost doctor` reports of this machine: its agents, the boundary and the log.
+//! What `goalpost doctor` reports of this machine: its agents, the boundary, the copies and the log.
 
 use std::{panic::resume_unwind, thread};
 
-use goalpost_engine::{Engine, agent_probe, describe_host};
-use goalpost_model::agent::{Agent, AgentProbe, Host};
+use goalpost_engine::{Engine, agent_probe, describe_copying, describe_host};
+use goalpost_model::{
+    agent::{Agent, AgentProbe, Host},
+    copy::{CopyUsage, short_size},
+};
 use goalpost_support::{Result, text::path_text};
 use serde::Serialize;
 
@@ -21,6 +24,10 @@ pub struct Machine {
     #[serde(flatten)]
     host: Host,
     agents: Vec<ExaminedAgent>,
+    copies: CopyUsage,
+    /// How a private copy is made here, if not in the best way.
+    #[serde(rename = "copyDetail")]
+    copy_detail: Option<String>,
     log: String,
 }
 
@@ -37,6 +44,8 @@ impl Machine {
         Ok(Self {
             agents: examine_agents(engine, only_agent)?,
             host: describe_host(LOCALE),
+            copies: engine.decisions.copy_usage(),
+            copy_detail: describe_copying(&engine.home).map(|detail| detail.text(LOCALE)),
             log: path_text(&engine.home.log()),
         })
     }
@@ -45,6 +54,20 @@ impl Machine {
         let mut lines: Vec<String> = self.agents.iter().map(ExaminedAgent::describe).collect();
         lines.push(String::new());
         lines.push(describe_boundary(&self.host));
+        if let Some(detail) = &self.copy_detail {
+            lines.push(format!(
+                "{} {}",
+                styled(WARNING, "!"),
+                styled(PLAIN, detail)
+            ));
+        }
+        let CopyUsage { count, bytes } = self.copies;
+        if count > 0 {
+            let size = short_size(bytes);
+            lines.push(format!(
+                "Private copies: {count}, taking {size}. Keep or discard a run to free its copy."
+            ));
+        }
         lines.push(styled(DIM, &format!("The log is {}", self.log)));
         lines.join("\n")
     }

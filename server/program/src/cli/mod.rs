@@ -3,8 +3,11 @@
 mod answers;
 mod check;
 mod common;
+mod copies;
 mod doctor;
+mod goal;
 mod machine;
+mod named_run;
 mod preset;
 mod progress;
 mod run;
@@ -22,13 +25,14 @@ use goalpost_engine::Home;
 use goalpost_model::{Problem, ProblemKind};
 use goalpost_support::Result;
 
-use self::common::{Common, Exit, WATCHDOG};
+use self::common::{Common, Exit, RECOVER, WATCHDOG};
 
 const EXAMPLES: &str = "\
 Examples:
-  goalpost                                          Open Goalpost in the browser
-  goalpost run goal --set goalDescription='Fix the failing tests' --done-when 'cargo test'
-  goalpost runs diff 3f9a61c2d0                     See what a run changed
+  goalpost                                                        Open Goalpost in the browser
+  goalpost goal 'Fix the failing tests' --done-when 'cargo test'  Work on that in a private copy
+  goalpost runs diff last                                         See what the run changed
+  goalpost runs keep last                                         Merge that into your files
 
 Exit codes: 0 success, 1 the run or check did not succeed, 2 bad input, 3 a requirement is not met.
 GOALPOST_HOME moves Goalpost's own folder, and GOALPOST_TOKEN sets the access token.";
@@ -49,11 +53,13 @@ pub struct Arguments {
 enum Command {
     /// Serve the web app and the API (the default)
     Serve(serve::Serve),
+    /// Work on a goal in a private copy of the project, and wait for the end
+    Goal(goal::Goal),
     /// Run a preset and wait for the end
     Run(run::Run),
     /// Show the prompt that a preset makes of your answers
     Render(run::Render),
-    /// List, read, cancel, continue and undo runs
+    /// List, read, keep, continue and undo runs
     #[command(subcommand)]
     Runs(runs::Runs),
     /// Show the agents of this machine, or whether a preset can run
@@ -70,6 +76,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     #[command(name = WATCHDOG, hide = true)]
     Watchdog { mark: String },
+    #[command(name = RECOVER, hide = true)]
+    Recover,
 }
 
 impl Arguments {
@@ -99,6 +107,7 @@ impl Arguments {
         match self.command {
             None => self.serve.carry_out(common),
             Some(Command::Serve(command)) => command.or(&self.serve).carry_out(common),
+            Some(Command::Goal(command)) => command.carry_out(common),
             Some(Command::Run(command)) => command.carry_out(common),
             Some(Command::Render(command)) => command.carry_out(common),
             Some(Command::Runs(command)) => command.carry_out(common),
@@ -108,6 +117,10 @@ impl Arguments {
             Some(Command::Check(command)) => command.carry_out(common),
             Some(Command::Completions { shell }) => {
                 print_completions(shell);
+                Ok(Exit::Success)
+            }
+            Some(Command::Recover) => {
+                common.engine()?.scheduler.settle_orphans();
                 Ok(Exit::Success)
             }
             Some(Command::Watchdog { mark }) => {

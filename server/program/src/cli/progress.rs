@@ -10,6 +10,7 @@ use std::{
 
 use goalpost_engine::{
     Engine,
+    bell::Topic,
     history::{History, Window},
     scheduler::{Endings, Role},
     submit::Accepted,
@@ -60,8 +61,30 @@ pub fn follow(
             break (*ending)?;
         }
     };
-    terminal.answer(&run, |run| format!("\n{}", summary(run)));
-    Ok(Exit::success_if(run.status.is_success()))
+    Ok(conclude(engine, terminal, &run))
+}
+
+/// Waits for the end of a run that another process owns. Ctrl-C leaves it working.
+pub fn watch(engine: &Engine, terminal: Terminal, id: &RunId) -> Result<Exit> {
+    let (sender, rings) = mpsc::sync_channel(1);
+    engine.bell.wake_on(Topic::ALL, sender);
+    // It hears the other processes, and notices if the owner dies.
+    engine.scheduler.start(Role::Command)?;
+    let (nothing, _) = engine.history.events(id, Window::After(0), 0, LOCALE)?;
+    let mut last_shown = nothing.last;
+    loop {
+        let run = engine.history.run(id, LOCALE)?;
+        last_shown = show_events_after(&engine.history, id, last_shown);
+        if run.status.is_final() {
+            return Ok(conclude(engine, terminal, &run));
+        }
+        rings.recv().map_err(Problem::internal)?;
+    }
+}
+
+fn conclude(engine: &Engine, terminal: Terminal, run: &Run) -> Exit {
+    terminal.answer(run, |run| format!("\n{}", summary(&engine.history, run)));
+    Exit::success_if(run.status.is_success())
 }
 
 fn shut_down_on_signal(engine: Arc<Engine>) -> Result<()> {

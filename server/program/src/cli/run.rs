@@ -1,7 +1,7 @@
 //! `goalpost run` and `goalpost render`.
 
 use clap::Args;
-use goalpost_model::{prompt::Rendered, submission::Submission};
+use goalpost_model::{copy::Workspace, prompt::Rendered, submission::Submission};
 use goalpost_support::Result;
 
 use super::{
@@ -15,9 +15,19 @@ use super::{
 pub struct Run {
     #[command(flatten)]
     answers: Answers,
+    #[command(flatten)]
+    work: Work,
+}
+
+/// How a run works, whatever its preset.
+#[derive(Args)]
+pub struct Work {
     /// A shell command that must exit 0 for the run to count as verified
     #[arg(long, value_name = "CMD")]
     done_when: Option<String>,
+    /// Where the agent works [default: copy for `goal` wherever git allows it, in-place for `run`]
+    #[arg(long, value_name = "copy|in-place", value_parser = |name: &str| Workspace::parse(name).ok_or("it is copy or in-place"))]
+    workspace: Option<Workspace>,
     #[command(flatten)]
     limits: Limits,
 }
@@ -31,17 +41,24 @@ pub struct Render {
     delivered: bool,
 }
 
+impl Work {
+    pub fn added_to(self, answers: Submission) -> Submission {
+        Submission {
+            done_when: self.done_when,
+            workspace: self.workspace,
+            limits: (&self.limits).into(),
+            ..answers
+        }
+    }
+}
+
 impl Run {
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
         let (engine, preset) = common.engine_for(&self.answers.preset)?;
         let answers = self
             .answers
             .into_submission(&engine.library.presets, preset)?;
-        let submission = Submission {
-            done_when: self.done_when,
-            limits: (&self.limits).into(),
-            ..answers
-        };
+        let submission = self.work.added_to(answers);
         progress::follow(&engine, common.terminal(), || {
             engine.submitter.submit(&submission, None)
         })

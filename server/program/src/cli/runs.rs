@@ -10,13 +10,18 @@ use clap::Subcommand;
 use goalpost_engine::{
     Engine, RunFilter, UndoOrder, bell::Topic, history::to_markdown, scheduler::Role,
 };
-use goalpost_model::run::{FollowUp, Run, Status, short_duration};
+use goalpost_model::{
+    copy::{Review, short_size},
+    run::{FollowUp, Run, Status, short_duration},
+};
 use goalpost_support::{Result, RunId, now};
 use serde_json::json;
 
 use super::{
     answers::Limits,
     common::{Common, Exit, LOCALE},
+    copies,
+    named_run::NamedRun,
     progress,
     summary::summary,
     terminal::{self, PLAIN, Terminal, WARNING, styled},
@@ -43,30 +48,52 @@ pub enum Runs {
     },
     /// Show a run's state and changes
     Show {
-        id: RunId,
+        #[command(flatten)]
+        run: NamedRun,
         /// Print the whole run as Markdown
         #[arg(long, conflicts_with = "json")]
         transcript: bool,
     },
+    /// Wait for a run's end
+    Wait(NamedRun),
     /// End a run and all its processes
-    Cancel { id: RunId },
+    Cancel(NamedRun),
     /// Carry an ended run on, and wait for the end
     Continue {
-        id: RunId,
+        #[command(flatten)]
+        run: NamedRun,
         /// What to tell the agent
         #[arg(value_name = "MESSAGE", conflicts_with = "message")]
         words: Option<String>,
         /// The same, as an option
         #[arg(long, short)]
         message: Option<String>,
+        /// First bring the project's present state into the run's copy
+        #[arg(long)]
+        sync: bool,
         #[command(flatten)]
         limits: Limits,
     },
     /// Print a run's own changes as a patch
-    Diff { id: RunId },
+    Diff(NamedRun),
+    /// Enter a run's workspace, as the agent saw it
+    Shell(copies::Shell),
+    /// Bring the changes in a run's copy into your project
+    Keep(copies::Keep),
+    /// Free a run's copy without keeping its changes
+    Discard(NamedRun),
+    /// Give a run's goal to another agent, from the same starting state, and wait for the end
+    SecondOpinion {
+        #[command(flatten)]
+        run: NamedRun,
+        /// The other agent
+        #[arg(long)]
+        agent: String,
+    },
     /// Take a run's changes back; done again, put them back
     Undo {
-        id: RunId,
+        #[command(flatten)]
+        run: NamedRun,
         /// Go ahead though you have edited its files since; your versions are saved first
         #[arg(long)]
         force: bool,
@@ -76,13 +103,14 @@ pub enum Runs {
     },
     /// Put an undone run's changes back; done again, do nothing
     Redo {
-        id: RunId,
+        #[command(flatten)]
+        run: NamedRun,
         /// Go ahead though you have edited its files since
         #[arg(long)]
         force: bool,
     },
-    /// Forget a run, and leave your files as they are
-    Delete { id: RunId },
+    /// Forget a run and its copy, and leave your files as they are
+    Delete(NamedRun),
 }
 
 impl Runs {
@@ -106,32 +134,57 @@ impl Runs {
                 };
                 list(&engine, terminal, &filter)
             }
-            Self::Show { id, transcript } => show(&engine, terminal, &id, transcript),
-            Self::Cancel { id } => cancel(&engine, terminal, &id),
+            Self::Show { run, transcript } => {
+                show(&engine, terminal, &run.find(&engine)?, transcript)
+            }
+            Self::Wait(run) => progress::watch(&engine, terminal, &run.find(&engine)?),
+            Self::Cancel(run) => cancel(&engine, terminal, &run.find(&engine)?),
             Self::Continue {
-                id,
+                run,
                 words,
                 message,
+                sync,
                 limits,
             } => {
+                let id = run.find(&engine)?;
                 let follow_up = FollowUp {
                     message: message.or(words),
+                    sync,
                     limits: (&limits).into(),
                 };
                 progress::follow(&engine, terminal, || {
                     engine.submitter.follow_up(&id, &follow_up)
                 })
             }
-            Self::Diff { id } => diff(&engine, terminal, &id),
-            Self::Undo { id, force, once } => {
+            Self::Diff(run) => diff(&engine, terminal, &run.find(&engine)?),
+            Self::Shell(shell) => shell.carry_out(&engine),
+            Self::Keep(keep) => keep.carry_out(&engine, terminal),
+            Self::Discard(run) => copies::discard(&engine, terminal, &run.find(&engine)?),
+            Self::SecondOpinion { run, agent } => {
+                let id = run.find(&engine)?;
+                progress::follow(&engine, terminal, || {
+                    engine.submitter.second_opinion(&id, &agent)
+                })
+            }
+            Self::Undo { run, force, once } => {
                 let undone = once.then_some(true);
-                undo(&engine, terminal, &id, UndoOrder { undone, force })
+                undo(
+                    &engine,
+                    terminal,
+                    &run.find(&engine)?,
+                    UndoOrder { undone, force },
+                )
             }
-            Self::Redo { id, force } => {
+            Self::Redo { run, force } => {
                 let undone = Some(false);
-                undo(&engine, terminal, &id, UndoOrder { undone, force })
+                undo(
+                    &engine,
+                    terminal,
+                    &run.find(&engine)?,
+                    UndoOrder { undone, force },
+                )
             }
-            Self::Delete { id } => delete(&engine, terminal, &id),
+            Self::Delete(run) => delete(&engine, terminal, &run.find(&engine)?),
         }
     }
 }
@@ -146,15 +199,18 @@ fn table(runs: &[Run]) -> String {
     if runs.is_empty() {
         return "No runs.".to_owned();
     }
-    let heading = ["ID", "STATUS", "AGENT", "STARTED", "TITLE"];
+    let heading = ["ID", "STATUS", "COPY", "AGENT", "STARTED", "TITLE"];
     terminal::table(heading, runs.iter().map(row))
 }
 
-fn row(run: &Run) -> [String; 5] {
+fn row(run: &Run) -> [String; 6] {
+    let review = run.review.map(Review::name).unwrap_or_default();
+    let size = run.copy_bytes.map(short_size).unwrap_or_default();
     let age = short_duration(now().abs_diff(run.created_at));
     [
         run.id.clone(),
         run.status.name().to_owned(),
+        format!("{review} {size}").trim().to_owned(),
         run.agent.clone(),
         format!("{age} ago"),
         run.title.clone(),
@@ -165,7 +221,9 @@ fn show(engine: &Engine, terminal: Terminal, id: &RunId, as_transcript: bool) ->
     if as_transcript {
         terminal::print(&to_markdown(&engine.history, id, LOCALE)?);
     } else {
-        terminal.answer(&engine.history.run(id, LOCALE)?, summary);
+        terminal.answer(&engine.history.run(id, LOCALE)?, |run| {
+            summary(&engine.history, run)
+        });
     }
     Ok(Exit::Success)
 }
@@ -174,7 +232,7 @@ fn cancel(engine: &Engine, terminal: Terminal, id: &RunId) -> Result<Exit> {
     engine.scheduler.start(Role::Command)?;
     engine.scheduler.cancel(id)?;
     let run = wait_for_end(engine, id)?;
-    terminal.answer(&run, summary);
+    terminal.answer(&run, |run| summary(&engine.history, run));
     Ok(Exit::success_if(run.status.is_final()))
 }
 

@@ -1,13 +1,32 @@
 //! A run in a few lines: how it stands, what it cost and what it changed.
 
-use goalpost_model::run::{ChangedFile, Run, Status, dollars, path_in_project, short_duration};
+use goalpost_engine::history::History;
+use goalpost_model::{
+    copy::{Review, short_size},
+    run::{FileDiff, Run, Status, dollars, path_in_project, short_duration},
+};
+use goalpost_support::RunId;
 
 use super::terminal::{BAD, BOLD, DIM, GOOD, PLAIN, WARNING, styled};
 
 const MOST_FILES_SHOWN: usize = 30;
 
-pub fn summary(run: &Run) -> String {
-    let mut lines = vec![headline(run)];
+pub fn summary(history: &History, run: &Run) -> String {
+    let mut lines = Vec::new();
+    // A blocked run has its answer as the detail.
+    let is_in_detail = |answer: &&String| {
+        run.detail
+            .as_ref()
+            .is_some_and(|detail| detail.contains(*answer))
+    };
+    if let Some(answer) = run
+        .answer
+        .as_ref()
+        .filter(|answer| run.status.is_final() && !is_in_detail(answer))
+    {
+        lines.push(styled(PLAIN, answer) + "\n");
+    }
+    lines.push(headline(run));
     if let Some(detail) = &run.detail {
         lines.push(styled(DIM, detail));
     }
@@ -27,12 +46,87 @@ pub fn summary(run: &Run) -> String {
     } else {
         "Changed:"
     };
-    lines.extend(file_list(changes_title, &run.changed_files));
+    lines.extend(file_list(changes_title, &changed_files(history, run)));
+    let trespasses = run
+        .trespasses
+        .iter()
+        .map(|file| path_in_project(&file.repository, &file.path));
     lines.extend(file_list(
         "Changed in read-only repositories:",
-        &run.trespasses,
+        &trespasses.collect::<Vec<_>>(),
     ));
+    if !run.siblings.is_empty() {
+        lines.push(format!(
+            "The same goal on other agents: {}",
+            run.siblings.join(" ")
+        ));
+    }
+    lines.extend(about_copy(run));
     lines.join("\n")
+}
+
+/// With the lines added and removed, once the run has ended and if its diff can be read.
+fn changed_files(history: &History, run: &Run) -> Vec<String> {
+    if run.status.is_final()
+        && let Ok(diff) = history.diff(&RunId::from(run.id.as_str()))
+    {
+        return diff.files.iter().map(diffstat).collect();
+    }
+    let files = run.changed_files.iter();
+    files
+        .map(|file| path_in_project(&file.repository, &file.path))
+        .collect()
+}
+
+fn diffstat(file: &FileDiff) -> String {
+    let path = path_in_project(&file.repository, &file.path);
+    let mut counts = [0, 0];
+    let mut is_in_hunk = false;
+    for line in file.patch.lines() {
+        match line.chars().next() {
+            Some('@') => is_in_hunk = true,
+            Some('d') => is_in_hunk = false,
+            Some('+') if is_in_hunk => counts[0] += 1,
+            Some('-') if is_in_hunk => counts[1] += 1,
+            _ => {}
+        }
+    }
+    match counts {
+        [0, 0] => path,
+        [added, removed] => format!("{path}  +{added} -{removed}"),
+    }
+}
+
+/// What has become of the run's copy, or what can be done with it.
+fn about_copy(run: &Run) -> Option<String> {
+    let id = &run.id;
+    let size = run
+        .copy_bytes
+        .map(|bytes| format!(" ({})", short_size(bytes)))
+        .unwrap_or_default();
+    let text = match (run.review, &run.branch) {
+        _ if !run.status.is_final() => return None,
+        (Some(Review::Pending), _) => format!(
+            "\nThe changes are in a private copy{size}. Your files are as you left them.\n  \
+             goalpost runs keep {id}      merge them into your files; or add --as branch, --as pr\n  \
+             goalpost runs diff {id}      read them\n  \
+             goalpost runs shell {id}     try them by hand\n  \
+             goalpost runs discard {id}   free the copy"
+        ),
+        (Some(Review::Kept), Some(branch)) => {
+            format!(
+                "Kept on the branch {branch} {}",
+                run.pull_request_url.as_deref().unwrap_or_default()
+            )
+        }
+        (Some(Review::Kept), None) => "Kept as files.".to_owned(),
+        (Some(Review::Discarded), _) => "Discarded.".to_owned(),
+        (None, _) if run.copy_bytes.is_some() => {
+            format!("Its copy{size} has nothing to keep. `goalpost runs discard {id}` frees it.")
+        }
+        (None, _) => return None,
+    };
+    Some(styled(PLAIN, text.trim_end()))
 }
 
 fn headline(run: &Run) -> String {
@@ -69,14 +163,13 @@ fn facts(run: &Run) -> String {
 }
 
 /// No lines if there are no files.
-fn file_list(title: &str, files: &[ChangedFile]) -> Vec<String> {
+fn file_list(title: &str, files: &[String]) -> Vec<String> {
     if files.is_empty() {
         return Vec::new();
     }
     let mut lines = vec![styled(BOLD, title)];
     for file in files.iter().take(MOST_FILES_SHOWN) {
-        let path = path_in_project(&file.repository, &file.path);
-        lines.push(styled(PLAIN, &format!("  {path}")));
+        lines.push(styled(PLAIN, &format!("  {file}")));
     }
     if files.len() > MOST_FILES_SHOWN {
         lines.push(format!("  and {} more", files.len() - MOST_FILES_SHOWN));

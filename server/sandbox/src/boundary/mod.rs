@@ -7,9 +7,11 @@ mod caches;
 mod launcher;
 mod rules;
 mod seatbelt;
+mod substitute;
 
 pub use self::{
     caches::prepare_build_caches,
-    launcher::{Launcher, Obstacle, find_obstacle},
+    launcher::{Launcher, Obstacle, can_overlay, find_obstacle},
     rules::{Permission, Rules},
+    substitute::{Layers, Substitute, mirrored},
 };

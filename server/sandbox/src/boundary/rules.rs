@@ -5,6 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use super::substitute::Substitute;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Permission {
     Writable,
@@ -14,29 +16,69 @@ pub enum Permission {
 
 /// Real paths, each with a permission. The nearest one above a file decides.
 #[derive(Clone, Debug, Default)]
-pub struct Rules(BTreeMap<PathBuf, Permission>);
+pub struct Rules {
+    permissions: BTreeMap<PathBuf, Permission>,
+    pub(super) substitute: Option<Substitute>,
+}
 
 impl Rules {
+    /// A rule for a path in the copied folders then applies to the copy.
+    pub fn with_substitute(substitute: Substitute) -> Self {
+        let roots = substitute.roots.iter();
+        Self {
+            permissions: roots
+                .map(|root| (root.clone(), Permission::ReadOnly))
+                .collect(),
+            substitute: Some(substitute),
+        }
+    }
+
     /// Replaces any rule for the same path. A path that does not exist is left out.
     pub fn set(&mut self, path: &Path, permission: Permission) {
-        if let Ok(real) = path.canonicalize() {
-            self.0.insert(real, permission);
+        let real = match self.substitute_for(path) {
+            // Where a link in the user's folder leads says nothing of the copy.
+            Some(_) => Ok(path.to_owned()),
+            None => path.canonicalize(),
+        };
+        if let Ok(real) = real
+            && self
+                .substitute_for(&real)
+                .is_none_or(|copy| copy.has_folder(&real))
+        {
+            self.permissions.insert(real, permission);
+        }
+    }
+
+    pub(super) fn substitute_for(&self, path: &Path) -> Option<&Substitute> {
+        self.substitute.as_ref().filter(|copy| copy.covers(path))
+    }
+
+    fn is_redundant(&self, path: &Path, permission: Permission) -> bool {
+        let Some(parent) = path.parent() else {
+            return permission == Permission::ReadOnly;
+        };
+        if self.permission_for(parent) != permission {
+            return false;
+        }
+        match self.substitute_for(path) {
+            // The copy itself must be mounted, and a further mount in it could not be renamed.
+            Some(copy) => copy.covers(parent),
+            None => permission == Permission::ReadOnly,
         }
     }
 
     pub fn permission_for(&self, path: &Path) -> Permission {
-        let nearest = path.ancestors().find_map(|above| self.0.get(above));
+        let nearest = path
+            .ancestors()
+            .find_map(|above| self.permissions.get(above));
         nearest.copied().unwrap_or(Permission::ReadOnly)
     }
 
     /// What a back end has to enforce, with each folder before what lies in it.
     pub(super) fn to_enforce(&self) -> BTreeMap<&Path, Permission> {
         let mut needed = BTreeMap::new();
-        for (path, &permission) in &self.0 {
-            let around = path.parent().map(|parent| self.permission_for(parent));
-            let is_redundant = permission == Permission::ReadOnly
-                && around.is_none_or(|around| around == Permission::ReadOnly);
-            if is_redundant {
+        for (path, &permission) in &self.permissions {
+            if self.is_redundant(path, permission) {
                 continue;
             }
             needed.insert(path.as_path(), permission);
@@ -58,7 +100,10 @@ impl Rules {
         let rules = rules
             .iter()
             .map(|&(path, permission)| (path.into(), permission));
-        Self(rules.collect())
+        Self {
+            permissions: rules.collect(),
+            substitute: None,
+        }
     }
 }
 

@@ -19,6 +19,16 @@ pub fn prefix(rules: &Rules) -> Vec<String> {
         // As a parameter, no path is read as part of the profile.
         words.extend(["-D".to_owned(), format!("P{number}={}", path.display())]);
         profile.push(format!(r#"({rule} (subpath (param "P{number}")))"#));
+        let around = path.parent().map(|parent| rules.permission_for(parent));
+        if around == Some(Permission::Hidden) && permission != Permission::Hidden {
+            // A private copy lies in Goalpost's hidden folder, and the way to it must be open.
+            profile.push(format!(
+                r#"(allow file-read* (subpath (param "P{number}")))"#
+            ));
+            profile.push(format!(
+                r#"(allow file-read-metadata (path-ancestors (param "P{number}")))"#
+            ));
+        }
     }
     words.extend(["-p".to_owned(), profile.concat()]);
     words

@@ -1,6 +1,9 @@
 //! A run's changes, as they are stored with it.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use goalpost_model::{
     run::{Boundary, FileDiff},
@@ -14,6 +17,7 @@ use super::{
     changed_files::ChangedFiles,
     diff::diff_of,
     fingerprint::Fingerprint,
+    leftovers::Leftovers,
     user_edits,
     warning::{Warning, warnings_of},
 };
@@ -27,7 +31,15 @@ use crate::{
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Changes {
-    repositories: Vec<Tracked>,
+    pub(crate) repositories: Vec<Tracked>,
+    /// What keeping a copy as files has changed in the user's folders. Undo works on these.
+    #[serde(default)]
+    pub(crate) kept: Vec<Tracked>,
+    #[serde(default)]
+    pub(crate) leftovers: Leftovers,
+    /// The files in which a sync left a conflict for the agent, by their full paths.
+    #[serde(default)]
+    pub(crate) conflicted: BTreeSet<String>,
     /// Writable folders that git does not cover.
     pub untracked: Vec<PathBuf>,
     /// Whether the run's work may hold changes that have not been read. Only then does one count as
@@ -103,14 +115,14 @@ impl Changes {
         let mut fingerprint = Fingerprint::default();
         let mut files = ChangedFiles::default();
         for tracked in &self.repositories {
-            let shadow = snapshots.open_stoppable(&tracked.folder)?;
+            let shadow = tracked.open_at_work(snapshots, stop)?;
             let sides = tracked.sides(&shadow)?;
             let now = tracked.look(&shadow, &sides)?;
             files.add(tracked, sides.before.differences(&now.files), scope);
             if tracked.access == Access::Write {
                 let git = now.git.as_ref().map(|git| &git.state);
                 fingerprint.add_repository(&Trees::of(&now.files).root, git);
-                fingerprint.add_folders(&tracked.new_repositories(&now.nested), stop);
+                fingerprint.add_folders(&unheld_repositories(tracked, &now.nested), stop);
             }
         }
         fingerprint.add_folders(&self.untracked, stop);
@@ -128,7 +140,7 @@ impl Changes {
         for tracked in self.writable() {
             let latest = &tracked.after;
             fingerprint.add_repository(&latest.tree, latest.git.as_ref());
-            fingerprint.add_folders(&tracked.new_repositories(&latest.nested), &never);
+            fingerprint.add_folders(&unheld_repositories(tracked, &latest.nested), &never);
         }
         fingerprint.add_folders(&self.untracked, &never);
         fingerprint.finish()
@@ -142,7 +154,7 @@ impl Changes {
     pub fn close(&mut self, snapshots: &Snapshots, last_heard: Option<i64>) -> Result<()> {
         let mut outcome = Ok(());
         for tracked in &mut self.repositories {
-            let shadow = snapshots.open(&tracked.folder);
+            let shadow = tracked.open_at_work(snapshots, &Stop::default());
             let closed = shadow.and_then(|shadow| tracked.close(&shadow, last_heard));
             if let Err(problem) = &closed {
                 let folder = tracked.folder.display();
@@ -176,22 +188,59 @@ impl Changes {
     }
 
     pub fn warnings(&self) -> Vec<Warning> {
-        self.repositories.iter().flat_map(warnings_of).collect()
+        let of_repositories = self.repositories.iter().flat_map(warnings_of);
+        of_repositories.chain(self.leftovers.warnings()).collect()
+    }
+
+    /// Whether the snapshots that the run starts from have been taken.
+    pub fn has_begun(&self) -> bool {
+        !self.repositories.is_empty()
+    }
+
+    pub fn has_changed_files(&self) -> bool {
+        self.writable().any(Tracked::has_changed_files)
+    }
+
+    /// Whether two states of one run end with the same files.
+    pub fn ends_like(&self, other: &Self) -> bool {
+        let others = other.writable().map(|tracked| &tracked.after.tree);
+        self.writable()
+            .map(|tracked| &tracked.after.tree)
+            .eq(others)
+    }
+
+    fn is_in_copy(&self) -> bool {
+        self.repositories.iter().any(Tracked::is_in_copy)
+    }
+
+    /// What the run has changed in the user's own folders.
+    fn in_users_folders(&self) -> impl Iterator<Item = &Tracked> {
+        self.writable()
+            .filter(|tracked| !tracked.is_in_copy())
+            .chain(&self.kept)
     }
 
     pub fn can_undo(&self) -> bool {
-        self.writable().any(Tracked::has_changed)
+        self.in_users_folders().any(Tracked::has_changed)
+    }
+
+    /// For files that did not go into the user's folders after all.
+    pub fn forget_kept_files(&mut self) {
+        self.kept.clear();
     }
 
     /// Goes back to before the run, or forward again. A conflict or a damaged snapshot stops all of
     /// it before anything is touched. After any other failure, repeating it completes it.
     pub fn restore(&mut self, snapshots: &Snapshots, request: &Restore) -> Result<()> {
+        if self.is_in_copy() {
+            return restore::restore(&mut self.kept, snapshots, request);
+        }
         restore::restore(&mut self.repositories, snapshots, request)
     }
 
     /// Writes the contested files to a folder, as the later snapshots have them.
     pub fn rescue_contested(&self, snapshots: &Snapshots, into: &Path) -> Result<()> {
-        for tracked in self.writable() {
+        for tracked in self.in_users_folders() {
             if !tracked.contested.is_empty() {
                 restore::rescue_contested(tracked, &snapshots.open(&tracked.folder)?, into)?;
             }
@@ -203,16 +252,29 @@ impl Changes {
     /// stored, since a record that names the others would be left without them.
     pub fn drop_unneeded(&self, snapshots: &Snapshots) -> Result<()> {
         for tracked in &self.repositories {
-            snapshots.keep_only(&tracked.folder, &tracked.objects())?;
+            let kept = self
+                .kept
+                .iter()
+                .filter(|kept| kept.folder == tracked.folder);
+            let needed: Vec<_> = kept.chain([tracked]).flat_map(Tracked::objects).collect();
+            snapshots.keep_only(&tracked.folder, &needed)?;
         }
         Ok(())
     }
 
-    fn writable(&self) -> impl Iterator<Item = &Tracked> {
+    pub(crate) fn writable(&self) -> impl Iterator<Item = &Tracked> {
         self.repositories
             .iter()
             .filter(|tracked| tracked.access == Access::Write)
     }
+}
+
+/// The new repositories whose files no snapshot has.
+fn unheld_repositories(tracked: &Tracked, nested: &BTreeSet<String>) -> Vec<PathBuf> {
+    if tracked.is_in_copy() {
+        return Vec::new();
+    }
+    tracked.new_repositories(nested)
 }
 
 /// None if git does not cover the folder, or does not work there.

@@ -22,6 +22,15 @@ pub enum Warning {
     NewRepository {
         folder: String,
     },
+    NewRepositoryInCopy {
+        folder: String,
+    },
+    IgnoredNotKept {
+        files: String,
+    },
+    PackagesNotKept {
+        files: String,
+    },
 }
 
 impl Warning {
@@ -42,6 +51,18 @@ impl Warning {
             Self::NewRepository { folder } => phrase!(
                 "The repository %{folder} was made during the run, so it has no diff and no undo.",
                 folder
+            ),
+            Self::NewRepositoryInCopy { folder } => phrase!(
+                "The repository %{folder} was made during the run. Keeping brings its files, but not its history.",
+                folder
+            ),
+            Self::IgnoredNotKept { files } => phrase!(
+                "The run also changed what git ignores, which keeping does not bring back: %{files}",
+                files
+            ),
+            Self::PackagesNotKept { files } => phrase!(
+                "The run changed %{files}. Keeping brings no installed packages, so install them afterwards.",
+                files
             ),
         }
     }
@@ -64,7 +85,11 @@ pub fn warnings_of(tracked: &Tracked) -> Vec<Warning> {
     }
     for repository in tracked.new_repositories(&tracked.after.nested) {
         let folder = path_text(&repository);
-        warnings.push(Warning::NewRepository { folder });
+        warnings.push(if tracked.is_in_copy() {
+            Warning::NewRepositoryInCopy { folder }
+        } else {
+            Warning::NewRepository { folder }
+        });
     }
     warnings
 }

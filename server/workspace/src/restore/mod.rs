@@ -5,6 +5,7 @@
 //! overwritten is safe elsewhere. From then on each step is whole or not done, and what already is
 //! as it should be needs no step. So an attempt that is killed is completed by repeating it.
 
+mod drafts;
 mod file_plan;
 mod git_plan;
 mod request;
@@ -21,6 +22,7 @@ use self::restoration::Restoration;
 pub use self::{
     request::{Direction, Restore},
     rescue::rescue_contested,
+    work_tree::{overwrite_copy, write_file},
 };
 use crate::{
     snapshot::Tracked,
@@ -56,6 +58,7 @@ pub fn restore(
     for restoration in &mut restorations {
         restoration.save_what_will_go()?;
         restoration.rescue_edits(&request.rescue_folder)?;
+        restoration.write_drafts()?;
     }
     tracing::info!(direction = ?request.direction, force = request.force, "restoring");
     for restoration in &restorations {

@@ -10,6 +10,7 @@ use goalpost_model::{Problem, phrase};
 use goalpost_support::{Result, text::path_text};
 
 use super::{
+    drafts::Drafts,
     file_plan::FilePlan,
     git_plan::GitPlan,
     request::{Direction, Restore},
@@ -18,7 +19,7 @@ use super::{
     work_tree,
 };
 use crate::{
-    snapshot::{Look, Sides, Snapshot, Tracked},
+    snapshot::{Coverage, Look, Sides, Snapshot, Tracked},
     store::{Batch, Content, Files, Shadow},
 };
 
@@ -33,14 +34,18 @@ pub struct Restoration<'a> {
     from: Files,
     now: Look,
     files: FilePlan,
+    drafts: Drafts,
     git: Option<GitPlan>,
 }
 
 impl<'a> Restoration<'a> {
-    /// Changes nothing.
+    /// Changes none of the user's files.
     pub fn plan(tracked: &'a mut Tracked, shadow: Shadow, direction: Direction) -> Result<Self> {
         let sides = tracked.sides(&shadow)?;
         let now = tracked.look(&shadow, &sides)?;
+        if tracked.coverage == Coverage::KeptFiles {
+            Drafts::clear(&shadow.work_tree, sides.after.paths());
+        }
         let files = match direction {
             Direction::Undo => plan_undo(tracked, &sides, &now.files),
             Direction::Redo => plan_redo(tracked, &sides, &now.files),
@@ -65,6 +70,7 @@ impl<'a> Restoration<'a> {
             from,
             now,
             files,
+            drafts: Drafts::default(),
             git,
         })
     }
@@ -168,12 +174,25 @@ impl<'a> Restoration<'a> {
         Ok(())
     }
 
+    /// Only for keeping. An undo may need the room that its deletions free.
+    pub fn write_drafts(&mut self) -> Result<()> {
+        if self.tracked.coverage == Coverage::KeptFiles && self.direction == Direction::Redo {
+            self.drafts = Drafts::write(&self.shadow, &self.files.writes)?;
+        }
+        Ok(())
+    }
+
     pub fn carry_out(&self) -> Result<()> {
         // First, since a locked index or branch is the likeliest failure.
         if let Some(git) = &self.git {
             git.carry_out(&self.shadow)?;
         }
-        work_tree::carry_out(&self.files, &self.shadow, &self.tracked.unheld)?;
+        work_tree::carry_out(
+            &self.files,
+            &self.shadow,
+            &self.tracked.unheld,
+            &self.drafts.0,
+        )?;
         if let Some(git) = &self.git {
             git.staging.mark_intents(&self.shadow)?;
         }

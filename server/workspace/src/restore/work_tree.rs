@@ -1,7 +1,7 @@
 //! Carries out a plan on the user's files.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     fs::Permissions,
     io::ErrorKind,
     os::unix::fs::PermissionsExt,
@@ -9,6 +9,7 @@ use std::{
 };
 
 use fs_err as fs;
+use goalpost_model::{Problem, phrase};
 use goalpost_sandbox::git::path_of;
 use goalpost_support::{Result, text::path_text};
 use walkdir::WalkDir;
@@ -16,7 +17,7 @@ use walkdir::WalkDir;
 use super::file_plan::FilePlan;
 use crate::{
     snapshot::{Unheld, is_real_folder},
-    store::{Mode, Shadow, Version, snapshot_damaged},
+    store::{Files, Mode, Shadow, Version, snapshot_damaged},
 };
 
 /// A file is written under this name and then renamed, so that it is never half there. The name is
@@ -24,7 +25,30 @@ use crate::{
 pub const DRAFT: &str = ".goalpost-restoring";
 const OWNER_MAY_ALL: u32 = 0o700;
 
-pub fn carry_out(plan: &FilePlan, shadow: &Shadow, unheld: &Unheld) -> Result<()> {
+/// Makes the files of a copy that no agent has touched yet the `wanted` ones.
+pub fn overwrite_copy(shadow: &Shadow, present: &Files, wanted: &Files) -> Result<()> {
+    let plan = FilePlan::new(present, wanted, present, |_| false);
+    // An ignored link could lead the write out of the copy.
+    if let Some(path) = plan
+        .writes
+        .paths()
+        .find(|path| plan.is_blocked(&shadow.work_tree, path))
+    {
+        let file = path_text(&shadow.users_folder.join(path));
+        let message = phrase!("Something that git ignores is in the way of %{file}.", file);
+        let hint = phrase!("Move those changes out of the way, then try again.");
+        return Err(Problem::conflict("keep-conflict", message).hint(hint));
+    }
+    carry_out(&plan, shadow, &Unheld::default(), &BTreeMap::new())
+}
+
+/// `drafts` has the files that are already written, by the path that each is for.
+pub fn carry_out(
+    plan: &FilePlan,
+    shadow: &Shadow,
+    unheld: &Unheld,
+    drafts: &BTreeMap<PathBuf, PathBuf>,
+) -> Result<()> {
     let work_tree = shadow.work_tree.as_path();
     let changed: Vec<&Path> = plan
         .touched()
@@ -40,7 +64,10 @@ pub fn carry_out(plan: &FilePlan, shadow: &Shadow, unheld: &Unheld) -> Result<()
         remove_empty_parents(work_tree, path);
     }
     for (path, version) in plan.writes.versions() {
-        write(shadow, &work_tree.join(path), version)?;
+        match drafts.get(path) {
+            Some(draft) => put_in_place(draft, &work_tree.join(path))?,
+            None => write_file(shadow, &work_tree.join(path), version)?,
+        }
     }
     for (path, permissions) in &plan.permissions {
         fs::set_permissions(work_tree.join(path), Permissions::from_mode(*permissions))?;
@@ -86,7 +113,7 @@ fn remove_empty_parents(work_tree: &Path, path: &Path) {
     }
 }
 
-fn write(shadow: &Shadow, place: &Path, version: &Version) -> Result<()> {
+pub fn write_file(shadow: &Shadow, place: &Path, version: &Version) -> Result<()> {
     let draft = place.with_file_name(DRAFT);
     fs::create_dir_all(place.parent().unwrap_or(place))?;
     remove_if_there(&draft)?;
@@ -98,6 +125,11 @@ fn write(shadow: &Shadow, place: &Path, version: &Version) -> Result<()> {
             return Err(snapshot_damaged(&[path_text(place)]));
         }
     }
+    put_in_place(&draft, place)
+}
+
+fn put_in_place(draft: &Path, place: &Path) -> Result<()> {
+    fs::create_dir_all(place.parent().unwrap_or(place))?;
     if place.symlink_metadata().is_ok_and(|found| found.is_dir()) {
         // By now it holds nothing but empty folders. If it does, this fails.
         for folder in WalkDir::new(place)
@@ -112,7 +144,7 @@ fn write(shadow: &Shadow, place: &Path, version: &Version) -> Result<()> {
 }
 
 /// Returns whether the version's object is sound.
-fn write_draft(shadow: &Shadow, draft: &Path, version: &Version) -> Result<bool> {
+pub fn write_draft(shadow: &Shadow, draft: &Path, version: &Version) -> Result<bool> {
     match version.mode {
         Mode::Link => {
             let Some(target) = shadow.objects.read(&version.id)? else {

@@ -160,18 +160,13 @@ fn read_references(git: &Git, state: &mut GitState) -> Result<()> {
     }
     if state.branch.is_none() {
         // Either the branch has no commit yet, or no branch is checked out.
-        state.branch = ask_for_word(git, &["symbolic-ref", "--quiet", "HEAD"])?;
+        state.branch = git.ask_text(&["symbolic-ref", "--quiet", "HEAD"])?;
     }
     if state.branch.is_none() {
-        let commit = ask_for_word(git, &["rev-parse", "--quiet", "--verify", "HEAD"])?;
+        let commit = git.ask_text(&["rev-parse", "--quiet", "--verify", "HEAD"])?;
         state.commit = commit.as_deref().and_then(ObjectId::parse);
     }
     Ok(())
-}
-
-fn ask_for_word(git: &Git, command: &[&str]) -> Result<Option<String>> {
-    let answer = git.ask(command, &[])?;
-    Ok(answer.map(|word| String::from_utf8_lossy(&word).trim_end().to_owned()))
 }
 
 /// The user's own git folder.

@@ -62,12 +62,18 @@ impl Listing {
         Ok(listing)
     }
 
-    fn without_repository(shadow: &Shadow) -> Result<Self> {
+    pub fn without_repository(shadow: &Shadow) -> Result<Self> {
+        let folder = &shadow.work_tree;
+        unignored_files(shadow, folder, folder, None).map(Self::of_untracked)
+    }
+
+    /// From the plain output of `git ls-files`.
+    pub fn of_untracked(paths: Vec<PathBuf>) -> Self {
         let mut listing = Self::default();
-        for path in unignored_files(shadow)? {
+        for path in paths {
             listing.add_untracked(path.as_os_str().as_bytes());
         }
-        Ok(listing)
+        listing
     }
 
     fn add_untracked(&mut self, path: &[u8]) {

@@ -35,10 +35,7 @@ impl Look {
     pub fn take(shadow: &Shadow, unheld: &Unheld, earlier: Earlier) -> Result<Self> {
         // Behind a link no file would be seen, and undo would overwrite what it had not saved.
         if !is_real_folder(&shadow.work_tree) {
-            let typed = shadow.work_tree.display();
-            let message = phrase!("The folder %{typed} does not exist.", typed);
-            let problem = Problem::conflict("folder-gone", message);
-            return Err(problem.hint(phrase!("Put it back, then try again.")));
+            return Err(folder_gone(&shadow.work_tree));
         }
         let listing = Listing::read(shadow, earlier.was_repository)?;
         let mut look = Self::default();
@@ -62,8 +59,15 @@ impl Look {
         Ok(look)
     }
 
+    /// Only these files, and nothing of git's.
+    pub fn at_paths(shadow: &Shadow, paths: BTreeSet<PathBuf>) -> Result<Self> {
+        let mut look = Self::default();
+        look.hash_files(shadow, paths)?;
+        Ok(look)
+    }
+
     fn hash_files(&mut self, shadow: &Shadow, paths: BTreeSet<PathBuf>) -> Result<()> {
-        let mut hashes = Hashes::load(&shadow.folder);
+        let mut hashes = Hashes::load(&shadow.notes);
         let mut real_folders = RealFolders::default();
         for path in paths {
             shadow.stop.check()?;
@@ -135,6 +139,12 @@ impl Look {
         batch.finish(&snapshot.objects())?;
         Ok(snapshot)
     }
+}
+
+pub fn folder_gone(folder: &Path) -> Problem {
+    let typed = folder.display();
+    let message = phrase!("The folder %{typed} does not exist.", typed);
+    Problem::conflict("folder-gone", message).hint(phrase!("Put it back, then try again."))
 }
 
 /// Remembers which folders are reached without passing a link.

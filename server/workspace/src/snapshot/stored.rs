@@ -60,6 +60,15 @@ impl Snapshot {
         })
     }
 
+    /// Only its files.
+    pub fn without_git(&self) -> Self {
+        Self {
+            nested: BTreeSet::new(),
+            git: None,
+            ..self.clone()
+        }
+    }
+
     pub fn files(&self, shadow: &Shadow) -> Result<Files> {
         let in_tree = read_files(&shadow.objects, &self.tree, &shadow.work_tree)?;
         let mut files = Files::default();
@@ -74,7 +83,7 @@ impl Snapshot {
         Ok(files)
     }
 
-    fn permissions_of(&self, name: &str) -> u32 {
+    pub fn permissions_of(&self, name: &str) -> u32 {
         self.modes.get(name).copied().unwrap_or(self.usual_mode)
     }
 

@@ -7,16 +7,19 @@ use std::{
 };
 
 use goalpost_model::{run::path_in_project, scope::Access};
+use goalpost_sandbox::Stop;
 use goalpost_support::{Result, now, text::path_text};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    copy_listing::later_look,
     index::Index,
-    look::{Earlier, Look},
+    look::{Earlier, Look, folder_gone, is_real_folder},
+    origin::Origin,
     stored::Snapshot,
     unheld::Unheld,
 };
-use crate::store::{Files, ObjectId, Shadow};
+use crate::store::{Batch, Files, ObjectId, Shadow, Snapshots};
 
 /// After a crash, a file written this long after the run's last event is taken for the user's.
 const UNHEARD_WORK_MS: i64 = 10_000;
@@ -43,6 +46,27 @@ pub struct Tracked {
     /// Git works, but no longer has the commit that the run began at.
     #[serde(default)]
     pub history_is_lost: bool,
+    #[serde(default)]
+    pub coverage: Coverage,
+}
+
+/// What the snapshots are taken of.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Coverage {
+    /// The user's folder, with what git knows of it.
+    #[default]
+    Repository,
+    /// The files of the folder's place in the run's copy. It has no origin if git did not cover it.
+    Copy { origin: Option<Origin> },
+    /// Only the files in the user's folder that keeping a copy has changed.
+    KeptFiles,
+}
+
+impl Coverage {
+    pub fn copy_of(folder: &Path, stop: &Stop) -> Result<Self> {
+        Origin::of(folder, stop).map(|origin| Self::Copy { origin })
+    }
 }
 
 /// The files of both snapshots.
@@ -67,25 +91,81 @@ impl Tracked {
         let before = look.store(shadow)?;
         unheld.add_the_rest(&shadow.work_tree, &look.files, &shadow.stop)?;
         Ok(Self {
-            folder: shadow.work_tree.clone(),
+            unheld,
+            began_at: Some(began_at),
+            ..Self::unchanged(shadow, name, access, before)
+        })
+    }
+
+    pub fn unchanged(shadow: &Shadow, name: String, access: Access, start: Snapshot) -> Self {
+        Self {
+            folder: shadow.users_folder.clone(),
             name,
             access,
-            unheld,
-            after: before.clone(),
-            before,
+            unheld: Unheld::default(),
+            before: start.clone(),
+            after: start,
             contested: BTreeSet::new(),
             users_versions: BTreeMap::new(),
-            began_at: Some(began_at),
+            began_at: Some(now()),
             history_is_lost: false,
+            coverage: Coverage::Repository,
+        }
+    }
+
+    /// A change to some files of the user's folder, which is yet to be made.
+    pub fn only_these_files(
+        &self,
+        before: &Files,
+        after: &Files,
+        batch: &mut Batch,
+    ) -> Result<Self> {
+        Ok(Self {
+            unheld: Unheld::default(),
+            before: Snapshot::of_files(before, batch)?,
+            after: Snapshot::of_files(after, batch)?,
+            began_at: Some(now()),
+            coverage: Coverage::KeptFiles,
+            ..self.clone()
         })
+    }
+
+    pub fn is_in_copy(&self) -> bool {
+        matches!(self.coverage, Coverage::Copy { .. })
+    }
+
+    pub fn origin(&self) -> Option<&Origin> {
+        match &self.coverage {
+            Coverage::Copy { origin } => origin.as_ref(),
+            Coverage::Repository | Coverage::KeptFiles => None,
+        }
+    }
+
+    /// The shadow, for looking at the files where the run has them.
+    pub fn open_at_work(&self, snapshots: &Snapshots, stop: &Stop) -> Result<Shadow> {
+        if self.is_in_copy() {
+            return snapshots.open_in_copy(&self.folder, stop);
+        }
+        snapshots
+            .clone()
+            .stopped_by(stop)
+            .open_stoppable(&self.folder)
     }
 
     /// Takes the snapshot that the work so far ends with.
     pub fn close(&mut self, shadow: &Shadow, last_heard: Option<i64>) -> Result<()> {
+        if shadow
+            .copy
+            .as_ref()
+            .is_some_and(|copy| !copy.manifest().exists())
+        {
+            // Somebody has removed the copy. The last snapshot is all that is left of it.
+            return Ok(());
+        }
         let sides = self.sides(shadow)?;
         let mut look = self.look(shadow, &sides)?;
         self.after = look.store(shadow)?;
-        if let Some(last_heard) = last_heard {
+        if let Some(last_heard) = last_heard.filter(|_| !self.is_in_copy()) {
             for path in sides.before.differences(&look.files) {
                 self.contest_if_written_after(&path, last_heard + UNHEARD_WORK_MS);
             }
@@ -145,6 +225,22 @@ impl Tracked {
         for side in [&sides.before, &sides.after, &sides.mistaken] {
             files.extend(side.paths().cloned());
         }
+        match &self.coverage {
+            Coverage::Repository => self.look_at_repository(shadow, files),
+            Coverage::KeptFiles if !is_real_folder(&self.folder) => Err(folder_gone(&self.folder)),
+            Coverage::KeptFiles => Look::at_paths(shadow, files),
+            Coverage::Copy { origin } => {
+                let mut look = later_look(shadow, origin.as_ref(), &self.unheld, files)?;
+                // Keeping would otherwise delete the user's file.
+                for name in &look.unreadable {
+                    look.files.take_from(&sides.after, Path::new(name));
+                }
+                Ok(look)
+            }
+        }
+    }
+
+    fn look_at_repository(&self, shadow: &Shadow, files: BTreeSet<PathBuf>) -> Result<Look> {
         let earlier = Earlier {
             files,
             nested: self

@@ -69,7 +69,7 @@ impl Unheld {
         Ok(())
     }
 
-    fn add(&mut self, folder: &Path, path: &Path) {
+    pub fn add(&mut self, folder: &Path, path: &Path) {
         // The folder itself would cover everything.
         if !path.as_os_str().is_empty() {
             let identity = identity(&folder.join(path)).unwrap_or_default();
@@ -117,7 +117,7 @@ impl Unheld {
 }
 
 /// An ignored folder is named as a whole.
-fn ignored_paths(folder: &Path, stop: &Stop) -> Result<Vec<PathBuf>> {
+pub fn ignored_paths(folder: &Path, stop: &Stop) -> Result<Vec<PathBuf>> {
     let git = users_git(folder, stop);
     let command = [
         "ls-files",

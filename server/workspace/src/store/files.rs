@@ -60,6 +60,10 @@ impl Files {
         self.0.keys()
     }
 
+    pub fn into_paths(self) -> impl Iterator<Item = PathBuf> {
+        self.0.into_keys()
+    }
+
     pub fn versions(&self) -> impl Iterator<Item = (&PathBuf, &Version)> {
         self.0.iter()
     }

@@ -1,22 +1,27 @@
 //! What git is asked to do with a shadow.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use fs_err as fs;
-use goalpost_support::Result;
+use goalpost_support::{Result, text::path_text};
 
 use super::{object_id::ObjectId, shadow::Shadow};
 
 const PATCHES_BYTES: usize = 16 * 1024 * 1024;
 pub const PATCH_CUT: &str = "\n@@ cut: the diff is over the limit of 16 MiB @@\n";
 
-/// What the ignore files in the work tree leave, without asking the user's repository.
-pub fn unignored_files(shadow: &Shadow) -> Result<Vec<PathBuf>> {
-    let git = shadow
-        .objects
-        .git_at(&shadow.work_tree)
-        .with("GIT_WORK_TREE", &shadow.work_tree);
-    git.paths(&["ls-files", "-z", "--others", "--exclude-standard"])
+/// What the ignore files from `top` down leave of a folder, without asking the repository there.
+pub fn unignored_files(
+    shadow: &Shadow,
+    top: &Path,
+    folder: &Path,
+    more_rules: Option<&Path>,
+) -> Result<Vec<PathBuf>> {
+    let git = shadow.objects.git_at(folder).with("GIT_WORK_TREE", top);
+    let more_rules = more_rules.map(|file| format!("--exclude-from={}", path_text(file)));
+    let mut command = vec!["ls-files", "-z", "--others", "--exclude-standard"];
+    command.extend(more_rules.as_deref());
+    git.paths(&command)
 }
 
 /// One patch for each file that differs between two trees, ordered by the bytes of their paths,

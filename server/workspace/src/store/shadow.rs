@@ -16,7 +16,7 @@ use super::{
     objects::Objects,
     references::References,
 };
-use crate::git_folders::users_git;
+use crate::{copy_layout::CopyLayout, git_folders::users_git};
 
 /// What git needs to take the folder for a repository.
 const FOLDERS: [&str; 3] = ["objects", "refs", "info"];
@@ -36,7 +36,12 @@ const FILES: [(&str, &str); 3] = [
 pub struct Shadow {
     pub folder: PathBuf,
     /// The user's folder that it holds the snapshots of.
+    pub users_folder: PathBuf,
+    /// Where the files are read and written: the user's folder, or its place in a copy.
     pub work_tree: PathBuf,
+    pub copy: Option<CopyLayout>,
+    /// Holds what is remembered of the work tree's files.
+    pub notes: PathBuf,
     pub objects: Objects,
     pub references: References,
     pub stop: Stop,
@@ -59,7 +64,10 @@ impl Shadow {
         mend_layout(folder)?;
         Ok(Self {
             folder: folder.to_owned(),
+            users_folder: work_tree.to_owned(),
             work_tree: work_tree.to_owned(),
+            copy: None,
+            notes: folder.to_owned(),
             objects: Objects::new(folder, stop),
             references: References::of(folder, run),
             stop: stop.clone(),
@@ -67,13 +75,24 @@ impl Shadow {
         })
     }
 
+    /// The same objects, for the folder's place in a copy.
+    pub fn in_copy(mut self, copy: &CopyLayout) -> Self {
+        self.work_tree = copy.place_of(&self.users_folder);
+        self.notes = copy
+            .notes()
+            .join(self.folder.file_name().unwrap_or_default());
+        self.copy = Some(copy.clone());
+        self
+    }
+
     /// A folder that goes when it is dropped, or after a kill when the shadow is next opened.
     pub fn scratch(&self) -> Result<TempDir> {
         Ok(tempfile::tempdir_in(&self.folder)?)
     }
 
+    /// Never in a copy, whose git settings the agent may have written.
     pub fn users_git(&self) -> Git {
-        users_git(&self.work_tree, &self.stop)
+        users_git(&self.users_folder, &self.stop)
     }
 }
 

@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use goalpost_model::Problem;
 use goalpost_sandbox::Stop;
 use goalpost_support::{Result, RunId};
 use sha2::{Digest, Sha256};
@@ -17,12 +18,14 @@ use super::{
     references::{References, entries_of},
     shadow::Shadow,
 };
+use crate::copy_layout::CopyLayout;
 
 /// Where snapshots are kept, and for which run.
 #[derive(Clone)]
 pub struct Snapshots {
     folder: PathBuf,
     run: RunId,
+    copy: Option<CopyLayout>,
     stop: Stop,
 }
 
@@ -31,8 +34,15 @@ impl Snapshots {
         Self {
             folder: folder.to_owned(),
             run: run.clone(),
+            copy: None,
             stop: Stop::default(),
         }
+    }
+
+    /// Says where the run's copy is, if it works in one.
+    pub fn with_copy(mut self, copy: &CopyLayout) -> Self {
+        self.copy = Some(copy.clone());
+        self
     }
 
     /// The stop ends the first snapshot and a survey. What must still happen after a cancel, such
@@ -103,6 +113,13 @@ impl Snapshots {
     pub(crate) fn open_stoppable(&self, work_tree: &Path) -> Result<Shadow> {
         let folder = self.shadow_folder(work_tree);
         Shadow::open(&folder, work_tree, &self.run, &self.stop)
+    }
+
+    pub(crate) fn open_in_copy(&self, work_tree: &Path, stop: &Stop) -> Result<Shadow> {
+        let copy = self.copy.as_ref();
+        let copy = copy.ok_or_else(|| Problem::internal("the run's copy is not known"))?;
+        let folder = self.shadow_folder(work_tree);
+        Ok(Shadow::open(&folder, work_tree, &self.run, stop)?.in_copy(copy))
     }
 
     fn shadow_folder(&self, work_tree: &Path) -> PathBuf {

@@ -2,6 +2,7 @@
 //! a name, a zero and a hash.
 
 use std::{
+    collections::BTreeMap,
     os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
 };
@@ -15,6 +16,7 @@ use super::{
     files::{Files, Mode, Version},
     object_id::ObjectId,
     objects::Objects,
+    shadow::Shadow,
 };
 
 const FOLDER_MODE: &str = "40000";
@@ -85,11 +87,20 @@ fn push_entry(tree: &mut Vec<u8>, mode: &str, name: &[u8], id: &ObjectId) {
     tree.extend(id.to_hash());
 }
 
+#[derive(PartialEq)]
 pub struct Entry {
     name: PathBuf,
     pub id: ObjectId,
     /// None for a folder.
     pub mode: Option<Mode>,
+}
+
+impl Entry {
+    fn as_file(&self) -> Option<Version> {
+        let mode = self.mode?;
+        let id = self.id.clone();
+        Some(Version { id, mode })
+    }
 }
 
 /// None if the tree is damaged or missing.
@@ -162,4 +173,46 @@ mod tests {
         assert_eq!(files.get(Path::new("link")).unwrap().mode, Mode::Link);
         assert_eq!(Trees::of(&files).root, root);
     }
+}
+
+/// The files that differ between two trees, as the second has them. Folders that are the same in both
+/// are not read.
+pub fn changed_files(
+    shadow: &Shadow,
+    from: &ObjectId,
+    to: &ObjectId,
+) -> Result<BTreeMap<PathBuf, Option<Version>>> {
+    let mut changed = BTreeMap::new();
+    let empty = id_of(Kind::Tree, &[]);
+    let mut unread = vec![(PathBuf::new(), [from.clone(), to.clone()])];
+    while let Some((folder, trees)) = unread.pop() {
+        let mut by_name: BTreeMap<PathBuf, [Option<Entry>; 2]> = BTreeMap::new();
+        for (side, tree) in trees.iter().enumerate() {
+            let Some(entries) = read_entries(&shadow.objects, tree)? else {
+                return Err(snapshot_damaged(&[path_text(
+                    &shadow.users_folder.join(folder),
+                )]));
+            };
+            for entry in entries {
+                let name = entry.name.clone();
+                by_name.entry(name).or_default()[side] = Some(entry);
+            }
+        }
+        for (name, sides) in by_name.into_iter().filter(|(_, [old, new])| old != new) {
+            let [old, new] = sides
+                .each_ref()
+                .map(|side| side.as_ref().and_then(Entry::as_file));
+            if old != new {
+                changed.insert(folder.join(&name), new);
+            }
+            let inner = sides.map(|side| match side {
+                Some(Entry { id, mode: None, .. }) => id,
+                _ => empty.clone(),
+            });
+            if inner[0] != inner[1] {
+                unread.push((folder.join(name), inner));
+            }
+        }
+    }
+    Ok(changed)
 }

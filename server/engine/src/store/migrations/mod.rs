@@ -11,10 +11,12 @@ use rusqlite_migration::{M, Migrations};
 
 use super::error::unusable;
 
+const NEWEST_VERSION: i64 = 3;
+
 pub fn migrate(connection: &mut Connection, locks: &Path) -> Result<()> {
     let version = connection.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0));
-    let is_version_1 = version.map_err(unusable)? == 1;
-    if is_version_1 && has_run_at_work(locks) {
+    let version = version.map_err(unusable)?;
+    if (1..NEWEST_VERSION).contains(&version) && has_run_at_work(locks) {
         let message = phrase!("An older Goalpost is still at work on a run.");
         return Err(Problem::conflict("older-version-running", message)
             .hint(phrase!("Let it finish or stop it, then try again.")));
@@ -24,6 +26,7 @@ pub fn migrate(connection: &mut Connection, locks: &Path) -> Result<()> {
         M::up_with_hook(include_str!("2.sql"), |tables: &Transaction| {
             Ok(to_version_2::rewrite_runs(tables)?)
         }),
+        M::up(include_str!("3.sql")),
     ]);
     migrations.to_latest(connection).map_err(|error| {
         unusable(error).hint(phrase!(
@@ -31,7 +34,7 @@ pub fn migrate(connection: &mut Connection, locks: &Path) -> Result<()> {
         ))
     })?;
     // Without this, deleting runs would never make the file smaller.
-    if is_version_1
+    if version == 1
         && let Err(error) = connection.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; VACUUM")
     {
         tracing::info!(%error, "cannot rebuild the database");
@@ -39,7 +42,8 @@ pub fn migrate(connection: &mut Connection, locks: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Version 1 holds a lock for each of its unfinished runs, and would go on writing its own format.
+/// An older version holds a lock while it has runs or could take one up, and would go on in its own
+/// format. It would take a run in a copy for one that works in place.
 fn has_run_at_work(locks: &Path) -> bool {
     let Ok(entries) = locks.read_dir() else {
         return false;

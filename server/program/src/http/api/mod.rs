@@ -1,6 +1,7 @@
 //! The JSON API. Each route is declared once, for both the router and the OpenAPI document.
 
 mod agents;
+mod copies;
 mod events;
 mod folders;
 mod presets;
@@ -35,6 +36,7 @@ fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::with_openapi(Description::openapi())
         .merge(presets::routes())
         .merge(runs::routes())
+        .merge(copies::routes())
         .merge(events::routes())
         .merge(agents::routes())
         .merge(skills::routes())

@@ -2,7 +2,7 @@
 
 use axum::{
     Json,
-    extract::Path,
+    extract::{Path, State},
     http::{HeaderMap, StatusCode, header},
     response::IntoResponse,
 };
@@ -42,6 +42,7 @@ pub fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(show_transcript))
         .routes(routes!(export_run))
         .routes(routes!(show_diff))
+        .routes(routes!(wait_for_run))
         .routes(routes!(cancel_run))
         .routes(routes!(continue_run))
         .routes(routes!(undo_run))
@@ -221,6 +222,25 @@ async fn export_run(
 async fn show_diff(context: Context, Path(id): Path<String>) -> Answer<Diff> {
     let id = RunId::from(id.as_str());
     context.ask(move |engine, _| engine.history.diff(&id)).await
+}
+
+/// Answers once the run has ended.
+#[utoipa::path(method(get, post), path = "/api/runs/{id}/wait", responses((status = 200, body = Run)))]
+async fn wait_for_run(
+    context: Context,
+    State(shared): State<Shared>,
+    Path(id): Path<String>,
+) -> Answer<Run> {
+    let mut changes = shared.changes;
+    loop {
+        let id = RunId::from(id.as_str());
+        let run = context
+            .ask(move |engine, locale| engine.history.run(&id, locale))
+            .await?;
+        if run.status.is_final() || !changes.wait().await {
+            return Ok(run);
+        }
+    }
 }
 
 /// Asks for the run to end. It becomes `cancelled` once its processes are gone.

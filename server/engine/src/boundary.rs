@@ -6,9 +6,12 @@ use std::{
 };
 
 use goalpost_model::{run::Boundary, scope::Access};
-use goalpost_sandbox::boundary::{Permission, Rules, find_obstacle, prepare_build_caches};
+use goalpost_sandbox::{
+    WatchdogCommand,
+    boundary::{Launcher, Permission, Rules, find_obstacle, prepare_build_caches},
+};
 use goalpost_support::Environment;
-use goalpost_workspace::{GitFolders, Scope, git_folders};
+use goalpost_workspace::{GitFolders, PrivateCopy, Scope, git_folders};
 
 use crate::run::Reason;
 
@@ -18,6 +21,8 @@ const GIT_SETTINGS: [&str; 4] = ["hooks", "config", "config.worktree", "commondi
 /// What a boundary is drawn around.
 pub struct Places<'a> {
     pub scope: &'a Scope,
+    /// It takes the place of the user's folders.
+    pub copy: Option<&'a PrivateCopy>,
     /// Where the agent keeps its own state.
     pub state_folders: &'a [PathBuf],
     /// The `writable` of `config.toml`.
@@ -35,9 +40,37 @@ pub fn ensure_enforceable(boundary: Boundary) -> Result<(), Reason> {
     Ok(())
 }
 
+pub fn launcher_for(
+    boundary: Boundary,
+    places: &Places,
+    environment: &Environment,
+    watchdog: &WatchdogCommand,
+) -> Launcher {
+    let mut folder = places.scope.project.clone();
+    let mut variables = Vec::new();
+    if let Some(copy) = places.copy {
+        folder = copy.path_inside(&folder);
+        // An activated virtual environment, say, must be the copy's.
+        for (name, value) in &environment.variables {
+            let inside = copy.text_inside(value);
+            if inside != *value {
+                variables.push((name.clone(), inside));
+            }
+        }
+    }
+    let launcher = match boundary {
+        Boundary::Advisory => Launcher::advisory(&folder, watchdog),
+        Boundary::Enforced => {
+            Launcher::enforcing(&rules_for(places, environment), &folder, watchdog)
+        }
+    };
+    launcher.with_variables(variables)
+}
+
 /// A later rule for a path replaces an earlier one.
-pub fn rules_for(places: &Places, environment: &Environment) -> Rules {
-    let mut rules = Rules::default();
+fn rules_for(places: &Places, environment: &Environment) -> Rules {
+    let substitute = places.copy.and_then(PrivateCopy::substitute);
+    let mut rules = substitute.map(Rules::with_substitute).unwrap_or_default();
     let temporary = env::temp_dir();
     rules.set(&temporary, Permission::Writable);
     if environment.home != temporary {
@@ -56,7 +89,10 @@ pub fn rules_for(places: &Places, environment: &Environment) -> Rules {
     for folder in places.configured {
         rules.set(&environment.expand_home(folder), Permission::Writable);
     }
-    add_scope(&mut rules, places.scope);
+    match places.copy {
+        Some(copy) => add_scope_in_copy(&mut rules, places.scope, copy),
+        None => add_scope(&mut rules, places.scope),
+    }
     rules.set(places.goalpost_home, Permission::Hidden);
     rules
 }
@@ -88,6 +124,34 @@ fn add_scope(rules: &mut Rules, scope: &Scope) {
     for repository in scope.writable() {
         if let Some(git) = git_folders(&repository) {
             allow_commits(rules, &repository, &git);
+        }
+    }
+}
+
+/// The copy's git folders are its own, so nothing in them needs a guard.
+fn add_scope_in_copy(rules: &mut Rules, scope: &Scope, copy: &PrivateCopy) {
+    for root in copy.roots() {
+        rules.set(root, Permission::ReadOnly);
+        rules.set(&copy.path_inside(root), Permission::ReadOnly);
+    }
+    rules.set(&copy.shared_objects(), Permission::ReadOnly);
+    for (folder, access) in &scope.folders {
+        let permission = match access {
+            Access::Write => Permission::Writable,
+            Access::Read => Permission::ReadOnly,
+        };
+        rules.set(&copy.path_inside(folder), permission);
+        if let Some(git) = git_folders(folder).filter(|git| !copy.covers(&git.common)) {
+            // It may lie in the temporary folder.
+            rules.set(&git.common, Permission::ReadOnly);
+        }
+    }
+    // A part of a repository, or a submodule, commits to a git folder that lies above it.
+    for folder in scope.writable() {
+        for above in folder.ancestors().take_while(|above| copy.covers(above)) {
+            if scope.access_to(above) == Access::Read {
+                rules.set(&copy.path_inside(&above.join(".git")), Permission::Writable);
+            }
         }
     }
 }
@@ -135,6 +199,7 @@ mod tests {
         let goalpost_home = home.folder("goalpost");
         home.folder("notes");
         let places = Places {
+            copy: None,
             scope: &scope,
             state_folders: &[home.at(".agent")],
             configured: &["~/notes".into()],

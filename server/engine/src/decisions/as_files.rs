@@ -1,0 +1,61 @@
+//! Keeps a run by merging its changes into the user's working tree.
+
+use goalpost_model::{Problem, copy::KeepRequest, phrase};
+use goalpost_sandbox::Heir;
+use goalpost_support::Result;
+use goalpost_workspace::{
+    Merge,
+    keep::{ensure_git_is_idle, keep_conflict, plan_landing},
+};
+
+use super::{
+    case::Case,
+    trial::{Trial, check_failed},
+};
+use crate::{landing, run::Remark};
+
+pub fn keep(case: &mut Case, request: &KeepRequest) -> Result<()> {
+    let snapshots = case.snapshots();
+    ensure_git_is_idle(&case.changes, &snapshots)?;
+    let merge = Merge::of(&case.changes, &snapshots, &case.plan.scope)?;
+    if !merge.conflicts.is_empty() {
+        return Err(keep_conflict(&merge.conflicts));
+    }
+    let is_unseen = merge.has_project_moved_on || case.record.is_edited_by_hand;
+    if is_unseen && !request.unchecked {
+        check_merged(case, &merge)?;
+        // The check may have taken minutes.
+        ensure_git_is_idle(&case.changes, &snapshots)?;
+    }
+    plan_landing(&mut case.changes, merge);
+    let _heir = Heir::appoint(&case.tools.recovery)?;
+    landing::land(&case.tools.storage, &mut case.record, &mut case.changes)
+}
+
+fn check_merged(case: &Case, merge: &Merge) -> Result<()> {
+    let Some(command) = case.record.done_when.clone() else {
+        return Ok(());
+    };
+    let trial = Trial::open(case, &merge.changes)?;
+    let remark = Remark::CheckingMerged {
+        command: command.clone(),
+    };
+    let Some(output) = trial.failure_of(&command, remark)? else {
+        return Ok(());
+    };
+    let message = phrase!(
+        "Nothing was kept, because `%{command}` fails on the merged result.",
+        command
+    );
+    Err(check_failed(message, &output).hint(phrase!(
+        "Bring the run up to date (`goalpost runs continue --sync`), or keep it anyway (--unchecked)."
+    )))
+}
+
+pub fn nothing_to_keep() -> Problem {
+    Problem::conflict(
+        "nothing-to-keep",
+        phrase!("This run has no changes to keep."),
+    )
+    .hint(phrase!("What git ignores is never brought back."))
+}

@@ -1,0 +1,108 @@
+//! Gets a run's private copy ready for a stretch of work.
+
+use goalpost_model::Problem;
+use goalpost_sandbox::{Stop, boundary::Launcher};
+use goalpost_support::{Result, text::path_text};
+use goalpost_workspace::{Changes, Claim, Merge, PrivateCopy, open_copy};
+
+use crate::{
+    copying,
+    journal::Journal,
+    run::{Outcome, Plan, Reason, Remark, last_line, quote},
+    storage::Storage,
+    tracking,
+};
+
+pub struct MovingIn<'a> {
+    pub storage: &'a Storage,
+    pub plan: &'a Plan,
+    pub journal: &'a mut Journal,
+    pub changes: &'a mut Changes,
+    pub stop: &'a Stop,
+}
+
+impl MovingIn<'_> {
+    /// Afterwards the stored changes are open: what is written in the copy is the run's.
+    pub fn open(mut self, _claim: &Claim) -> Result<PrivateCopy, Outcome> {
+        self.try_opening().map_err(|problem| match problem.code {
+            "git-failed" | "keep-conflict" => {
+                let error = quote(&problem.to_string());
+                Reason::CopyFailed { error }.into()
+            }
+            _ => problem.into(),
+        })
+    }
+
+    fn try_opening(&mut self) -> Result<PrivateCopy> {
+        let scope = &self.plan.scope;
+        let id = self.journal.record.id.clone();
+        tracking::read_late_changes(self.storage, &mut self.journal.record, self.changes, scope)?;
+        if self.journal.progress.wants_sync {
+            self.sync()?;
+        }
+        let snapshots = self.storage.snapshots_of(&id).stopped_by(self.stop);
+        let order = copying::order(self.storage, scope, self.journal.record.boundary);
+        let copy = open_copy(
+            &self.storage.copies_of(&id),
+            &snapshots,
+            &order,
+            self.changes,
+        )?;
+        if !copy.is_mounted() && self.journal.record.rounds == 0 {
+            let folder = path_text(&copy.path_inside(&scope.project));
+            self.journal.notice(Remark::CopyHasOwnPath { folder });
+        }
+
+        self.changes.is_open = true;
+        self.journal.record.warnings.clear();
+        self.journal.record.is_edited_by_hand = false;
+        self.journal.save_changes(self.changes)?;
+        Ok(copy)
+    }
+
+    /// Only the snapshots are merged here. The copy is then made anew from them.
+    fn sync(&mut self) -> Result<()> {
+        let id = &self.journal.record.id;
+        let snapshots = self.storage.snapshots_of(id).stopped_by(self.stop);
+        let merge = Merge::of(self.changes, &snapshots, &self.plan.scope)?;
+        self.storage.copies_of(id).set_own_aside()?;
+        tracking::list_files(
+            &mut self.journal.record,
+            merge.changes.files(&snapshots, &self.plan.scope)?,
+        );
+        self.journal.notice(Remark::Synced {
+            conflicts: merge.conflicts.len(),
+        });
+        self.journal.progress.note_sync(merge.conflicts);
+        self.journal.save_changes(&merge.changes)?;
+        *self.changes = merge.changes;
+        Ok(())
+    }
+}
+
+/// Runs the project's `setup` in a copy that needs it.
+pub fn set_up(
+    plan: &Plan,
+    copy: &PrivateCopy,
+    launcher: &Launcher,
+    journal: &mut Journal,
+    stop: &Stop,
+) -> Result<(), Outcome> {
+    let Some(command) = copying::due_setup(plan, copy) else {
+        return Ok(());
+    };
+    journal.notice(Remark::SettingUp {
+        command: command.to_owned(),
+    });
+    journal.save_events()?;
+    let failure =
+        copying::set_up(command, copy, launcher, &journal.record, stop).map_err(Problem::from)?;
+    let Some(result) = failure else {
+        return Ok(());
+    };
+    let reason = Reason::SetupFailed {
+        command: quote(command),
+        error: last_line(&result.output),
+    };
+    Err(Outcome::with_detail(reason, &result.output))
+}

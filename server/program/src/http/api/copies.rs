@@ -1,0 +1,79 @@
+//! What can be done with a run in a private copy.
+
+use axum::{
+    extract::Path,
+    http::{StatusCode, header},
+    response::IntoResponse,
+};
+use goalpost_model::{
+    copy::{CopyUsage, KeepRequest, SecondOpinion},
+    run::Run,
+};
+use goalpost_support::RunId;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use crate::http::{
+    context::{Context, Shared},
+    input::Body,
+    refusal::{Answer, Refusal},
+};
+
+pub fn routes() -> OpenApiRouter<Shared> {
+    OpenApiRouter::new()
+        .routes(routes!(keep_run))
+        .routes(routes!(discard_run))
+        .routes(routes!(ask_second_opinion))
+        .routes(routes!(show_copy_usage))
+}
+
+/// Keeps the changes in a run's copy. It is safe to repeat.
+///
+/// The answer comes once any check of the merged result has ended. After a refusal nothing has changed.
+#[utoipa::path(post, path = "/api/runs/{id}/keep", request_body = Option<KeepRequest>, responses((status = 200, body = Run)))]
+async fn keep_run(
+    context: Context,
+    Path(id): Path<String>,
+    Body(request): Body<KeepRequest>,
+) -> Answer<Run> {
+    let id = RunId::from(id.as_str());
+    context
+        .ask(move |engine, locale| engine.decisions.keep(&id, &request, locale))
+        .await
+}
+
+/// Frees a run's copy, and leaves its diff. It is safe to repeat.
+#[utoipa::path(post, path = "/api/runs/{id}/discard", responses((status = 200, body = Run)))]
+async fn discard_run(context: Context, Path(id): Path<String>) -> Answer<Run> {
+    let id = RunId::from(id.as_str());
+    context
+        .ask(move |engine, locale| engine.decisions.discard(&id, locale))
+        .await
+}
+
+/// Starts the same goal on another agent, in a copy with the same starting state.
+#[utoipa::path(post, path = "/api/runs/{id}/second-opinion", request_body = SecondOpinion, responses((status = 201, body = Run)))]
+async fn ask_second_opinion(
+    context: Context,
+    Path(id): Path<String>,
+    Body(opinion): Body<SecondOpinion>,
+) -> Result<impl IntoResponse, Refusal> {
+    let id = RunId::from(id.as_str());
+    let run = context
+        .ask(move |engine, locale| {
+            Ok(engine
+                .submitter
+                .second_opinion(&id, &opinion.agent)?
+                .run(locale))
+        })
+        .await?;
+    let location = [(header::LOCATION, format!("/api/runs/{}", run.id))];
+    Ok((StatusCode::CREATED, location, run))
+}
+
+/// How many runs have a copy on disk, and the room that these take.
+#[utoipa::path(get, path = "/api/copies", responses((status = 200, body = CopyUsage)))]
+async fn show_copy_usage(context: Context) -> Answer<CopyUsage> {
+    context
+        .ask(|engine, _| Ok(engine.decisions.copy_usage()))
+        .await
+}

@@ -1,0 +1,63 @@
+//! A private copy, mounted in the place of the folders that it was made from.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+/// Where a private copy lies. Each of these folders mirrors the whole file system.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layers {
+    /// Real copies, and all that is written in the copy.
+    pub files: PathBuf,
+    /// Hard links to the user's large ignored folders. They are only ever seen through an overlay.
+    pub frozen: PathBuf,
+    /// Room that overlays need for themselves.
+    pub work: PathBuf,
+}
+
+#[derive(Clone, Debug)]
+pub struct Substitute {
+    pub layers: Layers,
+    /// The folders that were copied.
+    pub roots: Vec<PathBuf>,
+    /// What lies in the frozen layer, by its path in those folders.
+    pub frozen: Vec<PathBuf>,
+}
+
+/// The place of a full path in a folder that mirrors the file system.
+pub fn mirrored(mirror: &Path, path: &Path) -> PathBuf {
+    mirror.join(path.strip_prefix("/").unwrap_or(path))
+}
+
+impl Substitute {
+    pub(super) fn covers(&self, path: &Path) -> bool {
+        self.roots.iter().any(|root| path.starts_with(root))
+    }
+
+    /// Whether the copy has a folder that can be mounted there. Behind a link it could be any.
+    pub(super) fn has_folder(&self, path: &Path) -> bool {
+        let mut above = path.ancestors().skip(1);
+        let lies_in_frozen = above.any(|above| self.frozen.iter().any(|frozen| frozen == above));
+        let place = mirrored(&self.layers.files, path);
+        !lies_in_frozen && place.is_dir() && place.canonicalize().is_ok_and(|real| real == place)
+    }
+
+    pub(super) fn needs_overlay(&self, path: &Path) -> bool {
+        self.frozen.iter().any(|frozen| frozen.starts_with(path))
+    }
+
+    /// Each mount needs one of its own.
+    pub(super) fn work_folder(&self, mount: usize) -> PathBuf {
+        self.layers.work.join(mount.to_string())
+    }
+
+    pub(super) fn make_work_folders(&self, mounts: usize) -> io::Result<()> {
+        if !self.frozen.is_empty() {
+            for mount in 0..mounts {
+                fs::create_dir_all(self.work_folder(mount))?;
+            }
+        }
+        Ok(())
+    }
+}

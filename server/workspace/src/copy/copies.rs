@@ -1,0 +1,185 @@
+//! The folder with one run's copies: its own, and two that exist only for a while.
+
+use std::{
+    fs::Permissions,
+    io::{self, ErrorKind},
+    os::unix::fs::{MetadataExt, PermissionsExt},
+    path::{Path, PathBuf},
+};
+
+use fs_err as fs;
+use goalpost_model::{Problem, copy::CopyUsage, phrase};
+use goalpost_sandbox::Stop;
+use goalpost_support::{Result, RunId};
+use walkdir::WalkDir;
+
+use crate::{
+    copy_layout::CopyLayout,
+    store::{Attempt, Lock, Sharing},
+};
+
+const BLOCK_BYTES: u64 = 512;
+
+#[derive(Clone)]
+pub struct Copies {
+    folder: PathBuf,
+}
+
+/// Whoever mounts, changes or frees a run's copies has one.
+pub struct Claim {
+    folder: PathBuf,
+    _lock: Lock,
+}
+
+impl Copies {
+    /// `all` is the real path of the folder that has the copies of all runs.
+    pub fn of(all: &Path, run: &RunId) -> Self {
+        Self {
+            folder: all.join(run.as_str()),
+        }
+    }
+
+    pub fn own(&self) -> CopyLayout {
+        CopyLayout::at(self.folder.join("own"))
+    }
+
+    /// The one before a sync, until the new one has taken over what it needs.
+    pub(super) fn earlier(&self) -> CopyLayout {
+        CopyLayout::at(self.folder.join("earlier"))
+    }
+
+    /// The one in which a result is checked before it is kept.
+    pub(super) fn trial(&self) -> CopyLayout {
+        CopyLayout::at(self.folder.join("trial"))
+    }
+
+    /// Refuses with `copy-in-use` while somebody else has a claim.
+    pub fn claim(&self) -> Result<Claim> {
+        loop {
+            fs::create_dir_all(&self.folder)?;
+            match Lock::attempt(&self.folder, Sharing::Exclusive)? {
+                Attempt::Locked(lock) => return Ok(self.claimed_with(lock)),
+                Attempt::FolderGone => {}
+                Attempt::Busy => {
+                    let message = phrase!("A shell is open in this run's copy.");
+                    let problem = Problem::conflict("copy-in-use", message);
+                    return Err(problem.hint(phrase!("Leave the shell, then try again.")));
+                }
+            }
+        }
+    }
+
+    /// It makes no folder, so it works on a full disk.
+    pub fn claim_if_any(&self) -> Result<Option<Claim>> {
+        self.folder.exists().then(|| self.claim()).transpose()
+    }
+
+    pub fn wait_for_claim(&self, stop: &Stop) -> Result<Claim> {
+        loop {
+            fs::create_dir_all(&self.folder)?;
+            if let Some(lock) = Lock::wait_for(&self.folder, Sharing::Exclusive, stop)? {
+                return Ok(self.claimed_with(lock));
+            }
+        }
+    }
+
+    fn claimed_with(&self, lock: Lock) -> Claim {
+        Claim {
+            folder: self.folder.clone(),
+            _lock: lock,
+        }
+    }
+
+    pub fn has_trial(&self) -> bool {
+        self.trial().folder().exists()
+    }
+
+    /// Makes way for a new copy, which takes over the ignored files that the agent has changed.
+    pub fn set_own_aside(&self) -> Result<()> {
+        if self.own().manifest().exists() {
+            remove(&self.earlier())?;
+            fs::rename(self.own().folder(), self.earlier().folder())?;
+        }
+        Ok(())
+    }
+
+    /// Frees what a killed process had begun to make.
+    pub fn free_unfinished(&self) -> Result<()> {
+        if self.own().manifest().exists() {
+            return Ok(());
+        }
+        remove(&self.own())
+    }
+
+    pub fn free_trial(&self) -> Result<()> {
+        remove(&self.trial())
+    }
+
+    /// It needs no room on the disk.
+    pub fn free(&self) -> Result<()> {
+        for copy in [self.trial(), self.earlier(), self.own()] {
+            remove(&copy)?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Claim {
+    /// The folder is the lock, and goes once it holds no copy.
+    fn drop(&mut self) {
+        let _ = fs::remove_dir(&self.folder);
+    }
+}
+
+pub(super) fn remove(copy: &CopyLayout) -> Result<()> {
+    ignore_absence(fs::remove_file(copy.manifest()))?;
+    if ignore_absence(fs::remove_dir_all(copy.folder())).is_err() {
+        // An overlay's work folder is closed even to its owner, and so are Go's modules.
+        open_folders(copy.folder());
+        ignore_absence(fs::remove_dir_all(copy.folder()))?;
+    }
+    Ok(())
+}
+
+fn ignore_absence(outcome: io::Result<()>) -> io::Result<()> {
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        other => other,
+    }
+}
+
+fn open_folders(top: &Path) {
+    let mut unopened = vec![top.to_owned()];
+    while let Some(folder) = unopened.pop() {
+        let _ = fs::set_permissions(&folder, Permissions::from_mode(0o700));
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                unopened.push(entry.path());
+            }
+        }
+    }
+}
+
+/// The room that removing a file or an empty folder would free. A hard link frees none.
+pub(super) fn own_bytes(entry: &std::fs::Metadata) -> u64 {
+    if entry.is_dir() || entry.nlink() == 1 {
+        entry.blocks() * BLOCK_BYTES
+    } else {
+        0
+    }
+}
+
+pub(super) fn bytes_in(folder: &Path) -> u64 {
+    let entries = WalkDir::new(folder).into_iter().flatten();
+    let found = entries.filter_map(|entry| entry.metadata().ok());
+    found.map(|entry| own_bytes(&entry)).sum()
+}
+
+pub fn usage_of_all(all: &Path) -> CopyUsage {
+    let mut usage = CopyUsage::default();
+    for run in all.read_dir().into_iter().flatten().flatten() {
+        usage.count += 1;
+        usage.bytes += bytes_in(&run.path());
+    }
+    usage
+}

@@ -1,0 +1,31 @@
+//! A private copy: the project as the user left it, in which a run works unseen.
+//!
+//! - What git does not ignore, small ignored files and the git folders are really copied.
+//! - Git's objects are hard links, which the copy's git reads and cannot write.
+//! - A large ignored folder is cloned where the file system can do that. Elsewhere it is *frozen*: hard
+//!   links that are only ever seen through an overlay. Without overlays it is copied too.
+//! - The boundary mounts the copy at the project's own path. Without mounts it has a path of its own.
+//!
+//! The run's snapshots say what the copy holds, so a copy can always be made again.
+
+mod bulk;
+mod carrying;
+mod copies;
+mod git_folder;
+mod making;
+mod opening;
+mod own_path;
+mod private_copy;
+mod roots;
+mod stock;
+mod transfer;
+
+pub use self::{
+    bulk::overlays_work_in,
+    copies::{Claim, Copies, usage_of_all},
+    making::CopyOrder,
+    opening::{open_copy, open_trial, start_like},
+    private_copy::PrivateCopy,
+    roots::ensure_copyable,
+    stock::{Stock, take_stock},
+};

@@ -1,0 +1,234 @@
+//! Has a copy hold what a run's snapshots say, making it first if need be.
+
+use std::{collections::BTreeSet, path::Path, time::SystemTime};
+
+use goalpost_model::{run::Boundary, scope::Access};
+use goalpost_sandbox::Stop;
+use goalpost_support::Result;
+
+use super::{
+    carrying::Carried,
+    copies::{self, Copies},
+    making::{CopyOrder, make},
+    private_copy::PrivateCopy,
+};
+use crate::{
+    changes::Changes,
+    copy_layout::CopyLayout,
+    generated::holds_dependencies,
+    git_folders::{is_repository, users_git},
+    restore::overwrite_copy,
+    snapshot::{Coverage, Origin, Tracked, first_look},
+    store::{Files, Shadow, Snapshots},
+};
+
+/// The run's own copy. For a run that has not begun, this takes the snapshots that it starts from.
+/// The caller has the claim, and stores the changes.
+pub fn open_copy(
+    copies: &Copies,
+    snapshots: &Snapshots,
+    order: &CopyOrder,
+    changes: &mut Changes,
+) -> Result<PrivateCopy> {
+    if changes.has_begun()
+        && let Some(copy) = PrivateCopy::find(&copies.own())
+    {
+        return Ok(copy);
+    }
+    let carried = PrivateCopy::find(&copies.earlier()).map(|from| Carried {
+        from,
+        entries: changes.leftovers.paths().collect(),
+    });
+    let copy = make_whole(&copies.own(), snapshots, order, changes, carried.as_ref())?;
+    copies::remove(&copies.earlier())?;
+    Ok(copy)
+}
+
+/// A throwaway copy of the project with the later side of `changes`, in which to check that. It has
+/// the user's ignored files, but the run's packages if the run has changed which are needed.
+pub fn open_trial(
+    copies: &Copies,
+    snapshots: &Snapshots,
+    order: &CopyOrder,
+    changes: &Changes,
+) -> Result<PrivateCopy> {
+    let leftovers = &changes.leftovers;
+    let mut carried = None;
+    if !leftovers.dependency_files.is_empty() {
+        carried = PrivateCopy::find(&copies.own()).map(|from| Carried {
+            from,
+            entries: leftovers
+                .paths()
+                .filter(|path| holds_dependencies(path))
+                .collect(),
+        });
+    }
+    make_whole(
+        &copies.trial(),
+        snapshots,
+        order,
+        &mut changes.clone(),
+        carried.as_ref(),
+    )
+}
+
+/// The changes of a run that starts in a copy of its own, from where another run started.
+pub fn start_like(other: &Changes, snapshots: &Snapshots) -> Result<Changes> {
+    let mut changes = Changes::default();
+    for tracked in other.writable() {
+        let shadow = snapshots.open(&tracked.folder)?;
+        let mut origin = tracked.origin().cloned();
+        if tracked.coverage == Coverage::Repository {
+            origin = Origin::of(&tracked.folder, &shadow.stop)?;
+            if let (Some(origin), Some(git)) = (&mut origin, &tracked.before.git) {
+                origin.branch.clone_from(&git.branch);
+                origin.commit.clone_from(&git.commit);
+            }
+        }
+        let start = tracked.before.without_git();
+        shadow.references.add(&start.objects())?;
+        let fresh = Tracked::unchanged(&shadow, tracked.name.clone(), tracked.access, start);
+        changes.repositories.push(Tracked {
+            coverage: Coverage::Copy { origin },
+            ..fresh
+        });
+    }
+    Ok(changes)
+}
+
+/// A copy that fails half way is removed, since it may be what has filled the disk.
+fn make_whole(
+    layout: &CopyLayout,
+    snapshots: &Snapshots,
+    order: &CopyOrder,
+    changes: &mut Changes,
+    carried: Option<&Carried>,
+) -> Result<PrivateCopy> {
+    copies::remove(layout)?;
+    let filler = Filler {
+        snapshots: snapshots.clone().with_copy(layout),
+        order,
+        earlier: changes,
+        carried,
+    };
+    let made = make(layout, order, carried, snapshots.stop()).and_then(|manifest| {
+        let repositories = filler.fill()?;
+        Ok((PrivateCopy::complete(layout, &manifest)?, repositories))
+    });
+    match made {
+        Ok((copy, repositories)) => {
+            changes.repositories = repositories;
+            Ok(copy)
+        }
+        Err(problem) => {
+            copies::remove(layout)?;
+            Err(problem)
+        }
+    }
+}
+
+struct Filler<'a> {
+    snapshots: Snapshots,
+    order: &'a CopyOrder<'a>,
+    earlier: &'a Changes,
+    carried: Option<&'a Carried>,
+}
+
+impl Filler<'_> {
+    fn fill(&self) -> Result<Vec<Tracked>> {
+        let CopyOrder {
+            scope, boundary, ..
+        } = *self.order;
+        let mut repositories = Vec::new();
+        for (folder, &access) in &scope.folders {
+            let shadow_is_needed = access == Access::Write
+                || (boundary == Boundary::Advisory
+                    && folder.starts_with(&scope.project)
+                    && is_repository(folder));
+            if shadow_is_needed && scope.is_tracked_apart(folder) {
+                let shadow = self.snapshots.open_in_copy(folder, self.snapshots.stop())?;
+                repositories.push(self.fill_repository(&shadow, access)?);
+            }
+        }
+        Ok(repositories)
+    }
+
+    fn fill_repository(&self, shadow: &Shadow, access: Access) -> Result<Tracked> {
+        let folder = &shadow.users_folder;
+        let scope = self.order.scope;
+        let origin = Origin::of(folder, &shadow.stop)?;
+        let apart = scope.parts_tracked_apart(folder);
+        let Some(earlier) = self
+            .earlier
+            .writable()
+            .find(|tracked| tracked.folder == *folder)
+        else {
+            let (mut look, unheld) = first_look(shadow, origin.as_ref(), &apart, BTreeSet::new())?;
+            let start = look.store(shadow)?;
+            return Ok(Tracked {
+                coverage: Coverage::Copy { origin },
+                unheld,
+                ..Tracked::unchanged(shadow, scope.name_of(folder), access, start)
+            });
+        };
+
+        let wanted = earlier.after.files(shadow)?;
+        let paths = wanted.paths().cloned().collect();
+        let (look, unheld) = first_look(shadow, origin.as_ref(), &apart, paths)?;
+        overwrite_copy(shadow, &look.files, &wanted)?;
+        if let Some(then) = earlier.origin()
+            && origin.as_ref() != Some(then)
+            && let Some(copy) = &shadow.copy
+            && let Err(problem) = check_out(&copy.place_of(&then.repository), then, &shadow.stop)
+        {
+            tracing::info!(%problem, "the copy stays at the project's present commit");
+        }
+        if let Some(carried) = self.carried.filter(|carried| !carried.entries.is_empty()) {
+            renew_dates(
+                &wanted,
+                &carried.from.layout.place_of(folder),
+                &shadow.work_tree,
+            )?;
+        }
+        Ok(Tracked {
+            unheld,
+            ..earlier.clone()
+        })
+    }
+}
+
+/// Moves `HEAD` and the index of a copy that no agent has touched yet, and leaves its files.
+fn check_out(repository: &Path, origin: &Origin, stop: &Stop) -> Result<()> {
+    let Some(commit) = origin.commit.as_ref().filter(|_| is_repository(repository)) else {
+        return Ok(());
+    };
+    let git = users_git(repository, stop);
+    git.text(&["read-tree", "--no-recurse-submodules", commit.as_str()])?;
+    let reference = origin.branch.as_deref().unwrap_or("HEAD");
+    git.text(&["update-ref", "--no-deref", reference, commit.as_str()])?;
+    if let Some(branch) = &origin.branch {
+        git.text(&["symbolic-ref", "HEAD", branch])?;
+    }
+    Ok(())
+}
+
+/// Build output from the earlier copy may be newer than the user's edits, and would pass for fresh.
+fn renew_dates(files: &Files, earlier: &Path, present: &Path) -> Result<()> {
+    let stamp = |file: &Path| {
+        let found = file
+            .symlink_metadata()
+            .ok()
+            .filter(std::fs::Metadata::is_file)?;
+        Some((found.len(), found.modified().ok()))
+    };
+    for path in files.paths() {
+        let file = present.join(path);
+        let own = stamp(&file);
+        if own.is_some() && own != stamp(&earlier.join(path)) {
+            fs_err::File::open(file)?
+                .file()
+                .set_modified(SystemTime::now())?;
+        }
+    }
+    Ok(())
+}

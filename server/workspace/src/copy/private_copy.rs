@@ -1,0 +1,115 @@
+//! A copy that is whole, and how the programs in it see it.
+
+use std::{
+    fs::Metadata,
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+};
+
+use fs_err as fs;
+use goalpost_model::Problem;
+use goalpost_sandbox::boundary::Substitute;
+use goalpost_support::Result;
+use serde::{Deserialize, Serialize};
+
+use super::own_path::with_own_paths;
+use crate::copy_layout::CopyLayout;
+
+/// A note that is there once the project's `setup` has succeeded.
+const SET_UP: &str = "set-up";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Manifest {
+    /// The folders that were copied. None lies in another.
+    pub roots: Vec<PathBuf>,
+    /// The ignored files and folders that lie in the frozen layer.
+    pub frozen: Vec<PathBuf>,
+    pub is_mounted: bool,
+}
+
+pub struct PrivateCopy {
+    pub(crate) layout: CopyLayout,
+    pub(super) manifest: Manifest,
+    /// By the file system's clock, in seconds and nanoseconds.
+    made_at: (i64, i64),
+}
+
+impl PrivateCopy {
+    /// None unless the copy is whole.
+    pub(super) fn find(layout: &CopyLayout) -> Option<Self> {
+        let file = layout.manifest();
+        let written = file.metadata().ok()?;
+        Some(Self {
+            layout: layout.clone(),
+            manifest: serde_json::from_slice(&fs::read(file).ok()?).ok()?,
+            made_at: (written.mtime(), written.mtime_nsec()),
+        })
+    }
+
+    /// From now on the copy is whole, and what is written in it is the run's.
+    pub(super) fn complete(layout: &CopyLayout, manifest: &Manifest) -> Result<Self> {
+        let json = serde_json::to_vec(manifest).map_err(Problem::internal)?;
+        let draft = layout.manifest().with_extension("draft");
+        fs::write(&draft, json)?;
+        fs::rename(draft, layout.manifest())?;
+        Self::find(layout).ok_or_else(|| Problem::internal("the copy has vanished"))
+    }
+
+    /// Whether programs see it at the project's own path.
+    pub fn is_mounted(&self) -> bool {
+        self.manifest.is_mounted
+    }
+
+    /// None if it has a path of its own.
+    pub fn substitute(&self) -> Option<Substitute> {
+        self.is_mounted().then(|| Substitute {
+            layers: self.layout.layers(),
+            roots: self.manifest.roots.clone(),
+            frozen: self.manifest.frozen.clone(),
+        })
+    }
+
+    pub fn is_set_up(&self) -> bool {
+        self.layout.notes().join(SET_UP).exists()
+    }
+
+    pub fn mark_set_up(&self) -> std::io::Result<()> {
+        fs::write(self.layout.notes().join(SET_UP), "")
+    }
+
+    pub fn covers(&self, path: &Path) -> bool {
+        self.roots().iter().any(|root| path.starts_with(root))
+    }
+
+    pub fn roots(&self) -> &[PathBuf] {
+        &self.manifest.roots
+    }
+
+    /// Its programs must be able to read this, and must not write it.
+    pub fn shared_objects(&self) -> PathBuf {
+        self.layout.shared_objects()
+    }
+
+    /// One of the user's paths, as a program in the copy must name it.
+    pub fn path_inside(&self, path: &Path) -> PathBuf {
+        if self.is_mounted() || !self.covers(path) {
+            return path.to_owned();
+        }
+        self.layout.place_of(path)
+    }
+
+    /// The same for each of the user's paths that a text names.
+    pub fn text_inside(&self, text: &str) -> String {
+        if self.is_mounted() {
+            return text.to_owned();
+        }
+        with_own_paths(text, self.roots(), &self.layout)
+    }
+
+    pub(super) fn was_written_since_made(&self, file: &Metadata) -> bool {
+        // Copying keeps the first time, and the second may fall in the same tick as the manifest's.
+        let modified = (file.mtime(), file.mtime_nsec());
+        let changed = (file.ctime(), file.ctime_nsec());
+        changed > self.made_at || (modified == self.made_at && changed == self.made_at)
+    }
+}

@@ -1,0 +1,113 @@
+//! What tools write into a project by convention, as opposed to what people put there.
+
+use std::path::Path;
+
+use goalpost_support::text::file_name;
+
+/// Installed packages.
+const DEPENDENCY_FOLDERS: [&str; 9] = [
+    "node_modules",
+    ".venv",
+    "venv",
+    "vendor",
+    "deps",
+    "Pods",
+    ".yarn",
+    ".bundle",
+    "bower_components",
+];
+/// Build output and caches.
+const OUTPUT_FOLDERS: [&str; 22] = [
+    "target",
+    "build",
+    "_build",
+    "dist",
+    "out",
+    "bin",
+    "obj",
+    "coverage",
+    "htmlcov",
+    "__pycache__",
+    ".cache",
+    ".gradle",
+    ".next",
+    ".nuxt",
+    ".svelte-kit",
+    ".turbo",
+    ".tox",
+    ".nox",
+    ".hypothesis",
+    ".terraform",
+    ".nyc_output",
+    "test-results",
+];
+const OUTPUT_ENDINGS: [&str; 9] = [
+    ".pyc",
+    ".o",
+    ".d",
+    ".class",
+    ".log",
+    ".tsbuildinfo",
+    ".egg-info",
+    ".coverage",
+    "cache",
+];
+/// A folder that holds one of these is a tool's, whatever it is called.
+const MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"];
+/// After a change to one of these, packages must be installed. Cargo and Go do that by themselves.
+const DEPENDENCY_FILES: [&str; 15] = [
+    "package-lock.json",
+    "npm-shrinkwrap.json",
+    "pnpm-lock.yaml",
+    "yarn.lock",
+    "bun.lock",
+    "bun.lockb",
+    "uv.lock",
+    "poetry.lock",
+    "pdm.lock",
+    "Pipfile.lock",
+    "requirements.txt",
+    "Gemfile.lock",
+    "composer.lock",
+    "mix.lock",
+    "Podfile.lock",
+];
+const DATABASE_ENDINGS: [&str; 7] = [
+    ".db", ".sqlite", ".sqlite3", ".duckdb", "-wal", "-shm", "-journal",
+];
+
+/// Whether an ignored file or folder can be made again by a tool.
+pub fn is_generated(path: &Path) -> bool {
+    let name = file_name(path);
+    // A virtual environment ignores its own content, so git names the folders in it.
+    let is_marked = |folder: &Path| MARKERS.iter().any(|marker| folder.join(marker).exists());
+    holds_dependencies(path)
+        || OUTPUT_FOLDERS.contains(&name.as_str())
+        || OUTPUT_ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || path.ancestors().take(2).any(is_marked)
+}
+
+pub fn holds_dependencies(path: &Path) -> bool {
+    DEPENDENCY_FOLDERS.iter().any(|name| path.ends_with(name))
+}
+
+pub fn lists_dependencies(path: &Path) -> bool {
+    DEPENDENCY_FILES.iter().any(|name| path.ends_with(name))
+}
+
+/// Whether a tool overwrites this file, where it would replace any other. A hard link would pass the
+/// write on, and a build in the copy would then take stale output for fresh.
+pub fn is_rewritten_in_place(file: &Path) -> bool {
+    let name = file_name(file);
+    let is_in = |folder: &str| {
+        file.ancestors()
+            .nth(2)
+            .is_some_and(|above| above.ends_with(folder))
+    };
+    let is_cargos_record =
+        (name.starts_with("dep-") && is_in(".fingerprint")) || (name == "output" && is_in("build"));
+    is_cargos_record
+        || name.ends_with(".tsbuildinfo")
+        || name == ".package-lock.json"
+        || DATABASE_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}

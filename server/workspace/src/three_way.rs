@@ -1,0 +1,71 @@
+//! Git's own merge of three trees, which touches no working tree and no index.
+
+use std::path::PathBuf;
+
+use goalpost_model::{Problem, phrase};
+use goalpost_sandbox::git::{Git, path_of, records};
+use goalpost_support::Result;
+
+use crate::store::ObjectId;
+
+const STAND_IN_IDENTITY: [(&str, &str); 4] = [
+    ("GIT_AUTHOR_NAME", "Goalpost"),
+    ("GIT_AUTHOR_EMAIL", "goalpost@localhost"),
+    ("GIT_COMMITTER_NAME", "Goalpost"),
+    ("GIT_COMMITTER_EMAIL", "goalpost@localhost"),
+];
+
+pub struct Trees<'a> {
+    pub base: &'a str,
+    pub ours: &'a str,
+    pub theirs: &'a str,
+}
+
+pub struct Merged {
+    /// Its files have conflict markers, if there are conflicts.
+    pub tree: ObjectId,
+    pub conflicts: Vec<PathBuf>,
+}
+
+impl Trees<'_> {
+    /// Two commits with a common parent. Only the newest versions of git merge bare trees.
+    pub fn as_commits(&self, git: &Git) -> Result<[String; 2]> {
+        let mut git = git.clone();
+        for (variable, value) in STAND_IN_IDENTITY {
+            git = git.with(variable, value);
+        }
+        let commit = ["commit-tree", "--no-gpg-sign", "-m", "merge"];
+        let base = git.text(&[&commit[..], &[self.base]].concat())?;
+        let child = |tree| git.text(&[&commit[..], &["-p", &base, tree]].concat());
+        Ok([child(self.ours)?, child(self.theirs)?])
+    }
+}
+
+/// The two names of the commits label the sides of a conflict.
+pub fn merge(git: &Git, ours: &str, theirs: &str) -> Result<Merged> {
+    let command = [
+        "-c",
+        "core.fsync=loose-object",
+        "merge-tree",
+        "--write-tree",
+        "--name-only",
+        "--no-messages",
+        "-z",
+        ours,
+        theirs,
+    ];
+    let report = git.report(&command).map_err(|problem| {
+        problem.hint(phrase!(
+            "Merging needs git 2.38 or newer, and room on the disk."
+        ))
+    })?;
+    let mut records = records(&report.stdout);
+    let tree = String::from_utf8_lossy(records.next().unwrap_or_default());
+    let tree = ObjectId::parse(&tree).ok_or_else(|| Problem::internal("git merged no tree"))?;
+    let mut conflicts: Vec<PathBuf> = records.map(path_of).collect();
+    if !report.is_clean && conflicts.is_empty() {
+        // Some conflicts are about a folder that was moved, and name no file.
+        conflicts.push(".".into());
+    }
+    Ok(Merged { tree, conflicts })
+}
