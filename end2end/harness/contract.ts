@@ -5,6 +5,8 @@ export type Status =
 
 export const UNFINISHED: readonly Status[] = ['queued', 'running', 'waiting'];
 
+type Workspace = 'copy' | 'in-place';
+
 export interface Run {
   id: string;
   preset: string;
@@ -19,6 +21,9 @@ export interface Run {
   waitingUntil: number | null;
   undone: boolean;
   rescuedEdits: string[];
+  workspace: Workspace;
+  review: 'pending' | 'kept' | 'discarded' | null;
+  branch: string | null;
 }
 
 export interface RunPage {
@@ -42,6 +47,7 @@ export interface Submission {
   values: Record<string, unknown>;
   repositories?: { path: string; access: 'read' | 'write' }[];
   doneWhen?: string;
+  workspace?: Workspace;
   limits?: { maxRounds?: number };
 }
 

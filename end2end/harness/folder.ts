@@ -1,6 +1,6 @@
 // A folder in a test's world, which may be a git repository.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 /** Contents by relative path. An object is written as JSON. */
@@ -54,6 +54,17 @@ export class Folder {
 
   has(relative: string): boolean {
     return existsSync(this.at(relative));
+  }
+
+  /** Every file's mode and bytes by relative path, those in `.git` too. */
+  contents(): Record<string, { mode: number; content: string }> {
+    const files = readdirSync(this.path, { recursive: true, encoding: 'utf8' }).flatMap((relative) => {
+      const stats = statSync(this.at(relative));
+      return stats.isFile()
+        ? [[relative, { mode: stats.mode, content: readFileSync(this.at(relative), 'latin1') }]]
+        : [];
+    });
+    return Object.fromEntries(files);
   }
 
   remove(relative = '.'): void {

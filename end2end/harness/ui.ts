@@ -90,6 +90,12 @@ export class Ui {
     await expect(outcome(this.#page)).toHaveAttribute('data-status', status);
   }
 
+  /** Keeps the run on this page as files, and waits until they are in the project. */
+  async keep(): Promise<void> {
+    await button(this.#page, 'Keep').click();
+    await expect(this.#page.locator('.kept')).toContainText('kept as files');
+  }
+
   /** Stops the server, and starts it again on the same port. */
   async restart(meanwhile?: () => Promise<void>): Promise<void> {
     const { process, url } = await this.server();

@@ -59,10 +59,16 @@ test('the copied link fills the form in, and the copied command makes the same r
   await ui.expectStatus('verified');
 
   expect(await world.spawn('bash', '-c', command).ended).toMatchObject({ code: 0 });
-  expect(await api.runs()).toMatchObject([{ status: 'verified' }, { status: 'verified' }]);
+  expect(command).toContain('--workspace copy');
+  const made = { status: 'verified', workspace: 'copy' };
+  expect(await api.runs()).toMatchObject([made, made]);
   expect(agent.prompts()[0]).toContain(SHELL_TRAPS);
   expect(agent.prompts()[1]).toBe(agent.prompts()[0]);
   expect([world.home.has('ran'), shop.has('ran')]).toEqual([false, false]);
+  expect(
+    (await api.runs()).flatMap((run) => run.changedFiles),
+    'nor in a copy',
+  ).toEqual([]);
 });
 
 test('Ctrl+Enter starts a run, but neither Enter alone nor during IME composition', async ({ world, ui, page }) => {

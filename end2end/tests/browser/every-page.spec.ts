@@ -28,11 +28,13 @@ const test = base.extend<{ onEveryPage: (check: Check) => Promise<void> }>({
       `echo ${LONG_WORD} > README.md`,
     );
     const failed = await goalpost.goal(world.plainAgent(`echo ${LONG_WORD} >&2; exit 1`), shop);
+    const pending = await goalpost.goal(world.plainAgent(`touch ${LONG_WORD}; met`), shop, '--workspace', 'copy');
+    expect(pending.review).toBe('pending');
     const running = await ui.startGoal(world.plainAgent('hold'), shop);
     const paths = [
       ...['/', '/runs', '/presets', '/skills', '/projects', '/agents', '/nowhere'],
       ...['goal', 'ui-master', 'broken', 'goal/about'].map((preset) => `/presets/${preset}`),
-      ...[verified.id, failed.id, running].map((id) => `/runs/${id}`),
+      ...[verified.id, failed.id, pending.id, running].map((id) => `/runs/${id}`),
       '/skills/install?skill=impeccable',
     ];
     await use(async (check) => {

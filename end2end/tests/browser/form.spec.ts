@@ -101,28 +101,32 @@ test('the agent picker offers only the families that the preset names', async ({
   await expect(field(page, 'Agent').getByRole('option')).toHaveText([/codex/i, /pi/i]);
 });
 
-test('each repository shows the access that results from the marks, and the run keeps to it', async ({
-  world,
-  ui,
-  page,
-}) => {
-  const shop = world.repository();
-  for (const name of ['api', 'web']) shop.repository(name);
-  world.plainAgent('touch a.txt api/a.txt web/a.txt; met');
-  const rows = page.getByRole('group', { name: 'Repositories' }).getByRole('listitem');
+for (const workspace of ['copy', 'in-place']) {
+  test(`each repository shows the access that results from the marks, and the ${workspace} run keeps to it`, async ({
+    world,
+    ui,
+    page,
+  }) => {
+    const shop = world.repository();
+    for (const name of ['api', 'web']) shop.repository(name);
+    world.plainAgent('touch a.txt api/a.txt web/a.txt; met');
+    const rows = page.getByRole('group', { name: 'Repositories' }).getByRole('listitem');
 
-  await ui.open(`/presets/goal?goalDescription=Greet&project=${shop.path}`);
-  await expect(rows).toHaveText([/shop.*Writable/s, /api.*Writable/s, /web.*Writable/s]);
-  await access(page, 'api', 'Read').check();
-  await expect(rows).toHaveText([/Writable/, /Read-only/, /Writable/]);
-  await access(page, 'api', 'Default').check();
-  await access(page, 'web', 'Write').check();
-  await expect(rows).toHaveText([/Read-only/, /Read-only/, /Writable/]);
-  await button(page, 'Start').click();
+    await ui.open(`/presets/goal?goalDescription=Greet&project=${shop.path}`);
+    await expect(rows).toHaveText([/shop.*Writable/s, /api.*Writable/s, /web.*Writable/s]);
+    await access(page, 'api', 'Read').check();
+    await expect(rows).toHaveText([/Writable/, /Read-only/, /Writable/]);
+    await access(page, 'api', 'Default').check();
+    await access(page, 'web', 'Write').check();
+    await expect(rows).toHaveText([/Read-only/, /Read-only/, /Writable/]);
+    await field(page, 'Work in a private copy').setChecked(workspace === 'copy');
+    await button(page, 'Start').click();
 
-  await ui.expectStatus('done');
-  expect(['a.txt', 'api/a.txt', 'web/a.txt'].map((path) => shop.has(path))).toEqual([false, false, true]);
-});
+    await ui.expectStatus('done');
+    if (workspace === 'copy') await ui.keep();
+    expect(['a.txt', 'api/a.txt', 'web/a.txt'].map((path) => shop.has(path))).toEqual([false, false, true]);
+  });
+}
 
 test('it warns of an advisory boundary, a folder without git and a cost limit that cannot bind', async ({
   world,

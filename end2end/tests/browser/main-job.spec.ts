@@ -34,6 +34,8 @@ for (const cli of ['claude', 'gemini'] as const) {
     seen.resolve();
     await ui.expectStatus('done');
     await expect(transcript).toContainText('Finished.');
+    expect(shop.has('hello.txt')).toBe(false);
+    await ui.keep();
     expect(shop.read('hello.txt')).toBe('hello\n');
 
     expectedInConsole.push(/net::ERR_/);

@@ -86,7 +86,11 @@ test('a run is exported, fills the form again, and is deleted', async ({ world, 
   world.plainAgent('exit 1');
   const agent = world.plainAgent('echo "The greeting is written."; met');
   const shop = world.repository();
-  await ui.watchGoal(agent, shop, { doneWhen: 'true', repositories: [{ path: '.', access: 'write' }] });
+  await ui.watchGoal(agent, shop, {
+    doneWhen: 'true',
+    workspace: 'in-place',
+    repositories: [{ path: '.', access: 'write' }],
+  });
   await ui.expectStatus('verified');
 
   const [download] = await Promise.all([page.waitForEvent('download'), link(page, 'Export').click()]);
@@ -98,6 +102,7 @@ test('a run is exported, fills the form again, and is deleted', async ({ world, 
   await expect(field(page, 'Done when')).toHaveValue('true');
   await expect(field(page, 'Agent')).toHaveValue(agent.name);
   await expect(access(page, 'shop', 'Write')).toBeChecked();
+  await expect(field(page, 'Work in a private copy')).not.toBeChecked();
   await button(page, 'Start').click();
   await ui.expectStatus('verified');
   expect(agent.prompts()[1]).toBe(agent.prompts()[0]);

@@ -1,21 +1,10 @@
 // Undo takes back what a real CLI did.
-import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { expect, paths, test } from '../../harness/index.ts';
 
 /** Every byte and mode of the work tree, and what git knows of the user's work. */
 function stateOf(repository) {
-  const names = readdirSync(repository.path, { recursive: true }).filter((name) => !/^\.git(\/|$)/.test(name));
-  const files = names.filter((name) => statSync(repository.at(name)).isFile());
   return {
-    files: Object.fromEntries(
-      files.map((name) => [name, [statSync(repository.at(name)).mode, readFileSync(repository.at(name), 'latin1')]]),
-    ),
-    ...gitStateOf(repository),
-  };
-}
-
-function gitStateOf(repository) {
-  return {
+    files: Object.fromEntries(Object.entries(repository.contents()).filter(([name]) => !name.startsWith('.git/'))),
     index: repository.git('ls-files', '--stage'),
     branches: repository.git('branch', '--verbose'),
     stash: repository.git('stash', 'list'),

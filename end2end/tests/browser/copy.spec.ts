@@ -1,0 +1,138 @@
+// A run in a private copy, and what becomes of it.
+import type { Page } from '@playwright/test';
+import { button, expect, field, link, section, test } from '../../harness/index.ts';
+
+const IN_A_COPY = { workspace: 'copy' } as const;
+
+function review(page: Page) {
+  return page.getByRole('region', { name: 'Private copy' });
+}
+
+test('the form defaults to a copy, whose changes are asked for, kept and undone', async ({ world, ui, page }) => {
+  const agent = world.plainAgent('echo "hello $round" >> hello.txt; met');
+  const shop = world.repository();
+  const before = shop.contents();
+  const changes = section(page, 'Changes');
+
+  await ui.open(`/presets/goal?goalDescription=Greet&project=${shop.path}`);
+  await expect(field(page, 'Work in a private copy')).toBeChecked();
+  await button(page, 'Start').click();
+  await expect(review(page).getByRole('button')).toHaveText([
+    'Keep',
+    'As a branch',
+    'As a pull request',
+    'Ask for changes',
+    'Discard',
+  ]);
+  await expect(button(changes, 'Undo')).toHaveCount(0);
+
+  await button(page, 'Ask for changes').click();
+  await expect(field(page, 'Message')).toBeFocused();
+  await page.keyboard.type('Once more');
+  await button(page, 'Continue').click();
+  await expect(changes).toContainText(/\+hello 1\s+\+hello 2/);
+  expect(agent.prompts()[1]).toContain('Once more');
+  expect(shop.contents()).toEqual(before);
+
+  await ui.keep();
+  expect(shop.read('hello.txt')).toBe('hello 1\nhello 2\n');
+  await button(changes, 'Undo').click();
+  await expect(review(page)).toContainText('You took the kept changes out again.');
+  expect(shop.contents()).toEqual(before);
+});
+
+test('a run is kept as a branch, and the files stay as they are', async ({ world, ui, page }) => {
+  const shop = world.repository();
+  const id = await ui.watchGoal(world.plainAgent('echo hello > hello.txt; met'), shop, IN_A_COPY);
+
+  await button(page, 'As a branch').click();
+
+  const kept = page.locator('.kept');
+  await expect(kept).toContainText('were kept on the branch');
+  const { branch } = await (await ui.server()).api.run(id);
+  await expect(kept).toContainText(branch);
+  expect(shop.git('show', `${branch}:hello.txt`)).toBe('hello');
+  expect(shop.has('hello.txt')).toBe(false);
+});
+
+test('a conflict is refused, and can be kept once the run is up to date', async ({
+  world,
+  ui,
+  page,
+  expectedInConsole,
+}) => {
+  expectedInConsole.push(/status of 409/);
+  const agent = world.plainAgent(`
+    if grep -q '^<<<<<<<' cart.txt; then echo 'apples and pears' > cart.txt; else echo apples > cart.txt; fi; met`);
+  const shop = world.repository('shop', { 'cart.txt': 'empty\n' });
+  await ui.watchGoal(agent, shop, IN_A_COPY);
+  await ui.expectStatus('done');
+  const before = shop.write({ 'cart.txt': 'pears\n' }).contents();
+
+  await button(page, 'Keep').click();
+  await expect(review(page).getByRole('alert')).toContainText('cart.txt');
+  await button(page, 'Bring the run up to date').click();
+  await expect(section(page, 'Changes')).toContainText(/-pears\s+\+apples and pears/);
+  expect(agent.prompts()[1], 'the agent is told of the conflict').toContain('cart.txt');
+  expect(shop.contents()).toEqual(before);
+
+  await ui.keep();
+  expect(shop.read('cart.txt')).toBe('apples and pears\n');
+});
+
+test('the runs page shows what a copy takes until it is discarded, and its diff stays', async ({ world, ui, page }) => {
+  const shop = world.repository();
+  const usage = page.getByText(/^Private copies/);
+  const id = await ui.startGoal(world.plainAgent('echo hello > hello.txt; met'), shop, IN_A_COPY);
+  await (await ui.server()).api.reaches(id, 'done');
+
+  await ui.open('/runs');
+  await expect(usage).toContainText(/Private copies: 1, taking [1-9][\d.]* ?[kKM]i?B\./);
+  const other = await page.context().newPage();
+  await ui.open(`/runs/${id}`, other);
+  await button(other, 'Discard').click();
+  await button(other, 'Really discard?').click();
+  await expect(usage).toHaveCount(0);
+
+  await ui.open(`/runs/${id}`);
+  await expect(page.getByText("The run's copy was discarded.").first()).toBeVisible();
+  await expect(section(page, 'Changes')).toContainText(/hello\.txt.*Added.*\+hello/s);
+  await expect(button(page, 'Keep')).toHaveCount(0);
+  expect(shop.has('hello.txt')).toBe(false);
+});
+
+test('a second opinion starts where the first run did, and each lists the other', async ({ world, ui, page }) => {
+  const first = world.plainAgent('echo apples >> cart.txt; met');
+  const second = world.plainAgent('cp cart.txt seen.txt; met');
+  const shop = world.repository().write({ 'cart.txt': 'as it was\n' });
+  const id = await ui.watchGoal(first, shop, IN_A_COPY);
+  await ui.expectStatus('done');
+  shop.write({ 'cart.txt': 'edited since\n' });
+
+  await page.getByText('Second opinion').click();
+  await expect(button(page, first.name)).toHaveCount(0);
+  await button(page, second.name).click();
+
+  await expect(section(page, 'Changes')).toContainText(/seen\.txt.*\+as it was/s);
+  await expect(section(page, 'Changes')).not.toContainText(/apples|edited since/);
+  expect(second.prompts()).toEqual(first.prompts());
+  const secondId = page.url().split('/').at(-1);
+  await link(page, id).click();
+  await expect(link(page, secondId)).toBeVisible();
+});
+
+test('a project outside git unticks the box, and the run works in place', async ({ world, ui, page }) => {
+  world.plainAgent('echo hello > hello.txt; met');
+  const loose = world.projects.folder('loose');
+
+  await ui.open('/presets/goal?goalDescription=Greet');
+  await expect(field(page, 'Work in a private copy')).toBeChecked();
+  await field(page, 'Project').fill(loose.path);
+  await expect(field(page, 'Work in a private copy')).not.toBeChecked();
+  await button(page, 'Start').click();
+
+  await ui.expectStatus('done');
+  await expect(review(page)).toHaveCount(0);
+  expect(loose.read('hello.txt')).toBe('hello\n');
+  expect(await (await ui.server()).api.runs()).toMatchObject([{ workspace: 'in-place', review: null }]);
+});
