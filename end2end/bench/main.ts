@@ -1,4 +1,5 @@
 // Runs the groups one after another. Progress goes to stderr, and the table to stdout.
+import { copies } from './groups/copies.ts';
 import { crowd } from './groups/crowd.ts';
 import { discovery } from './groups/discovery.ts';
 import { firstLoad } from './groups/first-load.ts';
@@ -15,6 +16,8 @@ import { type Row, table } from './table.ts';
 import { within } from './timing.ts';
 
 const GROUP_SECONDS = 120;
+/** For the groups that write many thousands of files. */
+const MORE_SECONDS: Record<string, number> = { copies: 1800 };
 const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   'first-load': firstLoad,
   idle,
@@ -27,6 +30,7 @@ const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   discovery,
   crowd,
   queue,
+  copies,
 };
 
 const names = Object.keys(GROUPS);
@@ -42,7 +46,7 @@ for (const [name, measure] of Object.entries(GROUPS).filter(([name]) => wanted.i
   const began = performance.now();
   const rig = await Rig.start();
   try {
-    rows.push(...(await within(GROUP_SECONDS, name, measure(rig))));
+    rows.push(...(await within(MORE_SECONDS[name] ?? GROUP_SECONDS, name, measure(rig))));
   } catch (error) {
     console.error(error);
     rows.push({ what: `\`${name}\``, measured: 'could not be measured', holds: false });

@@ -11,6 +11,8 @@ export interface Installation {
   goalpost: Goalpost;
 }
 
+export type Workspace = 'in-place' | 'copy';
+
 export class Rig {
   readonly model: ScriptedModel;
   readonly #worlds: World[] = [];

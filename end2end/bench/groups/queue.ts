@@ -5,7 +5,7 @@ import type { RunPage } from '../../harness/contract.ts';
 import { goalSubmission } from '../../harness/goalpost.ts';
 import type { Server } from '../../harness/server.ts';
 import { cpuMs, threadCount } from '../proc.ts';
-import type { Rig } from '../rig.ts';
+import type { Rig, Workspace } from '../rig.ts';
 import { number, type Row, ratioRow } from '../table.ts';
 
 const FEW = 100;
@@ -41,10 +41,12 @@ async function cancelAll(server: Server, ids: string[]): Promise<void> {
 }
 
 /** Linux counts CPU time in steps of 10 ms, so a short queue is filled several times, and the mean is taken. */
-async function costOf(rig: Rig, length: number): Promise<Cost> {
+async function costOf(rig: Rig, length: number, workspace: Workspace): Promise<Cost> {
   const { world, goalpost } = rig.install();
+  // Copies do not wait for a folder, only for a place.
+  if (workspace === 'copy') world.configure({ max_parallel_runs: 1 });
   const agent = world.plainAgent('hold; met');
-  const submission = goalSubmission(agent, world.repository());
+  const submission = { ...goalSubmission(agent, world.repository()), workspace };
   const server = await goalpost.serve();
   const holder = await server.api.start(submission);
   await agent.holding();
@@ -71,14 +73,15 @@ async function costOf(rig: Rig, length: number): Promise<Cost> {
   return cost;
 }
 
-export async function queue(rig: Rig): Promise<Row[]> {
-  const few = await costOf(rig, FEW);
-  const many = await costOf(rig, MANY);
-  const runs = `${number(MANY)} runs in one folder against ${FEW}`;
+export async function queue(rig: Rig, workspace: Workspace = 'in-place'): Promise<Row[]> {
+  const few = await costOf(rig, FEW, workspace);
+  const many = await costOf(rig, MANY, workspace);
+  const inCopies = workspace === 'copy';
+  const runs = `${number(MANY)} runs in ${inCopies ? 'copies' : 'one folder'} against ${FEW}`;
   return [
     ratioRow(`CPU time to queue ${runs}`, [many.queueingMs, few.queueingMs], MOST_GROWTH),
     {
-      what: `Threads with ${number(MANY)} queued runs against ${FEW}`,
+      what: `Threads with ${number(MANY)} queued runs${inCopies ? ' in copies' : ''} against ${FEW}`,
       measured: `${many.threads} against ${few.threads}`,
       target: 'no more',
       holds: many.threads <= few.threads,

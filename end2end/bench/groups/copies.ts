@@ -1,0 +1,242 @@
+// What a private copy costs in time, disk and memory, and whether copies hold each other up.
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { paths, type Run, UNFINISHED } from '../../harness/contract.ts';
+import type { Folder } from '../../harness/folder.ts';
+import { type Agent, DEFAULT_GOAL, type Goalpost, goalSubmission } from '../../harness/goalpost.ts';
+import type { Server } from '../../harness/server.ts';
+import type { World } from '../../harness/world.ts';
+import { memory } from '../proc.ts';
+import type { Rig, Workspace } from '../rig.ts';
+import { ms, number, type Row, ratioRow } from '../table.ts';
+import { median, paired, type Sampler, timed } from '../timing.ts';
+import { queue } from './queue.ts';
+
+const CHECKOUT = process.env.GOALPOST_BENCH_CHECKOUT || join(import.meta.dirname, '../../..');
+const FEW_FILES = 5000;
+const MANY_FILES = 50_000;
+const AT_ONCE = 10;
+const PATIENCE_SECONDS = 60;
+const GREET = 'echo Hello >greeting.txt';
+const SCRIPT = [{ shell: GREET }, { say: 'The greeting is written.' }];
+
+/** Files of about 1 KB, 50 to a folder, with the objects packed as in a clone. */
+function repositoryOf(world: World, files: number): Folder {
+  const project = world.projects.folder(`shop-${files}`);
+  for (let file = 0; file < files; file++) {
+    project.write({ [`src/part-${Math.floor(file / 50)}/${file}.txt`]: `This is file ${file}.\n`.repeat(50) });
+  }
+  project.git('init');
+  // Or git would pack in the background, during the samples.
+  project.git('config', 'gc.auto', '0');
+  project.git('add', '--all');
+  project.git('commit', '--quiet', '--message', 'Add the files');
+  project.git('gc', '--quiet');
+  return project;
+}
+
+async function discard(goalpost: Goalpost, id: string): Promise<void> {
+  const { code, stderr } = await goalpost.exec('runs', 'discard', id);
+  assert.equal(code, 0, stderr);
+}
+
+function startInCopy(server: Server, agent: Agent, project: Folder, doneWhen?: string): Promise<Run> {
+  const submission = { ...goalSubmission(agent, project, { doneWhen }), workspace: 'copy' as const };
+  return server.api.start(submission);
+}
+
+/** A command that builds with the user's own toolchain and crates, since with others nothing would be fresh. */
+function releaseBuild(): string {
+  const { PATH, CARGO_HOME = join(homedir(), '.cargo'), RUSTUP_HOME = join(homedir(), '.rustup') } = process.env;
+  const variables = `PATH='${PATH}' CARGO_HOME='${CARGO_HOME}' RUSTUP_HOME='${RUSTUP_HOME}'`;
+  // A build that does compile would take minutes, and has missed the target by its first crate.
+  return `env ${variables} timeout ${PATIENCE_SECONDS} cargo build --release --locked --offline --verbose`;
+}
+
+async function builtCheckout(rig: Rig): Promise<Row[]> {
+  const what = 'A copy of the built checkout';
+  if (!existsSync(join(CHECKOUT, 'target/release'))) {
+    return [{ what, measured: 'could not be measured: it has no release build', holds: false }];
+  }
+  const { world, goalpost } = rig.install();
+  const notes = world.tmp.folder('notes');
+  // It writes a file, since a copy without changes is freed before its size can be read.
+  const starter = world.plainAgent(`date +%s%3N >'${notes.at('started')}'; ${GREET}; met`);
+  const builder = world.plainAgent(`${releaseBuild()} >'${notes.at('build')}' 2>&1; ${GREET}; met`);
+  const sample = async (agent: { name: string }) => {
+    const flags = ['--agent', agent.name, '--project', CHECKOUT, '--workspace', 'copy'];
+    const began = Date.now();
+    const { json, code } = await goalpost.json<Run & { copyBytes: number | null }>('goal', DEFAULT_GOAL, ...flags);
+    assert.equal(code, 0, json.reason);
+    assert(json.copyBytes, 'the run has no copy');
+    await discard(goalpost, json.id);
+    return { began, megabytes: json.copyBytes / 1e6 };
+  };
+
+  const times: number[] = [];
+  let megabytes = 0;
+  while (times.length < 6) {
+    const copy = await sample(starter);
+    times.push(Number(notes.read('started')) - copy.began);
+    megabytes = Math.max(megabytes, copy.megabytes);
+  }
+  // The first run in a project has no earlier snapshot to build on.
+  const [first = 0, ...later] = times;
+  const ready = median(later);
+
+  await sample(builder);
+  const log = notes.read('build');
+  const count = (word: string): number => log.match(new RegExp(`^ *${word} `, 'gm'))?.length ?? 0;
+  const [compiled, hasFinished] = [count('Compiling'), count('Finished') > 0];
+  const isWarm = compiled === 0 && hasFinished;
+  if (!isWarm) console.error(log.replace(/^ *(Fresh|Running) .*\n/gm, ''));
+  return [
+    {
+      what: `${what}: until the agent starts`,
+      measured: `${ms(ready)}; ${ms(first)} the first time`,
+      target: 'at most 1,000 ms',
+      holds: ready <= 1000,
+    },
+    { what: `${what}: disk`, measured: `${number(megabytes, 1)} MB`, target: 'at most 20 MB', holds: megabytes <= 20 },
+    {
+      what: `${what}: \`cargo build --release\``,
+      measured: `${compiled} compiled, ${count('Fresh')} fresh${hasFinished ? '' : '; did not finish'}`,
+      target: 'compiles nothing',
+      holds: isWarm,
+    },
+  ];
+}
+
+async function againstInPlace(rig: Rig): Promise<Row[]> {
+  const { world, goalpost } = rig.install();
+  world.install('claude');
+  const instant = world.plainAgent(`${GREET}; met`);
+  const preset = world.preset('greet', { commands: [{ id: 'greet', prompt: 'Write the greeting.' }] });
+  const project = repositoryOf(world, FEW_FILES);
+
+  const sampler = (agent: string, workspace: Workspace): Sampler => {
+    const flags = ['--agent', agent, '--project', project.path, '--workspace', workspace, '--set', 'topic=Greetings'];
+    return async () => {
+      const turnsBefore = rig.model.turns.length;
+      rig.model.script(SCRIPT);
+      const [time, run] = await timed(() => goalpost.run('run', preset.path, ...flags));
+      assert.equal(run.exitCode, 0, run.reason);
+      assert.deepEqual(paths(run.changedFiles), ['greeting.txt'], 'the agent did not do its work');
+      assert.equal(project.has('greeting.txt'), workspace === 'in-place', 'the agent worked in the wrong place');
+      assert.equal(rig.model.turns.length - turnsBefore, agent === 'claude' ? SCRIPT.length : 0, 'turns of the model');
+      if (workspace === 'copy') await discard(goalpost, run.id);
+      else project.remove('greeting.txt');
+      return time;
+    };
+  };
+  const compare = (agent: string) => paired(15, sampler(agent, 'copy'), sampler(agent, 'in-place'));
+
+  const files = `${number(FEW_FILES)} files`;
+  const onClaude = await compare('claude');
+  const [inCopy, inPlace] = await compare(instant.name);
+  return [
+    ratioRow(`A one-step run on \`claude\` in a copy of ${files}, against in place`, onClaude, 1.25),
+    {
+      what: `What a copy of ${files} adds, with an agent that ends at once`,
+      measured: `${number(inCopy - inPlace)} ms (${ms(inCopy)} against ${ms(inPlace)})`,
+    },
+  ];
+}
+
+async function makingAndKeeping(rig: Rig, files: number): Promise<{ server: Server; sampler: Sampler }> {
+  const { world, goalpost } = rig.install();
+  const agent = world.plainAgent('echo "Hello $round" >greeting.txt; met');
+  const project = repositoryOf(world, files);
+  const server = await goalpost.serve();
+  let round = 0;
+  const sampler = async () => {
+    round++;
+    const [making, id] = await timed(async () => {
+      // With a check, keeping onto a project that has moved on takes a second copy.
+      const { id } = await startInCopy(server, agent, project, 'test -f greeting.txt');
+      await server.api.events(id);
+      return id;
+    });
+    await server.api.reaches(id, 'verified');
+    project.write({ 'unrelated.txt': `Edit ${round}\n` });
+    const [keeping, { status, text }] = await timed(() => server.api.post(`/api/runs/${id}/keep`, { as: 'files' }));
+    assert.equal(status, 200, text);
+    assert.equal(project.read('greeting.txt'), `Hello ${round}\n`);
+    assert.equal(project.read('unrelated.txt'), `Edit ${round}\n`);
+    return making + keeping;
+  };
+  return { server, sampler };
+}
+
+async function growth(rig: Rig): Promise<Row[]> {
+  const many = await makingAndKeeping(rig, MANY_FILES);
+  const few = await makingAndKeeping(rig, FEW_FILES);
+  const times = await paired(3, many.sampler, few.sampler);
+  const peak = memory(many.server, 'VmHWM');
+  const what = `Making and keeping a copy of ${number(MANY_FILES)} files against ${number(FEW_FILES)}`;
+  return [
+    ratioRow(`${what}: time`, times, 12),
+    {
+      what: `${what}: peak memory`,
+      measured: `${number(peak, 1)} MiB against ${number(memory(few.server, 'VmHWM'), 1)} MiB`,
+      target: 'at most 64 MiB',
+      holds: peak <= 64,
+    },
+  ];
+}
+
+async function sideBySide(rig: Rig): Promise<Row[]> {
+  const { world, goalpost } = rig.install();
+  world.configure({ max_parallel_runs: AT_ONCE });
+  const project = world.repository();
+  const arrivals = world.tmp.folder('arrivals');
+  const commits = world.tmp.folder('commits');
+  const hooks = world.tmp.folder('hooks');
+  // Git calls this while it holds the locks of the index and the branch. Copies that shared one could not all be here.
+  hooks.script(
+    'reference-transaction',
+    `[ "$1" = prepared ] && [ -e "$(git rev-parse --git-dir)/index.lock" ] || exit 0
+    mktemp -p '${arrivals.path}' >/dev/null
+    until [ -e '${hooks.at('released')}' ]; do sleep 0.1; done`,
+  );
+  const agent = world.plainAgent(
+    `echo Hello >>README.md
+    git -c core.hooksPath='${hooks.path}' commit --all --message Greet || exit 1
+    mktemp -p '${commits.path}' >/dev/null; met`,
+  );
+  const server = await goalpost.serve();
+  const runs = await Promise.all(Array.from({ length: AT_ONCE }, () => startInCopy(server, agent, project)));
+
+  const count = (folder: Folder): number => readdirSync(folder.path).length;
+  const allWork = async () => (await server.api.runs()).every(({ status }) => UNFINISHED.includes(status));
+  const deadline = Date.now() + PATIENCE_SECONDS * 1000;
+  while (count(arrivals) < AT_ONCE && Date.now() < deadline && (await allWork())) await setTimeout(50);
+  const together = count(arrivals);
+  // This throws if one of the locks is the user's.
+  project.write({ 'unrelated.txt': 'Meanwhile\n' }).commit();
+  hooks.write({ released: '' });
+
+  await Promise.all(runs.map(({ id }) => server.api.events(id)));
+  const done = (await server.api.runs()).filter(({ status }) => status === 'done').length;
+  return [
+    {
+      what: `${AT_ONCE} copies of one project at once`,
+      measured: `${together} held git's locks at the same moment; ${count(commits)} commits; ${done} runs \`done\``,
+      target: "none waits on another's git lock",
+      holds: [together, count(commits), done].every((figure) => figure === AT_ONCE),
+    },
+  ];
+}
+
+export async function copies(rig: Rig): Promise<Row[]> {
+  return [
+    ...(await builtCheckout(rig)),
+    ...(await againstInPlace(rig)),
+    ...(await growth(rig)),
+    ...(await sideBySide(rig)),
+    ...(await queue(rig, 'copy')),
+  ];
+}
