@@ -50,6 +50,10 @@ pub fn launcher_for(
     let mut variables = Vec::new();
     if let Some(copy) = places.copy {
         folder = copy.path_inside(&folder);
+        if copy.is_mounted() {
+            // Each overlay is a file system of its own, at whose edge git would stop looking.
+            variables.push(("GIT_DISCOVERY_ACROSS_FILESYSTEM".to_owned(), "1".to_owned()));
+        }
         // An activated virtual environment, say, must be the copy's.
         for (name, value) in &environment.variables {
             let inside = copy.text_inside(value);

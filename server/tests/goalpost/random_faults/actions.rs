@@ -7,12 +7,13 @@ use goalpost_model::run::RunPage;
 use serde_json::{Value, json};
 
 use super::{
+    decisions,
     diary::Diary,
     endings,
     oracles::{self, Undo},
     scene::{Scene, UserLine, has_commits, mark_next_process},
     stand_in::AGENT,
-    task::{Owner, Stretch, Task},
+    task::{Owner, Stretch, Task, uses_copies},
 };
 use crate::harness::{Folder, Signal, TestApp, cli, goal_submission, wait_until};
 
@@ -24,6 +25,8 @@ pub const ACTIONS: &[(Action, usize)] = &[
     (pause, 8),
     (follow_up, 6),
     (undo_or_redo, 7),
+    (decisions::keep, 6),
+    (decisions::discard, 1),
     (cancel, 3),
     (edit, 4),
     (kill_server, 2),
@@ -43,7 +46,7 @@ fn any_project(scene: &Scene, random: &mut Rng) -> Folder {
 }
 
 /// The index of a recent task that suits an action.
-fn any_task(scene: &Scene, random: &mut Rng, suits: impl Fn(&Task) -> bool) -> Option<usize> {
+pub fn any_task(scene: &Scene, random: &mut Rng, suits: impl Fn(&Task) -> bool) -> Option<usize> {
     let newest_first = (0..scene.tasks.len()).rev();
     let suitable = newest_first.filter(|index| suits(&scene.tasks[*index]));
     let recent: Vec<usize> = suitable.take(RECENT_TASKS).collect();
@@ -73,7 +76,11 @@ fn submit(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
         endings::wait_for_all_in(scene, diary, &project);
     }
     let name = diary.fresh_name("task");
-    let script = scene.stand_in.prepare(&name, has_commits(&project), random);
+    let script = scene.stand_in.prepare(
+        &name,
+        has_commits(&project) || uses_copies(&project),
+        random,
+    );
     let check = random.bool().then(|| scene.stand_in.check_command(&name));
     let most_rounds = random.u32(2..=6);
     let folder = project.path_text();
@@ -90,6 +97,7 @@ fn submit(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
         let mut submission = goal_submission(AGENT, &project);
         submission["values"]["goalDescription"] = json!(name);
         submission["doneWhen"] = json!(check);
+        submission["workspace"] = json!(workspace_in(&project));
         submission["limits"] = json!({ "maxRounds": most_rounds });
         scene.app.start(&submission).id
     };
@@ -101,9 +109,19 @@ fn submit(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
         stretch: Some(stretch),
         work: Vec::new(),
         is_undone: false,
+        is_kept: false,
+        is_discarded: false,
         may_conflict: false,
         withdrawn: Vec::new(),
     });
+}
+
+fn workspace_in(project: &Folder) -> &'static str {
+    if uses_copies(project) {
+        "copy"
+    } else {
+        "in-place"
+    }
 }
 
 fn start_command(
@@ -117,6 +135,7 @@ fn start_command(
     let most_rounds = most_rounds.to_string();
     let mut args = vec!["run", "goal", "--agent", AGENT];
     args.extend(["--project", project.path_text()]);
+    args.extend(["--workspace", workspace_in(project)]);
     args.extend(["--set", goal.as_str()]);
     args.extend(["--max-rounds", most_rounds.as_str()]);
     if let Some(check) = check {
@@ -143,7 +162,8 @@ fn wait_until_listed(scene: &Scene, name: &str, command: &mut Owner) -> String {
 }
 
 fn follow_up(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
-    let Some(index) = any_ended_task(scene, random) else {
+    let can_go_on = |task: &Task| !task.is_unfinished() && !task.is_kept && !task.is_discarded;
+    let Some(index) = any_task(scene, random, can_go_on) else {
         return;
     };
     let message = diary.fresh_name("wish");
@@ -157,7 +177,11 @@ fn follow_up(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
     });
     scene.stand_in.hold_again(&task.name);
     let route = format!("/api/runs/{}/continue", task.id);
-    let body = json!({ "message": message });
+    let syncs = task.is_in_copy() && random.bool();
+    if syncs {
+        diary.note("with a sync", &task.name);
+    }
+    let body = json!({ "message": message, "sync": syncs });
     scene.app.post(&route, &body).assert_status(200);
 
     if random.u8(0..3) == 0 {
@@ -265,9 +289,11 @@ fn edit(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
     let Some(index) = any_ended_task(scene, random) else {
         return;
     };
-    // An edit during a run counts as the run's.
     let project = scene.tasks[index].project.clone();
-    endings::wait_for_all_in(scene, diary, &project);
+    if !uses_copies(&project) {
+        // An edit during a run counts as the run's.
+        endings::wait_for_all_in(scene, diary, &project);
+    }
 
     let task = &mut scene.tasks[index];
     let file = if random.u8(0..3) == 0 {

@@ -9,6 +9,7 @@ use super::{
     diary::Diary,
     oracles::{self, Ending},
     scene::Scene,
+    task::Task,
 };
 use crate::harness::{Folder, wait_until};
 
@@ -75,6 +76,10 @@ fn judge(scene: &mut Scene, diary: &mut Diary, index: usize, run: &Run) {
         oracles::exit_code_is_true(&command.process.wait(), run);
     }
 
+    if task.is_in_copy() {
+        task.work = Task::lines_in(&diff);
+        return;
+    }
     task.may_conflict |= stretch.owner_was_killed;
     task.is_undone = run.undone;
     if !run.undone {

@@ -1,10 +1,11 @@
-//! Random kills, cancels, follow-ups and undos leave every ending true and nothing lost.
+//! Random kills, cancels, follow-ups, undos and keeps leave every ending true and nothing lost.
 //!
 //! `GOALPOST_FAULT_RUNS` says how many runs to submit, and `GOALPOST_FAULT_SEED` seeds the choices.
 //! The choices also depend on which runs have ended, so a seed repeats a failure only by and large.
 //! Run it with `--nocapture` to see the counts.
 
 mod actions;
+mod decisions;
 mod diary;
 mod endings;
 mod journal;
@@ -23,7 +24,7 @@ use self::{
     scene::Scene,
 };
 
-const DEFAULT_RUNS: usize = 40;
+const DEFAULT_RUNS: usize = 60;
 const DEFAULT_SEED: u64 = 1;
 
 fn setting<Number: FromStr<Err: Debug>>(variable: &str, default: Number) -> Number {
@@ -64,5 +65,6 @@ fn every_ending_is_true_and_nothing_is_lost() {
     oracles::agents_work_stands(&scene);
     oracles::users_work_is_kept(&scene);
     oracles::no_agent_is_left(&scene);
+    decisions::discard_the_rest_and_find_no_copy(&mut scene, &mut diary);
     diary.print_counts();
 }

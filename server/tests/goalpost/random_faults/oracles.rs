@@ -117,8 +117,10 @@ pub fn changes_are_the_agents(ending: &Ending) {
     let found = task.lines_in_project();
     let files = &ending.diff.files;
     for line in &expected {
-        assert!(found.contains(line), "{file} has lost {line:?}");
-        assert!(run.can_undo && changed.contains(&file), "{run:#?}");
+        let is_in_place = !task.is_in_copy();
+        assert_eq!(found.contains(line), is_in_place, "{line:?} in {file}");
+        assert_eq!(run.can_undo, is_in_place, "{run:#?}");
+        assert!(changed.contains(&file), "{run:#?}");
         let added = format!("+{line}\n");
         assert!(
             files.iter().any(|diff| diff.patch.contains(&added)),
@@ -147,10 +149,10 @@ pub fn no_agent_is_left(scene: &Scene) {
 pub fn agents_work_stands(scene: &Scene) {
     for task in scene.tasks.iter().filter(|task| !task.is_unfinished()) {
         let found = task.lines_in_project();
-        if task.is_undone {
-            assert!(found.is_empty(), "undo has left {found:?}");
-        } else {
+        if task.is_in_project() {
             assert_eq!(found, task.work, "the work of {}", task.name);
+        } else {
+            assert!(found.is_empty(), "undone, or never kept: {found:?}");
         }
     }
 }
@@ -205,7 +207,7 @@ pub fn undo_is_refused_only_for_a_cause(scene: &Scene, undo: &Undo) {
     let task = undo.task;
     let error: ApiError = undo.response.assert_status(409).json();
     let has_cause = match error.code.as_str() {
-        "nothing-to-undo" => task.work.is_empty(),
+        "nothing-to-undo" => task.work.is_empty() || (task.is_in_copy() && !task.is_kept),
         "folder-busy" => !scene.unfinished_in(&task.project).is_empty(),
         "undo-conflict" => has_commits(&task.project) || (task.may_conflict && !undo.is_forced),
         _ => false,

@@ -7,6 +7,8 @@ use crate::harness::{Folder, TestApp, World};
 
 /// Agents commit only here. Elsewhere no moved branch can excuse a refused undo.
 const PROJECT_WITH_COMMITS: &str = "commits";
+/// The runs in these work in copies. The first has enough that is ignored to need an overlay.
+const PROJECTS_WITH_COPIES: [&str; 2] = ["large-copies", "copies"];
 const PROJECTS: [&str; 3] = ["shop", "blog", PROJECT_WITH_COMMITS];
 
 pub struct UserLine {
@@ -35,7 +37,11 @@ impl Scene {
         // Fewer than the projects, so that runs also wait for a place.
         world.configure("max_parallel_runs = 2");
         let stand_in = StandIn::install(&world);
-        let projects = PROJECTS.iter().map(|name| world.repository(name)).collect();
+        let names = PROJECTS_WITH_COPIES.iter().chain(&PROJECTS);
+        let projects: Vec<Folder> = names.map(|name| world.repository(name)).collect();
+        projects[0].shell(
+            "echo target > .git/info/exclude; mkdir target; cd target; seq 600 | xargs touch",
+        );
         let server_mark = mark_next_process(&world, "first-server");
         Self {
             app: TestApp::serve(&world),

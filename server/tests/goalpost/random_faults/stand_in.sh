@@ -16,6 +16,8 @@ begin() {
   task=$1
   journal=$state/journals/$task
   own_mark=$task-$RANDOM
+  # Runs in copies work side by side.
+  [[ $PWD != *copies ]] || place=$state/at-work/$task
   echo "$own_mark" >"$place"
 }
 

@@ -1,7 +1,10 @@
 //! What the test knows of one run, without asking Goalpost.
 
+use goalpost_model::run::Diff;
+
 use crate::harness::{Folder, Process};
 
+#[expect(clippy::struct_excessive_bools, reason = "each says something else")]
 pub struct Task {
     /// Stands in the goal, so that the stand-in can tell which run it works for.
     pub name: String,
@@ -13,6 +16,8 @@ pub struct Task {
     /// The agent's lines that the task's file must hold while the run is not undone.
     pub work: Vec<String>,
     pub is_undone: bool,
+    pub is_kept: bool,
+    pub is_discarded: bool,
     /// Whether undo has a cause to refuse: an edit of its file, or changes read after a kill.
     pub may_conflict: bool,
     /// The follow-ups that were cancelled in the queue.
@@ -43,6 +48,25 @@ impl Task {
         self.stretch.is_some()
     }
 
+    pub fn is_in_copy(&self) -> bool {
+        uses_copies(&self.project)
+    }
+
+    /// Whether the user's own file must hold the agent's lines.
+    pub fn is_in_project(&self) -> bool {
+        !self.is_undone && (self.is_kept || !self.is_in_copy())
+    }
+
+    /// The agent's lines that a diff adds.
+    pub fn lines_in(diff: &Diff) -> Vec<String> {
+        let lines = diff.files.iter().flat_map(|file| file.patch.lines());
+        let added = lines.filter_map(|line| line.strip_prefix('+'));
+        added
+            .filter(|line| line.starts_with("agent: "))
+            .map(str::to_owned)
+            .collect()
+    }
+
     pub fn works_in(&self, project: &Folder) -> bool {
         self.project.path() == project.path()
     }
@@ -61,4 +85,8 @@ impl Task {
         let lines = text.lines().filter(|line| line.starts_with("agent: "));
         lines.map(str::to_owned).collect()
     }
+}
+
+pub fn uses_copies(project: &Folder) -> bool {
+    project.path_text().ends_with("copies")
 }

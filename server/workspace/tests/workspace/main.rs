@@ -1,11 +1,13 @@
 //! Snapshots, diffs and undo on real repositories. A shell script stands in for the agent.
 
 mod damage;
+mod edits;
 mod files;
 mod git;
 mod harness;
 mod inner_repositories;
 mod older_records;
 mod random_edits;
+mod random_keeps;
 mod storage;
 mod user_edits;

@@ -1,0 +1,220 @@
+//! The shapes that a project can have in git.
+
+use goalpost_model::{ApiError, copy::Workspace, run::Run};
+
+use super::support::{IN_COPY, Shop, assert_unchanged, every_byte};
+use crate::harness::{Folder, assert_contains, changed_paths, cli, goal_args};
+
+const COMMIT: &str = "git add --all; git commit -qm Work";
+
+/// The agent commits a file in the folder, which is then kept in both ways.
+#[track_caller]
+fn commit_and_keep(shop: &Shop, project: &Folder, folder: &str, flags: &[&str]) {
+    let before = every_byte(&shop.world.projects);
+    let script = format!(
+        "cd {folder}; echo made > made.txt; git add made.txt; git commit -qm Work; git config a.b c"
+    );
+
+    let run = shop.run_in(
+        project,
+        &script,
+        &[flags, &["--done-when", &format!("git -C {folder} fsck")]].concat(),
+    );
+
+    assert_eq!(run.changed_count, 1, "{run:#?}");
+    assert_unchanged(&shop.world.projects, &before);
+    shop.keep(&run.id, &["--branch", "work"]);
+    let repository = project.folder(folder);
+    assert_eq!(repository.git(&["show", "work:./made.txt"]), "made");
+    assert_eq!(
+        repository.git(&["show", "--format=", "--name-only", "--relative", "work"]),
+        "made.txt"
+    );
+    shop.keep(&run.id, &[]);
+    assert_eq!(repository.git(&["status", "--short", "."]), "?? made.txt");
+    shop.act(&["undo", &run.id]).assert_code(0);
+    assert!(!repository.has("made.txt"));
+    shop.assert_no_copy_is_left();
+}
+
+fn add_submodule(shop: &Shop) {
+    shop.world.repository("library");
+    shop.project.shell(format!(
+        "git -c protocol.file.allow=always submodule add -q ../library vendor/library; {COMMIT}"
+    ));
+}
+
+#[test]
+fn a_linked_worktree() {
+    let shop = Shop::new();
+    shop.project
+        .shell("git worktree add -q -b side ../side; echo main >> lines.txt; git commit -qam Main");
+    let side = shop.world.projects.folder("side");
+
+    shop.run_in(
+        &side,
+        "test $(git branch --show-current) = side; test -z \"$(git status --short)\"",
+        &[],
+    );
+    commit_and_keep(&shop, &side, ".", &[]);
+}
+
+#[test]
+fn a_worktree_inside_the_project() {
+    let shop = Shop::new();
+    shop.project.shell(
+        "echo /.worktrees >> .git/info/exclude; git worktree add -q -b side .worktrees/side",
+    );
+
+    commit_and_keep(
+        &shop,
+        &shop.project,
+        ".worktrees/side",
+        &["--write", ".worktrees/side"],
+    );
+}
+
+#[test]
+fn a_submodule() {
+    let shop = Shop::new();
+    add_submodule(&shop);
+
+    commit_and_keep(&shop, &shop.project, "vendor/library", &[]);
+}
+
+#[test]
+fn a_submodule_of_a_read_only_project() {
+    let shop = Shop::new().with_packages();
+    add_submodule(&shop);
+
+    commit_and_keep(
+        &shop,
+        &shop.project,
+        "vendor/library",
+        &["--write", "vendor/library"],
+    );
+}
+
+#[test]
+fn a_submodule_as_the_project() {
+    let shop = Shop::new();
+    add_submodule(&shop);
+
+    commit_and_keep(&shop, &shop.project.folder("vendor/library"), ".", &[]);
+}
+
+#[test]
+fn a_submodule_that_the_agent_checks_out_is_no_change() {
+    let shop = Shop::new();
+    add_submodule(&shop);
+    shop.project.shell("git submodule deinit -q --all");
+
+    let run = shop.run("git -c protocol.file.allow=always submodule update --init; test -e vendor/library/README.md", &[]);
+
+    assert_eq!(run.changed_count, 0);
+}
+
+#[test]
+fn a_subfolder_of_a_repository() {
+    let shop = Shop::new().with_packages();
+    let part = shop.project.folder("src");
+
+    let run = shop.run_in(
+        &part,
+        "test -e ../node_modules/left-pad/1.js; touch .env; if touch ../outside; then exit 1; fi",
+        &[],
+    );
+    assert_eq!(run.changed_count, 0, "the ignore rules above it hold");
+    shop.act(&["discard", &run.id]).assert_code(0);
+    commit_and_keep(&shop, &part, ".", &[]);
+}
+
+#[test]
+fn a_repository_with_no_commit() {
+    let shop = Shop::new();
+    let fresh = shop.world.projects.folder("fresh");
+    fresh.shell("git init -q");
+
+    commit_and_keep(&shop, &fresh, ".", &[]);
+}
+
+#[test]
+fn several_repositories_of_which_one_is_read_only() {
+    let shop = Shop::new().with_packages();
+    shop.world.repository("web");
+    shop.world.repository("api");
+    let all = &shop.world.projects;
+    let before = every_byte(all);
+
+    let run = shop.run_in(
+        all,
+        "cat shop/node_modules/left-pad/1.js | tee web/made.txt api/made.txt top.txt
+        if touch shop/made.txt || touch shop/node_modules/made.txt; then exit 1; fi",
+        &["--read", "shop"],
+    );
+
+    assert_eq!(changed_paths(&run), ["made.txt", "made.txt", "top.txt"]);
+    assert_unchanged(all, &before);
+    shop.assert_keep_is_refused(
+        &run.id,
+        &["--as", "branch"],
+        "branch-impossible",
+        "not under git",
+    );
+    all.write("web/made.txt", "mine\n");
+    shop.assert_keep_is_refused(&run.id, &[], "keep-conflict", "web/made.txt");
+    all.remove("web/made.txt");
+    shop.keep(&run.id, &[]);
+    assert_eq!(
+        all.shell("cat web/made.txt api/made.txt top.txt"),
+        "pad\npad\npad"
+    );
+}
+
+#[test]
+fn a_project_that_holds_goalposts_own_folder() {
+    let shop = Shop::new();
+    let agent = shop
+        .world
+        .plain_agent("test ! -e .goalpost && git log && echo made > made.txt && met");
+    shop.project.write(".git/info/exclude", ".goalpost\n");
+    shop.project.write(
+        ".goalpost/config.toml",
+        shop.world.goalpost_home.read("config.toml"),
+    );
+    shop.world.set_variable(
+        "GOALPOST_HOME",
+        shop.project.at(".goalpost").to_str().unwrap(),
+    );
+
+    let run = cli::goal(&shop.world, &agent.name, &shop.project, &IN_COPY);
+
+    assert_eq!(changed_paths(&run), ["made.txt"]);
+}
+
+#[test]
+fn a_project_outside_git_is_refused_a_copy_and_by_default_works_in_place() {
+    let shop = Shop::new();
+    let notes = shop.world.projects.folder("notes");
+    let agent = shop.world.plain_agent("echo made > made.txt; met");
+
+    let refusal = cli::exec_json(&shop.world, &goal_args(&agent.name, &notes, &IN_COPY));
+    let error: ApiError = refusal.assert_code(2).json();
+    assert_contains(&error.message, "not under git");
+    assert_contains(&error.hint.unwrap(), "git init");
+    assert!(!notes.has("made.txt"));
+
+    let outcome = cli::exec_json(
+        &shop.world,
+        &[
+            "goal",
+            "Write",
+            "--agent",
+            &agent.name,
+            "--project",
+            notes.path_text(),
+        ],
+    );
+    assert_eq!(outcome.json::<Run>().workspace, Workspace::InPlace);
+    assert_contains(&outcome.stderr, "works in your own folder");
+}

@@ -1,0 +1,120 @@
+//! A pull request goes through the user's own git and forge client, which are stand-ins here.
+
+use super::support::Shop;
+use crate::harness::{Folder, assert_contains, assert_in_order};
+
+const AS_PR: [&str; 4] = ["--as", "pr", "--branch", "work"];
+
+/// A remote with the address of a forge, whose pushes go to a folder.
+fn add_remote(shop: &Shop, address: &str) -> Folder {
+    let remote = shop.world.root.folder("remote.git");
+    remote.git(&["init", "--quiet", "--bare"]);
+    let folder = remote.path_text();
+    shop.project.shell(format!("git remote add origin {address}; git config url.{folder}.insteadOf {address}; git push -q origin main"));
+    remote
+}
+
+#[test]
+fn gh_gets_the_goal_the_answer_and_the_evidence() {
+    let shop = Shop::new();
+    let remote = add_remote(&shop, "git@github.com:acme/shop.git");
+    let run = shop.run(
+        "touch new.txt; echo 'I made `new.txt`.'",
+        &["--done-when", "test -e new.txt"],
+    );
+    shop.world
+        .install("gh", "echo 'Run gh auth login' >&2; exit 4");
+    let error =
+        shop.assert_keep_is_refused(&run.id, &AS_PR, "pull-request-failed", "gh auth login");
+    assert_contains(
+        &error.hint.unwrap(),
+        "https://github.com/acme/shop/compare/main...work",
+    );
+    shop.world.install("gh", "printf '%s\\n' \"$@\" >> $TMPDIR/words; cat > $TMPDIR/body; echo https://github.com/acme/shop/pull/7");
+
+    shop.keep(&run.id, &AS_PR);
+    let kept = shop.keep(&run.id, &AS_PR);
+
+    assert_eq!(
+        kept.pull_request_url.as_deref(),
+        Some("https://github.com/acme/shop/pull/7")
+    );
+    assert_eq!(
+        remote.git(&["rev-parse", "work"]),
+        shop.project.git(&["rev-parse", "work"])
+    );
+    assert_eq!(
+        shop.world.tmp.read("words"),
+        "pr\ncreate\n--body-file=-\n--head=work\n--title=Write the greeting\n--base=main\n--repo=https://github.com/acme/shop\n"
+    );
+    let body = shop.world.tmp.read("body");
+    assert_in_order(
+        &body,
+        &[
+            "Write the greeting",
+            "I made `new.txt`.",
+            "verified",
+            "test -e new.txt",
+        ],
+    );
+    assert!(!body.contains("GOAL_STATUS"), "{body}");
+}
+
+#[test]
+fn a_forge_of_any_name_is_offered_to_each_client() {
+    let shop = Shop::new();
+    add_remote(&shop, "git@code.example:acme/shop.git");
+    shop.world
+        .install("gh", "echo 'no known GitHub host' >&2; exit 1");
+    shop.world.install(
+        "glab",
+        "echo '!3 Title'; echo ' https://code.example/acme/shop/-/merge_requests/3'",
+    );
+    let run = shop.run("touch new.txt", &[]);
+    shop.keep(&run.id, &["--branch", "work"]);
+
+    let kept = shop.keep(&run.id, &["--as", "pr"]);
+
+    assert_eq!(kept.branch.as_deref(), Some("work"));
+    assert_eq!(
+        kept.pull_request_url.as_deref(),
+        Some("https://code.example/acme/shop/-/merge_requests/3")
+    );
+}
+
+#[test]
+fn without_a_client_the_branch_is_pushed_and_the_link_is_given() {
+    let shop = Shop::new();
+    let remote = add_remote(&shop, "git@gitlab.com:acme/shop.git");
+    let run = shop.run("touch new.txt", &[]);
+
+    let kept = shop.keep(&run.id, &AS_PR);
+
+    let link =
+        "https://gitlab.com/acme/shop/-/merge_requests/new?merge_request%5Bsource_branch%5D=work";
+    assert_eq!(kept.pull_request_url.as_deref(), Some(link));
+    assert_contains(&kept.warnings.concat(), link);
+    assert_eq!(
+        remote.git(&["diff", "--name-only", "main", "work"]),
+        "new.txt"
+    );
+}
+
+#[test]
+fn no_remote_or_a_rejected_push_leaves_no_branch() {
+    let shop = Shop::new();
+    let run = shop.run("touch new.txt", &[]);
+    shop.assert_keep_is_refused(&run.id, &AS_PR, "no-remote", "no remote");
+
+    let remote = add_remote(&shop, "git@github.com:acme/shop.git");
+    remote.git(&["branch", "work", "main"]);
+    shop.assert_keep_is_refused(&run.id, &AS_PR, "branch-exists", "origin");
+    assert_eq!(remote.git(&["diff", "main", "work"]), "");
+
+    remote.git(&["branch", "-D", "work"]);
+    remote.script("hooks/pre-receive", "echo 'Not on Fridays' >&2; exit 1");
+    shop.assert_keep_is_refused(&run.id, &AS_PR, "push-failed", "Not on Fridays");
+
+    assert_eq!(shop.project.git(&["branch", "--list", "work"]), "");
+    shop.keep(&run.id, &[]);
+}
