@@ -88,20 +88,14 @@ pub fn runs() -> AnyView {
     });
     let states = Status::ALL.map(|state| (state.name().to_owned(), status_word(state)));
     let list = page.view(move |page| {
-        let newest = (!before.get().is_empty()).then(|| {
-            Button::new(lu::LuArrowLeft, t!("Newest")).on_click(move || before.set(String::new()))
-        });
-        let older = page.next.map(|next| {
-            Button::new(lu::LuArrowRight, t!("Older"))
-                .on_click(move || before.set(next.to_string()))
-        });
+        let pager = pager(before, page.next);
         let is_filtered = filter().iter().any(|(_, value)| !value.is_empty());
         let list = if page.runs.is_empty() {
             no_runs(is_filtered)
         } else {
             run_list(page.runs)
         };
-        view! { {list}<div class="actions pager">{newest}{older}</div> }.into_any()
+        widgets::all([list, pager])
     });
     view! {
         {widgets::page_header(t!("Runs"), &t!("From the browser, the command line and the API."), widgets::link_button("button primary", lu::LuPlus, t!("New run"), "/".into()))}
@@ -115,6 +109,16 @@ pub fn runs() -> AnyView {
         {copy_usage(live)}
     }
     .into_any()
+}
+
+fn pager(before: RwSignal<String>, next: Option<i64>) -> AnyView {
+    let newest = (!before.get().is_empty()).then(|| {
+        Button::new(lu::LuArrowLeft, t!("Newest")).on_click(move || before.set(String::new()))
+    });
+    let older = next.map(|next| {
+        Button::new(lu::LuArrowRight, t!("Older")).on_click(move || before.set(next.to_string()))
+    });
+    view! { <div class="actions pager">{newest}{older}</div> }.into_any()
 }
 
 fn copy_usage(live: Live) -> AnyView {

@@ -13,7 +13,8 @@ pub const WORK_WAS_UNDONE: &str =
 /// What an agent is told after the user's newer work was merged into its copy.
 pub fn project_was_synced(conflicts: &[String]) -> String {
     let news = "The user's project has moved on, and your files now hold its present state. \
-        Your earlier changes were merged on top, and are uncommitted. Keep the user's changes.";
+        Your earlier changes were merged on top, and are uncommitted. Keep the user's changes. \
+        If the project's dependencies have changed, install them again.";
     if conflicts.is_empty() {
         return format!("{news} Make sure that your work still holds.");
     }

@@ -1,15 +1,10 @@
-//! A run's private copies, as the engine makes, prepares and clears them.
-
-use std::io;
+//! A run's private copies, as the engine orders and clears them.
 
 use goalpost_model::run::Boundary;
-use goalpost_sandbox::{Stop, boundary::Launcher};
 use goalpost_support::{Result, RunId, text};
-use goalpost_workspace::{CopyOrder, PrivateCopy, Scope};
+use goalpost_workspace::{CopyOrder, Scope};
 
 use crate::{
-    check::{self, CheckEnd, CheckResult},
-    run::{Plan, Record},
     storage::Storage,
     store::{queue, runs},
 };
@@ -20,30 +15,6 @@ pub fn order<'a>(storage: &'a Storage, scope: &'a Scope, boundary: Boundary) -> 
         boundary,
         left_out: &storage.real_home,
     }
-}
-
-/// The project's `setup` command, if this copy still needs it.
-pub fn due_setup<'a>(plan: &'a Plan, copy: &PrivateCopy) -> Option<&'a str> {
-    plan.setup
-        .as_deref()
-        .filter(|_| !copy.is_mounted() && !copy.is_set_up())
-}
-
-/// Returns the result of a command that failed.
-pub fn set_up(
-    command: &str,
-    copy: &PrivateCopy,
-    launcher: &Launcher,
-    record: &Record,
-    stop: &Stop,
-) -> io::Result<Option<CheckResult>> {
-    let command = copy.text_inside(command);
-    let result = check::run_to_end(&command, launcher, record.limits.check_seconds, stop)?;
-    if result.end != CheckEnd::Passed {
-        return Ok(Some(result));
-    }
-    copy.mark_set_up()?;
-    Ok(None)
 }
 
 /// Frees the copies that a process was about to free when it was killed.

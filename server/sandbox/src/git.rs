@@ -175,7 +175,11 @@ impl Git {
 }
 
 fn failed(error: &str) -> Problem {
-    Problem::conflict("git-failed", phrase!("git failed: %{error}", error))
+    let problem = Problem::conflict("git-failed", phrase!("git failed: %{error}", error));
+    if error.contains("No space left") {
+        return problem.hint(phrase!("Make room on the disk, then try again."));
+    }
+    problem
 }
 
 /// The parts of an output that was asked for with `-z`.

@@ -72,6 +72,16 @@ const DEPENDENCY_FILES: [&str; 15] = [
     "mix.lock",
     "Podfile.lock",
 ];
+const BOOKKEEPING_ENDINGS: [&str; 8] = [
+    ".d",
+    ".log",
+    "lock",
+    ".rustc_info.json",
+    "invoked.timestamp",
+    "root-output",
+    "stderr",
+    "stdout",
+];
 const DATABASE_ENDINGS: [&str; 7] = [
     ".db", ".sqlite", ".sqlite3", ".duckdb", "-wal", "-shm", "-journal",
 ];
@@ -87,8 +97,15 @@ pub fn is_generated(path: &Path) -> bool {
         || path.ancestors().take(2).any(is_marked)
 }
 
+/// Whether it is made from the project's own sources. Installed packages are not.
+pub fn is_build_output(path: &Path) -> bool {
+    is_generated(path) && !holds_dependencies(path)
+}
+
 pub fn holds_dependencies(path: &Path) -> bool {
+    let is_environment = |folder: &Path| folder.join("pyvenv.cfg").exists();
     DEPENDENCY_FOLDERS.iter().any(|name| path.ends_with(name))
+        || path.ancestors().take(2).any(is_environment)
 }
 
 pub fn lists_dependencies(path: &Path) -> bool {
@@ -110,4 +127,14 @@ pub fn is_rewritten_in_place(file: &Path) -> bool {
         || name.ends_with(".tsbuildinfo")
         || name == ".package-lock.json"
         || DATABASE_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// What a build tool notes of its own work. A newer one at worst makes it build again.
+pub fn is_bookkeeping(file: &Path) -> bool {
+    let name = file_name(file);
+    let in_cargos_records = |part| part == ".fingerprint" || part == "incremental";
+    BOOKKEEPING_ENDINGS
+        .iter()
+        .any(|ending| name.ends_with(ending))
+        || file.iter().any(in_cargos_records)
 }

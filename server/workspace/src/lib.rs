@@ -25,10 +25,10 @@ mod store;
 mod suggested_check;
 mod three_way;
 
-pub use changes::{ChangedFiles, Changes, Survey, Warning};
+pub use changes::{ChangedFiles, Changes, Survey, Warning, some_of};
 pub use copy::{
-    Claim, Copies, CopyOrder, PrivateCopy, Stock, ensure_copyable, open_copy, open_trial,
-    overlays_work_in, start_like, take_stock, usage_of_all,
+    Claim, Copies, CopyOrder, PrivateCopy, Stock, drop_leaked_output, ensure_copyable, open_copy,
+    open_trial, overlays_work_in, start_like, take_stock, usage_of_all,
 };
 pub use copy_layout::CopyLayout;
 pub use git_folders::{GitFolders, git_folders};

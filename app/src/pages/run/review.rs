@@ -166,7 +166,7 @@ impl Decision {
             let button = Button::new(lu::LuRefreshCw, t!("Bring the run up to date"));
             buttons.push(button.on_click(move || {
                 self.task
-                    .run(api::continue_run(&self.id.read_value(), &sync), drop)
+                    .run(api::continue_run(&self.id.read_value(), &sync), drop);
             }));
         }
         if has_failed_check {

@@ -19,7 +19,7 @@ pub fn second_opinion(run: &Run) -> AnyView {
     let task = Task::new();
     let navigate = use_navigate();
     let open = Callback::new(move |id: String| {
-        navigate(&run_list::address(&id), NavigateOptions::default())
+        navigate(&run_list::address(&id), NavigateOptions::default());
     });
     let agents = api::load(|| Some(api::agents()));
     let buttons = widgets::dynamic(move || {

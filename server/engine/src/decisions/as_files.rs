@@ -19,7 +19,7 @@ pub fn keep(case: &mut Case, request: &KeepRequest) -> Result<()> {
     ensure_git_is_idle(&case.changes, &snapshots)?;
     let merge = Merge::of(&case.changes, &snapshots, &case.plan.scope)?;
     if !merge.conflicts.is_empty() {
-        return Err(keep_conflict(&merge.conflicts));
+        return Err(keep_conflict(&merge.conflicts, &case.record.id));
     }
     let is_unseen = merge.has_project_moved_on || case.record.is_edited_by_hand;
     if is_unseen && !request.unchecked {
@@ -48,7 +48,7 @@ fn check_merged(case: &Case, merge: &Merge) -> Result<()> {
         command
     );
     Err(check_failed(message, &output).hint(phrase!(
-        "Bring the run up to date (`goalpost runs continue --sync`), or keep it anyway (--unchecked)."
+        "Bring the run up to date (`goalpost runs continue %{id} --sync`), or keep it anyway (--unchecked).", id = case.record.id
     )))
 }
 

@@ -26,6 +26,7 @@ pub fn enter(
     words: &[String],
 ) -> Result<ShellEnding> {
     let storage = &tools.storage;
+    let words = &with_marked_prompt(id, words);
     let case = Case::load(tools, id)?;
     if case.record.workspace == Workspace::InPlace {
         return Ok(ShellEnding {
@@ -67,4 +68,17 @@ pub fn enter(
         exit,
         has_changed_copy,
     })
+}
+
+/// The path is the project's own, so nothing else would show where one is. Only bash's prompt can be
+/// changed from outside. Any other can show `GOALPOST_RUN`.
+fn with_marked_prompt(id: &RunId, words: &[String]) -> Vec<String> {
+    let mark = r#"[[ $PS1 == "(run "* ]] || PS1="(run $GOALPOST_RUN) $PS1""#;
+    let script = r#"export GOALPOST_RUN=$1 PROMPT_COMMAND=$2; shift 2; exec "$@""#;
+    let start = ["/bin/sh", "-c", script, "goalpost", id.as_str(), mark];
+    start
+        .into_iter()
+        .map(str::to_owned)
+        .chain(words.iter().cloned())
+        .collect()
 }

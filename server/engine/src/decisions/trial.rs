@@ -1,13 +1,13 @@
 //! Runs the done-when command on what is about to be kept, in a throwaway copy.
 
 use goalpost_model::{Phrase, Problem, event::EventBody};
-use goalpost_sandbox::Stop;
+use goalpost_sandbox::{Stop, boundary::Launcher};
 use goalpost_support::{Result, text};
-use goalpost_workspace::{Changes, PrivateCopy, open_trial};
+use goalpost_workspace::{Changes, PrivateCopy, drop_leaked_output, open_trial};
 
 use super::case::Case;
 use crate::{
-    check::{self, CheckEnd},
+    check::{self, CheckEnd, CheckResult},
     copying,
     run::Remark,
     store::events::NewEvent,
@@ -19,41 +19,66 @@ const SHOWN_OUTPUT_BYTES: usize = 1500;
 /// Dropping it frees the copy.
 pub struct Trial<'a> {
     case: &'a Case<'a>,
+    changes: &'a Changes,
     pub copy: PrivateCopy,
 }
 
 impl<'a> Trial<'a> {
     /// The copy has the files that `changes` end with.
-    pub fn open(case: &'a Case<'a>, changes: &Changes) -> Result<Self> {
+    pub fn open(case: &'a Case<'a>, changes: &'a Changes) -> Result<Self> {
         let order = copying::order(&case.tools.storage, &case.plan.scope, case.record.boundary);
         let copy = open_trial(&case.copies(), &case.snapshots(), &order, changes)?;
-        Ok(Self { case, copy })
+        Ok(Self {
+            case,
+            changes,
+            copy,
+        })
     }
 
     /// The end of the output, unless the command passes.
     pub fn failure_of(&self, command: &str, announcement: Remark) -> Result<Option<String>> {
-        let Self { case, copy } = self;
-        case.tell(&[NewEvent::notice(announcement)])?;
-        let launcher = case.launcher(Some(copy))?;
-        let never = Stop::default();
-        let mut failed_setup = None;
-        if let Some(setup) = copying::due_setup(&case.plan, copy) {
-            let failure = copying::set_up(setup, copy, &launcher, &case.record, &never)?;
-            failed_setup = failure.map(|result| (setup, result));
-        }
-        let (command, result) = if let Some(failure) = failed_setup {
-            failure
-        } else {
-            let seconds = case.record.limits.check_seconds;
-            (
-                command,
-                check::run_to_end(&copy.text_inside(command), &launcher, seconds, &never)?,
-            )
+        self.case.tell(&[NewEvent::notice(announcement)])?;
+        let launcher = self.case.launcher(Some(&self.copy))?;
+        let Some(setup) = &self.case.plan.setup else {
+            return self.run(command, &launcher);
         };
+        // A mounted copy lacks something only if both sides have changed which packages are needed.
+        if self.copy.is_mounted() && self.run(command, &launcher)?.is_none() {
+            return Ok(None);
+        }
+        self.case.tell(&[NewEvent::notice(Remark::SettingUp {
+            command: setup.clone(),
+        })])?;
+        let result = self.run_quietly(setup, &launcher)?;
+        if result.end != CheckEnd::Passed {
+            return self.report(setup, result);
+        }
+        self.run(command, &launcher)
+    }
 
+    fn run(&self, command: &str, launcher: &Launcher) -> Result<Option<String>> {
+        loop {
+            let result = self.run_quietly(command, launcher)?;
+            if !drop_leaked_output(&self.copy, &self.case.snapshots(), self.changes)? {
+                return self.report(command, result);
+            }
+        }
+    }
+
+    fn run_quietly(&self, command: &str, launcher: &Launcher) -> Result<CheckResult> {
+        let seconds = self.case.record.limits.check_seconds;
+        Ok(check::run_to_end(
+            &self.copy.text_inside(command),
+            launcher,
+            seconds,
+            &Stop::default(),
+        )?)
+    }
+
+    fn report(&self, command: &str, result: CheckResult) -> Result<Option<String>> {
         let passed = result.end == CheckEnd::Passed;
         let shown = text::printable(text::tail(result.output.trim(), SHOWN_OUTPUT_BYTES));
-        case.tell(&[NewEvent::new(EventBody::Check {
+        self.case.tell(&[NewEvent::new(EventBody::Check {
             command: command.to_owned(),
             output: result.output,
             passed,

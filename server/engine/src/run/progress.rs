@@ -9,6 +9,10 @@ const REPLIES_KEPT: usize = 6;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "they are stored, and each says something else"
+)]
 pub struct Progress {
     pub step: usize,
     pub next: Next,

@@ -81,7 +81,6 @@ pub enum Reason {
     },
     SetupFailed {
         command: String,
-        error: String,
     },
     ConfigInvalid {
         error: String,
@@ -241,12 +240,8 @@ impl Reason {
             Self::CopyFailed { error } => {
                 phrase!("The private copy could not be made: %{error}", error)
             }
-            Self::SetupFailed { command, error } => {
-                phrase!(
-                    "The project's setup command `%{command}` failed: %{error}",
-                    command,
-                    error
-                )
+            Self::SetupFailed { command } => {
+                phrase!("The project's setup command `%{command}` failed.", command)
             }
             Self::ConfigInvalid { error } | Self::ProfileInvalid { error } => {
                 phrase!("The settings cannot be used: %{error}", error)
@@ -304,7 +299,7 @@ impl Reason {
                 phrase!("Check that the agent works by itself, then continue the run.")
             }
             Self::CopyFailed { .. } | Self::SetupFailed { .. } => {
-                phrase!("Clear the way, then continue the run with a message.")
+                phrase!("See to that, then continue the run.")
             }
             Self::Refused => phrase!("Reword the goal and run it again."),
             Self::FolderGone { .. } => phrase!("Put it back, then try again."),

@@ -173,7 +173,9 @@ impl Record {
     }
 
     pub fn review(&self) -> Option<Review> {
-        if self.workspace == Workspace::InPlace || self.changed_files.is_empty() {
+        let may_have_changes =
+            !self.changed_files.is_empty() || self.changes_unread_since.is_some();
+        if self.workspace == Workspace::InPlace || !may_have_changes {
             None
         } else if self.is_discarded {
             Some(Review::Discarded)

@@ -18,7 +18,8 @@ pub enum Remark {
     FollowUpWithdrawn,
     PartOfRepository { folder: String },
     SettingUp { command: String },
-    Synced { conflicts: usize },
+    Synced { conflicts: String },
+    BuildLeaked,
     EditedByHand,
     CheckingMerged { command: String },
     CheckingBranch { command: String },
@@ -75,6 +76,12 @@ impl Remark {
             Self::SettingUp { command } => {
                 phrase!("Preparing the copy with `%{command}`…", command)
             }
+            Self::Synced { conflicts } if conflicts.is_empty() => {
+                phrase!("The project's present state was brought into the copy.")
+            }
+            Self::BuildLeaked => phrase!(
+                "A build of yours overwrote output that the copy shares, so that is made anew and checked again."
+            ),
             Self::Synced { conflicts } => phrase!(
                 "The project's present state was brought into the copy. Files in conflict: %{conflicts}",
                 conflicts

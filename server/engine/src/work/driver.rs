@@ -4,7 +4,7 @@ use goalpost_agents::Agent;
 use goalpost_model::event::EventBody;
 use goalpost_sandbox::boundary::Launcher;
 use goalpost_support::now;
-use goalpost_workspace::{Changes, PrivateCopy, Snapshots};
+use goalpost_workspace::{Changes, PrivateCopy, Snapshots, drop_leaked_output};
 
 use super::{
     checking::run_check,
@@ -13,8 +13,9 @@ use super::{
     halt::Halt,
 };
 use crate::{
+    check::CheckResult,
     journal::Journal,
-    run::{Next, Outcome, Plan, Reason},
+    run::{Next, Outcome, Plan, Reason, Remark},
     tracking,
 };
 
@@ -87,14 +88,30 @@ impl Driver<'_> {
                 let have_changed = self.have_files_changed();
                 Ok(Event::FilesCompared { have_changed })
             }
-            Task::RunCheck { command } => {
-                if self.launcher.allows_only_one_program() {
-                    // If the check fails, the conversation is resumed.
-                    self.exchange.end_session(self.journal);
-                }
-                let command = text_inside(self.copy, &command);
-                run_check(command, self.launcher, self.halt, self.journal).map(Event::CheckEnded)
+            Task::RunCheck { command } => self.check(&command).map(Event::CheckEnded),
+        }
+    }
+
+    fn check(&mut self, command: &str) -> Result<CheckResult, Outcome> {
+        if self.launcher.allows_only_one_program() {
+            // If the check fails, the conversation is resumed.
+            self.exchange.end_session(self.journal);
+        }
+        let command = text_inside(self.copy, command);
+        self.drop_leaked_output()?;
+        loop {
+            let result = run_check(command.clone(), self.launcher, self.halt, self.journal)?;
+            if !self.drop_leaked_output()? {
+                return Ok(result);
             }
+            self.journal.notice(Remark::BuildLeaked);
+        }
+    }
+
+    fn drop_leaked_output(&self) -> Result<bool, Outcome> {
+        match self.copy {
+            Some(copy) => Ok(drop_leaked_output(copy, self.snapshots, self.changes)?),
+            None => Ok(false),
         }
     }
 

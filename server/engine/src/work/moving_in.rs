@@ -3,12 +3,13 @@
 use goalpost_model::Problem;
 use goalpost_sandbox::{Stop, boundary::Launcher};
 use goalpost_support::{Result, text::path_text};
-use goalpost_workspace::{Changes, Claim, Merge, PrivateCopy, open_copy};
+use goalpost_workspace::{Changes, Claim, Merge, PrivateCopy, open_copy, some_of};
 
 use crate::{
+    check::{self, CheckEnd},
     copying,
     journal::Journal,
-    run::{Outcome, Plan, Reason, Remark, last_line, quote},
+    run::{Outcome, Plan, Reason, Remark, quote},
     storage::Storage,
     tracking,
 };
@@ -71,7 +72,7 @@ impl MovingIn<'_> {
             merge.changes.files(&snapshots, &self.plan.scope)?,
         );
         self.journal.notice(Remark::Synced {
-            conflicts: merge.conflicts.len(),
+            conflicts: some_of(&merge.conflicts),
         });
         self.journal.progress.note_sync(merge.conflicts);
         self.journal.save_changes(&merge.changes)?;
@@ -88,21 +89,23 @@ pub fn set_up(
     journal: &mut Journal,
     stop: &Stop,
 ) -> Result<(), Outcome> {
-    let Some(command) = copying::due_setup(plan, copy) else {
+    let is_due = !copy.is_mounted() && !copy.is_set_up();
+    let Some(command) = plan.setup.clone().filter(|_| is_due) else {
         return Ok(());
     };
     journal.notice(Remark::SettingUp {
-        command: command.to_owned(),
+        command: command.clone(),
     });
     journal.save_events()?;
-    let failure =
-        copying::set_up(command, copy, launcher, &journal.record, stop).map_err(Problem::from)?;
-    let Some(result) = failure else {
-        return Ok(());
-    };
-    let reason = Reason::SetupFailed {
-        command: quote(command),
-        error: last_line(&result.output),
-    };
-    Err(Outcome::with_detail(reason, &result.output))
+    let seconds = journal.record.limits.check_seconds;
+    let result = check::run_to_end(&copy.text_inside(&command), launcher, seconds, stop)
+        .map_err(Problem::from)?;
+    if result.end != CheckEnd::Passed {
+        let command = quote(&command);
+        return Err(Outcome::with_detail(
+            Reason::SetupFailed { command },
+            &result.output,
+        ));
+    }
+    Ok(copy.mark_set_up().map_err(Problem::from)?)
 }

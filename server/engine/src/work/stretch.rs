@@ -146,7 +146,7 @@ impl Stretch<'_> {
         let exchange = Exchange::new(&agent, &roster, &self.plan, &launcher, copy, halt)?;
         match copy {
             Some(copy) => {
-                moving_in::set_up(&self.plan, copy, &launcher, &mut self.journal, halt.stop())?
+                moving_in::set_up(&self.plan, copy, &launcher, &mut self.journal, halt.stop())?;
             }
             None => self.take_first_snapshots()?,
         }

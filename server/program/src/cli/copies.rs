@@ -16,6 +16,7 @@ use serde::Serialize;
 use super::{
     common::{Exit, LOCALE},
     named_run::{NamedRun, ProjectOfLast},
+    progress,
     terminal::{self, BAD, DIM, GOOD, PLAIN, Terminal, WARNING, styled},
 };
 
@@ -86,11 +87,11 @@ impl Keep {
             branch: self.branch,
             unchecked: self.unchecked,
         };
+        let keep = |id: &RunId| {
+            progress::show_during(engine, id, || engine.decisions.keep(id, &request, LOCALE))
+        };
         if let [typed] = self.ids.as_slice() {
-            let run =
-                engine
-                    .decisions
-                    .keep(&self.project.find(engine, typed)?, &request, LOCALE)?;
+            let run = keep(&self.project.find(engine, typed)?)?;
             terminal.answer(&run, |run| describe_kept(run, way));
             return Ok(Exit::Success);
         }
@@ -103,9 +104,7 @@ impl Keep {
         let mut several = Several::default();
         for typed in self.ids {
             let found = self.project.find(engine, &typed);
-            let kept = found
-                .clone()
-                .and_then(|id| engine.decisions.keep(&id, &request, LOCALE));
+            let kept = found.clone().and_then(|id| keep(&id));
             match kept {
                 Ok(run) => {
                     terminal::tell(&describe_kept(&run, way));
@@ -194,7 +193,8 @@ impl Shell {
     pub fn carry_out(self, engine: &Engine) -> Result<Exit> {
         let id = self.run.find(engine)?;
         let mut words = self.command;
-        if words.is_empty() {
+        let is_interactive = words.is_empty();
+        if is_interactive {
             words.push(env::var("SHELL").unwrap_or_else(|_| "/bin/sh".to_owned()));
             terminal::tell(&styled(
                 DIM,
@@ -202,6 +202,12 @@ impl Shell {
             ));
         }
         let ending = engine.decisions.shell(&id, &words)?;
+        if is_interactive {
+            terminal::tell(&styled(
+                DIM,
+                &format!("You have left the workspace of run {id}."),
+            ));
+        }
         if ending.has_changed_copy {
             let news = format!(
                 "! What you changed is now part of the run. `goalpost runs diff {id}` shows it."

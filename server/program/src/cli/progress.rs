@@ -1,6 +1,7 @@
 //! Works on a run in this process, and shows its progress in the terminal.
 
 use std::{
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     sync::{
         Arc,
         mpsc::{self, Receiver, TrySendError},
@@ -70,8 +71,7 @@ pub fn watch(engine: &Engine, terminal: Terminal, id: &RunId) -> Result<Exit> {
     engine.bell.wake_on(Topic::ALL, sender);
     // It hears the other processes, and notices if the owner dies.
     engine.scheduler.start(Role::Command)?;
-    let (nothing, _) = engine.history.events(id, Window::After(0), 0, LOCALE)?;
-    let mut last_shown = nothing.last;
+    let mut last_shown = last_event(&engine.history, id)?;
     loop {
         let run = engine.history.run(id, LOCALE)?;
         last_shown = show_events_after(&engine.history, id, last_shown);
@@ -80,6 +80,37 @@ pub fn watch(engine: &Engine, terminal: Terminal, id: &RunId) -> Result<Exit> {
         }
         rings.recv().map_err(Problem::internal)?;
     }
+}
+
+/// Shows what a run's transcript gains while `work` is done, such as the check before a keep.
+pub fn show_during<T: Send>(
+    engine: &Engine,
+    id: &RunId,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
+    let mut last_shown = last_event(&engine.history, id)?;
+    let (sender, rings) = mpsc::sync_channel(1);
+    engine.bell.wake_on(&[Topic::Output], sender.clone());
+    let (finish, finished) = mpsc::channel();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            let _ = finish.send(catch_unwind(AssertUnwindSafe(work)));
+            let _ = sender.try_send(());
+        });
+        loop {
+            let _ = rings.recv();
+            let outcome = finished.try_recv();
+            last_shown = show_events_after(&engine.history, id, last_shown);
+            if let Ok(outcome) = outcome {
+                return outcome.unwrap_or_else(|panic| resume_unwind(panic));
+            }
+        }
+    })
+}
+
+fn last_event(history: &History, id: &RunId) -> Result<u64> {
+    let (transcript, _) = history.events(id, Window::After(0), 0, LOCALE)?;
+    Ok(transcript.last)
 }
 
 fn conclude(engine: &Engine, terminal: Terminal, run: &Run) -> Exit {

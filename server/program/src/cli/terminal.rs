@@ -143,11 +143,13 @@ impl Terminal {
     pub fn refuse(self, problem: &Problem) {
         let error = problem.localize(LOCALE);
         let is_about_answers = problem.code == "invalid-answers";
+        // It was shown when the check ended.
+        let is_output = problem.code == "keep-check-failed";
 
         let message = printable(&error.message);
         tell(&format!("{} {message}", styled(BAD, "error:")));
         for (field, fault) in &error.fields {
-            if is_about_answers || *fault != error.message {
+            if !is_output && (is_about_answers || *fault != error.message) {
                 tell(&printable(&format!("  {field}: {fault}")));
             }
         }

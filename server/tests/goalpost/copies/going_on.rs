@@ -51,7 +51,7 @@ fn a_sync_brings_the_present_state_and_hands_the_conflicts_to_the_agent() {
     let shop = Shop::new().with_packages();
     let agent = shop.world.plain_agent(
         "case $round in
-        1) sed -i s/one/run/ lines.txt; touch new.txt; rm -r node_modules; mkdir node_modules; touch node_modules/own.js ;;
+        1) sed -i s/one/run/ lines.txt; touch yarn.lock; rm -r node_modules; mkdir node_modules; touch node_modules/own.js ;;
         2) cp lines.txt $TMPDIR/seen ;;
         3) sed -i -e '/^[<=>]/d' lines.txt ;;
         esac; met",
@@ -67,7 +67,7 @@ fn a_sync_brings_the_present_state_and_hands_the_conflicts_to_the_agent() {
         "<<<<<<< project\nuser\n=======\nrun\n>>>>>>> run\n",
     );
     assert_contains(&agent.prompts()[1], "<conflicts>\nlines.txt\n</conflicts>");
-    assert_eq!(changed_paths(&synced), ["lines.txt", "new.txt"]);
+    assert_eq!(changed_paths(&synced), ["lines.txt", "yarn.lock"]);
     assert_eq!(
         shop.inside(&run.id, "git log -1 --format=%s; cat .env; ls node_modules"),
         "Mine\nKEY=2\nown.js"
@@ -106,6 +106,20 @@ fn after_a_sync_the_users_edits_are_newer_than_what_the_agent_built() {
 }
 
 #[test]
+fn a_sync_brings_the_users_new_packages_if_the_agent_only_ran_the_tests() {
+    let shop = Shop::new().with_packages();
+    let run = shop.run("touch new.txt node_modules/results.json", &[]);
+    shop.project.write("node_modules/is-odd/index.js", "odd\n");
+
+    shop.continued(&run.id, &["--sync"]);
+
+    assert_eq!(
+        shop.inside(&run.id, "cat node_modules/is-odd/index.js"),
+        "odd"
+    );
+}
+
+#[test]
 fn what_is_changed_in_a_shell_is_kept_too_and_checked_first() {
     let shop = Shop::new();
     let run = shop.run("touch new.txt", &["--done-when", "test ! -e broken.txt"]);
@@ -122,6 +136,11 @@ fn what_is_changed_in_a_shell_is_kept_too_and_checked_first() {
         ],
     );
     failing.assert_code(7);
+    cli::exec(
+        &shop.world,
+        &["runs", "shell", &run.id, "--", "no-such-program"],
+    )
+    .assert_code(127);
     assert!(!shop.world.home.has("outside") && shop.show(&run.id).warnings.is_empty());
 
     shop.inside(&run.id, "touch broken.txt by-hand.txt");

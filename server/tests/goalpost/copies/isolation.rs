@@ -98,6 +98,42 @@ fn the_users_later_writes_are_neither_seen_nor_taken_for_the_runs() {
 }
 
 #[test]
+fn a_build_of_the_users_never_makes_a_check_in_the_copy_pass() {
+    let build = "[ build/out -nt source.txt ] || cat source.txt > build/out";
+    let pause = "touch $TMPDIR/paused; until [ -e $TMPDIR/built ]; do sleep 0.05; done";
+    // The user builds while the agent works, and then while the check runs.
+    for (in_agent, in_check) in [(pause, ":"), (":", pause)] {
+        let shop = Shop::new();
+        shop.project.shell(
+            "echo build >> .gitignore; echo old > source.txt; touch -d 2001-01-01 source.txt
+            mkdir build; (cd build; seq 600 | xargs touch); cp source.txt build/out; touch -d 2002-01-01 build/*",
+        );
+        let agent = shop
+            .world
+            .plain_agent(&format!("touch new.txt; {in_agent}; met"));
+        let check = format!("{in_check}; {build}; cat build/out; grep -q new build/out");
+        let flags = [
+            "--workspace=copy",
+            "--json",
+            "--max-rounds=1",
+            "--done-when",
+            &check,
+        ];
+        let mut process = cli::spawn(&shop.world, &goal_args(&agent.name, &shop.project, &flags));
+        wait_until("the run pauses", || shop.world.tmp.has("paused"));
+
+        shop.project
+            .shell(format!("echo new > source.txt; {build}"));
+        shop.world.tmp.write("built", "");
+
+        let run: Run = process.wait().json();
+        assert_ending(&run, Status::Stopped, "round-limit");
+        assert_eq!(run.detail.as_deref(), Some("old"));
+        assert_eq!(shop.project.read("build/out"), "new\n");
+    }
+}
+
+#[test]
 fn goalpost_runs_no_hook_or_setting_that_the_agent_wrote() {
     let shop = Shop::new();
     shop.world.root.shell("git init -q --bare origin.git");

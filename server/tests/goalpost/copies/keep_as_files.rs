@@ -10,7 +10,7 @@ use goalpost_model::{
 use serde_json::{Value, json};
 
 use super::support::{LINES, Shop, assert_unchanged, every_byte};
-use crate::harness::{TestApp, assert_contains, cli, goal_args};
+use crate::harness::{TestApp, assert_contains, assert_in_order, cli, goal_args, wait_until};
 
 const COUNTING_CHECK: &str = "echo >> $TMPDIR/checks";
 
@@ -119,6 +119,29 @@ fn the_merged_result_is_checked_with_the_packages_that_the_run_installed() {
 }
 
 #[test]
+fn setup_gets_a_chance_before_the_merged_result_counts_as_failing() {
+    let shop = Shop::new().with_packages();
+    shop.project
+        .write("goalpost.toml", "setup = 'touch node_modules/needed.js'\n");
+    let run = shop.run(
+        "touch new.txt",
+        &[
+            "--done-when",
+            "test ! -e needs.txt -o -e node_modules/needed.js",
+        ],
+    );
+    shop.project.write("needs.txt", "");
+
+    let outcome = shop.act(&["keep", &run.id]);
+
+    assert_in_order(
+        &outcome.assert_code(0).stderr,
+        &["merged result", "failed", "Preparing", "passed"],
+    );
+    assert!(!shop.project.has("node_modules/needed.js"));
+}
+
+#[test]
 fn a_conflict_changes_nothing() {
     let shop = Shop::new();
     let run = shop.run("sed -i s/one/ours/ lines.txt; echo new > new.txt", &[]);
@@ -151,7 +174,7 @@ fn an_edit_during_the_check_is_not_overwritten() {
     );
     shop.project.write("mine.txt", "mine\n");
     let mut keeping = cli::spawn(&shop.world, &["runs", "keep", &run.id, "--json"]);
-    crate::harness::wait_until("the check runs", || shop.world.tmp.has("checking"));
+    wait_until("the check runs", || shop.world.tmp.has("checking"));
 
     shop.project.write("lines.txt", "just saved\n");
     shop.world.tmp.write("go", "");

@@ -48,6 +48,15 @@ fn the_prompt_the_check_links_and_virtual_environments_all_lead_to_the_copy() {
 }
 
 #[test]
+fn what_was_built_with_the_users_path_in_it_counts_as_stale() {
+    let shop = shop_without_mounts();
+    shop.project
+        .shell("touch -d 2001-01-01 src/main.js; touch -d 2002-01-01 node_modules/built");
+
+    shop.run("test src/main.js -nt node_modules/built", &[]);
+}
+
+#[test]
 fn setup_runs_once_in_each_copy_that_has_its_own_path() {
     let shop = shop_without_mounts();
     shop.project.write("goalpost.toml", "\u{feff}setup = 'test -e $TMPDIR/online || { echo offline; exit 1; }; echo >> $TMPDIR/setups'\r\n");

@@ -3,7 +3,7 @@
 use std::{
     fs::Permissions,
     io::{self, ErrorKind},
-    os::unix::fs::{MetadataExt, PermissionsExt},
+    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
 };
 
@@ -11,14 +11,12 @@ use fs_err as fs;
 use goalpost_model::{Problem, copy::CopyUsage, phrase};
 use goalpost_sandbox::Stop;
 use goalpost_support::{Result, RunId};
-use walkdir::WalkDir;
 
+use super::private_copy::PrivateCopy;
 use crate::{
     copy_layout::CopyLayout,
     store::{Attempt, Lock, Sharing},
 };
-
-const BLOCK_BYTES: u64 = 512;
 
 #[derive(Clone)]
 pub struct Copies {
@@ -160,26 +158,16 @@ fn open_folders(top: &Path) {
     }
 }
 
-/// The room that removing a file or an empty folder would free. A hard link frees none.
-pub(super) fn own_bytes(entry: &std::fs::Metadata) -> u64 {
-    if entry.is_dir() || entry.nlink() == 1 {
-        entry.blocks() * BLOCK_BYTES
-    } else {
-        0
-    }
-}
-
-pub(super) fn bytes_in(folder: &Path) -> u64 {
-    let entries = WalkDir::new(folder).into_iter().flatten();
-    let found = entries.filter_map(|entry| entry.metadata().ok());
-    found.map(|entry| own_bytes(&entry)).sum()
-}
-
 pub fn usage_of_all(all: &Path) -> CopyUsage {
     let mut usage = CopyUsage::default();
     for run in all.read_dir().into_iter().flatten().flatten() {
-        usage.count += 1;
-        usage.bytes += bytes_in(&run.path());
+        let copies = Copies { folder: run.path() };
+        if let Some(copy) =
+            PrivateCopy::find(&copies.own()).or_else(|| PrivateCopy::find(&copies.earlier()))
+        {
+            usage.count += 1;
+            usage.bytes += copy.bytes_in(&copies.folder);
+        }
     }
     usage
 }

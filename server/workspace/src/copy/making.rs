@@ -39,6 +39,7 @@ pub fn make(
     stop: &Stop,
 ) -> Result<Manifest> {
     fs::create_dir_all(layout.notes())?;
+    let began_at = fs::metadata(layout.notes())?.modified()?;
     let is_mounted = order.boundary == Boundary::Enforced && cfg!(target_os = "linux");
     let roots = roots_of(order.scope, stop);
     let mut maker = Maker {
@@ -49,6 +50,7 @@ pub fn make(
         transfer: Transfer::new(stop),
         stop,
         can_overlay: (!is_mounted).then_some(false),
+        is_cloned: false,
         frozen: Vec::new(),
     };
     let mut uncopied = roots.clone();
@@ -61,12 +63,16 @@ pub fn make(
     if !is_mounted {
         own_path::redirect(layout, &roots)?;
     }
-    let frozen = maker.frozen;
+    let Maker {
+        frozen, is_cloned, ..
+    } = maker;
     maker.transfer.finish()?;
     Ok(Manifest {
         roots,
         frozen,
         is_mounted,
+        is_cloned,
+        began_at,
     })
 }
 
@@ -80,6 +86,7 @@ struct Maker<'a> {
     stop: &'a Stop,
     /// None until it has been tried.
     can_overlay: Option<bool>,
+    is_cloned: bool,
     frozen: Vec<PathBuf>,
 }
 
@@ -210,7 +217,8 @@ impl Maker<'_> {
 
     fn should_freeze(&mut self, sample: &Path) -> bool {
         let scratch = self.layout.notes();
-        if can_clone(sample, &scratch) || !can_link(sample, &scratch) {
+        self.is_cloned = can_clone(sample, &scratch);
+        if self.is_cloned || !can_link(sample, &scratch) {
             return false;
         }
         *self

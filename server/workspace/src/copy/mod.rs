@@ -11,7 +11,9 @@
 mod bulk;
 mod carrying;
 mod copies;
+mod dates;
 mod git_folder;
+mod leaks;
 mod making;
 mod opening;
 mod own_path;
@@ -23,6 +25,7 @@ mod transfer;
 pub use self::{
     bulk::overlays_work_in,
     copies::{Claim, Copies, usage_of_all},
+    leaks::drop_leaked_output,
     making::CopyOrder,
     opening::{open_copy, open_trial, start_like},
     private_copy::PrivateCopy,

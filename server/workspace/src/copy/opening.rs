@@ -1,6 +1,6 @@
 //! Has a copy hold what a run's snapshots say, making it first if need be.
 
-use std::{collections::BTreeSet, path::Path, time::SystemTime};
+use std::{collections::BTreeSet, path::Path};
 
 use goalpost_model::{run::Boundary, scope::Access};
 use goalpost_sandbox::Stop;
@@ -9,17 +9,19 @@ use goalpost_support::Result;
 use super::{
     carrying::Carried,
     copies::{self, Copies},
+    dates::{renew_all, renew_changed},
+    leaks::drop_leaked_output,
     making::{CopyOrder, make},
     private_copy::PrivateCopy,
 };
 use crate::{
     changes::Changes,
     copy_layout::CopyLayout,
-    generated::holds_dependencies,
+    generated::{holds_dependencies, is_build_output},
     git_folders::{is_repository, users_git},
     restore::overwrite_copy,
     snapshot::{Coverage, Origin, Tracked, first_look},
-    store::{Files, Shadow, Snapshots},
+    store::{Shadow, Snapshots},
 };
 
 /// The run's own copy. For a run that has not begun, this takes the snapshots that it starts from.
@@ -33,15 +35,29 @@ pub fn open_copy(
     if changes.has_begun()
         && let Some(copy) = PrivateCopy::find(&copies.own())
     {
+        drop_leaked_output(&copy, snapshots, changes)?;
         return Ok(copy);
     }
     let carried = PrivateCopy::find(&copies.earlier()).map(|from| Carried {
         from,
-        entries: changes.leftovers.paths().collect(),
+        entries: changes
+            .leftovers
+            .paths()
+            .filter(|path| outlasts_sync(path, changes))
+            .collect(),
     });
     let copy = make_whole(&copies.own(), snapshots, order, changes, carried.as_ref())?;
     copies::remove(&copies.earlier())?;
     Ok(copy)
+}
+
+/// Whether the agent's version of something ignored is better than the user's present one. Merely
+/// running the tests writes to a folder of packages.
+fn outlasts_sync(path: &Path, changes: &Changes) -> bool {
+    if holds_dependencies(path) {
+        return !changes.leftovers.dependency_files.is_empty() || !path.exists();
+    }
+    !is_build_output(path)
 }
 
 /// A throwaway copy of the project with the later side of `changes`, in which to check that. It has
@@ -112,7 +128,7 @@ fn make_whole(
         carried,
     };
     let made = make(layout, order, carried, snapshots.stop()).and_then(|manifest| {
-        let repositories = filler.fill()?;
+        let repositories = filler.fill(manifest.is_mounted)?;
         Ok((PrivateCopy::complete(layout, &manifest)?, repositories))
     });
     match made {
@@ -135,7 +151,7 @@ struct Filler<'a> {
 }
 
 impl Filler<'_> {
-    fn fill(&self) -> Result<Vec<Tracked>> {
+    fn fill(&self, is_mounted: bool) -> Result<Vec<Tracked>> {
         let CopyOrder {
             scope, boundary, ..
         } = *self.order;
@@ -147,7 +163,12 @@ impl Filler<'_> {
                     && is_repository(folder));
             if shadow_is_needed && scope.is_tracked_apart(folder) {
                 let shadow = self.snapshots.open_in_copy(folder, self.snapshots.stop())?;
-                repositories.push(self.fill_repository(&shadow, access)?);
+                let tracked = self.fill_repository(&shadow, access)?;
+                if !is_mounted {
+                    // What was built from these has the user's path in it.
+                    renew_all(&tracked.after.files(&shadow)?, &shadow.work_tree)?;
+                }
+                repositories.push(tracked);
             }
         }
         Ok(repositories)
@@ -184,7 +205,7 @@ impl Filler<'_> {
             tracing::info!(%problem, "the copy stays at the project's present commit");
         }
         if let Some(carried) = self.carried.filter(|carried| !carried.entries.is_empty()) {
-            renew_dates(
+            renew_changed(
                 &wanted,
                 &carried.from.layout.place_of(folder),
                 &shadow.work_tree,
@@ -208,27 +229,6 @@ fn check_out(repository: &Path, origin: &Origin, stop: &Stop) -> Result<()> {
     git.text(&["update-ref", "--no-deref", reference, commit.as_str()])?;
     if let Some(branch) = &origin.branch {
         git.text(&["symbolic-ref", "HEAD", branch])?;
-    }
-    Ok(())
-}
-
-/// Build output from the earlier copy may be newer than the user's edits, and would pass for fresh.
-fn renew_dates(files: &Files, earlier: &Path, present: &Path) -> Result<()> {
-    let stamp = |file: &Path| {
-        let found = file
-            .symlink_metadata()
-            .ok()
-            .filter(std::fs::Metadata::is_file)?;
-        Some((found.len(), found.modified().ok()))
-    };
-    for path in files.paths() {
-        let file = present.join(path);
-        let own = stamp(&file);
-        if own.is_some() && own != stamp(&earlier.join(path)) {
-            fs_err::File::open(file)?
-                .file()
-                .set_modified(SystemTime::now())?;
-        }
     }
     Ok(())
 }

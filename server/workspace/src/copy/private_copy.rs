@@ -4,6 +4,7 @@ use std::{
     fs::Metadata,
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 
 use fs_err as fs;
@@ -11,10 +12,12 @@ use goalpost_model::Problem;
 use goalpost_sandbox::boundary::Substitute;
 use goalpost_support::Result;
 use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 
 use super::own_path::with_own_paths;
 use crate::copy_layout::CopyLayout;
 
+const BLOCK_BYTES: u64 = 512;
 /// A note that is there once the project's `setup` has succeeded.
 const SET_UP: &str = "set-up";
 
@@ -25,6 +28,10 @@ pub(super) struct Manifest {
     /// The ignored files and folders that lie in the frozen layer.
     pub frozen: Vec<PathBuf>,
     pub is_mounted: bool,
+    /// Whether the files share their blocks with the user's until they are written.
+    pub is_cloned: bool,
+    /// By the file system's clock.
+    pub began_at: SystemTime,
 }
 
 pub struct PrivateCopy {
@@ -104,6 +111,22 @@ impl PrivateCopy {
             return text.to_owned();
         }
         with_own_paths(text, self.roots(), &self.layout)
+    }
+
+    /// The room that removing one of its files or empty folders would free.
+    pub(super) fn own_bytes(&self, entry: &Metadata) -> u64 {
+        let is_clone = self.manifest.is_cloned && !self.was_written_since_made(entry);
+        if entry.is_dir() || (entry.nlink() == 1 && !is_clone) {
+            entry.blocks() * BLOCK_BYTES
+        } else {
+            0
+        }
+    }
+
+    pub(super) fn bytes_in(&self, folder: &Path) -> u64 {
+        let entries = WalkDir::new(folder).into_iter().flatten();
+        let found = entries.filter_map(|entry| entry.metadata().ok());
+        found.map(|entry| self.own_bytes(&entry)).sum()
     }
 
     pub(super) fn was_written_since_made(&self, file: &Metadata) -> bool {

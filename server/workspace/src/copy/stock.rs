@@ -5,10 +5,7 @@ use std::path::{Path, PathBuf};
 use goalpost_support::{Result, text::path_text};
 use walkdir::WalkDir;
 
-use super::{
-    copies::{Copies, bytes_in, own_bytes},
-    private_copy::PrivateCopy,
-};
+use super::{copies::Copies, private_copy::PrivateCopy};
 use crate::{
     changes::Changes,
     generated::{is_generated, lists_dependencies},
@@ -48,7 +45,7 @@ pub fn take_stock(
 
     let layers = copy.layout.layers();
     let mut stock = Stock {
-        bytes: bytes_in(&layers.frozen),
+        bytes: copy.bytes_in(&layers.frozen),
         is_untouched: !changes.has_changed_files() && changes.leftovers.entries.is_empty(),
     };
     let mut entries = std::mem::take(&mut changes.leftovers.entries);
@@ -56,7 +53,7 @@ pub fn take_stock(
         let Ok(found) = entry.metadata() else {
             continue;
         };
-        stock.bytes += own_bytes(&found);
+        stock.bytes += copy.own_bytes(&found);
         // Merely asking git for the status renews the index.
         if found.is_dir()
             || !copy.was_written_since_made(&found)

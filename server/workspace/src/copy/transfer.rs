@@ -118,9 +118,9 @@ impl Transfer {
         }
         if found.is_symlink() {
             fs::os::unix::fs::symlink(fs::read_link(from)?, to)?;
-        } else if !found.is_file() {
-            return Ok(());
-        } else if may_link(from, &found, method) && fs::hard_link(from, to).is_ok() {
+        } else if !found.is_file()
+            || (may_link(from, &found, method) && fs::hard_link(from, to).is_ok())
+        {
             return Ok(());
         } else {
             fs::copy(from, to)?;

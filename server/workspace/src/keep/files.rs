@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use goalpost_model::{Problem, phrase};
-use goalpost_support::Result;
+use goalpost_support::{Result, RunId};
 
 use crate::{
     changes::{Changes, some_of},
@@ -86,13 +86,13 @@ pub fn plan_landing(changes: &mut Changes, merge: Merge) {
     changes.kept = merge.touched;
 }
 
-pub fn keep_conflict(files: &[String]) -> Problem {
+pub fn keep_conflict(files: &[String], id: &RunId) -> Problem {
     let files = some_of(files);
     let message = phrase!(
         "Nothing was kept, because the run's changes conflict with yours in: %{files}",
         files
     );
     Problem::conflict("keep-conflict", message).hint(phrase!(
-        "Bring the run up to date (`goalpost runs continue --sync`), and the agent resolves that."
+        "Bring the run up to date (`goalpost runs continue %{id} --sync`), and the agent resolves that.", id
     ))
 }

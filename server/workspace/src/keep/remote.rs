@@ -95,15 +95,9 @@ impl Remote {
 
 /// Without any password or token that the remote's address has in it.
 fn web_address(remote: &str) -> Option<String> {
-    let (scheme, authority, path) = match remote.split_once("://") {
-        Some((scheme, rest)) => {
-            let (authority, path) = rest.split_once('/')?;
-            (scheme, authority, path)
-        }
-        None => {
-            let (authority, path) = remote.split_once(':')?;
-            ("ssh", authority, path)
-        }
+    let (scheme, (authority, path)) = match remote.split_once("://") {
+        Some((scheme, rest)) => (scheme, rest.split_once('/')?),
+        None => ("ssh", remote.split_once(':')?),
     };
     let mut host = authority.rsplit('@').next()?;
     if host.is_empty() || host.contains('/') {

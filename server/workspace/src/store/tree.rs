@@ -152,29 +152,6 @@ pub fn read_files(objects: &Objects, root: &ObjectId, work_tree: &Path) -> Resul
     Ok(files)
 }
 
-#[cfg(test)]
-mod tests {
-    use goalpost_sandbox::Stop;
-    use goalpost_testing::repository;
-
-    use super::*;
-
-    #[test]
-    fn trees_are_read_and_written_as_git_does() {
-        let names = ["a.txt", "a/b", "a-b", "a/c/茶", "a0"];
-        let project = repository(&names.map(|name| (name, name)));
-        project.shell("chmod +x a0; ln -s a.txt link; git add --all");
-        let root = ObjectId::parse(&project.git(&["write-tree"])).unwrap();
-        let objects = Objects::new(&project.at(".git"), &Stop::default());
-
-        let files = read_files(&objects, &root, project.path()).unwrap();
-
-        assert_eq!(files.paths().count(), 6);
-        assert_eq!(files.get(Path::new("link")).unwrap().mode, Mode::Link);
-        assert_eq!(Trees::of(&files).root, root);
-    }
-}
-
 /// The files that differ between two trees, as the second has them. Folders that are the same in both
 /// are not read.
 pub fn changed_files(
@@ -215,4 +192,27 @@ pub fn changed_files(
         }
     }
     Ok(changed)
+}
+
+#[cfg(test)]
+mod tests {
+    use goalpost_sandbox::Stop;
+    use goalpost_testing::repository;
+
+    use super::*;
+
+    #[test]
+    fn trees_are_read_and_written_as_git_does() {
+        let names = ["a.txt", "a/b", "a-b", "a/c/茶", "a0"];
+        let project = repository(&names.map(|name| (name, name)));
+        project.shell("chmod +x a0; ln -s a.txt link; git add --all");
+        let root = ObjectId::parse(&project.git(&["write-tree"])).unwrap();
+        let objects = Objects::new(&project.at(".git"), &Stop::default());
+
+        let files = read_files(&objects, &root, project.path()).unwrap();
+
+        assert_eq!(files.paths().count(), 6);
+        assert_eq!(files.get(Path::new("link")).unwrap().mode, Mode::Link);
+        assert_eq!(Trees::of(&files).root, root);
+    }
 }
