@@ -44,12 +44,6 @@ pub struct Git {
     stop: Stop,
 }
 
-pub struct Report {
-    pub is_clean: bool,
-    pub stdout: Vec<u8>,
-    pub stderr: String,
-}
-
 impl Git {
     pub fn at(folder: &Path) -> Self {
         Self {
@@ -106,23 +100,9 @@ impl Git {
         Ok(answer.map(|line| String::from_utf8_lossy(&line).trim_end().to_owned()))
     }
 
-    /// For a command that exits 1 to report what it found, as a merge does with its conflicts.
-    pub fn report(&self, arguments: &[&str]) -> Result<Report> {
-        let output = self.run(arguments, &[], usize::MAX)?;
-        let stderr = output.stderr.clone();
-        if output.exit == Some(Exit::Code(1)) && !output.stdout.is_empty() {
-            return Ok(Report {
-                is_clean: false,
-                stdout: output.stdout,
-                stderr,
-            });
-        }
-        let stdout = self.stdout_of(arguments, output)?;
-        Ok(Report {
-            is_clean: true,
-            stdout,
-            stderr,
-        })
+    /// For a command that has something to say when it fails, as a merge has of its conflicts.
+    pub fn attempt(&self, arguments: &[&str]) -> Result<Output> {
+        self.run(arguments, &[], usize::MAX)
     }
 
     pub fn text(&self, arguments: &[&str]) -> Result<String> {
@@ -174,7 +154,7 @@ impl Git {
     }
 }
 
-fn failed(error: &str) -> Problem {
+pub fn failed(error: &str) -> Problem {
     let problem = Problem::conflict("git-failed", phrase!("git failed: %{error}", error));
     if error.contains("No space left") {
         return problem.hint(phrase!("Make room on the disk, then try again."));

@@ -1,9 +1,6 @@
 //! Puts the changes in a run's copy on top of what the user has now. It touches none of their files.
 
-use std::{
-    collections::BTreeSet,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use fs_err as fs;
 use goalpost_sandbox::git::Git;
@@ -116,11 +113,9 @@ fn look_at_project(tracked: &Tracked, shadow: &Shadow, scope: &Scope) -> Result<
         Listing::without_repository(shadow)?
     };
     let apart = scope.parts_tracked_apart(&tracked.folder);
-    let mut paths: BTreeSet<PathBuf> = listed.files.into_iter().collect();
-    paths.retain(|path| !apart.iter().any(|part| path.starts_with(part)));
-    for side in [&tracked.before, &tracked.after] {
-        paths.extend(side.files(shadow)?.into_paths());
-    }
+    let mut paths = tracked.known_paths(shadow)?;
+    let is_own = |path: &PathBuf| !apart.iter().any(|part| path.starts_with(part));
+    paths.extend(listed.files.into_iter().filter(is_own));
     Look::at_paths(shadow, paths)
 }
 
@@ -136,9 +131,9 @@ fn merge_trees(tracked: &Tracked, now: &Snapshot, shadow: &Shadow) -> Result<Mer
     let scratch = shadow.scratch()?;
     let git = git_with_own_branches(shadow, scratch.path())?;
     let trees = Trees {
-        base: base.as_str(),
-        ours: now.tree.as_str(),
-        theirs: run.as_str(),
+        base: &base.to_string(),
+        ours: &now.tree.to_string(),
+        theirs: &run.to_string(),
     };
     let commits = trees.as_commits(&git)?;
     for (name, commit) in [USERS_SIDE, RUNS_SIDE].into_iter().zip(commits) {

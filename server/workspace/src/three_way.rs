@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use goalpost_model::{Problem, phrase};
-use goalpost_sandbox::git::{Git, path_of, records};
+use goalpost_model::phrase;
+use goalpost_sandbox::git::{Git, failed, path_of, records};
 use goalpost_support::Result;
 
 use crate::store::ObjectId;
@@ -54,16 +54,15 @@ pub fn merge(git: &Git, ours: &str, theirs: &str) -> Result<Merged> {
         ours,
         theirs,
     ];
-    let report = git.report(&command).map_err(|problem| {
-        problem.hint(phrase!(
-            "Merging needs git 2.38 or newer, and room on the disk."
-        ))
-    })?;
-    let mut records = records(&report.stdout);
+    let output = git.attempt(&command)?;
+    let mut records = records(&output.stdout);
     let tree = String::from_utf8_lossy(records.next().unwrap_or_default());
-    let tree = ObjectId::parse(&tree).ok_or_else(|| Problem::internal("git merged no tree"))?;
+    let Some(tree) = ObjectId::parse(&tree) else {
+        let hint = phrase!("Merging needs git 2.38 or newer, and room on the disk.");
+        return Err(failed(&output.stderr).hint(hint));
+    };
     let mut conflicts: Vec<PathBuf> = records.map(path_of).collect();
-    if !report.is_clean && conflicts.is_empty() {
+    if !output.success && conflicts.is_empty() {
         // Some conflicts are about a folder that was moved, and name no file.
         conflicts.push(".".into());
     }

@@ -53,7 +53,9 @@ pub fn keep(case: &mut Case, request: &KeepRequest, name: Option<BranchName>) ->
 
     // Before the branches are made, so that a rejected push leaves none behind.
     let mut answers = Vec::new();
+    let mut unpushed = 0;
     for (commit, remote) in commits.iter().zip(&remotes) {
+        unpushed += commit.unpushed_below()?;
         answers.push(remote.push(commit, &name)?);
     }
     let text = description::pull_request(record, &goal, request.unchecked);
@@ -63,9 +65,23 @@ pub fn keep(case: &mut Case, request: &KeepRequest, name: Option<BranchName>) ->
     }
     create_branches(&commits, &name)?;
 
-    case.record.mark_kept(request.way);
+    // One that is left to the user can be asked for again, once a client works.
+    let is_opened = |pull_request: &PullRequest| matches!(pull_request, PullRequest::Opened { .. });
+    let way = if pull_requests.iter().all(is_opened) {
+        request.way
+    } else {
+        KeepAs::Branch
+    };
+    case.record.mark_kept(way);
+    if unpushed > 0 {
+        case.record
+            .warnings
+            .push(Warning::OwnCommitsPushed { count: unpushed });
+    }
     case.record.branch = Some(name.to_string());
-    note_pull_requests(case, pull_requests);
+    if request.way == KeepAs::Pr {
+        note_pull_requests(case, pull_requests);
+    }
     case.store(Remark::KeptAsBranch {
         name: name.to_string(),
     })
@@ -124,6 +140,13 @@ fn create_branches(commits: &[Commit], name: &BranchName) -> Result<()> {
 
 fn note_pull_requests(case: &mut Case, pull_requests: Vec<PullRequest>) {
     let record = &mut case.record;
+    record.pull_request_url = None;
+    record.warnings.retain(|warning| {
+        !matches!(
+            warning,
+            Warning::PullRequestNotOpened { .. } | Warning::FurtherPullRequest { .. }
+        )
+    });
     for pull_request in pull_requests {
         let url = match pull_request {
             PullRequest::Opened { url } => {

@@ -17,6 +17,9 @@ pub enum Warning {
     PullRequestNotOpened {
         link: Option<String>,
     },
+    OwnCommitsPushed {
+        count: usize,
+    },
     FurtherPullRequest {
         url: String,
     },
@@ -47,6 +50,10 @@ impl Warning {
                     "The branch was pushed, but its remote is no forge that takes a pull request."
                 )
             }
+            Self::OwnCommitsPushed { count } => phrase!(
+                "Commits of yours that were not pushed before went with the branch: %{count}",
+                count
+            ),
             Self::FurtherPullRequest { url } => {
                 phrase!("Another repository has a pull request too: %{url}", url)
             }

@@ -163,7 +163,9 @@ fn describe_kept(run: &Run, way: KeepAs) -> String {
             )
         }
         (KeepAs::Files, _) => "Your working tree already had these changes.".to_owned(),
-        (KeepAs::Pr, Some(url)) => format!("Kept on the branch {branch}: {url}"),
+        (KeepAs::Pr, Some(url)) if !run.warnings.concat().contains(url) => {
+            format!("Kept on the branch {branch}: {url}")
+        }
         (KeepAs::Branch | KeepAs::Pr, _) => format!("Kept on the branch {branch}."),
     };
     let mut lines = vec![

@@ -61,21 +61,28 @@ fn gh_gets_the_goal_the_answer_and_the_evidence() {
 }
 
 #[test]
-fn a_forge_of_any_name_is_offered_to_each_client() {
+fn a_forge_of_any_name_goes_to_the_client_that_is_signed_in_there() {
     let shop = Shop::new();
     add_remote(&shop, "git@code.example:acme/shop.git");
     shop.world
-        .install("gh", "echo 'no known GitHub host' >&2; exit 1");
-    shop.world.install(
-        "glab",
-        "echo '!3 Title'; echo ' https://code.example/acme/shop/-/merge_requests/3'",
-    );
+        .install("gh", "echo \"$*\" >> $TMPDIR/asked; exit 1");
+    let glab = "[ $1 = auth ] || { echo '409 Another open merge request already'; echo 'exists: !3]}'; exit 1; } >&2";
     let run = shop.run("touch new.txt", &[]);
-    shop.keep(&run.id, &["--branch", "work"]);
+    assert_eq!(
+        shop.keep(&run.id, &AS_PR).warnings.len(),
+        1,
+        "no client knows the host"
+    );
+    shop.world.install("glab", glab);
 
     let kept = shop.keep(&run.id, &["--as", "pr"]);
 
     assert_eq!(kept.branch.as_deref(), Some("work"));
+    assert!(kept.warnings.is_empty());
+    assert_eq!(
+        shop.world.tmp.read("asked"),
+        "auth status --hostname=code.example\n".repeat(2)
+    );
     assert_eq!(
         kept.pull_request_url.as_deref(),
         Some("https://code.example/acme/shop/-/merge_requests/3")
@@ -90,8 +97,7 @@ fn without_a_client_the_branch_is_pushed_and_the_link_is_given() {
 
     let kept = shop.keep(&run.id, &AS_PR);
 
-    let link =
-        "https://gitlab.com/acme/shop/-/merge_requests/new?merge_request%5Bsource_branch%5D=work";
+    let link = "https://gitlab.com/acme/shop/-/merge_requests/new?merge_request%5Bsource_branch%5D=work&merge_request%5Btarget_branch%5D=main";
     assert_eq!(kept.pull_request_url.as_deref(), Some(link));
     assert_contains(&kept.warnings.concat(), link);
     assert_eq!(
@@ -117,4 +123,27 @@ fn no_remote_or_a_rejected_push_leaves_no_branch() {
 
     assert_eq!(shop.project.git(&["branch", "--list", "work"]), "");
     shop.keep(&run.id, &[]);
+}
+
+#[test]
+fn a_branch_in_a_fork_is_offered_to_the_repository_that_it_came_from() {
+    let shop = Shop::new();
+    let remote = add_remote(&shop, "git@github.com:acme/shop.git");
+    shop.project.shell(format!(
+        "git remote add fork git@github.com:me/shop.git; git config remote.pushDefault fork
+        git config --add url.{}.insteadOf git@github.com:me/shop.git; git commit -q --allow-empty -m Unpushed",
+        remote.path_text()
+    ));
+    let run = shop.run("touch new.txt", &[]);
+
+    let kept = shop.keep(&run.id, &AS_PR);
+
+    assert_eq!(
+        kept.pull_request_url.as_deref(),
+        Some("https://github.com/acme/shop/compare/main...me:work")
+    );
+    assert_contains(
+        &kept.warnings[0],
+        "not pushed before went with the branch: 1",
+    );
 }

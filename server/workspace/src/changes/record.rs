@@ -116,9 +116,12 @@ impl Changes {
         let mut files = ChangedFiles::default();
         for tracked in &self.repositories {
             let shadow = tracked.open_at_work(snapshots, stop)?;
-            let sides = tracked.sides(&shadow)?;
-            let now = tracked.look(&shadow, &sides)?;
-            files.add(tracked, sides.before.differences(&now.files), scope);
+            let now = tracked.look(&shadow)?;
+            files.add(
+                tracked,
+                tracked.before.files(&shadow)?.differences(&now.files),
+                scope,
+            );
             if tracked.access == Access::Write {
                 let git = now.git.as_ref().map(|git| &git.state);
                 fingerprint.add_repository(&Trees::of(&now.files).root, git);
@@ -170,8 +173,8 @@ impl Changes {
         let mut files = ChangedFiles::default();
         for tracked in &self.repositories {
             if tracked.has_changed_files() {
-                let sides = tracked.sides(&snapshots.open(&tracked.folder)?)?;
-                files.add(tracked, sides.before.differences(&sides.after), scope);
+                let shadow = snapshots.open(&tracked.folder)?;
+                files.add(tracked, tracked.changed_paths(&shadow)?, scope);
             }
         }
         Ok(files)

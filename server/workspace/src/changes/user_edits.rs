@@ -17,7 +17,7 @@ pub fn resume(tracked: &mut Tracked, shadow: &Shadow) -> Result<()> {
         tracing::debug!(%problem, "cannot list the ignored files");
     }
     let sides = tracked.sides(shadow)?;
-    let mut look = tracked.look(shadow, &sides)?;
+    let mut look = tracked.look(shadow)?;
     let now = look.store(shadow)?;
     tracked
         .unheld

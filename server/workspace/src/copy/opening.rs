@@ -224,9 +224,9 @@ fn check_out(repository: &Path, origin: &Origin, stop: &Stop) -> Result<()> {
         return Ok(());
     };
     let git = users_git(repository, stop);
-    git.text(&["read-tree", "--no-recurse-submodules", commit.as_str()])?;
+    git.text(&["read-tree", "--no-recurse-submodules", &commit.to_string()])?;
     let reference = origin.branch.as_deref().unwrap_or("HEAD");
-    git.text(&["update-ref", "--no-deref", reference, commit.as_str()])?;
+    git.text(&["update-ref", "--no-deref", reference, &commit.to_string()])?;
     if let Some(branch) = &origin.branch {
         git.text(&["symbolic-ref", "HEAD", branch])?;
     }

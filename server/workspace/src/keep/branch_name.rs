@@ -57,6 +57,18 @@ impl BranchName {
     }
 }
 
+/// `folder` is a repository, or the name of a remote.
+pub fn branch_exists(name: &str, folder: &str) -> Problem {
+    let message = phrase!(
+        "The branch %{name} already exists in %{folder}.",
+        name,
+        folder
+    );
+    Problem::conflict("branch-exists", message)
+        .hint(phrase!("Choose another name (--branch)."))
+        .at("branch")
+}
+
 impl fmt::Display for BranchName {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(formatter)

@@ -13,7 +13,7 @@ use goalpost_sandbox::git::{Git, joined};
 use goalpost_support::{Result, text::path_text};
 use tempfile::TempDir;
 
-use super::branch_name::BranchName;
+use super::branch_name::{BranchName, branch_exists};
 use crate::{
     changes::{Changes, some_of},
     copy::PrivateCopy,
@@ -184,18 +184,21 @@ impl Commit {
                 commit.clone_into(&mut self.id);
             } else if Path::new(other).starts_with(&own) || Path::new(&own).starts_with(other) {
                 let name = other.trim_start_matches("refs/heads/");
-                let folder = self.repository.display();
-                let message = phrase!(
-                    "The branch %{name} already exists in %{folder}.",
-                    name,
-                    folder
-                );
-                return Err(Problem::conflict("branch-exists", message)
-                    .hint(phrase!("Choose another name (--branch)."))
-                    .at("branch"));
+                return Err(branch_exists(name, &path_text(&self.repository)));
             }
         }
         Ok(())
+    }
+
+    /// How many of the user's own commits a push of this one would be the first to publish.
+    pub fn unpushed_below(&self) -> Result<usize> {
+        let Some(parent) = &self.parent else {
+            return Ok(0);
+        };
+        let count =
+            self.users_git()
+                .text(&["rev-list", "--count", parent, "--not", "--remotes"])?;
+        Ok(count.parse().unwrap_or(0))
     }
 
     /// Adds the commit to the user's objects, where nothing points to it yet.
@@ -280,7 +283,7 @@ impl Desk {
         };
         let tip = find(origin.branch.as_deref().unwrap_or("HEAD"))?;
         let start = match &origin.commit {
-            Some(commit) => find(commit.as_str())?,
+            Some(commit) => find(&commit.to_string())?,
             None => None,
         };
         let mut parents = vec![start.or(tip.clone()), tip];

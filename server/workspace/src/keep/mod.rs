@@ -5,6 +5,7 @@ mod commit;
 mod files;
 mod forge;
 mod remote;
+mod web_address;
 
 pub use self::{
     branch_name::BranchName,

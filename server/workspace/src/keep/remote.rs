@@ -1,55 +1,86 @@
-//! Where a branch is pushed, and that place's address on the web.
+//! Where a branch is pushed, and where its pull request belongs.
 
 use goalpost_model::{Problem, phrase};
 use goalpost_support::{Result, text::printable};
 
-use super::{branch_name::BranchName, commit::Commit};
+use super::{
+    branch_name::{BranchName, branch_exists},
+    commit::Commit,
+    web_address::{WebAddress, without_credentials},
+};
 
 pub struct Remote {
-    pub(super) name: String,
-    /// Such as `https://github.com/owner/shop`. None for a remote that is a folder.
-    pub(super) web_address: Option<String>,
+    name: String,
+    /// Where the branch goes. None for a remote that is a folder.
+    pub(super) pushed_to: Option<WebAddress>,
+    /// Where the pull request belongs, if the branch goes to a fork of that.
+    upstream: Option<WebAddress>,
     /// The branch that the run started on, if the remote has it.
     pub(super) base_branch: Option<String>,
+    pub(super) is_the_only_one: bool,
 }
 
 impl Remote {
     /// The one that `git push` would choose.
     pub fn of(commit: &Commit) -> Result<Self> {
         let git = commit.users_git();
-        let setting = |key: &str| git.ask_text(&["config", "--get", key]);
         let listed = git.text(&["remote"])?;
         let known: Vec<&str> = listed.lines().collect();
-        let base = commit.base_branch.as_deref().unwrap_or("HEAD");
-        let preferred = [
-            setting(&format!("branch.{base}.pushRemote"))?,
-            setting("remote.pushDefault")?,
-            setting(&format!("branch.{base}.remote"))?,
-            Some("origin".to_owned()),
-            known.first().map(|name| (*name).to_owned()),
-        ];
-        let Some(name) = preferred
-            .into_iter()
-            .flatten()
-            .find(|name| known.contains(&name.as_str()))
-        else {
+        let Some(first) = known.first() else {
             let folder = commit.repository.display();
             let message = phrase!("%{folder} has no remote to push to.", folder);
             let hint = phrase!("Add one with `git remote add`, or keep the run as a branch.");
             return Err(Problem::conflict("no-remote", message).hint(hint));
         };
+        let setting = |key: &str| git.ask_text(&["config", "--get", key]);
+        let named_by = |key: &str| -> Result<Option<String>> {
+            Ok(setting(key)?.filter(|name| known.contains(&name.as_str())))
+        };
+        let base = commit.base_branch.as_deref().unwrap_or("HEAD");
+        let usual = if known.contains(&"origin") {
+            "origin"
+        } else {
+            first
+        };
+        let source =
+            named_by(&format!("branch.{base}.remote"))?.unwrap_or_else(|| usual.to_owned());
+        let name = named_by(&format!("branch.{base}.pushRemote"))?
+            .or(named_by("remote.pushDefault")?)
+            .unwrap_or_else(|| source.clone());
 
-        let typed = setting(&format!("remote.{name}.url"))?.unwrap_or_default();
-        let expanded = git.text(&["remote", "get-url", "--", &name])?;
-        let tracking = format!("refs/remotes/{name}/{base}");
+        let address_of = |remote: &str, options: &[&str]| -> Result<Option<WebAddress>> {
+            let expanded =
+                git.text(&[&["remote", "get-url"], options, &["--", remote]].concat())?;
+            let typed = setting(&format!("remote.{remote}.url"))?.unwrap_or_default();
+            Ok(WebAddress::of(&expanded).or_else(|| WebAddress::of(&typed)))
+        };
+        let pushed_to = address_of(&name, &["--push"])?;
+        let is_fork_of = |other: &WebAddress| {
+            pushed_to
+                .as_ref()
+                .is_some_and(|own| own.host == other.host && own.path != other.path)
+        };
+        let tracking = format!("refs/remotes/{source}/{base}");
         let has_base = git
             .ask_text(&["rev-parse", "--quiet", "--verify", &tracking])?
             .is_some();
         Ok(Self {
-            web_address: web_address(&expanded).or_else(|| web_address(&typed)),
+            upstream: address_of(&source, &[])?.filter(is_fork_of),
+            pushed_to,
             base_branch: commit.base_branch.clone().filter(|_| has_base),
+            is_the_only_one: known.len() == 1,
             name,
         })
+    }
+
+    /// Where the branch goes, if that is not where a pull request is opened.
+    pub(super) fn fork(&self) -> Option<&WebAddress> {
+        self.pushed_to.as_ref().filter(|_| self.upstream.is_some())
+    }
+
+    /// Where a pull request is opened.
+    pub(super) fn target(&self) -> Option<&WebAddress> {
+        self.upstream.as_ref().or(self.pushed_to.as_ref())
     }
 
     /// Needs the commit to be imported. Returns what the forge said.
@@ -66,83 +97,23 @@ impl Remote {
             &self.name,
             &refspec,
         ];
-        match commit.users_git().with_hooks().report(&command) {
-            Ok(report) if report.is_clean => Ok(report.stderr),
-            Ok(report) => Err(self.rejected(&report.stderr, branch)),
-            Err(problem) => Err(self.rejected(&problem.to_string(), branch)),
+        let output = commit.users_git().with_hooks().attempt(&command)?;
+        // A hook of the user's may explain itself on stdout.
+        let said = format!("{}\n{}", output.text(), output.stderr);
+        let said = without_credentials(&printable(said.trim()));
+        if output.success {
+            return Ok(said);
         }
-    }
-
-    fn rejected(&self, error: &str, branch: &BranchName) -> Problem {
-        let remote = &self.name;
-        if error.contains("(stale info)") {
-            let message = phrase!(
-                "The branch %{name} already exists in %{folder}.",
-                name = branch,
-                folder = remote
-            );
-            return Problem::conflict("branch-exists", message)
-                .hint(phrase!("Choose another name (--branch)."))
-                .at("branch");
+        if said.contains("(stale info)") {
+            return Err(branch_exists(branch.as_str(), &self.name));
         }
-        let error = printable(error.trim());
-        let message = phrase!("The push to %{remote} failed. %{error}", remote, error);
-        Problem::conflict("push-failed", message).hint(phrase!(
+        let message = phrase!(
+            "The push to %{remote} failed. %{error}",
+            remote = self.name,
+            error = said
+        );
+        Err(Problem::conflict("push-failed", message).hint(phrase!(
             "See to that and try again, or keep the run as a branch."
-        ))
-    }
-}
-
-/// Without any password or token that the remote's address has in it.
-fn web_address(remote: &str) -> Option<String> {
-    let (scheme, (authority, path)) = match remote.split_once("://") {
-        Some((scheme, rest)) => (scheme, rest.split_once('/')?),
-        None => ("ssh", remote.split_once(':')?),
-    };
-    let mut host = authority.rsplit('@').next()?;
-    if host.is_empty() || host.contains('/') {
-        return None;
-    }
-    let scheme = match scheme {
-        "http" | "https" => scheme,
-        _ => {
-            // The port is ssh's.
-            host = host.split(':').next()?;
-            "https"
-        }
-    };
-    let path = path.trim_matches('/').trim_end_matches(".git");
-    Some(format!("{scheme}://{host}/{path}"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_form_of_a_remote_gives_its_page() {
-        for (remote, page) in [
-            (
-                "git@github.com:acme/shop.git",
-                Some("https://github.com/acme/shop"),
-            ),
-            (
-                "ssh://git@git.example:2222/a/b/shop.git",
-                Some("https://git.example/a/b/shop"),
-            ),
-            (
-                "https://me:secret@gitlab.com/acme/shop/",
-                Some("https://gitlab.com/acme/shop"),
-            ),
-            (
-                "http://127.0.0.1:3000/acme/shop.git",
-                Some("http://127.0.0.1:3000/acme/shop"),
-            ),
-            ("/srv/git/shop.git", None),
-            ("../a:b/shop", None),
-            ("file:///srv/shop.git", None),
-        ] {
-            assert_eq!(web_address(remote).as_deref(), page, "{remote}");
-        }
+        )))
     }
 }

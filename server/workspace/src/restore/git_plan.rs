@@ -132,20 +132,20 @@ impl GitPlan {
         // Git reads a commit on the way to its tree.
         for name in self.branches_to_move() {
             if let Some(commit) = self.to.branches.get(name) {
-                need(name, commit.as_str(), "tree");
+                need(name, &commit.to_string(), "tree");
             }
         }
         if self.moves_head()
             && let Some(commit) = &self.to.commit
         {
-            need("HEAD", commit.as_str(), "tree");
+            need("HEAD", &commit.to_string(), "tree");
         }
         for stash in self.stashes_to_put_back() {
             need("refs/stash", stash.commit(), "tree");
         }
         for path in &self.staging.pending {
             for id in self.staging.wanted.objects_of(path) {
-                need(&path_text(path), id.as_str(), "blob");
+                need(&path_text(path), &id.to_string(), "blob");
             }
         }
         needed
@@ -156,7 +156,7 @@ impl GitPlan {
         self.staging.carry_out(shadow)?;
         for name in self.branches_to_move() {
             match self.to.branches.get(name) {
-                Some(commit) => git.text(&["update-ref", "-m", WHY, name, commit.as_str()])?,
+                Some(commit) => git.text(&["update-ref", "-m", WHY, name, &commit.to_string()])?,
                 None => git.text(&["update-ref", "-m", WHY, "-d", name])?,
             };
         }
@@ -170,7 +170,7 @@ impl GitPlan {
                     WHY,
                     "--no-deref",
                     "HEAD",
-                    commit.as_str(),
+                    &commit.to_string(),
                 ])?;
             }
         }

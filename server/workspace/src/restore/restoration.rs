@@ -42,7 +42,7 @@ impl<'a> Restoration<'a> {
     /// Changes none of the user's files.
     pub fn plan(tracked: &'a mut Tracked, shadow: Shadow, direction: Direction) -> Result<Self> {
         let sides = tracked.sides(&shadow)?;
-        let now = tracked.look(&shadow, &sides)?;
+        let now = tracked.look(&shadow)?;
         if tracked.coverage == Coverage::KeptFiles {
             Drafts::clear(&shadow.work_tree, sides.after.paths());
         }

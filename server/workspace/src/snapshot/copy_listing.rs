@@ -25,16 +25,16 @@ const EXCLUDES: &str = "excludes";
 const SUBMODULE_MODE: &[u8] = b"160000";
 
 /// Looks at a copy that has just been made. Also returns what is not the run's to change, which
-/// includes the parts that are `tracked_apart`.
+/// includes the parts that are `tracked_apart`. The `wanted` paths are looked at in any case.
 pub fn first_look(
     shadow: &Shadow,
     origin: Option<&Origin>,
     tracked_apart: &[PathBuf],
-    mut paths: BTreeSet<PathBuf>,
+    wanted: BTreeSet<PathBuf>,
 ) -> Result<(Look, Unheld)> {
     let folder = &shadow.users_folder;
     let mut unheld = Unheld::default();
-    let mut listed = Vec::new();
+    let mut listed = BTreeSet::new();
     save_excludes(shadow, origin)?;
     if origin.is_some() {
         unheld.add_ignored(folder, &shadow.stop)?;
@@ -48,7 +48,7 @@ pub fn first_look(
             if record.starts_with(SUBMODULE_MODE) {
                 unheld.add(folder, &path);
             } else {
-                listed.push(path);
+                listed.insert(path);
             }
         }
     }
@@ -56,9 +56,10 @@ pub fn first_look(
     for part in tracked_apart.iter().chain(&listing.repositories) {
         unheld.add(folder, part);
     }
-    let listed = listed.into_iter().chain(listing.files);
-    paths.extend(listed.filter(|path| !unheld.covers(path)));
-    Ok((Look::at_paths(shadow, paths)?, unheld))
+    listed.extend(listing.files);
+    listed.retain(|path| !unheld.covers(path));
+    listed.extend(wanted);
+    Ok((Look::at_paths(shadow, listed)?, unheld))
 }
 
 /// The files of a repository that the agent has made count like any others, or they would be lost

@@ -69,9 +69,9 @@ impl GitState {
     }
 
     /// A branch's name, or the commit if none is checked out.
-    pub fn head(&self) -> Option<&str> {
-        let commit = self.commit.as_ref().map(ObjectId::as_str);
-        self.branch.as_deref().or(commit)
+    pub fn head(&self) -> Option<String> {
+        let commit = || self.commit.as_ref().map(ObjectId::to_string);
+        self.branch.clone().or_else(commit)
     }
 
     pub fn is_at_the_same_commit(&self, other: &Self) -> bool {

@@ -71,7 +71,11 @@ impl Listing {
     pub fn of_untracked(paths: Vec<PathBuf>) -> Self {
         let mut listing = Self::default();
         for path in paths {
-            listing.add_untracked(path.as_os_str().as_bytes());
+            if path.as_os_str().as_bytes().ends_with(b"/") {
+                listing.repositories.push(path.components().collect());
+            } else {
+                listing.files.push(path);
+            }
         }
         listing
     }

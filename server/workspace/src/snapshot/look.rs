@@ -68,6 +68,7 @@ impl Look {
 
     fn hash_files(&mut self, shadow: &Shadow, paths: BTreeSet<PathBuf>) -> Result<()> {
         let mut hashes = Hashes::load(&shadow.notes);
+        let mut files = Vec::with_capacity(paths.len());
         let mut real_folders = RealFolders::default();
         for path in paths {
             shadow.stop.check()?;
@@ -95,7 +96,7 @@ impl Look {
             match id {
                 Ok(id) => {
                     hashes.remember(&path, &file, &id);
-                    self.files.insert(path, Version { id, mode });
+                    files.push((path, Version { id, mode }));
                 }
                 Err(error) if is_absence(&error) => {}
                 Err(error) if error.kind() == ErrorKind::PermissionDenied => {
@@ -105,27 +106,34 @@ impl Look {
             }
         }
         hashes.save();
+        self.files = files.into_iter().collect();
         Ok(())
     }
 
     /// Stores whatever the shadow lacks or cannot be trusted with, and has the run keep it.
     pub fn store(&mut self, shadow: &Shadow) -> Result<Snapshot> {
         let mut batch = Batch::new(shadow);
-        let mut stored = Files::default();
+        let mut rewritten = Vec::new();
         for (path, version) in self.files.versions() {
             shadow.stop.check()?;
-            let mut version = version.clone();
-            if !batch.has(&version.id)? {
-                // The file may have changed or gone since it was hashed.
-                match Content::of_file(&shadow.work_tree.join(path), version.mode) {
-                    Ok(content) => version.id = batch.add(content)?,
-                    Err(error) if is_absence(&error) => continue,
-                    Err(error) => return Err(error.into()),
-                }
+            if batch.has(&version.id)? {
+                continue;
             }
-            stored.insert(path.clone(), version);
+            // The file may have changed or gone since it was hashed.
+            let id = match Content::of_file(&shadow.work_tree.join(path), version.mode) {
+                Ok(content) => Some(batch.add(content)?),
+                Err(error) if is_absence(&error) => None,
+                Err(error) => return Err(error.into()),
+            };
+            if id.as_ref() != Some(&version.id) {
+                rewritten.push((path.clone(), id));
+            }
         }
-        self.files = stored;
+        for (path, id) in rewritten {
+            if let (Some(version), Some(id)) = (self.files.remove(&path), id) {
+                self.files.insert(path, Version { id, ..version });
+            }
+        }
 
         let mut snapshot = Snapshot::of_files(&self.files, &mut batch)?;
         snapshot.nested.clone_from(&self.nested);

@@ -1,12 +1,15 @@
 //! A snapshot as the run's record has it. The content lies in the shadow.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 use goalpost_support::{Result, text::path_text};
 use serde::{Deserialize, Serialize};
 
 use super::git_state::GitState;
-use crate::store::{Batch, Files, Kind, Mode, ObjectId, Shadow, Trees, Version, read_files};
+use crate::store::{Batch, Files, Kind, Mode, ObjectId, Shadow, Trees, Version, visit_files};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -70,17 +73,26 @@ impl Snapshot {
     }
 
     pub fn files(&self, shadow: &Shadow) -> Result<Files> {
-        let in_tree = read_files(&shadow.objects, &self.tree, &shadow.work_tree)?;
-        let mut files = Files::default();
-        for (path, version) in in_tree.versions() {
-            let permissions = self.permissions_of(&path.to_string_lossy());
-            let version = Version {
-                id: version.id.clone(),
-                mode: version.mode.with_permissions(permissions),
-            };
-            files.insert(path.clone(), version);
-        }
-        Ok(files)
+        let mut files = Vec::new();
+        visit_files(
+            &shadow.objects,
+            &self.tree,
+            &shadow.work_tree,
+            |path, version| {
+                let permissions = self.permissions_of(&path.to_string_lossy());
+                let mode = version.mode.with_permissions(permissions);
+                files.push((path, Version { mode, ..version }));
+            },
+        )?;
+        Ok(files.into_iter().collect())
+    }
+
+    pub fn paths(&self, shadow: &Shadow) -> Result<BTreeSet<PathBuf>> {
+        let mut paths = Vec::new();
+        visit_files(&shadow.objects, &self.tree, &shadow.work_tree, |path, _| {
+            paths.push(path);
+        })?;
+        Ok(paths.into_iter().collect())
     }
 
     pub fn permissions_of(&self, name: &str) -> u32 {

@@ -19,7 +19,7 @@ use super::{
     stored::Snapshot,
     unheld::Unheld,
 };
-use crate::store::{Batch, Files, ObjectId, Shadow, Snapshots};
+use crate::store::{Batch, Files, ObjectId, Shadow, Snapshots, changed_files};
 
 /// After a crash, a file written this long after the run's last event is taken for the user's.
 const UNHEARD_WORK_MS: i64 = 10_000;
@@ -162,11 +162,10 @@ impl Tracked {
             // Somebody has removed the copy. The last snapshot is all that is left of it.
             return Ok(());
         }
-        let sides = self.sides(shadow)?;
-        let mut look = self.look(shadow, &sides)?;
+        let mut look = self.look(shadow)?;
         self.after = look.store(shadow)?;
         if let Some(last_heard) = last_heard.filter(|_| !self.is_in_copy()) {
-            for path in sides.before.differences(&look.files) {
+            for path in self.before.files(shadow)?.differences(&look.files) {
                 self.contest_if_written_after(&path, last_heard + UNHEARD_WORK_MS);
             }
         }
@@ -176,7 +175,7 @@ impl Tracked {
         {
             let found = shadow
                 .users_git()
-                .ask(&["cat-file", "-e", commit.as_str()], &[]);
+                .ask(&["cat-file", "-e", &commit.to_string()], &[]);
             self.history_is_lost |= matches!(found, Ok(None));
         }
         Ok(())
@@ -220,20 +219,38 @@ impl Tracked {
         Ok(())
     }
 
-    pub fn look(&self, shadow: &Shadow, sides: &Sides) -> Result<Look> {
-        let mut files = BTreeSet::new();
-        for side in [&sides.before, &sides.after, &sides.mistaken] {
-            files.extend(side.paths().cloned());
+    /// The files that the run has changed.
+    pub fn changed_paths(&self, shadow: &Shadow) -> Result<BTreeSet<PathBuf>> {
+        if self.began_at.is_none() {
+            let sides = self.sides(shadow)?;
+            return Ok(sides.before.differences(&sides.after));
         }
+        Ok(changed_files(shadow, &self.before.tree, &self.after.tree)?
+            .into_keys()
+            .collect())
+    }
+
+    /// The files that either snapshot has.
+    pub fn known_paths(&self, shadow: &Shadow) -> Result<BTreeSet<PathBuf>> {
+        let mut paths = self.before.paths(shadow)?;
+        paths.extend(changed_files(shadow, &self.before.tree, &self.after.tree)?.into_keys());
+        Ok(paths)
+    }
+
+    pub fn look(&self, shadow: &Shadow) -> Result<Look> {
+        let files = self.known_paths(shadow)?;
         match &self.coverage {
             Coverage::Repository => self.look_at_repository(shadow, files),
             Coverage::KeptFiles if !is_real_folder(&self.folder) => Err(folder_gone(&self.folder)),
             Coverage::KeptFiles => Look::at_paths(shadow, files),
             Coverage::Copy { origin } => {
                 let mut look = later_look(shadow, origin.as_ref(), &self.unheld, files)?;
-                // Keeping would otherwise delete the user's file.
-                for name in &look.unreadable {
-                    look.files.take_from(&sides.after, Path::new(name));
+                if !look.unreadable.is_empty() {
+                    // Keeping would otherwise delete the user's files.
+                    let earlier = self.after.files(shadow)?;
+                    for name in &look.unreadable {
+                        look.files.take_from(&earlier, Path::new(name));
+                    }
                 }
                 Ok(look)
             }

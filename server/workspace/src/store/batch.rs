@@ -27,7 +27,8 @@ pub struct Batch<'a> {
     shadow: &'a Shadow,
     /// Made only when it is needed, since the disk may be full.
     scratch: Option<TempDir>,
-    waiting: BTreeMap<ObjectId, PathBuf>,
+    /// Each with the number that names its file in the scratch folder.
+    waiting: BTreeMap<ObjectId, usize>,
 }
 
 impl<'a> Batch<'a> {
@@ -52,25 +53,24 @@ impl<'a> Batch<'a> {
     }
 
     pub fn add(&mut self, content: Content) -> Result<ObjectId> {
-        let path = self.next_path()?;
+        if self.scratch.is_none() {
+            self.scratch = Some(self.shadow.scratch()?);
+        }
+        let number = self.waiting.len();
+        let path = self.path_of(number);
         let mut encoder = ZlibEncoder::new(fs::File::create(&path)?, Compression::fast());
         encoder.write_all(content.header().as_bytes())?;
         let copied = content.copy_to(&mut encoder, &self.shadow.stop);
         self.shadow.stop.check()?;
         let id = copied?;
         encoder.finish()?.file().set_modified(seal_date())?;
-        self.waiting.entry(id.clone()).or_insert(path);
+        self.waiting.entry(id.clone()).or_insert(number);
         Ok(id)
     }
 
-    fn next_path(&mut self) -> Result<PathBuf> {
-        let scratch = match self.scratch.take() {
-            Some(scratch) => scratch,
-            None => self.shadow.scratch()?,
-        };
-        let path = scratch.path().join(self.waiting.len().to_string());
-        self.scratch = Some(scratch);
-        Ok(path)
+    fn path_of(&self, number: usize) -> PathBuf {
+        let scratch = self.scratch.as_ref().expect("an object is waiting");
+        scratch.path().join(number.to_string())
     }
 
     /// Puts the objects in place, also over damaged ones. The run keeps `kept`, and all that they
@@ -82,12 +82,12 @@ impl<'a> Batch<'a> {
         if self.waiting.is_empty() {
             return Ok(());
         }
-        for (id, waiting) in &self.waiting {
+        for (id, number) in &self.waiting {
             let place = self.shadow.objects.path_of(id);
             if let Some(folder) = place.parent() {
                 fs::create_dir_all(folder)?;
             }
-            fs::rename(waiting, place)?;
+            fs::rename(self.path_of(*number), place)?;
         }
         // On a journaling file system this also settles the references and the renames.
         flush_one(&self.shadow.folder)
@@ -98,9 +98,9 @@ impl<'a> Batch<'a> {
         if self.waiting.len() > MOST_FLUSHED_SINGLY {
             return flush_file_system(self.shadow);
         }
-        for path in self.waiting.values() {
+        for number in self.waiting.values() {
             self.shadow.stop.check()?;
-            flush_one(path)?;
+            flush_one(&self.path_of(*number))?;
         }
         Ok(())
     }

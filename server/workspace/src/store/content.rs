@@ -36,7 +36,7 @@ fn header(kind: Kind, size: u64) -> String {
 pub fn id_of(kind: Kind, bytes: &[u8]) -> ObjectId {
     let mut hasher = Sha1::new_with_prefix(header(kind, bytes.len() as u64));
     hasher.update(bytes);
-    ObjectId::from_hash(&hasher.finalize())
+    ObjectId::Sha1(hasher.finalize().into())
 }
 
 pub fn blob_id(bytes: &[u8]) -> ObjectId {
@@ -125,7 +125,7 @@ impl Content {
             let cause = "the size of a file changed while it was read";
             return Err(io::Error::new(ErrorKind::UnexpectedEof, cause));
         }
-        Ok(ObjectId::from_hash(&hasher.finalize()))
+        Ok(ObjectId::Sha1(hasher.finalize().into()))
     }
 }
 

@@ -47,6 +47,12 @@ pub struct Version {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Files(BTreeMap<PathBuf, Version>);
 
+impl FromIterator<(PathBuf, Version)> for Files {
+    fn from_iter<Entries: IntoIterator<Item = (PathBuf, Version)>>(entries: Entries) -> Self {
+        Self(entries.into_iter().collect())
+    }
+}
+
 impl Files {
     pub fn get(&self, path: &Path) -> Option<&Version> {
         self.0.get(path)
@@ -58,10 +64,6 @@ impl Files {
 
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         self.0.keys()
-    }
-
-    pub fn into_paths(self) -> impl Iterator<Item = PathBuf> {
-        self.0.into_keys()
     }
 
     pub fn versions(&self) -> impl Iterator<Item = (&PathBuf, &Version)> {

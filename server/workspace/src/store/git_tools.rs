@@ -42,8 +42,8 @@ pub fn patches(
         "-p",
         source.as_str(),
         destination.as_str(),
-        from.as_str(),
-        to.as_str(),
+        &from.to_string(),
+        &to.to_string(),
     ];
     let git = shadow.objects.git_at(&shadow.folder);
     let mut output = git.feed_keeping(&command, &[], PATCHES_BYTES)?;

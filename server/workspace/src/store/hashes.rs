@@ -2,7 +2,6 @@
 //! about which objects are stored.
 
 use std::{
-    collections::HashMap,
     fs::Metadata,
     io::{self, Write},
     os::unix::{ffi::OsStrExt, fs::MetadataExt},
@@ -10,28 +9,24 @@ use std::{
 };
 
 use fs_err as fs;
-use goalpost_sandbox::git::{path_of, records};
 use goalpost_support::now;
 use sha1::{Digest, Sha1};
 use tempfile::NamedTempFile;
 
-use super::object_id::ObjectId;
+use super::object_id::{ObjectId, SHA1_BYTES};
 
 const FILE_NAME: &str = "hashes";
-const CHECKSUM_BYTES: usize = 20;
 
-#[derive(PartialEq)]
-struct Known {
-    /// Changes whenever the file does.
-    stamp: String,
-    id: ObjectId,
-}
+type Hash = [u8; SHA1_BYTES];
+/// A file's stamp, and the id of its content.
+type Known = [Hash; 2];
 
+/// On disk it is a checksum, and then what is known, in the order of the stamps.
 pub struct Hashes {
     shadow: PathBuf,
     loaded_at: i64,
-    earlier: HashMap<PathBuf, Known>,
-    present: HashMap<PathBuf, Known>,
+    earlier: Vec<Known>,
+    present: Vec<Known>,
 }
 
 impl Hashes {
@@ -42,13 +37,18 @@ impl Hashes {
             shadow: shadow.to_owned(),
             loaded_at: now(),
             earlier: parse(&bytes).unwrap_or_default(),
-            present: HashMap::new(),
+            present: Vec::new(),
         }
     }
 
     pub fn get(&self, path: &Path, file: &Metadata) -> Option<ObjectId> {
-        let known = self.earlier.get(path)?;
-        (known.stamp == stamp(file)).then(|| known.id.clone())
+        let wanted = stamp(path, file);
+        let position = self
+            .earlier
+            .binary_search_by(|[stamp, _]| stamp.cmp(&wanted))
+            .ok()?;
+        let [_, id] = self.earlier[position];
+        Some(ObjectId::Sha1(id))
     }
 
     /// `file` must have been read before the content was.
@@ -56,17 +56,16 @@ impl Hashes {
         // Within one tick of the file system's clock, a second write would leave the same stamp.
         let tick_ms = if file.ctime_nsec() == 0 { 2000 } else { 50 };
         let changed_at = file.ctime() * 1000 + file.ctime_nsec() / 1_000_000;
-        if changed_at + tick_ms < self.loaded_at {
-            let known = Known {
-                stamp: stamp(file),
-                id: id.clone(),
-            };
-            self.present.insert(path.to_owned(), known);
+        if changed_at + tick_ms < self.loaded_at
+            && let ObjectId::Sha1(id) = id
+        {
+            self.present.push([stamp(path, file), *id]);
         }
     }
 
     /// A failure only makes the next look slower.
-    pub fn save(&self) {
+    pub fn save(mut self) {
+        self.present.sort_unstable();
         if self.present != self.earlier
             && let Err(error) = self.write()
         {
@@ -75,45 +74,41 @@ impl Hashes {
     }
 
     fn write(&self) -> io::Result<()> {
-        let mut body = Vec::new();
-        for (path, Known { stamp, id }) in &self.present {
-            write!(body, "{id}\0{stamp}\0")?;
-            body.extend_from_slice(path.as_os_str().as_bytes());
-            body.push(0);
-        }
+        let body = self.present.as_flattened().as_flattened();
         let mut file = NamedTempFile::new_in(&self.shadow)?;
-        file.write_all(&Sha1::digest(&body))?;
-        file.write_all(&body)?;
+        file.write_all(&Sha1::digest(body))?;
+        file.write_all(body)?;
         file.persist(self.shadow.join(FILE_NAME))?;
         Ok(())
     }
 }
 
-fn stamp(file: &Metadata) -> String {
-    format!(
-        "{} {} {}.{} {}.{}",
-        file.ino(),
-        file.len(),
+/// Changes whenever the file does.
+fn stamp(path: &Path, file: &Metadata) -> Hash {
+    let mut hasher = Sha1::new();
+    for number in [file.ino(), file.len()] {
+        hasher.update(number.to_le_bytes());
+    }
+    for number in [
         file.mtime(),
         file.mtime_nsec(),
         file.ctime(),
-        file.ctime_nsec()
-    )
+        file.ctime_nsec(),
+    ] {
+        hasher.update(number.to_le_bytes());
+    }
+    hasher.update(path.as_os_str().as_bytes());
+    hasher.finalize().into()
 }
 
-fn parse(bytes: &[u8]) -> Option<HashMap<PathBuf, Known>> {
-    let (checksum, body) = bytes.split_at_checked(CHECKSUM_BYTES)?;
+/// A cache in an older form gives stamps that no file has.
+fn parse(bytes: &[u8]) -> Option<Vec<Known>> {
+    let (checksum, body) = bytes.split_at_checked(SHA1_BYTES)?;
     if Sha1::digest(body)[..] != *checksum {
         return None;
     }
-    let mut hashes = HashMap::new();
-    let mut fields = records(body);
-    while let Some(id) = fields.next() {
-        let id = ObjectId::parse(&String::from_utf8_lossy(id))?;
-        let stamp = String::from_utf8_lossy(fields.next()?).into_owned();
-        hashes.insert(path_of(fields.next()?), Known { stamp, id });
-    }
-    Some(hashes)
+    let (hashes, _) = body.as_chunks::<SHA1_BYTES>();
+    Some(hashes.as_chunks().0.to_vec())
 }
 
 #[cfg(test)]

@@ -34,4 +34,4 @@ pub use lock::{Attempt, Lock, Sharing};
 pub use object_id::ObjectId;
 pub use shadow::Shadow;
 pub use snapshots::Snapshots;
-pub use tree::{Trees, changed_files, read_files};
+pub use tree::{Trees, changed_files, visit_files};

@@ -2,33 +2,41 @@
 
 use std::fmt;
 
+use hex::FromHex;
 use serde::{Deserialize, Serialize};
 
-/// A SHA-1 hash in hexadecimal. In a user's repository it may also be a SHA-256 hash.
+pub const SHA1_BYTES: usize = 20;
+
+/// It is stored in hexadecimal. In memory it is kept small, since a snapshot has one for each file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String")]
-pub struct ObjectId(String);
+#[serde(try_from = "String", into = "String")]
+pub enum ObjectId {
+    Sha1([u8; SHA1_BYTES]),
+    /// Only ever in a user's repository.
+    Sha256(Box<[u8; 32]>),
+}
 
 impl ObjectId {
     pub fn parse(text: &str) -> Option<Self> {
-        let has_length = text.len() == 40 || text.len() == 64;
-        if has_length && text.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            Some(Self(text.to_owned()))
-        } else {
-            None
+        let sha256 = || {
+            FromHex::from_hex(text)
+                .ok()
+                .map(|hash| Self::Sha256(Box::new(hash)))
+        };
+        FromHex::from_hex(text).ok().map(Self::Sha1).or_else(sha256)
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        match self {
+            Self::Sha1(hash) => hash,
+            Self::Sha256(hash) => hash.as_slice(),
         }
     }
+}
 
-    pub fn from_hash(hash: &[u8]) -> Self {
-        Self(hex::encode(hash))
-    }
-
-    pub fn to_hash(&self) -> Vec<u8> {
-        hex::decode(&self.0).expect("an id is hexadecimal")
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.0
+impl From<ObjectId> for String {
+    fn from(id: ObjectId) -> Self {
+        id.to_string()
     }
 }
 
@@ -42,6 +50,6 @@ impl TryFrom<String> for ObjectId {
 
 impl fmt::Display for ObjectId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
+        formatter.write_str(&hex::encode(self.as_bytes()))
     }
 }

@@ -41,7 +41,8 @@ impl Objects {
     }
 
     pub fn path_of(&self, id: &ObjectId) -> PathBuf {
-        let (start, rest) = id.as_str().split_at(2);
+        let name = id.to_string();
+        let (start, rest) = name.split_at(2);
         self.folder().join(start).join(rest)
     }
 
@@ -120,7 +121,7 @@ impl Objects {
         let mut packs = self.folder().join("pack").read_dir().ok()?;
         let _any_pack = packs.next()?;
         let git = self.git_at(&self.shadow);
-        let bytes = git.feed(&["cat-file", "blob", id.as_str()], &[]).ok()?;
+        let bytes = git.feed(&["cat-file", "blob", &id.to_string()], &[]).ok()?;
         Some(Content::of_bytes(Kind::Blob, bytes))
     }
 

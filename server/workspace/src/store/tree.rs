@@ -20,7 +20,6 @@ use super::{
 };
 
 const FOLDER_MODE: &str = "40000";
-const HASH_BYTES: usize = 20;
 
 /// The trees that describe a set of files.
 pub struct Trees {
@@ -84,7 +83,7 @@ fn push_entry(tree: &mut Vec<u8>, mode: &str, name: &[u8], id: &ObjectId) {
     tree.push(b' ');
     tree.extend_from_slice(name);
     tree.push(0);
-    tree.extend(id.to_hash());
+    tree.extend_from_slice(id.as_bytes());
 }
 
 #[derive(PartialEq)]
@@ -117,7 +116,7 @@ fn parse(mut bytes: &[u8]) -> Option<Vec<Entry>> {
     while !bytes.is_empty() {
         let space = bytes.iter().position(|byte| *byte == b' ')?;
         let zero = bytes.iter().position(|byte| *byte == 0)?;
-        let (hash, rest) = bytes[zero + 1..].split_at_checked(HASH_BYTES)?;
+        let (hash, rest) = bytes[zero + 1..].split_first_chunk()?;
         let mode = match std::str::from_utf8(&bytes[..space]).ok()? {
             FOLDER_MODE => None,
             "120000" => Some(Mode::Link),
@@ -126,7 +125,7 @@ fn parse(mut bytes: &[u8]) -> Option<Vec<Entry>> {
         };
         entries.push(Entry {
             name: path_of(bytes.get(space + 1..zero)?),
-            id: ObjectId::from_hash(hash),
+            id: ObjectId::Sha1(*hash),
             mode,
         });
         bytes = rest;
@@ -134,22 +133,28 @@ fn parse(mut bytes: &[u8]) -> Option<Vec<Entry>> {
     Some(entries)
 }
 
-/// All the files that a tree leads to. `work_tree` serves to name a folder whose tree is damaged.
-pub fn read_files(objects: &Objects, root: &ObjectId, work_tree: &Path) -> Result<Files> {
-    let mut files = Files::default();
+/// Visits all the files that a tree leads to. `work_tree` serves to name a folder whose tree is damaged.
+pub fn visit_files(
+    objects: &Objects,
+    root: &ObjectId,
+    work_tree: &Path,
+    mut visit: impl FnMut(PathBuf, Version),
+) -> Result<()> {
     let mut unread = vec![(PathBuf::new(), root.clone())];
     while let Some((folder, tree)) = unread.pop() {
         let Some(entries) = read_entries(objects, &tree)? else {
             return Err(snapshot_damaged(&[path_text(&work_tree.join(folder))]));
         };
         for Entry { name, id, mode } in entries {
+            let mut path = folder.join(name);
+            path.shrink_to_fit();
             match mode {
-                Some(mode) => files.insert(folder.join(name), Version { id, mode }),
-                None => unread.push((folder.join(name), id)),
+                Some(mode) => visit(path, Version { id, mode }),
+                None => unread.push((path, id)),
             }
         }
     }
-    Ok(files)
+    Ok(())
 }
 
 /// The files that differ between two trees, as the second has them. Folders that are the same in both
@@ -209,7 +214,9 @@ mod tests {
         let root = ObjectId::parse(&project.git(&["write-tree"])).unwrap();
         let objects = Objects::new(&project.at(".git"), &Stop::default());
 
-        let files = read_files(&objects, &root, project.path()).unwrap();
+        let mut files = Files::default();
+        let add = |path, version| files.insert(path, version);
+        visit_files(&objects, &root, project.path(), add).unwrap();
 
         assert_eq!(files.paths().count(), 6);
         assert_eq!(files.get(Path::new("link")).unwrap().mode, Mode::Link);
