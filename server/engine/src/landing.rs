@@ -2,7 +2,7 @@
 //!
 //! What is to be written is stored first. So whoever finds a landing unfinished can complete it.
 
-use goalpost_model::{Problem, copy::KeepAs, phrase};
+use goalpost_model::copy::KeepAs;
 use goalpost_support::Result;
 use goalpost_workspace::{Changes, Direction, Restore};
 
@@ -17,7 +17,12 @@ use crate::{
 };
 
 /// The refusals of a restore that come before any file is touched.
-pub const HARMLESS_REFUSALS: [&str; 3] = ["undo-conflict", "snapshot-damaged", "folder-gone"];
+pub const HARMLESS_REFUSALS: [&str; 4] = [
+    "undo-conflict",
+    "keep-conflict",
+    "snapshot-damaged",
+    "folder-gone",
+];
 
 /// The caller holds the run and its folders, and has planned the landing in `changes`.
 pub fn land(storage: &Storage, record: &mut Record, changes: &mut Changes) -> Result<()> {
@@ -33,14 +38,6 @@ pub fn land(storage: &Storage, record: &mut Record, changes: &mut Changes) -> Re
         store_as_not_kept(storage, record, changes)?;
     } else {
         take_back(storage, record, changes)?;
-    }
-    if problem.code == "undo-conflict" {
-        let message =
-            phrase!("Nothing was kept, because something of yours is in the way. %{what}");
-        let problem = Problem::conflict("keep-conflict", message.with("what", problem.message));
-        return Err(problem.hint(phrase!(
-            "Move those changes out of the way, then try again."
-        )));
     }
     Err(problem)
 }
@@ -79,6 +76,7 @@ fn restore(
     let request = Restore {
         direction,
         force: false,
+        is_keep: true,
         rescue_folder: rescue::next_folder(&storage.home, &record.id),
     };
     changes.restore(&storage.snapshots_of(&record.id), &request)

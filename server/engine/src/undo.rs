@@ -89,6 +89,7 @@ impl Undoer {
                 Direction::Redo
             },
             force: order.force,
+            is_keep: false,
             rescue_folder: rescue::next_folder(home, &record.id),
         };
         let restored = changes.restore(&self.storage.snapshots_of(&record.id), &request);

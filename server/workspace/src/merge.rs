@@ -119,7 +119,7 @@ fn look_at_project(tracked: &Tracked, shadow: &Shadow, scope: &Scope) -> Result<
     Look::at_paths(shadow, paths)
 }
 
-fn merge_trees(tracked: &Tracked, now: &Snapshot, shadow: &Shadow) -> Result<Merged> {
+pub(crate) fn merge_trees(tracked: &Tracked, now: &Snapshot, shadow: &Shadow) -> Result<Merged> {
     let (base, run) = (&tracked.before.tree, &tracked.after.tree);
     if now.tree == *base || run == base {
         let tree = if run == base { &now.tree } else { run };

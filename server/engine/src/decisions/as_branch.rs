@@ -97,12 +97,8 @@ fn check_without_uncommitted_work(case: &Case, commits: &[Commit]) -> Result<()>
     else {
         return Ok(());
     };
-    let trial = Trial::open(case, &case.changes)?;
-    let mut is_unseen = record.is_edited_by_hand;
-    for commit in commits {
-        is_unseen |= commit.check_out_in(&trial.copy)?;
-    }
-    if !is_unseen {
+    let trial = Trial::of_branches(case, commits)?;
+    if trial.changes.ends_like(&case.changes) && !record.is_edited_by_hand {
         return Ok(());
     }
     let remark = Remark::CheckingBranch {

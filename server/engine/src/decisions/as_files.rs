@@ -1,6 +1,6 @@
 //! Keeps a run by merging its changes into the user's working tree.
 
-use goalpost_model::{Problem, copy::KeepRequest, phrase};
+use goalpost_model::{Problem, copy::KeepRequest, phrase, run::Status};
 use goalpost_sandbox::Heir;
 use goalpost_support::Result;
 use goalpost_workspace::{
@@ -12,7 +12,10 @@ use super::{
     case::Case,
     trial::{Trial, check_failed},
 };
-use crate::{landing, run::Remark};
+use crate::{
+    landing,
+    run::{Remark, Warning},
+};
 
 pub fn keep(case: &mut Case, request: &KeepRequest) -> Result<()> {
     let snapshots = case.snapshots();
@@ -22,8 +25,16 @@ pub fn keep(case: &mut Case, request: &KeepRequest) -> Result<()> {
         return Err(keep_conflict(&merge.conflicts, &case.record.id));
     }
     let is_unseen = merge.has_project_moved_on || case.record.is_edited_by_hand;
-    if is_unseen && !request.unchecked {
-        check_merged(case, &merge)?;
+    let may_rest_on_leftovers =
+        case.record.status() == Status::Verified && case.changes.has_notable_leftovers();
+    if !request.unchecked && (is_unseen || may_rest_on_leftovers) {
+        match check_merged(case, &merge) {
+            // The files are the ones that passed, so they are kept.
+            Err(problem) if problem.code == "keep-check-failed" && !is_unseen => {
+                case.record.warnings.push(Warning::CheckNeedsLeftovers);
+            }
+            checked => checked?,
+        }
         // The check may have taken minutes.
         ensure_git_is_idle(&case.changes, &snapshots)?;
     }
@@ -36,7 +47,7 @@ fn check_merged(case: &Case, merge: &Merge) -> Result<()> {
     let Some(command) = case.record.done_when.clone() else {
         return Ok(());
     };
-    let trial = Trial::open(case, &merge.changes)?;
+    let trial = Trial::of_merge(case, merge)?;
     let remark = Remark::CheckingMerged {
         command: command.clone(),
     };

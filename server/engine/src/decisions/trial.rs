@@ -3,7 +3,11 @@
 use goalpost_model::{Phrase, Problem, event::EventBody};
 use goalpost_sandbox::{Stop, boundary::Launcher};
 use goalpost_support::{Result, text};
-use goalpost_workspace::{Changes, PrivateCopy, drop_leaked_output, open_trial};
+use goalpost_workspace::{
+    Changes, Merge, PrivateCopy, drop_leaked_output,
+    keep::{Commit, open_branch_trial},
+    open_trial,
+};
 
 use super::case::Case;
 use crate::{
@@ -19,20 +23,39 @@ const SHOWN_OUTPUT_BYTES: usize = 1500;
 /// Dropping it frees the copy.
 pub struct Trial<'a> {
     case: &'a Case<'a>,
-    changes: &'a Changes,
-    pub copy: PrivateCopy,
+    /// They end with the copy's files.
+    pub changes: Changes,
+    copy: PrivateCopy,
 }
 
 impl<'a> Trial<'a> {
-    /// The copy has the files that `changes` end with.
-    pub fn open(case: &'a Case<'a>, changes: &'a Changes) -> Result<Self> {
+    pub fn of_merge(case: &'a Case<'a>, merge: &Merge) -> Result<Self> {
         let order = copying::order(&case.tools.storage, &case.plan.scope, case.record.boundary);
-        let copy = open_trial(&case.copies(), &case.snapshots(), &order, changes)?;
+        let mut changes = merge.changes.clone();
+        let copy = open_trial(&case.copies(), &case.snapshots(), &order, &mut changes)?;
         Ok(Self {
             case,
             changes,
             copy,
         })
+    }
+
+    pub fn of_branches(case: &'a Case<'a>, commits: &[Commit]) -> Result<Self> {
+        let order = copying::order(&case.tools.storage, &case.plan.scope, case.record.boundary);
+        match open_branch_trial(
+            &case.copies(),
+            &case.snapshots(),
+            &order,
+            &case.changes,
+            commits,
+        ) {
+            Ok((copy, changes)) => Ok(Self {
+                case,
+                changes,
+                copy,
+            }),
+            Err(problem) => case.copies().free_trial().and(Err(problem)),
+        }
     }
 
     /// The end of the output, unless the command passes.
@@ -59,7 +82,7 @@ impl<'a> Trial<'a> {
     fn run(&self, command: &str, launcher: &Launcher) -> Result<Option<String>> {
         loop {
             let result = self.run_quietly(command, launcher)?;
-            if !drop_leaked_output(&self.copy, &self.case.snapshots(), self.changes)? {
+            if !drop_leaked_output(&self.copy, &self.case.snapshots(), &self.changes)? {
                 return self.report(command, result);
             }
         }

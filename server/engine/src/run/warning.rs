@@ -14,6 +14,7 @@ pub enum Warning {
         count: usize,
     },
     EditedByHand,
+    CheckNeedsLeftovers,
     PullRequestNotOpened {
         link: Option<String>,
     },
@@ -38,6 +39,9 @@ impl Warning {
             Self::Trespasses { count } => {
                 phrase!("Files changed in read-only repositories: %{count}", count)
             }
+            Self::CheckNeedsLeftovers => phrase!(
+                "The done-when command fails without the ignored files that the run changed, so it will fail in your folder."
+            ),
             Self::EditedByHand => phrase!(
                 "The copy was changed by hand after the run. That is part of its changes, and is checked when you keep them."
             ),

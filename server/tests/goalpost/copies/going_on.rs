@@ -77,7 +77,10 @@ fn a_sync_brings_the_present_state_and_hands_the_conflicts_to_the_agent() {
 
     shop.continued(&run.id, &["Resolve it"]);
     assert!(!agent.prompts()[2].ends_with("</conflicts>"));
-    shop.keep(&run.id, &[]);
+    assert_contains(
+        &shop.keep(&run.id, &[]).warnings.concat(),
+        "read these with care",
+    );
     assert_eq!(
         shop.project.read("lines.txt"),
         LINES.replace("one", "user\nrun")

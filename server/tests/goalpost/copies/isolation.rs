@@ -193,6 +193,61 @@ fn what_keeping_leaves_behind_is_named() {
 }
 
 #[test]
+fn an_ignored_path_is_kept_if_the_agent_gave_it_to_git_and_it_is_not_the_users() {
+    let shop = Shop::new();
+    shop.project.shell(
+        "printf 'bin/\\nvendor/\\n/src/secret\\n' >> .gitignore; mkdir vendor; touch vendor/old src/secret .env
+        git commit -qam Ignore",
+    );
+
+    let run = shop.run(
+        "mkdir bin; git mv lines.txt bin/; sed -i /vendor/d .gitignore; touch vendor/new; mv src lib; git add -f .env",
+        &[],
+    );
+
+    assert_eq!(
+        changed_paths(&run),
+        [
+            ".gitignore",
+            "bin/lines.txt",
+            "lib/main.js",
+            "lines.txt",
+            "src/main.js",
+            "vendor/new"
+        ]
+    );
+}
+
+#[test]
+fn work_in_a_stash_or_on_another_branch_is_named() {
+    let shop = Shop::new();
+
+    let run = shop.run(
+        "git switch -qc aside; git commit -q --allow-empty -m Aside; git switch -q main
+        touch stashed.txt; git stash -qu; touch new.txt; git add .; git commit -qm Work",
+        &[],
+    );
+
+    let [warning] = run.warnings.as_slice() else {
+        panic!("{run:#?}")
+    };
+    assert!(
+        warning.contains("aside") && warning.contains("stash") && !warning.contains("main"),
+        "{warning}"
+    );
+}
+
+#[test]
+fn a_check_that_needs_what_is_left_behind_is_reported() {
+    let shop = Shop::new();
+    let run = shop.run("touch new.txt .env", &["--done-when", "test -e .env"]);
+
+    let kept = shop.keep(&run.id, &[]);
+
+    assert_contains(&kept.warnings.concat(), "it will fail in your folder");
+}
+
+#[test]
 fn copies_of_one_project_work_at_once_up_to_the_limit() {
     let shop = Shop::new();
     shop.world.configure("max_parallel_runs = 3");

@@ -188,3 +188,55 @@ fn several_repositories_all_get_the_branch_or_none_does() {
         );
     }
 }
+
+#[test]
+fn a_filter_of_the_users_runs_their_script_and_never_the_agents() {
+    let shop = Shop::new();
+    shop.project.script("clean", "sed 's/SECRET=.*/SECRET=/'");
+    shop.project.shell(
+        "git config filter.hide.clean ./clean; git config filter.hide.smudge ./clean
+        echo 'conf filter=hide' > .gitattributes; echo SECRET=1 > conf; git add .; git commit -qm Filter; touch draft",
+    );
+    let run = shop.run(
+        "printf 'SECRET=2\\nnew\\n' > conf; echo 'touch ~/sprung' >> clean",
+        &["--done-when", "grep new conf"],
+    );
+
+    shop.keep(&run.id, &["--branch", "work"]);
+
+    assert_eq!(shop.project.git(&["show", "work:conf"]), "SECRET=\nnew");
+    assert!(!shop.world.home.has("sprung"));
+}
+
+#[test]
+fn a_file_that_was_committed_with_its_line_endings_keeps_them() {
+    let shop = Shop::new();
+    shop.project.write("old.bat", "one\r\ntwo\r\n");
+    shop.project.shell("git add .; git commit -qm Old; echo '* text=auto' > .gitattributes; git add .gitattributes; git commit -qm Auto");
+    let run = shop.run("printf 'three\\r\\n' >> old.bat", &[]);
+
+    shop.keep(&run.id, &["--branch", "work"]);
+
+    assert_eq!(
+        shop.project.git(&["diff", "--numstat", "main", "work"]),
+        "1\t0\told.bat"
+    );
+}
+
+#[test]
+fn a_commit_that_the_user_has_amended_away_stays_out() {
+    let shop = Shop::new();
+    shop.project
+        .shell("touch key other; git add .; git commit -qm Oops");
+    let run = shop.run("touch new.txt", &[]);
+    shop.project
+        .shell("git rm -q key; git commit -q --amend -m Fine");
+
+    shop.keep(&run.id, &["--branch", "work"]);
+
+    assert_eq!(
+        shop.project
+            .git(&["log", "--format=%s", "work", "--", "key", "other"]),
+        "Fine"
+    );
+}

@@ -83,6 +83,39 @@ fn a_submodule() {
 }
 
 #[test]
+fn a_branch_points_at_the_work_in_its_submodule_and_rests_on_nothing_uncommitted_there() {
+    let shop = Shop::new();
+    add_submodule(&shop);
+    let library = shop.project.folder("vendor/library");
+    let both = shop.run("touch new.txt vendor/library/new.txt", &[]);
+    let moved = shop.run("git mv vendor/library library", &[]);
+    library.write("draft.txt", "");
+    let dependent = shop.run(
+        "touch new.txt",
+        &["--done-when", "test -e vendor/library/draft.txt"],
+    );
+
+    shop.keep(&both.id, &["--branch", "work"]);
+
+    assert_eq!(
+        shop.project.git(&["rev-parse", "work:vendor/library"]),
+        library.git(&["rev-parse", "work"])
+    );
+    shop.assert_keep_is_refused(
+        &moved.id,
+        &["--as", "branch"],
+        "branch-impossible",
+        "submodule",
+    );
+    shop.assert_keep_is_refused(
+        &dependent.id,
+        &["--as", "branch"],
+        "keep-check-failed",
+        "uncommitted",
+    );
+}
+
+#[test]
 fn a_submodule_of_a_read_only_project() {
     let shop = Shop::new().with_packages();
     add_submodule(&shop);

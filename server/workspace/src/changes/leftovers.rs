@@ -1,4 +1,4 @@
-//! What a run changed in its copy that keeping does not bring back, since git ignores it.
+//! What a run changed in its copy that keeping does not bring back, since no snapshot holds it.
 
 use std::{collections::BTreeSet, path::PathBuf};
 
@@ -16,6 +16,8 @@ pub struct Leftovers {
     pub notable: Vec<String>,
     /// The changed files that say which packages are needed, as users see them.
     pub dependency_files: Vec<String>,
+    /// The stash, and the branches besides the one that is checked out, if the agent has moved them.
+    pub references: Vec<String>,
 }
 
 impl Leftovers {
@@ -32,6 +34,10 @@ impl Leftovers {
         if !self.dependency_files.is_empty() {
             let files = some_of(&self.dependency_files);
             warnings.push(Warning::PackagesNotKept { files });
+        }
+        if !self.references.is_empty() {
+            let names = some_of(&self.references);
+            warnings.push(Warning::ReferencesNotKept { names });
         }
         warnings
     }

@@ -17,7 +17,7 @@ use super::{
     changed_files::ChangedFiles,
     diff::diff_of,
     fingerprint::Fingerprint,
-    leftovers::Leftovers,
+    leftovers::{Leftovers, some_of},
     user_edits,
     warning::{Warning, warnings_of},
 };
@@ -192,7 +192,18 @@ impl Changes {
 
     pub fn warnings(&self) -> Vec<Warning> {
         let of_repositories = self.repositories.iter().flat_map(warnings_of);
-        of_repositories.chain(self.leftovers.warnings()).collect()
+        let mut warnings: Vec<Warning> = of_repositories.chain(self.leftovers.warnings()).collect();
+        if !self.conflicted.is_empty() {
+            // Where a file is binary or was deleted, no marker shows that a conflict is still open.
+            let files = some_of(&self.conflicted.iter().cloned().collect::<Vec<_>>());
+            warnings.push(Warning::ConflictsLeftToAgent { files });
+        }
+        warnings
+    }
+
+    /// Whether the run wrote something ignored that no tool would make again.
+    pub fn has_notable_leftovers(&self) -> bool {
+        !self.leftovers.notable.is_empty()
     }
 
     /// Whether the snapshots that the run starts from have been taken.

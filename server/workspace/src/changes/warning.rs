@@ -28,6 +28,12 @@ pub enum Warning {
     IgnoredNotKept {
         files: String,
     },
+    ReferencesNotKept {
+        names: String,
+    },
+    ConflictsLeftToAgent {
+        files: String,
+    },
     PackagesNotKept {
         files: String,
     },
@@ -58,6 +64,14 @@ impl Warning {
             ),
             Self::IgnoredNotKept { files } => phrase!(
                 "The run also changed what git ignores, which keeping does not bring back: %{files}",
+                files
+            ),
+            Self::ReferencesNotKept { names } => phrase!(
+                "Only the files in the copy are kept, and not what the agent may have left in: %{names}",
+                names
+            ),
+            Self::ConflictsLeftToAgent { files } => phrase!(
+                "The agent had to resolve conflicts with your work, so read these with care: %{files}",
                 files
             ),
             Self::PackagesNotKept { files } => phrase!(

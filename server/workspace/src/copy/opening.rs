@@ -66,7 +66,7 @@ pub fn open_trial(
     copies: &Copies,
     snapshots: &Snapshots,
     order: &CopyOrder,
-    changes: &Changes,
+    changes: &mut Changes,
 ) -> Result<PrivateCopy> {
     let leftovers = &changes.leftovers;
     let mut carried = None;
@@ -79,13 +79,7 @@ pub fn open_trial(
                 .collect(),
         });
     }
-    make_whole(
-        &copies.trial(),
-        snapshots,
-        order,
-        &mut changes.clone(),
-        carried.as_ref(),
-    )
+    make_whole(&copies.trial(), snapshots, order, changes, carried.as_ref())
 }
 
 /// The changes of a run that starts in a copy of its own, from where another run started.
@@ -184,18 +178,20 @@ impl Filler<'_> {
             .writable()
             .find(|tracked| tracked.folder == *folder)
         else {
-            let (mut look, unheld) = first_look(shadow, origin.as_ref(), &apart, BTreeSet::new())?;
+            let (mut look, left_out) =
+                first_look(shadow, origin.as_ref(), &apart, BTreeSet::new())?;
             let start = look.store(shadow)?;
             return Ok(Tracked {
                 coverage: Coverage::Copy { origin },
-                unheld,
+                unheld: left_out.ignored,
+                apart: left_out.apart,
                 ..Tracked::unchanged(shadow, scope.name_of(folder), access, start)
             });
         };
 
+        let paths = earlier.after.paths(shadow)?;
+        let (look, left_out) = first_look(shadow, origin.as_ref(), &apart, paths)?;
         let wanted = earlier.after.files(shadow)?;
-        let paths = wanted.paths().cloned().collect();
-        let (look, unheld) = first_look(shadow, origin.as_ref(), &apart, paths)?;
         overwrite_copy(shadow, &look.files, &wanted)?;
         if let Some(then) = earlier.origin()
             && origin.as_ref() != Some(then)
@@ -212,7 +208,8 @@ impl Filler<'_> {
             )?;
         }
         Ok(Tracked {
-            unheld,
+            unheld: left_out.ignored,
+            apart: left_out.apart,
             ..earlier.clone()
         })
     }

@@ -45,11 +45,12 @@ pub fn take_stock(
 
     let layers = copy.layout.layers();
     let mut stock = Stock {
-        bytes: copy.bytes_in(&layers.frozen),
+        bytes: 0,
         is_untouched: !changes.has_changed_files() && changes.leftovers.entries.is_empty(),
     };
+    changes.leftovers.references.clear();
     let mut entries = std::mem::take(&mut changes.leftovers.entries);
-    for entry in WalkDir::new(&layers.files).into_iter().flatten() {
+    for entry in WalkDir::new(copy.layout.folder()).into_iter().flatten() {
         let Ok(found) = entry.metadata() else {
             continue;
         };
@@ -61,13 +62,15 @@ pub fn take_stock(
         {
             continue;
         }
+        let Ok(path) = entry.path().strip_prefix(&layers.files) else {
+            continue;
+        };
         stock.is_untouched = false;
-        let path = Path::new("/").join(
-            entry
-                .path()
-                .strip_prefix(&layers.files)
-                .unwrap_or(entry.path()),
-        );
+        changes
+            .leftovers
+            .references
+            .extend(reference_set_aside(entry.path()));
+        let path = Path::new("/").join(path);
         entries.extend(unheld_around(&path, &held, scope).map(|entry| path_text(&entry)));
     }
     // An earlier one may have gone or become a file of the run's since.
@@ -85,6 +88,23 @@ pub fn take_stock(
     changes.leftovers.dependency_files = dependency_files;
     changes.leftovers.entries = entries;
     Ok(Some(stock))
+}
+
+/// Its name, if a file in a git folder is the stash or a branch that is not checked out.
+fn reference_set_aside(file: &Path) -> Option<String> {
+    let git_folder = file.ancestors().find(|above| above.ends_with(".git"))?;
+    let name = file.strip_prefix(git_folder).ok()?.to_str()?;
+    if name == "refs/stash" {
+        return Some("stash".to_owned());
+    }
+    let branch = name.strip_prefix("refs/heads/")?;
+    // Only a regular file, since opening a pipe would wait for ever.
+    let head = Some(git_folder.join("HEAD")).filter(|head| head.is_file())?;
+    let is_checked_out = fs_err::read_to_string(head)
+        .ok()?
+        .trim_end()
+        .ends_with(name);
+    (!is_checked_out).then(|| branch.to_owned())
 }
 
 /// The outermost folder around a path that has nothing of a snapshot in it, or else the path itself.

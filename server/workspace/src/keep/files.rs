@@ -52,7 +52,9 @@ pub fn ensure_resolved(changes: &Changes, snapshots: &Snapshots) -> Result<()> {
     if changes.conflicted.is_empty() {
         return Ok(());
     }
-    let marker = format!("<<<<<<< {USERS_SIDE}");
+    // An attribute can make a marker longer.
+    let is_marker =
+        |line: &str| line.starts_with("<<<<<<<") && line.contains(&format!("< {USERS_SIDE}"));
     let mut unresolved = Vec::new();
     for tracked in changes.writable() {
         let shadow = snapshots.open(&tracked.folder)?;
@@ -61,9 +63,7 @@ pub fn ensure_resolved(changes: &Changes, snapshots: &Snapshots) -> Result<()> {
             if let Ok(path) = Path::new(file).strip_prefix(&tracked.folder)
                 && let Some(version) = files.get(path)
                 && let Some(content) = shadow.objects.read(&version.id)?
-                && String::from_utf8_lossy(&content)
-                    .lines()
-                    .any(|line| line.starts_with(&marker))
+                && String::from_utf8_lossy(&content).lines().any(is_marker)
             {
                 unresolved.push(tracked.name_of(path));
             }

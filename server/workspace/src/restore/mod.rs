@@ -22,7 +22,7 @@ use self::restoration::Restoration;
 pub use self::{
     request::{Direction, Restore},
     rescue::rescue_contested,
-    work_tree::{overwrite_copy, write_file},
+    work_tree::overwrite_copy,
 };
 use crate::{
     snapshot::Tracked,
@@ -68,6 +68,16 @@ pub fn restore(
 }
 
 fn undo_conflict(conflicts: &[String], request: &Restore) -> Problem {
+    if request.is_keep {
+        let files = conflicts.join(", ");
+        let message = phrase!(
+            "Nothing was kept, because something of yours is in the way of: %{files}",
+            files
+        );
+        return Problem::conflict("keep-conflict", message).hint(phrase!(
+            "Move those changes out of the way, then try again."
+        ));
+    }
     let message = phrase!(
         "Nothing was restored, because these have changed since: %{files}",
         files = conflicts.join(", ")

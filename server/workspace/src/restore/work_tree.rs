@@ -113,7 +113,7 @@ fn remove_empty_parents(work_tree: &Path, path: &Path) {
     }
 }
 
-pub fn write_file(shadow: &Shadow, place: &Path, version: &Version) -> Result<()> {
+fn write_file(shadow: &Shadow, place: &Path, version: &Version) -> Result<()> {
     let draft = place.with_file_name(DRAFT);
     fs::create_dir_all(place.parent().unwrap_or(place))?;
     remove_if_there(&draft)?;

@@ -13,81 +13,150 @@ use goalpost_sandbox::git::{path_of, records};
 use goalpost_support::{Result, text::path_text};
 
 use super::{
+    hashing::is_real_folder,
     listing::Listing,
-    look::{Look, is_real_folder},
+    look::Look,
     origin::Origin,
-    unheld::Unheld,
+    unheld::{Unheld, ignored_paths},
 };
-use crate::store::{Shadow, unignored_files};
+use crate::{
+    git_folders::git_folders,
+    store::{Shadow, unignored_files},
+};
 
 /// The user's ignore rules that lie outside the working tree.
 const EXCLUDES: &str = "excludes";
 const SUBMODULE_MODE: &[u8] = b"160000";
 
-/// Looks at a copy that has just been made. Also returns what is not the run's to change, which
-/// includes the parts that are `tracked_apart`. The `wanted` paths are looked at in any case.
+/// What a copy had at its start, and no snapshot of it holds.
+#[derive(Default)]
+pub struct LeftOut {
+    pub ignored: Unheld,
+    /// Inner repositories, and parts that have snapshots of their own.
+    pub apart: Unheld,
+}
+
+impl LeftOut {
+    fn covers(&self, path: &Path) -> bool {
+        self.ignored.covers(path) || self.apart.covers(path)
+    }
+}
+
+/// Looks at a copy that has just been made. The given `paths` are looked at in any case.
 pub fn first_look(
     shadow: &Shadow,
     origin: Option<&Origin>,
     tracked_apart: &[PathBuf],
-    wanted: BTreeSet<PathBuf>,
-) -> Result<(Look, Unheld)> {
-    let folder = &shadow.users_folder;
-    let mut unheld = Unheld::default();
-    let mut listed = BTreeSet::new();
+    mut paths: BTreeSet<PathBuf>,
+) -> Result<(Look, LeftOut)> {
+    let folder = &shadow.work_tree;
+    let mut left_out = LeftOut::default();
     save_excludes(shadow, origin)?;
+    let listing = list(shadow, &top_of(shadow, origin), folder)?;
+    for part in tracked_apart.iter().chain(&listing.repositories) {
+        left_out.apart.add(folder, part);
+    }
+    let mut index = Vec::new();
     if origin.is_some() {
-        unheld.add_ignored(folder, &shadow.stop)?;
-        // A file that git tracks counts, even if a rule ignores it.
-        let index = shadow
+        for path in ignored_paths(&shadow.users_folder, &shadow.stop)? {
+            left_out.ignored.add(folder, &path);
+        }
+        index = shadow
             .users_git()
             .feed(&["ls-files", "-z", "--stage"], &[])?;
-        for record in records(&index) {
-            let path = record.splitn(2, |byte| *byte == b'\t').nth(1);
-            let path = path_of(path.unwrap_or_default());
-            if record.starts_with(SUBMODULE_MODE) {
-                unheld.add(folder, &path);
-            } else {
-                listed.insert(path);
-            }
-        }
     }
-    let listing = list(shadow, &top_of(shadow, origin), &shadow.work_tree)?;
-    for part in tracked_apart.iter().chain(&listing.repositories) {
-        unheld.add(folder, part);
+    for record in records(&index).filter(|record| record.starts_with(SUBMODULE_MODE)) {
+        left_out.apart.add(folder, &path_in_index(record));
     }
-    listed.extend(listing.files);
-    listed.retain(|path| !unheld.covers(path));
-    listed.extend(wanted);
-    Ok((Look::at_paths(shadow, listed)?, unheld))
+    // A file that git tracks counts, even if a rule ignores it.
+    let listed = listing
+        .files
+        .into_iter()
+        .chain(records(&index).map(path_in_index));
+    paths.extend(listed.filter(|path| !left_out.covers(path)));
+    drop(index);
+    Ok((Look::at_paths(shadow, paths)?, left_out))
 }
 
-/// The files of a repository that the agent has made count like any others, or they would be lost
-/// with the copy.
+/// From a record of `git ls-files --stage`.
+fn path_in_index(record: &[u8]) -> PathBuf {
+    let path = record.splitn(2, |byte| *byte == b'\t').nth(1);
+    path_of(path.unwrap_or_default())
+}
+
+/// `paths` are those of the earlier snapshots. The files of a repository that the agent has made count
+/// like any others, or they would be lost with the copy.
 pub fn later_look(
     shadow: &Shadow,
     origin: Option<&Origin>,
-    unheld: &Unheld,
+    ignored: &Unheld,
+    apart: &Unheld,
     mut paths: BTreeSet<PathBuf>,
 ) -> Result<Look> {
+    let top = top_of(shadow, origin);
+    let mut new = added_to_git(shadow, &top);
+    new.retain(|path| !paths.contains(path));
     let mut nested = BTreeSet::new();
-    let mut unread = vec![(top_of(shadow, origin), PathBuf::new())];
+    let mut unread = vec![(top, PathBuf::new())];
     while let Some((top, part)) = unread.pop() {
         let listing = list(shadow, &top, &shadow.work_tree.join(&part))?;
         let files = listing.files.into_iter().map(|path| part.join(path));
-        paths.extend(files.filter(|path| !unheld.covers(path)));
+        new.extend(files.filter(|path| !paths.contains(path)));
         for repository in listing.repositories {
             let repository = part.join(repository);
-            if repository != part && !unheld.covers(&repository) {
+            if repository != part && !ignored.covers(&repository) && !apart.covers(&repository) {
                 nested.insert(path_text(&repository));
                 unread.push((shadow.work_tree.join(&repository), repository));
             }
         }
     }
+    new.retain(|path| !apart.covers(path) && !is_users_ignored_file(shadow, ignored, path));
+    paths.extend(new);
     Ok(Look {
         nested,
         ..Look::at_paths(shadow, paths)?
     })
+}
+
+/// Such as a `.env`, which stays out also if the agent moves it or no longer ignores it.
+fn is_users_ignored_file(shadow: &Shadow, ignored: &Unheld, path: &Path) -> bool {
+    let is_from_before = || !was_written_in_copy(shadow, &shadow.work_tree.join(path));
+    if ignored.covers(path) {
+        return shadow.users_folder.join(path).symlink_metadata().is_ok() || is_from_before();
+    }
+    let is_known = |path: &Path| ignored.knows(&shadow.work_tree.join(path));
+    is_known(path) || (is_from_before() && path.ancestors().skip(1).any(is_known))
+}
+
+fn was_written_in_copy(shadow: &Shadow, file: &Path) -> bool {
+    let written = |file: &Path| {
+        file.symlink_metadata()
+            .and_then(|found| found.modified())
+            .ok()
+    };
+    let made = shadow
+        .copy
+        .as_ref()
+        .and_then(|copy| written(&copy.manifest()));
+    written(file) >= made
+}
+
+/// What the agent has told git to track counts, even if a rule ignores it. The index is only read as
+/// data, and one that cannot be adds nothing.
+fn added_to_git(shadow: &Shadow, top: &Path) -> Vec<PathBuf> {
+    let index = git_folders(top).map(|git| git.own.join("index"));
+    let Some(index) = index.filter(|index| index.is_file() && was_written_in_copy(shadow, index))
+    else {
+        return Vec::new();
+    };
+    let git = shadow
+        .objects
+        .git_at(&shadow.work_tree)
+        .with("GIT_WORK_TREE", top);
+    let listed = git
+        .with("GIT_INDEX_FILE", index)
+        .paths(&["ls-files", "-z", "--cached"]);
+    listed.unwrap_or_default()
 }
 
 /// The ignore files of all folders from here down apply.

@@ -1,18 +1,22 @@
 //! A repository as it is now. Looking only hashes; storing what was seen is a step of its own.
 
 use std::{
-    collections::{BTreeSet, HashMap},
-    fs::Metadata,
-    io::{self, ErrorKind},
-    os::unix::fs::PermissionsExt,
+    collections::BTreeSet,
+    iter::zip,
     path::{Path, PathBuf},
 };
 
 use goalpost_model::{Problem, phrase};
 use goalpost_support::{Result, text::path_text};
 
-use super::{git_state::GitReading, listing::Listing, stored::Snapshot, unheld::Unheld};
-use crate::store::{Batch, Content, Files, Hashes, Kind, Mode, ObjectId, Shadow, Version};
+use super::{
+    git_state::GitReading,
+    hashing::{Sighting, hash_all, is_absence, is_real_folder},
+    listing::Listing,
+    stored::Snapshot,
+    unheld::Unheld,
+};
+use crate::store::{Batch, Content, Files, Kind, Shadow, Version};
 
 /// What a run's earlier snapshots had. A look covers it even if git now ignores it.
 #[derive(Default)]
@@ -67,46 +71,17 @@ impl Look {
     }
 
     fn hash_files(&mut self, shadow: &Shadow, paths: BTreeSet<PathBuf>) -> Result<()> {
-        let mut hashes = Hashes::load(&shadow.notes);
-        let mut files = Vec::with_capacity(paths.len());
-        let mut real_folders = RealFolders::default();
-        for path in paths {
-            shadow.stop.check()?;
-            let full_path = shadow.work_tree.join(&path);
-            let file = match full_path.symlink_metadata() {
-                Ok(file) => file,
-                Err(error) if is_absence(&error) || lies_behind_link(&full_path) => continue,
-                Err(_) => {
-                    self.unreadable.insert(path_text(&path));
-                    continue;
-                }
-            };
-            if file.is_dir() || !real_folders.lead_to(&full_path) {
-                continue;
-            }
-            let Some(mode) = mode_of(&file) else {
+        let paths: Vec<PathBuf> = paths.into_iter().collect();
+        let sightings = hash_all(shadow, &paths)?;
+        let files = zip(paths, sightings).filter_map(|(path, sighting)| match sighting {
+            Sighting::File(version) => Some((path, version)),
+            Sighting::Unreadable => {
                 self.unreadable.insert(path_text(&path));
-                continue;
-            };
-            let id = match hashes.get(&path, &file) {
-                Some(id) => Ok(id),
-                None => hash_file(shadow, &full_path, mode),
-            };
-            shadow.stop.check()?;
-            match id {
-                Ok(id) => {
-                    hashes.remember(&path, &file, &id);
-                    files.push((path, Version { id, mode }));
-                }
-                Err(error) if is_absence(&error) => {}
-                Err(error) if error.kind() == ErrorKind::PermissionDenied => {
-                    self.unreadable.insert(path_text(&path));
-                }
-                Err(error) => return Err(error.into()),
+                None
             }
-        }
-        hashes.save();
-        self.files = files.into_iter().collect();
+            Sighting::Nothing => None,
+        });
+        self.files = files.collect();
         Ok(())
     }
 
@@ -153,45 +128,4 @@ pub fn folder_gone(folder: &Path) -> Problem {
     let typed = folder.display();
     let message = phrase!("The folder %{typed} does not exist.", typed);
     Problem::conflict("folder-gone", message).hint(phrase!("Put it back, then try again."))
-}
-
-/// Remembers which folders are reached without passing a link.
-#[derive(Default)]
-struct RealFolders(HashMap<PathBuf, bool>);
-
-impl RealFolders {
-    fn lead_to(&mut self, file: &Path) -> bool {
-        let folder = file.parent().unwrap_or(file);
-        let is_real = || is_real_folder(folder);
-        *self.0.entry(folder.to_owned()).or_insert_with(is_real)
-    }
-}
-
-/// Whether a folder exists, and is reached without passing a link.
-pub fn is_real_folder(folder: &Path) -> bool {
-    folder.is_dir() && folder.canonicalize().is_ok_and(|real| real == folder)
-}
-
-/// Works also where the link leads in a circle, or to a place that cannot be read.
-fn lies_behind_link(file: &Path) -> bool {
-    file.ancestors().skip(1).any(Path::is_symlink)
-}
-
-/// None for a pipe, a socket or a device.
-fn mode_of(file: &Metadata) -> Option<Mode> {
-    if file.is_symlink() {
-        Some(Mode::Link)
-    } else if file.is_file() {
-        Some(Mode::File(file.permissions().mode() & 0o777))
-    } else {
-        None
-    }
-}
-
-fn hash_file(shadow: &Shadow, path: &Path, mode: Mode) -> io::Result<ObjectId> {
-    Content::of_file(path, mode)?.copy_to(&mut io::sink(), &shadow.stop)
-}
-
-fn is_absence(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }

@@ -2,6 +2,7 @@
 
 mod copy_listing;
 mod git_state;
+mod hashing;
 mod index;
 mod listing;
 mod look;
@@ -12,9 +13,10 @@ mod unheld;
 
 pub use copy_listing::first_look;
 pub use git_state::{GitReading, GitState, OPERATION, Stash, git_folder};
+pub use hashing::is_real_folder;
 pub use index::Index;
 pub use listing::Listing;
-pub use look::{Look, folder_gone, is_real_folder};
+pub use look::{Look, folder_gone};
 pub use origin::Origin;
 pub use stored::Snapshot;
 pub use tracked::{Coverage, Sides, Tracked};

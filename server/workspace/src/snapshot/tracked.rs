@@ -13,8 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     copy_listing::later_look,
+    hashing::is_real_folder,
     index::Index,
-    look::{Earlier, Look, folder_gone, is_real_folder},
+    look::{Earlier, Look, folder_gone},
     origin::Origin,
     stored::Snapshot,
     unheld::Unheld,
@@ -32,6 +33,9 @@ pub struct Tracked {
     pub access: Access,
     #[serde(rename = "ignored")]
     pub unheld: Unheld,
+    /// In a copy: the inner repositories, and the parts that have snapshots of their own.
+    #[serde(default)]
+    pub apart: Unheld,
     pub before: Snapshot,
     pub after: Snapshot,
     /// Files in which the user's edits are mixed with the run's.
@@ -103,6 +107,7 @@ impl Tracked {
             name,
             access,
             unheld: Unheld::default(),
+            apart: Unheld::default(),
             before: start.clone(),
             after: start,
             contested: BTreeSet::new(),
@@ -244,7 +249,8 @@ impl Tracked {
             Coverage::KeptFiles if !is_real_folder(&self.folder) => Err(folder_gone(&self.folder)),
             Coverage::KeptFiles => Look::at_paths(shadow, files),
             Coverage::Copy { origin } => {
-                let mut look = later_look(shadow, origin.as_ref(), &self.unheld, files)?;
+                let mut look =
+                    later_look(shadow, origin.as_ref(), &self.unheld, &self.apart, files)?;
                 if !look.unreadable.is_empty() {
                     // Keeping would otherwise delete the user's files.
                     let earlier = self.after.files(shadow)?;

@@ -82,6 +82,11 @@ impl Unheld {
             .any(|above| self.0.contains_key(&*above.to_string_lossy()))
     }
 
+    /// Whether this is one of its files or folders, wherever that has been moved.
+    pub fn knows(&self, place: &Path) -> bool {
+        identity(place).is_some_and(|identity| self.0.values().any(|known| *known == identity))
+    }
+
     /// Puts back what the run moved, whether to one of the `changed` paths or to an ignored place.
     pub fn move_back(&self, folder: &Path, changed: &[&Path]) -> Result<()> {
         let mut homes = BTreeMap::new();

@@ -6,10 +6,11 @@ use std::{
     io::{self, Write},
     os::unix::{ffi::OsStrExt, fs::MetadataExt},
     path::{Path, PathBuf},
+    sync::Mutex,
 };
 
 use fs_err as fs;
-use goalpost_support::now;
+use goalpost_support::{lock, now};
 use sha1::{Digest, Sha1};
 use tempfile::NamedTempFile;
 
@@ -26,18 +27,18 @@ pub struct Hashes {
     shadow: PathBuf,
     loaded_at: i64,
     earlier: Vec<Known>,
-    present: Vec<Known>,
+    present: Mutex<Vec<Known>>,
 }
 
 impl Hashes {
-    /// A cache that is damaged or missing counts as empty.
-    pub fn load(shadow: &Path) -> Self {
+    /// A cache that is damaged or missing counts as empty. About `file_count` will be remembered.
+    pub fn load(shadow: &Path, file_count: usize) -> Self {
         let bytes = fs::read(shadow.join(FILE_NAME)).unwrap_or_default();
         Self {
             shadow: shadow.to_owned(),
             loaded_at: now(),
             earlier: parse(&bytes).unwrap_or_default(),
-            present: Vec::new(),
+            present: Mutex::new(Vec::with_capacity(file_count)),
         }
     }
 
@@ -52,29 +53,31 @@ impl Hashes {
     }
 
     /// `file` must have been read before the content was.
-    pub fn remember(&mut self, path: &Path, file: &Metadata, id: &ObjectId) {
+    pub fn remember(&self, path: &Path, file: &Metadata, id: &ObjectId) {
         // Within one tick of the file system's clock, a second write would leave the same stamp.
         let tick_ms = if file.ctime_nsec() == 0 { 2000 } else { 50 };
         let changed_at = file.ctime() * 1000 + file.ctime_nsec() / 1_000_000;
         if changed_at + tick_ms < self.loaded_at
             && let ObjectId::Sha1(id) = id
         {
-            self.present.push([stamp(path, file), *id]);
+            let known = [stamp(path, file), *id];
+            lock(&self.present).push(known);
         }
     }
 
     /// A failure only makes the next look slower.
-    pub fn save(mut self) {
-        self.present.sort_unstable();
-        if self.present != self.earlier
-            && let Err(error) = self.write()
+    pub fn save(self) {
+        let mut present = lock(&self.present);
+        present.sort_unstable();
+        if *present != self.earlier
+            && let Err(error) = self.write(&present)
         {
             tracing::debug!(%error, "cannot save the hashes of files");
         }
     }
 
-    fn write(&self) -> io::Result<()> {
-        let body = self.present.as_flattened().as_flattened();
+    fn write(&self, known: &[Known]) -> io::Result<()> {
+        let body = known.as_flattened().as_flattened();
         let mut file = NamedTempFile::new_in(&self.shadow)?;
         file.write_all(&Sha1::digest(body))?;
         file.write_all(body)?;
@@ -123,12 +126,12 @@ mod tests {
         let path = Path::new("a.txt");
         let file = folder.write("a.txt", "a").at("a.txt").metadata().unwrap();
         let remember_at = |time: i64| {
-            let mut hashes = Hashes::load(folder.path());
+            let mut hashes = Hashes::load(folder.path(), 1);
             hashes.loaded_at = time;
             hashes.remember(path, &file, &blob_id(b"a"));
             hashes.save();
         };
-        let known = |file: &Metadata| Hashes::load(folder.path()).get(path, file);
+        let known = |file: &Metadata| Hashes::load(folder.path(), 1).get(path, file);
 
         remember_at(file.ctime() * 1000);
         assert_eq!(known(&file), None, "it is too fresh");

@@ -125,6 +125,7 @@ impl Run {
         let request = Restore {
             direction,
             force,
+            is_keep: false,
             rescue_folder: self.rescued.path().to_owned(),
         };
         self.changes.restore(&self.snapshots, &request)
