@@ -138,7 +138,7 @@ impl Answers {
 
     pub fn title(&self, form: &Form) -> Option<String> {
         let text = self.text_of(TITLE_FIELD).or_else(|| self.main_text(form))?;
-        let line = text.lines().next()?;
+        let line = text.lines().next()?.trim_end();
         match line.char_indices().nth(MOST_TITLE_CHARACTERS) {
             Some((cut, _)) => Some(format!("{}…", &line[..cut])),
             None => Some(line.to_owned()),

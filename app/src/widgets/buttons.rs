@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use icondata_lu as lu;
-use leptos::prelude::*;
+use leptos::{ev::MouseEvent, prelude::*};
 
 use super::{
     icons::{Icon, icon},
@@ -78,7 +78,11 @@ impl Button {
         } = self;
         let (is_asking, must_ask) = (RwSignal::new(false), question.is_some());
         let is_busy = move || busy.is_some_and(|busy| busy.get());
-        let click = move |_| {
+        let click = move |click: MouseEvent| {
+            // The second half of a double click is no answer to the question.
+            if must_ask && click.detail() > 1 {
+                return;
+            }
             let asks_now = must_ask && !is_asking.get_untracked();
             is_asking.set(asks_now);
             if !asks_now {

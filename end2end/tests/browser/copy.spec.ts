@@ -90,7 +90,9 @@ test('the runs page shows what a copy takes until it is discarded, and its diff 
   await expect(usage).toContainText(/Private copies: 1, taking [1-9][\d.]* ?[kKM]i?B\./);
   const other = await page.context().newPage();
   await ui.open(`/runs/${id}`, other);
-  await button(other, 'Discard').click();
+  // A double click only asks.
+  await button(other, 'Discard').dblclick();
+  await expect(button(other, 'Really discard?')).not.toHaveAttribute('aria-busy');
   await button(other, 'Really discard?').click();
   await expect(usage).toHaveCount(0);
 

@@ -1,6 +1,6 @@
 //! What the command line and the API can ask. Asked twice, each acts once.
 
-use std::sync::Arc;
+use std::{panic::resume_unwind, sync::Arc, thread};
 
 use goalpost_model::{
     Locale, Problem,
@@ -53,6 +53,12 @@ impl Decisions {
 
     /// After a refusal the user's folders are as they were, and the run can still be kept.
     pub fn keep(&self, id: &RunId, request: &KeepRequest, locale: Locale) -> Result<Run> {
+        // A new thread reuses the memory that ended runs have freed. One from a pool would take more.
+        thread::scope(|scope| scope.spawn(|| self.keep_now(id, request, locale)).join())
+            .unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
+    fn keep_now(&self, id: &RunId, request: &KeepRequest, locale: Locale) -> Result<Run> {
         let _span = tracing::info_span!("run", %id).entered();
         let name = branch_name(request)?;
         let case = Case::load(&self.tools, id)?;

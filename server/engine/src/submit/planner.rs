@@ -159,7 +159,10 @@ impl Planner {
             || ensure_copyable(scope, &self.settings.environment.home).map(|()| Workspace::Copy);
         match submission.workspace {
             Some(Workspace::Copy) => copy(),
-            None if submission.recommended_defaults => Ok(copy().unwrap_or(Workspace::InPlace)),
+            None if submission.recommended_defaults => match copy() {
+                Err(problem) if problem.code == "copy-impossible" => Ok(Workspace::InPlace),
+                decided => decided,
+            },
             Some(Workspace::InPlace) | None => Ok(Workspace::InPlace),
         }
     }

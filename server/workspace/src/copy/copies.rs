@@ -166,7 +166,7 @@ pub fn usage_of_all(all: &Path) -> CopyUsage {
             PrivateCopy::find(&copies.own()).or_else(|| PrivateCopy::find(&copies.earlier()))
         {
             usage.count += 1;
-            usage.bytes += copy.bytes_in(&copies.folder);
+            usage.bytes += copy.survey(&copies.folder).bytes;
         }
     }
     usage

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, path::Path};
 
 use goalpost_model::{run::Boundary, scope::Access};
 use goalpost_sandbox::Stop;
-use goalpost_support::Result;
+use goalpost_support::{Result, now};
 
 use super::{
     carrying::Carried,
@@ -120,6 +120,7 @@ fn make_whole(
         order,
         earlier: changes,
         carried,
+        copied_at: now(),
     };
     let made = make(layout, order, carried, snapshots.stop()).and_then(|manifest| {
         let repositories = filler.fill(manifest.is_mounted)?;
@@ -142,6 +143,8 @@ struct Filler<'a> {
     order: &'a CopyOrder<'a>,
     earlier: &'a Changes,
     carried: Option<&'a Carried>,
+    /// When the making of the copy began.
+    copied_at: i64,
 }
 
 impl Filler<'_> {
@@ -178,8 +181,13 @@ impl Filler<'_> {
             .writable()
             .find(|tracked| tracked.folder == *folder)
         else {
-            let (mut look, left_out) =
-                first_look(shadow, origin.as_ref(), &apart, BTreeSet::new())?;
+            let (mut look, left_out) = first_look(
+                shadow,
+                origin.as_ref(),
+                &apart,
+                BTreeSet::new(),
+                self.copied_at,
+            )?;
             let start = look.store(shadow)?;
             return Ok(Tracked {
                 coverage: Coverage::Copy { origin },
@@ -190,7 +198,7 @@ impl Filler<'_> {
         };
 
         let paths = earlier.after.paths(shadow)?;
-        let (look, left_out) = first_look(shadow, origin.as_ref(), &apart, paths)?;
+        let (look, left_out) = first_look(shadow, origin.as_ref(), &apart, paths, self.copied_at)?;
         let wanted = earlier.after.files(shadow)?;
         overwrite_copy(shadow, &look.files, &wanted)?;
         if let Some(then) = earlier.origin()

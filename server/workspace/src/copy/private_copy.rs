@@ -4,15 +4,16 @@ use std::{
     fs::Metadata,
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
+    sync::Mutex,
     time::SystemTime,
 };
 
 use fs_err as fs;
 use goalpost_model::Problem;
 use goalpost_sandbox::boundary::Substitute;
-use goalpost_support::Result;
+use goalpost_support::{Result, lock};
+use ignore::{WalkBuilder, WalkState};
 use serde::{Deserialize, Serialize};
-use walkdir::WalkDir;
 
 use super::own_path::with_own_paths;
 use crate::copy_layout::CopyLayout;
@@ -32,6 +33,14 @@ pub(super) struct Manifest {
     pub is_cloned: bool,
     /// By the file system's clock.
     pub began_at: SystemTime,
+}
+
+#[derive(Default)]
+pub(super) struct Survey {
+    /// The room that removing the folder would free.
+    pub bytes: u64,
+    /// The files that were written since the copy was made.
+    pub written: Vec<PathBuf>,
 }
 
 pub struct PrivateCopy {
@@ -114,7 +123,7 @@ impl PrivateCopy {
     }
 
     /// The room that removing one of its files or empty folders would free.
-    pub(super) fn own_bytes(&self, entry: &Metadata) -> u64 {
+    fn own_bytes(&self, entry: &Metadata) -> u64 {
         let is_clone = self.manifest.is_cloned && !self.was_written_since_made(entry);
         if entry.is_dir() || (entry.nlink() == 1 && !is_clone) {
             entry.blocks() * BLOCK_BYTES
@@ -123,13 +132,30 @@ impl PrivateCopy {
         }
     }
 
-    pub(super) fn bytes_in(&self, folder: &Path) -> u64 {
-        let entries = WalkDir::new(folder).into_iter().flatten();
-        let found = entries.filter_map(|entry| entry.metadata().ok());
-        found.map(|entry| self.own_bytes(&entry)).sum()
+    /// Goes through one of its folders, on several cores.
+    pub(super) fn survey(&self, folder: &Path) -> Survey {
+        let survey = Mutex::new(Survey::default());
+        let mut walk = WalkBuilder::new(folder);
+        walk.standard_filters(false).build_parallel().run(|| {
+            Box::new(|entry| {
+                if let Ok(entry) = entry
+                    && let Ok(found) = entry.metadata()
+                {
+                    let mut survey = lock(&survey);
+                    survey.bytes += self.own_bytes(&found);
+                    if !found.is_dir() && self.was_written_since_made(&found) {
+                        survey.written.push(entry.into_path());
+                    }
+                }
+                WalkState::Continue
+            })
+        });
+        let mut survey = std::mem::take(&mut *lock(&survey));
+        survey.written.sort();
+        survey
     }
 
-    pub(super) fn was_written_since_made(&self, file: &Metadata) -> bool {
+    fn was_written_since_made(&self, file: &Metadata) -> bool {
         // Copying keeps the first time, and the second may fall in the same tick as the manifest's.
         let modified = (file.mtime(), file.mtime_nsec());
         let changed = (file.ctime(), file.ctime_nsec());

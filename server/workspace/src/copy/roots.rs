@@ -25,7 +25,8 @@ pub fn roots_of(scope: &Scope, stop: &Stop) -> Vec<PathBuf> {
     roots
 }
 
-/// Refuses with `copy-impossible` where a run can only work in place.
+/// Refuses with `copy-impossible` where a run can only work in place, and with `git-failed` for a
+/// repository that git does not accept.
 pub fn ensure_copyable(scope: &Scope, users_home: &Path) -> Result<()> {
     let stop = Stop::default();
     let mut folders = scope.writable();
@@ -44,7 +45,9 @@ pub fn ensure_copyable(scope: &Scope, users_home: &Path) -> Result<()> {
     };
     let work_in_place = phrase!("Work in place (--workspace in-place).");
     if let Err(problem) = users_git(repository, &stop).text(&["rev-parse", "--git-dir"]) {
-        return Err(impossible(problem.message).hint(work_in_place));
+        // No default may pass over this: in place, such a project would not even have undo.
+        let refusal = Problem::bad_input("git-failed", problem.message).at("workspace");
+        return Err(refusal.hint(work_in_place));
     }
     if roots_of(scope, &stop)
         .iter()

@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use goalpost_support::{Result, text::path_text};
-use walkdir::WalkDir;
 
-use super::{copies::Copies, private_copy::PrivateCopy};
+use super::{
+    copies::Copies,
+    private_copy::{PrivateCopy, Survey},
+};
 use crate::{
     changes::Changes,
     generated::{is_generated, lists_dependencies},
@@ -43,35 +45,21 @@ pub fn take_stock(
         }
     }
 
-    let layers = copy.layout.layers();
-    let mut stock = Stock {
-        bytes: 0,
-        is_untouched: !changes.has_changed_files() && changes.leftovers.entries.is_empty(),
-    };
-    changes.leftovers.references.clear();
-    let mut entries = std::mem::take(&mut changes.leftovers.entries);
-    for entry in WalkDir::new(copy.layout.folder()).into_iter().flatten() {
-        let Ok(found) = entry.metadata() else {
-            continue;
-        };
-        stock.bytes += copy.own_bytes(&found);
+    let Survey { bytes, written } = copy.survey(copy.layout.folder());
+    let files = copy.layout.layers().files;
+    let written: Vec<PathBuf> = written
+        .iter()
+        .filter_map(|place| Some(Path::new("/").join(place.strip_prefix(&files).ok()?)))
         // Merely asking git for the status renews the index.
-        if found.is_dir()
-            || !copy.was_written_since_made(&found)
-            || entry.path().ends_with(".git/index")
-        {
-            continue;
-        }
-        let Ok(path) = entry.path().strip_prefix(&layers.files) else {
-            continue;
-        };
-        stock.is_untouched = false;
-        changes
-            .leftovers
-            .references
-            .extend(reference_set_aside(entry.path()));
-        let path = Path::new("/").join(path);
-        entries.extend(unheld_around(&path, &held, scope).map(|entry| path_text(&entry)));
+        .filter(|path| !path.ends_with(".git/index"))
+        .collect();
+    let mut entries = std::mem::take(&mut changes.leftovers.entries);
+    let is_untouched = !changes.has_changed_files() && entries.is_empty() && written.is_empty();
+    changes.leftovers.references.clear();
+    for path in &written {
+        let reference = reference_set_aside(&copy.layout.place_of(path));
+        changes.leftovers.references.extend(reference);
+        entries.extend(unheld_around(path, &held, scope).map(|entry| path_text(&entry)));
     }
     // An earlier one may have gone or become a file of the run's since.
     entries.retain(|entry| {
@@ -87,7 +75,10 @@ pub fn take_stock(
         .collect();
     changes.leftovers.dependency_files = dependency_files;
     changes.leftovers.entries = entries;
-    Ok(Some(stock))
+    Ok(Some(Stock {
+        bytes,
+        is_untouched,
+    }))
 }
 
 /// Its name, if a file in a git folder is the stash or a branch that is not checked out.

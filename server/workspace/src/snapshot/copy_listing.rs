@@ -48,6 +48,7 @@ pub fn first_look(
     origin: Option<&Origin>,
     tracked_apart: &[PathBuf],
     mut paths: BTreeSet<PathBuf>,
+    copied_at: i64,
 ) -> Result<(Look, LeftOut)> {
     let folder = &shadow.work_tree;
     let mut left_out = LeftOut::default();
@@ -75,7 +76,7 @@ pub fn first_look(
         .chain(records(&index).map(path_in_index));
     paths.extend(listed.filter(|path| !left_out.covers(path)));
     drop(index);
-    Ok((Look::at_paths(shadow, paths)?, left_out))
+    Ok((Look::at_fresh_copy(shadow, paths, copied_at)?, left_out))
 }
 
 /// From a record of `git ls-files --stage`.

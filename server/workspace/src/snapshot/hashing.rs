@@ -14,7 +14,7 @@ use std::{
 use goalpost_sandbox::Stop;
 use goalpost_support::Result;
 
-use crate::store::{Content, Hashes, Mode, Shadow, Version};
+use crate::store::{Content, Hashes, Mode, ObjectId, Shadow, Version, is_unchanged_since};
 
 /// Fewer are not worth a thread.
 const FEWEST_PATHS_PER_THREAD: usize = 500;
@@ -27,12 +27,24 @@ pub enum Sighting {
     File(Version),
 }
 
-/// One sighting for each path, in their order.
-pub fn hash_all(shadow: &Shadow, paths: &[PathBuf]) -> Result<Vec<Sighting>> {
-    let hasher = Hasher {
-        work_tree: &shadow.work_tree,
-        known: Hashes::load(&shadow.notes, paths.len()),
+/// One sighting for each path, in their order. `copied_at` is for a copy that nobody has worked in
+/// yet, and says when its making began.
+pub fn hash_all(
+    shadow: &Shadow,
+    paths: &[PathBuf],
+    copied_at: Option<i64>,
+) -> Result<Vec<Sighting>> {
+    let cached = |work_tree, notes| CachedFolder {
+        work_tree,
+        known: Hashes::load(notes, paths.len()),
         stop: &shadow.stop,
+    };
+    let hasher = Hasher {
+        folder: cached(&shadow.work_tree, &shadow.notes),
+        originals: copied_at.map(|copied_at| Originals {
+            folder: cached(&shadow.users_folder, &shadow.folder),
+            copied_at,
+        }),
     };
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let share = paths.len().div_ceil(cores).max(FEWEST_PATHS_PER_THREAD);
@@ -48,14 +60,58 @@ pub fn hash_all(shadow: &Shadow, paths: &[PathBuf]) -> Result<Vec<Sighting>> {
         }
         Ok(())
     })?;
-    hasher.known.save();
+    hasher.folder.known.save();
+    if let Some(originals) = hasher.originals {
+        originals.folder.known.save();
+    }
     Ok(sightings)
 }
 
-struct Hasher<'a> {
+struct CachedFolder<'a> {
     work_tree: &'a Path,
     known: Hashes,
     stop: &'a Stop,
+}
+
+impl CachedFolder<'_> {
+    fn id_of(&self, path: &Path, file: &Metadata, mode: Mode) -> io::Result<ObjectId> {
+        let id = match self.known.get(path, file) {
+            Some(id) => id,
+            None => Content::of_file(&self.work_tree.join(path), mode)?
+                .copy_to(&mut io::sink(), self.stop)?,
+        };
+        self.known.remember(path, file, &id);
+        Ok(id)
+    }
+}
+
+/// The user's files. Most are known from earlier runs, so their copies need not be read.
+struct Originals<'a> {
+    folder: CachedFolder<'a>,
+    copied_at: i64,
+}
+
+impl Originals<'_> {
+    /// None unless the original still is what was copied.
+    fn id_of(&self, path: &Path, copy: &Metadata, mode: Mode) -> Option<ObjectId> {
+        let read_original = || self.folder.work_tree.join(path).symlink_metadata().ok();
+        let is_as_copied = |original: &Metadata| {
+            is_unchanged_since(original, self.copied_at)
+                && mode_of(original) == Some(mode)
+                && original.len() == copy.len()
+                && original.modified().ok() == copy.modified().ok()
+        };
+        let original = read_original().filter(is_as_copied)?;
+        let was_known = self.folder.known.get(path, &original).is_some();
+        let id = self.folder.id_of(path, &original, mode).ok()?;
+        // The user may have saved the file while it was read.
+        (was_known || is_as_copied(&read_original()?)).then_some(id)
+    }
+}
+
+struct Hasher<'a> {
+    folder: CachedFolder<'a>,
+    originals: Option<Originals<'a>>,
 }
 
 impl Hasher<'_> {
@@ -64,14 +120,14 @@ impl Hasher<'_> {
         for (sighting, path) in sightings.iter_mut().zip(paths) {
             let seen = self.see(path, &mut real_folders);
             // First, since a stop also shows as an error in reading.
-            self.stop.check()?;
+            self.folder.stop.check()?;
             *sighting = seen?;
         }
         Ok(())
     }
 
     fn see(&self, path: &Path, real_folders: &mut RealFolders) -> io::Result<Sighting> {
-        let full_path = self.work_tree.join(path);
+        let full_path = self.folder.work_tree.join(path);
         let file = match full_path.symlink_metadata() {
             Ok(file) => file,
             Err(error) if is_absence(&error) || lies_behind_link(&full_path) => {
@@ -85,16 +141,14 @@ impl Hasher<'_> {
         let Some(mode) = mode_of(&file) else {
             return Ok(Sighting::Unreadable);
         };
-        let id = match self.known.get(path, &file) {
-            Some(id) => Ok(id),
-            None => Content::of_file(&full_path, mode)
-                .and_then(|content| content.copy_to(&mut io::sink(), self.stop)),
-        };
-        match id {
-            Ok(id) => {
-                self.known.remember(path, &file, &id);
-                Ok(Sighting::File(Version { id, mode }))
-            }
+        if let Some(originals) = &self.originals
+            && let Some(id) = originals.id_of(path, &file, mode)
+        {
+            self.folder.known.remember(path, &file, &id);
+            return Ok(Sighting::File(Version { id, mode }));
+        }
+        match self.folder.id_of(path, &file, mode) {
+            Ok(id) => Ok(Sighting::File(Version { id, mode })),
             Err(error) if is_absence(&error) => Ok(Sighting::Nothing),
             Err(error) if error.kind() == ErrorKind::PermissionDenied => Ok(Sighting::Unreadable),
             Err(error) => Err(error),
@@ -137,4 +191,48 @@ fn mode_of(file: &Metadata) -> Option<Mode> {
 
 pub fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+#[cfg(test)]
+mod tests {
+    use goalpost_support::{RunId, now};
+    use goalpost_testing::Folder;
+
+    use super::*;
+    use crate::{copy_layout::CopyLayout, store::blob_id};
+
+    /// The id that is found for the copy of a file, after a script has run in the user's folder.
+    fn id_in_copy(users_script: &str, copied_at: i64) -> ObjectId {
+        let root = Folder::temporary();
+        let project = root.folder("project");
+        project.write("a.txt", "copied");
+        let layout = CopyLayout::at(root.at("copy"));
+        let run = RunId::from("run");
+        let shadow = Shadow::open(&root.at("shadow"), project.path(), &run, &Stop::default());
+        let shadow = shadow.unwrap().in_copy(&layout);
+        let copy = shadow.work_tree.display();
+        project.shell(format!(
+            "copy='{copy}'; mkdir -p $copy; cp -p a.txt $copy; {users_script}"
+        ));
+
+        match &hash_all(&shadow, &["a.txt".into()], Some(copied_at)).unwrap()[..] {
+            [Sighting::File(version)] => version.id.clone(),
+            _ => panic!("the file was not seen"),
+        }
+    }
+
+    #[test]
+    fn a_copy_gets_its_own_id_whatever_has_become_of_the_original() {
+        let copied = blob_id(b"copied");
+        let disguised_edit = "printf edited > a.txt; touch -r $copy/a.txt a.txt";
+        assert_eq!(id_in_copy(disguised_edit, now()), copied);
+        // As when a folder of older files has taken the place of the one that was copied.
+        for script in [
+            "true",
+            "rm a.txt",
+            "printf edited > a.txt; touch -t 200001010000 a.txt",
+        ] {
+            assert_eq!(id_in_copy(script, i64::MAX), copied, "{script}");
+        }
+    }
 }

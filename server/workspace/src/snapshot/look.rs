@@ -59,20 +59,36 @@ impl Look {
                 .into_iter()
                 .filter(|path| !unheld.covers(path)),
         );
-        look.hash_files(shadow, paths)?;
+        look.hash_files(shadow, paths, None)?;
         Ok(look)
     }
 
     /// Only these files, and nothing of git's.
     pub fn at_paths(shadow: &Shadow, paths: BTreeSet<PathBuf>) -> Result<Self> {
         let mut look = Self::default();
-        look.hash_files(shadow, paths)?;
+        look.hash_files(shadow, paths, None)?;
         Ok(look)
     }
 
-    fn hash_files(&mut self, shadow: &Shadow, paths: BTreeSet<PathBuf>) -> Result<()> {
+    /// The same for a copy that nobody has worked in yet, whose making began at `copied_at`.
+    pub fn at_fresh_copy(
+        shadow: &Shadow,
+        paths: BTreeSet<PathBuf>,
+        copied_at: i64,
+    ) -> Result<Self> {
+        let mut look = Self::default();
+        look.hash_files(shadow, paths, Some(copied_at))?;
+        Ok(look)
+    }
+
+    fn hash_files(
+        &mut self,
+        shadow: &Shadow,
+        paths: BTreeSet<PathBuf>,
+        copied_at: Option<i64>,
+    ) -> Result<()> {
         let paths: Vec<PathBuf> = paths.into_iter().collect();
-        let sightings = hash_all(shadow, &paths)?;
+        let sightings = hash_all(shadow, &paths, copied_at)?;
         let files = zip(paths, sightings).filter_map(|(path, sighting)| match sighting {
             Sighting::File(version) => Some((path, version)),
             Sighting::Unreadable => {

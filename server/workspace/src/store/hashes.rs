@@ -54,10 +54,7 @@ impl Hashes {
 
     /// `file` must have been read before the content was.
     pub fn remember(&self, path: &Path, file: &Metadata, id: &ObjectId) {
-        // Within one tick of the file system's clock, a second write would leave the same stamp.
-        let tick_ms = if file.ctime_nsec() == 0 { 2000 } else { 50 };
-        let changed_at = file.ctime() * 1000 + file.ctime_nsec() / 1_000_000;
-        if changed_at + tick_ms < self.loaded_at
+        if is_unchanged_since(file, self.loaded_at)
             && let ObjectId::Sha1(id) = id
         {
             let known = [stamp(path, file), *id];
@@ -84,6 +81,14 @@ impl Hashes {
         file.persist(self.shadow.join(FILE_NAME))?;
         Ok(())
     }
+}
+
+/// Whether a file surely was last changed before a time, in milliseconds since 1970.
+pub fn is_unchanged_since(file: &Metadata, time: i64) -> bool {
+    // Within one tick of the file system's clock, a second write would leave the same stamp.
+    let tick_ms = if file.ctime_nsec() == 0 { 2000 } else { 50 };
+    let changed_at = file.ctime() * 1000 + file.ctime_nsec() / 1_000_000;
+    changed_at + tick_ms < time
 }
 
 /// Changes whenever the file does.

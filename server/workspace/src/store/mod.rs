@@ -29,7 +29,7 @@ pub use content::{Content, Kind, blob_id};
 pub use damage::snapshot_damaged;
 pub use files::{Files, Mode, Version};
 pub use git_tools::{PATCH_CUT, merge_texts, patches, unignored_files};
-pub use hashes::Hashes;
+pub use hashes::{Hashes, is_unchanged_since};
 pub use lock::{Attempt, Lock, Sharing};
 pub use object_id::ObjectId;
 pub use shadow::Shadow;
