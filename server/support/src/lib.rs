@@ -3,6 +3,7 @@
 mod environment;
 mod ids;
 mod locking;
+mod memory;
 pub mod text;
 mod time;
 mod watcher;
@@ -13,6 +14,7 @@ pub use self::{
     environment::Environment,
     ids::{RunId, random_word},
     locking::lock,
+    memory::release_freed_memory,
     time::now,
     watcher::FolderWatcher,
 };

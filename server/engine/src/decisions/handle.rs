@@ -1,6 +1,6 @@
 //! What the command line and the API can ask. Asked twice, each acts once.
 
-use std::{panic::resume_unwind, sync::Arc, thread};
+use std::sync::Arc;
 
 use goalpost_model::{
     Locale, Problem,
@@ -9,7 +9,7 @@ use goalpost_model::{
     run::Run,
 };
 use goalpost_sandbox::WatchdogCommand;
-use goalpost_support::{Result, RunId};
+use goalpost_support::{Result, RunId, release_freed_memory};
 use goalpost_workspace::{keep::BranchName, usage_of_all};
 
 use super::{
@@ -53,9 +53,9 @@ impl Decisions {
 
     /// After a refusal the user's folders are as they were, and the run can still be kept.
     pub fn keep(&self, id: &RunId, request: &KeepRequest, locale: Locale) -> Result<Run> {
-        // A new thread reuses the memory that ended runs have freed. One from a pool would take more.
-        thread::scope(|scope| scope.spawn(|| self.keep_now(id, request, locale)).join())
-            .unwrap_or_else(|panic| resume_unwind(panic))
+        let kept = self.keep_now(id, request, locale);
+        release_freed_memory();
+        kept
     }
 
     fn keep_now(&self, id: &RunId, request: &KeepRequest, locale: Locale) -> Result<Run> {

@@ -6,7 +6,7 @@ use std::{
     thread,
 };
 
-use goalpost_support::{RunId, lock};
+use goalpost_support::{RunId, lock, release_freed_memory};
 
 use super::{configs::RunConfigs, endings::EndingListeners};
 use crate::{
@@ -52,6 +52,7 @@ impl Workers {
             }
             lock(&halts).remove(&record.id);
             let _ = wake_dispatcher.try_send(());
+            release_freed_memory();
         });
     }
 

@@ -6,7 +6,7 @@ use goalpost_sandbox::boundary::can_overlay;
 use goalpost_support::random_word;
 use walkdir::WalkDir;
 
-use super::copies;
+use super::removal::remove;
 use crate::{copy_layout::CopyLayout, generated::is_generated};
 
 const MIB: u64 = 1024 * 1024;
@@ -74,6 +74,6 @@ pub fn overlays_work_in(folder: &Path) -> bool {
     };
     let scratch = CopyLayout::at(folder.join(random_word()));
     let works = can_overlay(scratch.folder()).unwrap_or(false);
-    let _ = copies::remove(&scratch);
+    let _ = remove(&scratch);
     works
 }

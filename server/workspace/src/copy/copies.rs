@@ -1,18 +1,13 @@
 //! The folder with one run's copies: its own, and two that exist only for a while.
 
-use std::{
-    fs::Permissions,
-    io::{self, ErrorKind},
-    os::unix::fs::PermissionsExt,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use fs_err as fs;
 use goalpost_model::{Problem, copy::CopyUsage, phrase};
 use goalpost_sandbox::Stop;
 use goalpost_support::{Result, RunId};
 
-use super::private_copy::PrivateCopy;
+use super::{private_copy::PrivateCopy, removal::remove};
 use crate::{
     copy_layout::CopyLayout,
     store::{Attempt, Lock, Sharing},
@@ -126,35 +121,6 @@ impl Drop for Claim {
     /// The folder is the lock, and goes once it holds no copy.
     fn drop(&mut self) {
         let _ = fs::remove_dir(&self.folder);
-    }
-}
-
-pub(super) fn remove(copy: &CopyLayout) -> Result<()> {
-    ignore_absence(fs::remove_file(copy.manifest()))?;
-    if ignore_absence(fs::remove_dir_all(copy.folder())).is_err() {
-        // An overlay's work folder is closed even to its owner, and so are Go's modules.
-        open_folders(copy.folder());
-        ignore_absence(fs::remove_dir_all(copy.folder()))?;
-    }
-    Ok(())
-}
-
-fn ignore_absence(outcome: io::Result<()>) -> io::Result<()> {
-    match outcome {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        other => other,
-    }
-}
-
-fn open_folders(top: &Path) {
-    let mut unopened = vec![top.to_owned()];
-    while let Some(folder) = unopened.pop() {
-        let _ = fs::set_permissions(&folder, Permissions::from_mode(0o700));
-        for entry in folder.read_dir().into_iter().flatten().flatten() {
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                unopened.push(entry.path());
-            }
-        }
     }
 }
 

@@ -18,6 +18,7 @@ mod making;
 mod opening;
 mod own_path;
 mod private_copy;
+mod removal;
 mod roots;
 mod stock;
 mod transfer;

@@ -8,11 +8,12 @@ use goalpost_support::{Result, now};
 
 use super::{
     carrying::Carried,
-    copies::{self, Copies},
+    copies::Copies,
     dates::{renew_all, renew_changed},
     leaks::drop_leaked_output,
     making::{CopyOrder, make},
     private_copy::PrivateCopy,
+    removal::remove,
 };
 use crate::{
     changes::Changes,
@@ -47,7 +48,7 @@ pub fn open_copy(
             .collect(),
     });
     let copy = make_whole(&copies.own(), snapshots, order, changes, carried.as_ref())?;
-    copies::remove(&copies.earlier())?;
+    remove(&copies.earlier())?;
     Ok(copy)
 }
 
@@ -114,7 +115,7 @@ fn make_whole(
     changes: &mut Changes,
     carried: Option<&Carried>,
 ) -> Result<PrivateCopy> {
-    copies::remove(layout)?;
+    remove(layout)?;
     let filler = Filler {
         snapshots: snapshots.clone().with_copy(layout),
         order,
@@ -132,7 +133,7 @@ fn make_whole(
             Ok(copy)
         }
         Err(problem) => {
-            copies::remove(layout)?;
+            remove(layout)?;
             Err(problem)
         }
     }

@@ -5,7 +5,9 @@
 
 use std::{
     collections::BTreeSet,
+    panic::resume_unwind,
     path::{Path, PathBuf},
+    thread,
 };
 
 use fs_err as fs;
@@ -42,6 +44,27 @@ impl LeftOut {
     }
 }
 
+/// What the user's git says of the folder that was copied.
+#[derive(Default)]
+struct UsersView {
+    ignored: Vec<PathBuf>,
+    /// The output of `git ls-files --stage`.
+    index: Vec<u8>,
+}
+
+impl UsersView {
+    fn of(shadow: &Shadow, origin: Option<&Origin>) -> Result<Self> {
+        if origin.is_none() {
+            return Ok(Self::default());
+        }
+        let git = shadow.users_git();
+        Ok(Self {
+            ignored: ignored_paths(&shadow.users_folder, &shadow.stop)?,
+            index: git.feed(&["ls-files", "-z", "--stage"], &[])?,
+        })
+    }
+}
+
 /// Looks at a copy that has just been made. The given `paths` are looked at in any case.
 pub fn first_look(
     shadow: &Shadow,
@@ -52,19 +75,19 @@ pub fn first_look(
 ) -> Result<(Look, LeftOut)> {
     let folder = &shadow.work_tree;
     let mut left_out = LeftOut::default();
-    save_excludes(shadow, origin)?;
-    let listing = list(shadow, &top_of(shadow, origin), folder)?;
+    let (listing, UsersView { ignored, index }) = thread::scope(|scope| -> Result<_> {
+        let asking =
+            thread::Builder::new().spawn_scoped(scope, || UsersView::of(shadow, origin))?;
+        save_excludes(shadow, origin)?;
+        let listing = list(shadow, &top_of(shadow, origin), folder)?;
+        let view = asking.join().unwrap_or_else(|panic| resume_unwind(panic))?;
+        Ok((listing, view))
+    })?;
     for part in tracked_apart.iter().chain(&listing.repositories) {
         left_out.apart.add(folder, part);
     }
-    let mut index = Vec::new();
-    if origin.is_some() {
-        for path in ignored_paths(&shadow.users_folder, &shadow.stop)? {
-            left_out.ignored.add(folder, &path);
-        }
-        index = shadow
-            .users_git()
-            .feed(&["ls-files", "-z", "--stage"], &[])?;
+    for path in ignored {
+        left_out.ignored.add(folder, &path);
     }
     for record in records(&index).filter(|record| record.starts_with(SUBMODULE_MODE)) {
         left_out.apart.add(folder, &path_in_index(record));
