@@ -183,6 +183,8 @@ async function makingAndKeeping(rig: Rig, files: number): Promise<{ server: Serv
     });
     await server.api.reaches(id, 'verified');
     project.write({ 'unrelated.txt': `Edit ${round}\n` });
+    // By the morning a copy is on the disk, which makes it slower to free. Left to chance, only the large one would be.
+    execFileSync('sync', ['--file-system', project.path]);
     const [keeping, { status, text }] = await timed(() => server.api.post(`/api/runs/${id}/keep`, { as: 'files' }));
     assert.equal(status, 200, text);
     assert.equal(project.read('greeting.txt'), `Hello ${round}\n`);

@@ -10,6 +10,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 pub fn main() -> ExitCode {
+    goalpost_support::release_large_blocks_when_freed();
     let arguments = cli::Arguments::parse();
     logging::start(arguments.log_file());
     arguments.carry_out()
