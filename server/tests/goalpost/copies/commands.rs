@@ -104,7 +104,8 @@ fn wait_ends_as_the_run_does() {
     let mut impatient = cli::spawn(&shop.world, &["runs", "wait", &id]);
     let mut waiting = cli::spawn(&shop.world, &["runs", "wait", &id, "--json"]);
 
-    impatient.end_with(Signal::INT);
+    // Not INT, which a program ignores if the tests were started in the background.
+    impatient.end_with(Signal::TERM);
     agent.release();
 
     assert_ending(

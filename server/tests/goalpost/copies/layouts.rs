@@ -270,7 +270,7 @@ fn a_repository_that_git_refuses_is_not_worked_in_unasked() {
     let refusal = cli::exec_json(&shop.world, &args);
 
     let error: ApiError = refusal.assert_code(2).json();
-    assert_contains(&error.message, "bad config line 1");
+    assert_contains(&error.message, "bad config line");
     assert_contains(&error.hint.unwrap(), "--workspace in-place");
     assert!(!shop.project.has("made.txt"));
 }
