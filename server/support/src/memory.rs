@@ -1,8 +1,8 @@
 //! Keeps a server that runs all night as small as it began. glibc keeps what a thread has freed for that
 //! thread's arena, so each large run on another thread would otherwise add to the server's size.
 
-/// Call it before any thread is started. Left alone, glibc raises this limit to the largest block that was
-/// ever freed, and from then on keeps such blocks too.
+/// Call it before any thread is started. Left alone, glibc takes a block for large only if it is larger
+/// than any that was ever freed, and keeps the others.
 pub fn release_large_blocks_when_freed() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     #[expect(unsafe_code, reason = "no library offers a safe form of this call")]

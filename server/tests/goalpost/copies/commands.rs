@@ -9,6 +9,7 @@ use goalpost_model::{
 use super::support::Shop;
 use crate::harness::{
     Outcome, Signal, TestApp, assert_ending, assert_in_order, cli, goal_args, goal_submission,
+    wait_until,
 };
 
 /// Runs a shell line in a folder. `$0` is Goalpost.
@@ -101,11 +102,14 @@ fn wait_ends_as_the_run_does() {
     let app = TestApp::serve(&shop.world);
     let id = app.start(&goal_submission(&agent.name, &shop.project)).id;
     agent.wait_until_holding();
-    let mut impatient = cli::spawn(&shop.world, &["runs", "wait", &id]);
+    // Tests that were started in the background would pass on that Ctrl-C is ignored.
+    let announce = r#": > "$TMPDIR/heeds-ctrl-c"; exec "$@""#;
+    let wrapper = ["env", "--default-signal=INT", "sh", "-c", announce, "-"];
+    let mut impatient = cli::spawn_wrapped(&shop.world, &wrapper, &["runs", "wait", &id]);
     let mut waiting = cli::spawn(&shop.world, &["runs", "wait", &id, "--json"]);
 
-    // Not INT, which a program ignores if the tests were started in the background.
-    impatient.end_with(Signal::TERM);
+    wait_until("Ctrl-C is heeded", || shop.world.tmp.has("heeds-ctrl-c"));
+    impatient.end_with(Signal::INT);
     agent.release();
 
     assert_ending(

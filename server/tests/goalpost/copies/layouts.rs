@@ -256,7 +256,7 @@ fn a_project_outside_git_is_refused_a_copy_and_by_default_works_in_place() {
 fn a_repository_that_git_refuses_is_not_worked_in_unasked() {
     let shop = Shop::new();
     let agent = shop.world.plain_agent("echo made > made.txt; met");
-    shop.project.write(".git/config", "[broken");
+    shop.project.write(".git/config", "not a setting\n");
 
     let project = shop.project.path_text();
     let args = [
@@ -270,7 +270,7 @@ fn a_repository_that_git_refuses_is_not_worked_in_unasked() {
     let refusal = cli::exec_json(&shop.world, &args);
 
     let error: ApiError = refusal.assert_code(2).json();
-    assert_contains(&error.message, "bad config line");
+    assert_contains(&error.message, "bad config line 1");
     assert_contains(&error.hint.unwrap(), "--workspace in-place");
     assert!(!shop.project.has("made.txt"));
 }
