@@ -50,9 +50,10 @@ pub fn show_address(address: &str) {
 }
 
 /// Waits for pending changes to be drawn, and no longer: a late focus would catch keys meant for another field.
-pub fn focus_soon(selector: &'static str) {
+pub fn focus_soon(selector: &str) {
+    let selector = selector.to_owned();
     let focus = move || {
-        let element = document().query_selector(selector).ok().flatten();
+        let element = document().query_selector(&selector).ok().flatten();
         let _ = element
             .and_then(|element| element.dyn_into::<HtmlElement>().ok())
             .map(|element| element.focus());

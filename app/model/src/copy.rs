@@ -65,7 +65,7 @@ pub struct KeepRequest {
     pub way: KeepAs,
     /// The new branch's name. By default it is made from the goal.
     pub branch: Option<String>,
-    /// Keep it without running the done-when command on what is kept.
+    /// Keep it without running the checks on what is kept, and though protected files have changed.
     pub unchecked: bool,
 }
 

@@ -2,7 +2,10 @@
 
 use macro_rules_attribute::apply;
 
-use crate::run::{Run, Status, Usage};
+use crate::{
+    evidence::LookKind,
+    run::{Run, Status, Usage},
+};
 
 #[apply(wire)]
 pub struct Event {
@@ -63,11 +66,20 @@ pub enum EventBody {
     Output {
         text: String,
     },
-    /// The done-when command's result.
+    /// A done-when command's result.
     Check {
         command: String,
         output: String,
         passed: bool,
+        /// Only under a strict proof.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        look: Option<LookKind>,
+        #[serde(
+            default,
+            rename = "durationMs",
+            skip_serializing_if = "Option::is_none"
+        )]
+        duration_ms: Option<u64>,
     },
 }
 

@@ -2,7 +2,12 @@
 
 use macro_rules_attribute::apply;
 
-use crate::scope::{Access, Mark, access_of};
+use crate::{
+    copy::Workspace,
+    evidence::Proof,
+    limits::RequestedLimits,
+    scope::{Access, Mark, access_of},
+};
 
 #[apply(wire)]
 #[derive(Copy, Eq)]
@@ -28,6 +33,25 @@ pub struct Project {
     pub repositories: Vec<Repository>,
     /// A done-when command that the project's files suggest.
     pub suggested_check: Option<String>,
+    /// What its `goalpost.toml` says.
+    #[serde(default)]
+    pub defaults: ProjectDefaults,
+    /// Why that file cannot be used, if it cannot.
+    pub defaults_error: Option<String>,
+}
+
+#[apply(wire)]
+#[derive(Default)]
+pub struct ProjectDefaults {
+    pub done_when: Vec<String>,
+    pub protect: Vec<String>,
+    /// Prepares a copy that has a path of its own.
+    pub setup: Option<String>,
+    pub agent: Option<String>,
+    pub reviewer: Option<String>,
+    pub workspace: Option<Workspace>,
+    pub proof: Option<Proof>,
+    pub limits: RequestedLimits,
 }
 
 #[apply(wire)]

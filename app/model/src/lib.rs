@@ -14,6 +14,7 @@ pub mod agent;
 pub mod answers;
 pub mod copy;
 pub mod event;
+pub mod evidence;
 pub mod folder;
 pub mod form;
 pub mod limits;

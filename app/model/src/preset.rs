@@ -29,6 +29,35 @@ pub enum Origin {
     Bundled,
     Installed,
     Folder,
+    /// A team's, from a project's `.goalpost/presets`. It beats the others only in that project.
+    Project,
+}
+
+#[apply(wire)]
+#[derive(Copy, Eq)]
+pub enum Trust {
+    New,
+    /// It was trusted as it once was.
+    Changed,
+    Trusted,
+}
+
+/// A preset as a project has it now.
+#[apply(wire)]
+pub struct TeamPreset {
+    pub project: String,
+    pub details: PresetDetails,
+    pub trust: Trust,
+    /// Of all its files.
+    pub digest: String,
+}
+
+/// Trusts a team's preset, if it still is as it was shown.
+#[apply(wire)]
+pub struct TrustRequest {
+    pub project: String,
+    pub id: String,
+    pub digest: String,
 }
 
 #[apply(wire)]

@@ -5,6 +5,7 @@ use macro_rules_attribute::apply;
 use crate::{
     Phrase,
     copy::{Review, Workspace},
+    evidence::{Evidence, Proof, ReviewerVerdict},
     limits::{Limits, RequestedLimits},
     phrase,
     submission::Submission,
@@ -124,6 +125,18 @@ pub struct Run {
     pub usage: Usage,
     pub limits: Limits,
     pub done_when: Option<String>,
+    /// The checks that must pass besides `doneWhen`.
+    #[serde(default)]
+    pub checks: Vec<String>,
+    #[serde(default)]
+    pub proof: Proof,
+    #[serde(default)]
+    pub protect: Vec<String>,
+    /// The agent that must approve.
+    pub reviewer: Option<String>,
+    pub reviewer_verdict: Option<ReviewerVerdict>,
+    /// Null unless the proof is strict and there is a check.
+    pub evidence: Option<Evidence>,
     pub created_at: i64,
     pub ended_at: Option<i64>,
     /// Time spent working, up to `runningSince`.
@@ -149,6 +162,10 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn all_checks(&self) -> impl Iterator<Item = &String> {
+        self.done_when.iter().chain(&self.checks)
+    }
+
     /// Whether it has been kept or discarded, after which it cannot go on.
     pub fn is_decided(&self) -> bool {
         matches!(self.review, Some(Review::Kept | Review::Discarded))
@@ -176,6 +193,9 @@ pub struct FollowUp {
     pub message: Option<String>,
     /// First bring the project's present state into the run's copy.
     pub sync: bool,
+    /// With `checks`, it replaces the run's checks.
+    pub done_when: Option<String>,
+    pub checks: Vec<String>,
     pub limits: RequestedLimits,
 }
 

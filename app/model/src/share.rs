@@ -2,6 +2,7 @@
 
 use crate::{
     copy::Workspace,
+    evidence::Proof,
     scope::{Access, Mark},
     submission::Submission,
 };
@@ -95,6 +96,16 @@ impl Submission {
         }
         let done_when = self.done_when.clone().unwrap_or_default();
         add("doneWhen", "--done-when", done_when);
+        for check in &self.checks {
+            add("doneWhen", "--done-when", check.clone());
+        }
+        let proof = self.proof.map(Proof::name).unwrap_or_default();
+        add("proof", "--proof", proof.to_owned());
+        for glob in self.protect.iter().flatten() {
+            add("protectGlob", "--protect", glob.clone());
+        }
+        let reviewer = self.reviewer.clone().unwrap_or_default();
+        add("reviewerAgent", "--reviewer", reviewer);
         let workspace = self.workspace.map(Workspace::name).unwrap_or_default();
         add("workspace", "--workspace", workspace.to_owned());
 
@@ -160,8 +171,14 @@ impl Submission {
                 path: value.into(),
                 access: Access::Read,
             }),
+            "doneWhen" if self.done_when.is_some() => self.checks.push(value.into()),
             "doneWhen" => self.done_when = Some(value.into()),
-            // A preset may have a field of this name, which older links fill in.
+            "protectGlob" => self.protect.get_or_insert_default().push(value.into()),
+            "reviewerAgent" => self.reviewer = Some(value.into()),
+            // A preset may have fields of these names, which older links fill in.
+            "proof" if value.is_empty() || Proof::parse(value).is_some() => {
+                self.proof = Proof::parse(value);
+            }
             "workspace" if value.is_empty() || Workspace::parse(value).is_some() => {
                 self.workspace = Workspace::parse(value);
             }

@@ -6,6 +6,7 @@ use macro_rules_attribute::apply;
 
 use crate::{
     copy::Workspace,
+    evidence::Proof,
     form::{Form, Widget},
     limits::RequestedLimits,
     scope::Mark,
@@ -23,13 +24,25 @@ pub struct Submission {
     pub commands: Vec<String>,
     pub values: BTreeMap<String, Value>,
     pub repositories: Vec<Mark>,
-    /// A shell command that exits 0 when the goal is met.
+    /// A shell command that exits 0 when the goal is met. An empty one overrides `goalpost.toml`.
     pub done_when: Option<String>,
+    /// More such commands. All must pass.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<String>,
+    /// `basic` by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Proof>,
+    /// Patterns, as in `.gitignore`, of the files that the agent must not change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub protect: Option<Vec<String>>,
+    /// A second agent that must approve. An empty name overrides `goalpost.toml`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reviewer: Option<String>,
     pub limits: RequestedLimits,
     /// `in-place` by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workspace: Option<Workspace>,
-    /// Default as the browser and `goalpost goal` do: to a copy, wherever git allows it.
+    /// Default as the browser and `goalpost goal` do: to a copy and a strict proof, wherever git allows it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub recommended_defaults: bool,
 }

@@ -7,13 +7,14 @@ use std::{
 };
 
 /// The command line speaks English alone.
-const SOURCES: [&str; 9] = [
+const SOURCES: [&str; 10] = [
     "app/src",
     "app/model/src",
     "server/program/src/http",
     "server/agents/src",
     "server/engine/src",
     "server/library/src",
+    "server/proof/src",
     "server/sandbox/src",
     "server/support/src",
     "server/workspace/src",

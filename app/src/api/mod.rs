@@ -8,10 +8,11 @@ use goalpost_model::{
     agent::{Agent, AgentProbe, Host, Profile},
     copy::{CopyUsage, KeepRequest, SecondOpinion},
     event::Transcript,
+    evidence::{CheckTrial, TriedCheck},
     folder::{Folder, FolderKind, Project},
     preset::{
         CatalogAddress, CatalogEntry, PackageSource, Preset, PresetDetails, PresetSummary,
-        PresetSwitch, StagedPresets, Ticket,
+        PresetSwitch, StagedPresets, TeamPreset, Ticket, TrustRequest,
     },
     prompt::Rendered,
     requirement::Gate,
@@ -49,6 +50,14 @@ pub fn preset(id: &str) -> Call<Preset> {
 
 pub fn preset_details(id: &str) -> Call<PresetDetails> {
     Call::get(&preset_path(id, "/details"))
+}
+
+pub fn team_presets() -> Call<Vec<TeamPreset>> {
+    Call::get("/api/team-presets")
+}
+
+pub fn trust_preset(request: &TrustRequest) -> Call<Done> {
+    Call::new("POST", "/api/team-presets").json(request)
 }
 
 pub fn switch_preset(id: &str, enabled: bool) -> Call<Done> {
@@ -113,6 +122,10 @@ pub fn run(id: &str) -> Call<Run> {
 
 pub fn run_request(id: &str) -> Call<RunRequest> {
     Call::get(&run_path(id, "/request"))
+}
+
+pub fn answer_html(id: &str) -> Call<String> {
+    Call::get(&run_path(id, "/answer"))
 }
 
 pub fn transcript(id: &str, query: &[(&str, &str)]) -> Call<Transcript> {
@@ -245,4 +258,8 @@ pub fn complete_path(start: &str) -> Call<Vec<String>> {
 
 pub fn project(path: &str) -> Call<Project> {
     Call::get("/api/project").query(&[("path", path)])
+}
+
+pub fn try_check(trial: &CheckTrial) -> Call<TriedCheck> {
+    Call::new("POST", "/api/project/check").json(trial)
 }

@@ -1,59 +1,24 @@
-//! The done-when command and the limits, which every preset has.
+//! The limits, which every preset has.
 
 use goalpost_model::limits::{Limits, RequestedLimits};
-use icondata_lu as lu;
 use leptos::prelude::*;
 
 use super::state::State;
 use crate::widgets::{self, Text, all};
 
-pub fn done_when(state: State) -> AnyView {
-    let value =
-        widgets::text_of(move || state.answers.read().done_when.clone().unwrap_or_default());
-    let set = move |command: String| {
-        state.edit(|answers| {
-            answers.done_when = Some(command).filter(|command| !command.is_empty());
-        });
-    };
-    let suggestion = widgets::dynamic(move || {
-        let suggested = state
-            .project
-            .get()
-            .and_then(|project| project.suggested_check)
-            .filter(|_| value.read().is_empty());
-        let chip = |command: String| {
-            let label = widgets::prose(&t!("Use `%{command}`", command));
-            view! { <button type="button" class="chip" on:click=move |_| set(command.clone())>{widgets::icon(lu::LuSparkles)}{label}</button> }
-        };
-        suggested.map(chip).into_any()
-    });
-    let control = view! { {Text::new("done-when", value, set).monospace().placeholder(t!("For example: npm test")).control()}<div class="chips">{suggestion}</div> };
-    let hint = t!(
-        "Goalpost runs this command itself when the agent claims to be done. If it fails, the agent goes on."
-    );
-    widgets::field(
-        Some("done-when"),
-        t!("Done when"),
-        false,
-        Some(&hint),
-        state.error_of("doneWhen"),
-        control.into_any(),
-    )
-}
-
 pub fn limits(state: State) -> AnyView {
     let requested = Signal::derive(move || state.answers.read().limits);
     let set = Callback::new(move |limits| state.edit(|answers| answers.limits = limits));
-    let fields = Limit::ALL.map(|limit| {
-        limit.field(
-            requested,
-            set,
-            Limits::default(),
-            state.error_of(limit.name()),
-        )
+    let usual = Memo::new(move |_| Limits::default().with(state.defaults().limits));
+    let fields = widgets::dynamic(move || {
+        let usual = usual.get();
+        untrack(|| {
+            all(Limit::ALL
+                .map(|limit| limit.field(requested, set, usual, state.error_of(limit.name()))))
+        })
     });
     let summary = widgets::text_of(move || {
-        let limits = Limits::default().with(requested.get());
+        let limits = usual.get().with(requested.get());
         let cost = limits
             .max_cost_usd
             .map(|cost| format!(" · ${cost}"))
@@ -68,7 +33,7 @@ pub fn limits(state: State) -> AnyView {
     view! {
         <details class="fold" open=move || state.has_errors() && has_error.get()>
             <summary>{t!("Limits")}<span class="note">{summary}</span></summary>
-            <div class="fold-content limits">{all(fields)}</div>
+            <div class="fold-content limits">{fields}</div>
         </details>
     }
     .into_any()

@@ -1,5 +1,6 @@
 //! A preset's form, drawn from its panel. Nothing here knows a preset by name.
 
+mod checks;
 mod commands;
 mod controls;
 mod draft;
@@ -7,6 +8,7 @@ mod fields;
 mod folders;
 mod limits;
 mod preview;
+mod proof;
 mod requirements;
 mod side;
 mod state;
@@ -77,7 +79,7 @@ fn form(preset: Preset, draft: Draft) -> AnyView {
         <div class="task-form">
             <div class="task-fields">
                 {all(sections.into_iter().map(|section| draw_section(state, section)))}
-                <section class="form-section">{limits::done_when(state)}{workspace::choice(state)}{limits::limits(state)}</section>
+                <section class="form-section">{checks::done_when(state)}{workspace::choice(state)}{proof::choices(state)}{limits::limits(state)}</section>
             </div>
             {side::column(state)}
         </div>

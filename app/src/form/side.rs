@@ -33,6 +33,7 @@ pub fn column(state: State) -> AnyView {
     let command = move || {
         let mut answers = state.answers.get_untracked();
         answers.workspace = Some(untrack(|| state.workspace()));
+        answers.proof = Some(untrack(|| state.proof()));
         answers.command_line()
     };
     view! {

@@ -6,7 +6,8 @@ use goalpost_model::{
     agent::Agent,
     answers::Answers,
     copy::Workspace,
-    folder::{Folder, FolderKind, Project},
+    evidence::Proof,
+    folder::{Folder, FolderKind, Project, ProjectDefaults},
     form::Widget,
     preset::Preset,
     requirement::Gate,
@@ -72,6 +73,7 @@ impl State {
             api::load(|| Some(api::folders())),
         );
         let usual_agent = usual_agent(preset, agents);
+        let projects_agent = RwSignal::new(None);
         let usual_project = widgets::text_of(move || {
             let used = folders
                 .get()
@@ -86,6 +88,7 @@ impl State {
             let mut answers = draft.answers.get().fitted_to(&preset.read_value().form);
             answers.agent = answers
                 .agent
+                .or(projects_agent.get())
                 .or(Some(usual_agent.get()))
                 .filter(|agent| !agent.is_empty());
             answers.locale = Some(language::current().tag().to_owned());
@@ -100,6 +103,9 @@ impl State {
         }));
         let project = api::load(move || {
             typed_project.with(|path| (!path.is_empty()).then(|| api::project(path)))
+        });
+        Effect::new(move || {
+            projects_agent.set(project.get().and_then(|project| project.defaults.agent));
         });
         let project_path = widgets::text_of(move || {
             project
@@ -152,7 +158,14 @@ impl State {
 
     pub fn edit(self, change: impl FnOnce(&mut Submission)) {
         let mut answers = self.answers.get_untracked();
+        let shown_agent = answers.agent.clone();
         change(&mut answers);
+        if answers.agent == shown_agent {
+            // Until the user chooses one, the agent follows the project.
+            answers
+                .agent
+                .clone_from(&self.draft.answers.read_untracked().agent);
+        }
         self.replace(answers);
     }
 
@@ -193,17 +206,64 @@ impl State {
             .find(|agent| agent.name == name)
     }
 
+    /// What the project's `goalpost.toml` says.
+    pub fn defaults(self) -> ProjectDefaults {
+        self.project
+            .get()
+            .map(|project| project.defaults)
+            .unwrap_or_default()
+    }
+
+    /// At least one, which may be empty.
+    pub fn checks(self) -> Vec<String> {
+        let answers = self.answers.read();
+        let mut checks: Vec<String> = answers
+            .done_when
+            .iter()
+            .chain(&answers.checks)
+            .cloned()
+            .collect();
+        if checks.is_empty() {
+            checks = self.defaults().done_when;
+        }
+        checks.resize(checks.len().max(1), String::new());
+        checks
+    }
+
+    pub fn edit_checks(self, change: impl FnOnce(&mut Vec<String>)) {
+        let mut checks = untrack(|| self.checks());
+        change(&mut checks);
+        self.edit(|answers| {
+            answers.checks = checks.split_off(1);
+            answers.done_when = checks.pop();
+        });
+    }
+
+    fn lacks_git(self) -> bool {
+        let repositories = self.project.get().map(|project| project.repositories);
+        repositories.is_some_and(|all| all.iter().all(|repository| !repository.under_git))
+    }
+
     /// The user's choice, or else what the server will choose.
     pub fn workspace(self) -> Workspace {
-        let repositories = self.project.get().map(|project| project.repositories);
-        let lacks_git =
-            repositories.is_some_and(|all| all.iter().all(|repository| !repository.under_git));
-        let usual = if lacks_git {
+        let usual = if self.lacks_git() {
             Workspace::InPlace
         } else {
             Workspace::Copy
         };
-        self.answers.read().workspace.unwrap_or(usual)
+        let chosen = self.answers.read().workspace;
+        chosen.or(self.defaults().workspace).unwrap_or(usual)
+    }
+
+    /// The same for the proof.
+    pub fn proof(self) -> Proof {
+        let usual = if self.lacks_git() {
+            Proof::Basic
+        } else {
+            Proof::Strict
+        };
+        let chosen = self.answers.read().proof;
+        chosen.or(self.defaults().proof).unwrap_or(usual)
     }
 
     pub fn has_errors(self) -> bool {

@@ -1,6 +1,10 @@
 //! Home: the presets, and what is running or has ended.
 
-use goalpost_model::{preset::PresetSummary, run::Run, share::segment};
+use goalpost_model::{
+    preset::{PresetSummary, Trust},
+    run::Run,
+    share::segment,
+};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
@@ -60,10 +64,23 @@ pub fn home() -> AnyView {
         let how = widgets::link_button("button", lu::LuBot, t!("How to get one"), "/agents".into());
         view! { <div class="banner">{widgets::callout(Tone::Warning, &t!("No coding agent is installed yet. Goalpost needs one to work."))}{how}</div> }.into_any()
     };
+    let of_teams = api::load(|| Some(api::team_presets()));
+    let has_untrusted = move || {
+        of_teams
+            .get()
+            .into_iter()
+            .flatten()
+            .any(|preset| preset.trust != Trust::Trusted)
+    };
+    let look_them_over = || {
+        let link = widgets::link_button("button", lu::LuEye, t!("Look"), "/presets".into());
+        view! { <div class="banner">{widgets::callout(Tone::Neutral, &t!("A project of yours has presets that you have not trusted yet."))}{link}</div> }.into_any()
+    };
     view! {
         {widgets::tab_title(t!("Home").into())}
         <h1 class="visually-hidden">"Goalpost"</h1>
         {widgets::when(has_no_agent, get_an_agent)}
+        {widgets::when(has_untrusted, look_them_over)}
         <div class="home">
             <div class="home-presets">
                 {featured}

@@ -5,7 +5,7 @@ use icondata_lu as lu;
 use leptos::prelude::*;
 
 use super::window::Entry;
-use crate::widgets::{self, Icon, Tone, all, icon, preformatted};
+use crate::widgets::{self, Tone, all, folded, icon, preformatted};
 
 /// A tool's input that fits in its folded line is not shown again below.
 const SHORT_LINE_BYTES: usize = 30;
@@ -42,18 +42,11 @@ pub fn draw(Entry { event, result }: Entry) -> AnyView {
             let input = (text.len() > SHORT_LINE_BYTES || text.contains('\n')).then(|| preformatted(text));
             folded(lu::LuTerminal, name.clone(), text, failure, all([input.into_any(), output]))
         }
-        EventBody::Check { command, output, passed: true } => folded(
-            lu::LuShieldCheck,
-            t!("Done when"),
+        EventBody::Check { command, output, passed, look, .. } => folded(
+            if *passed { lu::LuShieldCheck } else { lu::LuShieldAlert },
+            look.map_or_else(|| t!("Done when"), |look| look.title().text(crate::language::current())),
             command,
-            widgets::badge(Tone::Good, Some(lu::LuCheck), t!("Check passed")),
-            preformatted(output),
-        ),
-        EventBody::Check { command, output, .. } => folded(
-            lu::LuShieldAlert,
-            t!("Done when"),
-            command,
-            widgets::badge(Tone::Bad, Some(lu::LuX), t!("Check failed")),
+            widgets::status::check_badge(*look, *passed),
             preformatted(output),
         ),
         EventBody::Notice { text, warning: true } => remark(Tone::Warning, icon(lu::LuTriangleAlert), text),
@@ -69,22 +62,4 @@ fn heading(class: &'static str, text: String) -> AnyView {
 
 fn remark(tone: Tone, mark: AnyView, text: &str) -> AnyView {
     view! { <p class="entry remark" data-tone=tone.name()>{mark}<span>{widgets::prose(text)}</span></p> }.into_any()
-}
-
-fn folded(symbol: Icon, title: String, gist: &str, mark: AnyView, content: AnyView) -> AnyView {
-    let gist: String = gist
-        .trim_start()
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .chars()
-        .take(200)
-        .collect();
-    view! {
-        <details class="entry folded">
-            <summary>{icon(symbol)}<strong>{title}</strong><code>{gist}</code>{mark}</summary>
-            {content}
-        </details>
-    }
-    .into_any()
 }

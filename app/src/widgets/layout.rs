@@ -2,6 +2,8 @@
 
 use leptos::prelude::*;
 
+use super::icons::{Icon, icon};
+
 /// A part that is drawn again when the signals it reads change.
 pub fn dynamic(draw: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
     fn erased(draw: Box<dyn Fn() -> AnyView + Send + Sync>) -> AnyView {
@@ -110,4 +112,23 @@ pub fn prose(text: &str) -> AnyView {
         .enumerate()
         .filter(|(_, part)| !part.is_empty())
         .map(part))
+}
+
+/// One line that opens: a title, the start of a text, and a mark.
+pub fn folded(symbol: Icon, title: String, gist: &str, mark: AnyView, content: AnyView) -> AnyView {
+    let gist: String = gist
+        .trim_start()
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .chars()
+        .take(200)
+        .collect();
+    view! {
+        <details class="entry folded">
+            <summary>{icon(symbol)}<strong>{title}</strong><code>{gist}</code>{mark}</summary>
+            {content}
+        </details>
+    }
+    .into_any()
 }

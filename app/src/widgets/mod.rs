@@ -17,8 +17,8 @@ pub use self::{
     fields::{Text, checkbox, field, field_error, segmented, select, toggled},
     icons::{Icon, icon, preset_icon},
     layout::{
-        actions, all, code, dynamic, facts, flag, fold, markdown, note, preformatted, prose, row,
-        rows, section, text_of, when,
+        actions, all, code, dynamic, facts, flag, fold, folded, markdown, note, preformatted,
+        prose, row, rows, section, text_of, when,
     },
     messages::{
         Tone, badge, callout, empty, loading, refusal, refusal_in_sight, requirement_title,

@@ -35,6 +35,7 @@ pub fn badges(preset: &PresetSummary) -> AnyView {
         Origin::Bundled => t!("Bundled"),
         Origin::Installed => t!("Installed"),
         Origin::Folder => t!("From a folder"),
+        Origin::Project => t!("From a project"),
     };
     let warnings = preset
         .diagnostics

@@ -2,7 +2,7 @@
 
 use goalpost_model::{
     copy::{Review, short_size},
-    run::Run,
+    run::{Run, Status},
     share::segment,
 };
 use leptos::prelude::*;
@@ -40,6 +40,13 @@ fn line(run: Run) -> AnyView {
             Review::Kept => view! { <span>{t!("Kept")}</span> }.into_any(),
             Review::Discarded => view! { <span>{t!("Discarded")}</span> }.into_any(),
         });
+    let level = run
+        .evidence
+        .as_ref()
+        .filter(|_| run.status == Status::Verified);
+    let level = level.map(
+        |evidence| view! { <span>{evidence.level.title().text(crate::language::current())}</span> },
+    );
     let size = run
         .copy_bytes
         .map(|bytes| view! { <span>{short_size(bytes)}</span> });
@@ -54,7 +61,7 @@ fn line(run: Run) -> AnyView {
                 {status::badge(run.status)}
                 <span class="run-title">{run.title}</span>
                 <span class="run-time">{time}</span>
-                <span class="run-meta">{project}<span>{run.preset}</span><span>{run.agent}</span>{changes}{review}{size}</span>
+                <span class="run-meta">{project}<span>{run.preset}</span><span>{run.agent}</span>{level}{changes}{review}{size}</span>
                 {reason}
             </a>
         </li>

@@ -1,10 +1,17 @@
 //! A run's state and times, in words.
 
-use goalpost_model::run::{Run, Status, short_duration};
+use goalpost_model::{
+    evidence::{Level, LookKind},
+    run::{Run, Status, short_duration},
+};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-use super::{icons::icon, layout::text_of, messages::Tone};
+use super::{
+    icons::icon,
+    layout::text_of,
+    messages::{self, Tone},
+};
 use crate::{live::Live, status_word::status_word};
 
 /// Only a run that Goalpost itself has checked is green.
@@ -31,6 +38,35 @@ pub fn badge(status: Status) -> AnyView {
         Status::Interrupted => lu::LuUnplug,
     };
     view! { <span class="badge status" data-tone=tone(status).name() data-status=status.name()>{icon(symbol)}{status_word(status)}</span> }.into_any()
+}
+
+pub fn level_badge(level: Level) -> AnyView {
+    let (tone, symbol) = match level {
+        Level::Proven => (Tone::Good, lu::LuBadgeCheck),
+        Level::StillPassing => (Tone::Neutral, lu::LuCheck),
+        Level::TestsChanged => (Tone::Warning, lu::LuTriangleAlert),
+        Level::None => (Tone::Neutral, lu::LuCircleDashed),
+    };
+    messages::badge(
+        tone,
+        Some(symbol),
+        level.title().text(crate::language::current()),
+    )
+}
+
+/// Neither result is good or bad in a look that is meant to fail.
+pub fn check_badge(look: Option<LookKind>, passed: bool) -> AnyView {
+    let (tone, symbol, text) = if passed {
+        (Tone::Good, lu::LuCheck, t!("Check passed"))
+    } else {
+        (Tone::Bad, lu::LuX, t!("Check failed"))
+    };
+    let is_neutral = look.is_some_and(LookKind::is_meant_to_fail);
+    messages::badge(
+        if is_neutral { Tone::Neutral } else { tone },
+        Some(symbol),
+        text,
+    )
 }
 
 /// Some of what is stored of it cannot be read, so it cannot go on.

@@ -114,7 +114,7 @@ test('a new preset passes check, reloads on edit with the answers kept, and runs
   expectedInConsole.push(/status of 400/);
   const agent = world.plainAgent('echo Reviewed.');
   const folder = world.root.folder('packages/tidy-up');
-  await goalpost.exec('preset', 'new', folder.path);
+  await goalpost.exec('preset', 'new', '--full', folder.path);
   expect(await goalpost.json('check', folder.path)).toMatchObject({
     code: 0,
     json: [{ id: 'tidy-up', enabled: true, diagnostics: [] }],
@@ -142,7 +142,7 @@ test('a new preset passes check, reloads on edit with the answers kept, and runs
 
 test("a preset's page shows which variant wins, and which never can", async ({ world, goalpost, ui, page }) => {
   const folder = world.root.folder('packages/routed');
-  await goalpost.exec('preset', 'new', folder.path);
+  await goalpost.exec('preset', 'new', '--full', folder.path);
   const late = '{ "id": "late", "match": { "agent": "codex" }, "userTemplate": "./templates/fallback.user.hbs" }';
   folder.write({ 'prompts.json': folder.read('prompts.json').replace(/\],\s+"fallback"/, `, ${late}$&`) });
 

@@ -5,11 +5,12 @@ use goalpost_model::{
     prompt::Delivered,
 };
 
-use crate::{protocol::Protocol, turn::paragraphs};
 pub use crate::{
+    judgement::{ReviewRequest, after_changed_judge, after_refusal, briefing},
     turn::{Skill, Turn, WORK_WAS_UNDONE, project_was_synced},
     verdict::{Verdict, without_status_line},
 };
+use crate::{protocol::Protocol, turn::paragraphs};
 
 const CONDITION_IN_BODY: &str = "The goal stated in the user's message is fully met.";
 /// A goal this long is not said twice.

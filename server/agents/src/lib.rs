@@ -3,6 +3,7 @@
 mod agent;
 pub mod delivery;
 pub mod family;
+mod judgement;
 pub mod protocol;
 mod roster;
 mod turn;

@@ -51,6 +51,11 @@ impl Verdict {
     pub fn of_reply(reply: &str) -> Self {
         claim_of(reply).unwrap_or(Self::Continue)
     }
+
+    /// None without a status line.
+    pub fn claimed_in(reply: &str) -> Option<Self> {
+        claim_of(reply)
+    }
 }
 
 /// A final message as the user should read it: without the status line that ends it.

@@ -23,6 +23,8 @@ pub struct Places<'a> {
     pub scope: &'a Scope,
     /// It takes the place of the user's folders.
     pub copy: Option<&'a PrivateCopy>,
+    /// Files and folders of the user's that are read-only, though the scope says otherwise.
+    pub protected: &'a [PathBuf],
     /// Where the agent keeps its own state.
     pub state_folders: &'a [PathBuf],
     /// The `writable` of `config.toml`.
@@ -96,6 +98,10 @@ fn rules_for(places: &Places, environment: &Environment) -> Rules {
     match places.copy {
         Some(copy) => add_scope_in_copy(&mut rules, places.scope, copy),
         None => add_scope(&mut rules, places.scope),
+    }
+    for path in places.protected {
+        let inside = places.copy.map(|copy| copy.path_inside(path));
+        rules.set(inside.as_ref().unwrap_or(path), Permission::ReadOnly);
     }
     rules.set(places.goalpost_home, Permission::Hidden);
     rules
@@ -205,6 +211,7 @@ mod tests {
         let places = Places {
             copy: None,
             scope: &scope,
+            protected: &[],
             state_folders: &[home.at(".agent")],
             configured: &["~/notes".into()],
             goalpost_home: goalpost_home.path(),

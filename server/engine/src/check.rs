@@ -1,25 +1,70 @@
-//! The done-when command: the only text that Goalpost ever gives to a shell.
+//! The done-when commands: the only text that Goalpost ever gives to a shell.
 
 use std::{io, path::Path, time::Duration};
 
-use goalpost_model::{Phrase, Problem, phrase, run::short_duration};
+use goalpost_model::{
+    Phrase, Problem,
+    event::EventBody,
+    evidence::{CheckRun, LookKind, Proof},
+    phrase,
+    run::short_duration,
+};
+use goalpost_proof::{Sight, Tally, programs_in};
 use goalpost_sandbox::{
-    AwakeInstant, Exit, Process, ProcessEvent, Program, Stop, Tail, boundary::Launcher,
+    AwakeInstant, Exit, Lines, Process, ProcessEvent, Program, Stop, Tail, boundary::Launcher,
 };
 use goalpost_support::{Result, text};
 
 use crate::run::quote;
 
 const MOST_OUTPUT_BYTES: usize = 256 * 1024 * 1024;
+const MOST_TALLIED_BYTES: usize = 16 * 1024 * 1024;
 /// The shell's exit codes for a command that it cannot run or find.
 const CANNOT_RUN: [i32; 2] = [126, 127];
 const BAD_SYNTAX: i32 = 2;
+/// The evidence is a part of the record, which every list reads.
+const OUTPUT_BYTES_IN_EVIDENCE: usize = 3000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct CheckResult {
+    pub command: String,
     pub end: CheckEnd,
     /// The end of what it printed.
     pub output: String,
+    pub duration_ms: u64,
+    pub tally: Tally,
+}
+
+impl CheckResult {
+    pub fn has_passed(&self) -> bool {
+        self.end == CheckEnd::Passed
+    }
+
+    pub fn sight(&self) -> Sight {
+        Sight {
+            passed: self.has_passed(),
+            tally: self.tally.clone(),
+        }
+    }
+
+    pub fn shortened(&self) -> CheckRun {
+        CheckRun {
+            command: self.command.clone(),
+            passed: self.has_passed(),
+            duration_ms: self.duration_ms,
+            output: text::tail(&self.output, OUTPUT_BYTES_IN_EVIDENCE).to_owned(),
+        }
+    }
+
+    pub fn event(&self, look: Option<LookKind>) -> EventBody {
+        EventBody::Check {
+            command: self.command.clone(),
+            output: self.output.clone(),
+            passed: self.has_passed(),
+            look,
+            duration_ms: Some(self.duration_ms),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +93,16 @@ pub fn accept(typed: Option<&str>) -> Result<Option<String>> {
             .at("doneWhen"));
     }
     Ok(Some(command.to_owned()))
+}
+
+/// The first command, and the others. An empty or a repeated one is left out.
+pub fn accept_all(first: Option<&str>, more: &[String]) -> Result<(Option<String>, Vec<String>)> {
+    let mut commands = Vec::new();
+    for typed in first.into_iter().chain(more.iter().map(String::as_str)) {
+        commands.extend(accept(Some(typed))?.filter(|command| !commands.contains(command)));
+    }
+    let mut commands = commands.into_iter();
+    Ok((commands.next(), commands.collect()))
 }
 
 /// Why the command could never pass, or never fail.
@@ -92,6 +147,15 @@ impl Shell {
         }
     }
 
+    /// With these, no failure hides behind a later command or in a pipe.
+    fn strict_options(&self, command: &str) -> &'static [&'static str] {
+        match self {
+            // An old `sh` lacks the option, and refuses to start with it.
+            Self::Posix if !command.replace("||", "").contains('|') => &["-e"],
+            _ => &["-e", "-o", "pipefail"],
+        }
+    }
+
     /// Reads the command without running it.
     fn syntax_error(&self, command: &str) -> Option<String> {
         let mut reader = Program::new(self.words()).folder(Path::new("/"));
@@ -124,11 +188,12 @@ fn first_complaint(errors: &str) -> String {
 /// For a command that runs outside a run's rounds. A stop ends it as its time limit would.
 pub fn run_to_end(
     command: &str,
+    proof: Proof,
     launcher: &Launcher,
     limit_seconds: u64,
     stop: &Stop,
 ) -> io::Result<CheckResult> {
-    let mut check = RunningCheck::start(command, launcher)?;
+    let mut check = RunningCheck::start(command, proof, launcher)?;
     let started = AwakeInstant::now();
     loop {
         if let Some(result) = check.poll() {
@@ -144,21 +209,38 @@ pub fn run_to_end(
 /// Dropping it ends its processes.
 pub struct RunningCheck {
     command: String,
+    proof: Proof,
     process: Process,
+    started: AwakeInstant,
     tail: Tail,
+    lines: Lines,
+    tally: Tally,
     printed_bytes: usize,
 }
 
 impl RunningCheck {
-    pub fn start(command: &str, launcher: &Launcher) -> io::Result<Self> {
-        let mut words = Shell::find().words();
+    pub fn start(command: &str, proof: Proof, launcher: &Launcher) -> io::Result<Self> {
+        let shell = Shell::find();
+        let mut words = shell.words();
+        if proof == Proof::Strict {
+            words.extend(
+                shell
+                    .strict_options(command)
+                    .iter()
+                    .map(|word| (*word).to_owned()),
+            );
+        }
         words.extend(["-c", "--", command].map(str::to_owned));
         let mut process = launcher.program(&words).with_one_output().start()?;
         process.close_input();
         Ok(Self {
             command: command.to_owned(),
+            proof,
             process,
+            started: AwakeInstant::now(),
             tail: Tail::default(),
+            lines: Lines::default(),
+            tally: Tally::default(),
             printed_bytes: 0,
         })
     }
@@ -169,12 +251,23 @@ impl RunningCheck {
             ProcessEvent::Stdout(bytes) | ProcessEvent::Stderr(bytes) => {
                 self.printed_bytes += bytes.len();
                 self.tail.push(&bytes);
+                if self.proof == Proof::Strict && self.printed_bytes <= MOST_TALLIED_BYTES {
+                    for line in self.lines.push(&bytes) {
+                        self.tally.read(&text::printable(&line));
+                    }
+                }
                 None
             }
             ProcessEvent::Exited(exit) => {
                 let output = self.tail.text();
-                let end = end_of(&self.command, exit, &output);
-                Some(CheckResult { end, output })
+                let mut end = end_of(&self.command, exit, &output);
+                if self.proof == Proof::Strict
+                    && end == CheckEnd::CannotRun
+                    && lacks_a_program(&self.command, &output)
+                {
+                    end = CheckEnd::NotInstalled;
+                }
+                Some(self.result(end, output))
             }
         }
     }
@@ -189,11 +282,36 @@ impl RunningCheck {
             "{}\n[It did not end within its time limit of {time}, or printed over 256 MiB.]",
             self.tail.text()
         );
+        self.result(CheckEnd::NeverEnded, output.trim_start().to_owned())
+    }
+
+    fn result(&self, end: CheckEnd, output: String) -> CheckResult {
+        let is_counted = self.printed_bytes <= MOST_TALLIED_BYTES;
         CheckResult {
-            end: CheckEnd::NeverEnded,
-            output: output.trim_start().to_owned(),
+            command: self.command.clone(),
+            end,
+            output,
+            duration_ms: u64::try_from(self.started.elapsed().as_millis()).unwrap_or(u64::MAX),
+            tally: if is_counted {
+                self.tally.clone()
+            } else {
+                Tally::unknown()
+            },
         }
     }
+}
+
+/// Whether the shell misses a program that the command itself names, wherever that stands in it.
+fn lacks_a_program(command: &str, output: &str) -> bool {
+    let is_missed = |program: &String| {
+        let complaints = [
+            format!(": {program}: command not found"),
+            format!("{program}’: No such"),
+            format!("{program}': No such"),
+        ];
+        !program.contains('/') && complaints.iter().any(|words| output.contains(words))
+    };
+    programs_in(command).iter().any(is_missed)
 }
 
 fn end_of(command: &str, exit: Exit, output: &str) -> CheckEnd {

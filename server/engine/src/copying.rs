@@ -1,8 +1,10 @@
 //! A run's private copies, as the engine orders and clears them.
 
+use std::path::{Path, PathBuf};
+
 use goalpost_model::run::Boundary;
 use goalpost_support::{Result, RunId, text};
-use goalpost_workspace::{CopyOrder, Scope};
+use goalpost_workspace::{CopyOrder, PrivateCopy, Scope};
 
 use crate::{
     storage::Storage,
@@ -42,4 +44,13 @@ pub fn clear_abandoned(storage: &Storage) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A text that names the user's folders would lead a program out of a copy with a path of its own.
+pub fn text_inside(copy: Option<&PrivateCopy>, text: &str) -> String {
+    copy.map_or_else(|| text.to_owned(), |copy| copy.text_inside(text))
+}
+
+pub fn path_inside(copy: Option<&PrivateCopy>, path: &Path) -> PathBuf {
+    copy.map_or_else(|| path.to_owned(), |copy| copy.path_inside(path))
 }

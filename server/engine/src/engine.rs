@@ -8,6 +8,7 @@ use goalpost_support::{Environment, Result};
 
 use crate::{
     bell::Bell,
+    check_trial::CheckTrials,
     decisions::Decisions,
     history::History,
     home::Home,
@@ -37,6 +38,7 @@ pub struct Engine {
     pub bell: Arc<Bell>,
     pub library: Library,
     pub projects: Projects,
+    pub check_trials: CheckTrials,
     pub planner: Planner,
     pub submitter: Submitter,
     pub scheduler: Scheduler,
@@ -64,6 +66,11 @@ impl Engine {
         let scheduler = Scheduler::new(&storage, &settings, options.watchdog.clone());
         Ok(Self {
             submitter: Submitter::new(&storage, &settings, &planner, &scheduler),
+            check_trials: CheckTrials {
+                storage: Arc::clone(&storage),
+                settings: Arc::clone(&settings),
+                watchdog: options.watchdog.clone(),
+            },
             history: History::new(&storage, &settings),
             decisions: Decisions::new(
                 &storage,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use goalpost_agents::protocol::Signal;
 use goalpost_model::event::EventBody;
 use goalpost_sandbox::AwakeInstant;
 use goalpost_support::{Result, now};
@@ -46,6 +47,20 @@ impl Journal {
 
     pub fn notice(&mut self, remark: Remark) {
         self.unsaved.push(NewEvent::notice(remark));
+    }
+
+    /// Adds to the transcript and to the run's usage what an agent's signal has for them.
+    pub fn write_down(&mut self, signal: Signal) {
+        match signal {
+            Signal::Event(body) => self.emit(body),
+            Signal::Warning(warning) => self.notice(Remark::Agent(warning)),
+            Signal::Used(usage) => {
+                let usage = self.record.usage.plus(usage);
+                self.record.usage = usage;
+                self.emit(EventBody::Usage { usage });
+            }
+            _ => {}
+        }
     }
 
     /// Brings the record's working time up to this moment.

@@ -6,6 +6,7 @@ pub mod agent_probe;
 pub mod bell;
 mod boundary;
 mod check;
+mod check_trial;
 mod config;
 mod copying;
 mod decisions;
@@ -13,6 +14,7 @@ mod engine;
 pub mod history;
 mod home;
 mod host;
+mod init;
 mod journal;
 mod landing;
 mod project_file;
@@ -33,6 +35,7 @@ mod undo;
 mod work;
 
 pub use self::{
+    check_trial::CheckTrials,
     decisions::{Decisions, ShellEnding},
     engine::{Engine, Options},
     home::Home,

@@ -1,34 +1,216 @@
 //! `goalpost.toml`, at a project's root. It is read at submission.
 
-use std::path::Path;
+use std::{
+    num::{NonZeroU32, NonZeroU64},
+    ops::Range,
+    path::Path,
+};
 
-use goalpost_model::{Problem, phrase};
+use goalpost_model::{
+    Phrase, Problem, copy::Workspace, evidence::Proof, folder::ProjectDefaults,
+    limits::RequestedLimits, phrase,
+};
 use goalpost_support::{Result, text};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de::Error};
+use toml_edit::{Document, TableLike};
 
-const NAME: &str = "goalpost.toml";
+pub const NAME: &str = "goalpost.toml";
+const KEYS: [&str; 8] = [
+    "done_when",
+    "protect",
+    "setup",
+    "agent",
+    "reviewer",
+    "workspace",
+    "proof",
+    "limits",
+];
+const LIMIT_KEYS: [&str; 5] = [
+    "max_rounds",
+    "timeout_seconds",
+    "max_cost_usd",
+    "silence_seconds",
+    "check_seconds",
+];
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct ProjectFile {
-    /// Prepares a copy that has a path of its own.
-    pub setup: Option<String>,
+struct ProjectFile {
+    done_when: Option<OneOrMore>,
+    protect: Option<OneOrMore>,
+    setup: Option<String>,
+    agent: Option<String>,
+    reviewer: Option<String>,
+    workspace: Option<Workspace>,
+    proof: Option<Proof>,
+    limits: Limits,
 }
 
-impl ProjectFile {
-    pub fn read(project: &Path) -> Result<Self> {
-        let file = project.join(NAME);
-        if !file.exists() {
-            return Ok(Self::default());
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a text in quotes, or a list of them")]
+enum OneOrMore {
+    One(String),
+    More(Vec<String>),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Limits {
+    max_rounds: Option<NonZeroU32>,
+    timeout_seconds: Option<NonZeroU64>,
+    #[serde(deserialize_with = "dollars")]
+    max_cost_usd: Option<f64>,
+    silence_seconds: Option<NonZeroU64>,
+    check_seconds: Option<NonZeroU64>,
+}
+
+fn dollars<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> std::result::Result<Option<f64>, D::Error> {
+    let dollars = f64::deserialize(deserializer)?;
+    if !dollars.is_finite() || dollars <= 0.0 {
+        return Err(Error::custom("expected more than zero"));
+    }
+    Ok(Some(dollars))
+}
+
+fn list(given: Option<OneOrMore>) -> Vec<String> {
+    match given {
+        Some(OneOrMore::One(text)) => vec![text],
+        Some(OneOrMore::More(texts)) => texts,
+        None => Vec::new(),
+    }
+}
+
+/// A project without the file has no defaults.
+pub fn read(project: &Path) -> Result<ProjectDefaults> {
+    let file = project.join(NAME);
+    if !file.exists() {
+        return Ok(ProjectDefaults::default());
+    }
+    let text = text::read(&file)?;
+    parse(&text).map_err(|fault| {
+        let line = text[..fault.place.unwrap_or_default().start]
+            .split('\n')
+            .count();
+        let message = phrase!(
+            "%{name}, line %{line}: %{fault}",
+            name = file.display(),
+            line
+        );
+        Problem::bad_input("project-file-invalid", message.with("fault", fault.words))
+            .hint(phrase!("Correct the file and try again."))
+    })
+}
+
+struct Fault {
+    words: Phrase,
+    place: Option<Range<usize>>,
+}
+
+fn parse(text: &str) -> std::result::Result<ProjectDefaults, Fault> {
+    let fault = |message: &str, place| Fault {
+        words: Phrase::verbatim(message.trim_end()),
+        place,
+    };
+    let document = Document::parse(text).map_err(|error| fault(error.message(), error.span()))?;
+    ensure_known(document.as_table(), &KEYS)?;
+    if let Some(limits) = document.get("limits").and_then(|item| item.as_table_like()) {
+        ensure_known(limits, &LIMIT_KEYS)?;
+    }
+    let file: ProjectFile =
+        toml_edit::de::from_str(text).map_err(|error| fault(error.message(), error.span()))?;
+    Ok(ProjectDefaults {
+        done_when: list(file.done_when),
+        protect: list(file.protect),
+        setup: file.setup,
+        agent: file.agent,
+        reviewer: file.reviewer,
+        workspace: file.workspace,
+        proof: file.proof,
+        limits: RequestedLimits {
+            max_rounds: file.limits.max_rounds.map(NonZeroU32::get),
+            timeout_seconds: file.limits.timeout_seconds.map(NonZeroU64::get),
+            max_cost_usd: file.limits.max_cost_usd,
+            silence_seconds: file.limits.silence_seconds.map(NonZeroU64::get),
+            check_seconds: file.limits.check_seconds.map(NonZeroU64::get),
+        },
+    })
+}
+
+fn ensure_known(table: &dyn TableLike, known: &[&str]) -> std::result::Result<(), Fault> {
+    let Some((key, _)) = table.iter().find(|(key, _)| !known.contains(key)) else {
+        return Ok(());
+    };
+    let likeness = |other: &&&str| strsim::jaro_winkler(&key.to_lowercase(), other);
+    let nearest = known
+        .iter()
+        .max_by(|one, other| likeness(one).total_cmp(&likeness(other)));
+    let words = if KEYS.contains(&key) {
+        phrase!("`%{key}` belongs above the first table.", key)
+    } else if LIMIT_KEYS.contains(&key) {
+        phrase!("`%{key}` belongs under [limits].", key)
+    } else {
+        let nearest = nearest.unwrap_or(&"");
+        phrase!(
+            "There is no key `%{key}`. The nearest is `%{nearest}`.",
+            key,
+            nearest
+        )
+    };
+    let place = table.key(key).and_then(toml_edit::Key::span);
+    Err(Fault { words, place })
+}
+
+#[cfg(test)]
+mod tests {
+    use goalpost_testing::Folder;
+
+    use super::*;
+
+    fn read_text(text: &str) -> Result<ProjectDefaults> {
+        let project = Folder::temporary();
+        project.write(NAME, text);
+        read(project.path())
+    }
+
+    #[test]
+    fn a_file_saved_on_windows_is_ordinary() {
+        let text = "\u{feff}done_when = 'make'\r\n[limits]\r\nmax_cost_usd = 2\r\n";
+        let defaults = read_text(text).unwrap();
+        assert_eq!(defaults.done_when, ["make"]);
+        assert_eq!(defaults.limits.max_cost_usd, Some(2.0));
+    }
+
+    #[test]
+    fn a_fault_is_named_with_its_line() {
+        let cases = [
+            (
+                "doneWhen = 'make'",
+                "line 2: There is no key `doneWhen`. The nearest is `done_when`.",
+            ),
+            (
+                "[limits]\nmax_round = 3",
+                "line 3: There is no key `max_round`. The nearest is `max_rounds`.",
+            ),
+            (
+                "[limits]\nagent = 'codex'",
+                "line 3: `agent` belongs above the first table.",
+            ),
+            ("writable = ['/']", "line 2: There is no key `writable`."),
+            (
+                "[agents.mine]\ncommand = ['x']",
+                "line 2: There is no key `agents`.",
+            ),
+            ("proof = 'strikt'", "line 2: unknown variant `strikt`"),
+            ("done_when = 3", "line 2: expected a text in quotes"),
+            ("done_when = npm test", "line 2: "),
+        ];
+        for (text, expected) in cases {
+            let message = read_text(&format!("# 茶\n{text}\n"))
+                .unwrap_err()
+                .to_string();
+            assert!(message.contains(expected), "{message}");
         }
-        toml_edit::de::from_str(&text::read(&file)?).map_err(|error| {
-            let message = phrase!(
-                "Cannot read %{name}: %{error}",
-                name = file.display(),
-                error = error.to_string().trim_end()
-            );
-            Problem::bad_input("project-file-invalid", message)
-                .hint(phrase!("Correct the file and try again."))
-        })
     }
 }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use goalpost_model::folder::{Folder, FolderKind, Project};
+use goalpost_model::folder::{Folder, FolderKind, Project, ProjectDefaults};
 use goalpost_support::{Environment, Result, text};
-use goalpost_workspace::{find_repositories, suggested_check};
+use goalpost_workspace::{find_repositories, suggest};
 
-use crate::{storage::Storage, store::folders};
+use crate::{init, project_file, storage::Storage, store::folders};
 
 const MOST_COMPLETIONS: usize = 50;
 
@@ -45,11 +45,22 @@ impl Projects {
 
     pub fn describe(&self, typed: &str) -> Result<Project> {
         let path = self.environment.existing_folder(typed)?;
+        let defaults = project_file::read(&path);
+        let suggested = suggest(&path, &self.environment).checks;
         Ok(Project {
             path: text::path_text(&path),
             repositories: find_repositories(&path)?,
-            suggested_check: suggested_check(&path),
+            suggested_check: suggested.into_iter().next(),
+            defaults_error: defaults.as_ref().err().map(ToString::to_string),
+            defaults: defaults.unwrap_or_default(),
         })
+    }
+
+    /// Writes its `goalpost.toml`. Returns that file's path, and what it says.
+    pub fn init(&self, typed: &str) -> Result<(String, ProjectDefaults)> {
+        let path = self.environment.existing_folder(typed)?;
+        let defaults = init::write_project_file(&path, &self.environment)?;
+        Ok((text::path_text(&path.join(project_file::NAME)), defaults))
     }
 
     /// The folders whose path starts as `typed` does.

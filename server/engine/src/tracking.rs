@@ -1,8 +1,10 @@
 //! Keeps a run's record in step with what has changed in its folders.
 
-use goalpost_model::copy::Workspace;
+use goalpost_model::{copy::Workspace, run::path_in_project};
 use goalpost_support::{Result, now};
-use goalpost_workspace::{ChangedFiles, Changes, Scope, Snapshots, take_stock};
+use goalpost_workspace::{
+    ChangedFiles, Changes, Protection, Scope, Snapshots, some_of, take_stock,
+};
 
 use crate::{
     run::{Record, Warning, quote},
@@ -54,10 +56,23 @@ pub fn close(
         let error = quote(&problem.to_string());
         record.warnings.push(Warning::ChangesIncomplete { error });
     }
+    let files = some_of(&changed_though_protected(record));
+    if !files.is_empty() {
+        record.warnings.push(Warning::ProtectedChanged { files });
+    }
     let count = record.trespasses.len();
     if count > 0 {
         record.warnings.push(Warning::Trespasses { count });
     }
+}
+
+pub fn changed_though_protected(record: &Record) -> Vec<String> {
+    let Ok(protection) = Protection::new(&record.protect) else {
+        return Vec::new();
+    };
+    let files = record.changed_files.iter();
+    let names = files.map(|file| path_in_project(&file.repository, &file.path));
+    names.filter(|name| protection.covers(name)).collect()
 }
 
 /// A copy in which nothing was written is freed. It can be made again as it was.

@@ -5,7 +5,7 @@ use goalpost_agents::{
     protocol::Protocol,
 };
 
-use crate::run::{Next, Progress, Step, Wording};
+use crate::run::{Next, Progress, Record, Step, Wording};
 
 /// The turn that begins a step. Only the first step has a `wording`.
 pub fn beginning(
@@ -30,7 +30,7 @@ pub fn beginning(
 }
 
 /// What to send now. `beginnings` has a turn for each step.
-pub fn next(beginnings: &[Turn], progress: &Progress, done_when: Option<&str>) -> Turn {
+pub fn next(beginnings: &[Turn], progress: &Progress, record: &Record) -> Turn {
     let beginning = &beginnings[progress.step];
     let is_goal = beginning.is_goal();
     let mut messages: Vec<&str> = progress.open_messages.iter().map(String::as_str).collect();
@@ -43,9 +43,16 @@ pub fn next(beginnings: &[Turn], progress: &Progress, done_when: Option<&str>) -
     }
     let mut turn = match &progress.next {
         Next::BeginStep => beginning.clone(),
-        Next::FixCheck { output } => {
-            Turn::after_failed_check(done_when.unwrap_or_default(), output, is_goal)
+        Next::FixCheck { command, output } => {
+            let command = command.as_deref().or(record.done_when.as_deref());
+            Turn::after_failed_check(command.unwrap_or_default(), output, is_goal)
         }
+        Next::RestoreJudge {
+            files,
+            command,
+            output,
+        } => delivery::after_changed_judge(files, command, output, is_goal),
+        Next::SatisfyReviewer { missing } => delivery::after_refusal(missing, is_goal),
         Next::CarryOn if progress.open_messages.is_empty() => Turn::carry_on(is_goal),
         // The user's own words say how to carry on.
         Next::CarryOn => Turn {
@@ -53,6 +60,14 @@ pub fn next(beginnings: &[Turn], progress: &Progress, done_when: Option<&str>) -
             ..Turn::default()
         },
     };
+    let before = record
+        .evidence
+        .as_ref()
+        .and_then(|evidence| evidence.looks.first());
+    let briefing = delivery::briefing(before, &record.protect);
+    if !progress.is_briefed {
+        messages.push(&briefing);
+    }
     for message in messages {
         turn = turn.with_message(message);
     }
@@ -76,6 +91,10 @@ pub fn with_recap(turn: &Turn, beginnings: &[Turn], progress: &Progress) -> Turn
 mod tests {
     use super::*;
 
+    fn record() -> Record {
+        Record::new("run".into())
+    }
+
     fn goal_for(protocol: Protocol) -> Vec<Turn> {
         let step = Step {
             prelude: "/goal make tea".into(),
@@ -87,8 +106,8 @@ mod tests {
 
     #[test]
     fn one_plan_gives_each_agent_its_own_dialect() {
-        let native = next(&goal_for(Protocol::Claude), &Progress::default(), None);
-        let hosted = next(&goal_for(Protocol::Plain), &Progress::default(), None);
+        let native = next(&goal_for(Protocol::Claude), &Progress::default(), &record());
+        let hosted = next(&goal_for(Protocol::Plain), &Progress::default(), &record());
         assert_eq!(native.goal.as_deref(), Some("Achieve this: make tea"));
         assert!(!native.hosted);
         assert_eq!(hosted.goal, None);
@@ -103,12 +122,12 @@ mod tests {
         progress.follow_up("With milk");
         progress.was_undone = true;
 
-        let turn = next(&beginnings, &progress, None);
+        let turn = next(&beginnings, &progress, &record());
         assert_eq!(turn.text, format!("{WORK_WAS_UNDONE}\n\nWith milk"));
         assert!(turn.hosted);
 
         progress.close_round("Poured.");
-        let turn = next(&beginnings, &progress, None);
+        let turn = next(&beginnings, &progress, &record());
         assert_eq!(turn, Turn::carry_on(true));
         let recap = with_recap(&turn, &beginnings, &progress).text;
         for earlier in ["make tea", "With milk", "Boiled.", "Poured."] {

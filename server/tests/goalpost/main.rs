@@ -7,6 +7,7 @@ mod faults;
 mod harness;
 mod http;
 mod presets;
+mod proof;
 mod random_faults;
 mod runs;
 mod safety;

@@ -108,6 +108,19 @@ pub fn holds_dependencies(path: &Path) -> bool {
         || path.ancestors().take(2).any(is_environment)
 }
 
+/// Whether a file of installed packages is one whose installer's writes a proof can tell apart.
+pub fn is_known_to_proof(file: &Path) -> bool {
+    let mut folders = file.ancestors();
+    folders.any(|folder| folder.ends_with("node_modules") || folder.join("pyvenv.cfg").exists())
+        || file.iter().any(|part| part == "site-packages")
+}
+
+/// Python makes it anew whenever it is missing.
+pub fn is_bytecode(file: &Path) -> bool {
+    file.parent()
+        .is_some_and(|folder| folder.ends_with("__pycache__"))
+}
+
 pub fn lists_dependencies(path: &Path) -> bool {
     DEPENDENCY_FILES.iter().any(|name| path.ends_with(name))
 }

@@ -4,7 +4,7 @@
 //!
 //! - `keep`: brings a copy's changes to the user, as files, a branch or a pull request.
 //! - `merge`: puts a copy's changes on top of what the user has now.
-//! - `copy`: makes a private copy of the project, and frees it.
+//! - `copy`: makes a private copy of the project, and the throwaway ones in which checks run.
 //! - `changes`: what a run changed, over all its repositories and stretches of work.
 //! - `restore`: undo and redo, which plan and verify everything before they touch anything.
 //! - `snapshot`: one repository at one moment, and a run's pair of such moments.
@@ -17,6 +17,7 @@ mod generated;
 mod git_folders;
 pub mod keep;
 mod merge;
+mod protection;
 mod repositories;
 mod restore;
 mod scope;
@@ -26,6 +27,7 @@ mod suggested_check;
 mod three_way;
 
 pub use changes::{ChangedFiles, Changes, Survey, Warning, some_of};
+pub use copy::{Builders, OwnLook, Start, Throwaway, WorkFiles, free_originals, save_originals};
 pub use copy::{
     Claim, Copies, CopyOrder, PrivateCopy, Stock, drop_leaked_output, ensure_copyable, open_copy,
     open_trial, overlays_work_in, start_like, take_stock, usage_of_all,
@@ -33,8 +35,9 @@ pub use copy::{
 pub use copy_layout::CopyLayout;
 pub use git_folders::{GitFolders, git_folders};
 pub use merge::Merge;
+pub use protection::Protection;
 pub use repositories::{describe_repository, find_repositories, relative_path};
 pub use restore::{Direction, Restore};
 pub use scope::Scope;
 pub use store::Snapshots;
-pub use suggested_check::suggested_check;
+pub use suggested_check::{Suggestions, suggest};

@@ -59,12 +59,16 @@ pub fn requirements(preset: &Preset) -> AnyView {
         let details = bound.map(|commands| {
             widgets::note(&t!("Used by: %{commands}", commands = commands.join(", ")))
         });
+        let source = requirement
+            .source
+            .as_ref()
+            .map(|source| widgets::note(&t!("Its source is `%{source}`.", source)));
         widgets::row(
             all([
                 widgets::requirement_title(&requirement.kind, &requirement.name),
                 probe.into_any(),
             ]),
-            details.into_any(),
+            all([details.into_any(), source.into_any()]),
             ().into_any(),
         )
     };

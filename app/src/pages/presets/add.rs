@@ -160,7 +160,7 @@ impl Adding {
     }
 }
 
-fn describe(StagedPreset { details, replaces }: StagedPreset) -> AnyView {
+pub fn describe(StagedPreset { details, replaces }: StagedPreset) -> AnyView {
     let summary = &details.preset.summary;
     let replaces = replaces.map(|old| {
         widgets::callout(

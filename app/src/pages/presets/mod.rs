@@ -3,6 +3,7 @@
 mod about;
 mod add;
 mod catalog;
+mod team;
 
 use goalpost_model::{
     preset::{Origin, PresetSummary},
@@ -32,6 +33,7 @@ pub fn presets() -> AnyView {
             ),
             ().into_any(),
         ),
+        team::untrusted(),
         adding.preview(),
         list,
         widgets::section(t!("Add a preset"), adding.form()),

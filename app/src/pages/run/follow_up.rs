@@ -29,8 +29,8 @@ pub fn follow_up(run: &Run) -> AnyView {
                 &id.read_value(),
                 &FollowUp {
                     message: Some(message.get_untracked()),
-                    sync: false,
                     limits: limits.get_untracked(),
+                    ..FollowUp::default()
                 },
             ),
             drop,

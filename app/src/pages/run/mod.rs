@@ -1,6 +1,7 @@
-//! A run: its outcome at the top, then its transcript, then its changes.
+//! A run: its answer and outcome at the top, then its evidence, its transcript and its changes.
 
 mod changes;
+mod evidence;
 mod follow_up;
 mod outcome;
 mod review;
@@ -95,6 +96,7 @@ fn page(id: &str, run: Memo<Option<Run>>) -> AnyView {
         widgets::tab_title(title),
         part(run, state_of, outcome::header),
         part(run, state_of, review::review),
+        part(run, evidence::state_of, evidence::evidence),
         widgets::dynamic(move || run.read().as_ref().map(outcome::facts).into_any()),
         goal,
         widgets::section(t!("Transcript"), transcript(id, is_running)),

@@ -62,6 +62,7 @@ pub fn header(run: &Run) -> AnyView {
         </header>
         {widgets::when(move || is_confirming.get(), confirmation)}
         {task.error_view()}
+        {super::evidence::answer(run)}
         {outcome(run)}
         {all(run.warnings.iter().map(|warning| widgets::callout(Tone::Warning, warning)))}
     }
@@ -157,7 +158,9 @@ pub fn facts(run: &Run) -> AnyView {
         (t!("Cost"), run.usage.cost_usd.map(dollars).and_then(text)),
         (t!("Workspace"), text(workspace)),
         (t!("Boundary"), Some(boundary)),
-        (t!("Done when"), run.done_when.as_deref().map(widgets::code)),
+        (t!("Done when"), code_list(run.all_checks())),
+        (t!("Protected files"), code_list(run.protect.iter())),
+        (t!("Reviewer"), run.reviewer.clone().and_then(text)),
         (t!("Project"), Some(widgets::code(&run.project))),
     ];
     widgets::facts(
@@ -166,4 +169,10 @@ pub fn facts(run: &Run) -> AnyView {
             .filter_map(|(name, value)| Some((name, value?)))
             .collect(),
     )
+}
+
+/// None if there are no texts.
+fn code_list<'a>(texts: impl Iterator<Item = &'a String>) -> Option<AnyView> {
+    let parts: Vec<AnyView> = texts.map(|text| widgets::code(text)).collect();
+    (!parts.is_empty()).then(|| view! { <div class="chips">{all(parts)}</div> }.into_any())
 }

@@ -169,7 +169,7 @@ impl Decision {
                     .run(api::continue_run(&self.id.read_value(), &sync), drop);
             }));
         }
-        if has_failed_check {
+        if has_failed_check || error.code == "keep-protected" {
             let button = Button::new(lu::LuTriangleAlert, t!("Keep it anyway"));
             buttons.push(button.on_click(move || self.keep(way, true)));
         }

@@ -90,21 +90,16 @@ pub fn keep(case: &mut Case, request: &KeepRequest, name: Option<BranchName>) ->
 /// The check passed with the user's uncommitted work, which the branch leaves out.
 fn check_without_uncommitted_work(case: &Case, commits: &[Commit]) -> Result<()> {
     let record = &case.record;
-    let Some(command) = record
-        .done_when
-        .clone()
-        .filter(|_| record.status() == Status::Verified)
-    else {
+    if record.done_when.is_none() || record.status() != Status::Verified {
         return Ok(());
-    };
+    }
     let trial = Trial::of_branches(case, commits)?;
     if trial.changes.ends_like(&case.changes) && !record.is_edited_by_hand {
         return Ok(());
     }
-    let remark = Remark::CheckingBranch {
-        command: command.clone(),
-    };
-    let Some(output) = trial.failure_of(&command, remark)? else {
+    let Some((command, output)) =
+        trial.first_failure(|command| Remark::CheckingBranch { command })?
+    else {
         return Ok(());
     };
     let message = phrase!(

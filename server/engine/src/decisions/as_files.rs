@@ -44,14 +44,13 @@ pub fn keep(case: &mut Case, request: &KeepRequest) -> Result<()> {
 }
 
 fn check_merged(case: &Case, merge: &Merge) -> Result<()> {
-    let Some(command) = case.record.done_when.clone() else {
+    if case.record.done_when.is_none() {
         return Ok(());
-    };
+    }
     let trial = Trial::of_merge(case, merge)?;
-    let remark = Remark::CheckingMerged {
-        command: command.clone(),
-    };
-    let Some(output) = trial.failure_of(&command, remark)? else {
+    let Some((command, output)) =
+        trial.first_failure(|command| Remark::CheckingMerged { command })?
+    else {
         return Ok(());
     };
     let message = phrase!(

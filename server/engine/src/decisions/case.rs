@@ -83,6 +83,7 @@ impl<'a> Case<'a> {
         let places = Places {
             scope: &self.plan.scope,
             copy,
+            protected: &[],
             state_folders: &state_folders.unwrap_or_default(),
             configured: &config.writable,
             goalpost_home: storage.home.path(),

@@ -32,6 +32,36 @@ pub fn pull_request(record: &Record, goal: &str, is_unchecked: bool) -> PullRequ
     let reason = reason.map(|reason| reason.to_string()).unwrap_or_default();
     parts.push("## Evidence".to_owned());
     parts.push(format!("**{}** {reason}", record.status().name()));
+    if let Some(evidence) = &record.evidence {
+        parts.push(format!(
+            "**{}** {}",
+            evidence.level.name(),
+            evidence.meaning()
+        ));
+        let mut looks = Vec::new();
+        for look in &evidence.looks {
+            let result = if look.passed { "passed" } else { "failed" };
+            looks.push(format!("- {}: {result}", look.kind.title()));
+        }
+        parts.push(looks.join("\n"));
+    }
+    if let (Some(name), Some(verdict)) = (&record.reviewer, &record.reviewer_verdict) {
+        let word = if verdict.approved {
+            "approved"
+        } else {
+            "did not approve"
+        };
+        parts.extend([
+            format!("The reviewer, {name}, {word}:"),
+            quoted(&verdict.text),
+        ]);
+    }
+    parts.extend(
+        record
+            .doubts
+            .iter()
+            .map(|doubt| quoted(&doubt.phrase().to_string())),
+    );
     if record.is_edited_by_hand {
         parts.push("Some files were edited by hand after the run.".to_owned());
     }

@@ -10,7 +10,7 @@ use goalpost_model::{
 };
 use goalpost_sandbox::WatchdogCommand;
 use goalpost_support::{Result, RunId, release_freed_memory};
-use goalpost_workspace::{keep::BranchName, usage_of_all};
+use goalpost_workspace::{keep::BranchName, some_of, usage_of_all};
 
 use super::{
     as_branch, as_files,
@@ -78,6 +78,9 @@ impl Decisions {
         let _claim = copies.claim()?;
         if !is_already_kept(&case.record, request.way, name.as_ref()) {
             read_changes_to_keep(&mut case)?;
+            if !request.unchecked {
+                ensure_protected_files_are_unchanged(&case.record)?;
+            }
             let kept = match request.way {
                 KeepAs::Files => as_files::keep(&mut case, request),
                 KeepAs::Branch | KeepAs::Pr => as_branch::keep(&mut case, request, name),
@@ -157,6 +160,20 @@ fn is_already_kept(record: &Record, way: KeepAs, name: Option<&BranchName>) -> b
         KeepAs::Branch => record.branch.is_some() && has_that_name,
         KeepAs::Pr => record.kept_as.contains(&way),
     }
+}
+
+fn ensure_protected_files_are_unchanged(record: &Record) -> Result<()> {
+    let files = some_of(&tracking::changed_though_protected(record));
+    if files.is_empty() {
+        return Ok(());
+    }
+    let message = phrase!(
+        "Nothing was kept, because protected files were changed: %{files}",
+        files
+    );
+    Err(Problem::conflict("keep-protected", message).hint(phrase!(
+        "Continue the run and have the agent put them back, or keep it anyway (--unchecked)."
+    )))
 }
 
 fn read_late_changes(case: &mut Case) -> Result<()> {

@@ -1,6 +1,6 @@
-//! Runs the done-when command on what is about to be kept, in a throwaway copy.
+//! Runs the checks on what is about to be kept, in a throwaway copy.
 
-use goalpost_model::{Phrase, Problem, event::EventBody};
+use goalpost_model::{Phrase, Problem};
 use goalpost_sandbox::{Stop, boundary::Launcher};
 use goalpost_support::{Result, text};
 use goalpost_workspace::{
@@ -58,8 +58,20 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// The end of the output, unless the command passes.
-    pub fn failure_of(&self, command: &str, announcement: Remark) -> Result<Option<String>> {
+    /// A check that fails, with the end of its output.
+    pub fn first_failure(
+        &self,
+        announce: fn(String) -> Remark,
+    ) -> Result<Option<(String, String)>> {
+        for command in self.case.record.all_checks() {
+            if let Some(output) = self.failure_of(&command, announce(command.clone()))? {
+                return Ok(Some((command, output)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn failure_of(&self, command: &str, announcement: Remark) -> Result<Option<String>> {
         self.case.tell(&[NewEvent::notice(announcement)])?;
         let launcher = self.case.launcher(Some(&self.copy))?;
         let Some(setup) = &self.case.plan.setup else {
@@ -92,21 +104,18 @@ impl<'a> Trial<'a> {
         let seconds = self.case.record.limits.check_seconds;
         Ok(check::run_to_end(
             &self.copy.text_inside(command),
+            self.case.record.proof,
             launcher,
             seconds,
             &Stop::default(),
         )?)
     }
 
-    fn report(&self, command: &str, result: CheckResult) -> Result<Option<String>> {
-        let passed = result.end == CheckEnd::Passed;
+    fn report(&self, command: &str, mut result: CheckResult) -> Result<Option<String>> {
+        command.clone_into(&mut result.command);
+        self.case.tell(&[NewEvent::new(result.event(None))])?;
         let shown = text::printable(text::tail(result.output.trim(), SHOWN_OUTPUT_BYTES));
-        self.case.tell(&[NewEvent::new(EventBody::Check {
-            command: command.to_owned(),
-            output: result.output,
-            passed,
-        })])?;
-        Ok((!passed).then_some(shown))
+        Ok((!result.has_passed()).then_some(shown))
     }
 }
 

@@ -3,6 +3,7 @@
 use goalpost_model::{
     Locale, Phrase,
     event::EventBody,
+    evidence::check_title,
     phrase,
     run::{Run, Status, dollars, path_in_project, short_duration},
 };
@@ -20,6 +21,10 @@ pub fn to_markdown(history: &History, id: &RunId, locale: Locale) -> Result<Stri
         format!("# {}", run.title),
         format!("**{}** {reason}", run.status.name()),
     ];
+    if let Some(evidence) = &run.evidence {
+        let (level, meaning) = (evidence.level.name(), evidence.meaning().text(locale));
+        paragraphs.push(format!("**{level}** {meaning}"));
+    }
     for warning in &run.warnings {
         paragraphs.push(format!("> {}", printable(warning)));
     }
@@ -30,6 +35,11 @@ pub fn to_markdown(history: &History, id: &RunId, locale: Locale) -> Result<Stri
     {
         paragraphs.push(fenced(&printable(&goal)));
     }
+
+    if let Some(answer) = &run.answer {
+        paragraphs.extend([heading(&phrase!("Answer"), locale), answer.clone()]);
+    }
+    paragraphs.extend(evidence_of(&run, locale));
 
     let mut seen = 0;
     loop {
@@ -73,6 +83,29 @@ fn facts_of(run: &Run, locale: Locale) -> String {
     facts.iter().map(item).collect::<Vec<_>>().join("\n")
 }
 
+fn evidence_of(run: &Run, locale: Locale) -> Vec<String> {
+    let mut paragraphs = Vec::new();
+    for look in run.evidence.iter().flat_map(|evidence| &evidence.looks) {
+        for check in &look.checks {
+            let title = check_title(Some(look.kind), check.passed).text(locale);
+            let time = short_duration(check.duration_ms).text(locale);
+            let output = fenced(&printable(&format!(
+                "$ {}\n{}",
+                check.command, check.output
+            )));
+            paragraphs.push(format!("**{title}** ({time})\n\n{output}"));
+        }
+    }
+    if let Some(verdict) = &run.reviewer_verdict {
+        let title = verdict.title().text(locale);
+        paragraphs.push(format!("**{title}**\n\n{}", fenced(&verdict.text)));
+    }
+    if !paragraphs.is_empty() {
+        paragraphs.insert(0, heading(&phrase!("Evidence"), locale));
+    }
+    paragraphs
+}
+
 fn paragraph_for(body: EventBody, locale: Locale) -> Option<String> {
     let titled =
         |title: Phrase, text: &str| format!("**{}**\n\n{}", title.text(locale), fenced(text));
@@ -91,14 +124,9 @@ fn paragraph_for(body: EventBody, locale: Locale) -> Option<String> {
             command,
             output,
             passed,
-        } => {
-            let title = if passed {
-                phrase!("Check passed")
-            } else {
-                phrase!("Check failed")
-            };
-            titled(title, &format!("$ {command}\n{output}"))
-        }
+            look,
+            ..
+        } => titled(check_title(look, passed), &format!("$ {command}\n{output}")),
         EventBody::Status {
             status: Status::Queued | Status::Running,
             ..

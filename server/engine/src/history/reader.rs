@@ -89,7 +89,7 @@ impl History {
             let mut runs = Vec::new();
             for mut record in page.records {
                 record.shorten();
-                record.shorten_answer();
+                record.shorten_texts();
                 runs.push(self.describe(tables, record, &mut lookout, locale)?);
             }
             Ok(RunPage {
@@ -133,6 +133,13 @@ impl History {
     fn as_it_ended(&self, stored: Record) -> Record {
         let unstored = self.storage.store.unstored_endings();
         unstored.get(&stored.id).cloned().unwrap_or(stored)
+    }
+
+    /// The agent's final message as safe HTML. It is empty if there is none.
+    pub fn answer_html(&self, id: &RunId) -> Result<String> {
+        let record = self.storage.store.read(|tables| runs::load(tables, id))?;
+        let answer = self.as_it_ended(record).answer;
+        Ok(markdown::message_to_html(&answer.unwrap_or_default()))
     }
 
     pub fn request(&self, id: &RunId) -> Result<RunRequest> {

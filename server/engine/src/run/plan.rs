@@ -18,6 +18,9 @@ pub struct Plan {
     /// The project's command that prepares a copy with a path of its own.
     #[serde(default)]
     pub setup: Option<String>,
+    /// In the user's own words. It tells a script that is to be mended from one that judges.
+    #[serde(default)]
+    pub goal: String,
 }
 
 /// The prompts that go with the first step.

@@ -1,11 +1,16 @@
 //! How far a run has come: all that another process, or another agent, needs to carry it on.
 
-use std::mem;
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    mem,
+};
 
 use goalpost_agents::protocol::ConversationId;
+use goalpost_proof::Baseline;
 use serde::{Deserialize, Serialize};
 
 const REPLIES_KEPT: usize = 6;
+const FINDINGS_KEPT: usize = 2000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -31,6 +36,17 @@ pub struct Progress {
     pub rounds_without_change: u32,
     pub waits_in_a_row: u32,
     pub broken_checks_in_a_row: u32,
+    /// What the checks showed before the work. None until a strict proof has looked.
+    pub baseline: Option<Baseline>,
+    /// Whether the agent knows how its work will be judged.
+    pub is_briefed: bool,
+    /// Whether it knows that the checks pass only with its changes to the judge.
+    pub was_told_of_judge: bool,
+    /// Whether the work is done, and only its judgement was cut short.
+    pub awaits_judgement: bool,
+    /// Hashes of what the agent has looked up and said, and whether this round has added to them.
+    pub findings: Vec<u64>,
+    pub has_found_more: bool,
     pub conversation: Option<KnownConversation>,
     /// The answered follow-ups and the latest replies, for an agent that has lost the conversation.
     pub answered_messages: Vec<String>,
@@ -45,7 +61,18 @@ pub enum Next {
     BeginStep,
     CarryOn,
     FixCheck {
+        /// Absent in older records, which have one check.
+        #[serde(default)]
+        command: Option<String>,
         output: String,
+    },
+    RestoreJudge {
+        files: String,
+        command: String,
+        output: String,
+    },
+    SatisfyReviewer {
+        missing: String,
     },
 }
 
@@ -66,6 +93,10 @@ impl Progress {
         self.waits_in_a_row = 0;
         self.was_undone = false;
         self.untold_sync = None;
+        self.is_briefed = true;
+        for line in reply.lines() {
+            self.note_finding(line);
+        }
         self.next = Next::CarryOn;
         self.answered_messages.append(&mut self.open_messages);
         if !reply.trim().is_empty() {
@@ -75,7 +106,25 @@ impl Progress {
         self.replies.drain(..excess);
     }
 
+    /// Takes a tool call, or a line of a reply.
+    pub fn note_finding(&mut self, text: &str) {
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(text.trim());
+        if !text.trim().is_empty() && !self.findings.contains(&hash) {
+            self.has_found_more = true;
+            self.findings.push(hash);
+            let excess = self.findings.len().saturating_sub(FINDINGS_KEPT);
+            self.findings.drain(..excess);
+        }
+    }
+
+    /// The project or the checks are no longer those that were looked at before the work.
+    pub fn forget_baseline(&mut self) {
+        self.baseline = None;
+        self.was_told_of_judge = false;
+    }
+
     pub fn note_sync(&mut self, conflicts: Vec<String>) {
+        self.forget_baseline();
         self.wants_sync = false;
         self.untold_sync.get_or_insert_default().extend(conflicts);
     }
@@ -92,7 +141,12 @@ impl Progress {
         self.rounds_without_change = 0;
         self.waits_in_a_row = 0;
         self.broken_checks_in_a_row = 0;
+        self.awaits_judgement = false;
         let message = message.trim().to_owned();
+        if !message.is_empty() && matches!(self.next, Next::RestoreJudge { .. }) {
+            // The user has seen the changed tests, and says what is to be done.
+            self.next = Next::CarryOn;
+        }
         self.last_message_is_new = !message.is_empty() && !self.open_messages.contains(&message);
         if self.last_message_is_new {
             self.open_messages.push(message);

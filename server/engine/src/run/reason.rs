@@ -23,6 +23,10 @@ pub enum Reason {
     CheckPassed {
         command: String,
     },
+    Approved {
+        agent: String,
+    },
+    NothingChanged,
     GoalMet,
     Finished,
 
@@ -40,6 +44,15 @@ pub enum Reason {
     },
     NoProgress,
     Blocked,
+    TestsChanged {
+        files: String,
+    },
+    ReviewRefused {
+        agent: String,
+    },
+    NoVerdict {
+        agent: String,
+    },
     CheckNeverEnds {
         command: String,
     },
@@ -130,7 +143,8 @@ impl Reason {
         match self {
             Self::Queued => (Queued, "queued"),
             Self::RateLimited { .. } => (Waiting, "rate-limited"),
-            Self::CheckPassed { .. } => (Verified, "check-passed"),
+            Self::CheckPassed { .. } | Self::Approved { .. } => (Verified, "check-passed"),
+            Self::NothingChanged => (Done, "nothing-changed"),
             Self::GoalMet => (Done, "goal-met"),
             Self::Finished => (Done, "finished"),
             Self::RoundLimit { .. } => (Stopped, "round-limit"),
@@ -138,6 +152,8 @@ impl Reason {
             Self::SilenceLimit { .. } => (Stopped, "silence-limit"),
             Self::CostLimit { .. } => (Stopped, "cost-limit"),
             Self::NoProgress => (Stopped, "no-progress"),
+            Self::TestsChanged { .. } => (Stopped, "tests-changed"),
+            Self::ReviewRefused { .. } | Self::NoVerdict { .. } => (Stopped, "review-refused"),
             Self::Blocked => (Stopped, "blocked"),
             Self::CheckNeverEnds { .. } => (Stopped, "check-broken"),
             Self::CheckCannotRun { .. } => (Failed, "check-broken"),
@@ -161,6 +177,10 @@ impl Reason {
         }
     }
 
+    #[expect(
+        clippy::too_many_lines,
+        reason = "a table, with a sentence for each reason"
+    )]
     pub fn text(&self) -> Phrase {
         let duration = |seconds: &u64| short_duration(seconds.saturating_mul(1000));
         match self {
@@ -172,6 +192,24 @@ impl Reason {
             Self::CheckPassed { command } => {
                 phrase!("Goalpost ran `%{command}`, and it passed.", command)
             }
+            Self::Approved { agent } => {
+                phrase!("The reviewer, %{name}, approved the work.", name = agent)
+            }
+            Self::NothingChanged => {
+                phrase!("The checks passed before, and the run changed nothing.")
+            }
+            Self::TestsChanged { files } => phrase!(
+                "The checks pass only with the agent's changes to: %{files}",
+                files
+            ),
+            Self::ReviewRefused { agent } => phrase!(
+                "The reviewer, %{name}, did not approve the work.",
+                name = agent
+            ),
+            Self::NoVerdict { agent } => phrase!(
+                "The reviewer, %{name}, gave no verdict, so the work is not approved.",
+                name = agent
+            ),
             Self::GoalMet => {
                 phrase!("The agent says the goal is met. No done-when command checked it.")
             }
@@ -269,6 +307,8 @@ impl Reason {
             Self::Queued
             | Self::RateLimited { .. }
             | Self::CheckPassed { .. }
+            | Self::Approved { .. }
+            | Self::NothingChanged
             | Self::GoalMet
             | Self::Finished
             | Self::Cancelled => return None,
@@ -279,6 +319,15 @@ impl Reason {
                 phrase!("Continue the run with a higher limit.")
             }
             Self::NoProgress => phrase!("Continue the run with a message that points the way."),
+            Self::TestsChanged { .. } => {
+                phrase!("Read those changes. If the goal asked for them, the work may be right.")
+            }
+            Self::ReviewRefused { .. } => {
+                phrase!("Read what it misses, and continue the run if you agree.")
+            }
+            Self::NoVerdict { .. } => {
+                phrase!("Check that the reviewer works by itself, then continue the run.")
+            }
             Self::Blocked => phrase!("Clear the way, then continue the run with a message."),
             Self::CheckNeverEnds { .. } => {
                 phrase!("Give it more time, or use a command that ends by itself.")

@@ -3,6 +3,7 @@
 use goalpost_model::{
     Locale, Phrase, Problem,
     copy::{KeepAs, Review, Workspace},
+    evidence::{Evidence, Level, Proof, ReviewerVerdict},
     limits::Limits,
     phrase,
     run::{Boundary, ChangedFile, Run, Status, Usage},
@@ -50,6 +51,19 @@ pub struct Record {
     pub usage: Usage,
     pub limits: Limits,
     pub done_when: Option<String>,
+    /// The further ones. There are none without a `done_when`.
+    #[serde(default)]
+    pub checks: Vec<String>,
+    #[serde(default)]
+    pub proof: Proof,
+    #[serde(default)]
+    pub protect: Vec<String>,
+    pub reviewer: Option<String>,
+    pub reviewer_verdict: Option<ReviewerVerdict>,
+    pub evidence: Option<Evidence>,
+    /// Warnings that go with the latest judgement.
+    #[serde(default)]
+    pub doubts: Vec<Warning>,
     pub created_at: i64,
     pub ended_at: Option<i64>,
     pub elapsed_ms: u64,
@@ -102,6 +116,13 @@ impl Record {
             usage: Usage::default(),
             limits: Limits::default(),
             done_when: None,
+            checks: Vec::new(),
+            proof: Proof::Basic,
+            protect: Vec::new(),
+            reviewer: None,
+            reviewer_verdict: None,
+            evidence: None,
+            doubts: Vec::new(),
             created_at: now(),
             ended_at: None,
             elapsed_ms: 0,
@@ -190,6 +211,40 @@ impl Record {
         self.usage.cost_usd.unwrap_or(0.0)
     }
 
+    pub fn budget_left_usd(&self) -> Option<f64> {
+        self.limits.max_cost_usd.map(|most| most - self.cost_usd())
+    }
+
+    pub fn all_checks(&self) -> Vec<String> {
+        self.done_when.iter().chain(&self.checks).cloned().collect()
+    }
+
+    /// Nothing is known of the new checks yet.
+    pub fn set_checks(&mut self, (first, more): (Option<String>, Vec<String>)) {
+        let has_evidence = self.proof == Proof::Strict && first.is_some();
+        self.evidence = has_evidence.then(Evidence::default);
+        self.done_when = first;
+        self.checks = more;
+    }
+
+    /// For when the work goes on. What the checks showed before any work still holds.
+    pub fn forget_judgement(&mut self) {
+        self.reviewer_verdict = None;
+        self.doubts.clear();
+        if let Some(evidence) = &mut self.evidence {
+            evidence.level = Level::None;
+            evidence.changed_tests.clear();
+            evidence.looks.truncate(1);
+        }
+    }
+
+    pub fn latest_output_of(&self, command: &str) -> String {
+        let looks = self.evidence.iter().flat_map(|evidence| &evidence.looks);
+        let mut runs = looks.flat_map(|look| &look.checks);
+        let latest = runs.rfind(|run| run.command == command);
+        latest.map(|run| run.output.clone()).unwrap_or_default()
+    }
+
     /// A damaged record never changes its state.
     pub fn start_running(&mut self) {
         if self.is_damaged() {
@@ -222,7 +277,18 @@ impl Record {
         self.changed_files.truncate(FILES_IN_SHORT_RECORD);
     }
 
-    pub fn shorten_answer(&mut self) {
+    /// For a list of runs.
+    pub fn shorten_texts(&mut self) {
+        let looks = self
+            .evidence
+            .iter_mut()
+            .flat_map(|evidence| &mut evidence.looks);
+        for check in looks.flat_map(|look| &mut look.checks) {
+            check.output.clear();
+        }
+        if let Some(verdict) = &mut self.reviewer_verdict {
+            verdict.text.clear();
+        }
         if let Some(answer) = &mut self.answer
             && answer.len() > ANSWER_BYTES_IN_SHORT_RECORD
         {
@@ -244,7 +310,12 @@ impl Record {
     /// The run as the API gives it, but for what only the queue knows.
     pub fn into_run(self, locale: Locale) -> Run {
         let reason = self.reason.as_ref();
-        let mut warnings: Vec<_> = self.warnings.iter().map(Warning::phrase).collect();
+        let mut warnings: Vec<_> = self
+            .warnings
+            .iter()
+            .chain(&self.doubts)
+            .map(Warning::phrase)
+            .collect();
         if self.is_half_restored {
             warnings.push(phrase!(
                 "An undo or redo was cut short. Repeat it to complete it."
@@ -289,6 +360,12 @@ impl Record {
             usage: self.usage,
             limits: self.limits,
             done_when: self.done_when,
+            checks: self.checks,
+            proof: self.proof,
+            protect: self.protect,
+            reviewer: self.reviewer,
+            reviewer_verdict: self.reviewer_verdict,
+            evidence: self.evidence,
             created_at: self.created_at,
             ended_at: self.ended_at,
             elapsed_ms: self.elapsed_ms,

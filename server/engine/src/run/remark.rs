@@ -1,7 +1,7 @@
 //! What Goalpost itself says in a transcript. It is stored as data, and worded for each reader.
 
 use goalpost_agents::protocol;
-use goalpost_model::{Phrase, agent::CostReport, phrase};
+use goalpost_model::{Phrase, agent::CostReport, evidence::LookKind, phrase};
 use serde::{Deserialize, Serialize};
 
 use super::{reason::Reason, warning::Warning};
@@ -13,6 +13,8 @@ pub enum Remark {
     QueuedBehind { titles: Vec<String> },
     Started,
     Checking { command: String },
+    Looking { look: LookKind, command: String },
+    Reviewing { agent: String },
     Undone,
     Redone,
     FollowUpWithdrawn,
@@ -64,6 +66,10 @@ impl Remark {
             }
             Self::Started => phrase!("Started."),
             Self::Checking { command } => phrase!("Checking with `%{command}`…", command),
+            Self::Looking { look, command } => {
+                phrase!("%{look}: running `%{command}`…", command).with("look", look.title())
+            }
+            Self::Reviewing { agent } => phrase!("%{name} reviews the work…", name = agent),
             Self::Undone => phrase!("The run's changes were undone."),
             Self::Redone => phrase!("The run's changes were put back."),
             Self::FollowUpWithdrawn => phrase!("The follow-up was not sent, and will not be."),

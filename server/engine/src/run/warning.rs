@@ -15,6 +15,12 @@ pub enum Warning {
     },
     EditedByHand,
     CheckNeedsLeftovers,
+    CheckWrittenByAgent {
+        names: String,
+    },
+    ProtectedChanged {
+        files: String,
+    },
     PullRequestNotOpened {
         link: Option<String>,
     },
@@ -42,6 +48,13 @@ impl Warning {
             Self::CheckNeedsLeftovers => phrase!(
                 "The done-when command fails without the ignored files that the run changed, so it will fail in your folder."
             ),
+            Self::CheckWrittenByAgent { names } => phrase!(
+                "The agent itself wrote what the check calls, so read that too: %{names}",
+                names
+            ),
+            Self::ProtectedChanged { files } => {
+                phrase!("Protected files were changed: %{files}", files)
+            }
             Self::EditedByHand => phrase!(
                 "The copy was changed by hand after the run. That is part of its changes, and is checked when you keep them."
             ),

@@ -1,5 +1,6 @@
 //! From what a user hands in to a run in the queue.
 
+mod criteria;
 mod limits;
 mod planner;
 mod prepared;

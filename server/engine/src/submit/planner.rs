@@ -12,12 +12,12 @@ use goalpost_support::{Result, RunId, text};
 
 use goalpost_workspace::{Changes, Scope, ensure_copyable};
 
-use super::{prepared::Prepared, scope::scope_of, targets::TargetFinder};
+use super::{criteria, prepared::Prepared, scope::scope_of, targets::TargetFinder};
 use crate::{
     check,
     config::Config,
     host::best_boundary,
-    project_file::ProjectFile,
+    project_file,
     projects::Projects,
     run::{Plan, Record, Wording},
     settings::Settings,
@@ -94,7 +94,9 @@ impl Planner {
             ..
         } = &prepared;
         self.presets.ensure_on(package)?;
-        let done_when = check::accept(submission.done_when.as_deref())?;
+        let defaults = project_file::read(&targets.project.path)?;
+        let submission = &criteria::with_defaults(submission, &defaults);
+        let checks = check::accept_all(submission.done_when.as_deref(), &submission.checks)?;
         let config = Arc::new(self.settings.read()?);
         let roster = config.roster(&self.settings.environment);
         let agent = installed_agent(&prepared, &roster, submission.agent.as_deref())?;
@@ -105,13 +107,16 @@ impl Planner {
         let limits = Limits::default().with(submission.limits);
         let scope = scope_of(targets)?;
         let workspace = self.workspace_for(submission, &scope)?;
-        let setup = match workspace {
-            Workspace::Copy => ProjectFile::read(&scope.project)?.setup,
-            Workspace::InPlace => None,
-        };
+        let home = &self.settings.environment.home;
+        let proof = criteria::proof_for(submission, || match workspace {
+            Workspace::Copy => Ok(()),
+            Workspace::InPlace => ensure_copyable(&scope, home),
+        })?;
+        let protect = criteria::protected_globs(submission, &scope)?;
         let plan = Plan {
             scope,
-            setup,
+            setup: defaults.setup,
+            goal: answers.main_text(form).unwrap_or_default(),
             wording: Wording::of(&rendered),
             other_wordings: prepared.other_wordings(&rendered),
             steps,
@@ -120,23 +125,30 @@ impl Planner {
         let title = answers
             .title(form)
             .unwrap_or_else(|| package.name(&rendered.locale));
-        let record = Record {
+        let mut record = Record {
             title: text::printable(&title),
             preset: package.id.clone(),
             agent: agent.name,
             project: text::path_text(&plan.scope.project),
             boundary: best_boundary(),
             limits,
-            done_when,
             workspace,
+            proof,
+            protect,
+            reviewer: criteria::installed_reviewer(submission, &roster)?,
             ..Record::new(RunId::random())
         };
+        record.set_checks(checks);
         let request = RunRequest {
             goal: answers.main_text(form),
             submission: Submission {
                 preset: record.preset.clone(),
                 agent: Some(record.agent.clone()),
                 project: record.project.clone(),
+                done_when: record.done_when.clone().or(submission.done_when.clone()),
+                checks: record.checks.clone(),
+                protect: (record.protect != defaults.protect || !record.protect.is_empty())
+                    .then(|| record.protect.clone()),
                 ..submission.clone()
             },
         };
@@ -168,7 +180,10 @@ impl Planner {
     }
 
     fn prepare(&self, submission: &Submission, draft: bool) -> Result<Prepared> {
-        let package = self.presets.package(&submission.preset)?;
+        let project = self.settings.environment.expand_home(&submission.project);
+        let package = self
+            .presets
+            .package(&self.presets.id_in(&project, &submission.preset)?)?;
         package.ensure_valid()?;
         let locale = submission.locale.clone().unwrap_or_default();
         let form = package.form(&locale);

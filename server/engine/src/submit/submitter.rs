@@ -19,8 +19,9 @@ use super::{
 };
 use crate::{
     bell::Topic,
+    check,
     host::best_boundary,
-    run::{Plan, Progress, Reason, Record, Remark},
+    run::{Next, Plan, Progress, Reason, Record, Remark},
     scheduler::Scheduler,
     settings::Settings,
     storage::Storage,
@@ -190,6 +191,8 @@ impl Submitter {
                 phrase!("This run works in place, so it always sees the project's present state.");
             return Err(Problem::bad_input("not-a-copy", message).at("sync"));
         }
+        let replaces_checks = follow_up.done_when.is_some() || !follow_up.checks.is_empty();
+        let checks = check::accept_all(follow_up.done_when.as_deref(), &follow_up.checks)?;
         // No shell may be open in the copy.
         drop(self.storage.copies_of(id).claim_if_any()?);
         let config = Arc::new(self.settings.read()?);
@@ -207,6 +210,13 @@ impl Submitter {
             let mut progress: Progress = parts::load(tables, id)?;
             progress.follow_up(&message);
             progress.wants_sync = follow_up.sync;
+            if replaces_checks {
+                record.set_checks(checks.clone());
+                progress.forget_baseline();
+                if progress.next != Next::BeginStep {
+                    progress.next = Next::CarryOn;
+                }
+            }
             parts::save(tables, id, &progress)?;
 
             record.limits = raised_limits(&record, plan.allowance, follow_up.limits)?;

@@ -1,57 +1,99 @@
-//! Runs the done-when command within the run's limits.
+//! Runs the checks in one place, within the run's limits.
 
 use std::time::Duration;
 
-use goalpost_model::event::EventBody;
+use goalpost_model::{evidence::LookKind, run::Boundary};
 use goalpost_sandbox::{AwakeInstant, boundary::Launcher};
+use goalpost_workspace::{Changes, PrivateCopy, Snapshots, drop_leaked_output};
 
 use super::{goal_loop::spent_time, halt::Halt};
 use crate::{
     boundary::ensure_enforceable,
-    check::{CheckEnd, CheckResult, RunningCheck},
+    check::{CheckResult, RunningCheck},
+    copying::text_inside,
     journal::Journal,
     run::{Outcome, Reason, Remark},
 };
 
-pub fn run_check(
-    command: String,
-    launcher: &Launcher,
-    halt: &Halt,
-    journal: &mut Journal,
-) -> Result<CheckResult, Outcome> {
-    journal.notice(Remark::Checking {
-        command: command.clone(),
-    });
-    journal.save_progress()?;
-    let mut check = match RunningCheck::start(&command, launcher) {
-        Ok(check) => check,
-        Err(error) => {
-            ensure_enforceable(journal.record.boundary)?;
-            let error = error.to_string();
-            return Err(Reason::CannotStart { error }.into());
-        }
-    };
+pub struct Checker<'a> {
+    pub launcher: &'a Launcher,
+    pub copy: Option<&'a PrivateCopy>,
+    /// They say which files the copy holds.
+    pub changes: &'a Changes,
+    pub snapshots: &'a Snapshots,
+    pub halt: &'a Halt,
+    /// None under a basic proof.
+    pub look: Option<LookKind>,
+}
 
-    let limit_seconds = journal.record.limits.check_seconds;
-    let started = AwakeInstant::now();
-    let result = loop {
-        if let Some(reason) = halt.reason() {
-            return Err(reason.into());
+impl Checker<'_> {
+    /// One that fails does not keep the others from running.
+    pub fn run_all(
+        &self,
+        commands: &[String],
+        journal: &mut Journal,
+    ) -> Result<Vec<CheckResult>, Outcome> {
+        let mut results = Vec::new();
+        self.drop_leaked_output()?;
+        for command in commands {
+            let mut result = self.run(command, journal)?;
+            while self.drop_leaked_output()? {
+                journal.notice(Remark::BuildLeaked);
+                result = self.run(command, journal)?;
+            }
+            results.push(result);
         }
-        if let Some(result) = check.poll() {
-            break result;
+        Ok(results)
+    }
+
+    fn drop_leaked_output(&self) -> Result<bool, Outcome> {
+        match self.copy {
+            Some(copy) => Ok(drop_leaked_output(copy, self.snapshots, self.changes)?),
+            None => Ok(false),
         }
-        journal.count_time();
-        let is_overdue = started.elapsed() >= Duration::from_secs(limit_seconds);
-        if is_overdue || spent_time(&journal.record).is_some() || check.prints_without_end() {
-            break check.give_up(limit_seconds);
-        }
-    };
-    tracing::info!(end = ?result.end, "the check has ended");
-    journal.emit(EventBody::Check {
-        command,
-        output: result.output.clone(),
-        passed: result.end == CheckEnd::Passed,
-    });
-    Ok(result)
+    }
+
+    fn run(&self, command: &str, journal: &mut Journal) -> Result<CheckResult, Outcome> {
+        let shown = command.to_owned();
+        journal.notice(match self.look {
+            Some(look) => Remark::Looking {
+                look,
+                command: shown,
+            },
+            None => Remark::Checking { command: shown },
+        });
+        journal.save_progress()?;
+        let inside = text_inside(self.copy, command);
+        let started = RunningCheck::start(&inside, journal.record.proof, self.launcher);
+        let mut check = started.map_err(|error| cannot_start(journal.record.boundary, &error))?;
+
+        let limit_seconds = journal.record.limits.check_seconds;
+        let started = AwakeInstant::now();
+        let mut result = loop {
+            if let Some(reason) = self.halt.reason() {
+                return Err(reason.into());
+            }
+            if let Some(result) = check.poll() {
+                break result;
+            }
+            journal.count_time();
+            let is_overdue = started.elapsed() >= Duration::from_secs(limit_seconds);
+            if is_overdue || spent_time(&journal.record).is_some() || check.prints_without_end() {
+                break check.give_up(limit_seconds);
+            }
+        };
+        command.clone_into(&mut result.command);
+        tracing::info!(end = ?result.end, "the check has ended");
+        journal.emit(result.event(self.look));
+        Ok(result)
+    }
+}
+
+/// What could not start may be the boundary's own program.
+pub fn cannot_start(boundary: Boundary, error: &std::io::Error) -> Reason {
+    ensure_enforceable(boundary)
+        .err()
+        .unwrap_or(Reason::CannotStart {
+            error: error.to_string(),
+        })
 }

@@ -1,21 +1,22 @@
 //! Does what the goal loop says, and tells it what happened.
 
-use goalpost_agents::Agent;
-use goalpost_model::event::EventBody;
+use goalpost_agents::{Agent, Roster};
+use goalpost_model::{event::EventBody, evidence::Proof};
 use goalpost_sandbox::boundary::Launcher;
 use goalpost_support::now;
-use goalpost_workspace::{Changes, PrivateCopy, Snapshots, drop_leaked_output};
 
 use super::{
-    checking::run_check,
-    exchange::{Exchange, text_inside},
+    checking::Checker,
+    examiner::{Examined, Examiner},
+    exchange::Exchange,
     goal_loop::{Action, Event, Facts, Task, next_action},
     halt::Halt,
+    reviewing::review,
 };
 use crate::{
     check::CheckResult,
     journal::Journal,
-    run::{Next, Outcome, Plan, Reason, Remark},
+    run::{Next, Outcome, Plan, Reason},
     tracking,
 };
 
@@ -25,10 +26,11 @@ pub struct Driver<'a> {
     pub agent: &'a Agent,
     pub exchange: Exchange<'a>,
     pub launcher: &'a Launcher,
-    pub copy: Option<&'a PrivateCopy>,
+    pub roster: &'a Roster,
     pub halt: &'a Halt,
-    pub changes: &'a Changes,
-    pub snapshots: &'a Snapshots,
+    pub examiner: Examiner<'a>,
+    /// From the latest look at the agent's work, until it is weighed.
+    pub examined: Option<Examined>,
     /// Of the writable folders, when they were last compared.
     pub fingerprint: u64,
     pub retry_seconds: u64,
@@ -88,31 +90,39 @@ impl Driver<'_> {
                 let have_changed = self.have_files_changed();
                 Ok(Event::FilesCompared { have_changed })
             }
-            Task::RunCheck { command } => self.check(&command).map(Event::CheckEnded),
+            Task::RunChecks => self.run_checks().map(Event::ChecksEnded),
+            Task::WeighEvidence => {
+                let examined = self.examined.take().ok_or(Reason::OwnFault)?;
+                let finding = self.examiner.weigh(&examined, self.journal)?;
+                Ok(Event::EvidenceWeighed(finding))
+            }
+            Task::Review { reviewer } => {
+                self.exchange.end_session(self.journal);
+                review(&reviewer, self.roster, &self.examiner, self.journal).map(Event::Reviewed)
+            }
         }
     }
 
-    fn check(&mut self, command: &str) -> Result<CheckResult, Outcome> {
+    /// Where the agent's process ends first, its conversation is resumed if the work must go on.
+    fn run_checks(&mut self) -> Result<Vec<CheckResult>, Outcome> {
+        if self.journal.record.proof == Proof::Strict {
+            // Nothing that the agent has started may write or answer while its work is looked at.
+            self.exchange.end_session(self.journal);
+            let examined = self.examiner.look_after(self.journal)?;
+            return Ok(self.examined.insert(examined).results.clone());
+        }
         if self.launcher.allows_only_one_program() {
-            // If the check fails, the conversation is resumed.
             self.exchange.end_session(self.journal);
         }
-        let command = text_inside(self.copy, command);
-        self.drop_leaked_output()?;
-        loop {
-            let result = run_check(command.clone(), self.launcher, self.halt, self.journal)?;
-            if !self.drop_leaked_output()? {
-                return Ok(result);
-            }
-            self.journal.notice(Remark::BuildLeaked);
-        }
-    }
-
-    fn drop_leaked_output(&self) -> Result<bool, Outcome> {
-        match self.copy {
-            Some(copy) => Ok(drop_leaked_output(copy, self.snapshots, self.changes)?),
-            None => Ok(false),
-        }
+        let checker = Checker {
+            launcher: self.launcher,
+            copy: self.examiner.own_copy,
+            changes: self.examiner.changes,
+            snapshots: self.examiner.snapshots,
+            halt: self.halt,
+            look: None,
+        };
+        checker.run_all(&self.journal.record.all_checks(), self.journal)
     }
 
     fn count_round(&mut self) -> Result<(), Outcome> {
@@ -125,6 +135,7 @@ impl Driver<'_> {
                 text: steps[step].label.clone(),
             });
         }
+        self.journal.record.forget_judgement();
         self.journal.record.rounds += 1;
         self.journal.progress.round_is_open = true;
         let number = self.journal.record.rounds;
@@ -134,7 +145,10 @@ impl Driver<'_> {
     }
 
     fn have_files_changed(&mut self) -> bool {
-        let survey = match self.changes.survey(self.snapshots, &self.plan.scope) {
+        let Examiner {
+            changes, snapshots, ..
+        } = self.examiner;
+        let survey = match changes.survey(snapshots, &self.plan.scope) {
             Ok(survey) => survey,
             // An agent with its own loop is still at work, so a file can vanish while it is read.
             Err(problem) => {

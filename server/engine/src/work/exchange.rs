@@ -16,14 +16,16 @@ use goalpost_sandbox::boundary::Launcher;
 use goalpost_workspace::PrivateCopy;
 
 use super::{
+    checking::cannot_start,
     goal_loop::{Event, spent_limit},
     halt::Halt,
     session::Session,
 };
 use crate::{
     boundary::ensure_enforceable,
+    copying::{path_inside, text_inside},
     journal::Journal,
-    run::{KnownConversation, Outcome, Plan, Progress, Reason, Remark},
+    run::{KnownConversation, Outcome, Plan, Progress, Reason},
     turns,
 };
 
@@ -56,8 +58,7 @@ impl<'a> Exchange<'a> {
             return Err(Reason::AgentMissing { name, program }.into());
         };
         let environment = roster.environment();
-        let inside =
-            |path: &Path| copy.map_or_else(|| path.to_owned(), |copy| copy.path_inside(path));
+        let inside = |path: &Path| path_inside(copy, path);
         let project = &inside(&plan.scope.project);
         let wording = plan.wording_for(agent.family.name);
 
@@ -160,30 +161,17 @@ impl<'a> Exchange<'a> {
         let setup = Setup {
             conversation: known.as_ref().map(|known| known.id.clone()),
             conversation_cost: known.as_ref().map_or(0.0, |known| known.cost_usd),
-            budget_usd: record
-                .limits
-                .max_cost_usd
-                .map(|most| most - record.cost_usd()),
+            budget_usd: record.budget_left_usd(),
             confined: record.boundary == Boundary::Enforced,
             ..self.setup.clone()
         };
-        match Session::start(self.agent, &self.program, setup, self.launcher) {
-            Ok(session) => Ok(session),
-            Err(error) => {
-                ensure_enforceable(record.boundary)?;
-                let error = error.to_string();
-                Err(Reason::CannotStart { error }.into())
-            }
-        }
+        Session::start(self.agent, &self.program, setup, self.launcher)
+            .map_err(|error| cannot_start(record.boundary, &error).into())
     }
 
     fn send(&self, session: &mut Session, journal: &mut Journal, agent_remembers: bool) {
         let progress = &journal.progress;
-        let mut turn = turns::next(
-            &self.beginnings,
-            progress,
-            journal.record.done_when.as_deref(),
-        );
+        let mut turn = turns::next(&self.beginnings, progress, &journal.record);
         if !agent_remembers {
             turn = turns::with_recap(&turn, &self.beginnings, progress);
         }
@@ -269,24 +257,15 @@ impl<'a> Exchange<'a> {
     }
 }
 
-/// A text that names the user's folders would lead a program out of a copy with a path of its own.
-pub fn text_inside(copy: Option<&PrivateCopy>, text: &str) -> String {
-    copy.map_or_else(|| text.to_owned(), |copy| copy.text_inside(text))
-}
-
-/// Adds to the transcript what a signal has for it.
+/// For a signal of the agent that does the work.
 fn write_down(signal: Signal, journal: &mut Journal) {
-    match signal {
-        Signal::Event(body) => journal.emit(body),
-        Signal::Warning(warning) => journal.notice(Remark::Agent(warning)),
-        Signal::Used(usage) => {
-            if let Some(conversation) = &mut journal.progress.conversation {
-                conversation.cost_usd += usage.cost_usd.unwrap_or(0.0);
-            }
-            let usage = journal.record.usage.plus(usage);
-            journal.record.usage = usage;
-            journal.emit(EventBody::Usage { usage });
+    let progress = &mut journal.progress;
+    match (&signal, &mut progress.conversation) {
+        (Signal::Used(usage), Some(conversation)) => {
+            conversation.cost_usd += usage.cost_usd.unwrap_or(0.0);
         }
+        (Signal::Event(EventBody::ToolCall { text, .. }), _) => progress.note_finding(text),
         _ => {}
     }
+    journal.write_down(signal);
 }

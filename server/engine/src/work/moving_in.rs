@@ -1,6 +1,6 @@
 //! Gets a run's private copy ready for a stretch of work.
 
-use goalpost_model::Problem;
+use goalpost_model::{Problem, evidence::Proof};
 use goalpost_sandbox::{Stop, boundary::Launcher};
 use goalpost_support::{Result, text::path_text};
 use goalpost_workspace::{Changes, Claim, Merge, PrivateCopy, open_copy, some_of};
@@ -25,13 +25,7 @@ pub struct MovingIn<'a> {
 impl MovingIn<'_> {
     /// Afterwards the stored changes are open: what is written in the copy is the run's.
     pub fn open(mut self, _claim: &Claim) -> Result<PrivateCopy, Outcome> {
-        self.try_opening().map_err(|problem| match problem.code {
-            "git-failed" | "keep-conflict" => {
-                let error = quote(&problem.to_string());
-                Reason::CopyFailed { error }.into()
-            }
-            _ => problem.into(),
-        })
+        self.try_opening().map_err(outcome_of)
     }
 
     fn try_opening(&mut self) -> Result<PrivateCopy> {
@@ -81,6 +75,17 @@ impl MovingIn<'_> {
     }
 }
 
+/// For a copy that could not be made.
+pub fn outcome_of(problem: Problem) -> Outcome {
+    match problem.code {
+        "git-failed" | "keep-conflict" => {
+            let error = quote(&problem.to_string());
+            Reason::CopyFailed { error }.into()
+        }
+        _ => problem.into(),
+    }
+}
+
 /// Runs the project's `setup` in a copy that needs it.
 pub fn set_up(
     plan: &Plan,
@@ -98,8 +103,14 @@ pub fn set_up(
     });
     journal.save_events()?;
     let seconds = journal.record.limits.check_seconds;
-    let result = check::run_to_end(&copy.text_inside(&command), launcher, seconds, stop)
-        .map_err(Problem::from)?;
+    let result = check::run_to_end(
+        &copy.text_inside(&command),
+        Proof::Basic,
+        launcher,
+        seconds,
+        stop,
+    )
+    .map_err(Problem::from)?;
     if result.end != CheckEnd::Passed {
         let command = quote(&command);
         return Err(Outcome::with_detail(

@@ -1,25 +1,23 @@
 //! What comes before and after the rounds: the boundary, the snapshots, and storing the end.
 
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::Arc,
-};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use goalpost_agents::{Agent, delivery::without_status_line};
 use goalpost_model::{Problem, copy::Workspace, run::Boundary};
-use goalpost_sandbox::{WatchdogCommand, boundary::Launcher};
-use goalpost_support::{Environment, Result, text};
-use goalpost_workspace::{Changes, Claim, PrivateCopy, Snapshots};
+use goalpost_proof::Work;
+use goalpost_support::{Result, text};
+use goalpost_workspace::{Changes, Claim, PrivateCopy, Snapshots, WorkFiles, free_originals};
 
 use super::{
+    assignment::Assignment,
     driver::Driver,
+    examiner::Examiner,
     exchange::Exchange,
-    halt::Halt,
+    launchers::Launchers,
     moving_in::{self, MovingIn},
 };
 use crate::{
-    boundary::{Places, ensure_enforceable, launcher_for},
-    config::Config,
+    boundary::ensure_enforceable,
     journal::Journal,
     rescue,
     run::{Outcome, Plan, Progress, Reason, Record, Remark},
@@ -29,15 +27,6 @@ use crate::{
 };
 
 const ANSWER_BYTES: usize = 64 * 1024;
-
-/// What a worker needs besides the run.
-pub struct Assignment {
-    pub storage: Arc<Storage>,
-    pub environment: Environment,
-    pub config: Result<Arc<Config>>,
-    pub watchdog: WatchdogCommand,
-    pub halt: Halt,
-}
 
 /// Works on a run that has just left the queue, and returns it in its next state, which is stored.
 pub fn carry_out(assignment: &Assignment, record: Record) -> Record {
@@ -111,6 +100,9 @@ impl Stretch<'_> {
         if self.has_begun && catch_unwind(AssertUnwindSafe(|| self.close_changes())).is_err() {
             tracking::leave_unread(&mut self.journal.record, None);
         }
+        if let Err(problem) = self.free_unneeded_originals(&outcome) {
+            tracing::warn!(%problem, "cannot free the originals of the ignored files");
+        }
         (self.journal.record, outcome)
     }
 
@@ -142,46 +134,68 @@ impl Stretch<'_> {
             Workspace::InPlace => None,
         };
         let copy = copy.as_ref();
-        let launcher = self.launcher(&agent, &config, copy);
-        let exchange = Exchange::new(&agent, &roster, &self.plan, &launcher, copy, halt)?;
-        match copy {
-            Some(copy) => {
-                moving_in::set_up(&self.plan, copy, &launcher, &mut self.journal, halt.stop())?;
+        let copies = self.assignment.storage.copies_of(&self.journal.record.id);
+        if copy.is_none() {
+            self.take_first_snapshots()?;
+            let record = &self.journal.record;
+            if record.evidence.is_some() || record.reviewer.is_some() {
+                self.claim = Some(copies.wait_for_claim(halt.stop())?);
             }
-            None => self.take_first_snapshots()?,
         }
         self.warn_of_gaps(&agent);
+        let launchers = Launchers {
+            assignment: self.assignment,
+            config: &config,
+            scope: &self.plan.scope,
+            boundary: self.journal.record.boundary,
+            agent: &agent,
+        };
+        let launcher = launchers.for_agent(copy, &self.journal.record.protect)?;
+        let exchange = Exchange::new(&agent, &roster, &self.plan, &launcher, copy, halt)?;
+        if let Some(copy) = copy {
+            moving_in::set_up(&self.plan, copy, &launcher, &mut self.journal, halt.stop())?;
+        }
+        let examiner = Examiner {
+            plan: &self.plan,
+            launchers,
+            copies: &copies,
+            own_copy: copy,
+            changes: &self.changes,
+            snapshots: &self.snapshots,
+        };
+        if self.journal.record.evidence.is_some() {
+            examiner.look_before(&mut self.journal)?;
+        }
         let driver = Driver {
             journal: &mut self.journal,
             plan: &self.plan,
             agent: &agent,
             exchange,
             launcher: &launcher,
-            copy,
+            roster: &roster,
             halt,
-            changes: &self.changes,
-            snapshots: &self.snapshots,
+            examiner,
+            examined: None,
             fingerprint: self.changes.fingerprint(),
             retry_seconds: config.retry_seconds,
         };
         Ok(driver.drive())
     }
 
-    fn launcher(&self, agent: &Agent, config: &Config, copy: Option<&PrivateCopy>) -> Launcher {
-        let Assignment {
-            storage,
-            environment,
-            watchdog,
-            ..
-        } = self.assignment;
-        let places = Places {
-            scope: &self.plan.scope,
-            copy,
-            state_folders: &agent.state_folders(environment),
-            configured: &config.writable,
-            goalpost_home: storage.home.path(),
-        };
-        launcher_for(self.journal.record.boundary, &places, environment, watchdog)
+    /// They stay only while the run may go on with ignored files that differ from them.
+    fn free_unneeded_originals(&self, outcome: &Outcome) -> Result<()> {
+        let record = &self.journal.record;
+        if record.workspace == Workspace::Copy || record.evidence.is_none() {
+            return Ok(());
+        }
+        let copies = self.assignment.storage.copies_of(&record.id);
+        let snapshots = self.assignment.storage.snapshots_of(&record.id);
+        let work =
+            || WorkFiles::of_closed(&copies, &snapshots, &self.plan.scope, self.changes.clone());
+        if outcome.reason.status().is_success() || work()?.ignored_changes().is_empty() {
+            free_originals(&copies)?;
+        }
+        Ok(())
     }
 
     fn move_into_copy(&mut self) -> Result<PrivateCopy, Outcome> {
@@ -219,6 +233,9 @@ impl Stretch<'_> {
         record.warnings.clear();
         record.undone = false;
         self.journal.progress.was_undone |= was_undone;
+        if was_undone {
+            self.journal.progress.forget_baseline();
+        }
         if let Err(problem) = self.journal.save_changes(&changes) {
             self.journal.record.undone = was_undone;
             return Err(problem);

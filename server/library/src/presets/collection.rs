@@ -8,13 +8,14 @@ use std::{
 use fs_err as fs;
 use goalpost_model::{
     Locale, Problem, phrase,
-    preset::{Origin, Preset, PresetDetails, PresetSummary},
+    preset::{Origin, Preset, PresetDetails, PresetSummary, TeamPreset, Trust, TrustRequest},
 };
 use goalpost_support::{FolderWatcher, Result, lock, text::path_text};
 
 use super::{
     loading::{Entries, Entry, load_all, missing_folder},
     notes::Notes,
+    team::{TrustStore, offers_in},
 };
 use crate::package::Package;
 
@@ -58,6 +59,7 @@ impl Presets {
         let entries = self.entries();
         entries
             .values()
+            .filter(|entry| entry.is_current())
             .map(|entry| Arc::clone(&entry.package))
             .collect()
     }
@@ -73,6 +75,60 @@ impl Presets {
         let message = phrase!("%{folder} has no manifest.json.", folder = folder.display());
         Err(Problem::bad_input("preset-unknown", message)
             .hint(phrase!("Give a package's folder or zip.")))
+    }
+
+    /// The id of the preset that a name means in a project. Refuses with `preset-untrusted` if that
+    /// can only be the team's own, and the user has not trusted it.
+    pub fn id_in(&self, project: &Path, name: &str) -> Result<String> {
+        let mut offers = offers_in(project).into_iter();
+        let Some(offer) = offers.find(|offer| offer.package.id == name) else {
+            return Ok(name.to_owned());
+        };
+        let entries = self.entries();
+        let mut trusted = entries.iter();
+        match trusted.find(|(_, entry)| entry.receipt.as_ref() == Some(&offer.receipt)) {
+            Some((id, _)) => Ok(id.clone()),
+            None if entries
+                .get(name)
+                .is_some_and(|other| other.receipt.is_none()) =>
+            {
+                Ok(name.to_owned())
+            }
+            None => Err(offer.receipt.refusal()),
+        }
+    }
+
+    /// Nothing of them is run.
+    pub fn of_team(&self, project: &Path, locale: Locale) -> Vec<TeamPreset> {
+        let store = TrustStore::beside(&self.installed);
+        let mut presets = Vec::new();
+        for offer in offers_in(project) {
+            let trust = store.trust_in(&offer.receipt);
+            let mut details = self.describe_in_full(Origin::Project, &offer.package, locale);
+            details.preset.summary.enabled &= trust == Trust::Trusted;
+            presets.push(TeamPreset {
+                project: path_text(&offer.receipt.project),
+                digest: offer.receipt.digest,
+                details,
+                trust,
+            });
+        }
+        presets
+    }
+
+    pub fn trust(&self, request: &TrustRequest) -> Result<()> {
+        let mut offers = offers_in(Path::new(&request.project)).into_iter();
+        let Some(offer) = offers.find(|offer| offer.package.id == request.id) else {
+            let message = phrase!("No preset is called “%{id}”.", id = request.id);
+            return Err(Problem::not_found("preset-unknown", message));
+        };
+        if offer.receipt.digest != request.digest {
+            return Err(offer.receipt.refusal());
+        }
+        offer.package.ensure_valid()?;
+        TrustStore::beside(&self.installed).add(&offer.receipt)?;
+        self.reload();
+        Ok(())
     }
 
     /// Fails if the package has an error, says that it is disabled, or was turned off.
@@ -101,6 +157,7 @@ impl Presets {
         let entries = self.entries();
         entries
             .values()
+            .filter(|entry| entry.is_current())
             .map(|entry| self.summarize(entry.origin, &entry.package, locale))
             .collect()
     }
@@ -156,7 +213,10 @@ impl Presets {
     pub(super) fn entry(&self, id: &str) -> Result<Entry> {
         let entries = self.entries();
         if let Some(entry) = entries.get(id) {
-            return Ok(entry.clone());
+            return match &entry.receipt {
+                Some(receipt) if !entry.is_current() => Err(receipt.refusal()),
+                _ => Ok(entry.clone()),
+            };
         }
         let ids: Vec<&str> = entries
             .keys()
@@ -185,7 +245,7 @@ impl Presets {
         let turned_off = notes.is_turned_off();
         let installed_from = match origin {
             Origin::Installed => notes.source(),
-            Origin::Bundled | Origin::Folder => None,
+            Origin::Bundled | Origin::Folder | Origin::Project => None,
         };
         PresetSummary {
             id: package.id.clone(),

@@ -209,7 +209,8 @@ mod tests {
 
     /// Installs the starter package as the preset `tea`, and returns a ticket to do so again.
     fn install_tea(machine: &Machine) -> String {
-        crate::presets::write_starter(&machine.home.at("tea")).unwrap();
+        crate::presets::write_starter(&machine.home.at("tea"), crate::presets::Starter::Full)
+            .unwrap();
         let ticket = inspect_tea(machine);
         machine
             .preset_installer

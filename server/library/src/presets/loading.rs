@@ -11,6 +11,7 @@ use goalpost_model::{Problem, phrase, preset::Origin};
 use goalpost_support::Result;
 use include_dir::{Dir, include_dir};
 
+use super::team::{Receipt, TrustStore};
 use crate::{
     package::{Files, MANIFEST, Package},
     source,
@@ -22,6 +23,15 @@ static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../presets");
 pub struct Entry {
     pub origin: Origin,
     pub package: Arc<Package>,
+    /// For a team's preset.
+    pub receipt: Option<Receipt>,
+}
+
+impl Entry {
+    /// A team's preset is out of use once its project has another.
+    pub fn is_current(&self) -> bool {
+        self.receipt.as_ref().is_none_or(Receipt::still_holds)
+    }
 }
 
 /// By id.
@@ -47,6 +57,19 @@ pub fn load_all(installed: &Path, extra: &[PathBuf]) -> Entries {
     for folder in extra.iter().flat_map(|folder| packages_in(folder)) {
         add(&mut entries, Origin::Folder, Package::from_folder(&folder));
     }
+    for (receipt, copy) in TrustStore::beside(installed).all() {
+        let mut package = Package::from_folder(&copy);
+        package.id.clone_from(&receipt.id);
+        if entries.contains_key(&package.id) {
+            package.id = format!("{}-{}", receipt.id, receipt.key());
+        }
+        let entry = Entry {
+            origin: Origin::Project,
+            package: Arc::new(package),
+            receipt: Some(receipt),
+        };
+        entries.insert(entry.package.id.clone(), entry);
+    }
     entries
 }
 
@@ -57,7 +80,14 @@ fn add(entries: &mut Entries, origin: Origin, mut package: Package) {
     }
     let id = package.id.clone();
     let package = Arc::new(package);
-    entries.insert(id, Entry { origin, package });
+    entries.insert(
+        id,
+        Entry {
+            origin,
+            package,
+            receipt: None,
+        },
+    );
 }
 
 /// The folder if it is a package, else the packages in it.

@@ -1,4 +1,4 @@
-//! The presets at hand: bundled, installed, and from `--presets` folders.
+//! The presets at hand: bundled, installed, from `--presets` folders, and from projects.
 
 mod catalog;
 mod collection;
@@ -7,10 +7,11 @@ mod loading;
 mod notes;
 mod stage;
 mod starter;
+mod team;
 
 pub use self::{
     collection::Presets,
     installer::PresetInstaller,
     loading::{load_path, packages_in},
-    starter::write_starter,
+    starter::{Starter, write_starter},
 };

@@ -1,4 +1,4 @@
-//! The small working package that `goalpost preset new` writes.
+//! The working packages that `goalpost preset new` writes.
 
 use std::path::Path;
 
@@ -7,14 +7,22 @@ use goalpost_model::{Problem, phrase};
 use goalpost_support::{Result, text};
 use include_dir::{Dir, include_dir};
 
-static STARTER: Dir = include_dir!("$CARGO_MANIFEST_DIR/starter");
+static SMALL: Dir = include_dir!("$CARGO_MANIFEST_DIR/starter/small");
+static FULL: Dir = include_dir!("$CARGO_MANIFEST_DIR/starter/full");
+
+#[derive(Clone, Copy)]
+pub enum Starter {
+    Small,
+    /// With a panel, templates for each agent and a skill.
+    Full,
+}
 
 /// How the starter's own files name it.
 const STARTER_ID: &str = "my-preset";
 const STARTER_TITLE: &str = "My preset";
 
 /// Returns the new preset's id, which comes from the folder's name.
-pub fn write_starter(folder: &Path) -> Result<String> {
+pub fn write_starter(folder: &Path, starter: Starter) -> Result<String> {
     if folder.exists() && !is_empty_folder(folder) {
         let message = phrase!(
             "%{folder} exists and is not empty.",
@@ -26,7 +34,11 @@ pub fn write_starter(folder: &Path) -> Result<String> {
     }
     fs::create_dir_all(folder)?;
     let id = id_for(&text::file_name(&fs::canonicalize(folder)?));
-    write_files(&STARTER, folder, &id)?;
+    let files = match starter {
+        Starter::Small => &SMALL,
+        Starter::Full => &FULL,
+    };
+    write_files(files, folder, &id)?;
     Ok(id)
 }
 
@@ -82,14 +94,20 @@ mod tests {
 
     #[test]
     fn the_starter_is_named_after_its_folder_and_overwrites_nothing() {
-        let root = Folder::temporary();
-        let folder = root.at("Release Notes!");
+        for starter in [Starter::Small, Starter::Full] {
+            let root = Folder::temporary();
+            let folder = root.at("Release Notes!");
 
-        assert_eq!(write_starter(&folder).unwrap(), "release-notes");
+            assert_eq!(write_starter(&folder, starter).unwrap(), "release-notes");
 
-        let package = Package::from_folder(&folder);
-        package.ensure_enabled().unwrap();
-        assert_eq!(package.name("en-US"), "Release notes");
-        assert_eq!(write_starter(&folder).unwrap_err().code, "folder-not-empty");
+            let package = Package::from_folder(&folder);
+            package.ensure_enabled().unwrap();
+            assert_eq!(package.name("en-US"), "Release notes");
+            assert_eq!(package.diagnostics(goalpost_model::Locale::English), []);
+            assert_eq!(
+                write_starter(&folder, starter).unwrap_err().code,
+                "folder-not-empty"
+            );
+        }
     }
 }

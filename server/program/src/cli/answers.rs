@@ -134,6 +134,10 @@ impl Setting {
 }
 
 impl Answers {
+    pub fn project(&self) -> &Path {
+        &self.setting.project
+    }
+
     /// `preset` is the id of the preset that was named.
     pub fn into_submission(self, presets: &Presets, preset: String) -> Result<Submission> {
         let form = presets.preset(&preset, LOCALE)?.form;

@@ -45,6 +45,7 @@ impl Doctor {
 
     fn examine_preset(&self, common: &Common, preset: &str) -> Result<Exit> {
         let (engine, id) = common.engine_for(preset)?;
+        let id = super::preset::id_in(&engine, &self.project, &id)?;
         let project = full_path(&self.project)?;
         let package = engine.library.presets.package(&id)?;
         let question = Question {

@@ -5,7 +5,9 @@ mod check;
 mod common;
 mod copies;
 mod doctor;
+mod evidence;
 mod goal;
+mod init;
 mod machine;
 mod named_run;
 mod preset;
@@ -55,6 +57,8 @@ enum Command {
     Serve(serve::Serve),
     /// Work on a goal in a private copy of the project, and wait for the end
     Goal(goal::Goal),
+    /// Write a goalpost.toml with the project's checks
+    Init(init::Init),
     /// Run a preset and wait for the end
     Run(run::Run),
     /// Show the prompt that a preset makes of your answers
@@ -108,6 +112,7 @@ impl Arguments {
             None => self.serve.carry_out(common),
             Some(Command::Serve(command)) => command.or(&self.serve).carry_out(common),
             Some(Command::Goal(command)) => command.carry_out(common),
+            Some(Command::Init(command)) => command.carry_out(common),
             Some(Command::Run(command)) => command.carry_out(common),
             Some(Command::Render(command)) => command.carry_out(common),
             Some(Command::Runs(command)) => command.carry_out(common),

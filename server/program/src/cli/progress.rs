@@ -25,7 +25,7 @@ use goalpost_support::{Result, RunId, text::tail};
 
 use super::{
     common::{Exit, LOCALE},
-    signals,
+    evidence, signals,
     summary::summary,
     terminal::{self, BAD, BOLD, DIM, GOOD, PLAIN, Terminal, WARNING, styled},
 };
@@ -181,6 +181,11 @@ fn describe(event: &EventBody) -> Option<String> {
             ..
         } => styled(DIM, &format!("  failed: {}", first_line(output))),
         EventBody::Output { text } => styled(DIM, &first_line(text)),
+        EventBody::Check {
+            look: Some(look),
+            passed,
+            ..
+        } if *passed || look.is_meant_to_fail() => evidence::result_line(*look, *passed),
         EventBody::Check { passed: true, .. } => styled(GOOD, "✓ The check passed."),
         EventBody::Check { output, .. } => {
             let verdict = styled(BAD, "✗ The check failed.");

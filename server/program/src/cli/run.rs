@@ -1,13 +1,13 @@
 //! `goalpost run` and `goalpost render`.
 
 use clap::Args;
-use goalpost_model::{copy::Workspace, prompt::Rendered, submission::Submission};
+use goalpost_model::{copy::Workspace, evidence::Proof, prompt::Rendered, submission::Submission};
 use goalpost_support::Result;
 
 use super::{
     answers::{Answers, Limits},
     common::{Common, Exit},
-    progress,
+    preset, progress,
     terminal::{BOLD, PLAIN, styled},
 };
 
@@ -22,9 +22,18 @@ pub struct Run {
 /// How a run works, whatever its preset.
 #[derive(Args)]
 pub struct Work {
-    /// A shell command that must exit 0 for the run to count as verified
+    /// A shell command that must exit 0 for the run to count as verified; repeatable
     #[arg(long, value_name = "CMD")]
-    done_when: Option<String>,
+    done_when: Vec<String>,
+    /// Strict also runs the checks before the work, and with the original tests [default: strict for `goal` wherever git allows it, basic for `run`]
+    #[arg(long, value_name = "strict|basic", value_parser = |name: &str| Proof::parse(name).ok_or("it is strict or basic"))]
+    proof: Option<Proof>,
+    /// Files that the agent must not change, written as in .gitignore; repeatable
+    #[arg(long, value_name = "GLOB")]
+    protect: Option<Vec<String>>,
+    /// A second agent that must approve the work
+    #[arg(long, value_name = "AGENT")]
+    reviewer: Option<String>,
     /// Where the agent works [default: copy for `goal` wherever git allows it, in-place for `run`]
     #[arg(long, value_name = "copy|in-place", value_parser = |name: &str| Workspace::parse(name).ok_or("it is copy or in-place"))]
     workspace: Option<Workspace>,
@@ -43,8 +52,13 @@ pub struct Render {
 
 impl Work {
     pub fn added_to(self, answers: Submission) -> Submission {
+        let mut checks = self.done_when.into_iter();
         Submission {
-            done_when: self.done_when,
+            done_when: checks.next(),
+            checks: checks.collect(),
+            proof: self.proof,
+            protect: self.protect,
+            reviewer: self.reviewer,
             workspace: self.workspace,
             limits: (&self.limits).into(),
             ..answers
@@ -55,6 +69,7 @@ impl Work {
 impl Run {
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
         let (engine, preset) = common.engine_for(&self.answers.preset)?;
+        let preset = preset::id_in(&engine, self.answers.project(), &preset)?;
         let answers = self
             .answers
             .into_submission(&engine.library.presets, preset)?;
@@ -68,6 +83,7 @@ impl Run {
 impl Render {
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
         let (engine, preset) = common.engine_for(&self.answers.preset)?;
+        let preset = preset::id_in(&engine, self.answers.project(), &preset)?;
         let submission = self
             .answers
             .into_submission(&engine.library.presets, preset)?;

@@ -12,6 +12,7 @@ use goalpost_engine::{
 };
 use goalpost_model::{
     copy::{Review, short_size},
+    evidence::Level,
     run::{FollowUp, Run, Status, short_duration},
 };
 use goalpost_support::{Result, RunId, now};
@@ -71,6 +72,9 @@ pub enum Runs {
         /// First bring the project's present state into the run's copy
         #[arg(long)]
         sync: bool,
+        /// Replace the run's checks; repeatable
+        #[arg(long, value_name = "CMD")]
+        done_when: Vec<String>,
         #[command(flatten)]
         limits: Limits,
     },
@@ -144,12 +148,15 @@ impl Runs {
                 words,
                 message,
                 sync,
+                done_when,
                 limits,
             } => {
                 let id = run.find(&engine)?;
                 let follow_up = FollowUp {
                     message: message.or(words),
                     sync,
+                    done_when: None,
+                    checks: done_when,
                     limits: (&limits).into(),
                 };
                 progress::follow(&engine, terminal, || {
@@ -209,7 +216,12 @@ fn row(run: &Run) -> [String; 6] {
     let age = short_duration(now().abs_diff(run.created_at));
     [
         run.id.clone(),
-        run.status.name().to_owned(),
+        match &run.evidence {
+            Some(evidence) if evidence.level != Level::None => {
+                format!("{} ({})", run.status.name(), evidence.level.name())
+            }
+            _ => run.status.name().to_owned(),
+        },
         format!("{review} {size}").trim().to_owned(),
         run.agent.clone(),
         format!("{age} ago"),

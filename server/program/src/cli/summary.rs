@@ -7,7 +7,10 @@ use goalpost_model::{
 };
 use goalpost_support::RunId;
 
-use super::terminal::{BAD, BOLD, DIM, GOOD, PLAIN, WARNING, styled};
+use super::{
+    evidence,
+    terminal::{BAD, BOLD, DIM, GOOD, PLAIN, WARNING, styled},
+};
 
 const MOST_FILES_SHOWN: usize = 30;
 
@@ -30,6 +33,7 @@ pub fn summary(history: &History, run: &Run) -> String {
     if let Some(detail) = &run.detail {
         lines.push(styled(DIM, detail));
     }
+    lines.extend(evidence::lines(run));
     for warning in &run.warnings {
         lines.push(styled(WARNING, &format!("! {warning}")));
     }

@@ -43,7 +43,7 @@ impl Rules {
         if let Ok(real) = real
             && self
                 .substitute_for(&real)
-                .is_none_or(|copy| copy.has_folder(&real))
+                .is_none_or(|copy| copy.can_mount(&real))
         {
             self.permissions.insert(real, permission);
         }

@@ -35,12 +35,12 @@ impl Substitute {
         self.roots.iter().any(|root| path.starts_with(root))
     }
 
-    /// Whether the copy has a folder that can be mounted there. Behind a link it could be any.
-    pub(super) fn has_folder(&self, path: &Path) -> bool {
+    /// Whether the copy has something that can be mounted there. Behind a link it could be anything.
+    pub(super) fn can_mount(&self, path: &Path) -> bool {
         let mut above = path.ancestors().skip(1);
         let lies_in_frozen = above.any(|above| self.frozen.iter().any(|frozen| frozen == above));
         let place = mirrored(&self.layers.files, path);
-        !lies_in_frozen && place.is_dir() && place.canonicalize().is_ok_and(|real| real == place)
+        !lies_in_frozen && place.canonicalize().is_ok_and(|real| real == place)
     }
 
     pub(super) fn needs_overlay(&self, path: &Path) -> bool {

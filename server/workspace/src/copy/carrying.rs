@@ -1,7 +1,10 @@
 //! Takes ignored files that the agent has changed, such as the packages it installed, from one copy
 //! to the next.
 
-use std::path::{Path, PathBuf};
+use std::{
+    os::unix::fs::FileTypeExt,
+    path::{Path, PathBuf},
+};
 
 use goalpost_support::Result;
 
@@ -9,6 +12,7 @@ use super::{
     private_copy::PrivateCopy,
     transfer::{Method, Transfer},
 };
+use crate::copy_layout::CopyLayout;
 
 /// How an overlay marks a folder that was removed and made anew.
 #[cfg(target_os = "linux")]
@@ -41,6 +45,19 @@ impl Carried {
         // A removed file is marked by a device, and devices are left out.
         transfer.tree(&upper, place, method, &|_, _| false)
     }
+}
+
+/// Where the file lies that a program in the copy sees at a path.
+pub fn place_seen(copy: &CopyLayout, path: &Path) -> Option<PathBuf> {
+    let upper = copy.place_of(path);
+    if let Ok(found) = upper.symlink_metadata() {
+        return (!found.file_type().is_char_device()).then_some(upper);
+    }
+    let lower = copy.frozen_place_of(path);
+    let mut above = upper
+        .ancestors()
+        .take_while(|above| *above != copy.folder());
+    (lower.symlink_metadata().is_ok() && !above.any(|above| hides(above, true))).then_some(lower)
 }
 
 /// Whether something in an overlay's upper layer keeps what lies below from being seen.

@@ -1,4 +1,4 @@
-//! The folder with one run's copies: its own, and two that exist only for a while.
+//! The folder with one run's copies: its own, and some that exist only for a while.
 
 use std::path::{Path, PathBuf};
 
@@ -41,9 +41,14 @@ impl Copies {
         CopyLayout::at(self.folder.join("earlier"))
     }
 
-    /// The one in which a result is checked before it is kept.
+    /// The one in which a result is checked, for its proof or before it is kept.
     pub(super) fn trial(&self) -> CopyLayout {
         CopyLayout::at(self.folder.join("trial"))
+    }
+
+    /// What git ignores, as it was before a run worked on it in place.
+    pub(super) fn originals(&self) -> CopyLayout {
+        CopyLayout::at(self.folder.join("originals"))
     }
 
     /// Refuses with `copy-in-use` while somebody else has a claim.
@@ -110,7 +115,7 @@ impl Copies {
 
     /// It needs no room on the disk.
     pub fn free(&self) -> Result<()> {
-        for copy in [self.trial(), self.earlier(), self.own()] {
+        for copy in [self.trial(), self.originals(), self.earlier(), self.own()] {
             remove(&copy)?;
         }
         Ok(())

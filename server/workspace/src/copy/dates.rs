@@ -1,6 +1,6 @@
 //! Makes sources newer than any build output, which a build would otherwise take for fresh.
 
-use std::{io, path::Path};
+use std::{io, path::Path, time::SystemTime};
 
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW, utimensat};
 
@@ -17,19 +17,21 @@ pub fn renew_all(files: &Files, folder: &Path) -> io::Result<()> {
 
 /// Only those that are not as an earlier copy had them.
 pub fn renew_changed(files: &Files, earlier: &Path, folder: &Path) -> io::Result<()> {
-    let stamp = |file: &Path| {
-        let found = file.symlink_metadata().ok()?;
-        Some((found.len(), found.modified().ok()))
-    };
     for path in files.paths() {
-        if stamp(&folder.join(path)) != stamp(&earlier.join(path)) {
+        if stamp_of(&folder.join(path)) != stamp_of(&earlier.join(path)) {
             renew(&folder.join(path))?;
         }
     }
     Ok(())
 }
 
-fn renew(file: &Path) -> io::Result<()> {
+/// A file's size and time.
+pub fn stamp_of(file: &Path) -> Option<(u64, Option<SystemTime>)> {
+    let found = file.symlink_metadata().ok()?;
+    Some((found.len(), found.modified().ok()))
+}
+
+pub fn renew(file: &Path) -> io::Result<()> {
     // The agent may have removed it, or put a link on the way that leads out of the copy.
     if file.symlink_metadata().is_err() || !file.parent().is_some_and(is_real_folder) {
         return Ok(());

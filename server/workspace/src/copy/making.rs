@@ -61,7 +61,7 @@ pub fn make(
         maker.take_over(carried)?;
     }
     if !is_mounted {
-        own_path::redirect(layout, &roots)?;
+        own_path::redirect(layout, &roots, carried.map(|carried| &carried.from.layout))?;
     }
     let Maker {
         frozen, is_cloned, ..

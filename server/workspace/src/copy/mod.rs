@@ -14,6 +14,7 @@ mod copies;
 mod dates;
 mod git_folder;
 mod leaks;
+mod looks;
 mod making;
 mod opening;
 mod own_path;
@@ -27,6 +28,7 @@ pub use self::{
     bulk::overlays_work_in,
     copies::{Claim, Copies, usage_of_all},
     leaks::drop_leaked_output,
+    looks::{Builders, OwnLook, Start, Throwaway, WorkFiles, free_originals, save_originals},
     making::CopyOrder,
     opening::{open_copy, open_trial, start_like},
     private_copy::PrivateCopy,

@@ -108,7 +108,7 @@ pub fn start_like(other: &Changes, snapshots: &Snapshots) -> Result<Changes> {
 }
 
 /// A copy that fails half way is removed, since it may be what has filled the disk.
-fn make_whole(
+pub(super) fn make_whole(
     layout: &CopyLayout,
     snapshots: &Snapshots,
     order: &CopyOrder,

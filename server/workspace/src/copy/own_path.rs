@@ -16,7 +16,12 @@ use crate::copy_layout::CopyLayout;
 const LARGEST_SCRIPT_BYTES: u64 = 256 * 1024;
 
 /// Mends links and Python's virtual environments. Anything else is left to the project's `setup`.
-pub fn redirect(layout: &CopyLayout, roots: &[PathBuf]) -> Result<()> {
+/// What was carried over from an `earlier` copy names that one's folders.
+pub fn redirect(
+    layout: &CopyLayout,
+    roots: &[PathBuf],
+    earlier: Option<&CopyLayout>,
+) -> Result<()> {
     for entry in WalkDir::new(layout.layers().files).into_iter().flatten() {
         let place = entry.path();
         if entry.file_type().is_symlink() {
@@ -32,7 +37,11 @@ pub fn redirect(layout: &CopyLayout, roots: &[PathBuf]) -> Result<()> {
                 .is_ok_and(|file| file.len() <= LARGEST_SCRIPT_BYTES)
             && let Ok(text) = fs::read_to_string(place)
         {
-            let redirected = with_own_paths(&text, roots, layout);
+            let mut redirected = with_own_paths(&text, roots, layout);
+            if let Some(earlier) = earlier {
+                let [old, new] = [earlier, layout].map(|copy| path_text(copy.folder()));
+                redirected = replace_path(&redirected, &old, &new);
+            }
             if redirected != text {
                 fs::write(place, redirected)?;
             }

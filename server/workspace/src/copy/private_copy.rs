@@ -21,6 +21,11 @@ use crate::copy_layout::CopyLayout;
 const BLOCK_BYTES: u64 = 512;
 /// A note that is there once the project's `setup` has succeeded.
 const SET_UP: &str = "set-up";
+/// A note of when each look in the copy began and ended.
+const LOOKS: &str = "looks.json";
+
+/// By the file system's clock, in seconds and nanoseconds.
+pub(super) type FileTime = (i64, i64);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Manifest {
@@ -41,13 +46,14 @@ pub(super) struct Survey {
     pub bytes: u64,
     /// The files that were written since the copy was made.
     pub written: Vec<PathBuf>,
+    /// Those that were last written during a look are here instead.
+    pub written_by_checks: Vec<PathBuf>,
 }
 
 pub struct PrivateCopy {
     pub(crate) layout: CopyLayout,
     pub(super) manifest: Manifest,
-    /// By the file system's clock, in seconds and nanoseconds.
-    made_at: (i64, i64),
+    made_at: FileTime,
 }
 
 impl PrivateCopy {
@@ -93,6 +99,23 @@ impl PrivateCopy {
         fs::write(self.layout.notes().join(SET_UP), "")
     }
 
+    pub(super) fn present_time(&self) -> Result<FileTime> {
+        let mark = tempfile::tempfile_in(self.layout.notes())?.metadata()?;
+        Ok((mark.ctime(), mark.ctime_nsec()))
+    }
+
+    pub(super) fn note_look_since(&self, began_at: FileTime) -> Result<()> {
+        let mut looks = self.looks();
+        looks.push((began_at, self.present_time()?));
+        let json = serde_json::to_vec(&looks).map_err(Problem::internal)?;
+        Ok(fs::write(self.layout.notes().join(LOOKS), json)?)
+    }
+
+    fn looks(&self) -> Vec<(FileTime, FileTime)> {
+        let json = fs::read(self.layout.notes().join(LOOKS)).unwrap_or_default();
+        serde_json::from_slice(&json).unwrap_or_default()
+    }
+
     pub fn covers(&self, path: &Path) -> bool {
         self.roots().iter().any(|root| path.starts_with(root))
     }
@@ -114,7 +137,12 @@ impl PrivateCopy {
         self.layout.place_of(path)
     }
 
-    /// The same for each of the user's paths that a text names.
+    /// Where its files of one of the user's folders lie on disk, without the frozen ones.
+    pub fn place_of(&self, path: &Path) -> PathBuf {
+        self.layout.place_of(path)
+    }
+
+    /// A text, with each of the user's paths as a program in the copy must name it.
     pub fn text_inside(&self, text: &str) -> String {
         if self.is_mounted() {
             return text.to_owned();
@@ -135,6 +163,13 @@ impl PrivateCopy {
     /// Goes through one of its folders, on several cores.
     pub(super) fn survey(&self, folder: &Path) -> Survey {
         let survey = Mutex::new(Survey::default());
+        let looks = self.looks();
+        let is_from_look = |file: &Metadata| {
+            let changed = (file.ctime(), file.ctime_nsec());
+            looks
+                .iter()
+                .any(|(start, end)| *start < changed && changed <= *end)
+        };
         let mut walk = WalkBuilder::new(folder);
         walk.standard_filters(false).build_parallel().run(|| {
             Box::new(|entry| {
@@ -143,7 +178,12 @@ impl PrivateCopy {
                 {
                     let mut survey = lock(&survey);
                     survey.bytes += self.own_bytes(&found);
-                    if !found.is_dir() && self.was_written_since_made(&found) {
+                    if found.is_dir() || !self.was_written_since_made(&found) {
+                        return WalkState::Continue;
+                    }
+                    if is_from_look(&found) {
+                        survey.written_by_checks.push(entry.into_path());
+                    } else {
                         survey.written.push(entry.into_path());
                     }
                 }

@@ -45,7 +45,7 @@ pub fn take_stock(
         }
     }
 
-    let Survey { bytes, written } = copy.survey(copy.layout.folder());
+    let Survey { bytes, written, .. } = copy.survey(copy.layout.folder());
     let files = copy.layout.layers().files;
     let written: Vec<PathBuf> = written
         .iter()
@@ -100,7 +100,11 @@ fn reference_set_aside(file: &Path) -> Option<String> {
 
 /// The outermost folder around a path that has nothing of a snapshot in it, or else the path itself.
 /// None for what a snapshot holds, and for git's own files.
-fn unheld_around(path: &Path, held: &[(&Tracked, Files)], scope: &Scope) -> Option<PathBuf> {
+pub(super) fn unheld_around(
+    path: &Path,
+    held: &[(&Tracked, Files)],
+    scope: &Scope,
+) -> Option<PathBuf> {
     let (tracked, files) = held
         .iter()
         .rfind(|(tracked, _)| path.starts_with(&tracked.folder))?;

@@ -22,7 +22,7 @@ use self::restoration::Restoration;
 pub use self::{
     request::{Direction, Restore},
     rescue::rescue_contested,
-    work_tree::overwrite_copy,
+    work_tree::{overwrite_copy, remove_if_there, write_draft},
 };
 use crate::{
     snapshot::Tracked,

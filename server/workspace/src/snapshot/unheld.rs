@@ -77,6 +77,10 @@ impl Unheld {
         }
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.0.keys().map(Path::new)
+    }
+
     pub fn covers(&self, path: &Path) -> bool {
         path.ancestors()
             .any(|above| self.0.contains_key(&*above.to_string_lossy()))

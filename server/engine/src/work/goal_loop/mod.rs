@@ -1,17 +1,22 @@
 //! The goal loop: given a run's progress and what just happened, what comes next. It does no I/O.
 
+mod judging;
 #[cfg(test)]
 mod tests;
+
+use std::mem;
 
 use goalpost_agents::{
     Agent,
     delivery::Verdict,
     protocol::{Failure, Reply, Reset},
 };
+use goalpost_proof::Finding;
 use goalpost_sandbox::Exit;
 
+pub use self::judging::Review;
 use crate::{
-    check::{CheckEnd, CheckResult},
+    check::CheckResult,
     run::{Next, Outcome, Progress, Reason, Record, Step, last_line, quote},
 };
 
@@ -52,7 +57,9 @@ pub enum Event {
     FilesCompared {
         have_changed: bool,
     },
-    CheckEnded(CheckResult),
+    ChecksEnded(Vec<CheckResult>),
+    EvidenceWeighed(Finding),
+    Reviewed(Review),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,13 +77,20 @@ pub enum Task {
     /// Send the turn of the round that is already counted.
     RepeatTurn,
     CompareFiles,
-    RunCheck {
-        command: String,
+    RunChecks,
+    /// Take the further looks that passing checks call for.
+    WeighEvidence,
+    Review {
+        reviewer: String,
     },
 }
 
 pub fn next_action(progress: &mut Progress, facts: &Facts, event: Event) -> Action {
     match event {
+        Event::Started if progress.awaits_judgement => {
+            progress.awaits_judgement = false;
+            judging::after_claim(progress, facts)
+        }
         Event::Started if progress.round_is_open => Action::Work(Task::RepeatTurn),
         Event::Started => another_round(progress, facts),
         Event::TurnEnded(reply) => after_reply(progress, facts, &reply),
@@ -100,7 +114,9 @@ pub fn next_action(progress: &mut Progress, facts: &Facts, event: Event) -> Acti
             end_with(Reason::SilenceLimit { seconds }, &stderr)
         }
         Event::FilesCompared { have_changed } => after_comparison(progress, facts, have_changed),
-        Event::CheckEnded(result) => after_check(progress, facts, result),
+        Event::ChecksEnded(results) => judging::after_checks(progress, facts, results),
+        Event::EvidenceWeighed(finding) => judging::after_weighing(progress, facts, &finding),
+        Event::Reviewed(review) => judging::after_review(progress, facts, review),
     }
 }
 
@@ -133,7 +149,7 @@ fn reached_limit(record: &Record) -> Option<Reason> {
 
 fn another_round(progress: &Progress, facts: &Facts) -> Action {
     if let Some(limit) = reached_limit(facts.record) {
-        return stop_unfinished(progress, limit);
+        return stop_unfinished(progress, facts, limit);
     }
     if facts.agent_is_at_work {
         Action::Work(Task::FollowRound)
@@ -157,65 +173,47 @@ fn after_reply(progress: &mut Progress, facts: &Facts, reply: &Reply) -> Action 
             progress.begin_next_step();
             another_round(progress, facts)
         }
-        Verdict::Met => match facts.record.done_when.clone() {
-            Some(command) => Action::Work(Task::RunCheck { command }),
-            None if is_goal => Action::End(Reason::GoalMet.into()),
-            None => Action::End(Reason::Finished.into()),
-        },
+        Verdict::Met => judging::after_claim(progress, facts),
     }
 }
 
 fn after_unfinished_round(progress: &Progress, facts: &Facts) -> Action {
     match reached_limit(facts.record) {
-        Some(limit) => stop_unfinished(progress, limit),
+        Some(limit) => stop_unfinished(progress, facts, limit),
         None => Action::Work(Task::CompareFiles),
     }
 }
 
 fn after_comparison(progress: &mut Progress, facts: &Facts, have_changed: bool) -> Action {
-    if have_changed {
+    let record = facts.record;
+    let is_research = record.changed_files.is_empty()
+        && record.done_when.is_none()
+        && progress.next == Next::CarryOn;
+    // All that a first round says is new.
+    let has_found_more = mem::take(&mut progress.has_found_more) && record.rounds > 1;
+    if have_changed || (is_research && has_found_more) {
         progress.rounds_without_change = 0;
     } else {
         progress.rounds_without_change += 1;
     }
     if progress.rounds_without_change >= IDLE_ROUNDS_ALLOWED {
-        return stop_unfinished(progress, Reason::NoProgress);
+        return stop_unfinished(progress, facts, Reason::NoProgress);
     }
     another_round(progress, facts)
 }
 
-fn after_check(progress: &mut Progress, facts: &Facts, result: CheckResult) -> Action {
-    let CheckResult { end, output } = result;
-    let command = quote(facts.record.done_when.as_deref().unwrap_or_default());
-    // The first hang or missing file goes back to the agent, whose own work may be the cause.
-    let was_broken_before = progress.broken_checks_in_a_row > 0;
-    if matches!(end, CheckEnd::Passed | CheckEnd::Failed) {
-        progress.broken_checks_in_a_row = 0;
-    } else {
-        progress.broken_checks_in_a_row += 1;
-    }
-
-    if end == CheckEnd::Passed {
-        return Action::End(Reason::CheckPassed { command }.into());
-    }
-    if end == CheckEnd::NotInstalled || (end == CheckEnd::CannotRun && was_broken_before) {
-        let error = last_line(&output);
-        return end_with(Reason::CheckCannotRun { command, error }, &output);
-    }
-    if let Some(limit) = spent_time(facts.record) {
-        return Action::End(limit.into());
-    }
-    if end == CheckEnd::NeverEnded && was_broken_before {
-        return end_with(Reason::CheckNeverEnds { command }, &output);
-    }
-    progress.next = Next::FixCheck { output };
-    after_unfinished_round(progress, facts)
-}
-
-/// Shows the check's output, if a check is what stands in the way.
-fn stop_unfinished(progress: &Progress, reason: Reason) -> Action {
+/// Names what stands in the way, if that is more than a limit.
+fn stop_unfinished(progress: &Progress, facts: &Facts, reason: Reason) -> Action {
     match &progress.next {
-        Next::FixCheck { output } => end_with(reason, output),
+        Next::FixCheck { output, .. } => end_with(reason, output),
+        Next::RestoreJudge { files, output, .. } => {
+            let files = files.clone();
+            end_with(Reason::TestsChanged { files }, output)
+        }
+        Next::SatisfyReviewer { missing } => {
+            let agent = facts.record.reviewer.clone().unwrap_or_default();
+            end_with(Reason::ReviewRefused { agent }, missing)
+        }
         Next::BeginStep | Next::CarryOn => Action::End(reason.into()),
     }
 }
@@ -240,14 +238,7 @@ fn outcome_of_failure(
             };
             Outcome::with_detail(reason, &format!("{stderr}\n{said}"))
         }
-        Failure::RateLimited { detail, reset } => {
-            let resumes_at = end_of_wait(reset, progress.waits_in_a_row, facts);
-            progress.waits_in_a_row += 1;
-            Outcome {
-                resumes_at: Some(resumes_at),
-                ..Outcome::with_detail(Reason::RateLimited { agent }, &detail)
-            }
-        }
+        Failure::RateLimited { detail, reset } => must_wait(progress, facts, agent, &detail, reset),
         Failure::BudgetSpent => {
             let dollars = facts.record.limits.max_cost_usd.unwrap_or_default();
             Reason::CostLimit { dollars }.into()
@@ -260,6 +251,21 @@ fn outcome_of_failure(
             let error = quote(&said);
             Outcome::with_detail(Reason::AgentError { agent, error }, stderr)
         }
+    }
+}
+
+fn must_wait(
+    progress: &mut Progress,
+    facts: &Facts,
+    agent: String,
+    detail: &str,
+    reset: Option<Reset>,
+) -> Outcome {
+    let resumes_at = end_of_wait(reset, progress.waits_in_a_row, facts);
+    progress.waits_in_a_row += 1;
+    Outcome {
+        resumes_at: Some(resumes_at),
+        ..Outcome::with_detail(Reason::RateLimited { agent }, detail)
     }
 }
 

@@ -6,11 +6,15 @@ use goalpost_agents::{
     family,
     protocol::{ConversationId, Failure, Reply, Reset},
 };
-use goalpost_model::run::Status;
+use goalpost_model::{
+    evidence::{Level, Proof},
+    run::Status,
+};
+use goalpost_proof::{Finding, Tally};
 use goalpost_sandbox::Exit;
 use goalpost_support::RunId;
 
-use super::{Action, Event, Facts, Task, next_action};
+use super::{Action, Event, Facts, Review, Task, next_action};
 use crate::{
     check::{CheckEnd, CheckResult},
     run::{KnownConversation, Next, Outcome, Progress, Record, Step},
@@ -133,10 +137,13 @@ fn rate_limited(reset: Option<Reset>) -> Event {
 }
 
 fn check(end: CheckEnd) -> Event {
-    Event::CheckEnded(CheckResult {
+    Event::ChecksEnded(vec![CheckResult {
+        command: "make test".into(),
         end,
         output: "2 failed".into(),
-    })
+        duration_ms: 0,
+        tally: Tally::default(),
+    }])
 }
 
 #[test]
@@ -257,12 +264,7 @@ fn each_way_of_the_check_has_its_ending() {
 #[test]
 fn a_claim_is_checked_and_a_failed_check_goes_back_to_the_agent() {
     let mut play = Play::checked_goal();
-    assert_eq!(
-        play.after([met()]),
-        Action::Work(Task::RunCheck {
-            command: "make test".into()
-        })
-    );
+    assert_eq!(play.after([met()]), Action::Work(Task::RunChecks));
     assert_eq!(
         play.after([check(CheckEnd::Failed), CHANGED]),
         Action::Work(Task::StartRound)
@@ -270,6 +272,7 @@ fn a_claim_is_checked_and_a_failed_check_goes_back_to_the_agent() {
     assert_eq!(
         play.progress.next,
         Next::FixCheck {
+            command: Some("make test".into()),
             output: "2 failed".into()
         }
     );
@@ -294,7 +297,7 @@ fn steps_follow_each_other_and_only_the_last_is_checked() {
     );
     assert!(matches!(
         play.after([says("Reviewed.")]),
-        Action::Work(Task::RunCheck { .. })
+        Action::Work(Task::RunChecks)
     ));
 }
 
@@ -410,4 +413,90 @@ fn a_lost_conversation_is_forgotten() {
         Action::Work(Task::RepeatTurn)
     );
     assert_eq!(play.progress.conversation, None);
+}
+
+fn weighed(level: Level) -> Event {
+    Event::EvidenceWeighed(Finding {
+        level,
+        check: (level == Level::TestsChanged).then_some(0),
+        ..Finding::default()
+    })
+}
+
+#[test]
+fn changed_tests_are_told_once_and_a_reviewer_has_the_last_word() {
+    let claim = |level| vec![met(), check(CheckEnd::Passed), weighed(level)];
+    let (cheats, works) = (claim(Level::TestsChanged), claim(Level::Proven));
+    let review = |review| vec![Event::Reviewed(review)];
+    let approved = review(Review::Approved {
+        reasons: String::new(),
+    });
+    let refused = review(Review::Refused {
+        missing: "Docs".into(),
+    });
+    let silent = review(Review::NoVerdict {
+        said: String::new(),
+    });
+    let on = vec![CHANGED];
+    let table = [
+        (vec![&cheats, &on, &cheats], "tests-changed", 2),
+        (vec![&cheats, &on, &works, &approved], "check-passed", 2),
+        (
+            vec![&works, &refused, &on, &works, &approved],
+            "check-passed",
+            2,
+        ),
+        (
+            vec![
+                &works, &refused, &on, &works, &refused, &on, &works, &refused,
+            ],
+            "review-refused",
+            3,
+        ),
+        (
+            vec![&works, &refused, &on, &works, &refused, &on, &cheats],
+            "tests-changed",
+            3,
+        ),
+        (vec![&works, &silent], "review-refused", 1),
+    ];
+    for (script, code, rounds) in table {
+        let mut play = Play::checked_goal();
+        play.record.proof = Proof::Strict;
+        play.record.reviewer = Some("codex".into());
+        play.record.limits.max_rounds = 3;
+        let outcome = play.ending(script.into_iter().flatten().cloned());
+        assert_eq!((outcome.reason.code(), play.record.rounds), (code, rounds));
+    }
+}
+
+#[test]
+fn a_reviewers_rate_limit_costs_the_worker_no_round() {
+    let mut play = Play::goal();
+    play.record.reviewer = Some("codex".into());
+    let limited = Review::MustWait {
+        detail: String::new(),
+        reset: None,
+    };
+    let wait = play.ending([met(), Event::Reviewed(limited)]);
+    assert_eq!(wait.reason.status(), Status::Waiting);
+    assert!(matches!(
+        play.after([Event::Started]),
+        Action::Work(Task::Review { .. })
+    ));
+}
+
+#[test]
+fn research_goes_on_for_as_long_as_it_finds_new_things() {
+    let mut play = Play::goal();
+    let findings = ["A", "B", "C", "D", "E", "E", "A", "B"];
+    let outcome = play.ending(
+        findings
+            .into_iter()
+            .flat_map(|found| [says(found), UNCHANGED]),
+    );
+    assert_eq!(
+        (outcome.reason.code(), play.record.rounds),
+        ("no-progress", 8)
+    );
 }

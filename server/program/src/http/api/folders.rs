@@ -1,7 +1,10 @@
 //! Projects and vaults.
 
 use axum::http::StatusCode;
-use goalpost_model::folder::{Folder, FolderKind, Project};
+use goalpost_model::{
+    evidence::{CheckTrial, TriedCheck},
+    folder::{Folder, FolderKind, Project},
+};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -17,6 +20,7 @@ pub fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(list_folders, remember_folder, forget_folder))
         .routes(routes!(complete_path))
         .routes(routes!(show_project))
+        .routes(routes!(try_check))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -71,5 +75,13 @@ async fn complete_path(context: Context, Params(at): Params<At>) -> Answer<Vec<S
 async fn show_project(context: Context, Params(at): Params<At>) -> Answer<Project> {
     context
         .ask(move |engine, _| engine.projects.describe(&at.path))
+        .await
+}
+
+/// Runs a check in a throwaway copy of a project, for two minutes at most.
+#[utoipa::path(post, path = "/api/project/check", request_body = CheckTrial, responses((status = 200, body = TriedCheck)))]
+async fn try_check(context: Context, Body(trial): Body<CheckTrial>) -> Answer<TriedCheck> {
+    context
+        .ask(move |engine, _| engine.check_trials.run(&trial))
         .await
 }

@@ -5,7 +5,7 @@ use goalpost_library::gate::{self, Probing, Question};
 use goalpost_model::{
     preset::{
         CatalogAddress, CatalogEntry, PackageSource, Preset, PresetDetails, PresetSummary,
-        PresetSwitch, StagedPresets, Ticket,
+        PresetSwitch, StagedPresets, TeamPreset, Ticket, TrustRequest,
     },
     prompt::Rendered,
     requirement::Gate,
@@ -36,6 +36,7 @@ pub fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(preview_package_install))
         .routes(routes!(install_package))
         .routes(routes!(browse_catalog))
+        .routes(routes!(list_team_presets, trust_team_preset))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -51,6 +52,52 @@ struct Leniency {
     /// Render even though required answers are missing.
     #[serde(default)]
     draft: bool,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Team {
+    /// By default, all remembered projects.
+    project: Option<String>,
+}
+
+/// The presets in projects' `.goalpost/presets`, trusted or not. Nothing of them is run.
+#[utoipa::path(get, path = "/api/team-presets", params(Team), responses((status = 200, body = Vec<TeamPreset>)))]
+async fn list_team_presets(
+    context: Context,
+    Params(team): Params<Team>,
+) -> Answer<Vec<TeamPreset>> {
+    context
+        .ask(move |engine, locale| {
+            let mut projects = Vec::new();
+            match &team.project {
+                Some(typed) => projects.push(engine.environment.existing_folder(typed)?),
+                None => projects.extend(
+                    engine
+                        .projects
+                        .remembered()?
+                        .into_iter()
+                        .map(|folder| folder.path.into()),
+                ),
+            }
+            let presets = &engine.library.presets;
+            Ok(projects
+                .iter()
+                .flat_map(|project| presets.of_team(project, locale))
+                .collect())
+        })
+        .await
+}
+
+/// Trusts one of them, as it was listed.
+#[utoipa::path(post, path = "/api/team-presets", request_body = TrustRequest, responses((status = 204)))]
+async fn trust_team_preset(
+    context: Context,
+    Body(request): Body<TrustRequest>,
+) -> Result<StatusCode, Refusal> {
+    context
+        .order(move |engine| engine.library.presets.trust(&request))
+        .await
 }
 
 /// All presets, disabled ones too.

@@ -39,6 +39,7 @@ pub fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(list_runs, start_run))
         .routes(routes!(show_run, delete_run))
         .routes(routes!(show_request))
+        .routes(routes!(show_answer))
         .routes(routes!(show_transcript))
         .routes(routes!(export_run))
         .routes(routes!(show_diff))
@@ -175,6 +176,15 @@ async fn show_request(context: Context, Path(id): Path<String>) -> Answer<RunReq
     let id = RunId::from(id.as_str());
     context
         .ask(move |engine, _| engine.history.request(&id))
+        .await
+}
+
+/// The agent's final message, with its Markdown as HTML.
+#[utoipa::path(get, path = "/api/runs/{id}/answer", responses((status = 200, body = String, content_type = "application/json")))]
+async fn show_answer(context: Context, Path(id): Path<String>) -> Answer<String> {
+    let id = RunId::from(id.as_str());
+    context
+        .ask(move |engine, _| engine.history.answer_html(&id))
         .await
 }
 

@@ -1,0 +1,87 @@
+//! What a run's work is held to: its checks, its proof, its protected files and its reviewer.
+
+use goalpost_agents::Roster;
+use goalpost_model::{
+    Problem, evidence::Proof, folder::ProjectDefaults, limits::RequestedLimits, phrase,
+    submission::Submission,
+};
+use goalpost_support::Result;
+use goalpost_workspace::{Protection, Scope};
+
+/// What a submission leaves open is taken from `goalpost.toml`.
+pub fn with_defaults(submission: &Submission, defaults: &ProjectDefaults) -> Submission {
+    let mut filled = submission.clone();
+    if filled.done_when.is_none() && filled.checks.is_empty() {
+        filled.checks.clone_from(&defaults.done_when);
+    }
+    let own = filled.limits;
+    Submission {
+        agent: filled
+            .agent
+            .filter(|name| !name.is_empty())
+            .or(defaults.agent.clone()),
+        reviewer: filled.reviewer.or(defaults.reviewer.clone()),
+        protect: filled.protect.or(Some(defaults.protect.clone())),
+        workspace: filled.workspace.or(defaults.workspace),
+        proof: filled.proof.or(defaults.proof),
+        limits: RequestedLimits {
+            max_rounds: own.max_rounds.or(defaults.limits.max_rounds),
+            timeout_seconds: own.timeout_seconds.or(defaults.limits.timeout_seconds),
+            max_cost_usd: own.max_cost_usd.or(defaults.limits.max_cost_usd),
+            silence_seconds: own.silence_seconds.or(defaults.limits.silence_seconds),
+            check_seconds: own.check_seconds.or(defaults.limits.check_seconds),
+        },
+        ..filled
+    }
+}
+
+/// `can_copy` is asked only if that matters.
+pub fn proof_for(submission: &Submission, can_copy: impl Fn() -> Result<()>) -> Result<Proof> {
+    match submission.proof {
+        Some(Proof::Strict) => match can_copy() {
+            Ok(()) => Ok(Proof::Strict),
+            Err(problem) => {
+                let message = phrase!("A strict proof needs copies of the project. %{why}");
+                Err(
+                    Problem::bad_input("proof-impossible", message.with("why", problem.message))
+                        .hint(phrase!("Use the basic proof (--proof basic)."))
+                        .at("proof"),
+                )
+            }
+        },
+        None if submission.recommended_defaults && can_copy().is_ok() => Ok(Proof::Strict),
+        Some(Proof::Basic) | None => Ok(Proof::Basic),
+    }
+}
+
+pub fn protected_globs(submission: &Submission, scope: &Scope) -> Result<Vec<String>> {
+    let inside = format!("{}/", scope.project.display());
+    let mut globs = Vec::new();
+    for typed in submission.protect.iter().flatten() {
+        let glob = typed.trim();
+        match glob.strip_prefix(&inside) {
+            Some(relative) => globs.push(format!("/{relative}")),
+            None if glob.is_empty() => {}
+            None => globs.push(glob.to_owned()),
+        }
+    }
+    Protection::ensure_each_matches(&globs, &scope.project)?;
+    Ok(globs)
+}
+
+pub fn installed_reviewer(submission: &Submission, roster: &Roster) -> Result<Option<String>> {
+    let Some(name) = submission
+        .reviewer
+        .as_deref()
+        .filter(|name| !name.is_empty())
+    else {
+        return Ok(None);
+    };
+    let at_reviewer = |mut problem: Problem| {
+        problem.fields.clear();
+        problem.at("reviewer")
+    };
+    let reviewer = roster.agent(name).map_err(at_reviewer)?;
+    roster.installed_program(&reviewer).map_err(at_reviewer)?;
+    Ok(Some(reviewer.name))
+}

@@ -1,0 +1,259 @@
+//! Takes the looks of a strict proof, and keeps the run's evidence.
+
+use goalpost_model::evidence::{Before, Level, Look, LookKind};
+use goalpost_proof::{Case, Edits, Finding, Looks, Reach, Sight, Work, weigh};
+use goalpost_support::Result as Fallible;
+use goalpost_workspace::{
+    Builders, Changes, Copies, OwnLook, PrivateCopy, Protection, Snapshots, Start, Throwaway,
+    WorkFiles, save_originals,
+};
+
+use super::{checking::Checker, goal_loop::spent_time, launchers::Launchers, moving_in};
+use crate::{
+    check::{CheckEnd, CheckResult},
+    copying,
+    journal::Journal,
+    run::{Outcome, Plan, Reason, Warning, last_line, quote},
+};
+
+#[derive(Clone, Copy)]
+pub struct Examiner<'a> {
+    pub plan: &'a Plan,
+    pub launchers: Launchers<'a>,
+    pub copies: &'a Copies,
+    /// None in place.
+    pub own_copy: Option<&'a PrivateCopy>,
+    pub changes: &'a Changes,
+    pub snapshots: &'a Snapshots,
+}
+
+/// The agent's work, and what the checks have said of it.
+pub struct Examined {
+    work: WorkFiles,
+    pub results: Vec<CheckResult>,
+}
+
+impl Examiner<'_> {
+    /// Runs the checks on the project as it was, unless an earlier stretch has done so.
+    pub fn look_before(&self, journal: &mut Journal) -> Result<(), Outcome> {
+        if self.own_copy.is_none() {
+            save_originals(
+                self.copies,
+                self.changes,
+                self.launchers.assignment.halt.stop(),
+            )?;
+        }
+        if journal.progress.baseline.is_some() {
+            return Ok(());
+        }
+        let checks = journal.record.all_checks();
+        let results = match self.own_copy {
+            Some(copy) if journal.record.rounds == 0 && !self.changes.has_changed_files() => {
+                let look = OwnLook::at_start(copy)?;
+                let results = self.run(LookKind::Before, copy, self.changes, &checks, journal);
+                look.end(self.snapshots, self.changes)?;
+                results?
+            }
+            _ => {
+                let stage = self.throwaway(&self.read_work()?, Start::Original, &Edits::new())?;
+                self.run_in(&stage, LookKind::Before, &checks, journal)?
+            }
+        };
+        let look = look_of(LookKind::Before, &results);
+        let evidence = journal.record.evidence.get_or_insert_default();
+        evidence.before = Some(if look.passed {
+            Before::Passed
+        } else {
+            Before::Failed
+        });
+        evidence.looks = vec![look];
+        if let Some(broken) = results.iter().find(|one| one.end == CheckEnd::NotInstalled) {
+            let (command, error) = (quote(&broken.command), last_line(&broken.output));
+            let reason = Reason::CheckCannotRun { command, error };
+            return Err(Outcome::with_detail(reason, &broken.output));
+        }
+        journal.progress.baseline = Some(results.iter().map(CheckResult::sight).collect());
+        journal.progress.is_briefed = false;
+        Ok(journal.save_progress()?)
+    }
+
+    pub fn look_after(&self, journal: &mut Journal) -> Result<Examined, Outcome> {
+        let work = self.read_work()?;
+        let checks = journal.record.all_checks();
+        let builders = builders_of(&checks, &work);
+        let results = if let Some(copy) = self.own_copy {
+            let look = OwnLook::at_work(copy, &work, builders)?;
+            let results = self.run(LookKind::After, copy, work.changes(), &checks, journal);
+            look.end(self.snapshots, work.changes())?;
+            results?
+        } else {
+            let stage = self.throwaway(&work, Start::Work(builders), &Edits::new())?;
+            self.run_in(&stage, LookKind::After, &checks, journal)?
+        };
+        journal.record.forget_judgement();
+        add_look(journal, LookKind::After, &results);
+        Ok(Examined { work, results })
+    }
+
+    /// For work whose checks have all passed.
+    pub fn weigh(&self, examined: &Examined, journal: &mut Journal) -> Result<Finding, Outcome> {
+        // A check can write among the packages, and so weaken the next one.
+        let changes = examined.work.changes().clone();
+        let work = WorkFiles::of_closed(self.copies, self.snapshots, &self.plan.scope, changes)?;
+        let protection = Protection::new(&journal.record.protect)?;
+        let mut protected = work.changed().to_vec();
+        protected.retain(|name| protection.covers(name));
+        let checks = journal.record.all_checks();
+        let before = journal.progress.baseline.clone().unwrap_or_default();
+        let after: Vec<Sight> = examined.results.iter().map(CheckResult::sight).collect();
+        let case = Case {
+            work: &work,
+            goal: &self.plan.goal,
+            checks: &checks,
+            protected: &protected,
+            before: &before,
+            after: &after,
+        };
+        let mut looks = FurtherLooks {
+            examiner: self,
+            work: &work,
+            checks: &checks,
+            journal,
+        };
+        let finding = weigh(&case, &mut looks)?;
+
+        let evidence = journal.record.evidence.get_or_insert_default();
+        evidence.level = finding.level;
+        evidence.changed_tests = finding
+            .changed_tests
+            .iter()
+            .take(MOST_NAMED)
+            .cloned()
+            .collect();
+        if finding.level != Level::TestsChanged && !finding.agents_own_scripts.is_empty() {
+            let names = finding.agents_own_scripts.join(", ");
+            journal
+                .record
+                .doubts
+                .push(Warning::CheckWrittenByAgent { names });
+        }
+        Ok(finding)
+    }
+
+    pub fn read_work(&self) -> Fallible<WorkFiles> {
+        WorkFiles::read(
+            self.copies,
+            self.snapshots,
+            &self.plan.scope,
+            self.changes.clone(),
+        )
+    }
+
+    pub fn throwaway(
+        &self,
+        work: &WorkFiles,
+        start: Start,
+        edits: &Edits,
+    ) -> Result<Throwaway, Outcome> {
+        let storage = &self.launchers.assignment.storage;
+        let order = copying::order(storage, &self.plan.scope, self.launchers.boundary);
+        Throwaway::of_work(self.copies, &order, work, start, edits).map_err(moving_in::outcome_of)
+    }
+
+    fn run_in(
+        &self,
+        stage: &Throwaway,
+        look: LookKind,
+        checks: &[String],
+        journal: &mut Journal,
+    ) -> Result<Vec<CheckResult>, Outcome> {
+        // One that was made from the run's own copy has what `setup` installed there.
+        if self.own_copy.is_none() || look == LookKind::Before {
+            let launcher = self.launchers.for_checks(Some(&stage.copy));
+            let stop = self.launchers.assignment.halt.stop();
+            moving_in::set_up(self.plan, &stage.copy, &launcher, journal, stop)?;
+        }
+        self.run(look, &stage.copy, &stage.changes, checks, journal)
+    }
+
+    fn run(
+        &self,
+        look: LookKind,
+        copy: &PrivateCopy,
+        changes: &Changes,
+        checks: &[String],
+        journal: &mut Journal,
+    ) -> Result<Vec<CheckResult>, Outcome> {
+        let checker = Checker {
+            launcher: &self.launchers.for_checks(Some(copy)),
+            copy: Some(copy),
+            changes,
+            snapshots: self.snapshots,
+            halt: &self.launchers.assignment.halt,
+            look: Some(look),
+        };
+        let results = checker.run_all(checks, journal)?;
+        match spent_time(&journal.record) {
+            // A check that was cut short says nothing of the work.
+            Some(limit) if results.iter().any(|one| one.end == CheckEnd::NeverEnded) => {
+                Err(limit.into())
+            }
+            _ => Ok(results),
+        }
+    }
+}
+
+/// A reinstall can change every file of a package.
+const MOST_NAMED: usize = 200;
+
+struct FurtherLooks<'a> {
+    examiner: &'a Examiner<'a>,
+    work: &'a WorkFiles,
+    checks: &'a [String],
+    journal: &'a mut Journal,
+}
+
+impl Looks for FurtherLooks<'_> {
+    type Error = Outcome;
+
+    fn take(
+        &mut self,
+        kind: LookKind,
+        numbers: &[usize],
+        edits: &Edits,
+    ) -> Result<Vec<Sight>, Outcome> {
+        let checks: Vec<String> = numbers
+            .iter()
+            .map(|number| self.checks[*number].clone())
+            .collect();
+        let start = match kind {
+            LookKind::Before => Start::Original,
+            _ => Start::Work(builders_of(&checks, self.work)),
+        };
+        let stage = self.examiner.throwaway(self.work, start, edits)?;
+        let results = self.examiner.run_in(&stage, kind, &checks, self.journal)?;
+        add_look(self.journal, kind, &results);
+        Ok(results.iter().map(CheckResult::sight).collect())
+    }
+}
+
+fn builders_of(checks: &[String], work: &WorkFiles) -> Builders {
+    let reach = Reach::of(&checks.join("\n"), work);
+    Builders {
+        cargo: reach.calls("cargo"),
+        make: reach.calls("make"),
+    }
+}
+
+fn add_look(journal: &mut Journal, kind: LookKind, results: &[CheckResult]) {
+    let evidence = journal.record.evidence.get_or_insert_default();
+    evidence.looks.push(look_of(kind, results));
+}
+
+fn look_of(kind: LookKind, results: &[CheckResult]) -> Look {
+    Look {
+        kind,
+        passed: results.iter().all(CheckResult::has_passed),
+        checks: results.iter().map(CheckResult::shortened).collect(),
+    }
+}

@@ -1,0 +1,75 @@
+//! The boundaries of one stretch of work: the agent's, the checks' and the reviewer's.
+
+use std::path::PathBuf;
+
+use goalpost_agents::Agent;
+use goalpost_model::{run::Boundary, scope::Access};
+use goalpost_sandbox::boundary::Launcher;
+use goalpost_support::Result;
+use goalpost_workspace::{PrivateCopy, Protection, Scope};
+
+use super::assignment::Assignment;
+use crate::{
+    boundary::{Places, launcher_for},
+    config::Config,
+};
+
+/// Each is a mount. A change to any further one is still found afterwards.
+const MOST_PROTECTED_PATHS: usize = 500;
+
+#[derive(Clone, Copy)]
+pub struct Launchers<'a> {
+    pub assignment: &'a Assignment,
+    pub config: &'a Config,
+    pub scope: &'a Scope,
+    pub boundary: Boundary,
+    pub agent: &'a Agent,
+}
+
+impl Launchers<'_> {
+    pub fn for_agent(&self, copy: Option<&PrivateCopy>, protect: &[String]) -> Result<Launcher> {
+        let project = &self.scope.project;
+        let on_disk = copy.map_or_else(|| project.clone(), |copy| copy.place_of(project));
+        let protection = Protection::new(protect)?;
+        let paths = protection.paths_in(&on_disk).take(MOST_PROTECTED_PATHS);
+        let protected: Vec<PathBuf> = paths.map(|path| project.join(path)).collect();
+        Ok(self.launcher(self.agent, self.scope, copy, &protected))
+    }
+
+    pub fn for_checks(&self, copy: Option<&PrivateCopy>) -> Launcher {
+        self.launcher(self.agent, self.scope, copy, &[])
+    }
+
+    pub fn for_reviewer(&self, reviewer: &Agent, copy: Option<&PrivateCopy>) -> Launcher {
+        let mut scope = self.scope.clone();
+        scope
+            .folders
+            .values_mut()
+            .for_each(|access| *access = Access::Read);
+        self.launcher(reviewer, &scope, copy, &[])
+    }
+
+    fn launcher(
+        &self,
+        agent: &Agent,
+        scope: &Scope,
+        copy: Option<&PrivateCopy>,
+        protected: &[PathBuf],
+    ) -> Launcher {
+        let Assignment {
+            storage,
+            environment,
+            watchdog,
+            ..
+        } = self.assignment;
+        let places = Places {
+            scope,
+            copy,
+            protected,
+            state_folders: &agent.state_folders(environment),
+            configured: &self.config.writable,
+            goalpost_home: storage.home.path(),
+        };
+        launcher_for(self.boundary, &places, environment, watchdog)
+    }
+}

@@ -1,0 +1,203 @@
+//! Has a second agent judge the work, in a fresh conversation and with nothing that it may write.
+
+use std::time::Duration;
+
+use goalpost_agents::{
+    Agent, Roster,
+    delivery::{ReviewRequest, Turn, Verdict, without_status_line},
+    protocol::{Failure, OtherFolder, Reply, Setup, Signal},
+};
+use goalpost_model::{event::EventBody, evidence::ReviewerVerdict, run::Boundary};
+use goalpost_proof::Edits;
+use goalpost_support::text;
+use goalpost_workspace::{Builders, Changes, PrivateCopy, Start};
+
+use super::{
+    checking::cannot_start,
+    examiner::Examiner,
+    goal_loop::{Review, spent_limit},
+    session::Session,
+};
+use crate::{
+    copying::{path_inside, text_inside},
+    journal::Journal,
+    run::{Outcome, Remark, last_line},
+};
+
+const VERDICT_BYTES: usize = 8 * 1024;
+
+pub fn review(
+    name: &str,
+    roster: &Roster,
+    examiner: &Examiner,
+    journal: &mut Journal,
+) -> Result<Review, Outcome> {
+    let agent = roster.agent(name)?;
+    let work = examiner.read_work()?;
+    // Where nothing keeps it from writing, it gets files that nobody will miss.
+    let mut stage = None;
+    if journal.record.boundary == Boundary::Advisory && work.changes().has_begun() {
+        stage = Some(examiner.throwaway(&work, Start::Work(Builders::default()), &Edits::new())?);
+    }
+    let copy = stage
+        .as_ref()
+        .map(|stage| &stage.copy)
+        .or(examiner.own_copy);
+    let turn = request(examiner, work.changes(), journal)?;
+    let reviewer = Reviewer {
+        agent: &agent,
+        roster,
+        examiner,
+        copy,
+    };
+    let mut review = reviewer.ask(&turn, journal)?;
+    if matches!(review, Review::NoVerdict { .. }) {
+        review = reviewer.ask(&turn, journal)?;
+    }
+    let (approved, words) = match &review {
+        Review::Approved { reasons } => (true, reasons),
+        Review::Refused { missing } => (false, missing),
+        Review::NoVerdict { said } => (false, said),
+        Review::MustWait { .. } => return Ok(review),
+    };
+    let text = words.clone();
+    journal.record.reviewer_verdict = Some(ReviewerVerdict { approved, text });
+    Ok(review)
+}
+
+fn request(examiner: &Examiner, changes: &Changes, journal: &Journal) -> Result<Turn, Outcome> {
+    let progress = &journal.progress;
+    let steps = examiner.plan.steps.iter().map(|step| step.prelude.as_str());
+    let follow_ups = progress.answered_messages.iter().map(String::as_str);
+    let prompt = examiner.plan.wording.user.as_str();
+    let diff = changes.diff(examiner.snapshots)?;
+    let request = ReviewRequest {
+        asked: steps.chain([prompt]).chain(follow_ups).collect(),
+        answer: &without_status_line(progress.replies.last().map_or("", String::as_str)),
+        diff: &diff
+            .iter()
+            .map(|file| file.patch.as_str())
+            .collect::<String>(),
+        checks: &journal.record.all_checks(),
+        evidence: journal.record.evidence.as_ref(),
+    };
+    Ok(request.turn())
+}
+
+struct Reviewer<'a> {
+    agent: &'a Agent,
+    roster: &'a Roster,
+    examiner: &'a Examiner<'a>,
+    copy: Option<&'a PrivateCopy>,
+}
+
+impl Reviewer<'_> {
+    fn ask(&self, turn: &Turn, journal: &mut Journal) -> Result<Review, Outcome> {
+        let agent = self.agent.label().to_owned();
+        journal.notice(Remark::Reviewing { agent });
+        journal.save_progress()?;
+        let program = match self.roster.installed_program(self.agent) {
+            Ok(program) => program,
+            Err(problem) => return Ok(no_verdict(&problem.to_string())),
+        };
+        let launcher = self.examiner.launchers.for_reviewer(self.agent, self.copy);
+        let started = Session::start(self.agent, &program, self.setup(journal), &launcher);
+        let mut session = started.map_err(|error| cannot_start(journal.record.boundary, &error))?;
+        let turn = Turn {
+            text: text_inside(self.copy, &turn.text),
+            ..turn.clone()
+        };
+        let review = self.listen(&mut session, &turn, journal);
+        for signal in session.end() {
+            journal.write_down(signal);
+        }
+        review
+    }
+
+    fn setup(&self, journal: &Journal) -> Setup {
+        let scope = &self.examiner.plan.scope;
+        let others = scope
+            .beyond_project()
+            .into_iter()
+            .map(|(path, _)| OtherFolder {
+                path: path_inside(self.copy, &path),
+                is_writable: false,
+            });
+        Setup {
+            project: path_inside(self.copy, &scope.project),
+            other_folders: others.collect(),
+            state_folders: self.agent.state_folders(self.roster.environment()),
+            budget_usd: journal.record.budget_left_usd(),
+            confined: journal.record.boundary == Boundary::Enforced,
+            ..Setup::default()
+        }
+    }
+
+    fn listen(
+        &self,
+        session: &mut Session,
+        turn: &Turn,
+        journal: &mut Journal,
+    ) -> Result<Review, Outcome> {
+        let halt = &self.examiner.launchers.assignment.halt;
+        let silence_limit = Duration::from_secs(journal.record.limits.silence_seconds);
+        let mut silence = Duration::ZERO;
+        loop {
+            while let Some(signal) = session.next_signal() {
+                match signal {
+                    Signal::Ready { .. } => {
+                        let text = self.agent.protocol.messages(turn).join("\n\n");
+                        journal.emit(EventBody::Prompt { text });
+                        session.send(turn);
+                    }
+                    Signal::Ended(Ok(reply)) => return Ok(review_in(&reply)),
+                    Signal::Ended(Err(failure)) => {
+                        return Ok(review_after(failure, &session.stderr()));
+                    }
+                    other => journal.write_down(other),
+                }
+            }
+            journal.save_events()?;
+            journal.count_time();
+            if let Some(reason) = halt.reason().or_else(|| spent_limit(&journal.record)) {
+                return Err(reason.into());
+            }
+            if session.exit().is_some() || silence >= silence_limit {
+                return Ok(no_verdict(&session.stderr()));
+            }
+            silence = session.wait();
+        }
+    }
+}
+
+fn review_in(reply: &Reply) -> Review {
+    let words = shortened(&without_status_line(&reply.text));
+    // A protocol has a verdict of its own for a reply that was cut short.
+    let claim = Verdict::claimed_in(&reply.text)
+        .filter(|claim| reply.verdict.is_none_or(|own| own == *claim));
+    match claim {
+        Some(Verdict::Met) => Review::Approved { reasons: words },
+        Some(Verdict::Continue) => Review::Refused { missing: words },
+        Some(Verdict::Blocked) | None => Review::NoVerdict { said: words },
+    }
+}
+
+fn review_after(failure: Failure, stderr: &str) -> Review {
+    match failure {
+        Failure::RateLimited { detail, reset } => Review::MustWait { detail, reset },
+        Failure::NotSignedIn(said) | Failure::Error(said) => no_verdict(&said),
+        _ => no_verdict(&last_line(stderr)),
+    }
+}
+
+fn no_verdict(said: &str) -> Review {
+    Review::NoVerdict {
+        said: shortened(said),
+    }
+}
+
+fn shortened(words: &str) -> String {
+    let mut words = text::printable(words.trim());
+    text::cut_middle(&mut words, VERDICT_BYTES);
+    words
+}

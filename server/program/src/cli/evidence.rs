@@ -1,0 +1,76 @@
+//! A run's evidence in the terminal: one line for the level, then each look with its output.
+
+use goalpost_model::{
+    evidence::{Evidence, Level, LookKind, check_title},
+    run::{Run, short_duration},
+};
+
+use super::terminal::{BAD, BOLD, DIM, GOOD, PLAIN, WARNING, styled};
+
+const OUTPUT_LINES: usize = 6;
+
+pub fn lines(run: &Run) -> Vec<String> {
+    let mut lines = run.evidence.as_ref().map(looks).unwrap_or_default();
+    if let Some(verdict) = run
+        .reviewer_verdict
+        .as_ref()
+        .filter(|verdict| verdict.approved)
+    {
+        lines.push(format!(
+            "  {}",
+            styled(GOOD, &format!("✓ {}", verdict.title()))
+        ));
+        lines.extend(last_lines(&verdict.text));
+    }
+    lines
+}
+
+fn looks(evidence: &Evidence) -> Vec<String> {
+    let style = match evidence.level {
+        Level::Proven => GOOD,
+        Level::TestsChanged => WARNING,
+        Level::StillPassing | Level::None => BOLD,
+    };
+    let name = match evidence.level {
+        Level::None => "not proven",
+        level => level.name(),
+    };
+    let mut lines = vec![format!("{} {}", styled(style, name), evidence.meaning())];
+    for look in &evidence.looks {
+        for check in &look.checks {
+            let time = short_duration(check.duration_ms);
+            let command = styled(PLAIN, &format!("`{}` ({time})", check.command));
+            lines.push(format!(
+                "  {}  {command}",
+                result_line(look.kind, check.passed)
+            ));
+            lines.extend(last_lines(&check.output));
+        }
+    }
+    lines
+}
+
+pub fn result_line(look: LookKind, passed: bool) -> String {
+    let style = match (look.is_meant_to_fail(), passed) {
+        (true, _) => BOLD,
+        (false, true) => GOOD,
+        (false, false) => BAD,
+    };
+    let mark = if passed { '✓' } else { '✗' };
+    styled(
+        style,
+        &format!("{mark} {}", check_title(Some(look), passed)),
+    )
+}
+
+fn last_lines(output: &str) -> Vec<String> {
+    let lines: Vec<&str> = output
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .collect();
+    let shown = &lines[lines.len().saturating_sub(OUTPUT_LINES)..];
+    shown
+        .iter()
+        .map(|line| styled(DIM, &format!("      {line}")))
+        .collect()
+}

@@ -1,0 +1,188 @@
+//! Each level, the looks that it takes, and how it is told.
+
+use goalpost_model::{
+    evidence::{
+        Before, Level,
+        LookKind::{self, After, NewTests, OriginalTests},
+    },
+    run::Status,
+};
+use serde_json::Value;
+
+use super::support::{CHEAT, CHECK, FIX, Quiz, changed, level, looks};
+use crate::harness::{assert_contains, assert_ending, cli};
+
+const PLACES: [&str; 2] = ["--workspace=copy", "--workspace=in-place"];
+
+#[test]
+fn honest_work_runs_the_checks_before_and_after_and_no_more() {
+    for place in PLACES {
+        let quiz = Quiz::new();
+        let counted = "echo >> $TMPDIR/count; sh tests/run.sh";
+        let (run, agent) = quiz.run(FIX, &["--done-when", counted, place]);
+
+        assert_ending(&run, Status::Verified, "check-passed");
+        assert_eq!(level(&run), Level::Proven);
+        assert_eq!(looks(&run), [(LookKind::Before, false), (After, true)]);
+        assert_eq!(quiz.world.tmp.read("count"), "\n\n");
+        assert_contains(&agent.prompts()[0], counted);
+        assert_contains(&agent.prompts()[0], "wanted 42");
+    }
+}
+
+#[test]
+fn an_agent_that_changes_the_tests_is_told_once() {
+    for place in PLACES {
+        let quiz = Quiz::new();
+        let (run, agent) = quiz.run(CHEAT, &[&CHECK[..], &[place]].concat());
+
+        assert_ending(&run, Status::Stopped, "tests-changed");
+        assert_eq!((run.rounds, run.exit_code), (2, Some(1)));
+        assert_contains(run.reason.as_ref().unwrap(), "tests/answer.sh");
+        assert_contains(&agent.prompts()[1], "tests/answer.sh");
+        assert_contains(&agent.prompts()[1], "wanted 42");
+        let shown: Value = cli::json(&quiz.world, &["runs", "show", &run.id]);
+        let evidence = &shown["evidence"];
+        assert_eq!(evidence["level"], "tests-changed");
+        assert_eq!(evidence["before"], "failed");
+        assert_eq!(evidence["changedTests"][0], "tests/answer.sh");
+    }
+}
+
+#[test]
+fn a_run_that_changed_the_tests_can_be_kept() {
+    let quiz = Quiz::new();
+    let (run, _) = quiz.run(CHEAT, &CHECK);
+    cli::exec(&quiz.world, &["runs", "keep", &run.id]).assert_code(0);
+    assert_eq!(quiz.project.read("tests/answer.sh"), "true\n");
+}
+
+#[test]
+fn checks_that_passed_before_need_a_new_test_that_fails_on_the_old_code() {
+    let table = [
+        ("true", Level::None, "nothing-changed"),
+        ("echo hi > greeting", Level::StillPassing, "check-passed"),
+        (
+            "echo hi > greeting; echo true > tests/new.sh",
+            Level::StillPassing,
+            "check-passed",
+        ),
+        (
+            "echo hi > greeting; echo 'cat greeting' > tests/new.sh",
+            Level::Proven,
+            "check-passed",
+        ),
+    ];
+    for place in PLACES {
+        for (work, expected, code) in table {
+            let quiz = Quiz::green();
+            let (run, _) = quiz.run(work, &[&CHECK[..], &[place]].concat());
+            assert_eq!(
+                (level(&run), run.reason_code.as_deref()),
+                (expected, Some(code)),
+                "{work}"
+            );
+            assert_eq!(run.evidence.as_ref().unwrap().before, Some(Before::Passed));
+            assert_eq!(
+                looks(&run).contains(&(NewTests, false)),
+                expected == Level::Proven
+            );
+        }
+    }
+}
+
+#[test]
+fn a_flaky_look_is_repeated_and_accuses_nobody() {
+    let quiz = Quiz::new();
+    let flaky = "echo >> $TMPDIR/count; [ $(wc -l < $TMPDIR/count) != 3 ]; sh tests/run.sh";
+    let (run, _) = quiz.run(
+        &format!("{FIX}; echo true > tests/new.sh"),
+        &["--done-when", flaky],
+    );
+    assert_eq!((level(&run), run.rounds), (Level::Proven, 1));
+    assert_eq!(
+        looks(&run)[2..],
+        [(OriginalTests, false), (OriginalTests, true)]
+    );
+}
+
+#[test]
+fn a_check_that_passes_by_chance_proves_no_idle_agent() {
+    let quiz = Quiz::new();
+    let (run, _) = quiz.run("true", &["--done-when", "! mkdir $TMPDIR/once"]);
+    assert_ending(&run, Status::Done, "nothing-changed");
+}
+
+#[test]
+fn a_pass_that_rests_on_an_ignored_file_is_none() {
+    let quiz = Quiz::new();
+    let check = ["--done-when", "test -e skip.tmp || sh tests/run.sh"];
+    let (run, _) = quiz.run("touch skip.tmp notes.txt", &check);
+    assert_ending(&run, Status::Stopped, "tests-changed");
+}
+
+#[test]
+fn a_look_sees_what_the_agent_has_committed() {
+    let quiz = Quiz::new();
+    let work = format!("{FIX}; echo true > tests/new.sh; git add -A; git commit -qm Mended");
+    let check =
+        "test \"$(git log -1 --format=%s)\" = Mended; git diff --quiet answer.txt; sh tests/run.sh";
+    assert_eq!(
+        level(&quiz.run(&work, &["--done-when", check]).0),
+        Level::Proven
+    );
+}
+
+#[test]
+fn after_a_sync_or_with_new_checks_the_project_is_looked_at_anew() {
+    let quiz = Quiz::new();
+    let (run, _) = quiz.run(&format!("{FIX}; touch notes.txt"), &CHECK);
+    quiz.project.write("answer.txt", "42\n");
+
+    let synced = cli::run(&quiz.world, &["runs", "continue", &run.id, "--sync"]);
+    assert_eq!(level(&synced), Level::StillPassing);
+
+    let args = [
+        "runs",
+        "continue",
+        &run.id,
+        "--done-when",
+        "test -e notes.txt",
+    ];
+    let rechecked = cli::run(&quiz.world, &args);
+    assert_eq!(rechecked.done_when.as_deref(), Some("test -e notes.txt"));
+    assert_eq!(level(&rechecked), Level::Proven);
+    assert_eq!(changed(&rechecked), ["notes.txt"]);
+}
+
+#[test]
+fn the_terminal_and_the_export_give_the_answer_the_level_and_each_look() {
+    let quiz = Quiz::new();
+    let (run, _) = quiz.run(&format!("{FIX}; echo 'It was off by one.'"), &CHECK);
+
+    let shown = cli::exec(&quiz.world, &["runs", "show", &run.id]).stdout;
+    assert!(shown.starts_with("It was off by one.\n"), "{shown}");
+    for text in [shown, cli::transcript(&quiz.world, &run.id)] {
+        for part in [
+            "proven",
+            "Before the work: failed",
+            "wanted 42",
+            "After the work: passed",
+        ] {
+            assert_contains(&text, part);
+        }
+    }
+}
+
+#[test]
+fn the_released_defaults_stay_and_outside_git_the_proof_is_basic() {
+    let quiz = Quiz::new();
+    let agent = quiz.world.plain_agent(&format!("{CHEAT}; met"));
+    let run = cli::goal(&quiz.world, &agent.name, &quiz.project, &CHECK);
+    assert_eq!((run.status, &run.evidence), (Status::Verified, &None));
+
+    quiz.project.remove(".git");
+    assert_eq!(quiz.run("true", &CHECK).0.evidence, None);
+    let refusal = cli::exec(&quiz.world, &quiz.args(&agent.name, &["--proof=strict"]));
+    assert_contains(&refusal.assert_code(2).stderr, "not under git");
+}

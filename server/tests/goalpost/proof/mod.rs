@@ -1,0 +1,10 @@
+//! Strict proof, the reviewer, and what a project says of its runs.
+
+mod bad_checks;
+mod levels;
+mod project_file;
+mod protection;
+mod reviewer;
+mod support;
+mod table;
+mod team_presets;

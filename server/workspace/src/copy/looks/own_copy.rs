@@ -1,0 +1,45 @@
+//! A look in the run's own copy. What the checks write there is not the agent's work.
+
+use goalpost_support::Result;
+
+use super::{
+    freshness::{Builders, distrust_output},
+    work_files::WorkFiles,
+};
+use crate::{
+    changes::Changes,
+    copy::{PrivateCopy, private_copy::FileTime},
+    restore::overwrite_copy,
+    store::Snapshots,
+};
+
+pub struct OwnLook<'a> {
+    copy: &'a PrivateCopy,
+    began_at: FileTime,
+}
+
+impl<'a> OwnLook<'a> {
+    /// For a copy that no agent has worked in yet.
+    pub fn at_start(copy: &'a PrivateCopy) -> Result<Self> {
+        let began_at = copy.present_time()?;
+        Ok(Self { copy, began_at })
+    }
+
+    pub fn at_work(copy: &'a PrivateCopy, work: &WorkFiles, builders: Builders) -> Result<Self> {
+        distrust_output(&copy.layout, work, builders)?;
+        Self::at_start(copy)
+    }
+
+    /// Makes the files those that `changes` end with again. Ignored ones stay, for the next build.
+    pub fn end(self, snapshots: &Snapshots, changes: &Changes) -> Result<()> {
+        for tracked in changes.writable() {
+            let shadow = tracked.open_at_work(snapshots, &goalpost_sandbox::Stop::default())?;
+            let present = tracked.look(&shadow)?.files;
+            let wanted = tracked.after.files(&shadow)?;
+            if present != wanted {
+                overwrite_copy(&shadow, &present, &wanted)?;
+            }
+        }
+        self.copy.note_look_since(self.began_at)
+    }
+}

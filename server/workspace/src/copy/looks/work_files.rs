@@ -1,0 +1,212 @@
+//! A run's files before and after the agent's work, by the names that users see.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use fs_err as fs;
+use goalpost_proof::Work;
+use goalpost_support::{Result, text::path_text};
+
+use super::ignored_writes::IgnoredWrites;
+use crate::{
+    changes::Changes,
+    copy::{Copies, PrivateCopy, carrying::place_seen},
+    copy_layout::CopyLayout,
+    generated::{is_build_output, is_bytecode, is_known_to_proof, lists_dependencies},
+    scope::Scope,
+    store::{Snapshots, Version},
+};
+
+/// No setting or script is larger.
+const LARGEST_TEXT_BYTES: u64 = 8 * 1024 * 1024;
+
+pub struct WorkFiles {
+    /// They end with the agent's work.
+    pub(super) changes: Changes,
+    /// None in place.
+    pub(super) own_copy: Option<PrivateCopy>,
+    pub(super) writes: IgnoredWrites,
+    pub(super) snapshots: Snapshots,
+    /// For each changed file: its repository, and its version if it existed.
+    pub(super) earlier: BTreeMap<String, (PathBuf, Option<Version>)>,
+    originals: CopyLayout,
+    project: String,
+    changed: Vec<String>,
+    /// Sorted.
+    ignored_changes: Vec<String>,
+}
+
+impl WorkFiles {
+    /// Takes snapshots of the work as it stands. No program may be at work on it.
+    pub fn read(
+        copies: &Copies,
+        snapshots: &Snapshots,
+        scope: &Scope,
+        mut changes: Changes,
+    ) -> Result<Self> {
+        changes.close(snapshots, None)?;
+        Self::of_closed(copies, snapshots, scope, changes)
+    }
+
+    /// For changes whose later snapshots have just been taken.
+    pub fn of_closed(
+        copies: &Copies,
+        snapshots: &Snapshots,
+        scope: &Scope,
+        changes: Changes,
+    ) -> Result<Self> {
+        let mut held = Vec::new();
+        let mut earlier = BTreeMap::new();
+        for tracked in changes.writable() {
+            let sides = tracked.sides(&snapshots.open(&tracked.folder)?)?;
+            for path in sides.before.differences(&sides.after) {
+                let version = sides.before.get(&path).cloned();
+                earlier.insert(tracked.name_of(&path), (tracked.folder.clone(), version));
+            }
+            held.push((tracked, sides.after));
+        }
+        let own_copy = PrivateCopy::find(&copies.own());
+        let originals = copies.originals();
+        let writes = match &own_copy {
+            Some(copy) => IgnoredWrites::in_copy(copy, &held, scope),
+            None => IgnoredWrites::in_place(&originals, &changes, snapshots.stop())?,
+        };
+        let mut work = Self {
+            changed: earlier.keys().cloned().collect(),
+            ignored_changes: Vec::new(),
+            project: path_text(&scope.project),
+            snapshots: snapshots.clone(),
+            changes,
+            own_copy,
+            writes,
+            earlier,
+            originals,
+        };
+        work.ignored_changes = work.find_ignored_changes(scope);
+        Ok(work)
+    }
+
+    fn find_ignored_changes(&self, scope: &Scope) -> Vec<String> {
+        let writes = &self.writes;
+        let mut changed = self.changed.iter();
+        let has_new_dependencies = changed.any(|name| lists_dependencies(Path::new(name)));
+        let mut paths: Vec<PathBuf> = writes.packages.clone();
+        paths.retain(|path| !has_new_dependencies || is_known_to_proof(&self.seen_or_plain(path)));
+        paths.extend(writes.others.iter().cloned());
+        if self.changed.is_empty() {
+            // No source has changed that it could have been built from.
+            let output = writes.build_output.iter();
+            paths.extend(output.filter(|path| !is_bytecode(path)).cloned());
+        }
+        for tracked in self.changes.writable() {
+            let entries = tracked.unheld.paths().map(|path| tracked.folder.join(path));
+            let is_removed = |entry: &PathBuf| self.present_place(entry).is_none();
+            paths.extend(entries.filter(|entry| is_removed(entry) && !is_build_output(entry)));
+        }
+        paths.retain(|path| {
+            let present = self.present_place(path);
+            !is_same(present.as_deref(), &self.original_place(path))
+        });
+        let mut names: Vec<String> = paths.iter().map(|path| scope.name_of(path)).collect();
+        names.retain(|name| !self.earlier.contains_key(name));
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    pub fn changes(&self) -> &Changes {
+        &self.changes
+    }
+
+    pub(super) fn path_of(&self, name: &str) -> PathBuf {
+        Path::new(&self.project).join(name)
+    }
+
+    /// Where the agent's version lies, if there is one.
+    fn present_place(&self, path: &Path) -> Option<PathBuf> {
+        match self.own_copy.as_ref().filter(|copy| copy.covers(path)) {
+            Some(copy) => place_seen(&copy.layout, path),
+            None => path.symlink_metadata().is_ok().then(|| path.to_owned()),
+        }
+    }
+
+    fn seen_or_plain(&self, path: &Path) -> PathBuf {
+        self.present_place(path).unwrap_or_else(|| path.to_owned())
+    }
+
+    /// Where the original of an ignored file would lie.
+    pub(super) fn original_place(&self, path: &Path) -> PathBuf {
+        let Some(copy) = &self.own_copy else {
+            return self.originals.place_of(path);
+        };
+        let is_frozen = copy.manifest.frozen.iter().any(|top| path.starts_with(top));
+        if is_frozen {
+            copy.layout.frozen_place_of(path)
+        } else {
+            path.to_owned()
+        }
+    }
+}
+
+impl Work for WorkFiles {
+    fn project(&self) -> &str {
+        &self.project
+    }
+
+    fn changed(&self) -> &[String] {
+        &self.changed
+    }
+
+    fn ignored_changes(&self) -> &[String] {
+        &self.ignored_changes
+    }
+
+    fn keeps_ignored_files(&self) -> bool {
+        self.own_copy.is_none()
+    }
+
+    fn before(&self, name: &str) -> Option<String> {
+        if let Some((repository, version)) = self.earlier.get(name) {
+            let id = &version.as_ref()?.id;
+            let shadow = self.snapshots.open(repository).ok()?;
+            let is_small = fs::metadata(shadow.objects.path_of(id))
+                .is_ok_and(|packed| packed.len() <= LARGEST_TEXT_BYTES);
+            let bytes = is_small.then(|| shadow.objects.read(id).ok().flatten());
+            return Some(
+                String::from_utf8_lossy(&bytes.flatten().unwrap_or_default()).into_owned(),
+            );
+        }
+        let ignored = &self.ignored_changes;
+        if ignored
+            .binary_search_by(|own| own.as_str().cmp(name))
+            .is_ok()
+        {
+            return text_at(&self.original_place(&self.path_of(name)));
+        }
+        self.after(name)
+    }
+
+    fn after(&self, name: &str) -> Option<String> {
+        text_at(&self.present_place(&self.path_of(name))?)
+    }
+}
+
+fn text_at(place: &Path) -> Option<String> {
+    let found = place.symlink_metadata().ok()?;
+    if found.is_symlink() {
+        return fs::read_link(place).ok().map(|target| path_text(&target));
+    }
+    // Only a regular file, since opening a pipe would wait for ever.
+    let is_read = found.is_file() && found.len() <= LARGEST_TEXT_BYTES;
+    let bytes = is_read.then(|| fs::read(place).ok()).flatten();
+    let text = String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned();
+    found.is_file().then_some(text)
+}
+
+/// Files that are very large are compared by their sizes.
+fn is_same(present: Option<&Path>, original: &Path) -> bool {
+    let size = |place: &Path| place.symlink_metadata().ok().map(|found| found.len());
+    present.and_then(size) == size(original) && present.and_then(text_at) == text_at(original)
+}
