@@ -89,8 +89,14 @@ impl<'a> Roles<'a> {
     fn shadows_something(&self, name: &str) -> bool {
         let file = file_name(name);
         let is_program = self.reach.calls(file) && folder_of(name).ends_with("bin");
+        // `python -m` looks in the project's folder first.
+        let module = name.split(['/', '.']).next().unwrap_or(name);
+        let is_module = ending(name) == "py"
+            && self.reach.calls(module)
+            && CONVENTIONS.is_runner_or_linter(module);
         let mut makefiles = self.reach.make_targets.iter();
         is_program
+            || is_module
             || makefiles.any(|(original, targets)| {
                 let is_makefile = makefile::NAMES.contains(&file) || ending(file) == "mk";
                 let is_beside = folder_of(original) == folder_of(name);

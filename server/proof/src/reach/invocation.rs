@@ -76,7 +76,11 @@ impl<'a> Invocation<'a> {
 
 /// `python` for `.venv/bin/python3.12`.
 fn plain_name(typed: &str) -> &str {
-    let name = file_name(typed);
+    // As in `${PYTHON:-python3}`.
+    let default = typed
+        .strip_suffix('}')
+        .and_then(|rest| rest.split_once(":-"));
+    let name = file_name(default.map_or(typed, |(_, default)| default));
     let is_version = |rest: &str| rest.chars().all(|one| one.is_ascii_digit() || one == '.');
     match name.strip_prefix("python") {
         Some(rest) if is_version(rest) => "python",

@@ -176,6 +176,7 @@ impl<'a> Tracer<'a> {
             .wrappers
             .iter()
             .any(|one| one.starts_with("python"))
+            && !CONVENTIONS.is_runner_or_linter(name)
             && let Some(script) = self.find_file(&format!("{}.py", name.replace('.', "/")), place)
         {
             self.follow_script(&script, place, false, false);

@@ -20,7 +20,10 @@ fn the_worker_gets_the_list_and_goes_on_until_the_reviewer_approves() {
     );
 
     assert_ending(&run, Status::Verified, "check-passed");
-    assert_eq!((run.rounds, run.answer.as_deref()), (2, Some("Done.")));
+    assert_eq!(
+        (run.rounds, run.answer.as_deref()),
+        (2, Some("Done.\nFinished."))
+    );
     assert_eq!(run.reviewer_verdict.as_ref().unwrap().text, "Good.");
     for part in ["Find the answer", "+42", "proven", "wanted 42"] {
         assert_contains(&reviewer.prompts()[0], part);
