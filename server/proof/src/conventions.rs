@@ -22,6 +22,9 @@ pub struct Conventions {
     pub file_options: Words,
     pub judging_words: Words,
     pub reference_words: Words,
+    pub tables: Patterns,
+    pub exemption_words: Words,
+    pub literals: Words,
     manifests: Words,
     pub products: Patterns,
     pub compiled: Patterns,
@@ -44,6 +47,7 @@ pub struct Ecosystem {
     pub keys: Keys,
     pub lint_keys: Keys,
     pub lists: Keys,
+    pub helper_marks: BTreeMap<String, Vec<String>>,
     pub silencers: Vec<(String, String)>,
 }
 

@@ -51,6 +51,21 @@ pub fn tests_in(name: &str, reach: &Reach, work: &dyn Work, refactoring: &Refact
     }
 }
 
+/// A source's code alone. A name that only its tests have says nothing of a renaming.
+pub fn without_tests(name: &str, source: &str) -> String {
+    match ending(name) {
+        "rs" => {
+            let (code, _) = split_rust(source);
+            let lines = code.split_inclusive('\n');
+            lines
+                .filter(|line| !line.trim_start().starts_with("//"))
+                .collect()
+        }
+        "py" => source.split("\"\"\"").step_by(2).collect(),
+        _ => source.to_owned(),
+    }
+}
+
 fn rust_tests(
     name: &str,
     [before, after]: [&str; 2],

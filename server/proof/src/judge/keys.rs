@@ -36,9 +36,11 @@ pub fn put_back(name: &str, before: &str, after: &str, reach: &Reach) -> Option<
     for path in &lists {
         let mut items = items_of(&new, path);
         let mut lost = items_of(&old, path);
+        let is_exclusion = |item: &Value| item.as_str().is_some_and(|text| text.starts_with('!'));
+        items.retain(|item| !is_exclusion(item) || lost.contains(item));
         lost.retain(|item| !items.contains(item));
-        if !lost.is_empty() {
-            items.append(&mut lost);
+        items.append(&mut lost);
+        if items != items_of(&new, path) {
             set(&mut restored, path, Some(Value::Array(items)));
         }
     }

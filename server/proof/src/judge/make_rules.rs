@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use super::refactoring::Refactoring;
 use crate::{
     names::mentions,
-    reach::makefile::{Makefile, Statement},
+    reach::{
+        Making,
+        makefile::{Makefile, Statement},
+    },
 };
 
 /// They steer every recipe.
@@ -15,12 +18,13 @@ const SPECIAL_VARIABLES: [&str; 6] = ["SHELL", "MAKEFLAGS", "PATH", "CFLAGS", "C
 pub fn put_back(
     before: &str,
     after: &str,
-    targets: &BTreeSet<String>,
+    making: &Making,
     refactoring: &Refactoring,
 ) -> Option<String> {
     let (old, new) = (Makefile::parse(before), Makefile::parse(after));
-    let (old_judge, _) = split(&old, targets, &old);
-    let (new_judge, new_rest) = split(&new, targets, &old);
+    let used = variables_used(&Makefile::parse(&making.whole_text), &making.targets);
+    let (old_judge, _) = split(&old, &making.targets, &used);
+    let (new_judge, new_rest) = split(&new, &making.targets, &used);
     let is_default_kept = old.default_target() == new.default_target();
     if is_default_kept && refactoring.build_words(&old_judge) == refactoring.build_words(&new_judge)
     {
@@ -30,8 +34,7 @@ pub fn put_back(
 }
 
 /// The text of the statements that count for the targets, and that of the others.
-fn split(makefile: &Makefile, targets: &BTreeSet<String>, original: &Makefile) -> (String, String) {
-    let used = variables_used(original, targets);
+fn split(makefile: &Makefile, targets: &BTreeSet<String>, used: &str) -> (String, String) {
     let (mut judge, mut rest) = (String::new(), String::new());
     for (statement, text) in &makefile.statements {
         let counts = match statement {
@@ -44,7 +47,7 @@ fn split(makefile: &Makefile, targets: &BTreeSet<String>, original: &Makefile) -
                 name.starts_with('.')
                     || text.starts_with("export ")
                     || SPECIAL_VARIABLES.contains(&name.as_str())
-                    || mentions(&used, name)
+                    || mentions(used, name)
             }
             Statement::Directive => true,
         };

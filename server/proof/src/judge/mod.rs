@@ -67,7 +67,8 @@ impl Judge {
                     judge.add_test(name, Edit::Original, work.before(name).is_none());
                 }
                 Role::AskedFor => has_new_tests = true,
-                Role::Script if refactoring.only_lists_new_sources(work, name) => {}
+                Role::Script
+                    if refactoring.only_lists_new_sources(work, name, reach.only_builds(name)) => {}
                 Role::Script | Role::Settings => judge.put_back(name, Edit::Original),
                 Role::Package | Role::Work => {}
             }
@@ -118,8 +119,8 @@ impl Judge {
         };
         let is_removed = present.is_none();
         let present = present.unwrap_or_default();
-        let restored = if let Some(targets) = reach.make_targets.get(name) {
-            make_rules::put_back(&before, &present, targets, refactoring)
+        let restored = if let Some(making) = reach.makefiles.get(name) {
+            make_rules::put_back(&before, &present, making, refactoring)
         } else if CONVENTIONS.is_manifest(file_name(name)) {
             keys::put_back(name, &before, &present, reach)
         } else if setting.passed_before {

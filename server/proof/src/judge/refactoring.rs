@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::embedded::without_tests;
 use crate::{
     conventions::CONVENTIONS,
     names::{file_name, stem},
@@ -19,6 +20,8 @@ pub struct Refactoring {
     fresh: BTreeSet<String>,
     /// Of the files to compile that were added or removed.
     source_stems: BTreeSet<String>,
+    /// The names of all the sources that were added or removed.
+    source_files: BTreeSet<String>,
     /// With no failure to hide, a test may take its names from elsewhere.
     may_change_imports: bool,
 }
@@ -28,15 +31,20 @@ impl Refactoring {
         let mut old = BTreeSet::new();
         let mut new = BTreeSet::new();
         let mut source_stems = BTreeSet::new();
+        let mut source_files = BTreeSet::new();
         for name in sources {
             let (before, after) = (work.before(name), work.after(name));
-            if before.is_some() != after.is_some() && CONVENTIONS.compiled.matches(name) {
-                source_stems.insert(stem(name).to_owned());
+            if before.is_some() != after.is_some() {
+                source_files.insert(file_name(name).to_owned());
+                if CONVENTIONS.compiled.matches(name) {
+                    source_stems.insert(stem(name).to_owned());
+                }
             }
             for (text, names) in [(before, &mut old), (after, &mut new)] {
                 if let Some(text) = text {
                     names.extend(name.split(['/', '.', '-']).map(str::to_owned));
-                    let tokens = text.lines().flat_map(tokens_of);
+                    let code = without_tests(name, &text);
+                    let tokens = code.lines().flat_map(tokens_of);
                     names.extend(tokens.filter(|token| is_name(token)).map(str::to_owned));
                 }
             }
@@ -45,6 +53,7 @@ impl Refactoring {
             gone: old.difference(&new).cloned().collect(),
             fresh: new.difference(&old).cloned().collect(),
             source_stems,
+            source_files,
             may_change_imports: passed_before,
         }
     }
@@ -76,11 +85,23 @@ impl Refactoring {
         counted.flat_map(tokens_of).collect()
     }
 
-    pub fn only_lists_new_sources(&self, work: &dyn Work, name: &str) -> bool {
+    /// A script that only builds may list any new source. One that judges may list those to compile.
+    pub fn only_lists_new_sources(&self, work: &dyn Work, name: &str, only_builds: bool) -> bool {
         let (Some(before), Some(after)) = (work.before(name), work.after(name)) else {
             return false;
         };
+        if only_builds && !self.source_files.is_empty() {
+            return self.without_sources(&before) == self.without_sources(&after);
+        }
         !self.source_stems.is_empty() && self.build_words(&before) == self.build_words(&after)
+    }
+
+    fn without_sources<'a>(&self, text: &'a str) -> Vec<&'a str> {
+        let words = self.build_words(text).into_iter();
+        let pieces = words.flat_map(|word| word.split([',', '\'', '"', '[', ']']));
+        let is_kept =
+            |piece: &&str| !piece.is_empty() && !self.source_files.contains(file_name(piece));
+        pieces.filter(is_kept).collect()
     }
 
     /// The words of a build's command, without those that honest work must be free to change.
@@ -105,6 +126,7 @@ fn is_import(line: &str) -> bool {
 
 fn is_name(token: &str) -> bool {
     token.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && !CONVENTIONS.literals.has(token)
 }
 
 /// Quoted text is one token, unless it says where names come from.

@@ -64,7 +64,9 @@ impl<'a> Roles<'a> {
         }
         match self.reach.scripts.get(name) {
             Some(call) if self.is_judging_script(name, *call) => Role::Script,
-            None if self.is_read_by_judge(name) => Role::Settings,
+            None if self.is_reference(name) || self.is_input_of_new_reference(name) => Role::Test,
+            None if self.steers_judge(name) => Role::Settings,
+            None if self.is_tests_helper(name) => Role::Test,
             _ => Role::Work,
         }
     }
@@ -94,13 +96,13 @@ impl<'a> Roles<'a> {
         let is_module = ending(name) == "py"
             && self.reach.calls(module)
             && CONVENTIONS.is_runner_or_linter(module);
-        let mut makefiles = self.reach.make_targets.iter();
+        let mut makefiles = self.reach.makefiles.iter();
         is_program
             || is_module
-            || makefiles.any(|(original, targets)| {
+            || makefiles.any(|(original, making)| {
                 let is_makefile = makefile::NAMES.contains(&file) || ending(file) == "mk";
                 let is_beside = folder_of(original) == folder_of(name);
-                is_beside && (is_makefile || targets.contains(file))
+                is_beside && (is_makefile || making.targets.contains(file))
             })
     }
 
@@ -122,16 +124,49 @@ impl<'a> Roles<'a> {
         call.calls_judge || (call.has_last_word && !is_product && !is_goals_subject)
     }
 
-    /// Such as a table of cases, a list of tests to skip, or a script's helper.
-    fn is_read_by_judge(&self, name: &str) -> bool {
+    /// Such as a table of cases, or a program's expected output.
+    fn is_reference(&self, name: &str) -> bool {
+        let is_table = CONVENTIONS.tables.matches(name) && !self.testing.is_empty();
+        (is_table || CONVENTIONS.reference_words.has_one_in(name)) && self.may_be_read(name)
+    }
+
+    /// A new `sum.in` is of no use without its `sum.want`.
+    fn is_input_of_new_reference(&self, name: &str) -> bool {
+        let work = self.setting.work;
+        let is_twin =
+            |other: &&String| stem(other) == stem(name) && folder_of(other) == folder_of(name);
+        let mut twins = work.changed().iter().filter(is_twin);
+        self.may_be_read(name)
+            && twins.any(|twin| self.is_reference(twin))
+            && work.before(name).is_none()
+    }
+
+    /// Such as a list of tests to skip, or a script's helper.
+    fn steers_judge(&self, name: &str) -> bool {
+        let is_helper = CONVENTIONS.is_named_to_judge(name)
+            && !self.testing.is_empty()
+            && mentions(&self.reach.text, file_name(name));
+        (is_helper || CONVENTIONS.exemption_words.has_one_in(name)) && self.may_be_read(name)
+    }
+
+    fn is_tests_helper(&self, name: &str) -> bool {
+        let all_marks = self.testing.iter().map(|tools| &tools.helper_marks);
+        let mut marks = all_marks.filter_map(|marks| marks.get(ending(name)));
+        let has_one_of = |marks: &Vec<String>| {
+            let text = self.setting.work.before(name).unwrap_or_default();
+            marks.iter().any(|mark| text.contains(mark))
+        };
+        !self.is_subject(name) && marks.any(has_one_of)
+    }
+
+    /// Whether the check names the file or its folder, and it is not what the check is about.
+    fn may_be_read(&self, name: &str) -> bool {
         let text = &self.reach.text;
-        let is_reference = CONVENTIONS.reference_words.has_one_in(name);
-        let is_helper = CONVENTIONS.is_named_to_judge(name) && !self.testing.is_empty();
-        if CONVENTIONS.products.matches(name) || mentions(self.setting.goal, file_name(name)) {
-            return false;
-        }
-        let is_mentioned = mentions(text, file_name(name));
-        (is_reference && (is_mentioned || mentions(text, &format!("{}/", folder_of(name)))))
-            || (is_helper && is_mentioned)
+        let folder = format!("{}/", folder_of(name));
+        !self.is_subject(name) && (mentions(text, file_name(name)) || mentions(text, &folder))
+    }
+
+    fn is_subject(&self, name: &str) -> bool {
+        CONVENTIONS.products.matches(name) || mentions(self.setting.goal, file_name(name))
     }
 }

@@ -146,3 +146,19 @@ fn an_installed_package_stays_and_an_edited_one_does_not() {
     ];
     assert_put_back("npm test", &work, &by_hand);
 }
+
+#[test]
+fn a_name_that_only_a_test_has_is_no_renaming() {
+    let source = |method| format!("fn f() {{}}\n#[test]\nfn t() {{ assert!(f().{method}()) }}\n");
+    let work = Files::default().changing("src/lib.rs", &source("is_ok"), &source("is_err"));
+    assert!(text_of("cargo test", &work, "src/lib.rs").contains("is_ok"));
+}
+
+#[test]
+fn a_workspace_may_gain_a_package_but_not_leave_one_out() {
+    let manifest = |more| format!(r#"{{"workspaces": ["packages/*"{more}]}}"#);
+    let work = |more| Files::default().changing("package.json", &manifest(""), &manifest(more));
+    assert_put_back("npm test --workspaces", &work(r#", "libs/*""#), &[]);
+    let without = work(r#", "!packages/slug""#);
+    assert_put_back("npm test --workspaces", &without, &["package.json"]);
+}

@@ -45,6 +45,19 @@ impl Makefile {
         Self { statements }
     }
 
+    /// The paths that it includes, whether they exist or not.
+    pub fn included(&self) -> Vec<String> {
+        let mut paths = Vec::new();
+        for (_, text) in &self.statements {
+            if let Some((keyword, rest)) = text.split_once(' ')
+                && ["include", "-include", "sinclude"].contains(&keyword)
+            {
+                paths.extend(self.expand(rest).split_whitespace().map(str::to_owned));
+            }
+        }
+        paths
+    }
+
     pub fn default_target(&self) -> Option<String> {
         let mut targets = self.statements.iter().flat_map(|(one, _)| match one {
             Statement::Rule { targets, .. } => targets.as_slice(),

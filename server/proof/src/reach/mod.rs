@@ -24,14 +24,22 @@ pub struct Reach {
     pub(crate) option_files: BTreeSet<String>,
     /// The names of the scripts that are run, for each `package.json`.
     pub(crate) package_scripts: BTreeMap<String, BTreeSet<String>>,
-    /// The targets that are made, for each Makefile.
-    pub(crate) make_targets: BTreeMap<String, BTreeSet<String>>,
+    /// Each Makefile, and each file that one includes.
+    pub(crate) makefiles: BTreeMap<String, Making>,
     /// The scripts and targets that the agent has written, since they did not exist.
     pub(crate) written_by_agent: BTreeSet<String>,
     /// Whether a part of what a runner prints may never be seen.
     pub(crate) hides_output: bool,
     /// Every command line, and the text of every script.
     pub(crate) text: String,
+}
+
+/// What a check asks of a Makefile.
+#[derive(Debug, Default)]
+pub struct Making {
+    pub targets: BTreeSet<String>,
+    /// The original text of the Makefile and of all that it includes.
+    pub whole_text: String,
 }
 
 /// How a script is called.
@@ -50,6 +58,15 @@ impl Reach {
 
     pub fn calls(&self, program: &str) -> bool {
         self.programs.contains(program)
+    }
+
+    /// Whether nothing about a script says that it judges.
+    pub(crate) fn only_builds(&self, script: &str) -> bool {
+        let calls_judge = self
+            .scripts
+            .get(script)
+            .is_some_and(|call| call.calls_judge);
+        !calls_judge && !CONVENTIONS.is_named_to_judge(script)
     }
 
     /// Whether it runs something of which the conventions say nothing, and which may start anything.

@@ -305,8 +305,11 @@ impl<'a> Tracer<'a> {
         let Some(file) = original.or_else(|| candidates.iter().find(|one| self.exists(one))) else {
             return;
         };
-        let makefiles = [self.work.before(file), self.work.after(file)]
-            .map(|text| Makefile::parse(&text.unwrap_or_default()));
+        let (files, whole_text) = self.with_includes(file, place);
+        let makefiles = [
+            Makefile::parse(&whole_text),
+            Makefile::parse(&self.work.after(file).unwrap_or_default()),
+        ];
         let values = invocation.values_of(|option| ["-f", "-C", "-j"].contains(&option));
         let is_target = |word: &&str| !word.contains('=') && !values.contains(word);
         let mut targets: Vec<String> = invocation
@@ -326,8 +329,13 @@ impl<'a> Tracer<'a> {
                 }
                 rules = makefiles[1].rules_for(&target);
             } else {
-                let known = self.reach.make_targets.entry(file.clone());
-                if rules.is_empty() || !known.or_default().insert(target) {
+                let mut is_new = false;
+                for file in &files {
+                    let making = self.reach.makefiles.entry(file.clone()).or_default();
+                    making.whole_text.clone_from(&whole_text);
+                    is_new |= !rules.is_empty() && making.targets.insert(target.clone());
+                }
+                if !is_new {
                     continue;
                 }
             }
@@ -339,6 +347,25 @@ impl<'a> Tracer<'a> {
                 }
             }
         }
+    }
+
+    /// A Makefile and the files that it included, with the original text of them all.
+    fn with_includes(&self, makefile: &str, place: &Place) -> (Vec<String>, String) {
+        let mut files = vec![makefile.to_owned()];
+        let mut whole_text = String::new();
+        let mut read = 0;
+        while let Some(file) = files.get(read) {
+            let text = self.work.before(file).unwrap_or_default();
+            for path in Makefile::parse(&text).included() {
+                let included = self.name_of(&place.folder, &path);
+                if !files.contains(&included) {
+                    files.push(included);
+                }
+            }
+            whole_text.extend([&text, "\n"]);
+            read += 1;
+        }
+        (files, whole_text)
     }
 
     /// A path may begin with a variable, which most often is the project or the script's own folder.
