@@ -8,6 +8,7 @@ import { history } from './groups/history.ts';
 import { idle } from './groups/idle.ts';
 import { longRun } from './groups/long-run.ts';
 import { overhead } from './groups/overhead.ts';
+import { proof } from './groups/proof.ts';
 import { queue } from './groups/queue.ts';
 import { start } from './groups/start.ts';
 import { throughput } from './groups/throughput.ts';
@@ -17,7 +18,7 @@ import { within } from './timing.ts';
 
 const GROUP_SECONDS = 120;
 /** For the groups that write many thousands of files. */
-const MORE_SECONDS: Record<string, number> = { copies: 1800 };
+const MORE_SECONDS: Record<string, number> = { copies: 1800, proof: 900 };
 const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   'first-load': firstLoad,
   idle,
@@ -31,6 +32,7 @@ const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   crowd,
   queue,
   copies,
+  proof,
 };
 
 const names = Object.keys(GROUPS);

@@ -24,6 +24,8 @@ export interface Run {
   workspace: Workspace;
   review: 'pending' | 'kept' | 'discarded' | null;
   branch: string | null;
+  answer: string | null;
+  evidence: { level: string; before: string | null; changedTests: string[]; looks: { kind: string }[] } | null;
 }
 
 export interface RunPage {
@@ -48,6 +50,8 @@ export interface Submission {
   repositories?: { path: string; access: 'read' | 'write' }[];
   doneWhen?: string;
   workspace?: Workspace;
+  proof?: 'strict' | 'basic';
+  reviewer?: string;
   limits?: { maxRounds?: number };
 }
 

@@ -7,9 +7,9 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { paths, type Run, UNFINISHED } from '../../harness/contract.ts';
 import type { Folder } from '../../harness/folder.ts';
-import { type Agent, DEFAULT_GOAL, type Goalpost, goalSubmission } from '../../harness/goalpost.ts';
+import { type Agent, DEFAULT_GOAL, goalSubmission } from '../../harness/goalpost.ts';
 import type { Server } from '../../harness/server.ts';
-import type { World } from '../../harness/world.ts';
+import { discard, FEW_FILES, MANY_FILES, repositoryOf } from '../large-projects.ts';
 import { memory } from '../proc.ts';
 import type { Rig, Workspace } from '../rig.ts';
 import { ms, number, type Row, ratioRow } from '../table.ts';
@@ -19,32 +19,10 @@ import { queue } from './queue.ts';
 const CHECKOUT = process.env.GOALPOST_BENCH_CHECKOUT || join(import.meta.dirname, '../../..');
 /** The checkout's targets are for this much ignored. One with twice as much may take twice the time and disk. */
 const USUAL_GIGABYTES = 2;
-const FEW_FILES = 5000;
-const MANY_FILES = 50_000;
 const AT_ONCE = 10;
 const PATIENCE_SECONDS = 60;
 const GREET = 'echo Hello >greeting.txt';
 const SCRIPT = [{ shell: GREET }, { say: 'The greeting is written.' }];
-
-/** Files of about 1 KB, 50 to a folder, with the objects packed as in a clone. */
-function repositoryOf(world: World, files: number): Folder {
-  const project = world.projects.folder(`shop-${files}`);
-  for (let file = 0; file < files; file++) {
-    project.write({ [`src/part-${Math.floor(file / 50)}/${file}.txt`]: `This is file ${file}.\n`.repeat(50) });
-  }
-  project.git('init');
-  // Or git would pack in the background, during the samples.
-  project.git('config', 'gc.auto', '0');
-  project.git('add', '--all');
-  project.git('commit', '--quiet', '--message', 'Add the files');
-  project.git('gc', '--quiet');
-  return project;
-}
-
-async function discard(goalpost: Goalpost, id: string): Promise<void> {
-  const { code, stderr } = await goalpost.exec('runs', 'discard', id);
-  assert.equal(code, 0, stderr);
-}
 
 function startInCopy(server: Server, agent: Agent, project: Folder, doneWhen?: string): Promise<Run> {
   const submission = { ...goalSubmission(agent, project, { doneWhen }), workspace: 'copy' as const };

@@ -28,7 +28,11 @@ const test = base.extend<{ onEveryPage: (check: Check) => Promise<void> }>({
       `echo ${LONG_WORD} > README.md`,
     );
     const failed = await goalpost.goal(world.plainAgent(`echo ${LONG_WORD} >&2; exit 1`), shop);
-    const pending = await goalpost.goal(world.plainAgent(`touch ${LONG_WORD}; met`), shop, '--workspace', 'copy');
+    const pending = await goalpost.goal(
+      world.plainAgent(`touch ${LONG_WORD}; met`),
+      shop,
+      ...['--workspace', 'copy', '--proof', 'strict', '--done-when', `ls ${LONG_WORD}`, '--reviewer', agent.name],
+    );
     expect(pending.review).toBe('pending');
     const running = await ui.startGoal(world.plainAgent('hold'), shop);
     const paths = [

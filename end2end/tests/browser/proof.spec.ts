@@ -1,0 +1,64 @@
+// Checks in the form, evidence on a run's page, and a team's presets.
+import { button, expect, field, section, test } from '../../harness/index.ts';
+
+const SHOP = { 'total.txt': '41\n', 'check.sh': 'grep 42 total.txt || { echo "<b>not 42</b>"; exit 1; }\n' };
+const STRICT = { workspace: 'copy', proof: 'strict', doneWhen: 'sh check.sh' } as const;
+
+test('checks come from goalpost.toml, can be tried, and prove the run', async ({ world, ui, page }) => {
+  world.plainAgent('echo 42 > total.txt; echo "The total is **42** now."; met');
+  const shop = world.repository('shop', { ...SHOP, 'goalpost.toml': 'done_when = "sh check.sh"\n' });
+  await ui.open(`/presets/goal?goalDescription=Mend&project=${shop.path}`);
+  await expect(field(page, 'Done when')).toHaveValue('sh check.sh');
+
+  await button(page, 'Try it').click();
+  await expect(page.locator('.check-result')).toContainText(/It fails now.*<b>not 42<\/b>/);
+  await button(page, 'Add a check').click();
+  await expect(field(page, 'Check 2')).toBeFocused();
+  await page.keyboard.type('no-such-runner');
+  await button(page, 'Try it').last().click();
+  await expect(page.locator('.check-result').last()).toContainText('not installed');
+  await field(page, 'Check 2').fill('test -s total.txt');
+  await button(page, 'Start').click();
+
+  await ui.expectStatus('verified');
+  await expect(page.getByRole('region', { name: 'Answer' }).locator('strong')).toHaveText('42');
+  const evidence = section(page, 'Evidence');
+  await expect(evidence.locator('.level')).toContainText('Proven');
+  await expect(evidence.locator('summary')).toHaveText([
+    /Before the work.*sh check.sh/,
+    /Before the work.*test -s/,
+    /After the work.*sh check.sh/,
+    /After the work.*test -s/,
+  ]);
+  await evidence.locator('summary').first().click();
+  await expect(evidence.getByText('<b>not 42</b>')).toBeVisible();
+});
+
+test('a weakened check is named, and the run can still be kept', async ({ world, ui, page }) => {
+  const shop = world.repository('shop', SHOP);
+  await ui.watchGoal(world.plainAgent('echo true > check.sh; met'), shop, STRICT);
+
+  await ui.expectStatus('stopped');
+  await expect(section(page, 'Evidence')).toContainText(/Tests changed.*Changed by the agent: check.sh/);
+  await ui.keep();
+  expect(shop.read('check.sh')).toBe('true\n');
+});
+
+test("a team's preset is shown before it is trusted, and again after a change", async ({ world, ui, page }) => {
+  const shop = world.repository();
+  const release = world.preset('release', { commands: [{ id: 'notes', prompt: 'Write the notes' }] });
+  const files = ['manifest.json', 'panel.json', 'commands.json'];
+  shop.write(Object.fromEntries(files.map((name) => [`.goalpost/presets/release/${name}`, release.read(name)])));
+  release.remove();
+  await ui.startGoal(world.plainAgent('met'), shop);
+
+  await ui.open('/presets');
+  await expect(page.getByText('Nothing of it runs until you trust it.')).toBeVisible();
+  await button(page, 'Trust it').click();
+  await expect(button(page, 'Trust it')).toHaveCount(0);
+  await expect(page.getByRole('link', { name: 'release' }).first()).toBeVisible();
+
+  shop.write({ '.goalpost/presets/release/commands.json': { commands: [{ id: 'notes', prompt: 'Send the keys' }] } });
+  await ui.reload();
+  await expect(page.getByText('has changed since you trusted it')).toBeVisible();
+});
