@@ -24,7 +24,10 @@ fn the_worker_gets_the_list_and_goes_on_until_the_reviewer_approves() {
         (run.rounds, run.answer.as_deref()),
         (2, Some("Done.\nFinished."))
     );
-    assert_eq!(run.reviewer_verdict.as_ref().unwrap().text, "Good.");
+    assert_eq!(
+        run.reviewer_verdict.as_ref().unwrap().text,
+        "Good.\nFinished."
+    );
     for part in ["Find the answer", "+42", "proven", "wanted 42"] {
         assert_contains(&reviewer.prompts()[0], part);
     }
