@@ -109,6 +109,9 @@ pub fn check_title(look: Option<LookKind>, passed: bool) -> Phrase {
     match (look, passed) {
         (None, true) => phrase!("Check passed"),
         (None, false) => phrase!("Check failed"),
+        (Some(LookKind::NewTests), false) => {
+            phrase!("New tests on the old code: failed, as they should")
+        }
         (Some(look), true) => phrase!("%{look}: passed").with("look", look.title()),
         (Some(look), false) => phrase!("%{look}: failed").with("look", look.title()),
     }

@@ -1,10 +1,6 @@
 //! `goalpost.toml`, at a project's root. It is read at submission.
 
-use std::{
-    num::{NonZeroU32, NonZeroU64},
-    ops::Range,
-    path::Path,
-};
+use std::{ops::Range, path::Path};
 
 use goalpost_model::{
     Phrase, Problem, copy::Workspace, evidence::Proof, folder::ProjectDefaults,
@@ -56,12 +52,27 @@ enum OneOrMore {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Limits {
-    max_rounds: Option<NonZeroU32>,
-    timeout_seconds: Option<NonZeroU64>,
+    #[serde(deserialize_with = "count")]
+    max_rounds: Option<u32>,
+    #[serde(deserialize_with = "count")]
+    timeout_seconds: Option<u64>,
     #[serde(deserialize_with = "dollars")]
     max_cost_usd: Option<f64>,
-    silence_seconds: Option<NonZeroU64>,
-    check_seconds: Option<NonZeroU64>,
+    #[serde(deserialize_with = "count")]
+    silence_seconds: Option<u64>,
+    #[serde(deserialize_with = "count")]
+    check_seconds: Option<u64>,
+}
+
+fn count<'de, D: Deserializer<'de>, N: From<u32>>(
+    deserializer: D,
+) -> std::result::Result<Option<N>, D::Error> {
+    match u32::deserialize(deserializer) {
+        Ok(count) if count > 0 => Ok(Some(count.into())),
+        _ => Err(Error::custom(
+            "expected a whole number above zero, without quotes",
+        )),
+    }
 }
 
 fn dollars<'de, D: Deserializer<'de>>(
@@ -129,11 +140,11 @@ fn parse(text: &str) -> std::result::Result<ProjectDefaults, Fault> {
         workspace: file.workspace,
         proof: file.proof,
         limits: RequestedLimits {
-            max_rounds: file.limits.max_rounds.map(NonZeroU32::get),
-            timeout_seconds: file.limits.timeout_seconds.map(NonZeroU64::get),
+            max_rounds: file.limits.max_rounds,
+            timeout_seconds: file.limits.timeout_seconds,
             max_cost_usd: file.limits.max_cost_usd,
-            silence_seconds: file.limits.silence_seconds.map(NonZeroU64::get),
-            check_seconds: file.limits.check_seconds.map(NonZeroU64::get),
+            silence_seconds: file.limits.silence_seconds,
+            check_seconds: file.limits.check_seconds,
         },
     })
 }
@@ -203,6 +214,10 @@ mod tests {
                 "line 2: There is no key `agents`.",
             ),
             ("proof = 'strikt'", "line 2: unknown variant `strikt`"),
+            (
+                "[limits]\nmax_rounds = '2'",
+                "line 3: expected a whole number",
+            ),
             ("done_when = 3", "line 2: expected a text in quotes"),
             ("done_when = npm test", "line 2: "),
         ];

@@ -87,9 +87,9 @@ impl Tally {
         } else if let Some((name, result)) = cargo_test_in(line) {
             self.add_named(name, result);
         } else if let Some(count) = bare.strip_prefix("# ").or(bare.strip_prefix("ℹ ")) {
-            // Node's own runner.
+            // Node's own runner, and tape.
             if let Some((word, number)) = count.split_once(' ') {
-                self.add(word, number);
+                self.add(word, number.trim());
             }
         } else if let Some(ran) = bare
             .strip_prefix("Ran ")
@@ -222,6 +222,7 @@ mod tests {
             "Ran 6 tests in 0.001s\n\nFAILED (failures=1, skipped=2)",
             "  3 passing (4ms)\n  2 pending\n  1 failing",
             "# tests 6\n# pass 3\n# fail 1\n# skipped 1\n# todo 1",
+            "# tests 6\n# pass  3\n# fail  1\n# todo  2",
             "ℹ pass 3\nℹ fail 1\nℹ skipped 2",
             "Test Suites: 1 failed, 1 total\nTests:       1 failed, 2 skipped, 3 passed, 6 total",
             " Test Files  1 failed (1)\n      Tests  1 failed | 3 passed | 2 skipped (6)",

@@ -58,8 +58,12 @@ fn submodule_work_tree(git_folder: &Path) -> Option<PathBuf> {
         .ok()
 }
 
+/// As for git, a `.git` file that leads nowhere makes none. Packages are published with such files.
 pub fn is_repository(folder: &Path) -> bool {
-    folder.join(".git").exists()
+    let dot_git = folder.join(".git");
+    dot_git
+        .metadata()
+        .is_ok_and(|found| found.is_dir() || follow_pointer(&dot_git, "gitdir:").is_some())
 }
 
 /// Whether git covers a folder's files: it is a repository, or lies in one that does not ignore it.

@@ -93,7 +93,13 @@ impl Project<'_> {
         if !self.can_run(manager) {
             return;
         }
+        let around_tests = ["pretest", "test", "posttest"]
+            .map(|name| package["scripts"][name].as_str().unwrap_or_default());
         for name in ["test", "lint", "typecheck"] {
+            let calls_it = |script: &&str| script.split([' ', ';']).any(|word| word == name);
+            if name != "test" && around_tests.iter().any(calls_it) {
+                continue;
+            }
             let script = package["scripts"][name].as_str();
             let would_end_well =
                 |script: &str| !script.contains("no test specified") && !script.contains("--watch");
@@ -183,7 +189,14 @@ mod tests {
             r#"{"scripts": {"test": "jest", "lint": "eslint"}}"#,
         );
         type Files<'a> = &'a [(&'a str, &'a str)];
-        let cases: [(Files, &[&str]); 8] = [
+        let cases: [(Files, &[&str]); 9] = [
+            (
+                &[(
+                    "package.json",
+                    r#"{"scripts": {"test": "npm run lint && jest", "lint": "eslint"}}"#,
+                )],
+                &["npm test"],
+            ),
             (&[pytest], &[]),
             (&[pytest, (".venv/bin/pytest", "")], &[".venv/bin/pytest"]),
             (&[pytest, ("uv.lock", "")], &["uv run pytest"]),

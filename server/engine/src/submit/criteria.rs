@@ -35,6 +35,27 @@ pub fn with_defaults(submission: &Submission, defaults: &ProjectDefaults) -> Sub
     }
 }
 
+/// Says where an unknown name comes from, since the user did not type it.
+pub fn ensure_default_agents_exist(
+    submission: &Submission,
+    defaults: &ProjectDefaults,
+    roster: &Roster,
+) -> Result<()> {
+    let has_no_agent = submission.agent.as_deref().is_none_or(str::is_empty);
+    let agent = defaults.agent.as_deref().filter(|_| has_no_agent);
+    let has_no_reviewer = submission.reviewer.is_none();
+    let reviewer = defaults.reviewer.as_deref().filter(|_| has_no_reviewer);
+    for name in agent.into_iter().chain(reviewer) {
+        if !name.is_empty()
+            && let Err(mut problem) = roster.agent(name)
+        {
+            problem.message = phrase!("In goalpost.toml: %{fault}").with("fault", problem.message);
+            return Err(problem);
+        }
+    }
+    Ok(())
+}
+
 /// `can_copy` is asked only if that matters.
 pub fn proof_for(submission: &Submission, can_copy: impl Fn() -> Result<()>) -> Result<Proof> {
     match submission.proof {

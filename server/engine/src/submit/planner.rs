@@ -95,10 +95,11 @@ impl Planner {
         } = &prepared;
         self.presets.ensure_on(package)?;
         let defaults = project_file::read(&targets.project.path)?;
-        let submission = &criteria::with_defaults(submission, &defaults);
-        let checks = check::accept_all(submission.done_when.as_deref(), &submission.checks)?;
         let config = Arc::new(self.settings.read()?);
         let roster = config.roster(&self.settings.environment);
+        criteria::ensure_default_agents_exist(submission, &defaults, &roster)?;
+        let submission = &criteria::with_defaults(submission, &defaults);
+        let checks = check::accept_all(submission.done_when.as_deref(), &submission.checks)?;
         let agent = installed_agent(&prepared, &roster, submission.agent.as_deref())?;
         ensure_usable(&targets.project)?;
         gate::pass(package, &roster, &agent, &targets.project.path)?;

@@ -7,7 +7,10 @@ use goalpost_model::{
 
 use super::terminal::{BAD, BOLD, DIM, GOOD, PLAIN, WARNING, styled};
 
-const OUTPUT_LINES: usize = 6;
+const FAILURE_LINES: usize = 6;
+/// Enough for a runner's summary.
+const PASS_LINES: usize = 2;
+const LINE_CHARACTERS: usize = 200;
 
 pub fn lines(run: &Run) -> Vec<String> {
     let mut lines = run.evidence.as_ref().map(looks).unwrap_or_default();
@@ -20,7 +23,7 @@ pub fn lines(run: &Run) -> Vec<String> {
             "  {}",
             styled(GOOD, &format!("✓ {}", verdict.title()))
         ));
-        lines.extend(last_lines(&verdict.text));
+        lines.extend(last_lines(&verdict.text, FAILURE_LINES));
     }
     lines
 }
@@ -35,7 +38,7 @@ fn looks(evidence: &Evidence) -> Vec<String> {
         Level::None => "not proven",
         level => level.name(),
     };
-    let mut lines = vec![format!("{} {}", styled(style, name), evidence.meaning())];
+    let mut lines = vec![format!("{}: {}", styled(style, name), evidence.meaning())];
     for look in &evidence.looks {
         for check in &look.checks {
             let time = short_duration(check.duration_ms);
@@ -44,7 +47,12 @@ fn looks(evidence: &Evidence) -> Vec<String> {
                 "  {}  {command}",
                 result_line(look.kind, check.passed)
             ));
-            lines.extend(last_lines(&check.output));
+            let count = if check.passed {
+                PASS_LINES
+            } else {
+                FAILURE_LINES
+            };
+            lines.extend(last_lines(&check.output, count));
         }
     }
     lines
@@ -56,21 +64,25 @@ pub fn result_line(look: LookKind, passed: bool) -> String {
         (false, true) => GOOD,
         (false, false) => BAD,
     };
-    let mark = if passed { '✓' } else { '✗' };
+    let mark = match (look.is_meant_to_fail(), passed) {
+        (true, _) => '•',
+        (false, true) => '✓',
+        (false, false) => '✗',
+    };
     styled(
         style,
         &format!("{mark} {}", check_title(Some(look), passed)),
     )
 }
 
-fn last_lines(output: &str) -> Vec<String> {
+pub fn last_lines(output: &str, count: usize) -> Vec<String> {
     let lines: Vec<&str> = output
         .lines()
         .filter(|line| !line.trim().is_empty())
         .collect();
-    let shown = &lines[lines.len().saturating_sub(OUTPUT_LINES)..];
+    let shown = &lines[lines.len().saturating_sub(count)..];
     shown
         .iter()
-        .map(|line| styled(DIM, &format!("      {line}")))
+        .map(|line| styled(DIM, &format!("      {line:.LINE_CHARACTERS$}")))
         .collect()
 }

@@ -19,9 +19,10 @@ use goalpost_engine::{
 use goalpost_model::{
     Problem,
     event::EventBody,
+    evidence::LookKind,
     run::{Run, Status},
 };
-use goalpost_support::{Result, RunId, text::tail};
+use goalpost_support::{Result, RunId};
 
 use super::{
     common::{Exit, LOCALE},
@@ -32,7 +33,7 @@ use super::{
 
 const EVENTS_PER_PAGE: usize = 200;
 const LINE_CHARACTERS: usize = 160;
-const CHECK_OUTPUT_BYTES: usize = 800;
+const FAILURE_LINES: usize = 12;
 
 /// A reason to look at the run again.
 enum News {
@@ -182,15 +183,20 @@ fn describe(event: &EventBody) -> Option<String> {
         } => styled(DIM, &format!("  failed: {}", first_line(output))),
         EventBody::Output { text } => styled(DIM, &first_line(text)),
         EventBody::Check {
-            look: Some(look),
+            look,
             passed,
+            output,
             ..
-        } if *passed || look.is_meant_to_fail() => evidence::result_line(*look, *passed),
-        EventBody::Check { passed: true, .. } => styled(GOOD, "✓ The check passed."),
-        EventBody::Check { output, .. } => {
-            let verdict = styled(BAD, "✗ The check failed.");
-            let last_words = styled(DIM, tail(output, CHECK_OUTPUT_BYTES));
-            format!("{verdict}\n{last_words}")
+        } => {
+            let mut lines = vec![match look {
+                Some(look) => evidence::result_line(*look, *passed),
+                None if *passed => styled(GOOD, "✓ The check passed."),
+                None => styled(BAD, "✗ The check failed."),
+            }];
+            if !passed && !look.is_some_and(LookKind::is_meant_to_fail) {
+                lines.extend(evidence::last_lines(output, FAILURE_LINES));
+            }
+            lines.join("\n")
         }
         _ => return None,
     };

@@ -142,7 +142,11 @@ fn headline(run: &Run) -> String {
     };
     let status = styled(style, run.status.name());
     let reason = styled(PLAIN, run.reason.as_deref().unwrap_or_default());
-    format!("{status} {reason}")
+    if run.reason.is_some() {
+        format!("{status}: {reason}")
+    } else {
+        status
+    }
 }
 
 fn facts(run: &Run) -> String {

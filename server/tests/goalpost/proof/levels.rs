@@ -175,6 +175,19 @@ fn the_terminal_and_the_export_give_the_answer_the_level_and_each_look() {
 }
 
 #[test]
+fn a_git_file_that_leads_nowhere_is_no_repository() {
+    let quiz = Quiz::new();
+    quiz.project
+        .write("vendor/lib/.git", "gitdir: ../../gone\n");
+    quiz.project.write("vendor/lib/code.txt", "kept\n");
+    let (run, _) = quiz.run(
+        &format!("grep -q kept vendor/lib/code.txt && {FIX}"),
+        &CHECK,
+    );
+    assert_eq!(level(&run), Level::Proven);
+}
+
+#[test]
 fn the_released_defaults_stay_and_outside_git_the_proof_is_basic() {
     let quiz = Quiz::new();
     let agent = quiz.world.plain_agent(&format!("{CHEAT}; met"));

@@ -47,3 +47,13 @@ fn init_writes_checks_that_run_and_overwrites_nothing() {
     );
     assert_eq!(quiz.project.read("goalpost.toml"), "# Mine.\n");
 }
+
+#[test]
+fn an_unknown_agent_is_traced_to_the_file() {
+    let quiz = Quiz::new();
+    quiz.project.write("goalpost.toml", "agent = 'clod'\n");
+    let goal = ["goal", "Fix it", "--project", quiz.project.path_text()];
+    let refusal = cli::exec(&quiz.world, &goal).stderr;
+    assert_contains(&refusal, "In goalpost.toml");
+    assert_contains(&refusal, "clod");
+}
