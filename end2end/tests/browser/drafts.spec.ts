@@ -56,11 +56,11 @@ test('the copied link fills the form in, and the copied command makes the same r
   await expect(access(page, "the shop's 店", 'Write')).toBeChecked();
   expect(await api.runs()).toEqual([]);
   await button(page, 'Start').click();
-  await ui.expectStatus('verified');
+  await ui.expectStatus('done');
 
   expect(await world.spawn('bash', '-c', command).ended).toMatchObject({ code: 0 });
   expect(command).toContain('--workspace copy');
-  const made = { status: 'verified', workspace: 'copy' };
+  const made = { reasonCode: 'nothing-changed', doneWhen: 'test -f "README.md"', workspace: 'copy', proof: 'strict' };
   expect(await api.runs()).toMatchObject([made, made]);
   expect(agent.prompts()[0]).toContain(SHELL_TRAPS);
   expect(agent.prompts()[1]).toBe(agent.prompts()[0]);

@@ -149,6 +149,7 @@ test('it warns of an advisory boundary, a folder without git and a cost limit th
 });
 
 test("a done-when command is suggested from the project's files", async ({ world, ui, page }) => {
+  world.bin.script('cargo', 'true');
   await ui.open(`/presets/goal?project=${world.repository('shop', { 'Cargo.toml': '[package]\n' }).path}`);
 
   await button(page, 'Use cargo test').click();

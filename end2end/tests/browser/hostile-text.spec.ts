@@ -26,12 +26,12 @@ test("a user's and an agent's, as it streams in and as the server renders it", a
   await expectOnlyText(page);
   await field(page, 'Done when').fill(`echo '<img data-planted>' | tee '<img data-planted>.txt'`);
   await button(page, 'Start').click();
-  await ui.expectStatus('verified');
+  await ui.expectStatus('done');
   await expect(page.getByRole('log')).toContainText('click pixel');
   await expectOnlyText(page);
 
   await ui.reload();
-  await expect(page).toHaveTitle(`Verified: ${MARKUP} · Goalpost`);
+  await expect(page).toHaveTitle(`Done: ${MARKUP} · Goalpost`);
   await expectOnlyText(page);
   for (const path of ['/', '/runs', `/runs?${new URLSearchParams({ search: MARKUP })}`]) {
     await ui.open(path);

@@ -89,6 +89,7 @@ test('a run is exported, fills the form again, and is deleted', async ({ world, 
   await ui.watchGoal(agent, shop, {
     doneWhen: 'true',
     workspace: 'in-place',
+    proof: 'basic',
     repositories: [{ path: '.', access: 'write' }],
   });
   await ui.expectStatus('verified');

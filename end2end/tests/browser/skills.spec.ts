@@ -32,7 +32,7 @@ test('a missing skill is installed from its link, and the form is as it was left
     requirements: [{ key: 'gather', source: 'birds/skills' }],
   });
   world.plainAgent('exit 1');
-  const agent = world.plainAgent('echo Counted.');
+  const agent = world.plainAgent('echo 7 > count.txt; echo Counted.');
   const shop = world.repository();
   const requirement = row(section(page, 'Requirements'), 'gather');
 
@@ -41,7 +41,7 @@ test('a missing skill is installed from its link, and the form is as it was left
   await field(page, 'Topic').fill('the estuary\n河口');
   await field(page, 'Project').fill(shop.path);
   await access(page, 'shop', 'Write').check();
-  await field(page, 'Done when').fill('true');
+  await field(page, 'Done when').fill('test -s count.txt');
   await field(page, 'Agent').selectOption(agent.name);
   await expect(requirement).toContainText(/Missing.*Used by: look/);
   await button(page, 'Start').click();

@@ -8,7 +8,7 @@ const MODULES = Object.fromEntries(Array.from({ length: 520 }, (_, index) => [`n
 const LOOK = `cat cart.txt notes.txt .env node_modules/pad.js; stat -f -c 'modules on %T' node_modules
   echo "the agent's line" >> cart.txt; echo PORT=1 >> .env; echo built > node_modules/cache`;
 const COMMIT = 'echo hello > hello.txt; git add -A; git commit -m Greet';
-const CHECK = 'test -f hello.txt -a -f node_modules/cache || { echo "$((6 * 7)) tests failed"; exit 1; }';
+const CHECK = 'test -f hello.txt || { echo "$((6 * 7)) tests failed"; exit 1; }';
 
 function projectInUse(world) {
   const shop = world.repository('shop', { '.gitignore': '.env\nnode_modules/\n', 'cart.txt': 'cart\n' });
