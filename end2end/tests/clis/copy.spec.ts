@@ -61,7 +61,8 @@ for (const cli of CLIS) {
     expect(run).toMatchObject({ exitCode: 0, status: 'verified', workspace: 'copy', review: 'pending', rounds: 2 });
     expect(paths(run.changedFiles)).toEqual(['cart.txt', 'hello.txt']);
     // With an overlay, the agent's process is ended for the check, so this turn is in a resumed conversation.
-    const afterCheck = model.turns.find(({ text }) => text.includes('42 tests failed'));
+    // The first message already shows the failure from before the work.
+    const afterCheck = model.turns.find(({ text }) => /42 tests failed.*42 tests failed/s.test(text));
     expect(afterCheck, 'the model hears of the failure').toBeDefined();
     expectToKnow(afterCheck, seen);
     expect(shop.contents()).toEqual(before);
