@@ -246,8 +246,8 @@ mod tests {
     fn each_level_costs_only_the_looks_that_it_needs() {
         use Level::{Proven, StillPassing, TestsChanged};
         use LookKind::{Before, NewTests as New, OriginalTests as Original};
-        let (code, test) = ("sum.py", "test_sum.py");
         type Row<'a> = (&'a [&'a str], bool, &'a [bool], Level, &'a [LookKind]);
+        let (code, test) = ("sum.py", "test_sum.py");
         let table: [Row; 11] = [
             (&[code], false, &[], Proven, &[]),
             (&[code], true, &[], StillPassing, &[]),

@@ -183,12 +183,12 @@ mod tests {
 
     #[test]
     fn only_what_would_run_is_suggested() {
+        type Files<'a> = &'a [(&'a str, &'a str)];
         let pytest = ("pyproject.toml", "[tool.pytest]");
         let scripts = (
             "package.json",
             r#"{"scripts": {"test": "jest", "lint": "eslint"}}"#,
         );
-        type Files<'a> = &'a [(&'a str, &'a str)];
         let cases: [(Files, &[&str]); 9] = [
             (
                 &[(

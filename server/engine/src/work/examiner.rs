@@ -4,8 +4,8 @@ use goalpost_model::evidence::{Before, Level, Look, LookKind};
 use goalpost_proof::{Case, Edits, Finding, Looks, Reach, Sight, Work, weigh};
 use goalpost_support::Result as Fallible;
 use goalpost_workspace::{
-    Builders, Changes, Copies, OwnLook, PrivateCopy, Protection, Snapshots, Start, Throwaway,
-    WorkFiles, save_originals,
+    Builders, Changes, Copies, CopyOrder, OwnLook, PrivateCopy, Protection, Snapshots, Start,
+    Throwaway, WorkFiles, save_originals,
 };
 
 use super::{checking::Checker, goal_loop::spent_time, launchers::Launchers, moving_in};
@@ -47,12 +47,19 @@ impl Examiner<'_> {
             return Ok(());
         }
         let checks = journal.record.all_checks();
+        let is_untouched = journal.record.rounds == 0 && !self.changes.has_changed_files();
         let results = match self.own_copy {
-            Some(copy) if journal.record.rounds == 0 && !self.changes.has_changed_files() => {
+            Some(copy) if is_untouched => {
                 let look = OwnLook::at_start(copy)?;
                 let results = self.run(LookKind::Before, copy, self.changes, &checks, journal);
                 look.end(self.snapshots, self.changes)?;
                 results?
+            }
+            None if is_untouched => {
+                let stage =
+                    Throwaway::of_place(self.copies, &self.order(), self.snapshots, self.changes)
+                        .map_err(moving_in::outcome_of)?;
+                self.run_in(&stage, LookKind::Before, &checks, journal)?
             }
             _ => {
                 let stage = self.throwaway(&self.read_work()?, Start::Original, &Edits::new())?;
@@ -155,9 +162,13 @@ impl Examiner<'_> {
         start: Start,
         edits: &Edits,
     ) -> Result<Throwaway, Outcome> {
+        Throwaway::of_work(self.copies, &self.order(), work, start, edits)
+            .map_err(moving_in::outcome_of)
+    }
+
+    fn order(&self) -> CopyOrder<'_> {
         let storage = &self.launchers.assignment.storage;
-        let order = copying::order(storage, &self.plan.scope, self.launchers.boundary);
-        Throwaway::of_work(self.copies, &order, work, start, edits).map_err(moving_in::outcome_of)
+        copying::order(storage, &self.plan.scope, self.launchers.boundary)
     }
 
     fn run_in(

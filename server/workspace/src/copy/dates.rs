@@ -2,14 +2,29 @@
 
 use std::{io, path::Path, time::SystemTime};
 
+use goalpost_support::Result;
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW, utimensat};
 
-use crate::{snapshot::is_real_folder, store::Files};
+use crate::{
+    changes::Changes,
+    copy_layout::CopyLayout,
+    snapshot::is_real_folder,
+    store::{Files, Snapshots},
+};
 
 const NOW: Timespec = Timespec {
     tv_sec: 0,
     tv_nsec: UTIME_NOW,
 };
+
+/// The files that `changes` end with.
+pub fn renew_sources(copy: &CopyLayout, snapshots: &Snapshots, changes: &Changes) -> Result<()> {
+    for tracked in changes.writable() {
+        let files = tracked.after.files(&snapshots.open(&tracked.folder)?)?;
+        renew_all(&files, &copy.place_of(&tracked.folder))?;
+    }
+    Ok(())
+}
 
 pub fn renew_all(files: &Files, folder: &Path) -> io::Result<()> {
     files.paths().try_for_each(|path| renew(&folder.join(path)))

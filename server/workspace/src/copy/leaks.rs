@@ -7,7 +7,7 @@ use fs_err as fs;
 use goalpost_support::Result;
 use walkdir::WalkDir;
 
-use super::{dates::renew_all, private_copy::PrivateCopy};
+use super::{dates::renew_sources, private_copy::PrivateCopy};
 use crate::{
     changes::Changes,
     generated::{is_bookkeeping, is_build_output},
@@ -45,10 +45,7 @@ pub fn drop_leaked_output(
     }
     tracing::info!(files = leaked.len(), first = ?leaked[0], "the user's build has reached the copy");
     // First, so that a kill in between leaves the leak to be found again.
-    for tracked in changes.writable() {
-        let files = tracked.after.files(&snapshots.open(&tracked.folder)?)?;
-        renew_all(&files, &copy.layout.place_of(&tracked.folder))?;
-    }
+    renew_sources(&copy.layout, snapshots, changes)?;
     for file in leaked {
         fs::remove_file(file)?;
     }

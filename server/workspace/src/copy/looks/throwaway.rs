@@ -19,7 +19,7 @@ use crate::{
     copy::{
         Copies, CopyOrder, PrivateCopy,
         carrying::Carried,
-        dates::renew,
+        dates::{renew, renew_sources},
         making::make,
         opening::make_whole,
         removal::remove,
@@ -28,7 +28,7 @@ use crate::{
     copy_layout::CopyLayout,
     restore::write_draft,
     scope::Scope,
-    store::snapshot_damaged,
+    store::{Snapshots, snapshot_damaged},
 };
 
 /// What a look's edits are made to.
@@ -50,6 +50,7 @@ impl Throwaway {
     /// The user's folders as they are. It needs no snapshots.
     pub fn of_project(copies: &Copies, order: &CopyOrder, stop: &Stop) -> Result<Self> {
         let layout = copies.trial();
+        remove(&layout)?;
         let made = make(&layout, order, None, stop)
             .and_then(|manifest| PrivateCopy::complete(&layout, &manifest));
         match made {
@@ -61,6 +62,22 @@ impl Throwaway {
         }
     }
 
+    /// The same for a run that works in place. `changes` end with the folders as they are.
+    pub fn of_place(
+        copies: &Copies,
+        order: &CopyOrder,
+        snapshots: &Snapshots,
+        changes: &Changes,
+    ) -> Result<Self> {
+        let mut throwaway = Self::of_project(copies, order, snapshots.stop())?;
+        throwaway.changes = changes.clone();
+        if !throwaway.copy.manifest.is_mounted {
+            // What was built from them has the user's path in it.
+            renew_sources(&throwaway.copy.layout, snapshots, changes)?;
+        }
+        Ok(throwaway)
+    }
+
     pub fn of_work(
         copies: &Copies,
         order: &CopyOrder,
@@ -70,24 +87,21 @@ impl Throwaway {
     ) -> Result<Self> {
         let layout = copies.trial();
         let own = PrivateCopy::find(&copies.own());
-        let mut changes = match own {
-            Some(_) => work.changes.clone(),
-            None => Changes::default(),
-        };
+        let is_in_place = own.is_none();
         let carried = own
             .filter(|_| matches!(start, Start::Work(_)))
             .map(|from| Carried {
                 from,
                 entries: ignored_entries(work, order.scope),
             });
-        let copy = make_whole(
-            &layout,
-            &work.snapshots,
-            order,
-            &mut changes,
-            carried.as_ref(),
-        )?;
-        let throwaway = Self { copy, changes };
+        let snapshots = &work.snapshots;
+        let throwaway = if is_in_place {
+            Self::of_place(copies, order, snapshots, &work.changes)?
+        } else {
+            let mut changes = work.changes.clone();
+            let copy = make_whole(&layout, snapshots, order, &mut changes, carried.as_ref())?;
+            Self { copy, changes }
+        };
 
         let mut edits = edits.clone();
         match start {
