@@ -149,16 +149,13 @@ pub struct Evidence {
 impl Evidence {
     /// What the level means for this run, in one line.
     pub fn meaning(&self) -> Phrase {
-        let mut later = self
-            .looks
-            .iter()
-            .filter(|look| look.kind == LookKind::After);
-        let after_passed = later.next_back().map(|look| look.passed);
-        let has_new_tests = self
-            .looks
-            .iter()
-            .any(|look| look.kind == LookKind::NewTests);
+        let after_passed = self.last_result(LookKind::After);
+        let has_new_tests = self.last_result(LookKind::NewTests).is_some();
+        let needs_new_tests = self.last_result(LookKind::OriginalTests) == Some(false);
         match self.level {
+            Level::Proven if needs_new_tests => phrase!(
+                "The checks pass, and no original test fails. Without the new tests they fall short of something else, such as coverage."
+            ),
             Level::Proven if has_new_tests => phrase!(
                 "The checks pass, also with the original tests, and the new tests fail on the old code."
             ),
@@ -177,6 +174,11 @@ impl Evidence {
             }
             Level::None => phrase!("The checks pass, but no work is known to be the cause."),
         }
+    }
+
+    fn last_result(&self, kind: LookKind) -> Option<bool> {
+        let look = self.looks.iter().rfind(|look| look.kind == kind);
+        look.map(|look| look.passed)
     }
 }
 
@@ -212,4 +214,26 @@ pub struct TriedCheck {
     pub run: CheckRun,
     /// False if a run would end with `check-broken`.
     pub is_installed: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pass_with_the_original_tests_is_claimed_only_if_there_was_one() {
+        for passed in [true, false] {
+            let evidence = Evidence {
+                level: Level::Proven,
+                looks: vec![Look {
+                    kind: LookKind::OriginalTests,
+                    passed,
+                    checks: Vec::new(),
+                }],
+                ..Evidence::default()
+            };
+            let meaning = evidence.meaning().to_string();
+            assert_eq!(meaning.contains("pass with the original tests"), passed);
+        }
+    }
 }
