@@ -13,7 +13,7 @@ use goalpost_sandbox::{
 use goalpost_support::Environment;
 use goalpost_workspace::{GitFolders, PrivateCopy, Scope, git_folders};
 
-use crate::run::Reason;
+use crate::{copying::path_inside, run::Reason};
 
 /// What git would later obey outside the boundary.
 const GIT_SETTINGS: [&str; 4] = ["hooks", "config", "config.worktree", "commondir"];
@@ -100,8 +100,7 @@ fn rules_for(places: &Places, environment: &Environment) -> Rules {
         None => add_scope(&mut rules, places.scope),
     }
     for path in places.protected {
-        let inside = places.copy.map(|copy| copy.path_inside(path));
-        rules.set(inside.as_ref().unwrap_or(path), Permission::ReadOnly);
+        rules.set(&path_inside(places.copy, path), Permission::ReadOnly);
     }
     rules.set(places.goalpost_home, Permission::Hidden);
     rules

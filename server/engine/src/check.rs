@@ -194,13 +194,11 @@ pub fn run_to_end(
     stop: &Stop,
 ) -> io::Result<CheckResult> {
     let mut check = RunningCheck::start(command, proof, launcher)?;
-    let started = AwakeInstant::now();
     loop {
         if let Some(result) = check.poll() {
             return Ok(result);
         }
-        let is_overdue = started.elapsed() >= Duration::from_secs(limit_seconds);
-        if is_overdue || stop.is_requested() || check.prints_without_end() {
+        if check.seems_endless(limit_seconds) || stop.is_requested() {
             return Ok(check.give_up(limit_seconds));
         }
     }
@@ -272,8 +270,9 @@ impl RunningCheck {
         }
     }
 
-    pub fn prints_without_end(&self) -> bool {
-        self.printed_bytes > MOST_OUTPUT_BYTES
+    pub fn seems_endless(&self, limit_seconds: u64) -> bool {
+        self.started.elapsed() >= Duration::from_secs(limit_seconds)
+            || self.printed_bytes > MOST_OUTPUT_BYTES
     }
 
     pub fn give_up(self, limit_seconds: u64) -> CheckResult {

@@ -27,10 +27,10 @@ mod suggested_check;
 mod three_way;
 
 pub use changes::{ChangedFiles, Changes, Survey, Warning, some_of};
-pub use copy::{Builders, OwnLook, Start, Throwaway, WorkFiles, free_originals, save_originals};
 pub use copy::{
-    Claim, Copies, CopyOrder, PrivateCopy, Stock, drop_leaked_output, ensure_copyable, open_copy,
-    open_trial, overlays_work_in, start_like, take_stock, usage_of_all,
+    Builders, Claim, Copies, CopyOrder, OwnLook, PrivateCopy, Start, Stock, Throwaway, WorkFiles,
+    drop_leaked_output, ensure_copyable, free_originals, open_copy, open_trial, overlays_work_in,
+    save_originals, start_like, take_stock, usage_of_all,
 };
 pub use copy_layout::CopyLayout;
 pub use git_folders::{GitFolders, git_folders};

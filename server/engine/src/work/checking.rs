@@ -1,9 +1,7 @@
 //! Runs the checks in one place, within the run's limits.
 
-use std::time::Duration;
-
 use goalpost_model::{evidence::LookKind, run::Boundary};
-use goalpost_sandbox::{AwakeInstant, boundary::Launcher};
+use goalpost_sandbox::boundary::Launcher;
 use goalpost_workspace::{Changes, PrivateCopy, Snapshots, drop_leaked_output};
 
 use super::{goal_loop::spent_time, halt::Halt};
@@ -68,7 +66,6 @@ impl Checker<'_> {
         let mut check = started.map_err(|error| cannot_start(journal.record.boundary, &error))?;
 
         let limit_seconds = journal.record.limits.check_seconds;
-        let started = AwakeInstant::now();
         let mut result = loop {
             if let Some(reason) = self.halt.reason() {
                 return Err(reason.into());
@@ -77,8 +74,7 @@ impl Checker<'_> {
                 break result;
             }
             journal.count_time();
-            let is_overdue = started.elapsed() >= Duration::from_secs(limit_seconds);
-            if is_overdue || spent_time(&journal.record).is_some() || check.prints_without_end() {
+            if check.seems_endless(limit_seconds) || spent_time(&journal.record).is_some() {
                 break check.give_up(limit_seconds);
             }
         };

@@ -141,11 +141,9 @@ fn headline(run: &Run) -> String {
         _ => BOLD,
     };
     let status = styled(style, run.status.name());
-    let reason = styled(PLAIN, run.reason.as_deref().unwrap_or_default());
-    if run.reason.is_some() {
-        format!("{status}: {reason}")
-    } else {
-        status
+    match &run.reason {
+        Some(reason) => format!("{status}: {}", styled(PLAIN, reason)),
+        None => status,
     }
 }
 
