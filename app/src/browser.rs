@@ -2,63 +2,64 @@
 
 use std::time::Duration;
 
-use leptos::{ev::KeyboardEvent, prelude::*, wasm_bindgen::JsCast};
-use web_sys::{Element, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition, Storage};
+use leptos::{
+    ev::{Custom, KeyboardEvent},
+    prelude::*,
+    wasm_bindgen::{JsCast, JsValue},
+};
+use web_sys::{Element, Event, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 
-/// This tab's storage comes first, so that two tabs keep their own drafts.
-fn storages() -> impl Iterator<Item = Storage> {
-    [window().session_storage(), window().local_storage()]
-        .into_iter()
-        .flatten()
-        .flatten()
+use crate::{reactive::effect, side::ON_SERVER};
+
+const SETTLING_TIME: Duration = Duration::from_millis(250);
+
+/// Hears an event of the window for as long as the caller is shown. On the server it does nothing.
+pub fn listen<E: JsCast>(name: &'static str, hear: impl Fn(E) + 'static) {
+    fn boxed(name: &'static str, hear: Box<dyn Fn(Event)>) {
+        let listener = window_event_listener(Custom::<Event>::new(name), hear);
+        on_cleanup(move || listener.remove());
+    }
+    if !ON_SERVER {
+        boxed(name, Box::new(move |event| hear(event.unchecked_into())));
+    }
 }
 
-pub fn recall(key: &str) -> Option<String> {
-    storages().find_map(|storage| storage.get_item(key).ok().flatten())
+pub fn after(delay: Duration, act: impl FnOnce() + 'static) {
+    let act: Box<dyn FnOnce()> = Box::new(act);
+    set_timeout(act, delay);
 }
 
-pub fn remember(key: &str, value: Option<&str>) {
-    storages().for_each(|storage| store(&storage, key, value));
+pub fn find(selector: &str) -> Option<HtmlElement> {
+    Some(document().query_selector(selector).ok()??.unchecked_into())
 }
 
-/// For what all tabs must agree on.
-pub fn setting(key: &str) -> Option<String> {
-    window().local_storage().ok()??.get_item(key).ok()?
+/// Those that are shown.
+pub fn find_all(selector: &str) -> Vec<HtmlElement> {
+    let Ok(nodes) = document().query_selector_all(selector) else {
+        return Vec::new();
+    };
+    let elements = (0..nodes.length()).filter_map(|place| Some(nodes.get(place)?.unchecked_into()));
+    elements
+        .filter(|element: &HtmlElement| element.offset_parent().is_some())
+        .collect()
 }
 
-pub fn set_setting(key: &str, value: Option<&str>) {
-    window()
-        .local_storage()
-        .into_iter()
-        .flatten()
-        .for_each(|storage| store(&storage, key, value));
-}
-
-fn store(storage: &Storage, key: &str, value: Option<&str>) {
-    // A full storage loses the draft, not the form.
-    let _ = value.map_or_else(
-        || storage.remove_item(key),
-        |value| storage.set_item(key, value),
-    );
-}
-
-/// Changes the address without going anywhere.
-pub fn show_address(address: &str) {
-    let _ = window()
-        .history()
-        .and_then(|history| history.replace_state_with_url(&history.state()?, "", Some(address)));
+/// The element that an event happened in, or the nearest one around it, that fits the selector.
+pub fn around_target(event: &Event, selector: &str) -> Option<Element> {
+    event
+        .target()?
+        .dyn_into::<Element>()
+        .ok()?
+        .closest(selector)
+        .ok()?
 }
 
 /// Waits for pending changes to be drawn, and no longer: a late focus would catch keys meant for another field.
 pub fn focus_soon(selector: &str) {
     let selector = selector.to_owned();
-    let focus = move || {
-        let element = document().query_selector(&selector).ok().flatten();
-        let _ = element
-            .and_then(|element| element.dyn_into::<HtmlElement>().ok())
-            .map(|element| element.focus());
-    };
-    set_timeout(focus, Duration::ZERO);
+    after(Duration::ZERO, move || {
+        _ = find(&selector).map(|element| element.focus())
+    });
 }
 
 /// Scrolls no further than it takes to show the element.
@@ -68,40 +69,52 @@ pub fn reveal(element: &Element) {
     element.scroll_into_view_with_scroll_into_view_options(&options);
 }
 
-/// Ctrl or Cmd with Enter. During IME composition, Enter belongs to the input method.
-pub fn is_submit_key(event: &KeyboardEvent) -> bool {
+/// While an input method composes a word, the keys are its own.
+pub fn is_composing(event: &KeyboardEvent) -> bool {
     const COMPOSING: u32 = 229;
-    event.key() == "Enter"
-        && (event.ctrl_key() || event.meta_key())
-        && !event.is_composing()
-        && event.key_code() != COMPOSING
+    event.is_composing() || event.key_code() == COMPOSING
+}
+
+/// Ctrl or Cmd with Enter.
+pub fn is_submit_key(event: &KeyboardEvent) -> bool {
+    event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) && !is_composing(event)
+}
+
+pub fn random_key() -> String {
+    window()
+        .crypto()
+        .map(|crypto| crypto.random_uuid())
+        .unwrap_or_default()
 }
 
 /// Follows `source` once it has stood still for a moment.
-pub fn settled(source: Signal<String>) -> Signal<String> {
-    let value = RwSignal::new(source.get_untracked());
-    Effect::new(move |earlier: Option<Option<TimeoutHandle>>| {
-        earlier.flatten().inspect(TimeoutHandle::clear);
-        let next = source.get();
-        let follow = move || _ = value.try_maybe_update(|value| (*value != next, *value = next));
-        set_timeout_with_handle(follow, Duration::from_millis(250)).ok()
-    });
-    value.into()
+pub fn settled(source: impl Fn() -> String + Send + Sync + 'static) -> Signal<String> {
+    fn follow(source: Memo<String>) -> Signal<String> {
+        let value = RwSignal::new(source.get_untracked());
+        effect(move || {
+            let typed = source.get();
+            after(SETTLING_TIME, move || {
+                let is_latest = source.try_get_untracked().as_ref() == Some(&typed);
+                if is_latest && value.get_untracked() != typed {
+                    value.set(typed);
+                }
+            });
+        });
+        value.into()
+    }
+    follow(crate::reactive::memo(source))
 }
 
 /// A time as the reader's clock and calendar show it.
-#[allow(
+#[expect(
     clippy::cast_precision_loss,
     reason = "JavaScript's own times are floats"
 )]
 pub fn local_time(milliseconds: i64) -> String {
     let locale = crate::language::current().tag();
     let time = js_sys::Date::new(&(milliseconds as f64).into());
-    let is_today = time.to_date_string() == js_sys::Date::new_0().to_date_string();
-    if is_today {
-        time.to_locale_time_string(locale)
-    } else {
-        time.to_locale_string(locale, &leptos::wasm_bindgen::JsValue::UNDEFINED)
+    if time.to_date_string() == js_sys::Date::new_0().to_date_string() {
+        return time.to_locale_time_string(locale).into();
     }
-    .into()
+    time.to_locale_string(locale, &JsValue::UNDEFINED).into()
 }

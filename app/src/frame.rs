@@ -1,100 +1,99 @@
-//! The app: its navigation and its routes.
+//! What surrounds every page.
 
-use goalpost_model::Locale;
 use icondata_lu as lu;
 use leptos::prelude::*;
-use leptos_meta::provide_meta_context;
-use leptos_router::{
-    components::{FlatRoutes, Route, Router},
-    hooks::use_location,
-    path,
-};
 
 use crate::{
-    api::Replies,
+    keyboard::listen_to_keys,
     language,
     live::Live,
-    pages,
-    side::ON_SERVER,
-    widgets::{self, Tone, icon},
+    overlays::{Overlay, Overlays},
+    parts,
+    reactive::{dynamic, memo},
+    route::Route,
+    router::Router,
+    title::Title,
+    widgets::{Button, Callout, Icon, Look, Tone, When},
 };
 
 #[component]
-pub fn App() -> impl IntoView {
-    provide_meta_context();
-    if !ON_SERVER {
-        Replies::provide_from_page();
-    }
+pub fn App(address: String, title: Title) -> impl IntoView {
     let live = Live::provide();
-    let connection_lost = move || {
-        widgets::callout(
-            Tone::Warning,
-            &t!("The connection to Goalpost is lost. Trying again…"),
-        )
-    };
+    Router::provide(address);
+    title.provide();
+    let router = Router::get();
+    let overlay = RwSignal::new(None);
+    listen_to_keys(overlay);
+    let page = dynamic(move || {
+        router.visits.track();
+        untrack(|| parts::draw(router.route()))
+    });
     view! {
-        <Router>
-            <a class="skip" href="#main" rel="external">{t!("Skip to the content")}</a>
-            {top_bar()}
-            <div class="connection" role="status">{widgets::when(move || !live.connected.get(), connection_lost)}</div>
-            <main id="main" tabindex="-1">
-                <FlatRoutes fallback=pages::not_found>
-                    <Route path=path!("/") view=pages::home />
-                    <Route path=path!("/runs") view=pages::runs />
-                    <Route path=path!("/runs/:id") view=|| pages::by_id(pages::run) />
-                    <Route path=path!("/presets") view=pages::presets />
-                    <Route path=path!("/presets/:id") view=|| pages::by_id(crate::form::page) />
-                    <Route path=path!("/presets/:id/about") view=|| pages::by_id(pages::preset) />
-                    <Route path=path!("/skills") view=pages::skills />
-                    <Route path=path!("/skills/install") view=pages::install />
-                    <Route path=path!("/projects") view=pages::projects />
-                    <Route path=path!("/agents") view=pages::agents />
-                </FlatRoutes>
-            </main>
-        </Router>
+        <a class="skip" href="#main">
+            {t!("Skip to the content")}
+        </a>
+        <TopBar overlay />
+        <div class="connection" role="status">
+            <When holds=move || !live.is_connected.get()>
+                <Callout
+                    tone=Tone::Warning
+                    text=t!("The connection to Goalpost is lost. Trying again…")
+                />
+            </When>
+        </div>
+        <main id="main" tabindex="-1">
+            {page}
+        </main>
+        <Overlays overlay />
     }
 }
 
 #[component]
-fn Navigation() -> impl IntoView {
-    let path = use_location().pathname;
-    let link = move |(address, label): (&'static str, String)| {
-        let is_current = move || {
-            path.with(|path| {
-                if address == "/" {
-                    path == "/"
-                } else {
-                    path.starts_with(address)
-                }
-            })
-        };
-        view! { <a href=address aria-current=move || is_current().then_some("page")>{label}</a> }
-    };
-    let places = [
-        ("/", t!("Home")),
-        ("/runs", t!("Runs")),
-        ("/presets", t!("Presets")),
-        ("/skills", t!("Skills")),
-        ("/projects", t!("Projects")),
-        ("/agents", t!("Agents")),
-    ];
-    view! { <nav aria-label=t!("Main")>{places.into_iter().map(link).collect_view()}</nav> }
-}
-
-fn top_bar() -> AnyView {
-    let (other, its_name) = if language::current() == Locale::English {
-        (Locale::Chinese, "中文")
-    } else {
-        (Locale::English, "English")
-    };
+fn TopBar(overlay: RwSignal<Option<Overlay>>) -> impl IntoView {
+    let (other_language, its_name) = language::other();
+    let links = Route::places().map(|(address, label)| view! { <PlaceLink address label /> });
     view! {
         <header class="top-bar">
-            <a class="brand" href="/"><svg class="icon" viewBox="4 4 24 24" aria-hidden="true"><path d="M9 7v10h14V7M16 17v9" stroke-width="3" /></svg> "Goalpost"</a>
-            <Navigation />
-            <button type="button" class="button quiet" lang=other.tag() on:click=move |_| language::switch_to(other)>
-                {icon(lu::LuLanguages)} {its_name}
-            </button>
+            <a class="brand" href="/">
+                <svg
+                    class="icon"
+                    viewBox="4 4 24 24"
+                    aria-hidden="true"
+                    inner_html=GOALPOST_SHAPE
+                ></svg>
+                "Goalpost"
+            </a>
+            <nav aria-label=t!("Main")>{Vec::from(links)}</nav>
+            <div class="actions">
+                <Button
+                    icon=lu::LuSearch
+                    label=t!("Jump to…")
+                    look=Look::Quiet
+                    on_click=move || overlay.set(Some(Overlay::Palette))
+                />
+                <button
+                    type="button"
+                    class="button quiet"
+                    lang=other_language.tag()
+                    on:click=move |_| language::switch_to(other_language)
+                >
+                    <Icon symbol=lu::LuLanguages />
+                    {its_name}
+                </button>
+            </div>
         </header>
     }
-    .into_any()
+}
+
+const GOALPOST_SHAPE: &str = r#"<path d="M9 7v10h14V7M16 17v9" stroke-width="3" />"#;
+
+#[component]
+fn PlaceLink(address: &'static str, label: String) -> impl IntoView {
+    let router = Router::get();
+    let current = memo(move || (router.route().place() == Route::of(address)).then_some("page"));
+    view! {
+        <a href=address aria-current=current>
+            {label}
+        </a>
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use goalpost_model::Locale;
+use goalpost_model::{Locale, Phrase};
 use leptos::{prelude::*, wasm_bindgen::JsCast};
 
 use crate::side::ON_SERVER;
@@ -22,6 +22,39 @@ pub fn current() -> Locale {
                 .unwrap_or_default(),
         )
     })
+}
+
+#[cfg(not(feature = "hydrate"))]
+pub fn translate(phrase: &Phrase) -> String {
+    phrase.text(current())
+}
+
+/// Only a reader who needs the translations fetches them, so they are not in the wasm.
+#[cfg(feature = "hydrate")]
+pub fn translate(phrase: &Phrase) -> String {
+    use leptos::wasm_bindgen::{self, prelude::wasm_bindgen};
+
+    #[wasm_bindgen(wasm_bindgen = wasm_bindgen)]
+    extern "C" {
+        /// From `boot.js`.
+        #[wasm_bindgen(js_name = translationOf)]
+        fn translation_of(template: &str) -> Option<String>;
+    }
+    phrase.text_by(&translation_of)
+}
+
+/// What `t!` calls. It is one call, since there are many hundreds of them.
+#[inline(never)]
+pub fn fill_in(template: &'static str, arguments: &[(&str, &dyn std::fmt::Display)]) -> String {
+    translate(&Phrase::new(template, arguments))
+}
+
+/// The language that is not shown, and its own name for itself.
+pub fn other() -> (Locale, &'static str) {
+    match current() {
+        Locale::English => (Locale::Chinese, "中文"),
+        Locale::Chinese => (Locale::English, "English"),
+    }
 }
 
 pub fn switch_to(locale: Locale) {

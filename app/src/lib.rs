@@ -1,28 +1,45 @@
 //! Goalpost's interface. It is rendered on the server, hydrated in the browser, and knows only the public API.
 #![recursion_limit = "256"]
+#![expect(clippy::needless_pass_by_value, reason = "a component owns its props")]
 
 /// A phrase in the reader's language.
 macro_rules! t {
-    ($($phrase:tt)*) => { goalpost_model::phrase!($($phrase)*).text($crate::language::current()) };
+    ($template:literal $(, $name:ident $(= $value:expr)?)* $(,)?) => {
+        $crate::language::fill_in(
+            $template,
+            &[$((stringify!($name), &goalpost_model::phrase!(@value $name $($value)?))),*],
+        )
+    };
 }
 
 mod api;
 mod browser;
-mod folder_boxes;
 mod form;
 mod frame;
+#[cfg(feature = "hydrate")]
+mod hydration;
+mod json;
+mod keyboard;
 mod language;
 mod live;
+mod names;
+mod overlays;
 mod pages;
+mod parts;
+mod reactive;
+mod route;
+mod router;
+#[cfg(not(feature = "hydrate"))]
 mod shell;
 mod side;
 mod status_word;
+mod storage;
+mod title;
 mod transcript;
 mod widgets;
 
-pub use self::{
-    api::Backend,
-    frame::App,
-    language::LOCALE_COOKIE,
-    shell::{shell, signed_out_page},
-};
+#[cfg(feature = "hydrate")]
+pub use self::hydration::{hydrate, prepare};
+pub use self::language::LOCALE_COOKIE;
+#[cfg(not(feature = "hydrate"))]
+pub use self::shell::{PageRequest, render_page, signed_out_page};

@@ -1,19 +1,47 @@
 //! The document around the app, which only the server renders.
 
-use goalpost_model::{Locale, phrase};
-use leptos::{nonce::use_nonce, prelude::*};
-use leptos_meta::MetaTags;
-
-use crate::{
-    App,
-    api::{KEY_SETTING, Replies},
+use std::{
+    pin::pin,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    task::{Context, Waker},
 };
 
-fn head_start(assets: &str) -> impl IntoView + use<> {
+use goalpost_model::{Locale, phrase};
+use leptos::prelude::*;
+
+use crate::{
+    api::{Backend, Get, KEY_SETTING, Replies},
+    frame::App,
+    parts::Part,
+    route::Route,
+    title::Title,
+};
+
+pub struct PageRequest {
+    /// The path and the query.
+    pub address: String,
+    pub locale: Locale,
+    /// The folder under which the wasm, scripts and styles are served.
+    pub assets: &'static str,
+    /// Admits the one script that stands in the page.
+    pub nonce: String,
+    pub get: Get,
+}
+
+pub struct RenderedPage {
+    pub html: String,
+    pub exists: bool,
+}
+
+#[component]
+fn HeadStart(assets: &'static str, title: String) -> impl IntoView {
     view! {
-        <meta charset="utf-8" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <meta name="color-scheme" content="light dark" />
+        <title inner_html=html_escape::encode_text(&title).into_owned()></title>
         <link rel="icon" href=format!("{assets}/icon.svg") />
         <link rel="stylesheet" href=format!("{assets}/goalpost.css") />
     }
@@ -30,41 +58,70 @@ fn key_script() -> String {
     )
 }
 
-/// `assets` is the folder under which the wasm, scripts and styles are served.
-pub fn shell(assets: &'static str, locale: Locale) -> impl IntoView {
-    let replies = Replies::default();
-    provide_context(locale);
-    provide_context(replies.clone());
-    view! {
-        <!DOCTYPE html>
-        <html lang=locale.tag()>
-            <head>
-                // First, since a script after the stylesheet would wait for it.
-                <script nonce=use_nonce() inner_html=key_script()></script>
-                {head_start(assets)}
-                <link rel="modulepreload" href=format!("{assets}/goalpost.js") />
-                <script type="module" src=format!("{assets}/boot.js")></script>
-                <MetaTags />
-            </head>
-            <body>
-                <App />
-                // Last, and a closure, so that the page has been rendered by then.
-                <script type="application/json" id=Replies::ELEMENT_ID inner_html=move || replies.embedded()></script>
-            </body>
-        </html>
+/// It blocks while the API answers.
+pub fn render_page(request: PageRequest) -> RenderedPage {
+    let part = Part::of(&Route::of(&request.address));
+    let _ready_at_once = pin!(part.fetch()).poll(&mut Context::from_waker(Waker::noop()));
+    let is_missing = Arc::new(AtomicBool::new(false));
+    let owner = Owner::new_root(None);
+    provide_context(request.locale);
+    provide_context(Backend {
+        get: Arc::clone(&request.get),
+        is_missing: Arc::clone(&is_missing),
+    });
+    let html = document_for(request);
+    owner.unset_with_forced_cleanup();
+    RenderedPage {
+        html,
+        exists: !is_missing.load(Ordering::Relaxed),
     }
 }
 
-pub fn signed_out_page(assets: &str, locale: Locale) -> String {
+fn document_for(request: PageRequest) -> String {
+    let assets = request.assets;
+    let replies = Replies::default();
+    provide_context(replies.clone());
+    let title = Title::new();
+    // First, since the head tells of what the body was made from.
+    let body = view! { <App address=request.address title /> }.to_html();
+    let page = view! {
+        <!DOCTYPE html>
+        <html lang=request.locale.tag()>
+            <head>
+                <meta charset="utf-8" />
+                // Before the stylesheet, or it would wait for that.
+                <script nonce=request.nonce inner_html=key_script()></script>
+                <HeadStart assets title=untrack(|| title.whole()) />
+                <link rel="modulepreload" href=format!("{assets}/goalpost.js") />
+                <script type="module" src=format!("{assets}/boot.js")></script>
+                <script
+                    type="application/json"
+                    id=Replies::ELEMENT_ID
+                    inner_html=replies.embedded()
+                ></script>
+            </head>
+            <body inner_html=body></body>
+        </html>
+    };
+    page.to_html()
+}
+
+pub fn signed_out_page(assets: &'static str, locale: Locale) -> String {
     let page = view! {
         <!DOCTYPE html>
         <html lang=locale.tag()>
-            <head>{head_start(assets)} <title>"Goalpost"</title></head>
+            <head>
+                <meta charset="utf-8" />
+                <HeadStart assets title="Goalpost".to_owned() />
+            </head>
             <body>
                 <main class="signed-out">
                     <img src=format!("{assets}/icon.svg") alt="" width="40" height="40" />
                     <h1>{phrase!("This browser is not signed in").text(locale)}</h1>
-                    <p>{phrase!("Open the link that Goalpost printed when it started.").text(locale)}</p>
+                    <p>
+                        {phrase!("Open the link that Goalpost printed when it started.")
+                            .text(locale)}
+                    </p>
                 </main>
             </body>
         </html>

@@ -11,6 +11,7 @@ interface Settings {
 }
 
 const KEY = 'dummy';
+const SEES = ['text', 'image'];
 
 export const CLI_SETTINGS: Record<Cli, (url: string) => Settings> = {
   claude: (url) => ({
@@ -52,7 +53,13 @@ export const CLI_SETTINGS: Record<Cli, (url: string) => Settings> = {
           scripted: {
             npm: '@ai-sdk/openai-compatible',
             options: { baseURL: `${url}/v1`, apiKey: KEY },
-            models: { [MODEL_NAME]: { limit: { context: 1_000_000, output: 4096 } }, careful: {} },
+            models: {
+              [MODEL_NAME]: {
+                limit: { context: 1_000_000, output: 4096 },
+                modalities: { input: SEES, output: ['text'] },
+              },
+              careful: { reasoning: true, variants: { low: { reasoningEffort: 'low' } } },
+            },
           },
         },
       },
@@ -77,7 +84,10 @@ export const CLI_SETTINGS: Record<Cli, (url: string) => Settings> = {
             baseUrl: `${url}/v1`,
             api: 'openai-completions',
             apiKey: KEY,
-            models: [{ id: MODEL_NAME }, { id: 'careful' }],
+            models: [
+              { id: MODEL_NAME, input: SEES },
+              { id: 'careful', reasoning: true },
+            ],
           },
         },
       },

@@ -52,6 +52,7 @@ export interface Submission {
   workspace?: Workspace;
   proof?: 'strict' | 'basic';
   reviewer?: string;
+  attachments?: string[];
   limits?: { maxRounds?: number };
 }
 

@@ -38,6 +38,21 @@ export function access(page: Page, folder: string, level: string): Locator {
   return page.getByRole('radiogroup', { name: `Access to ${folder}`, exact: true }).getByRole('radio', { name: level });
 }
 
+/** Presses a button that asks first, and says yes. */
+export async function confirm(within: Page | Locator, name: string): Promise<void> {
+  await button(within, name).click();
+  await button(within.getByRole('dialog'), name).click();
+}
+
+/** The diff's lines, each after its sign. */
+export function diffLines(within: Page | Locator): Locator {
+  return within.locator('.line > code');
+}
+
+export function changedFile(page: Page, name: string): Locator {
+  return page.getByRole('article').and(page.locator(`[data-name="${name}"]`));
+}
+
 /** How the run on this page stands. */
 export function outcome(page: Page): Locator {
   return page.getByRole('main').getByRole('status').and(page.locator('[data-status]'));
@@ -84,6 +99,13 @@ export class Ui {
     const id = await this.startGoal(agent, project, more);
     await this.open(`/runs/${id}`);
     return id;
+  }
+
+  /** Goes to a tab of the run on this page. */
+  async tab(name: 'Summary' | 'Changes' | 'Checks' | 'Transcript' | 'Compare'): Promise<void> {
+    const tab = this.#page.getByRole('navigation', { name: 'Parts of the run' }).getByRole('link', { name });
+    await tab.click();
+    await expect(tab).toHaveAttribute('aria-current', 'page');
   }
 
   async expectStatus(status: string): Promise<void> {

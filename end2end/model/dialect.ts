@@ -29,7 +29,9 @@ export interface RequestBody {
   model?: string;
   stream?: boolean;
   tools?: Tool[];
-  output_config?: { format?: unknown };
+  output_config?: { format?: unknown; effort?: string };
+  reasoning?: { effort?: string };
+  reasoning_effort?: string;
 }
 
 export interface ToolCall {

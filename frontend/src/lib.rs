@@ -1,9 +1,16 @@
-//! The wasm entry point.
+//! The wasm entry points.
 #![cfg(target_arch = "wasm32")]
-#![recursion_limit = "256"]
 
-#[wasm_bindgen::prelude::wasm_bindgen]
-pub fn hydrate() {
+use wasm_bindgen::prelude::wasm_bindgen;
+
+/// Fetches the code of the page that is shown. False if it could not be had.
+#[wasm_bindgen]
+pub async fn prepare() -> bool {
     console_error_panic_hook::set_once();
-    leptos::mount::hydrate_body(goalpost_app::App);
+    goalpost_app::prepare().await
+}
+
+#[wasm_bindgen]
+pub fn hydrate() {
+    goalpost_app::hydrate();
 }

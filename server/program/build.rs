@@ -30,7 +30,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 #[derive(Hash)]
 struct Asset {
-    name: &'static str,
+    name: String,
     media_type: &'static str,
     bytes: Vec<u8>,
 }
@@ -52,11 +52,15 @@ fn build() -> Result<()> {
     let is_release = env::var("PROFILE")? == "release";
 
     let wasm = compile_wasm(&out, is_release)?;
+    let main_wasm = out.join("main.wasm");
+    let parts = split_wasm(&wasm, &main_wasm, &out)?;
     wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(wasm)
+        .input_path(main_wasm)
         .out_name("goalpost")
         .web(true)?
-        .remove_name_section(is_release)
+        // The parts call into the main module by these exports.
+        .keep_lld_exports(true)
+        .demangle(false)
         .remove_producers_section(true)
         .generate(&out)?;
 
@@ -64,14 +68,69 @@ fn build() -> Result<()> {
     let styles = grass::from_path("../../style/main.scss", &compressed)?;
     fs::write(out.join("goalpost.css"), styles)?;
 
-    let assets = [
-        read_asset(&out, "goalpost_bg.wasm", "application/wasm")?,
+    let mut assets = vec![
         read_asset(&out, "goalpost.js", "text/javascript")?,
+        read_asset(&out, "parts.js", "text/javascript")?,
         read_asset(&out, "goalpost.css", "text/css")?,
         read_asset(Path::new("assets"), "boot.js", "text/javascript")?,
         read_asset(Path::new("assets"), "icon.svg", "image/svg+xml")?,
+        read_asset(
+            Path::new("../../app/model/locales"),
+            "zh-CN.json",
+            "application/json",
+        )?,
     ];
+    for name in parts.iter().map(String::as_str).chain(["goalpost_bg.wasm"]) {
+        if is_release {
+            shrink(&out.join(name))?;
+        }
+        assets.push(read_asset(&out, name, "application/wasm")?);
+    }
     embed(&assets, &out, is_release)
+}
+
+/// Takes out what only some pages need. Returns the names of the files that hold it.
+fn split_wasm(whole: &Path, main_wasm: &Path, out: &Path) -> Result<Vec<String>> {
+    let whole = fs::read(whole)?;
+    let mut options = wasm_split_cli_support::Options::new(&whole);
+    options.output_dir = out;
+    options.main_out_path = main_wasm;
+    options.main_module = "./goalpost.js";
+    options.link_name = "./parts.js";
+    let parts = wasm_split_cli_support::transform(options)?.split_modules;
+    let names = parts.iter().filter_map(|path| path.file_name()?.to_str());
+    Ok(names.map(str::to_owned).collect())
+}
+
+/// Drops the names of functions, the padding that the relocations needed, and the code for
+/// hydrating step by step, which Leptos gives every view and Goalpost never calls.
+fn shrink(file: &Path) -> Result<()> {
+    let mut config = walrus::ModuleConfig::new();
+    config
+        .generate_name_section(false)
+        .generate_producers_section(false);
+    let mut module = config.parse_file(file)?;
+    for function in module.funcs.iter_mut() {
+        let is_unused = function
+            .name
+            .as_ref()
+            .is_some_and(|name| name.contains("hydrate_async"));
+        if is_unused && let walrus::FunctionKind::Local(code) = &mut function.kind {
+            let mut body = code.builder_mut().func_body();
+            body.instrs_mut().clear();
+            body.unreachable();
+        }
+    }
+    // Leptos's server functions export these for streams, and Goalpost has none.
+    let of_streams = module
+        .exports
+        .iter()
+        .filter(|export| export.name.contains("intounderlying"));
+    for export in of_streams.map(walrus::Export::id).collect::<Vec<_>>() {
+        module.exports.delete(export);
+    }
+    walrus::passes::gc::run(&mut module);
+    Ok(module.emit_wasm_file(file)?)
 }
 
 fn compile_wasm(out: &Path, is_release: bool) -> Result<PathBuf> {
@@ -83,16 +142,24 @@ fn compile_wasm(out: &Path, is_release: bool) -> Result<PathBuf> {
     let profile = if is_release { "wasm" } else { "dev" };
 
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.args(["build", "--locked", "--package", "goalpost-frontend"]);
+    cargo.args(["rustc", "--locked", "--package", "goalpost-frontend"]);
     cargo.args(["--target", TARGET, "--profile", profile]);
     cargo.arg("--target-dir").arg(&folder);
+    if is_release {
+        // Views are large values that move often. One instruction for a move saves a twentieth.
+        cargo.args(["--", "-Cllvm-args=-max-store-memcpy=1"]);
+    }
     for name in OUTER_SETTINGS {
         cargo.env_remove(name);
     }
     // Empty, so that neither clippy's wrapper nor the configured one applies.
     cargo.env("RUSTC_WORKSPACE_WRAPPER", "");
     // The server half has this flag too. Hydration fails unless the two agree.
-    cargo.env("RUSTFLAGS", "--cfg erase_components");
+    // The relocations tell the splitter what calls what.
+    cargo.env(
+        "RUSTFLAGS",
+        "--cfg erase_components -Clink-arg=--emit-relocs",
+    );
     if !cargo.status()?.success() {
         return Err("the wasm half did not compile".into());
     }
@@ -102,9 +169,9 @@ fn compile_wasm(out: &Path, is_release: bool) -> Result<PathBuf> {
     Ok(built.join("goalpost_frontend.wasm"))
 }
 
-fn read_asset(folder: &Path, name: &'static str, media_type: &'static str) -> Result<Asset> {
+fn read_asset(folder: &Path, name: &str, media_type: &'static str) -> Result<Asset> {
     Ok(Asset {
-        name,
+        name: name.to_owned(),
         media_type,
         bytes: fs::read(folder.join(name))?,
     })
@@ -120,7 +187,7 @@ fn embed(assets: &[Asset], out: &Path, is_release: bool) -> Result<()> {
     writeln!(code, r#"pub const FOLDER: &str = "/assets/{hash:016x}";"#)?;
     writeln!(code, "static ASSETS: &[Asset] = &[")?;
     for asset in assets {
-        let name = asset.name;
+        let name = &asset.name;
         let mut compressed = Vec::new();
         if is_release {
             let best = brotli::enc::BrotliEncoderParams::default();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use macro_rules_attribute::apply;
 
-use crate::{Phrase, phrase, run::Boundary};
+use crate::{Phrase, form::Choice, message::Arrival, phrase, run::Boundary};
 
 /// When an agent says what its work costs.
 #[apply(wire)]
@@ -33,6 +33,7 @@ impl CostReport {
 }
 
 #[apply(wire)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub struct Agent {
     pub name: String,
     pub label: String,
@@ -42,6 +43,10 @@ pub struct Agent {
     pub path: Option<String>,
     pub native_goal: bool,
     pub reports_cost: CostReport,
+    pub takes_pictures: bool,
+    pub takes_model: bool,
+    /// When a message to a working run reaches it.
+    pub arrival: Arrival,
     /// Whether Goalpost's tests run this family's real CLI.
     pub tested: bool,
     pub skill_folders: Vec<String>,
@@ -87,10 +92,20 @@ pub struct AgentProbe {
     pub signed_in: Option<bool>,
 }
 
+/// What an agent offers for a run. It may take other values too.
+#[apply(wire)]
+#[derive(Default)]
+pub struct ModelList {
+    pub models: Vec<Choice>,
+    pub efforts: Vec<String>,
+}
+
 /// What this machine can enforce.
 #[apply(wire)]
 pub struct Host {
     pub boundary: Boundary,
     /// Why the boundary is only advisory.
     pub detail: Option<String>,
+    #[serde(default)]
+    pub has_git: bool,
 }

@@ -50,7 +50,7 @@ impl Answers {
             answers.reject("commands", fault);
         }
         for name in submission.limits.unusable() {
-            answers.reject(name, phrase!("A limit must be more than zero."));
+            answers.reject(name, crate::limit_text::must_be_positive());
         }
         answers
     }

@@ -4,6 +4,7 @@ use macro_rules_attribute::apply;
 
 use crate::{
     evidence::LookKind,
+    message::{Arrival, Attachment},
     run::{Run, Status, Usage},
 };
 
@@ -38,6 +39,12 @@ pub enum EventBody {
     Prompt {
         text: String,
     },
+    /// What the user said: a follow-up, or with `arrival` a message to the working run.
+    User {
+        text: String,
+        attachments: Vec<Attachment>,
+        arrival: Option<Arrival>,
+    },
     Message {
         text: String,
     },
@@ -53,6 +60,13 @@ pub enum EventBody {
         id: String,
         output: String,
         failed: bool,
+        /// A command's, where the agent reports it.
+        #[serde(default, rename = "exitCode", skip_serializing_if = "Option::is_none")]
+        exit_code: Option<i32>,
+    },
+    /// The agent's changes are others than before.
+    Changed {
+        files: usize,
     },
     /// The run's total so far.
     Usage {
@@ -87,10 +101,11 @@ impl EventBody {
     /// The part that can be long, and the short labels beside it.
     pub fn texts_mut(&mut self) -> (Option<&mut String>, Vec<&mut String>) {
         match self {
-            Self::Round { .. } | Self::Usage { .. } => (None, Vec::new()),
+            Self::Round { .. } | Self::Usage { .. } | Self::Changed { .. } => (None, Vec::new()),
             Self::Status { text, .. }
             | Self::Step { text, .. }
             | Self::Prompt { text }
+            | Self::User { text, .. }
             | Self::Message { text }
             | Self::Thinking { text }
             | Self::Notice { text, .. }
@@ -126,4 +141,6 @@ pub enum Update {
     Output { id: String },
     /// A package changed on disk.
     Presets,
+    /// A run was deleted or dismissed, or a folder was added or forgotten.
+    Lists,
 }

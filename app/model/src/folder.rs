@@ -74,3 +74,56 @@ impl Repository {
         }
     }
 }
+
+/// A folder's name, with as much of its path as tells it from the others of that name.
+pub fn distinct_name(path: &str, known: &[Folder]) -> String {
+    let (parent, last_part) = path.rsplit_once('/').unwrap_or(("", path));
+    let own = known.iter().find(|folder| folder.path == path);
+    let name = own.map_or(last_part, |folder| &folder.name);
+    let namesakes: Vec<&Folder> = known
+        .iter()
+        .filter(|folder| folder.name == name && folder.path != path)
+        .collect();
+    if namesakes.is_empty() {
+        return name.to_owned();
+    }
+    let is_shared = |start: &usize| {
+        namesakes
+            .iter()
+            .any(|folder| folder.path.ends_with(&path[*start..]))
+    };
+    let mut starts = parent.rmatch_indices('/').map(|(slash, _)| slash);
+    let ending = starts
+        .find(|start| !is_shared(start))
+        .map_or(path, |start| &path[start + 1..]);
+    if name == last_part {
+        return ending.to_owned();
+    }
+    format!("{name} ({ending})")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_projects_of_one_name_look_different() {
+        let folders = [
+            ("/a/work/v1/shop", "shop"),
+            ("/a/home/v1/shop", "shop"),
+            ("/a/x/store", "shop"),
+            ("/a/blog", "Notes"),
+        ];
+        let known = folders.map(|(path, name)| Folder {
+            kind: FolderKind::Project,
+            path: path.into(),
+            name: name.into(),
+        });
+        let names = folders.map(|(path, _)| distinct_name(path, &known));
+        assert_eq!(
+            names,
+            ["work/v1/shop", "home/v1/shop", "shop (x/store)", "Notes"]
+        );
+        assert_eq!(distinct_name("/b/shop", &known), "b/shop");
+    }
+}

@@ -125,6 +125,18 @@ impl Form {
         self.fields().find(|field| field.widget == widget)
     }
 
+    /// Where the user says what the run is for.
+    pub fn main_text_field(&self) -> Option<&Field> {
+        let texts = || {
+            self.fields()
+                .filter(|field| matches!(field.widget, Widget::Text | Widget::TextArea))
+        };
+        let required = texts().find(|field| field.required);
+        required
+            .or(self.field_with(Widget::TextArea))
+            .or(texts().next())
+    }
+
     /// Commands under their groups, in declared order. Those of no known group come last.
     pub fn grouped_commands(&self) -> Vec<(Option<&CommandGroup>, Vec<&Command>)> {
         let mut grouped = Vec::new();

@@ -6,6 +6,8 @@ const MIB: usize = 1024 * 1024;
 
 pub const ANSWER_BYTES: usize = MIB;
 pub const REQUEST_BYTES: usize = 4 * MIB;
+pub const ATTACHMENT_BYTES: u64 = REQUEST_BYTES as u64;
+pub const MOST_ATTACHMENTS: usize = 20;
 pub const PROMPT_BYTES: usize = 4 * MIB;
 pub const PACKAGE_FILE_BYTES: u64 = MIB as u64;
 pub const TEMPLATE_DEPTH: usize = 64;

@@ -23,16 +23,13 @@ impl Locale {
         }
     }
 
-    /// A template that has no translation stays in English.
-    fn translate(self, template: &str) -> &str {
+    fn translate(self, template: &str) -> Option<String> {
         let translations = match self {
-            Self::English => return template,
+            Self::English => return None,
             Self::Chinese => CHINESE,
         };
-        match translations.binary_search_by_key(&template, |(english, _)| english) {
-            Ok(place) => translations[place].1,
-            Err(_) => template,
-        }
+        let place = translations.binary_search_by_key(&template, |(english, _)| english);
+        Some(translations[place.ok()?].1.to_owned())
     }
 
     /// The first language we speak in a list such as an `Accept-Language` header.
@@ -94,18 +91,30 @@ impl Phrase {
     }
 
     pub fn text(&self, locale: Locale) -> String {
+        self.text_by(&|template| locale.translate(template))
+    }
+
+    /// A template that has no translation stays in English.
+    pub fn text_by(&self, translate: &dyn Fn(&str) -> Option<String>) -> String {
         let mut text = String::new();
-        let mut rest = locale.translate(&self.template);
+        let translation = translate(&self.template);
+        let mut rest = translation.as_deref().unwrap_or(&self.template);
         while let Some((before, gap)) = rest.split_once("%{")
             && let Some((name, after)) = gap.split_once('}')
         {
-            text.push_str(before);
-            match self.arguments.get(name) {
-                Some(Argument::Text(words)) => text.push_str(words),
-                Some(Argument::Phrase(phrase)) => text.push_str(&phrase.text(locale)),
-                None => text.extend(["%{", name, "}"]),
+            let words = match self.arguments.get(name) {
+                Some(Argument::Text(words)) => words.clone(),
+                Some(Argument::Phrase(phrase)) => phrase.text_by(translate),
+                None => format!("%{{{name}}}"),
+            };
+            if let (Some(before), Some(after)) = (before.strip_suffix('`'), after.strip_prefix('`'))
+            {
+                text.extend([before, &crate::markup::code_span(&words)]);
+                rest = after;
+            } else {
+                text.extend([before, &words]);
+                rest = after;
             }
-            rest = after;
         }
         text + rest
     }
@@ -113,7 +122,7 @@ impl Phrase {
 
 impl fmt::Display for Phrase {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.text(Locale::English))
+        formatter.write_str(&self.text_by(&|_| None))
     }
 }
 

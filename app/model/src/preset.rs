@@ -2,7 +2,10 @@
 
 use macro_rules_attribute::apply;
 
-use crate::{form::Form, requirement::Requirement};
+use crate::{
+    form::{Command, Form},
+    requirement::Requirement,
+};
 
 pub const PUBLIC_CATALOG: &str = "https://tasks.hagicode.com";
 
@@ -74,6 +77,18 @@ impl Preset {
             .iter()
             .all(|requirement| requirement.admits(family))
     }
+}
+
+/// A command that a search through all presets has found.
+#[apply(wire)]
+pub struct FoundCommand {
+    pub preset: String,
+    pub preset_name: String,
+    pub command: Command,
+    /// Whether the agent has the command's skill. Null if it needs none.
+    pub has_skill: Option<bool>,
+    /// The form's main field for text.
+    pub text_field: Option<String>,
 }
 
 /// What a preset's own page shows.

@@ -5,9 +5,12 @@ use macro_rules_attribute::apply;
 use crate::{
     Phrase,
     copy::{Review, Workspace},
-    evidence::{Evidence, Proof, ReviewerVerdict},
+    evidence::{Evidence, Level, Proof, ReviewerVerdict},
+    inbox::Shelf,
     limits::{Limits, RequestedLimits},
+    message::Attachment,
     phrase,
+    review::Diffstat,
     submission::Submission,
 };
 
@@ -98,7 +101,12 @@ pub struct Run {
     pub title: String,
     pub preset: String,
     pub agent: String,
+    /// What was chosen for this run, in place of the agent's own.
+    pub model: Option<String>,
+    pub effort: Option<String>,
     pub project: String,
+    /// Where the inbox shows it.
+    pub shelf: Shelf,
     pub status: Status,
     pub reason: Option<String>,
     /// The reason as a stable word, such as `round-limit`.
@@ -113,6 +121,8 @@ pub struct Run {
     /// Only the first ones in a list of runs, and while the run goes on.
     pub changed_files: Vec<ChangedFile>,
     pub changed_count: usize,
+    /// Null until the changed lines have been counted.
+    pub diffstat: Option<Diffstat>,
     /// Files of read-only repositories that changed in an advisory run.
     pub trespasses: Vec<ChangedFile>,
     /// Writable folders that are not under git, so have no diff and no undo.
@@ -166,6 +176,13 @@ impl Run {
         self.done_when.iter().chain(&self.checks)
     }
 
+    pub fn is_proven_and_pending(&self) -> bool {
+        let level = self.evidence.as_ref().map(|evidence| evidence.level);
+        self.status == Status::Verified
+            && level == Some(Level::Proven)
+            && self.review == Some(Review::Pending)
+    }
+
     /// Whether it has been kept or discarded, after which it cannot go on.
     pub fn is_decided(&self) -> bool {
         matches!(self.review, Some(Review::Kept | Review::Discarded))
@@ -177,6 +194,8 @@ impl Run {
 pub struct RunRequest {
     pub goal: Option<String>,
     pub submission: Submission,
+    #[serde(default)]
+    pub attachments: Vec<Attachment>,
 }
 
 #[apply(wire)]
@@ -191,6 +210,8 @@ pub struct RunPage {
 #[serde(default, deny_unknown_fields)]
 pub struct FollowUp {
     pub message: Option<String>,
+    /// The full paths of files.
+    pub attachments: Vec<String>,
     /// First bring the project's present state into the run's copy.
     pub sync: bool,
     /// With `checks`, it replaces the run's checks.

@@ -56,6 +56,19 @@ pub fn access_of(path: &str, marks: &[Mark]) -> Access {
     }
 }
 
+/// `repos/api` for `./repos//api/`.
+pub fn tidy_path(typed: &str) -> String {
+    let parts: Vec<&str> = typed
+        .split('/')
+        .filter(|part| !["", ROOT].contains(part))
+        .collect();
+    match parts.join("/") {
+        path if typed.starts_with('/') => format!("/{path}"),
+        path if path.is_empty() => ROOT.to_owned(),
+        path => path,
+    }
+}
+
 fn holds(outer: &str, inner: &str) -> bool {
     if outer == ROOT {
         return true;

@@ -3,12 +3,16 @@
 use crate::{
     copy::Workspace,
     evidence::Proof,
-    scope::{Access, Mark},
+    limit_text::parse_number,
+    scope::{Access, Mark, tidy_path},
     submission::Submission,
 };
 
 /// In a link, keeps the name of a value apart from a setting of the same name.
 const VALUE_PREFIX: &str = "set.";
+
+/// Longer answers go after the `#`, which a browser sends to no server.
+const LONGEST_QUERY: usize = 8000;
 
 /// A local address with a query.
 pub fn address<'a>(path: &str, pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
@@ -84,6 +88,16 @@ impl Submission {
             }
         };
         add("agent", "--agent", self.agent.clone().unwrap_or_default());
+        add(
+            "agentModel",
+            "--model",
+            self.model.clone().unwrap_or_default(),
+        );
+        add(
+            "agentEffort",
+            "--effort",
+            self.effort.clone().unwrap_or_default(),
+        );
         add("project", "--project", self.project.clone());
         for command in &self.commands {
             add("command", "--command", command.clone());
@@ -128,6 +142,18 @@ impl Submission {
         for setting in self.settings() {
             pairs.push((setting.key.to_owned(), setting.value));
         }
+        // Without these, the form would fill in what the user has emptied.
+        let emptied = [
+            ("project", self.project.is_empty()),
+            (
+                "doneWhen",
+                self.done_when.as_deref() == Some("") && self.checks.is_empty(),
+            ),
+            ("reviewerAgent", self.reviewer.as_deref() == Some("")),
+        ];
+        for (key, _) in emptied.into_iter().filter(|(_, is_emptied)| *is_emptied) {
+            pairs.push((key.to_owned(), String::new()));
+        }
         for (name, value) in &self.values {
             let names_a_setting = Self::default().apply_setting(name, "");
             let prefix = if names_a_setting { VALUE_PREFIX } else { "" };
@@ -138,7 +164,11 @@ impl Submission {
         let query = pairs
             .iter()
             .map(|(key, value)| (key.as_str(), value.as_str()));
-        address(&format!("/presets/{}", segment(&self.preset)), query)
+        let link = address(&format!("/presets/{}", segment(&self.preset)), query);
+        if link.len() > LONGEST_QUERY {
+            return link.replacen('?', "#", 1);
+        }
+        link
     }
 
     /// Reads what [`Self::link`] wrote.
@@ -161,14 +191,16 @@ impl Submission {
     fn apply_setting(&mut self, key: &str, value: &str) -> bool {
         match key {
             "agent" => self.agent = Some(value.into()),
+            "agentModel" => self.model = Some(value.into()),
+            "agentEffort" => self.effort = Some(value.into()),
             "project" => self.project = value.into(),
             "command" => self.commands.push(value.into()),
             "write" => self.repositories.push(Mark {
-                path: value.into(),
+                path: tidy_path(value),
                 access: Access::Write,
             }),
             "read" => self.repositories.push(Mark {
-                path: value.into(),
+                path: tidy_path(value),
                 access: Access::Read,
             }),
             "doneWhen" if self.done_when.is_some() => self.checks.push(value.into()),
@@ -184,7 +216,7 @@ impl Submission {
             }
             "maxRounds" => self.limits.max_rounds = value.parse().ok(),
             "timeoutSeconds" => self.limits.timeout_seconds = value.parse().ok(),
-            "maxCostUsd" => self.limits.max_cost_usd = value.parse().ok(),
+            "maxCostUsd" => self.limits.max_cost_usd = parse_number(value),
             "silenceSeconds" => self.limits.silence_seconds = value.parse().ok(),
             "checkSeconds" => self.limits.check_seconds = value.parse().ok(),
             _ => return false,
@@ -197,6 +229,9 @@ impl Submission {
         let mut words = vec!["goalpost".to_owned(), "run".to_owned(), self.preset.clone()];
         for setting in self.settings() {
             push_option(&mut words, setting.flag, setting.value);
+        }
+        for path in &self.attachments {
+            push_option(&mut words, "--attach", path.clone());
         }
         if let Some(locale) = &self.locale {
             push_option(&mut words, "--locale", locale.clone());

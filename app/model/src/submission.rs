@@ -18,6 +18,15 @@ use crate::{
 pub struct Submission {
     pub preset: String,
     pub agent: Option<String>,
+    /// In place of the agent's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// How hard the model is to think, in the agent's own words, such as `high`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effort: Option<String>,
+    /// The full paths of pictures and files for the prompt.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<String>,
     pub locale: Option<String>,
     /// An absolute folder.
     pub project: String,

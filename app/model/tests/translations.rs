@@ -7,11 +7,12 @@ use std::{
 };
 
 /// The command line speaks English alone.
-const SOURCES: [&str; 10] = [
+const SOURCES: [&str; 11] = [
     "app/src",
     "app/model/src",
     "server/program/src/http",
     "server/agents/src",
+    "server/diff/src",
     "server/engine/src",
     "server/library/src",
     "server/proof/src",

@@ -2,11 +2,17 @@
 
 use std::{collections::BTreeMap, marker::PhantomData};
 
-use futures::{FutureExt, future::LocalBoxFuture};
-use gloo_net::http::RequestBuilder;
 use goalpost_model::{ApiError, share};
-use leptos::wasm_bindgen::JsValue;
+use leptos::{
+    prelude::window,
+    task::spawn_local,
+    wasm_bindgen::{JsCast, JsValue},
+};
 use serde::{Serialize, de::DeserializeOwned};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Headers, RequestInit, Response};
+
+use crate::{json, language, live::Topic, storage};
 
 /// Where the browser stores the key that permits acting. Its cookie permits only reading.
 pub const KEY_SETTING: &str = "goalpost.key";
@@ -18,7 +24,8 @@ pub type Reply = (u16, String);
 pub struct Request {
     pub method: &'static str,
     pub path: String,
-    pub text: Option<String>,
+    pub topic: Topic,
+    text: Option<String>,
     file: Option<web_sys::File>,
     idempotency_key: Option<String>,
 }
@@ -44,6 +51,12 @@ impl<T: DeserializeOwned> Call<T> {
         Self::new("GET", path)
     }
 
+    /// Says when a page that shows the answer is to ask again.
+    pub(super) fn following(mut self, topic: Topic) -> Self {
+        self.request.topic = topic;
+        self
+    }
+
     /// Empty values are left out.
     pub(super) fn query(mut self, pairs: &[(&str, &str)]) -> Self {
         self.request.path = share::filled_address(&self.request.path, pairs);
@@ -51,7 +64,7 @@ impl<T: DeserializeOwned> Call<T> {
     }
 
     pub(super) fn json(self, body: &impl Serialize) -> Self {
-        self.text(serde_json::to_string(body).unwrap_or_default())
+        self.text(json::write(body))
     }
 
     pub(super) fn text(mut self, json: String) -> Self {
@@ -69,47 +82,57 @@ impl<T: DeserializeOwned> Call<T> {
         self
     }
 
-    pub async fn send(self) -> Result<T, ApiError> {
-        parse(&self.request.send().await)
+    pub async fn answer(self) -> Result<T, ApiError> {
+        parse(&self.request.fetch().await.unwrap_or_default())
+    }
+
+    /// For a call that shows no progress and changes nothing else on the page.
+    pub fn then(self, finish: impl FnOnce(Result<T, ApiError>) + 'static) {
+        self.request
+            .send(Box::new(move |reply| finish(parse(&reply))));
     }
 }
 
 impl Request {
-    pub fn send(self) -> LocalBoxFuture<'static, Reply> {
-        let sending = async move {
-            let mut builder = RequestBuilder::new(&self.path)
-                .method(self.method.parse().ok()?)
-                .header("accept-language", crate::language::current().tag());
-            // Read anew each time, so that signing in from another tab counts here too.
-            if let Some(key) = crate::browser::setting(KEY_SETTING) {
-                builder = builder.header("authorization", &format!("Bearer {key}"));
-            }
-            if let Some(key) = &self.idempotency_key {
-                builder = builder.header("idempotency-key", key);
-            }
-            let request = match (self.text, self.file) {
-                (Some(json), _) => builder
-                    .header("content-type", "application/json")
-                    .body(json),
-                (_, Some(file)) => builder.body(JsValue::from(file)),
-                _ => builder.build(),
-            };
-            let response = request.ok()?.send().await.ok()?;
-            Some((response.status(), response.text().await.ok()?))
-        };
-        sending.map(Option::unwrap_or_default).boxed_local()
+    pub fn send(self, finish: Box<dyn FnOnce(Reply)>) {
+        spawn_local(async move { finish(self.fetch().await.unwrap_or_default()) });
+    }
+
+    async fn fetch(self) -> Result<Reply, JsValue> {
+        let headers = Headers::new()?;
+        headers.set("accept-language", language::current().tag())?;
+        // Read anew each time, so that signing in from another tab counts here too.
+        if let Some(key) = storage::setting(KEY_SETTING) {
+            headers.set("authorization", &format!("Bearer {key}"))?;
+        }
+        if let Some(key) = &self.idempotency_key {
+            headers.set("idempotency-key", key)?;
+        }
+        let options = RequestInit::new();
+        options.set_method(self.method);
+        if let Some(json) = self.text {
+            headers.set("content-type", "application/json")?;
+            options.set_body(&json.into());
+        } else if let Some(file) = self.file {
+            options.set_body(&file);
+        }
+        options.set_headers(&headers);
+        let sent = window().fetch_with_str_and_init(&self.path, &options);
+        let response: Response = JsFuture::from(sent).await?.unchecked_into();
+        let body = JsFuture::from(response.text()?).await?;
+        Ok((response.status(), body.as_string().unwrap_or_default()))
     }
 }
 
 pub fn parse<T: DeserializeOwned>(reply: &Reply) -> Result<T, ApiError> {
-    serde_json::from_str(success(reply)?).map_err(|_| unreachable())
+    json::parse(success(reply)?).ok_or_else(unreachable)
 }
 
 fn success((status, body): &Reply) -> Result<&str, ApiError> {
     match status {
         204 => Ok("null"),
         200..300 => Ok(body),
-        _ => Err(serde_json::from_str(body).unwrap_or_else(|_| unreachable())),
+        _ => Err(json::parse(body).unwrap_or_else(unreachable)),
     }
 }
 

@@ -1,33 +1,41 @@
 //! The typed client: one function for each call that the interface makes.
 
 mod call;
+mod glimpses;
 mod load;
+mod replies;
+mod runs;
 mod task;
 
 use goalpost_model::{
-    agent::{Agent, AgentProbe, Host, Profile},
-    copy::{CopyUsage, KeepRequest, SecondOpinion},
-    event::Transcript,
+    agent::{Agent, AgentProbe, Host, ModelList, Profile},
     evidence::{CheckTrial, TriedCheck},
     folder::{Folder, FolderKind, Project},
     preset::{
-        CatalogAddress, CatalogEntry, PackageSource, Preset, PresetDetails, PresetSummary,
-        PresetSwitch, StagedPresets, TeamPreset, Ticket, TrustRequest,
+        CatalogAddress, CatalogEntry, FoundCommand, PackageSource, Preset, PresetDetails,
+        PresetSummary, PresetSwitch, StagedPresets, TeamPreset, Ticket, TrustRequest,
     },
     prompt::Rendered,
     requirement::Gate,
-    run::{Diff, FollowUp, Run, RunPage, RunRequest, UndoRequest},
     share::segment,
     skill::{OwnFiles, Skill, SkillInstall, SkillRequest, SkillSource, SkillUpdate, StagedSkills},
-    submission::Submission,
 };
 use serde::de::IgnoredAny;
 
 pub use self::{
-    call::{Call, KEY_SETTING},
-    load::{Backend, Loaded, Replies, at_hand, load, load_later},
+    call::Call,
+    glimpses::{PresetName, PresetTrust, RunGlimpse, RunGlimpses},
+    load::{Loaded, at_hand, load, load_later},
+    replies::{Replies, report_missing},
+    runs::*,
     task::Task,
 };
+#[cfg(not(feature = "hydrate"))]
+pub use self::{
+    call::KEY_SETTING,
+    replies::{Backend, Get},
+};
+use crate::live::Topic;
 
 /// An answer whose content is of no interest.
 pub type Done = IgnoredAny;
@@ -36,12 +44,19 @@ fn preset_path(id: &str, rest: &str) -> String {
     format!("/api/presets/{}{rest}", segment(id))
 }
 
-pub fn run_path(id: &str, rest: &str) -> String {
-    format!("/api/runs/{}{rest}", segment(id))
-}
-
 pub fn presets() -> Call<Vec<PresetSummary>> {
     Call::get("/api/presets")
+}
+
+pub fn preset_names() -> Call<Vec<PresetName>> {
+    Call::get("/api/presets")
+}
+
+pub fn commands(search: &str, agent: &str, project: &str) -> Call<Vec<FoundCommand>> {
+    let query = [("search", search), ("agent", agent), ("project", project)];
+    Call::get("/api/commands")
+        .query(&query)
+        .following(Topic::Machine)
 }
 
 pub fn preset(id: &str) -> Call<Preset> {
@@ -53,6 +68,10 @@ pub fn preset_details(id: &str) -> Call<PresetDetails> {
 }
 
 pub fn team_presets() -> Call<Vec<TeamPreset>> {
+    Call::get("/api/team-presets").following(Topic::Machine)
+}
+
+pub fn trust_in_team_presets() -> Call<Vec<PresetTrust>> {
     Call::get("/api/team-presets")
 }
 
@@ -79,6 +98,7 @@ pub fn requirements(id: &str, agent: &str, project: &str, probe: bool) -> Call<G
         &preset_path(id, "/requirements"),
     )
     .query(&[("agent", agent), ("project", project)])
+    .following(Topic::Machine)
 }
 
 /// The submission is given as JSON, in which form it is also compared.
@@ -106,78 +126,10 @@ pub fn catalog(url: String) -> Call<Vec<CatalogEntry>> {
     Call::new("POST", "/api/catalog").json(&CatalogAddress { url })
 }
 
-pub fn runs(query: &[(&str, &str)]) -> Call<RunPage> {
-    Call::get("/api/runs").query(query)
-}
-
-pub fn start_run(submission: &Submission, idempotency_key: String) -> Call<Run> {
-    Call::new("POST", "/api/runs")
-        .json(submission)
-        .once(idempotency_key)
-}
-
-pub fn run(id: &str) -> Call<Run> {
-    Call::get(&run_path(id, ""))
-}
-
-pub fn run_request(id: &str) -> Call<RunRequest> {
-    Call::get(&run_path(id, "/request"))
-}
-
-pub fn answer_html(id: &str) -> Call<String> {
-    Call::get(&run_path(id, "/answer"))
-}
-
-pub fn transcript(id: &str, query: &[(&str, &str)]) -> Call<Transcript> {
-    Call::get(&run_path(id, "/transcript")).query(query)
-}
-
-pub fn diff(id: &str) -> Call<Diff> {
-    Call::get(&run_path(id, "/diff"))
-}
-
-pub fn cancel_run(id: &str) -> Call<Done> {
-    Call::new("POST", &run_path(id, "/cancel"))
-}
-
-pub fn continue_run(id: &str, follow_up: &FollowUp) -> Call<Done> {
-    Call::new("POST", &run_path(id, "/continue")).json(follow_up)
-}
-
-pub fn keep_run(id: &str, request: &KeepRequest) -> Call<Done> {
-    Call::new("POST", &run_path(id, "/keep")).json(request)
-}
-
-pub fn discard_run(id: &str) -> Call<Done> {
-    Call::new("POST", &run_path(id, "/discard"))
-}
-
-pub fn second_opinion(id: &str, opinion: &SecondOpinion) -> Call<Run> {
-    Call::new("POST", &run_path(id, "/second-opinion")).json(opinion)
-}
-
-pub fn copy_usage() -> Call<CopyUsage> {
-    Call::get("/api/copies")
-}
-
-pub fn undo_run(id: &str, force: bool) -> Call<Done> {
-    let rest = if force { "/undo?force=true" } else { "/undo" };
-    Call::new("POST", &run_path(id, rest)).json(&UndoRequest { undone: Some(true) })
-}
-
-pub fn redo_run(id: &str, force: bool) -> Call<Done> {
-    let rest = if force { "/redo?force=true" } else { "/redo" };
-    Call::new("POST", &run_path(id, rest))
-}
-
-pub fn delete_run(id: &str) -> Call<Done> {
-    Call::new("DELETE", &run_path(id, ""))
-}
-
 /// A page is rendered without the secrets. If a refresh brought them, it would redraw what the
 /// user is working in.
 pub fn agents() -> Call<Vec<Agent>> {
-    Call::get("/api/agents?secrets=false")
+    Call::get("/api/agents?secrets=false").following(Topic::Machine)
 }
 
 pub fn profile(name: &str) -> Call<Profile> {
@@ -185,7 +137,12 @@ pub fn profile(name: &str) -> Call<Profile> {
 }
 
 pub fn probe_agent(name: &str) -> Call<AgentProbe> {
-    Call::new("POST", &format!("/api/agents/{}/probe", segment(name)))
+    Call::new("POST", &format!("/api/agents/{}/probe", segment(name))).following(Topic::Nothing)
+}
+
+/// It starts the agent's program, which takes seconds.
+pub fn models(agent: &str) -> Call<ModelList> {
+    Call::new("POST", &format!("/api/agents/{}/models", segment(agent))).following(Topic::Nothing)
 }
 
 pub fn save_profile(name: &str, profile: &Profile) -> Call<Done> {
@@ -197,11 +154,13 @@ pub fn remove_profile(name: &str) -> Call<Done> {
 }
 
 pub fn host() -> Call<Host> {
-    Call::get("/api/host")
+    Call::get("/api/host").following(Topic::Machine)
 }
 
 pub fn skills(project: &str) -> Call<Vec<Skill>> {
-    Call::get("/api/skills").query(&[("project", project)])
+    Call::get("/api/skills")
+        .query(&[("project", project)])
+        .following(Topic::Machine)
 }
 
 pub fn skill_sources(skills: &[String], preset: &str) -> Call<Vec<SkillSource>> {
@@ -236,7 +195,7 @@ pub fn remove_skill(name: &str, project: &str) -> Call<Done> {
 }
 
 pub fn folders() -> Call<Vec<Folder>> {
-    Call::get("/api/folders")
+    Call::get("/api/folders").following(Topic::Runs)
 }
 
 pub fn remember_folder(folder: &Folder) -> Call<Folder> {
@@ -257,7 +216,9 @@ pub fn complete_path(start: &str) -> Call<Vec<String>> {
 }
 
 pub fn project(path: &str) -> Call<Project> {
-    Call::get("/api/project").query(&[("path", path)])
+    Call::get("/api/project")
+        .query(&[("path", path)])
+        .following(Topic::Machine)
 }
 
 pub fn try_check(trial: &CheckTrial) -> Call<TriedCheck> {

@@ -1,11 +1,11 @@
 //! Something that the user set off: whether it is under way, and why it failed.
 
 use goalpost_model::ApiError;
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
 use serde::de::DeserializeOwned;
 
 use super::call::{Call, Reply, Request, parse};
-use crate::{live::Live, widgets};
+use crate::live::Live;
 
 #[derive(Clone, Copy)]
 pub struct Task {
@@ -15,13 +15,6 @@ pub struct Task {
 }
 
 type Finish = Box<dyn FnOnce(&Reply) -> Result<(), ApiError>>;
-
-/// Whether it is busy.
-impl From<Task> for RwSignal<bool> {
-    fn from(task: Task) -> Self {
-        task.busy
-    }
-}
 
 impl Task {
     pub fn new() -> Self {
@@ -43,27 +36,24 @@ impl Task {
         }
         self.busy.set(true);
         self.error.set(None);
-        spawn_local(async move {
-            let reply = request.send().await;
+        request.send(Box::new(move |reply| {
             // Where the user has left the page meanwhile, there is nothing to finish.
-            match self
-                .busy
-                .try_update(|busy| *busy = false)
-                .map(|()| finish(&reply))
-            {
-                Some(Err(error)) => self.error.set(Some(error)),
-                _ => self.live.refresh(),
+            if !self.busy.is_disposed() {
+                self.busy.set(false);
+                if let Err(error) = finish(&reply) {
+                    return self.error.set(Some(error));
+                }
             }
-        });
+            self.live.refresh();
+        }));
     }
 
-    pub fn error_view(self) -> AnyView {
-        widgets::dynamic(move || {
-            self.error
-                .get()
-                .as_ref()
-                .map(widgets::refusal_in_sight)
-                .into_any()
-        })
+    pub fn was_refused_as(self, code: &str) -> bool {
+        self.error.get().is_some_and(|error| error.code == code)
+    }
+
+    /// What the refusal says of one field.
+    pub fn fault_of(self, field: &str) -> Option<String> {
+        self.error.get()?.fields.get(field).cloned()
     }
 }

@@ -8,57 +8,72 @@ use super::state::State;
 use crate::{
     api::{self, Task},
     browser,
-    widgets::{self, Button, Text, Tone, all},
+    reactive::{Binding, dynamic, memo},
+    widgets::{
+        Button, Callout, Chips, Field, InputKind, Look, Output, TaskError, TextInput, Tone, When,
+    },
 };
 
-pub fn done_when(state: State) -> AnyView {
-    let count = Memo::new(move |_| state.checks().len());
-    let lines = widgets::dynamic(move || all((0..count.get()).map(|place| line(state, place))));
-    let chips = widgets::dynamic(move || {
-        let checks = state.checks();
-        let project = state.project.get();
-        let suggested = project.and_then(|project| project.suggested_check);
-        match suggested {
-            _ if checks.last().is_some_and(|last| !last.is_empty()) => {
-                chip(lu::LuPlus, &t!("Add a check"), move || {
-                    state.edit_checks(|checks| checks.push(String::new()));
-                    browser::focus_soon(&format!("#{}", id_of(count.get_untracked() - 1)));
-                })
-            }
-            Some(command) if checks.len() == 1 => chip(
-                lu::LuSparkles,
-                &t!("Use `%{command}`", command),
-                move || {
-                    state.edit_checks(|checks| checks[0].clone_from(&command));
-                },
-            ),
-            _ => ().into_any(),
-        }
+#[component]
+pub fn CheckFields(state: State) -> impl IntoView {
+    let count = memo(move || state.checks().len());
+    let lines = dynamic(move || {
+        (0..count.get())
+            .map(|place| view! { <CheckLine state place /> })
+            .collect_view()
     });
-    let fault = widgets::dynamic(move || {
+    let add = move || {
+        state.edit_checks(|checks| checks.push(String::new()));
+        browser::focus_soon(&format!("#{}", id_of(count.get_untracked() - 1)));
+    };
+    let can_add = move || state.checks().last().is_some_and(|last| !last.is_empty());
+    let suggested = memo(move || {
+        let suggested = state
+            .project
+            .get()
+            .and_then(|project| project.suggested_check);
+        suggested
+            .filter(|_| state.checks() == [""])
+            .unwrap_or_default()
+    });
+    let use_suggested = move || {
+        let command = suggested.get_untracked();
+        state.edit_checks(|checks| checks[0] = command);
+    };
+    let fault = dynamic(move || {
         let fault = state
             .project
             .get()
             .and_then(|project| project.defaults_error);
-        fault
-            .map(|fault| widgets::callout(Tone::Bad, &fault))
-            .into_any()
+        fault.map(|text| view! { <Callout tone=Tone::Bad text /> })
     });
     let hint = t!(
         "Goalpost runs this command itself when the agent claims to be done. If it fails, the agent goes on."
     );
-    widgets::field(
-        Some("done-when"),
-        t!("Done when"),
-        false,
-        Some(&hint),
-        state.error_of("doneWhen"),
-        view! { {lines}<div class="chips">{chips}</div>{fault} }.into_any(),
-    )
-}
-
-fn chip(symbol: widgets::Icon, label: &str, act: impl Fn() + 'static) -> AnyView {
-    view! { <button type="button" class="chip" on:click=move |_| act()>{widgets::icon(symbol)}{widgets::prose(label)}</button> }.into_any()
+    view! {
+        <Field
+            control=id_of(0)
+            label=t!("Done when")
+            hint
+            error=state.starting.error_of("doneWhen")
+        >
+            {lines}
+            <Chips>
+                <When holds=can_add>
+                    <Button icon=lu::LuPlus label=t!("Add a check") look=Look::Chip on_click=add />
+                </When>
+                <When holds=move || !suggested.get().is_empty()>
+                    <Button
+                        icon=lu::LuSparkles
+                        label=move || t!("Use `%{command}`", command = suggested.get())
+                        look=Look::Chip
+                        on_click=use_suggested
+                    />
+                </When>
+            </Chips>
+            {fault}
+        </Field>
+    }
 }
 
 fn id_of(place: usize) -> String {
@@ -68,10 +83,12 @@ fn id_of(place: usize) -> String {
     }
 }
 
-fn line(state: State, place: usize) -> AnyView {
-    let command = widgets::text_of(move || state.checks().get(place).cloned().unwrap_or_default());
-    let set = move |typed| state.edit_checks(|checks| checks[place] = typed);
-    let text = Text::new(&id_of(place), command, set).monospace();
+#[component]
+fn CheckLine(state: State, place: usize) -> impl IntoView {
+    let command = Binding::new(
+        move || state.checks().get(place).cloned().unwrap_or_default(),
+        move |typed| state.edit_checks(|checks| checks[place] = typed),
+    );
     let (task, tried) = (Task::new(), RwSignal::new(None::<TriedCheck>));
     let try_it = move || {
         let trial = CheckTrial {
@@ -80,50 +97,74 @@ fn line(state: State, place: usize) -> AnyView {
         };
         tried.set(None);
         task.run(api::try_check(&trial), move |result| {
-            tried.set(Some(result));
+            tried.set(Some(result))
         });
     };
-    let mut parts = vec![
-        match place {
-            0 => text.placeholder(t!("For example: npm test")).control(),
-            _ => text.named(t!("Check %{number}", number = place + 1)),
-        },
-        Button::new(lu::LuPlay, t!("Try it"))
-            .busy_with(task)
-            .on_click(try_it),
-    ];
-    if place > 0 {
-        let remove = move || state.edit_checks(|checks| drop(checks.remove(place)));
-        parts.push(Button::new(lu::LuX, t!("Remove")).quiet().on_click(remove));
-    }
-    let result = widgets::dynamic(move || {
-        let tried = tried.get();
-        let current = tried.filter(|tried| tried.run.command == command.read().trim());
-        current.as_ref().map(result_of).into_any()
+    let input = if place == 0 {
+        view! {
+            <TextInput
+                id=id_of(place)
+                text=command
+                kind=InputKind::Script
+                placeholder=t!("For example: npm test")
+            />
+        }
+        .into_any()
+    } else {
+        view! {
+            <TextInput
+                id=id_of(place)
+                text=command
+                kind=InputKind::Script
+                name=t!("Check %{number}", number = place + 1)
+            />
+        }
+        .into_any()
+    };
+    let remove = move || state.edit_checks(|checks| drop(checks.remove(place)));
+    let result = dynamic(move || {
+        let current = tried
+            .get()
+            .filter(|tried| tried.run.command == command.get().trim());
+        current.map(|tried| view! { <TrialResult tried /> })
     });
     view! {
-        <div class="check-line">{all(parts)}</div>
-        <div class="check-result" role="status">{task.error_view()}{result}</div>
+        <div class="check-line">
+            {input} <Button icon=lu::LuPlay label=t!("Try it") is_busy=task.busy on_click=try_it />
+            {(place > 0)
+                .then(|| {
+                    view! {
+                        <Button icon=lu::LuX label=t!("Remove") look=Look::Quiet on_click=remove />
+                    }
+                })}
+        </div>
+        <div class="check-result" role="status">
+            <TaskError task />
+            {result}
+        </div>
     }
-    .into_any()
 }
 
-fn result_of(tried: &TriedCheck) -> AnyView {
-    let verdict = if !tried.is_installed {
-        widgets::callout(
+#[component]
+fn TrialResult(tried: TriedCheck) -> impl IntoView {
+    let (tone, text) = if !tried.is_installed {
+        (
             Tone::Bad,
-            &t!("Its program is not installed, so a run would end at once."),
+            t!("Its program is not installed, so a run would end at once."),
         )
     } else if tried.run.passed {
-        let text =
-            t!("It passes now. To be proven, the work must add a test that fails without it.");
-        widgets::callout(Tone::Neutral, &text)
-    } else {
-        widgets::callout(
+        (
             Tone::Neutral,
-            &t!("It fails now, so a pass will prove the work."),
+            t!("It passes now. To be proven, the work must add a test that fails without it."),
+        )
+    } else {
+        (
+            Tone::Neutral,
+            t!("It fails now, so a pass will prove the work."),
         )
     };
-    let output = Some(tried.run.output.as_str()).filter(|output| !output.is_empty());
-    all([verdict, output.map(widgets::preformatted).into_any()])
+    view! {
+        <Callout tone text />
+        <Output text=tried.run.output />
+    }
 }

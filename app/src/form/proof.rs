@@ -1,24 +1,78 @@
-//! How strictly the work is judged, who reviews it, and which files it must leave alone.
+//! Where the work is done, how strictly it is judged, who reviews it, and which files it must leave alone.
 
-use goalpost_model::evidence::Proof;
+use goalpost_model::{copy::Workspace, evidence::Proof};
 use leptos::prelude::*;
 
 use super::state::State;
-use crate::widgets::{self, Text, all};
+use crate::{
+    reactive::{Binding, dynamic, memo},
+    widgets::{Checkbox, Field, FieldError, Fold, InputKind, Note, Select, TextField},
+};
 
-pub fn choices(state: State) -> AnyView {
-    let is_strict = widgets::flag(move || state.proof() == Proof::Strict);
-    let reviewer = widgets::text_of(move || {
-        let chosen = state.answers.read().reviewer.clone();
-        chosen
-            .or_else(|| state.defaults().reviewer)
-            .unwrap_or_default()
+#[component]
+pub fn WorkspaceField(state: State) -> impl IntoView {
+    let is_copy = memo(move || state.workspace() == Workspace::Copy);
+    let set = move |wants_copy| {
+        let workspace = if wants_copy {
+            Workspace::Copy
+        } else {
+            Workspace::InPlace
+        };
+        state.edit(|answers| answers.workspace = Some(workspace));
+    };
+    let meaning = dynamic(move || {
+        let text = if is_copy.get() {
+            t!("Your files stay as they are until you keep the result, so you can go on working.")
+        } else {
+            t!("The agent works in your own folder. Leave it alone until the run has ended.")
+        };
+        view! { <Note text /> }
     });
-    let protected = widgets::text_of(move || {
-        let typed = state.answers.read().protect.clone();
-        typed.unwrap_or_else(|| state.defaults().protect).join(",")
-    });
-    let summary = widgets::text_of(move || {
+    view! {
+        <div class="field">
+            <Checkbox checked=Binding::new(
+                move || is_copy.get(),
+                set,
+            )>{t!("Work in a private copy")}</Checkbox>
+            {meaning}
+            <FieldError error=state.starting.error_of("workspace") />
+        </div>
+    }
+}
+
+#[component]
+pub fn ProofFields(state: State) -> impl IntoView {
+    let is_strict = Binding::new(
+        move || state.proof() == Proof::Strict,
+        move |is_on| {
+            state.edit(|answers| {
+                answers.proof = Some(if is_on { Proof::Strict } else { Proof::Basic })
+            })
+        },
+    );
+    let reviewer = Binding::new(
+        move || {
+            state
+                .answers
+                .get()
+                .reviewer
+                .or_else(|| state.defaults().reviewer)
+                .unwrap_or_default()
+        },
+        move |name| state.edit(|answers| answers.reviewer = Some(name)),
+    );
+    let protected = Binding::new(
+        move || {
+            state
+                .answers
+                .get()
+                .protect
+                .unwrap_or_else(|| state.defaults().protect)
+                .join(",")
+        },
+        move |typed: String| state.edit(|answers| answers.protect = Some(globs_in(&typed))),
+    );
+    let gist = memo(move || {
         let proof = if is_strict.get() {
             t!("Strict")
         } else {
@@ -28,39 +82,32 @@ pub fn choices(state: State) -> AnyView {
         parts.retain(|part| !part.is_empty());
         parts.join(" · ")
     });
-    let set_strict = move |is_on| {
-        let proof = if is_on { Proof::Strict } else { Proof::Basic };
-        state.edit(|answers| answers.proof = Some(proof));
-    };
-    let strict = all([
-        widgets::checkbox(None, is_strict, set_strict, t!("Strict proof").into_any()),
-        widgets::note(&t!(
-            "The checks also run before the work and with the original tests, so weakening a test proves nothing."
-        )),
-        widgets::field_error(state.error_of("proof")),
-    ]);
-    let set_protected = move |typed: String| {
-        state.edit(|answers| answers.protect = Some(globs_in(&typed)));
-    };
-    let protect = Text::new("protect", protected, set_protected)
-        .monospace()
-        .placeholder("migrations/**, *.lock".to_owned())
-        .error(state.error_of("protect"))
-        .labelled(
-            t!("Protected files"),
-            Some(&t!("The agent can read them, but not change them.")),
-        );
-    let errors = ["proof", "reviewer", "protect"].map(|name| state.error_of(name));
-    let has_error = widgets::flag(move || errors.iter().any(|error| !error.read().is_empty()));
-    // It opens for an error, and stays open while that is corrected.
-    let is_open = Memo::new(move |was_open| was_open == Some(&true) || has_error.get());
+    let errors = ["proof", "reviewer", "protect"].map(|name| state.starting.error_of(name));
+    let [proof_error, reviewer_error, protect_error] = errors;
+    let has_error = move || errors.iter().any(|error| !error.get().is_empty());
     view! {
-        <details class="fold" open=is_open>
-            <summary>{t!("Proof and review")}<span class="note">{summary}</span></summary>
-            <div class="fold-content fields"><div class="field">{strict}</div>{reviewer_picker(state, reviewer)}{protect}</div>
-        </details>
+        <Fold title=t!("Proof and review") gist opens_when=has_error>
+            <div class="fields">
+                <div class="field">
+                    <Checkbox checked=is_strict>{t!("Strict proof")}</Checkbox>
+                    <Note text=t!(
+                        "The checks also run before the work and with the original tests, so weakening a test proves nothing."
+                    ) />
+                    <FieldError error=proof_error />
+                </div>
+                <ReviewerField state reviewer error=reviewer_error />
+                <TextField
+                    id="protect"
+                    label=t!("Protected files")
+                    text=protected
+                    kind=InputKind::Code
+                    hint=t!("The agent can read them, but not change them.")
+                    placeholder="migrations/**, *.lock"
+                    error=protect_error
+                />
+            </div>
+        </Fold>
     }
-    .into_any()
 }
 
 /// A comma within braces belongs to its pattern.
@@ -73,26 +120,22 @@ fn globs_in(typed: &str) -> Vec<String> {
     typed.split(separates).map(str::to_owned).collect()
 }
 
-fn reviewer_picker(state: State, reviewer: Signal<String>) -> AnyView {
-    let list = widgets::dynamic(move || {
+#[component]
+fn ReviewerField(state: State, reviewer: Binding<String>, error: Memo<String>) -> impl IntoView {
+    let options = move || {
         let mut options = vec![(String::new(), t!("None"))];
         for agent in state.agents.get().unwrap_or_default() {
-            if agent.path.is_some() || agent.name == reviewer.get_untracked() {
+            if agent.path.is_some() || agent.name == reviewer.get() {
                 options.push((agent.name, agent.label));
             }
         }
-        widgets::select("reviewer", None, options, reviewer, move |name| {
-            state.edit(|answers| answers.reviewer = Some(name));
-        })
-    });
+        options
+    };
     let hint =
         t!("A second agent reads the work and must approve it. It can judge what no command can.");
-    widgets::field(
-        Some("reviewer"),
-        t!("Reviewer"),
-        false,
-        Some(&hint),
-        state.error_of("reviewer"),
-        list,
-    )
+    view! {
+        <Field control="reviewer" label=t!("Reviewer") hint error>
+            <Select id="reviewer" options value=reviewer />
+        </Field>
+    }
 }

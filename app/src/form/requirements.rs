@@ -1,100 +1,152 @@
 //! The requirement summary: a row for each, with its state and the commands that bind it.
 
 use goalpost_model::{
-    requirement::{AGENT, CLI, RequirementRow, SKILL},
-    share::{self, segment},
+    requirement::{AGENT, CLI, Gate, RequirementRow, SKILL},
+    share,
 };
 use icondata_lu as lu;
 use leptos::prelude::*;
 
 use super::state::State;
-use crate::widgets::{self, Tone, all};
+use crate::{
+    api,
+    reactive::{dynamic, effect, memo},
+    widgets::{
+        Badge, Fold, LinkButton, Note, Output, Tone,
+        presets::{RequirementTitle, used_by},
+    },
+};
 
 const MOST_COMMANDS_NAMED: usize = 6;
 
-pub fn summary(state: State) -> AnyView {
-    widgets::dynamic(move || {
-        let Some(gate) = state
-            .gate
-            .get()
-            .filter(|gate| !gate.requirements.is_empty())
-        else {
-            return ().into_any();
-        };
-        let missing: Vec<&str> = gate
+/// How the preset's requirements stand. It has no rows until that is known.
+#[derive(Clone, Copy)]
+pub struct GateState(pub Memo<Gate>);
+
+/// The rows that the disk tells come at once, and the probes fill in the rest.
+pub fn follow_gate(state: State) -> GateState {
+    let agent = memo(move || state.answers.read().agent.clone().unwrap_or_default());
+    let ask = move |probe| {
+        api::requirements(
+            &state.preset.read_value().summary.id,
+            &agent.get(),
+            &state.project_path.get(),
+            probe,
+        )
+    };
+    let read = api::load(move || Some(ask(false)));
+    let needs_probes = memo(move || {
+        read.get()
+            .is_some_and(|gate| gate.requirements.iter().any(|row| row.satisfied.is_none()))
+    });
+    let probed = api::load_later(move || needs_probes.get().then(|| ask(true)));
+    let gate = memo(move || {
+        let mut gate = read.get().unwrap_or_default();
+        for (row, probed) in gate
+            .requirements
+            .iter_mut()
+            .zip(probed.get().unwrap_or_default().requirements)
+        {
+            if row.satisfied.is_none() {
+                *row = probed;
+            }
+        }
+        gate
+    });
+    let task = state.starting.task;
+    let mut unmet_before = 0;
+    // A refusal is out of date once something that it names has been installed.
+    effect(move || {
+        let unmet = gate.read().unmet().count();
+        if unmet < unmet_before && untrack(|| task.was_refused_as("requirement-unmet")) {
+            task.error.set(None);
+        }
+        unmet_before = unmet;
+    });
+    GateState(gate)
+}
+
+#[component]
+pub fn RequirementSummary(state: State) -> impl IntoView {
+    let GateState(gate) = expect_context();
+    dynamic(move || {
+        let gate = gate.get();
+        let skills: Vec<String> = gate
             .unmet()
             .filter(|row| row.kind == SKILL)
-            .map(|row| row.name.as_str())
+            .map(|row| row.name.clone())
             .collect();
-        let install_all =
-            (missing.len() > 1).then(|| install_link(state, &missing, t!("Install all")));
-        view! {
-            <section class="requirements" aria-labelledby="requirements">
-                <header><h2 id="requirements">{t!("Requirements")}</h2>{install_all}</header>
-                <ul>{all(gate.requirements.iter().map(|row| line(state, row)))}</ul>
-            </section>
-        }
-        .into_any()
+        let install_all = (skills.len() > 1)
+            .then(|| view! { <InstallLink state skills label=t!("Install all") /> });
+        (!gate.requirements.is_empty()).then(|| {
+            view! {
+                <section class="requirements" aria-labelledby="requirements">
+                    <header>
+                        <h2 id="requirements">{t!("Requirements")}</h2>
+                        {install_all}
+                    </header>
+                    <ul>
+                        {gate
+                            .requirements
+                            .into_iter()
+                            .map(|row| view! { <RequirementLine state row /> })
+                            .collect_view()}
+                    </ul>
+                </section>
+            }
+        })
     })
 }
 
 /// The form's draft is in the browser's storage, so the way back needs no answers.
-fn install_link(state: State, skills: &[&str], label: String) -> AnyView {
-    let (back, skills) = (
-        format!(
-            "/presets/{}",
-            segment(&state.preset.read_value().summary.id)
-        ),
-        skills.join("\n"),
-    );
-    let address = widgets::text_of(move || {
+#[component]
+fn InstallLink(state: State, skills: Vec<String>, label: String) -> impl IntoView {
+    let address = memo(move || {
+        let skills: Vec<&str> = skills.iter().map(String::as_str).collect();
         share::install_link(
-            &skills.lines().collect::<Vec<_>>(),
+            &skills,
             state.answers.read().agent.as_deref(),
-            &back,
+            &state.kept.address(),
             &state.project_path.read(),
         )
     });
-    view! { <a class="button" href=address>{widgets::icon(lu::LuDownload)}{label}</a> }.into_any()
+    view! { <LinkButton icon=lu::LuDownload label address /> }
 }
 
-fn line(state: State, row: &RequirementRow) -> AnyView {
-    let badge = match row.satisfied {
-        Some(true) => widgets::badge(
-            Tone::Good,
-            Some(lu::LuCheck),
-            if row.kind == SKILL {
-                t!("Installed")
-            } else {
-                t!("Ready")
-            },
-        ),
+#[component]
+fn RequirementLine(state: State, row: RequirementRow) -> impl IntoView {
+    let (tone, icon, text) = match row.satisfied {
+        Some(true) if row.kind == SKILL => (Tone::Good, lu::LuCheck, t!("Installed")),
+        Some(true) => (Tone::Good, lu::LuCheck, t!("Ready")),
         Some(false) if [SKILL, CLI, AGENT].contains(&row.kind.as_str()) => {
-            widgets::badge(Tone::Warning, Some(lu::LuTriangleAlert), t!("Missing"))
+            (Tone::Warning, lu::LuTriangleAlert, t!("Missing"))
         }
-        Some(false) => widgets::badge(Tone::Bad, Some(lu::LuCircleX), t!("Unsupported")),
-        None => widgets::badge(Tone::Neutral, Some(lu::LuEllipsis), t!("Checking")),
+        Some(false) => (Tone::Bad, lu::LuCircleX, t!("Unsupported")),
+        None => (Tone::Neutral, lu::LuEllipsis, t!("Checking")),
     };
-    let bound = widgets::note(&t!(
-        "Used by: %{commands}",
-        commands = row.commands.join(", ")
-    ));
+    let bound =
+        view! { <Note text=used_by(&row.commands, &state.preset.read_value().form.commands) /> };
     let bound = match row.commands.len() {
-        0 => None,
-        1..=MOST_COMMANDS_NAMED => Some(bound),
-        count => Some(widgets::fold(
-            t!("Used by %{count} commands", count).into_any(),
-            bound,
-        )),
+        ..=MOST_COMMANDS_NAMED => bound.into_any(),
+        count => {
+            view! { <Fold title=t!("Used by %{count} commands", count)>{bound}</Fold> }.into_any()
+        }
     };
+    let skills = vec![row.name.clone()];
+    let install = row
+        .install_url
+        .map(|_| view! { <InstallLink state skills label=t!("Install") /> });
+    let detail = row.detail.filter(|_| install.is_none());
     view! {
         <li>
-            <div class="requirement">{widgets::requirement_title(&row.kind, &row.name)}{badge}</div>
+            <div class="requirement">
+                <RequirementTitle kind=row.kind name=row.name />
+                <Badge tone icon text />
+            </div>
             {bound}
-            {row.detail.as_deref().filter(|_| row.install_url.is_none()).map(widgets::note)}
-            {row.output.as_deref().map(widgets::preformatted)}
-            {row.install_url.as_ref().map(|_| install_link(state, &[&row.name], t!("Install")))}
+            <Note text=detail.unwrap_or_default() />
+            <Output text=row.output.unwrap_or_default() />
+            {install}
         </li>
     }
-    .into_any()
 }

@@ -4,185 +4,202 @@ use goalpost_model::agent::{Agent, AgentProbe};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-use super::profile::{self, Editing};
+use super::profile::{Editing, ProfileEditor};
 use crate::{
     api::{self, Task},
-    widgets::{self, Button, Tone, all, badge},
+    reactive::dynamic,
+    widgets::{
+        Badge, Button, Callout, Code, ConfirmButton, Empty, Fact, Facts, Look, Note, PageHeader,
+        Row, Rows, Section, TaskError, Tone,
+    },
 };
 
-pub fn agents() -> AnyView {
-    let (agents, host, editing) = (
-        api::load(|| Some(api::agents())),
-        api::load(|| Some(api::host())),
-        RwSignal::new(None),
-    );
-    let add = Button::new(lu::LuPlus, t!("Add profile"))
-        .on_click(move || editing.set(Some(Editing::default())));
-    let boundary = widgets::dynamic(move || {
-        let say = |why| {
-            widgets::callout(
-                Tone::Warning,
-                &format!(
-                    "{} {why}",
-                    t!(
-                        "The boundary cannot be enforced here, so the agent is only asked to keep to it."
-                    )
-                ),
-            )
-        };
-        host.get().and_then(|host| host.detail).map(say).into_any()
+#[component]
+pub fn AgentsPage() -> impl IntoView {
+    let agents = api::load(|| Some(api::agents()));
+    let host = api::load(|| Some(api::host()));
+    let editing = RwSignal::new(None);
+    let boundary = dynamic(move || {
+        let why = host.get()?.detail?;
+        let text =
+            t!("The boundary cannot be enforced here, so the agent is only asked to keep to it.")
+                + " "
+                + &why;
+        Some(view! { <Callout tone=Tone::Warning text /> })
+    });
+    let editor = dynamic(move || {
+        let subject = editing.get()?;
+        let agents = untrack(|| agents.get().unwrap_or_default());
+        Some(view! { <ProfileEditor subject agents on_close=move || editing.set(None) /> })
     });
     let lists = agents.view(move |agents| {
+        let rows = move |agents: Vec<Agent>| {
+            agents
+                .into_iter()
+                .map(|agent| view! { <AgentRow agent editing /> })
+                .collect_view()
+        };
         let (found, missing): (Vec<_>, Vec<_>) =
             agents.into_iter().partition(|agent| agent.path.is_some());
-        let list = |agents: Vec<Agent>| {
-            widgets::rows(agents.into_iter().map(|agent| line(&agent, editing)))
-        };
-        let found = if found.is_empty() {
-            widgets::empty(
-                lu::LuBot,
-                t!("No agent was found on PATH"),
-                &t!("Install one of those below, then come back."),
-            )
-        } else {
-            list(found)
-        };
-        all([
-            widgets::section(t!("Installed"), found),
-            widgets::section(t!("Not installed"), list(missing)),
-        ])
+        let none = found.is_empty().then(|| {
+            view! {
+                <Empty
+                    icon=lu::LuBot
+                    title=t!("No agent was found on PATH")
+                    next_step=t!("Install one of those below, then come back.")
+                />
+            }
+        });
+        view! {
+            <Section title=t!("Installed")>{none}<Rows>{rows(found)}</Rows></Section>
+            <Section title=t!("Not installed")>
+                <Rows>{rows(missing)}</Rows>
+            </Section>
+        }
     });
-    all([
-        widgets::page_header(
-            t!("Agents"),
-            &t!("Each family is found on PATH. A profile adds a model, arguments or environment."),
-            add,
-        ),
-        boundary,
-        widgets::dynamic(move || {
-            editing
-                .get()
-                .map(|subject| {
-                    untrack(|| profile::editor(subject, agents.get().unwrap_or_default(), editing))
-                })
-                .into_any()
-        }),
-        lists,
-    ])
+    view! {
+        <PageHeader
+            title=t!("Agents")
+            lead=t!(
+                "Each family is found on PATH. A profile adds a model, arguments or environment."
+            )
+        >
+            <Button
+                icon=lu::LuPlus
+                label=t!("Add profile")
+                on_click=move || editing.set(Some(Editing::default()))
+            />
+        </PageHeader>
+        {boundary}
+        {editor}
+        {lists}
+    }
 }
 
-fn line(agent: &Agent, editing: RwSignal<Option<Editing>>) -> AnyView {
-    let (name, task) = (StoredValue::new(agent.name.clone()), Task::new());
-    let neutral = |text| badge(Tone::Neutral, None, text);
-    let badges = [
-        agent.profile.as_ref().map(|_| {
-            badge(
-                Tone::Accent,
-                None,
-                t!(
-                    "Profile: %{kind}",
-                    kind = agent.family.as_ref().unwrap_or(&agent.protocol)
-                ),
-            )
-        }),
-        agent
-            .profile
-            .as_ref()
-            .and_then(|profile| profile.model.clone())
-            .map(neutral),
-        Some(neutral(if agent.native_goal {
-            t!("Native goal")
-        } else {
-            t!("Hosted goal")
-        })),
-        (!agent.tested && agent.family.is_some()).then(|| neutral(t!("Untested"))),
-        agent.path.as_ref().map(|_| probe(agent)),
-    ];
-    let facts = [
-        (t!("Program"), agent.path.as_deref().map(widgets::code)),
-        (
-            t!("Install"),
-            agent
-                .install_hint
-                .as_deref()
-                .filter(|_| agent.path.is_none())
-                .map(widgets::code),
-        ),
-        (
-            t!("Skill folders"),
-            Some(all(agent
-                .skill_folders
-                .iter()
-                .map(|folder| widgets::code(folder)))),
-        ),
-    ];
-    let how = (agent.path.is_none() && agent.install_hint.is_none()).then(|| {
-        widgets::note(&t!(
-            "Install it by its maker's instructions, and put it on PATH."
-        ))
+#[component]
+fn AgentRow(agent: Agent, editing: RwSignal<Option<Editing>>) -> impl IntoView {
+    let task = Task::new();
+    let title = view! { <AgentTitle agent=agent.clone() /> }.into_any();
+    let actions = agent
+        .profile
+        .map(|_| view! { <ProfileActions name=agent.name task editing /> })
+        .into_any();
+    let is_missing = agent.path.is_none();
+    let lacks_hint = is_missing && agent.install_hint.is_none();
+    let install_hint = agent.install_hint.filter(|_| is_missing);
+    let folders = agent
+        .skill_folders
+        .into_iter()
+        .map(|text| view! { <Code text /> })
+        .collect_view();
+    view! {
+        <Row title actions>
+            <Facts>
+                {agent
+                    .path
+                    .map(|text| {
+                        view! {
+                            <Fact name=t!("Program")>
+                                <Code text />
+                            </Fact>
+                        }
+                    })}
+                {install_hint
+                    .map(|text| {
+                        view! {
+                            <Fact name=t!("Install")>
+                                <Code text />
+                            </Fact>
+                        }
+                    })} <Fact name=t!("Skill folders")>{folders}</Fact>
+            </Facts>
+            {lacks_hint
+                .then(|| {
+                    view! {
+                        <Note text=t!(
+                            "Install it by its maker's instructions, and put it on PATH."
+                        ) />
+                    }
+                })}
+            <TaskError task />
+        </Row>
+    }
+}
+
+#[component]
+fn AgentTitle(agent: Agent) -> impl IntoView {
+    let is_untested = !agent.tested && agent.family.is_some();
+    let kind = agent.family.unwrap_or(agent.protocol);
+    let profile = agent.profile.map(|profile| {
+        view! {
+            <Badge tone=Tone::Accent text=t!("Profile: %{kind}", kind) />
+            {profile.model.map(|text| view! { <Badge text /> })}
+        }
     });
-    let facts = widgets::facts(
-        facts
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?)))
-            .collect(),
-    );
-    let actions = agent.profile.is_some().then(|| {
-        // The list leaves out what may be secret.
-        let edit = move || {
-            let name = name.get_value();
-            task.run(api::profile(&name), move |profile| {
-                editing.set(Some(Editing { name, profile }));
-            });
-        };
-        let remove = Button::new(lu::LuTrash2, t!("Remove"))
-            .quiet()
-            .asking(t!("Really remove?"))
-            .busy_with(task);
-        all([
-            Button::new(lu::LuPencil, t!("Edit")).quiet().on_click(edit),
-            remove.on_click(move || task.run(api::remove_profile(&name.read_value()), drop)),
-        ])
-    });
-    let title = view! { <strong>{agent.label.clone()}</strong>{all(badges.into_iter().flatten())} };
-    widgets::row(
-        title.into_any(),
-        all([facts, how.into_any(), task.error_view()]),
-        actions.into_any(),
-    )
+    view! {
+        <strong>{agent.label}</strong>
+        {profile}
+        <Badge text=if agent.native_goal { t!("Native goal") } else { t!("Hosted goal") } />
+        {is_untested.then(|| view! { <Badge text=t!("Untested") /> })}
+        {agent
+            .path
+            .map(|_| {
+                view! { <Probe name=agent.name sign_in=agent.sign_in_hint.unwrap_or_default() /> }
+            })}
+    }
+}
+
+#[component]
+fn ProfileActions(name: String, task: Task, editing: RwSignal<Option<Editing>>) -> impl IntoView {
+    let question = t!("Remove %{name}?", name);
+    let name = StoredValue::new(name);
+    // The list leaves out what may be secret.
+    let edit = move || {
+        let name = name.get_value();
+        task.run(api::profile(&name), move |profile| {
+            editing.set(Some(Editing { name, profile }))
+        });
+    };
+    let remove = move || task.run(api::remove_profile(&name.read_value()), drop);
+    view! {
+        <Button icon=lu::LuPencil label=t!("Edit") look=Look::Quiet on_click=edit />
+        <ConfirmButton
+            icon=lu::LuTrash2
+            label=t!("Remove")
+            question
+            is_busy=task.busy
+            on_confirm=remove
+        >
+            <p>{t!("The profile's settings go. The agent's program stays.")}</p>
+        </ConfirmButton>
+    }
 }
 
 /// Asking the program takes seconds, so this fills in later, and only once.
-fn probe(agent: &Agent) -> AnyView {
-    let (name, sign_in, found) = (
-        agent.name.clone(),
-        agent.sign_in_hint.clone().unwrap_or_default(),
-        RwSignal::new(None),
-    );
-    Effect::new(move || {
-        let call = api::probe_agent(&name);
-        leptos::task::spawn_local(async move {
-            drop(found.try_set(Some(call.send().await.unwrap_or_default())));
-        });
-    });
-    widgets::dynamic(move || {
-        let Some(AgentProbe { version, signed_in }) = found.get() else {
-            return badge(Tone::Neutral, Some(lu::LuEllipsis), t!("Checking"));
+#[component]
+fn Probe(name: String, sign_in: String) -> impl IntoView {
+    let probe = api::load_later(move || Some(api::probe_agent(&name)));
+    dynamic(move || {
+        let Some(result) = probe.result() else {
+            return view! { <Badge icon=lu::LuEllipsis text=t!("Checking") /> }.into_any();
         };
-        let signed_in = signed_in.map(|is| {
-            if is {
-                badge(Tone::Good, Some(lu::LuCheck), t!("Signed in"))
+        let AgentProbe { version, signed_in } = result.unwrap_or_default();
+        let signed_in = signed_in.map(|is_signed_in| {
+            let (tone, icon, text) = if is_signed_in {
+                (Tone::Good, lu::LuCheck, t!("Signed in"))
             } else {
-                badge(
+                (
                     Tone::Warning,
-                    Some(lu::LuTriangleAlert),
+                    lu::LuTriangleAlert,
                     t!("Not signed in: run %{sign_in}", sign_in),
                 )
-            }
+            };
+            view! { <Badge tone icon text /> }
         });
-        all(version
-            .map(|version| badge(Tone::Neutral, None, version))
-            .into_iter()
-            .chain(signed_in))
+        view! {
+            {version.map(|text| view! { <Badge text /> })}
+            {signed_in}
+        }
+        .into_any()
     })
 }

@@ -3,6 +3,7 @@
 mod agents;
 mod home;
 mod install;
+mod patch;
 mod presets;
 mod profile;
 mod projects;
@@ -12,33 +13,31 @@ mod skills;
 
 use icondata_lu as lu;
 use leptos::prelude::*;
-use leptos_router::hooks::use_params_map;
 
 pub use self::{
-    agents::agents,
-    home::home,
-    install::install,
-    presets::{preset, presets},
-    projects::projects,
-    run::run,
-    runs::runs,
-    skills::skills,
+    agents::AgentsPage,
+    home::HomePage,
+    install::InstallPage,
+    presets::{AboutPage, PresetsPage},
+    projects::ProjectsPage,
+    run::RunPage,
+    runs::RunsPage,
+    skills::SkillsPage,
 };
-use crate::{api::Backend, widgets};
+use crate::{
+    api,
+    widgets::{LinkButton, PageHeader},
+};
 
-/// A page that starts afresh when the id in its address changes.
-pub fn by_id(page: fn(&str) -> AnyView) -> AnyView {
-    let parameters = use_params_map();
-    let id = widgets::text_of(move || parameters.read().get("id").unwrap_or_default());
-    widgets::dynamic(move || id.with(|id| untrack(|| page(id))))
-}
-
-pub fn not_found() -> AnyView {
-    use_context::<Backend>().inspect(|backend| (backend.not_found)());
-    let home = widgets::link_button("button", lu::LuHouse, t!("Home"), "/".into());
-    widgets::page_header(
-        t!("No such page"),
-        &t!("Check the address, or start again from the home page."),
-        home,
-    )
+#[component]
+pub fn UnknownPage() -> impl IntoView {
+    api::report_missing();
+    view! {
+        <PageHeader
+            title=t!("No such page")
+            lead=t!("Check the address, or start again from the home page.")
+        >
+            <LinkButton icon=lu::LuHouse label=t!("Home") address="/" />
+        </PageHeader>
+    }
 }

@@ -12,7 +12,8 @@ use leptos::{ev::SubmitEvent, prelude::*};
 use crate::{
     api::{self, Task},
     browser,
-    widgets::{self, Button, Text},
+    reactive::on_shown,
+    widgets::{Actions, Button, Field, InputKind, Look, Select, TaskError, TextField},
 };
 
 const PROTOCOLS: [&str; 2] = ["acp", "plain"];
@@ -24,11 +25,13 @@ pub struct Editing {
     pub profile: Profile,
 }
 
-pub fn editor(
-    Editing { name, profile }: Editing,
+#[component]
+pub fn ProfileEditor(
+    subject: Editing,
     agents: Vec<Agent>,
-    editing: RwSignal<Option<Editing>>,
-) -> AnyView {
+    #[prop(into)] on_close: Callback<()>,
+) -> impl IntoView {
+    let Editing { name, profile } = subject;
     let (is_new, task) = (name.is_empty(), Task::new());
     let kinds = kinds(&agents);
     let kind = present_kind(&name, &profile, &agents);
@@ -97,33 +100,60 @@ pub fn editor(
             args,
             env,
         };
-        task.run(api::save_profile(&name, &edited), move |_| {
-            editing.set(None);
-        });
+        task.run(api::save_profile(&name, &edited), move |_| on_close.run(()));
     };
-    Effect::new(|| browser::focus_soon(".profile-editor :is(input, select)"));
-    let kind_list = widgets::select("profile-kind", None, kinds, kind.into(), move |chosen| {
-        kind.set(chosen);
-    });
+    on_shown(|| browser::focus_soon(".profile-editor :is(input, select)"));
     view! {
         <form class="panel profile-editor" on:submit=save>
             <h2>{if is_new { t!("Add profile") } else { name.get_untracked() }}</h2>
             <div class="fields" data-layout="split">
-                {is_new.then(|| Text::bound("profile-name", name).required(true).error(name_error.into()).labelled(t!("Name"), None))}
-                {widgets::field(Some("profile-kind"), t!("Family"), false, None, String::new().into(), kind_list)}
-                {Text::bound("profile-model", model).labelled(t!("Model"), None)}
-                {Text::bound("profile-command", command).monospace().error(command_error.into()).labelled(t!("Command"), Some(&t!("Leave it empty for the family's own program.")))}
-                {Text::bound("profile-args", args).monospace().error(args_error.into()).labelled(t!("Arguments"), None)}
-                {Text::bound("profile-env", env).monospace().multiline().error(env_error.into()).labelled(t!("Environment"), Some(&t!("Write one NAME=VALUE on each line.")))}
+                {is_new
+                    .then(|| {
+                        view! {
+                            <TextField
+                                id="profile-name"
+                                label=t!("Name")
+                                text=name
+                                error=name_error
+                                is_required=true
+                            />
+                        }
+                    })}
+                <Field control="profile-kind" label=t!("Family")>
+                    <Select id="profile-kind" options=kinds value=kind />
+                </Field>
+                <TextField id="profile-model" label=t!("Model") text=model />
+                <TextField
+                    id="profile-command"
+                    label=t!("Command")
+                    text=command
+                    kind=InputKind::Code
+                    error=command_error
+                    hint=t!("Leave it empty for the family's own program.")
+                />
+                <TextField
+                    id="profile-args"
+                    label=t!("Arguments")
+                    text=args
+                    kind=InputKind::Code
+                    error=args_error
+                />
+                <TextField
+                    id="profile-env"
+                    label=t!("Environment")
+                    text=env
+                    kind=InputKind::Script
+                    error=env_error
+                    hint=t!("Write one NAME=VALUE on each line.")
+                />
             </div>
-            {task.error_view()}
-            <div class="actions">
-                {Button::new(lu::LuCheck, t!("Save")).primary().busy_with(task).submitting()}
-                {Button::new(lu::LuX, t!("Cancel")).quiet().on_click(move || editing.set(None))}
-            </div>
+            <TaskError task />
+            <Actions>
+                <Button icon=lu::LuCheck label=t!("Save") look=Look::Primary is_busy=task.busy />
+                <Button icon=lu::LuX label=t!("Cancel") look=Look::Quiet on_click=on_close />
+            </Actions>
         </form>
     }
-    .into_any()
 }
 
 fn is_family(agent: &Agent) -> bool {

@@ -1,137 +1,159 @@
 //! Projects and vaults.
 
-use goalpost_model::folder::{Folder, FolderKind, Repository};
+use goalpost_model::{
+    folder::{Folder, FolderKind, Repository},
+    scope::ROOT,
+};
 use icondata_lu as lu;
-use leptos::{ev::SubmitEvent, prelude::*};
+use leptos::prelude::*;
 
 use crate::{
-    api::{self, Task},
+    api::{self, Loaded, Task},
     browser,
-    folder_boxes::add_folder,
-    widgets::{self, Button, Text, Tone, all},
+    reactive::{dynamic, memo},
+    widgets::{
+        AddFolder, Badge, Button, Chips, Code, ConfirmButton, Empty, InlineForm, Keyed, Look,
+        PageHeader, Row, Rows, Section, TaskError, TextInput,
+    },
 };
 
-pub fn projects() -> AnyView {
+#[component]
+pub fn ProjectsPage() -> impl IntoView {
     let folders = api::load(|| Some(api::folders()));
-    let list = move |kind, id, title, none: String| {
-        let rows = folders.view(move |folders| {
-            match folders
-                .into_iter()
-                .filter(|folder| folder.kind == kind)
-                .map(line)
-                .collect::<Vec<_>>()
-            {
-                rows if rows.is_empty() => widgets::empty(lu::LuFolder, t!("None yet"), &none),
-                rows => widgets::rows(rows),
-            }
-        });
-        widgets::section(title, all([add_folder(id, kind, drop), rows]))
-    };
-    all([
-        widgets::page_header(
-            t!("Projects"),
-            &t!("Folders that Goalpost remembers. Forgetting one leaves its files alone."),
-            ().into_any(),
-        ),
-        list(
-            FolderKind::Project,
-            "new-project",
-            t!("Projects"),
-            t!("A project is a folder that holds one or more repositories."),
-        ),
-        list(
-            FolderKind::Vault,
-            "new-vault",
-            t!("Vaults"),
-            t!("A vault is a folder of notes or reference code, for a run to read or write."),
-        ),
-    ])
+    view! {
+        <PageHeader
+            title=t!("Projects")
+            lead=t!("Folders that Goalpost remembers. Forgetting one leaves its files alone.")
+        />
+        <Section title=t!("Projects")>
+            <AddFolder id="new-project" kind=FolderKind::Project />
+            <FolderList
+                folders
+                kind=FolderKind::Project
+                meaning=t!("A project is a folder that holds one or more repositories.")
+            />
+        </Section>
+        <Section title=t!("Vaults")>
+            <AddFolder id="new-vault" kind=FolderKind::Vault />
+            <FolderList
+                folders
+                kind=FolderKind::Vault
+                meaning=t!(
+                    "A vault is a folder of notes or reference code, for a run to read or write."
+                )
+            />
+        </Section>
+    }
 }
 
-fn line(folder: Folder) -> AnyView {
-    let (name, is_renaming, task) = (
-        RwSignal::new(folder.name.clone()),
-        RwSignal::new(false),
-        Task::new(),
-    );
-    let (path, is_project, folder) = (
-        widgets::code(&folder.path),
-        folder.kind == FolderKind::Project,
-        StoredValue::new(folder),
-    );
-    let rename = move |event: SubmitEvent| {
-        event.prevent_default();
-        task.run(
-            api::remember_folder(&Folder {
-                name: name.get_untracked(),
-                ..folder.get_value()
-            }),
-            move |_| {
-                is_renaming.set(false);
-            },
-        );
+/// A run that starts changes the order, which must not cost a name that is being typed.
+#[component]
+fn FolderList(folders: Loaded<Vec<Folder>>, kind: FolderKind, meaning: String) -> impl IntoView {
+    let own = memo(move || {
+        folders
+            .get()
+            .into_iter()
+            .flatten()
+            .filter(|folder| folder.kind == kind)
+            .collect::<Vec<_>>()
+    });
+    let key_of = |folder: &Folder| format!("{}\n{}", folder.path, folder.name);
+    let keys = move || own.read().iter().map(key_of).collect::<Vec<_>>();
+    let draw = move |key: String| {
+        let folder = own
+            .get_untracked()
+            .into_iter()
+            .find(|folder| key_of(folder) == key);
+        folder
+            .map(|folder| view! { <FolderRow folder /> })
+            .into_any()
     };
-    let title = widgets::dynamic(move || {
-        if is_renaming.get() {
-            let input = Text::bound("new-name", name).named(t!("Name"));
-            view! { <form class="inline-form" on:submit=rename>{input}{Button::new(lu::LuCheck, t!("Save")).busy_with(task).submitting()}</form> }.into_any()
-        } else {
-            view! { <strong>{folder.get_value().name}</strong> }.into_any()
+    let placeholder = folders.view(move |folders| {
+        let has_none = folders.iter().all(|folder| folder.kind != kind);
+        has_none.then(
+            || view! { <Empty icon=lu::LuFolder title=t!("None yet") next_step=meaning.clone() /> },
+        )
+    });
+    view! {
+        {placeholder}
+        <Rows>
+            <Keyed keys draw />
+        </Rows>
+    }
+}
+
+#[component]
+fn FolderRow(folder: Folder) -> impl IntoView {
+    let name = RwSignal::new(folder.name.clone());
+    let (is_renaming, task) = (RwSignal::new(false), Task::new());
+    let repositories = (folder.kind == FolderKind::Project)
+        .then(|| view! { <Repositories path=folder.path.clone() /> });
+    let (path, question) = (
+        folder.path.clone(),
+        t!("Forget %{name}?", name = folder.name),
+    );
+    let folder = StoredValue::new(folder);
+    let rename = move || {
+        let renamed = Folder {
+            name: name.get_untracked(),
+            ..folder.get_value()
+        };
+        task.run(api::remember_folder(&renamed), move |_| {
+            is_renaming.set(false)
+        });
+    };
+    let shown_name = dynamic(move || {
+        if !is_renaming.get() {
+            return view! { <strong>{folder.get_value().name}</strong> }.into_any();
         }
+        view! {
+            <InlineForm on_submit=rename>
+                <TextInput id="new-name" text=name name=t!("Name") />
+                <Button icon=lu::LuCheck label=t!("Save") is_busy=task.busy />
+            </InlineForm>
+        }
+        .into_any()
     });
     let start_renaming = move || {
         is_renaming.update(|is_renaming| *is_renaming = !*is_renaming);
         browser::focus_soon("#new-name");
     };
-    let actions = [
-        Button::new(lu::LuPencil, t!("Rename"))
-            .quiet()
-            .on_click(start_renaming),
-        Button::new(lu::LuX, t!("Forget"))
-            .quiet()
-            .on_click(move || task.run(api::forget_folder(&folder.read_value()), drop)),
-    ];
-    widgets::row(
-        all([title, path]),
-        all([
-            task.error_view(),
-            is_project
-                .then(|| repositories(folder.get_value().path))
-                .into_any(),
-        ]),
-        all(actions),
-    )
+    let forget = move || task.run(api::forget_folder(&folder.read_value()), drop);
+    let title = view! {
+        {shown_name}
+        <Code text=path />
+    }
+    .into_any();
+    let actions = view! {
+        <Button icon=lu::LuPencil label=t!("Rename") look=Look::Quiet on_click=start_renaming />
+        <ConfirmButton icon=lu::LuX label=t!("Forget") question on_confirm=forget>
+            <p>{t!("Its files and its runs stay as they are.")}</p>
+        </ConfirmButton>
+    }
+    .into_any();
+    view! {
+        <Row title actions>
+            <TaskError task />
+            {repositories}
+        </Row>
+    }
 }
 
-fn repositories(path: String) -> AnyView {
-    let chip = |repository: Repository| {
-        let name = if repository.path == goalpost_model::scope::ROOT
-            || repository.path.ends_with(&repository.name)
-        {
-            String::new()
-        } else {
-            format!("{} · ", repository.name)
+#[component]
+fn Repositories(path: String) -> impl IntoView {
+    let badge = |repository: Repository| {
+        let label = match repository.path.as_str() {
+            ROOT => repository.name,
+            path if path.ends_with(&repository.name) => repository.path,
+            path => format!("{} · {path}", repository.name),
         };
-        let label = format!(
-            "{name}{}",
-            if repository.path == goalpost_model::scope::ROOT {
-                repository.name
-            } else {
-                repository.path
-            }
-        );
-        if repository.under_git {
-            widgets::badge(Tone::Neutral, Some(lu::LuGitBranch), label)
+        let (icon, text) = if repository.under_git {
+            (lu::LuGitBranch, label)
         } else {
-            widgets::badge(
-                Tone::Neutral,
-                Some(lu::LuFolder),
-                t!("%{label} (not under git)", label),
-            )
-        }
+            (lu::LuFolder, t!("%{label} (not under git)", label))
+        };
+        view! { <Badge icon text /> }
     };
-    api::load_later(move || Some(api::project(&path))).view(move |project| {
-        view! { <div class="chips">{all(project.repositories.into_iter().map(chip))}</div> }
-            .into_any()
-    })
+    let project = api::load_later(move || Some(api::project(&path)));
+    project.view(move |project| view! { <Chips>{project.repositories.into_iter().map(badge).collect_view()}</Chips> })
 }

@@ -1,149 +1,194 @@
 //! All runs, searched and filtered. The address holds the filter, so it survives a reload.
 
-use goalpost_model::{copy::short_size, run::Status, share::filled_address};
+use goalpost_model::{copy::short_size, inbox::Shelf, run::Status, share::filled_address};
 use icondata_lu as lu;
 use leptos::prelude::*;
-use leptos_router::hooks::use_query_map;
 
 use crate::{
     api, browser,
-    live::Live,
+    language::translate,
+    names::Names,
+    reactive::{Binding, dynamic, effect, memo},
+    router::Router,
     status_word::status_word,
-    widgets::{self, Button, Text, run_list::run_list},
+    widgets::{
+        Button, Empty, InputKind, LinkButton, Loading, Look, Note, PageHeader, Refusal, Select,
+        TextInput, When, run_list::RunList,
+    },
 };
 
-pub fn runs() -> AnyView {
-    let (query, live) = (use_query_map().get_untracked(), Live::get());
-    let [typed, state, preset, agent, before] = ["search", "status", "preset", "agent", "before"]
-        .map(|name| RwSignal::new(query.get(name).unwrap_or_default()));
-    let search = browser::settled(typed.into());
-    let filter = move || {
-        [
-            ("search", search.get()),
-            ("status", state.get()),
-            ("preset", preset.get()),
-            ("agent", agent.get()),
-            ("before", before.get()),
-        ]
-    };
-    let page = api::load(move || {
-        live.track_runs();
-        Some(api::runs(
-            &filter()
-                .each_ref()
-                .map(|(name, value)| (*name, value.as_str())),
-        ))
-    });
-    Effect::new(move |earlier: Option<()>| {
-        let address = filled_address(
-            "/runs",
-            &filter()
-                .each_ref()
-                .map(|(name, value)| (*name, value.as_str())),
-        );
-        earlier.inspect(|()| browser::show_address(&address));
-    });
+const PARAMETERS: [&str; 6] = ["search", "shelf", "status", "preset", "agent", "before"];
+/// More than anyone types, and little enough for an address.
+const LONGEST_SEARCH: usize = 4000;
 
-    let narrow = move |signal: RwSignal<String>, value| {
-        before.set(String::new());
-        signal.set(value);
+#[component]
+pub fn RunsPage() -> impl IntoView {
+    let router = Router::get();
+    let values = PARAMETERS.map(|name| RwSignal::new(router.parameter(name)));
+    let [typed, shelf, status, preset, agent, before] = values;
+    let search = browser::settled(move || typed.get().chars().take(LONGEST_SEARCH).collect());
+    let filter = move || {
+        let mut filter = values.map(|value| value.get_untracked());
+        values[1..].iter().for_each(Track::track);
+        filter[0] = search.get();
+        filter
     };
-    let choice =
-        move |id, any: String, signal: RwSignal<String>, options: Vec<(String, String)>, name| {
-            widgets::select(
-                id,
-                Some(name),
-                [(String::new(), any)].into_iter().chain(options).collect(),
-                signal.into(),
-                move |value| narrow(signal, value),
-            )
+    let page = api::load(move || Some(api::runs(&pairs(&filter()))));
+    effect(move || router.show(&filled_address("/runs", &pairs(&filter()))));
+    let narrowing = move |value: RwSignal<String>| {
+        let set = move |chosen| {
+            before.set(String::new());
+            value.set(chosen);
         };
-    let presets = api::load(|| Some(api::presets()));
-    let agents = api::load(|| Some(api::agents()));
-    let preset_choice = widgets::dynamic(move || {
-        let presets = presets.get().into_iter().flatten();
-        let options = presets.map(|preset| (preset.id, preset.name));
-        choice(
-            "preset",
-            t!("Any preset"),
-            preset,
-            options.collect(),
-            t!("Preset"),
-        )
+        Binding::new(move || value.get(), set)
+    };
+    let runs = memo(move || page.get().map(|page| page.runs).unwrap_or_default());
+    let names = Names::load();
+    let placeholder = dynamic(move || match page.result() {
+        None => view! { <Loading /> }.into_any(),
+        Some(Err(error)) => view! { <Refusal error /> }.into_any(),
+        Some(Ok(page)) => {
+            let is_filtered = filter().iter().any(|value| !value.is_empty());
+            page.runs
+                .is_empty()
+                .then(|| view! { <NoRuns is_filtered /> })
+                .into_any()
+        }
     });
-    let agent_choice = widgets::dynamic(move || {
-        let options = agents
+    let next = memo(move || {
+        page.get()
+            .and_then(|page| page.next)
+            .map(|next| next.to_string())
+            .unwrap_or_default()
+    });
+    view! {
+        <PageHeader title=t!("Runs") lead=t!("From the browser, the command line and the API.")>
+            <LinkButton icon=lu::LuPlus label=t!("New run") address="/" look=Look::Primary />
+        </PageHeader>
+        <Filters
+            search=narrowing(typed)
+            shelf=narrowing(shelf)
+            status=narrowing(status)
+            preset=narrowing(preset)
+            agent=narrowing(agent)
+        />
+        {placeholder}
+        <RunList runs names />
+        <div class="actions pager">
+            <When holds=move || !before.get().is_empty()>
+                <Button
+                    icon=lu::LuArrowLeft
+                    label=t!("Newest")
+                    on_click=move || before.set(String::new())
+                />
+            </When>
+            <When holds=move || !next.get().is_empty()>
+                <Button
+                    icon=lu::LuArrowRight
+                    label=t!("Older")
+                    on_click=move || before.set(next.get_untracked())
+                />
+            </When>
+        </div>
+        <CopyUsage />
+    }
+}
+
+fn pairs(filter: &[String; 6]) -> Vec<(&str, &str)> {
+    PARAMETERS
+        .into_iter()
+        .zip(filter.iter().map(String::as_str))
+        .collect()
+}
+
+#[component]
+fn Filters(
+    search: Binding<String>,
+    shelf: Binding<String>,
+    status: Binding<String>,
+    preset: Binding<String>,
+    agent: Binding<String>,
+) -> impl IntoView {
+    let or_any = |any: String, options: Vec<(String, String)>| {
+        [vec![(String::new(), any)], options].concat()
+    };
+    let shelves = Shelf::ALL.map(|shelf| (shelf.name().to_owned(), translate(&shelf.title())));
+    let states = Status::ALL.map(|status| (status.name().to_owned(), status_word(status)));
+    let presets = api::load(|| Some(api::preset_names()));
+    let preset_options = move || {
+        let presets = presets.get().into_iter().flatten();
+        or_any(
+            t!("Any preset"),
+            presets.map(|preset| (preset.id, preset.name)).collect(),
+        )
+    };
+    let agents = api::load(|| Some(api::agents()));
+    let agent_options = move || {
+        let installed = agents
             .get()
             .into_iter()
             .flatten()
-            .filter(|agent| agent.path.is_some())
-            .map(|agent| (agent.name, agent.label));
-        choice(
-            "agent",
+            .filter(|agent| agent.path.is_some());
+        or_any(
             t!("Any agent"),
-            agent,
-            options.collect(),
-            t!("Agent"),
+            installed.map(|agent| (agent.name, agent.label)).collect(),
         )
-    });
-    let states = Status::ALL.map(|state| (state.name().to_owned(), status_word(state)));
-    let list = page.view(move |page| {
-        let pager = pager(before, page.next);
-        let is_filtered = filter().iter().any(|(_, value)| !value.is_empty());
-        let list = if page.runs.is_empty() {
-            no_runs(is_filtered)
-        } else {
-            run_list(page.runs)
-        };
-        widgets::all([list, pager])
-    });
+    };
     view! {
-        {widgets::page_header(t!("Runs"), &t!("From the browser, the command line and the API."), widgets::link_button("button primary", lu::LuPlus, t!("New run"), "/".into()))}
         <div class="toolbar filters">
-            {Text::new("run-search", typed.into(), move |words| narrow(typed, words)).search(t!("Search runs"))}
-            {choice("status", t!("Any state"), state, states.into(), t!("State"))}
-            {preset_choice}
-            {agent_choice}
+            <TextInput
+                id="run-search"
+                text=search
+                kind=InputKind::Search
+                name=t!("Search runs")
+                placeholder=t!("Search runs")
+            />
+            <Select
+                id="shelf"
+                name=t!("Inbox")
+                options=or_any(t!("Whole inbox"), shelves.into())
+                value=shelf
+            />
+            <Select
+                id="status"
+                name=t!("State")
+                options=or_any(t!("Any state"), states.into())
+                value=status
+            />
+            <Select id="preset" name=t!("Preset") options=preset_options value=preset />
+            <Select id="agent" name=t!("Agent") options=agent_options value=agent />
         </div>
-        {list}
-        {copy_usage(live)}
     }
-    .into_any()
 }
 
-fn pager(before: RwSignal<String>, next: Option<i64>) -> AnyView {
-    let newest = (!before.get().is_empty()).then(|| {
-        Button::new(lu::LuArrowLeft, t!("Newest")).on_click(move || before.set(String::new()))
-    });
-    let older = next.map(|next| {
-        Button::new(lu::LuArrowRight, t!("Older")).on_click(move || before.set(next.to_string()))
-    });
-    view! { <div class="actions pager">{newest}{older}</div> }.into_any()
-}
-
-fn copy_usage(live: Live) -> AnyView {
-    let usage = api::load_later(move || {
-        live.track_runs();
-        Some(api::copy_usage())
-    });
-    widgets::dynamic(move || {
-        let usage = usage.get().filter(|usage| usage.count > 0);
-        let text = usage.map(|usage| {
-            t!(
-                "Private copies: %{count}, taking %{size}. Keep or discard a run to free its copy.",
-                count = usage.count,
-                size = short_size(usage.bytes)
-            )
-        });
-        text.as_deref().map(widgets::note).into_any()
+#[component]
+fn CopyUsage() -> impl IntoView {
+    let usage = api::load_later(|| Some(api::copy_usage()));
+    dynamic(move || {
+        let usage = usage.get().filter(|usage| usage.count > 0)?;
+        let text = t!(
+            "Private copies: %{count}, taking %{size}. Keep or discard a run to free its copy.",
+            count = usage.count,
+            size = short_size(usage.bytes)
+        );
+        Some(view! { <Note text /> })
     })
 }
 
-fn no_runs(is_filtered: bool) -> AnyView {
-    if is_filtered {
-        let next_step = t!("Try other words, or widen the filters.");
-        return widgets::empty(lu::LuSearch, t!("No run matches"), &next_step);
-    }
-    let next_step = t!("Pick a preset and press Start. The run shows up here.");
-    widgets::empty(lu::LuInbox, t!("No runs yet"), &next_step)
+#[component]
+fn NoRuns(is_filtered: bool) -> impl IntoView {
+    let (icon, title, next_step) = if is_filtered {
+        (
+            lu::LuSearch,
+            t!("No run matches"),
+            t!("Try other words, or widen the filters."),
+        )
+    } else {
+        (
+            lu::LuInbox,
+            t!("No runs yet"),
+            t!("Pick a preset and press Start. The run shows up here."),
+        )
+    };
+    view! { <Empty icon title next_step /> }
 }

@@ -2,87 +2,171 @@
 
 use goalpost_model::{
     agent::Agent,
-    folder::FolderKind,
-    share::{self, segment},
+    folder::{FolderKind, distinct_name},
+    share,
     skill::{OwnFiles, Skill, SkillUpdate, short_commit},
 };
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-use super::install::own_files;
+use super::{
+    install::own_files::{GoAhead, OwnFilesWarning},
+    patch::Patch,
+};
 use crate::{
     api::{self, Task},
-    widgets::{self, Button, Tone, all, badge},
+    reactive::dynamic,
+    route::form_address,
+    widgets::{
+        Badge, Button, Callout, Chips, Code, ConfirmButton, Empty, Fact, Facts, LinkButton, Look,
+        PageHeader, Row, Rows, Select, TaskError, Tone,
+    },
 };
 
-pub fn skills() -> AnyView {
+#[component]
+pub fn SkillsPage() -> impl IntoView {
     let project = RwSignal::new(String::new());
-    let (skills, agents, folders) = (
-        api::load(move || Some(api::skills(&project.read()))),
-        api::load(|| Some(api::agents())),
-        api::load(|| Some(api::folders())),
-    );
-    let place = widgets::dynamic(move || {
-        let projects = folders
-            .get()
-            .into_iter()
-            .flatten()
-            .filter(|folder| folder.kind == FolderKind::Project);
-        let options = [(String::new(), t!("Your own skills"))].into_iter().chain(
-            projects.map(|folder| (folder.path, t!("With those of %{name}", name = folder.name))),
-        );
-        widgets::select(
-            "skills-project",
-            Some(t!("Project")),
-            options.collect(),
-            project.into(),
-            move |path| {
-                project.set(path);
-            },
-        )
-    });
-    let add = widgets::link_button(
-        "button primary",
-        lu::LuPlus,
-        t!("Add skills"),
-        share::address("/skills/install", [("return", "/skills")]),
-    );
+    let skills = api::load(move || Some(api::skills(&project.read())));
+    let agents = api::load(|| Some(api::agents()));
+    let folders = api::load(|| Some(api::folders()));
+    let places = move || {
+        let mut projects = folders.get().unwrap_or_default();
+        projects.retain(|folder| folder.kind == FolderKind::Project);
+        let mut places = vec![(String::new(), t!("Your own skills"))];
+        for folder in &projects {
+            places.push((
+                folder.path.clone(),
+                t!(
+                    "With those of %{name}",
+                    name = distinct_name(&folder.path, &projects)
+                ),
+            ));
+        }
+        places
+    };
     let list = skills.view(move |skills| {
-        widgets::dynamic(move || {
-            let agents: Vec<Agent> = agents
-                .get()
-                .into_iter()
-                .flatten()
-                .filter(|agent| agent.path.is_some())
-                .collect();
-            if skills.is_empty() {
-                return widgets::empty(
-                    lu::LuPuzzle,
-                    t!("No skills yet"),
-                    &t!("Add some from a git repository, a folder or a zip."),
-                );
-            }
-            widgets::rows(skills.iter().map(|skill| line(skill, &agents, project)))
-        })
+        if skills.is_empty() {
+            return view! {
+                <Empty
+                    icon=lu::LuPuzzle
+                    title=t!("No skills yet")
+                    next_step=t!("Add some from a git repository, a folder or a zip.")
+                />
+            }.into_any();
+        }
+        let rows = dynamic(move || {
+            let mut agents = agents.get().unwrap_or_default();
+            agents.retain(|agent| agent.path.is_some());
+            let draw = |skill: &Skill| view! { <SkillRow skill=skill.clone() agents=agents.clone() project /> };
+            skills.iter().map(draw).collect_view()
+        });
+        view! { <Rows>{rows}</Rows> }.into_any()
     });
-    all([
-        widgets::page_header(
-            t!("Skills"),
-            &t!("A skill counts as installed where an agent really finds it."),
-            all([place, add]),
-        ),
-        list,
-    ])
+    view! {
+        <PageHeader
+            title=t!("Skills")
+            lead=t!("A skill counts as installed where an agent really finds it.")
+        >
+            <Select id="skills-project" name=t!("Project") options=places value=project />
+            <LinkButton
+                icon=lu::LuPlus
+                label=t!("Add skills")
+                address=share::address("/skills/install", [("return", "/skills")])
+                look=Look::Primary
+            />
+        </PageHeader>
+        {list}
+    }
 }
 
-fn line(skill: &Skill, agents: &[Agent], project: RwSignal<String>) -> AnyView {
-    let (name, task, update) = (
-        StoredValue::new(skill.name.clone()),
-        Task::new(),
-        RwSignal::new(None),
-    );
-    let state = |agent: &Agent| {
-        let (tone, symbol, text) = if skill.agents.contains(&agent.name) {
+#[component]
+fn SkillRow(skill: Skill, agents: Vec<Agent>, project: RwSignal<String>) -> impl IntoView {
+    let (name, task) = (StoredValue::new(skill.name.clone()), Task::new());
+    let update = RwSignal::new(None::<SkillUpdate>);
+    let edited = RwSignal::new(None::<OwnFiles>);
+    let look_for_update = move || {
+        let call = api::preview_skill_update(&name.read_value(), &project.read_untracked());
+        task.run(call, move |found| update.set(Some(found)));
+    };
+    let apply = move |ticket: String| {
+        let call = api::update_skill(&name.read_value(), &project.read_untracked(), ticket);
+        task.run(call, move |_| update.set(None));
+    };
+    let remove = move || {
+        task.run(
+            api::remove_skill(&name.read_value(), &project.read_untracked()),
+            move |_| edited.set(None),
+        )
+    };
+    let remove_unless_edited = move || {
+        let preview = api::preview_skill_removal(&name.read_value(), &project.read_untracked());
+        task.run(preview, move |files| {
+            if files.paths.is_empty() {
+                remove()
+            } else {
+                edited.set(Some(files))
+            }
+        });
+    };
+    let manage = skill.source.is_some().then(|| {
+        view! {
+            <Button
+                icon=lu::LuRefreshCw
+                label=t!("Check for updates")
+                look=Look::Quiet
+                is_busy=task.busy
+                on_click=look_for_update
+            />
+            <ConfirmButton
+                icon=lu::LuTrash2
+                label=t!("Remove")
+                question=t!("Remove %{name}?", name = name.read_value())
+                on_confirm=remove_unless_edited
+            >
+                <p>{t!("You can install it again from its source.")}</p>
+            </ConfirmButton>
+        }
+    });
+    let install = install_link(&skill, &agents)
+        .map(|address| view! { <LinkButton icon=lu::LuDownload label=t!("Install") address /> });
+    let title = view! { <strong>{skill.name.clone()}</strong> }.into_any();
+    let actions = view! {
+        {install}
+        {manage}
+    }
+    .into_any();
+    view! {
+        <Row title actions>
+            <p class="description">{skill.description.clone()}</p>
+            <Presence skill=skill.clone() agents />
+            <SkillFacts skill />
+            <TaskError task />
+            <GoAhead
+                files=edited
+                icon=lu::LuTrash2
+                label=t!("Remove, and keep the copies")
+                on_click=remove
+            />
+            {dynamic(move || {
+                update.get().map(|update| view! { <UpdateOffer update on_apply=apply /> })
+            })}
+        </Row>
+    }
+}
+
+/// Which agents find the skill.
+#[component]
+fn Presence(skill: Skill, agents: Vec<Agent>) -> impl IntoView {
+    if skill.folders.is_empty() {
+        return view! {
+            <Chips>
+                <Badge icon=lu::LuMinus text=t!("Not installed") />
+            </Chips>
+        }
+        .into_any();
+    }
+    let badge = move |agent: Agent| {
+        let (tone, icon, text) = if skill.agents.contains(&agent.name) {
             (
                 Tone::Good,
                 lu::LuCheck,
@@ -95,141 +179,94 @@ fn line(skill: &Skill, agents: &[Agent], project: RwSignal<String>) -> AnyView {
                 t!("%{skill} · missing", skill = agent.label),
             )
         };
-        badge(tone, Some(symbol), text)
+        view! { <Badge tone icon text /> }
     };
-    let install = install_link(skill, agents);
-    let edited = RwSignal::new(None::<OwnFiles>);
-    let remove = move || {
-        let removal = api::remove_skill(&name.read_value(), &project.read_untracked());
-        task.run(removal, move |_| edited.set(None));
-    };
-    let manage = skill.source.as_ref().map(|_| {
-        let look = move || {
-            task.run(
-                api::preview_skill_update(&name.read_value(), &project.read_untracked()),
-                move |found| {
-                    update.set(Some(found));
-                },
-            );
-        };
-        let remove_unless_edited = move || {
-            let preview = api::preview_skill_removal(&name.read_value(), &project.read_untracked());
-            task.run(preview, move |files| {
-                if files.paths.is_empty() {
-                    remove();
-                } else {
-                    edited.set(Some(files));
-                }
-            });
-        };
-        all([
-            Button::new(lu::LuRefreshCw, t!("Check for updates"))
-                .quiet()
-                .busy_with(task)
-                .on_click(look),
-            Button::new(lu::LuTrash2, t!("Remove"))
-                .quiet()
-                .asking(t!("Really remove?"))
-                .on_click(remove_unless_edited),
-        ])
-    });
-    let details = view! {
-        {(!skill.description.is_empty()).then(|| view! { <p class="description">{skill.description.clone()}</p> })}
-        <div class="chips">{if skill.folders.is_empty() { badge(Tone::Neutral, Some(lu::LuMinus), t!("Not installed")) } else { all(agents.iter().map(state)) }}</div>
-        {facts(skill)}
-        {task.error_view()}
-        {own_files::confirm_removal(edited, remove)}
-        {widgets::dynamic(move || update.get().map(|found| changes(found, move |call| task.run(call, move |_| update.set(None)), project)).into_any())}
-    };
-    widgets::row(
-        view! { <strong>{skill.name.clone()}</strong> }.into_any(),
-        details.into_any(),
-        all(install.into_iter().chain(manage)),
-    )
+    view! { <Chips>{agents.into_iter().map(badge).collect_view()}</Chips> }.into_any()
 }
 
-fn facts(skill: &Skill) -> AnyView {
-    let preset = |id: &String| {
-        view! { <a href=format!("/presets/{}", segment(id))>{id.clone()}</a> }.into_any()
-    };
-    let facts = [
-        (t!("Source"), skill.source.as_deref().map(widgets::code)),
-        (
-            t!("Commit"),
-            skill
+#[component]
+fn SkillFacts(skill: Skill) -> impl IntoView {
+    let presets = api::load(|| Some(api::preset_names()));
+    let needed_by = (!skill.needed_by.is_empty()).then(|| {
+        let links = dynamic(move || {
+            let needing = presets
+                .get()
+                .into_iter()
+                .flatten()
+                .filter(|preset| skill.needed_by.contains(&preset.id));
+            needing
+                .map(|preset| view! { <a href=form_address(&preset.id)>{preset.name}</a> })
+                .collect_view()
+        });
+        view! { <Fact name=t!("Needed by")>{links}</Fact> }
+    });
+    let folders = skill
+        .folders
+        .into_iter()
+        .map(|text| view! { <Code text /> })
+        .collect_view();
+    view! {
+        <Facts>
+            {skill
+                .source
+                .map(|text| {
+                    view! {
+                        <Fact name=t!("Source")>
+                            <Code text />
+                        </Fact>
+                    }
+                })}
+            {skill
                 .commit
-                .as_deref()
-                .map(|commit| widgets::code(short_commit(commit))),
-        ),
-        (
-            t!("Needed by"),
-            (!skill.needed_by.is_empty()).then(|| all(skill.needed_by.iter().map(preset))),
-        ),
-        (
-            t!("Folders"),
-            (!skill.folders.is_empty())
-                .then(|| all(skill.folders.iter().map(|folder| widgets::code(folder)))),
-        ),
-    ];
-    widgets::facts(
-        facts
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?)))
-            .collect(),
-    )
+                .map(|commit| {
+                    view! {
+                        <Fact name=t!("Commit")>
+                            <Code text=short_commit(&commit) />
+                        </Fact>
+                    }
+                })} {needed_by}
+            {(!folders.is_empty()).then(|| view! { <Fact name=t!("Folders")>{folders}</Fact> })}
+        </Facts>
+    }
 }
 
 /// Installs only for the agents that lack the skill, so that the others' copies are left alone.
-fn install_link(skill: &Skill, agents: &[Agent]) -> Option<AnyView> {
-    let mut pairs = Vec::new();
-    for agent in agents {
-        if !skill.agents.contains(&agent.name) {
-            pairs.push(("agent", agent.name.as_str()));
-        }
-    }
+fn install_link(skill: &Skill, agents: &[Agent]) -> Option<String> {
+    let lacking = agents
+        .iter()
+        .filter(|agent| !skill.agents.contains(&agent.name));
+    let mut pairs: Vec<_> = lacking
+        .map(|agent| ("agent", agent.name.as_str()))
+        .collect();
     if pairs.is_empty() && !skill.folders.is_empty() {
         return None;
     }
     pairs.push(("skill", skill.name.as_str()));
     pairs.push(("source", skill.source.as_deref().unwrap_or_default()));
     pairs.push(("return", "/skills"));
-    let address = share::filled_address("/skills/install", &pairs);
-    Some(widgets::link_button(
-        "button",
-        lu::LuDownload,
-        t!("Install"),
-        address,
-    ))
+    Some(share::filled_address("/skills/install", &pairs))
 }
 
-fn changes(
-    update: SkillUpdate,
-    apply: impl Fn(api::Call<api::Done>) + 'static,
-    project: RwSignal<String>,
-) -> AnyView {
-    let SkillUpdate {
-        ticket,
-        name,
-        to_commit,
-        changes,
-        own_files,
-        ..
-    } = update;
-    if changes.is_empty() {
-        return widgets::callout(Tone::Good, &t!("It is up to date."));
+#[component]
+fn UpdateOffer(update: SkillUpdate, #[prop(into)] on_apply: Callback<String>) -> impl IntoView {
+    if update.changes.is_empty() {
+        return view! { <Callout tone=Tone::Good text=t!("It is up to date.") /> }.into_any();
     }
-    let label = to_commit.map_or_else(
-        || t!("Update"),
-        |commit| t!("Update to %{version}", version = short_commit(&commit)),
-    );
-    let button = Button::new(lu::LuDownload, label)
-        .primary()
-        .on_click(move || {
-            apply(api::update_skill(
-                &name,
-                &project.read_untracked(),
-                ticket.clone(),
-            ));
-        });
-    view! { {own_files::warning(&own_files)}<div class="diff">{all(changes.into_iter().map(|file| widgets::file_diff(file.path.clone(), file, true)))}</div><div class="actions">{button}</div> }.into_any()
+    let label = match &update.to_commit {
+        Some(commit) => t!("Update to %{version}", version = short_commit(commit)),
+        None => t!("Update"),
+    };
+    view! {
+        <OwnFilesWarning files=update.own_files />
+        <div class="diff">
+            {update.changes.into_iter().map(|file| view! { <Patch file /> }).collect_view()}
+        </div>
+        <Button
+            icon=lu::LuDownload
+            label
+            look=Look::Primary
+            on_click=move || on_apply.run(update.ticket.clone())
+        />
+    }
+    .into_any()
 }

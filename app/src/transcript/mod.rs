@@ -6,14 +6,15 @@ mod window;
 use icondata_lu as lu;
 use leptos::{html, prelude::*};
 
-use self::window::Window;
-use crate::widgets::{self, Button};
+use self::{entry::EntryView, window::Window};
+use crate::widgets::{Button, Icon, Look, When};
 
 /// How far from the end still counts as being there, in pixels.
 const SLACK: i32 = 40;
 
-pub fn transcript(run: &str, is_running: Signal<bool>) -> AnyView {
-    let (window, scroller) = (Window::open(run), NodeRef::<html::Div>::new());
+#[component]
+pub fn Transcript(run: String, #[prop(into)] is_running: Signal<bool>) -> impl IntoView {
+    let (window, scroller) = (Window::open(&run), NodeRef::<html::Div>::new());
     // The scroller is laid out from the bottom up, so the end is at 0 and stays in view by itself.
     let note_position = move |_| {
         scroller
@@ -33,27 +34,41 @@ pub fn transcript(run: &str, is_running: Signal<bool>) -> AnyView {
             request_animation_frame(move || scroller.set_scroll_top(place));
         }
     };
-    let earlier = move || {
-        Button::new(lu::LuArrowUp, t!("Show earlier"))
-            .quiet()
-            .busy_with(window.loading_earlier)
-            .on_click(move || window.load_earlier(keep_place))
-    };
-    let working = || {
-        view! { <p class="working">{widgets::icon(lu::LuLoaderCircle)}{t!("Working…")}</p> }
-            .into_any()
-    };
     view! {
         <div class="transcript">
-            <div class="transcript-scroller" node_ref=scroller tabindex="0" role="log" aria-live="off" aria-label=t!("Transcript") on:scroll=note_position>
+            <div
+                class="transcript-scroller"
+                node_ref=scroller
+                tabindex="0"
+                role="log"
+                aria-live="off"
+                aria-label=t!("Transcript")
+                on:scroll=note_position
+            >
                 <div class="entries">
-                    {widgets::when(move || window.has_earlier(), earlier)}
-                    <For each=move || window.entries.get() key=|entry| entry.event.seq children=entry::draw />
-                    {widgets::when(move || is_running.get(), working)}
+                    <When holds=move || window.has_earlier()>
+                        <Button
+                            icon=lu::LuArrowUp
+                            label=t!("Show earlier")
+                            look=Look::Quiet
+                            is_busy=window.loading_earlier.busy
+                            on_click=move || window.load_earlier(keep_place)
+                        />
+                    </When>
+                    <For each=move || window.entries.get() key=|entry| entry.event.seq let:entry>
+                        <EntryView run=run.clone() entry />
+                    </For>
+                    <When holds=is_running>
+                        <p class="working">
+                            <Icon symbol=lu::LuLoaderCircle />
+                            {t!("Working…")}
+                        </p>
+                    </When>
                 </div>
             </div>
-            {widgets::when(move || !window.following.get(), move || Button::new(lu::LuArrowDown, t!("Jump to the latest")).on_click(jump))}
+            <When holds=move || !window.following.get()>
+                <Button icon=lu::LuArrowDown label=t!("Jump to the latest") on_click=jump />
+            </When>
         </div>
     }
-    .into_any()
 }

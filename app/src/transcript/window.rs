@@ -7,7 +7,8 @@ use leptos::{prelude::*, task::spawn_local};
 
 use crate::{
     api::{self, Task},
-    live::{self, Live},
+    live::{self, Live, Topic},
+    reactive::effect,
 };
 
 /// While following, the oldest entries beyond this many are dropped.
@@ -20,8 +21,15 @@ const LONGEST_CATCH_UP: u64 = 1000;
 #[derive(Clone)]
 pub struct Entry {
     pub event: Arc<Event>,
-    /// A tool call's output, and whether it failed.
-    pub result: ArcRwSignal<Option<(String, bool)>>,
+    /// Only a tool call gets one.
+    pub ending: ArcRwSignal<Option<ToolEnding>>,
+}
+
+#[derive(Clone)]
+pub struct ToolEnding {
+    pub output: String,
+    pub failed: bool,
+    pub exit_code: Option<i32>,
 }
 
 #[derive(Clone, Copy)]
@@ -36,20 +44,33 @@ pub struct Window {
     fetching: StoredValue<Option<bool>>,
 }
 
-/// A result joins its call, and usage is shown elsewhere.
+/// A result joins its call, and usage and changes are shown elsewhere.
 fn append(entries: &mut Vec<Entry>, events: Vec<Event>) {
     for event in events {
-        if let EventBody::ToolResult { id, output, failed } = &event.body {
+        if let EventBody::ToolResult {
+            id,
+            output,
+            failed,
+            exit_code,
+        } = &event.body
+        {
             let is_its_call = |entry: &&Entry| matches!(&entry.event.body, EventBody::ToolCall { id: call, .. } if call == id);
             if let Some(call) = entries.iter().rev().find(is_its_call) {
-                call.result.set(Some((output.clone(), *failed)));
+                call.ending.set(Some(ToolEnding {
+                    output: output.clone(),
+                    failed: *failed,
+                    exit_code: *exit_code,
+                }));
                 continue;
             }
         }
-        if !matches!(event.body, EventBody::Usage { .. }) {
+        if !matches!(
+            event.body,
+            EventBody::Usage { .. } | EventBody::Changed { .. }
+        ) {
             entries.push(Entry {
                 event: Arc::new(event),
-                result: ArcRwSignal::new(None),
+                ending: ArcRwSignal::new(None),
             });
         }
     }
@@ -70,8 +91,8 @@ impl Window {
         if let Some(rendered) = api::at_hand(&api::transcript(&run.read_value(), &[])) {
             window.take_in(rendered.events);
         }
-        Effect::new(move || {
-            live.track_anything();
+        effect(move || {
+            live.track(Topic::Packages);
             window.catch_up();
         });
         live::on_news_of(run.get_value(), move || window.catch_up());
@@ -166,11 +187,11 @@ impl Window {
             newest.to_string()
         };
         let mut page = api::transcript(&run, &[("after", &after)])
-            .send()
+            .answer()
             .await
             .ok()?;
         if following && newest > 0 && page.last.saturating_sub(newest) > LONGEST_CATCH_UP {
-            page = api::transcript(&run, &[]).send().await.ok()?;
+            page = api::transcript(&run, &[]).answer().await.ok()?;
             page.events.retain(|event| event.seq > newest);
         }
         let was_asked_again = self

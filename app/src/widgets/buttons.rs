@@ -1,127 +1,138 @@
-//! Buttons.
+//! Buttons, and links that look like them.
 
 use std::time::Duration;
 
 use icondata_lu as lu;
-use leptos::{ev::MouseEvent, prelude::*};
+use leptos::{ev::MouseEvent, prelude::*, task::spawn_local};
+use wasm_bindgen_futures::JsFuture;
 
-use super::{
-    icons::{Icon, icon},
-    layout::dynamic,
+use super::{Icon, Prose, Symbol};
+use crate::{
+    browser,
+    reactive::{dynamic, memo},
 };
 
-#[derive(Clone)]
-pub struct Button {
-    label: String,
-    symbol: Icon,
-    class: &'static str,
-    busy: Option<RwSignal<bool>>,
-    /// What it says when a second click is needed.
-    question: Option<String>,
+const RESULT_TIME: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, Default)]
+pub enum Look {
+    #[default]
+    Plain,
+    Primary,
+    Quiet,
+    /// It destroys something.
+    Danger,
+    Chip,
 }
 
-impl Button {
-    pub fn new(symbol: Icon, label: String) -> Self {
-        Self {
-            label,
-            symbol,
-            class: "button",
-            busy: None,
-            question: None,
+impl Look {
+    fn class(self) -> &'static str {
+        match self {
+            Self::Plain => "button",
+            Self::Primary => "button primary",
+            Self::Quiet => "button quiet",
+            Self::Danger => "button danger",
+            Self::Chip => "chip",
         }
-    }
-
-    pub fn primary(self) -> Self {
-        Self {
-            class: "button primary",
-            ..self
-        }
-    }
-
-    pub fn quiet(self) -> Self {
-        Self {
-            class: "button quiet",
-            ..self
-        }
-    }
-
-    /// It shows that it is busy while the task is.
-    pub fn busy_with(self, task: impl Into<RwSignal<bool>>) -> Self {
-        Self {
-            busy: Some(task.into()),
-            ..self
-        }
-    }
-
-    pub fn asking(self, question: String) -> Self {
-        Self {
-            question: Some(question),
-            ..self
-        }
-    }
-
-    pub fn on_click(self, act: impl Fn() + 'static) -> AnyView {
-        self.draw("button", Box::new(act))
-    }
-
-    pub fn submitting(self) -> AnyView {
-        self.draw("submit", Box::new(|| {}))
-    }
-
-    fn draw(self, kind: &'static str, act: Box<dyn Fn()>) -> AnyView {
-        let Self {
-            label,
-            symbol,
-            class,
-            busy,
-            question,
-        } = self;
-        let (is_asking, must_ask) = (RwSignal::new(false), question.is_some());
-        let is_busy = move || busy.is_some_and(|busy| busy.get());
-        let click = move |click: MouseEvent| {
-            // The second half of a double click is no answer to the question.
-            if must_ask && click.detail() > 1 {
-                return;
-            }
-            let asks_now = must_ask && !is_asking.get_untracked();
-            is_asking.set(asks_now);
-            if !asks_now {
-                act();
-            }
-        };
-        view! {
-            <button
-                type=kind
-                class=class
-                data-asking=move || is_asking.get()
-                aria-busy=move || is_busy().then_some("true")
-                on:click=click
-                on:blur=move |_| _ = is_asking.try_set(false)
-            >
-                {dynamic(move || icon(if is_busy() { lu::LuLoaderCircle } else { symbol }))}
-                {move || question.clone().filter(|_| is_asking.get()).unwrap_or_else(|| label.clone())}
-            </button>
-        }
-        .into_any()
     }
 }
 
-pub fn link_button(class: &'static str, symbol: Icon, label: String, address: String) -> AnyView {
-    view! { <a class=class href=address>{icon(symbol)}{label}</a> }.into_any()
-}
-
-pub fn copy_button(symbol: Icon, label: String, text: impl Fn() -> String + 'static) -> AnyView {
-    let copied = RwSignal::new(false);
-    let copy = move |_| {
-        let _ = window().navigator().clipboard().write_text(&text());
-        copied.set(true);
-        set_timeout(move || _ = copied.try_set(false), Duration::from_secs(2));
+/// Without `on_click`, it submits its form.
+#[component]
+pub fn Button(
+    icon: Symbol,
+    #[prop(into)] label: Signal<String>,
+    #[prop(optional)] look: Look,
+    #[prop(optional, into)] is_busy: Signal<bool>,
+    /// The label is then only read out, and shown under the pointer.
+    #[prop(optional)]
+    is_icon_only: bool,
+    /// For a button that opens a panel.
+    #[prop(optional, into)]
+    is_expanded: Option<Signal<bool>>,
+    #[prop(optional, into)] on_click: Option<Callback<()>>,
+) -> impl IntoView {
+    let click = move |click: MouseEvent| {
+        // By the second half of a double click, another button may be under the pointer.
+        if click.detail() > 1 {
+            click.prevent_default();
+        } else if let Some(on_click) = on_click {
+            on_click.run(());
+        }
     };
+    let busy = memo(move || is_busy.get().then_some("true"));
+    let expanded = memo(move || {
+        is_expanded.map(|is_expanded| if is_expanded.get() { "true" } else { "false" })
+    });
     view! {
-        <button type="button" class="button quiet" aria-live="polite" on:click=copy>
-            {dynamic(move || icon(if copied.get() { lu::LuCheck } else { symbol }))}
-            {move || if copied.get() { t!("Copied") } else { label.clone() }}
+        <button
+            type=if on_click.is_some() { "button" } else { "submit" }
+            class=look.class()
+            title=is_icon_only.then(|| label.get_untracked())
+            aria-busy=busy
+            aria-expanded=expanded
+            on:click=click
+        >
+            {dynamic(move || {
+                view! { <Icon symbol=busy.get().map_or(icon, |_| lu::LuLoaderCircle) /> }
+            })}
+            <span class=if is_icon_only {
+                "visually-hidden"
+            } else {
+                "button-label"
+            }>{dynamic(move || view! { <Prose text=label.get() /> })}</span>
         </button>
     }
-    .into_any()
+}
+
+#[component]
+pub fn LinkButton(
+    icon: Symbol,
+    label: String,
+    #[prop(into)] address: Signal<String>,
+    #[prop(optional)] look: Look,
+) -> impl IntoView {
+    view! {
+        <a class=look.class() href=address>
+            <Icon symbol=icon />
+            {label}
+        </a>
+    }
+}
+
+#[component]
+pub fn CopyButton(
+    icon: Symbol,
+    label: String,
+    #[prop(into)] text: Signal<String>,
+) -> impl IntoView {
+    let result = RwSignal::new(String::new());
+    let copy = move || {
+        let clipboard = window().navigator().clipboard();
+        // A browser has none on a page that it does not trust.
+        let writing =
+            (!clipboard.is_undefined()).then(|| clipboard.write_text(&text.get_untracked()));
+        spawn_local(async move {
+            let was_copied = match writing {
+                Some(writing) => JsFuture::from(writing).await.is_ok(),
+                None => false,
+            };
+            result.try_set(if was_copied {
+                t!("Copied")
+            } else {
+                t!("The browser refused to copy")
+            });
+            browser::after(RESULT_TIME, move || _ = result.try_set(String::new()));
+        });
+    };
+    let label = move || {
+        Some(result.get())
+            .filter(|result| !result.is_empty())
+            .unwrap_or_else(|| label.clone())
+    };
+    view! {
+        <span aria-live="polite">
+            <Button icon label look=Look::Quiet on_click=copy />
+        </span>
+    }
 }

@@ -3,15 +3,16 @@
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-pub type Icon = icondata_core::Icon;
+pub type Symbol = icondata_core::Icon;
 
-pub fn icon(icon: Icon) -> AnyView {
-    view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=icon.data></svg> }
-        .into_any()
+#[component]
+pub fn Icon(symbol: Symbol) -> impl IntoView {
+    view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=symbol.data></svg> }
 }
 
 /// The whole set would outweigh the app, so a package's icon is matched by a word in its name.
-pub fn preset_icon(name: Option<&str>) -> AnyView {
+#[component]
+pub fn PresetIcon(name: Option<String>) -> impl IntoView {
     let by_word = [
         ("flag", lu::LuFlag),
         ("goal", lu::LuGoal),
@@ -33,9 +34,12 @@ pub fn preset_icon(name: Option<&str>) -> AnyView {
         ("list", lu::LuListChecks),
         ("flask", lu::LuFlaskConical),
     ];
-    let found = by_word
-        .into_iter()
-        .find(|(word, _)| name.is_some_and(|name| name.contains(word)));
-    view! { <span class="preset-icon">{icon(found.map_or(lu::LuPackage, |(_, icon)| icon))}</span> }
-        .into_any()
+    let name = name.unwrap_or_default();
+    let found = by_word.into_iter().find(|(word, _)| name.contains(word));
+    let symbol = found.map_or(lu::LuPackage, |(_, symbol)| symbol);
+    view! {
+        <span class="preset-icon">
+            <Icon symbol />
+        </span>
+    }
 }

@@ -1,134 +1,164 @@
-//! The plain parts that the other widgets are made of.
+//! Components that arrange others.
 
-use leptos::prelude::*;
+use leptos::{html::Details, prelude::*};
+use web_sys::Event;
 
-use super::icons::{Icon, icon};
+use super::{Icon, Prose, Symbol};
+use crate::{browser, reactive::effect, title::set_title};
 
-/// A part that is drawn again when the signals it reads change.
-pub fn dynamic(draw: impl Fn() -> AnyView + Send + Sync + 'static) -> AnyView {
-    fn erased(draw: Box<dyn Fn() -> AnyView + Send + Sync>) -> AnyView {
-        draw.into_any()
+const LONGEST_GIST: usize = 200;
+
+/// A page's title, in its tab too. Its children are the page's actions.
+#[component]
+pub fn PageHeader(
+    title: String,
+    #[prop(optional)] lead: String,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
+    set_title(title.clone());
+    view! {
+        <header class="page-header">
+            <div>
+                <h1>{title}</h1>
+                <p class="lead">
+                    <Prose text=lead />
+                </p>
+            </div>
+            <div class="actions" data-commands="">
+                {children.map(|children| children())}
+            </div>
+        </header>
     }
-    erased(Box::new(draw))
 }
 
-/// A part that is there while a condition holds.
-pub fn when(
-    condition: impl Fn() -> bool + Send + Sync + 'static,
-    draw: impl Fn() -> AnyView + Send + Sync + 'static,
-) -> AnyView {
-    let holds = flag(condition);
-    dynamic(move || holds.get().then(|| untrack(&draw)).into_any())
-}
-
-/// A condition that tells its readers only when it flips.
-pub fn flag(condition: impl Fn() -> bool + Send + Sync + 'static) -> Signal<bool> {
-    fn erased(condition: Box<dyn Fn() -> bool + Send + Sync>) -> Signal<bool> {
-        Memo::new(move |_| condition()).into()
+#[component]
+pub fn Section(title: String, children: Children) -> impl IntoView {
+    view! {
+        <section class="section">
+            <h2>{title}</h2>
+            {children()}
+        </section>
     }
-    erased(Box::new(condition))
-}
-
-/// The same for text.
-pub fn text_of(source: impl Fn() -> String + Send + Sync + 'static) -> Signal<String> {
-    fn erased(source: Box<dyn Fn() -> String + Send + Sync>) -> Signal<String> {
-        Memo::new(move |_| source()).into()
-    }
-    erased(Box::new(source))
-}
-
-pub fn all(views: impl IntoIterator<Item = AnyView>) -> AnyView {
-    views.into_iter().collect::<Vec<_>>().into_any()
-}
-
-pub fn section(title: String, content: AnyView) -> AnyView {
-    view! { <section class="section"><h2>{title}</h2>{content}</section> }.into_any()
 }
 
 /// Buttons side by side.
-pub fn actions(buttons: AnyView) -> AnyView {
-    view! { <div class="actions">{buttons}</div> }.into_any()
+#[component]
+pub fn Actions(children: Children) -> impl IntoView {
+    view! { <div class="actions">{children()}</div> }
 }
 
-/// A line of a list: what it is, with details below and actions beside.
-pub fn row(main: AnyView, details: AnyView, actions: AnyView) -> AnyView {
+#[component]
+pub fn Chips(children: Children) -> impl IntoView {
+    view! { <div class="chips">{children()}</div> }
+}
+
+#[component]
+pub fn Rows(children: Children) -> impl IntoView {
+    view! { <ul class="rows">{children()}</ul> }
+}
+
+/// A line of a list: what it is, with actions beside and its children below.
+#[component]
+pub fn Row(
+    title: AnyView,
+    #[prop(optional)] actions: Option<AnyView>,
+    children: Children,
+) -> impl IntoView {
     view! {
         <li class="row">
-            <div class="row-main">{main}</div>
+            <div class="row-main">{title}</div>
             <div class="actions">{actions}</div>
-            <div class="row-details">{details}</div>
+            <div class="row-details">{children()}</div>
         </li>
     }
-    .into_any()
-}
-
-pub fn rows(rows: impl IntoIterator<Item = AnyView>) -> AnyView {
-    fn erased(rows: AnyView) -> AnyView {
-        view! { <ul class="rows">{rows}</ul> }.into_any()
-    }
-    erased(all(rows))
-}
-
-pub fn fold(summary: AnyView, content: AnyView) -> AnyView {
-    view! { <details class="fold"><summary>{summary}</summary><div class="fold-content">{content}</div></details> }
-        .into_any()
-}
-
-pub fn note(text: &str) -> AnyView {
-    view! { <p class="note">{prose(text)}</p> }.into_any()
-}
-
-pub fn code(text: &str) -> AnyView {
-    view! { <code>{text.to_owned()}</code> }.into_any()
-}
-
-/// It can be scrolled, so it takes the focus.
-pub fn preformatted(text: &str) -> AnyView {
-    view! { <pre class="output" tabindex="0"><span>{text.to_owned()}</span></pre> }.into_any()
-}
-
-/// HTML that the server made from Markdown, with nothing but text and web links in it.
-pub fn markdown(html: String) -> AnyView {
-    view! { <div class="markdown" inner_html=html></div> }.into_any()
 }
 
 /// Names and values.
-pub fn facts(facts: Vec<(String, AnyView)>) -> AnyView {
-    let fact = |(name, value)| view! { <div><dt>{name}</dt><dd>{value}</dd></div> }.into_any();
-    view! { <dl class="facts">{all(facts.into_iter().map(fact))}</dl> }.into_any()
+#[component]
+pub fn Facts(children: Children) -> impl IntoView {
+    view! { <dl class="facts">{children()}</dl> }
 }
 
-/// Goalpost's own words, in which a command stands between backticks.
-pub fn prose(text: &str) -> AnyView {
-    let part = |(number, part): (usize, &str)| {
-        if number % 2 == 1 {
-            code(part)
-        } else {
-            part.to_owned().into_any()
-        }
-    };
-    all(text
-        .split('`')
-        .enumerate()
-        .filter(|(_, part)| !part.is_empty())
-        .map(part))
-}
-
-/// One line that opens: a title, the start of a text, and a mark.
-pub fn folded(symbol: Icon, title: String, gist: &str, mark: AnyView, content: AnyView) -> AnyView {
-    let gist: String = gist
-        .trim_start()
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .chars()
-        .take(200)
-        .collect();
+#[component]
+pub fn Fact(name: String, children: Children) -> impl IntoView {
     view! {
-        <details class="entry folded">
-            <summary>{icon(symbol)}<strong>{title}</strong><code>{gist}</code>{mark}</summary>
-            {content}
+        <div>
+            <dt>{name}</dt>
+            <dd>{children()}</dd>
+        </div>
+    }
+}
+
+/// What is rarely needed. Only the user closes it.
+#[component]
+pub fn Fold(
+    title: String,
+    /// What is set within, in a few words.
+    #[prop(optional, into)]
+    gist: Signal<String>,
+    #[prop(optional, into)] opens_when: Signal<bool>,
+    children: Children,
+) -> impl IntoView {
+    let fold = NodeRef::<Details>::new();
+    effect(move || {
+        if let Some(fold) = fold.get().filter(|_| opens_when.get()) {
+            fold.set_open(true);
+        }
+    });
+    view! {
+        <details class="fold" node_ref=fold open=opens_when.get_untracked()>
+            <summary>{title}<span class="note">{gist}</span></summary>
+            <div class="fold-content">{children()}</div>
         </details>
     }
-    .into_any()
+}
+
+/// One line that opens: a title, the start of a text, and marks.
+#[component]
+pub fn FoldedLine(
+    symbol: Symbol,
+    title: String,
+    #[prop(into)] gist: String,
+    #[prop(optional)] marks: Option<AnyView>,
+    #[prop(optional)] is_open: bool,
+    children: Children,
+) -> impl IntoView {
+    let first_line = gist.trim_start().lines().next().unwrap_or_default();
+    let gist: String = first_line.chars().take(LONGEST_GIST).collect();
+    view! {
+        <details class="entry folded" open=is_open>
+            <summary>
+                <Icon symbol />
+                <strong>{title}</strong>
+                <code>{gist}</code>
+                {marks}
+            </summary>
+            {children()}
+        </details>
+    }
+}
+
+/// More buttons under an arrow. It closes at the next click anywhere else, and at Escape.
+#[component]
+pub fn Menu(name: String, children: Children) -> impl IntoView {
+    let menu = NodeRef::<Details>::new();
+    let close = move || _ = menu.get_untracked().map(|menu| menu.set_open(false));
+    browser::listen("click", move |click: Event| {
+        if browser::around_target(&click, ".menu > summary").is_none() {
+            close();
+        }
+    });
+    browser::listen("keyup", move |key: leptos::ev::KeyboardEvent| {
+        if key.key() == "Escape" {
+            close();
+        }
+    });
+    view! {
+        <details class="menu" node_ref=menu>
+            <summary class="button primary" aria-label=name.clone() title=name>
+                <Icon symbol=icondata_lu::LuChevronDown />
+            </summary>
+            <div>{children()}</div>
+        </details>
+    }
 }

@@ -1,19 +1,19 @@
 //! Badges, callouts, and the empty, loading and error states.
 
-use goalpost_model::{
-    ApiError,
-    requirement::{AGENT, CLI, SKILL},
-};
+use goalpost_model::ApiError;
 use icondata_lu as lu;
 use leptos::{html::Div, prelude::*};
 
-use super::{
-    icons::{Icon, icon},
-    layout::{note, prose},
+use super::{Icon, Note, Prose, Symbol};
+use crate::{
+    api::Task,
+    browser,
+    reactive::{dynamic, on_shown},
 };
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Tone {
+    #[default]
     Neutral,
     Accent,
     Good,
@@ -33,60 +33,97 @@ impl Tone {
     }
 }
 
-pub fn badge(tone: Tone, symbol: Option<Icon>, text: String) -> AnyView {
-    view! { <span class="badge" data-tone=tone.name()>{symbol.map(icon)}{text}</span> }.into_any()
+#[component]
+pub fn Badge(
+    #[prop(optional)] tone: Tone,
+    #[prop(optional)] icon: Option<Symbol>,
+    #[prop(into)] text: String,
+) -> impl IntoView {
+    view! {
+        <span class="badge" data-tone=tone.name()>
+            {icon.map(|symbol| view! { <Icon symbol /> })}
+            {text}
+        </span>
+    }
 }
 
-pub fn callout(tone: Tone, text: &str) -> AnyView {
+/// Its children stand below its text.
+#[component]
+pub fn Callout(
+    #[prop(optional)] tone: Tone,
+    #[prop(into)] text: String,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
     let symbol = match tone {
         Tone::Good => lu::LuCircleCheck,
         Tone::Warning | Tone::Bad => lu::LuTriangleAlert,
         Tone::Neutral | Tone::Accent => lu::LuInfo,
     };
-    view! { <div class="callout" data-tone=tone.name()>{icon(symbol)}<div><p>{prose(text)}</p></div></div> }.into_any()
-}
-
-pub fn refusal(error: &ApiError) -> AnyView {
-    draw_refusal(error, NodeRef::new())
-}
-
-/// For the answer to a click, which may come below the edge of the window.
-pub fn refusal_in_sight(error: &ApiError) -> AnyView {
-    let place = NodeRef::<Div>::new();
-    place.on_load(|place| crate::browser::reveal(&place));
-    draw_refusal(error, place)
-}
-
-fn draw_refusal(error: &ApiError, place: NodeRef<Div>) -> AnyView {
-    let hint = error.hint.as_deref().map(note);
     view! {
-        <div class="callout" data-tone="bad" role="alert" node_ref=place>
-            {icon(lu::LuCircleAlert)}
-            <div><p>{prose(&error.message)}</p>{hint}</div>
+        <div class="callout" data-tone=tone.name()>
+            <Icon symbol />
+            <div>
+                <p>
+                    <Prose text />
+                </p>
+                {children.map(|children| children())}
+            </div>
         </div>
     }
-    .into_any()
 }
 
-pub fn empty(symbol: Icon, title: String, next_step: &str) -> AnyView {
-    view! { <div class="empty">{icon(symbol)}<strong>{title}</strong>{note(next_step)}</div> }
-        .into_any()
+#[component]
+pub fn Refusal(
+    error: ApiError,
+    /// For the answer to a click, which may come below the edge of the window.
+    #[prop(optional)]
+    comes_into_sight: bool,
+) -> impl IntoView {
+    let place = NodeRef::<Div>::new();
+    if comes_into_sight {
+        on_shown(move || _ = place.get().map(|place| browser::reveal(&place)));
+    }
+    view! {
+        <div class="callout" data-tone="bad" role="alert" node_ref=place>
+            <Icon symbol=lu::LuCircleAlert />
+            <div>
+                <p>
+                    <Prose text=error.message />
+                </p>
+                <Note text=error.hint.unwrap_or_default() />
+            </div>
+        </div>
+    }
 }
 
-pub fn loading() -> AnyView {
-    view! { <div class="loading" role="status" aria-label=t!("Loading")><span></span><span></span><span></span></div> }
-        .into_any()
+/// Why a task has failed, if it has.
+#[component]
+pub fn TaskError(task: Task) -> impl IntoView {
+    dynamic(move || {
+        task.error
+            .get()
+            .map(|error| view! { <Refusal error comes_into_sight=true /> })
+    })
 }
 
-/// A requirement's name, and what kind of thing it is.
-pub fn requirement_title(kind: &str, name: &str) -> AnyView {
-    let (name, kind) = match kind {
-        AGENT if name == "any" => (t!("Any agent"), None),
-        AGENT => (name.to_owned(), Some(t!("Agent"))),
-        SKILL => (name.to_owned(), Some(t!("Skill"))),
-        CLI => (name.to_owned(), Some(t!("Program"))),
-        other => (name.to_owned(), Some(other.to_owned())),
-    };
-    view! { <strong>{name}</strong>{kind.map(|kind| view! { <span class="note">{kind}</span> })} }
-        .into_any()
+#[component]
+pub fn Empty(icon: Symbol, title: String, #[prop(optional)] next_step: String) -> impl IntoView {
+    view! {
+        <div class="empty">
+            <Icon symbol=icon />
+            <strong>{title}</strong>
+            <Note text=next_step />
+        </div>
+    }
+}
+
+#[component]
+pub fn Loading() -> impl IntoView {
+    view! {
+        <div class="loading" role="status" aria-label=t!("Loading")>
+            <span></span>
+            <span></span>
+            <span></span>
+        </div>
+    }
 }

@@ -1,27 +1,36 @@
-//! The parts that pages are built from. Each gives an `AnyView`, which keeps the wasm small.
+//! The components that pages are built from.
 
+mod attachments;
 mod buttons;
-mod diff;
-mod fields;
+mod choices;
+mod dialog;
+mod field;
+mod flow;
+mod folder_input;
+mod highlight;
 mod icons;
 mod layout;
+mod limits;
 mod messages;
 pub mod presets;
 pub mod run_list;
 pub mod status;
-mod titles;
+mod text;
+mod text_input;
 
 pub use self::{
-    buttons::{Button, copy_button, link_button},
-    diff::file_diff,
-    fields::{Text, checkbox, field, field_error, segmented, select, toggled},
-    icons::{Icon, icon, preset_icon},
-    layout::{
-        actions, all, code, dynamic, facts, flag, fold, folded, markdown, note, preformatted,
-        prose, row, rows, section, text_of, when,
-    },
-    messages::{
-        Tone, badge, callout, empty, loading, refusal, refusal_in_sight, requirement_title,
-    },
-    titles::{page_header, tab_title},
+    attachments::{AttachButton, AttachedFiles, DropZone, PendingFiles, Uploads},
+    buttons::{Button, CopyButton, LinkButton, Look},
+    choices::{Checkbox, Segmented, Select, toggled},
+    dialog::{ConfirmButton, Dialog},
+    field::{Field, FieldError},
+    flow::{Keyed, When, WhenNear},
+    folder_input::{AddFolder, FolderInput},
+    highlight::Highlight,
+    icons::{Icon, PresetIcon, Symbol},
+    layout::{Actions, Chips, Fact, Facts, Fold, FoldedLine, Menu, PageHeader, Row, Rows, Section},
+    limits::LimitFields,
+    messages::{Badge, Callout, Empty, Loading, Refusal, TaskError, Tone},
+    text::{Code, Markdown, Note, Output, Prose},
+    text_input::{InlineForm, InputKind, TextField, TextInput, focus_on_arrival},
 };

@@ -1,36 +1,46 @@
 //! What several pages show of a preset.
 
-use goalpost_model::preset::{Diagnostic, Origin, PresetSummary, Severity};
+use goalpost_model::{
+    form::Command,
+    preset::{Diagnostic, Origin, PresetSummary, Severity},
+    requirement::{AGENT, CLI, SKILL},
+};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-use super::{
-    layout::{all, code, note, preformatted, row, rows},
-    messages::{Tone, badge},
-};
+use super::{Badge, Code, Note, Output, Row, Rows, Tone};
 
-pub fn diagnostics(diagnostics: &[Diagnostic]) -> AnyView {
-    let line = |found: &Diagnostic| {
-        let severity = match found.severity {
-            Severity::Error => badge(Tone::Bad, Some(lu::LuCircleX), t!("Error")),
-            Severity::Warning => badge(Tone::Warning, Some(lu::LuTriangleAlert), t!("Warning")),
-        };
-        let title = view! { {severity}<strong>{found.code.clone()}</strong>{code(&format!("{}:{}:{}", found.file, found.line, found.column))} };
-        let source = Some(found.source_line.trim())
-            .filter(|line| !line.is_empty())
-            .map(preformatted);
-        row(
-            title.into_any(),
-            view! { <p>{found.message.clone()}</p>{source}{note(&found.hint)} }.into_any(),
-            ().into_any(),
-        )
-    };
-    (!diagnostics.is_empty())
-        .then(|| rows(diagnostics.iter().map(line)))
-        .into_any()
+#[component]
+pub fn Diagnostics(all: Vec<Diagnostic>) -> impl IntoView {
+    view! {
+        <Rows>{all.into_iter().map(|found| view! { <DiagnosticRow found /> }).collect_view()}</Rows>
+    }
 }
 
-pub fn badges(preset: &PresetSummary) -> AnyView {
+#[component]
+fn DiagnosticRow(found: Diagnostic) -> impl IntoView {
+    let (tone, icon, text) = match found.severity {
+        Severity::Error => (Tone::Bad, lu::LuCircleX, t!("Error")),
+        Severity::Warning => (Tone::Warning, lu::LuTriangleAlert, t!("Warning")),
+    };
+    let place = format!("{}:{}:{}", found.file, found.line, found.column);
+    let title = view! {
+        <Badge tone icon text />
+        <strong>{found.code}</strong>
+        <Code text=place />
+    }
+    .into_any();
+    view! {
+        <Row title>
+            <p>{found.message}</p>
+            <Output text=found.source_line.trim() />
+            <Note text=found.hint />
+        </Row>
+    }
+}
+
+#[component]
+pub fn PresetBadges(preset: PresetSummary) -> impl IntoView {
     let origin = match preset.origin {
         Origin::Bundled => t!("Bundled"),
         Origin::Installed => t!("Installed"),
@@ -40,26 +50,67 @@ pub fn badges(preset: &PresetSummary) -> AnyView {
     let warnings = preset
         .diagnostics
         .iter()
-        .filter(|diagnostic| diagnostic.severity == Severity::Warning)
+        .filter(|found| found.severity == Severity::Warning)
         .count();
-    let badges = [
-        preset
-            .version
-            .clone()
-            .map(|version| badge(Tone::Neutral, None, version)),
-        Some(badge(Tone::Neutral, None, origin)),
-        preset
+    let is_disabled = !preset.enabled && !preset.turned_off;
+    view! {
+        {preset.version.map(|text| view! { <Badge text /> })}
+        <Badge text=origin />
+        {preset
             .turned_off
-            .then(|| badge(Tone::Warning, Some(lu::LuPower), t!("Turned off"))),
-        (!preset.enabled && !preset.turned_off)
-            .then(|| badge(Tone::Bad, Some(lu::LuCircleX), t!("Disabled"))),
-        (warnings > 0).then(|| {
-            badge(
-                Tone::Warning,
-                Some(lu::LuTriangleAlert),
-                t!("Warnings: %{warnings}", warnings),
-            )
-        }),
-    ];
-    all(badges.into_iter().flatten())
+            .then(|| view! { <Badge tone=Tone::Warning icon=lu::LuPower text=t!("Turned off") /> })}
+        {is_disabled
+            .then(|| view! { <Badge tone=Tone::Bad icon=lu::LuCircleX text=t!("Disabled") /> })}
+        {(warnings > 0)
+            .then(|| {
+                view! {
+                    <Badge
+                        tone=Tone::Warning
+                        icon=lu::LuTriangleAlert
+                        text=t!("Warnings: %{warnings}", warnings)
+                    />
+                }
+            })}
+    }
+}
+
+/// A requirement's name, and what kind of thing it is.
+#[component]
+pub fn RequirementTitle(kind: String, name: String) -> impl IntoView {
+    let (name, kind) = match kind.as_str() {
+        AGENT if name == "any" => (t!("Any agent"), String::new()),
+        AGENT => (name, t!("Agent")),
+        SKILL => (name, t!("Skill")),
+        CLI => (name, t!("Program")),
+        _ => (name, kind),
+    };
+    view! {
+        <strong>{name}</strong>
+        <span class="note">{kind}</span>
+    }
+}
+
+/// The skill that a command needs, and whether the agent has it, where that is known.
+#[component]
+pub fn SkillBadge(skill: String, is_installed: Option<bool>) -> impl IntoView {
+    let (tone, icon, text) = match is_installed {
+        Some(true) => (Tone::Good, lu::LuCheck, t!("%{skill} · installed", skill)),
+        Some(false) => (
+            Tone::Warning,
+            lu::LuTriangleAlert,
+            t!("%{skill} · missing", skill),
+        ),
+        None => (Tone::Neutral, lu::LuPuzzle, skill),
+    };
+    view! { <Badge tone icon text /> }
+}
+
+/// Names the commands with these ids. It is empty for none.
+pub fn used_by(ids: &[String], commands: &[Command]) -> String {
+    let bound = commands.iter().filter(|command| ids.contains(&command.id));
+    let labels: Vec<&str> = bound.map(|command| command.label.as_str()).collect();
+    if labels.is_empty() {
+        return String::new();
+    }
+    t!("Used by: %{commands}", commands = labels.join(", "))
 }

@@ -2,69 +2,114 @@
 
 use goalpost_model::{
     copy::{Review, short_size},
-    run::{Run, Status},
-    share::segment,
+    run::{Run, Status, dollars},
 };
 use leptos::prelude::*;
 
 use super::{
-    layout::{all, prose},
-    status,
+    Keyed, Prose,
+    status::{self, Ago, LineCounts, Standing, StatusBadge},
+};
+use crate::{
+    live::Live,
+    names::Names,
+    reactive::{dynamic, memo},
+    route::run_address,
 };
 
-pub fn address(id: &str) -> String {
-    format!("/runs/{}", segment(id))
-}
-
-pub fn run_list(runs: impl IntoIterator<Item = Run>) -> AnyView {
-    view! { <ul class="run-list">{all(runs.into_iter().map(line))}</ul> }.into_any()
-}
-
-fn line(run: Run) -> AnyView {
-    let project = run
-        .project
-        .rsplit('/')
-        .next()
-        .unwrap_or_default()
-        .to_owned();
-    let is_known = !status::has_lost_its_record(&run);
-    let project = is_known.then(|| view! { <span>{project}</span> });
-    let time = is_known.then(|| status::ago(run.ended_at.unwrap_or(run.created_at)));
-    let changes = (run.changed_count > 0)
-        .then(|| view! { <span>{t!("Files changed: %{count}", count = run.changed_count)}</span> });
-    let review = run
-        .review
-        .filter(|_| run.status.is_final())
-        .map(|review| match review {
-            Review::Pending => view! { <strong>{t!("Ready to review")}</strong> }.into_any(),
-            Review::Kept => view! { <span>{t!("Kept")}</span> }.into_any(),
-            Review::Discarded => view! { <span>{t!("Discarded")}</span> }.into_any(),
+/// A line keeps the focus while its run changes.
+#[component]
+pub fn RunList(
+    runs: Memo<Vec<Run>>,
+    names: Names,
+    /// Draws the buttons at the end of a line.
+    #[prop(optional, into)]
+    actions: Option<Callback<Run, AnyView>>,
+) -> impl IntoView {
+    let keys = move || {
+        runs.read()
+            .iter()
+            .map(|run| run.id.clone())
+            .collect::<Vec<_>>()
+    };
+    let draw = move |id: String| {
+        let address = run_address(&id);
+        let run = memo(move || runs.read().iter().find(|run| run.id == id).cloned());
+        let buttons = dynamic(move || {
+            actions
+                .zip(run.get())
+                .map(|(actions, run)| actions.run(run))
         });
-    let level = run
-        .evidence
-        .as_ref()
-        .filter(|_| run.status == Status::Verified);
-    let level = level.map(
-        |evidence| view! { <span>{evidence.level.title().text(crate::language::current())}</span> },
-    );
-    let size = run
-        .copy_bytes
-        .map(|bytes| view! { <span>{short_size(bytes)}</span> });
-    let reason = run
-        .reason
-        .as_deref()
-        .filter(|_| !run.status.is_success())
-        .map(|reason| view! { <span class="run-reason">{prose(reason)}</span> });
+        view! {
+            <li data-stop="">
+                <a href=address data-handle="">
+                    {dynamic(move || run.get().map(|run| view! { <RunLine run names /> }))}
+                </a>
+                {buttons}
+            </li>
+        }
+        .into_any()
+    };
     view! {
-        <li>
-            <a href=address(&run.id)>
-                {status::badge(run.status)}
-                <span class="run-title">{run.title}</span>
-                <span class="run-time">{time}</span>
-                <span class="run-meta">{project}<span>{run.preset}</span><span>{run.agent}</span>{level}{changes}{review}{size}</span>
-                {reason}
-            </a>
-        </li>
+        <ul class="run-list">
+            <Keyed keys draw />
+        </ul>
     }
-    .into_any()
+}
+
+#[component]
+fn RunLine(run: Run, names: Names) -> impl IntoView {
+    let live = Live::get();
+    let is_known = !status::has_lost_its_record(&run);
+    let time = is_known.then(|| view! { <Ago time=run.ended_at.unwrap_or(run.created_at) /> });
+    let diffstat = run.diffstat.filter(|_| run.changed_count > 0);
+    let is_plain = run.status.is_success() || run.status == Status::Running;
+    let reason = run.reason.clone().filter(|_| !is_plain);
+    let title = run.title.clone();
+    let run = StoredValue::new(run);
+    view! {
+        {dynamic(move || {
+            view! {
+                <StatusBadge standing=Standing::of(&run.read_value(), live.is_connected.get()) />
+            }
+        })}
+        <span class="run-title">{title}</span>
+        <span class="run-size">{diffstat.map(|diffstat| view! { <LineCounts diffstat /> })}</span>
+        <span class="run-time">{time}</span>
+        <span class="run-meta">
+            {dynamic(move || {
+                details(&run.read_value(), names)
+                    .into_iter()
+                    .map(|text| view! { <span>{text}</span> })
+                    .collect_view()
+            })}
+        </span>
+        {reason
+            .map(|text| {
+                view! {
+                    <span class="run-reason">
+                        <Prose text />
+                    </span>
+                }
+            })}
+    }
+}
+
+fn details(run: &Run, names: Names) -> Vec<String> {
+    let count = run.changed_count;
+    let review = match run.review {
+        Some(Review::Pending) if run.status.is_final() => Some(t!("Not kept yet")),
+        Some(Review::Kept) if !run.undone => Some(t!("Kept")),
+        _ => None,
+    };
+    let details = [
+        (!status::has_lost_its_record(run)).then(|| names.project(&run.project)),
+        Some(names.preset(&run.preset)),
+        Some(names.agent(&run.agent)),
+        (count > 0).then(|| t!("Files changed: %{count}", count)),
+        run.usage.cost_usd.map(dollars),
+        review,
+        run.copy_bytes.map(short_size),
+    ];
+    details.into_iter().flatten().collect()
 }

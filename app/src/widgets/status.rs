@@ -1,72 +1,132 @@
-//! A run's state and times, in words.
+//! A run's state, size and times, in words.
 
 use goalpost_model::{
+    copy::Review,
     evidence::{Level, LookKind},
+    review::Diffstat,
     run::{Run, Status, short_duration},
 };
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-use super::{
-    icons::icon,
-    layout::text_of,
-    messages::{self, Tone},
-};
-use crate::{live::Live, status_word::status_word};
+use super::{Badge, Icon, Symbol, Tone};
+use crate::{language::translate, live::Live, reactive::memo, status_word::status_word};
 
-/// Only a run that Goalpost itself has checked is green.
-pub fn tone(status: Status) -> Tone {
-    match status {
-        Status::Verified => Tone::Good,
-        Status::Running => Tone::Accent,
-        Status::Waiting | Status::Stopped | Status::Interrupted => Tone::Warning,
-        Status::Failed => Tone::Bad,
-        Status::Queued | Status::Done | Status::Cancelled => Tone::Neutral,
+/// How a run stands, at a glance.
+#[derive(Clone)]
+pub struct Standing {
+    /// For styles and tests.
+    pub name: &'static str,
+    pub tone: Tone,
+    symbol: Symbol,
+    pub word: String,
+}
+
+impl Standing {
+    /// Only a run that Goalpost itself has checked is green.
+    pub fn of_status(status: Status) -> Self {
+        let (tone, symbol) = match status {
+            Status::Queued => (Tone::Neutral, lu::LuCircleDashed),
+            Status::Running => (Tone::Accent, lu::LuLoaderCircle),
+            Status::Waiting => (Tone::Warning, lu::LuHourglass),
+            Status::Verified => (Tone::Good, lu::LuBadgeCheck),
+            Status::Done => (Tone::Neutral, lu::LuCheck),
+            Status::Stopped => (Tone::Warning, lu::LuCirclePause),
+            Status::Failed => (Tone::Bad, lu::LuCircleX),
+            Status::Cancelled => (Tone::Neutral, lu::LuBan),
+            Status::Interrupted => (Tone::Warning, lu::LuUnplug),
+        };
+        Self {
+            name: status.name(),
+            tone,
+            symbol,
+            word: status_word(status),
+        }
+    }
+
+    pub fn of_level(level: Level) -> Self {
+        let (tone, symbol) = match level {
+            Level::Proven => (Tone::Good, lu::LuBadgeCheck),
+            Level::StillPassing => (Tone::Neutral, lu::LuCheck),
+            Level::TestsChanged => (Tone::Warning, lu::LuTriangleAlert),
+            Level::None => (Tone::Neutral, lu::LuCircleDashed),
+        };
+        Self {
+            name: level.name(),
+            tone,
+            symbol,
+            word: translate(&level.title()),
+        }
+    }
+
+    /// It says only what still holds: work that is gone is not green, and unseen work not running.
+    pub fn of(run: &Run, is_connected: bool) -> Self {
+        let neutral = |name, symbol, word| Self {
+            name,
+            tone: Tone::Neutral,
+            symbol,
+            word,
+        };
+        if !is_connected && !run.status.is_final() {
+            return neutral("unknown", lu::LuUnplug, t!("Unknown"));
+        }
+        if run.undone {
+            return neutral("undone", lu::LuUndo2, t!("Undone"));
+        }
+        if run.review == Some(Review::Discarded) {
+            return neutral("discarded", lu::LuBan, t!("Discarded"));
+        }
+        let level = run.evidence.as_ref().map(|evidence| evidence.level);
+        match (run.status, level) {
+            (Status::Verified, Some(level @ (Level::Proven | Level::StillPassing)))
+            | (Status::Stopped, Some(level @ Level::TestsChanged)) => Self {
+                name: run.status.name(),
+                ..Self::of_level(level)
+            },
+            (status, _) => Self::of_status(status),
+        }
     }
 }
 
-pub fn badge(status: Status) -> AnyView {
-    let symbol = match status {
-        Status::Queued => lu::LuCircleDashed,
-        Status::Running => lu::LuLoaderCircle,
-        Status::Waiting => lu::LuHourglass,
-        Status::Verified => lu::LuBadgeCheck,
-        Status::Done => lu::LuCheck,
-        Status::Stopped => lu::LuCirclePause,
-        Status::Failed => lu::LuCircleX,
-        Status::Cancelled => lu::LuBan,
-        Status::Interrupted => lu::LuUnplug,
-    };
-    view! { <span class="badge status" data-tone=tone(status).name() data-status=status.name()>{icon(symbol)}{status_word(status)}</span> }.into_any()
-}
-
-pub fn level_badge(level: Level) -> AnyView {
-    let (tone, symbol) = match level {
-        Level::Proven => (Tone::Good, lu::LuBadgeCheck),
-        Level::StillPassing => (Tone::Neutral, lu::LuCheck),
-        Level::TestsChanged => (Tone::Warning, lu::LuTriangleAlert),
-        Level::None => (Tone::Neutral, lu::LuCircleDashed),
-    };
-    messages::badge(
-        tone,
-        Some(symbol),
-        level.title().text(crate::language::current()),
-    )
+#[component]
+pub fn StatusBadge(standing: Standing) -> impl IntoView {
+    view! {
+        <span class="badge status" data-tone=standing.tone.name() data-status=standing.name>
+            <Icon symbol=standing.symbol />
+            {standing.word}
+        </span>
+    }
 }
 
 /// Neither result is good or bad in a look that is meant to fail.
-pub fn check_badge(look: Option<LookKind>, passed: bool) -> AnyView {
-    let (tone, symbol, text) = if passed {
+#[component]
+pub fn CheckBadge(
+    look: Option<LookKind>,
+    passed: bool,
+    #[prop(optional)] text: Option<String>,
+) -> impl IntoView {
+    let (tone, icon, own_text) = if passed {
         (Tone::Good, lu::LuCheck, t!("Check passed"))
     } else {
         (Tone::Bad, lu::LuX, t!("Check failed"))
     };
-    let is_neutral = look.is_some_and(LookKind::is_meant_to_fail);
-    messages::badge(
-        if is_neutral { Tone::Neutral } else { tone },
-        Some(symbol),
-        text,
-    )
+    let tone = if look.is_some_and(LookKind::is_meant_to_fail) {
+        Tone::Neutral
+    } else {
+        tone
+    };
+    view! { <Badge tone icon text=text.unwrap_or(own_text) /> }
+}
+
+#[component]
+pub fn LineCounts(diffstat: Diffstat) -> impl IntoView {
+    view! {
+        <span class="diffstat">
+            <span class="added">{format!("+{}", diffstat.added)}</span>
+            " "
+            <span class="removed">{format!("−{}", diffstat.removed)}</span>
+        </span>
+    }
 }
 
 /// Some of what is stored of it cannot be read, so it cannot go on.
@@ -79,21 +139,26 @@ pub fn has_lost_its_record(run: &Run) -> bool {
     is_damaged(run) && run.created_at == 0
 }
 
-pub fn ago(time: i64) -> AnyView {
+#[component]
+pub fn Ago(time: i64) -> impl IntoView {
     let now = Live::get().now;
-    let text = text_of(move || match (now.get() - time) / 60_000 {
+    memo(move || match (now.get() - time) / 60_000 {
         ..1 => t!("just now"),
         count @ ..60 => t!("%{count} min ago", count),
         minutes @ ..2880 => t!("%{count} h ago", count = minutes / 60),
         minutes => t!("%{count} days ago", count = minutes / 1440),
-    });
-    text.into_any()
+    })
 }
 
-/// The time spent working, which counts up while the run does.
-pub fn elapsed(run: &Run) -> AnyView {
-    let (now, counted, since) = (Live::get().now, run.elapsed_ms, run.running_since);
-    let uncounted = move || since.map_or(0, |since| (now.get() - since).max(0).unsigned_abs());
-    text_of(move || short_duration(counted + uncounted()).text(crate::language::current()))
-        .into_any()
+/// The time spent working, which counts up while the run is seen to.
+#[component]
+pub fn Elapsed(counted_ms: u64, running_since: Option<i64>) -> impl IntoView {
+    let live = Live::get();
+    memo(move || match running_since {
+        Some(_) if !live.is_connected.get() => "–".to_owned(),
+        Some(since) => translate(&short_duration(
+            counted_ms + (live.now.get() - since).max(0).unsigned_abs(),
+        )),
+        None => translate(&short_duration(counted_ms)),
+    })
 }

@@ -33,12 +33,12 @@ async function runWith(rig: Rig, events: number): Promise<LongRun> {
 
   const tab = await rig.tab(server);
   const open = async (): Promise<number> => {
-    const time = await visit(tab, `${server.url}/runs/${id}`);
+    const time = await visit(tab, `${server.url}/runs/${id}/transcript`);
     // What the page fetches after hydration must not fall into the other side's sample.
     await tab.waitForTimeout(150);
     return time;
   };
-  return { tab, open, respond: responseTime(server, `/runs/${id}`) };
+  return { tab, open, respond: responseTime(server, `/runs/${id}/transcript`) };
 }
 
 /** Scrolls up from the end, and asks for earlier events whenever the top is reached. */

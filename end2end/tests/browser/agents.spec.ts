@@ -1,6 +1,6 @@
 // The Agents page.
 import { parse } from 'smol-toml';
-import { button, expect, field, link, row, section, test } from '../../harness/index.ts';
+import { button, confirm, expect, field, link, row, section, test } from '../../harness/index.ts';
 
 test('without any agent, home says how to get one', async ({ ui, page }) => {
   await ui.open('/');
@@ -52,8 +52,7 @@ test('a profile is added, edited, used and removed, and the rest of config.toml 
   const { id } = await goalpost.goal('mine', world.repository());
   expect(await goalpost.transcript(id)).toContain('Hello, wide world.');
 
-  await button(mine, 'Remove').click();
-  await button(mine, 'Really remove?').click();
+  await confirm(mine, 'Remove');
   await expect(mine).toHaveCount(0);
   expect(world.goalpostHome.read('config.toml')).toContain(settings);
   expect(parse(world.goalpostHome.read('config.toml'))).not.toHaveProperty('agents.mine');

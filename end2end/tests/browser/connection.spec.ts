@@ -21,7 +21,7 @@ test("a run's goal and output are readable before the wasm has loaded", async ({
     '--set',
     'title=Greeting',
   );
-  const output = page.getByRole('log').getByText('The greeting is written.');
+  const output = page.getByRole('region', { name: 'Answer' }).getByText('The greeting is written.');
 
   const loadWasm = await openWithoutWasm(page, `${(await ui.server()).url}/runs/${id}`);
 
@@ -70,11 +70,12 @@ test('a lost connection shows, and the transcript resumes where it was', async (
     .getByRole('paragraph')
     .filter({ hasText: /^Reply/ });
   const lost = page.getByText('The connection to Goalpost is lost');
-  await ui.open(`/runs/${(await goalpost.runs())[0].id}`);
+  await ui.open(`/runs/${(await goalpost.runs())[0].id}/transcript`);
   await expect(replies).toHaveText(['Reply 1.']);
 
   await ui.restart(async () => {
     await expect(lost).toBeVisible();
+    await ui.expectStatus('unknown');
     agent.release();
     await run.ended;
   });
@@ -90,7 +91,7 @@ test('ten tabs all stay live, also after the first is closed', async ({ world, u
   const tabs: Page[] = [];
   while (tabs.length < 10) {
     const tab = await context.newPage();
-    await ui.open(`/runs/${id}`, tab);
+    await ui.open(`/runs/${id}/transcript`, tab);
     tabs.push(tab);
   }
 

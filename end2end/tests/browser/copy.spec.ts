@@ -1,42 +1,35 @@
 // A run in a private copy, and what becomes of it.
 import type { Page } from '@playwright/test';
-import { button, expect, field, link, section, test } from '../../harness/index.ts';
+import { button, changedFile, diffLines, expect, field, link, test } from '../../harness/index.ts';
 
 const IN_A_COPY = { workspace: 'copy' } as const;
 
 function review(page: Page) {
-  return page.getByRole('region', { name: 'Private copy' });
+  return page.getByRole('region', { name: 'What becomes of the changes' });
 }
 
 test('the form defaults to a copy, whose changes are asked for, kept and undone', async ({ world, ui, page }) => {
   const agent = world.plainAgent('echo "hello $round" >> hello.txt; met');
   const shop = world.repository();
   const before = shop.contents();
-  const changes = section(page, 'Changes');
 
   await ui.open(`/presets/goal?goalDescription=Greet&project=${shop.path}`);
   await expect(field(page, 'Work in a private copy')).toBeChecked();
   await button(page, 'Start').click();
-  await expect(review(page).getByRole('button')).toHaveText([
-    'Keep',
-    'As a branch',
-    'As a pull request',
-    'Ask for changes',
-    'Discard',
-  ]);
-  await expect(button(changes, 'Undo')).toHaveCount(0);
+  await expect(review(page).getByRole('button')).toHaveText(['Keep', 'Ask for changes', 'Discard']);
+  await ui.tab('Changes');
 
   await button(page, 'Ask for changes').click();
   await expect(field(page, 'Message')).toBeFocused();
   await page.keyboard.type('Once more');
   await button(page, 'Continue').click();
-  await expect(changes).toContainText(/\+hello 1\s+\+hello 2/);
+  await expect(diffLines(page)).toHaveText(['+hello 1', '+hello 2']);
   expect(agent.prompts()[1]).toContain('Once more');
   expect(shop.contents()).toEqual(before);
 
   await ui.keep();
   expect(shop.read('hello.txt')).toBe('hello 1\nhello 2\n');
-  await button(changes, 'Undo').click();
+  await button(page, 'Undo').click();
   await expect(review(page)).toContainText('You took the kept changes out again.');
   expect(shop.contents()).toEqual(before);
 });
@@ -45,6 +38,7 @@ test('a run is kept as a branch, and the files stay as they are', async ({ world
   const shop = world.repository();
   const id = await ui.watchGoal(world.plainAgent('echo hello > hello.txt; met'), shop, IN_A_COPY);
 
+  await field(page, 'Other ways to keep').click();
   await button(page, 'As a branch').click();
 
   const kept = page.locator('.kept');
@@ -72,7 +66,8 @@ test('a conflict is refused, and can be kept once the run is up to date', async 
   await button(page, 'Keep').click();
   await expect(review(page).getByRole('alert')).toContainText('cart.txt');
   await button(page, 'Bring the run up to date').click();
-  await expect(section(page, 'Changes')).toContainText(/-pears\s+\+apples and pears/);
+  await ui.tab('Changes');
+  await expect(diffLines(page)).toHaveText(['-pears', '+apples and pears']);
   expect(agent.prompts()[1], 'the agent is told of the conflict').toContain('cart.txt');
   expect(shop.contents()).toEqual(before);
 
@@ -92,18 +87,19 @@ test('the runs page shows what a copy takes until it is discarded, and its diff 
   await ui.open(`/runs/${id}`, other);
   // A double click only asks.
   await button(other, 'Discard').dblclick();
-  await expect(button(other, 'Really discard?')).not.toHaveAttribute('aria-busy');
-  await button(other, 'Really discard?').click();
+  await expect(usage).toHaveCount(1);
+  await button(other.getByRole('dialog'), 'Discard').click();
   await expect(usage).toHaveCount(0);
 
-  await ui.open(`/runs/${id}`);
+  await ui.open(`/runs/${id}/changes`);
+  await ui.expectStatus('discarded');
   await expect(page.getByText("The run's copy was discarded.").first()).toBeVisible();
-  await expect(section(page, 'Changes')).toContainText(/hello\.txt.*Added.*\+hello/s);
+  await expect(changedFile(page, 'hello.txt')).toContainText(/Added.*\+hello/s);
   await expect(button(page, 'Keep')).toHaveCount(0);
   expect(shop.has('hello.txt')).toBe(false);
 });
 
-test('a second opinion starts where the first run did, and each lists the other', async ({ world, ui, page }) => {
+test('a second opinion starts where the first run did, and the two are compared', async ({ world, ui, page }) => {
   const first = world.plainAgent('echo apples >> cart.txt; met');
   const second = world.plainAgent('cp cart.txt seen.txt; met');
   const shop = world.repository().write({ 'cart.txt': 'as it was\n' });
@@ -111,16 +107,17 @@ test('a second opinion starts where the first run did, and each lists the other'
   await ui.expectStatus('done');
   shop.write({ 'cart.txt': 'edited since\n' });
 
-  await page.getByText('Second opinion').click();
+  await ui.tab('Compare');
   await expect(button(page, first.name)).toHaveCount(0);
   await button(page, second.name).click();
 
-  await expect(section(page, 'Changes')).toContainText(/seen\.txt.*\+as it was/s);
-  await expect(section(page, 'Changes')).not.toContainText(/apples|edited since/);
+  const columns = page.getByRole('article');
+  await expect(columns).toHaveText([/Done.*\+1 −0.*cart\.txt/, /Done.*\+1 −0.*seen\.txt/]);
+  await link(columns.last(), 'Read the changes').click();
+  await expect(diffLines(page)).toHaveText(['+as it was']);
   expect(second.prompts()).toEqual(first.prompts());
-  const secondId = page.url().split('/').at(-1);
-  await link(page, id).click();
-  await expect(link(page, secondId)).toBeVisible();
+  await ui.tab('Compare');
+  await expect(link(page, first.name)).toHaveAttribute('href', `/runs/${id}`);
 });
 
 test('a project outside git unticks the box, and the run works in place', async ({ world, ui, page }) => {
@@ -135,6 +132,8 @@ test('a project outside git unticks the box, and the run works in place', async 
 
   await ui.expectStatus('done');
   await expect(review(page)).toHaveCount(0);
+  await expect(page.getByText('is not under git')).toBeVisible();
+  await expect(page.getByText('No files changed')).toHaveCount(0);
   expect(loose.read('hello.txt')).toBe('hello\n');
   expect(await (await ui.server()).api.runs()).toMatchObject([{ workspace: 'in-place', review: null }]);
 });

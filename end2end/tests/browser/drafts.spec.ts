@@ -1,7 +1,7 @@
 // Answers that outlive the page, and starting from the keyboard.
 import { symlinkSync } from 'node:fs';
 import type { Locator, Page } from '@playwright/test';
-import { access, button, expect, field, GOALPOST, test } from '../../harness/index.ts';
+import { access, button, expect, field, GOALPOST, link, test } from '../../harness/index.ts';
 
 const SHELL_TRAPS = `--it's "$(touch ran)" \`touch ran\` $HOME \\ !! ; & #1 100% a+b=c\n第二行`;
 
@@ -100,9 +100,10 @@ test('a run is started with the keyboard alone', async ({ world, ui, page }) => 
   };
 
   await ui.open('/');
-  await tabTo(page.getByRole('link', { name: 'Write a goal' }));
+  await tabTo(link(page, 'All options'));
   await page.keyboard.press('Enter');
-  await tabTo(field(page, 'Goal'));
+  await expect(field(page, 'Title')).toBeVisible();
+  await expect(field(page, 'Goal')).toBeFocused();
   await page.keyboard.type('Greet');
   await tabTo(field(page, 'Project'));
   await page.keyboard.insertText(shop.path);
@@ -116,4 +117,94 @@ test('a run is started with the keyboard alone', async ({ world, ui, page }) => 
 
   await ui.expectStatus('done');
   expect(agent.prompts()).toEqual([expect.stringContaining(`\`${shop.path}\` (write)`)]);
+});
+
+test('a link and Run again leave an unsent draft alone, and keep their own edits', async ({
+  world,
+  goalpost,
+  ui,
+  page,
+}) => {
+  const { id } = await goalpost.goal(world.plainAgent('met'), world.repository());
+  await ui.open('/presets/goal');
+  await field(page, 'Goal').fill('My own draft');
+
+  for (const query of ['goalDescription=Write+the+greeting', `from=${id}`]) {
+    await ui.open(`/presets/goal?${query}`);
+    await field(page, 'Title').fill('Edited');
+    await ui.reload();
+    await expect(field(page, 'Goal')).toHaveValue('Write the greeting');
+    await expect(field(page, 'Title')).toHaveValue('Edited');
+    await button(page, 'Start').click();
+    await ui.expectStatus('done');
+  }
+
+  await ui.open('/presets/goal');
+  await expect(field(page, 'Goal')).toHaveValue('My own draft');
+});
+
+test('a draft that the first release stored is still there', async ({ ui, page }) => {
+  await ui.open('/agents');
+  const draft = { preset: 'goal', project: '', values: { goalDescription: 'From before' }, limits: { maxRounds: 7 } };
+  await page.evaluate((json) => localStorage.setItem('goalpost.draft.goal', json), JSON.stringify(draft));
+
+  await ui.open('/presets/goal');
+
+  await expect(field(page, 'Goal')).toHaveValue('From before');
+  await expect(field(page, 'Rounds')).toHaveValue('7');
+});
+
+test('marks outlast retyping the project, and a link of any length carries all', async ({ world, ui, page }) => {
+  const shop = world.repository();
+  shop.repository('repos/api');
+  await ui.startGoal(world.plainAgent('met'), shop);
+  const goal = 'A long goal. '.repeat(6000);
+  await ui.open('/presets/goal?read=repos/api/');
+  const read = access(page, 'api', 'Read');
+  await expect(read).toBeChecked();
+
+  await button(page, 'shop').click();
+  await field(page, 'Project').press('End');
+  await page.keyboard.type('/');
+  await field(page, 'Goal').fill(goal);
+  await field(page, 'Done when').fill('cd repos\ntest -d api');
+  await ui.open((await copied(page, 'Copy link')).replace((await ui.server()).url, ''));
+
+  await expect(field(page, 'Goal')).toHaveValue(goal);
+  await expect(field(page, 'Done when')).toHaveValue('cd repos\ntest -d api');
+  await expect(read).toBeChecked();
+});
+
+test('limits are read as people type them, and their fold stays open during a correction', async ({
+  world,
+  ui,
+  page,
+}) => {
+  world.plainAgent('met');
+  await ui.open(`/presets/goal?goalDescription=Greet&maxRounds=0&project=${world.repository().path}`);
+
+  await field(page, 'Time (minutes)').fill('1h30m');
+  await field(page, 'Cost (USD)').fill('1,50');
+  await field(page, 'Rounds').fill('2.7');
+  await button(page, 'Start').click();
+  await expect(field(page, 'Rounds')).toHaveAccessibleDescription('Write a whole number.');
+  await field(page, 'Rounds').clear();
+  await page.keyboard.type('120');
+  await button(page, 'Start').click();
+
+  await ui.expectStatus('done');
+  expect(await (await ui.server()).api.runs()).toMatchObject([
+    { limits: { maxRounds: 120, timeoutSeconds: 5400, maxCostUsd: 1.5 } },
+  ]);
+});
+
+test('Copy says so when the browser refuses', async ({ ui, page }) => {
+  await ui.open('/presets/goal');
+  await page.evaluate(() => {
+    navigator.clipboard.writeText = () => Promise.reject(new Error('refused'));
+  });
+
+  await button(page, 'Copy link').click();
+
+  await expect(button(page, 'The browser refused to copy')).toBeVisible();
 });

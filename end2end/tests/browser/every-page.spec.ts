@@ -10,7 +10,7 @@ type Check = (path: string) => Promise<void>;
 const test = base.extend<{ onEveryPage: (check: Check) => Promise<void> }>({
   onEveryPage: async ({ world, goalpost, ui, page, expectedInConsole }, use) => {
     expectedInConsole.push(/status of 404/);
-    const shop = world.repository(LONG_WORD);
+    const shop = world.repository(LONG_WORD, { 'cart.js': 'let total = sum("b", 1); // How\n' });
     shop.repository('web');
     publish(world, 'pbakaus/impeccable', { 'SKILL.md': skillFile('impeccable', REPLY), 'setup.sh': '' });
     world.preset('broken', { commands: [{ id: 'look', skill: 'orphan', prompt: LONG_WORD }] });
@@ -29,7 +29,7 @@ const test = base.extend<{ onEveryPage: (check: Check) => Promise<void> }>({
     );
     const failed = await goalpost.goal(world.plainAgent(`echo ${LONG_WORD} >&2; exit 1`), shop);
     const pending = await goalpost.goal(
-      world.plainAgent(`touch ${LONG_WORD}; met`),
+      world.plainAgent(`touch ${LONG_WORD}; echo 'const ${LONG_WORD} = add("a", 2); // Why' > cart.js; met`),
       shop,
       ...['--workspace', 'copy', '--proof', 'strict', '--done-when', `ls ${LONG_WORD}`, '--reviewer', agent.name],
     );
@@ -39,6 +39,8 @@ const test = base.extend<{ onEveryPage: (check: Check) => Promise<void> }>({
       ...['/', '/runs', '/presets', '/skills', '/projects', '/agents', '/nowhere'],
       ...['goal', 'ui-master', 'broken', 'goal/about'].map((preset) => `/presets/${preset}`),
       ...[verified.id, failed.id, pending.id, running].map((id) => `/runs/${id}`),
+      ...['changes', 'checks', 'transcript', 'compare'].map((tab) => `/runs/${pending.id}/${tab}`),
+      `/runs/${verified.id}/transcript`,
       '/skills/install?skill=impeccable',
     ];
     await use(async (check) => {
@@ -52,17 +54,16 @@ const test = base.extend<{ onEveryPage: (check: Check) => Promise<void> }>({
 });
 
 for (const colorScheme of ['light', 'dark'] as const) {
-  test(`axe-core finds nothing serious in the ${colorScheme} scheme`, async ({ page, onEveryPage }) => {
+  test(`axe-core finds nothing in the ${colorScheme} scheme`, async ({ page, onEveryPage }) => {
     test.slow();
     await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
 
     await onEveryPage(async (path) => {
       // Preloading would fetch the stylesheet in a way of axe's own, and legacy mode opens no second tab.
       const { violations } = await new AxeBuilder({ page }).options({ preload: false }).setLegacyMode().analyze();
-      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
       expect
         .soft(
-          serious.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`)),
+          violations.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`)),
           path,
         )
         .toEqual([]);

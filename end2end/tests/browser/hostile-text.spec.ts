@@ -27,6 +27,8 @@ test("a user's and an agent's, as it streams in and as the server renders it", a
   await field(page, 'Done when').fill(`echo '<img data-planted>' | tee '<img data-planted>.txt'`);
   await button(page, 'Start').click();
   await ui.expectStatus('done');
+  await expectOnlyText(page);
+  await ui.tab('Transcript');
   await expect(page.getByRole('log')).toContainText('click pixel');
   await expectOnlyText(page);
 
@@ -38,6 +40,26 @@ test("a user's and an agent's, as it streams in and as the server renders it", a
     await expectOnlyText(page);
   }
   expect(site.requests).toEqual([]);
+});
+
+test("code, a file's name, a comment and an attachment", async ({ world, ui, page }) => {
+  const name = '<img data-planted>.html';
+  const agent = world.plainAgent(`cp page.txt '${name}'; met`);
+  await ui.watchGoal(agent, world.repository('shop', { 'page.txt': `${MARKUP}\n` }), { workspace: 'copy' });
+  await ui.tab('Changes');
+  await button(page, 'Comment on line 1').click();
+  await field(page, 'Comment').fill(MARKUP);
+  const buffer = Buffer.from('<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>');
+  await field(page, 'Attach').setInputFiles({ name: 'sly.svg', mimeType: 'image/svg+xml', buffer });
+  await expectOnlyText(page);
+  await button(page, 'Continue').click();
+
+  await ui.tab('Transcript');
+  const address = await link(page, 'sly.svg').getAttribute('href');
+  await expectOnlyText(page);
+  expect(agent.prompts()[1]).toContain(`On ${name}:1:\n\`\`\`text\n${MARKUP}\n\`\`\`\n${MARKUP}`);
+  const { headers } = await (await ui.server()).api.get(String(address));
+  expect(headers).toMatchObject({ 'content-type': 'application/octet-stream', 'x-content-type-options': 'nosniff' });
 });
 
 test("a package's and a skill's", async ({ world, site, ui, page }) => {

@@ -20,7 +20,7 @@ for (const cli of ['claude', 'gemini'] as const) {
     const transcript = page.getByRole('log');
 
     await ui.open('/');
-    await page.getByRole('link', { name: 'Write a goal' }).click();
+    await link(page, 'All options').click();
     await field(page, 'Goal').fill('Write the greeting');
     await field(page, 'Project').fill(shop.path);
     await access(page, 'shop', 'Write').check();
@@ -29,6 +29,7 @@ for (const cli of ['claude', 'gemini'] as const) {
 
     await expect(transcript).toContainText('echo hello > hello.txt');
     await ui.expectStatus('running');
+    await ui.tab('Transcript');
     await ui.reload();
     await expect(transcript).toContainText('echo hello > hello.txt');
     seen.resolve();
@@ -43,7 +44,7 @@ for (const cli of ['claude', 'gemini'] as const) {
     await ui.open('/runs');
     await page.getByRole('link', { name: 'Write the greeting' }).click();
     await ui.expectStatus('done');
-    await expect(transcript).toContainText('Finished.');
+    await expect(page.getByRole('region', { name: 'Answer' })).toContainText('Finished.');
   });
 }
 
@@ -77,7 +78,7 @@ test("a catalog's preset and its skill are installed, and the skill reaches a re
   await button(page, 'Install').click();
   await button(page, 'Start').click();
 
-  await expect(page.getByRole('log')).toContainText('There are nine herons.');
+  await expect(page.getByRole('region', { name: 'Answer' })).toContainText('There are nine herons.');
   await ui.expectStatus('done');
   expect(model.turns[0].text).toContain('Count the herons first.');
   expect(model.turns[0].text).toContain('the estuary');

@@ -1,7 +1,18 @@
 // The Presets page, and writing a preset with its form open.
 import { randomBytes } from 'node:crypto';
 import { globSync } from 'node:fs';
-import { button, expect, field, link, listing, packageFiles, section, test, zip } from '../../harness/index.ts';
+import {
+  button,
+  confirm,
+  expect,
+  field,
+  link,
+  listing,
+  packageFiles,
+  section,
+  test,
+  zip,
+} from '../../harness/index.ts';
 
 test('a catalog is searched, and its preset is updated, turned off and removed', async ({
   goalpost,
@@ -35,8 +46,7 @@ test('a catalog is searched, and its preset is updated, turned off and removed',
   await button(installed, 'Turn on').click();
   await expect(link(installed, 'Use')).toBeVisible();
 
-  await button(installed, 'Remove').click();
-  await button(installed, 'Really remove?').click();
+  await confirm(installed, 'Remove');
   await expect(installed).toHaveCount(0);
   expect((await goalpost.exec('preset', 'list')).stdout).not.toContain('survey');
 });
@@ -66,8 +76,7 @@ test("a removal names the user's own files before it deletes them", async ({ wor
   const listed = page.getByRole('listitem').filter({ has: link(page, 'survey') });
 
   await ui.open('/presets');
-  await button(listed, 'Remove').click();
-  await button(listed, 'Really remove?').click();
+  await confirm(listed, 'Remove');
   await expect(listed).toContainText(/These files are yours.*survey\/notes\.md/s);
   expect(installed.has('notes.md')).toBe(true);
   await button(listed, 'Remove, and keep the copies').click();

@@ -39,8 +39,15 @@ test('a folder is completed, added with its repositories, renamed and forgotten'
   await button(page, 'Corner shop').click();
   await expect(field(page, 'Project')).toHaveValue(shop.path);
 
+  await field(page, 'Goal').fill('A draft that is left');
+
   await ui.open('/projects');
-  await button(listed, 'Forget').click();
+  // A double click only asks.
+  await button(listed, 'Forget').dblclick();
+  await button(page.getByRole('dialog'), 'Forget').click();
   await expect(listed).toHaveCount(0);
   expect(shop.has('docs/index.md')).toBe(true);
+  await ui.open('/presets/goal');
+  await expect(field(page, 'Goal')).toHaveValue('A draft that is left');
+  await expect(field(page, 'Project'), 'it is no longer the default').toHaveValue('');
 });

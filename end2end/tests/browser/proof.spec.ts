@@ -1,5 +1,5 @@
 // Checks in the form, evidence on a run's page, and a team's presets.
-import { button, expect, field, section, test } from '../../harness/index.ts';
+import { button, changedFile, expect, field, section, test } from '../../harness/index.ts';
 
 const SHOP = { 'total.txt': '41\n', 'check.sh': 'grep 42 total.txt || { echo "<b>not 42</b>"; exit 1; }\n' };
 const STRICT = { workspace: 'copy', proof: 'strict', doneWhen: 'sh check.sh' } as const;
@@ -24,6 +24,8 @@ test('checks come from goalpost.toml, can be tried, and prove the run', async ({
   await expect(page.getByRole('region', { name: 'Answer' }).locator('strong')).toHaveText('42');
   const evidence = section(page, 'Evidence');
   await expect(evidence.locator('.level')).toContainText('Proven');
+  await expect(evidence.getByRole('listitem')).toHaveText(['Before the work · failed', 'After the work · passed']);
+  await ui.tab('Checks');
   await expect(evidence.locator('summary')).toHaveText([
     /Before the work.*sh check.sh/,
     /Before the work.*test -s/,
@@ -40,6 +42,8 @@ test('a weakened check is named, and the run can still be kept', async ({ world,
 
   await ui.expectStatus('stopped');
   await expect(section(page, 'Evidence')).toContainText(/Tests changed.*Changed by the agent: check.sh/);
+  await ui.tab('Changes');
+  await expect(changedFile(page, 'check.sh')).toContainText('Judges the work');
   await ui.keep();
   expect(shop.read('check.sh')).toBe('true\n');
 });

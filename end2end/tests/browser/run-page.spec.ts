@@ -2,7 +2,18 @@
 import { existsSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
 import { text } from 'node:stream/consumers';
-import { access, button, expect, field, link, outcome, section, test } from '../../harness/index.ts';
+import {
+  access,
+  button,
+  confirm,
+  diffLines,
+  expect,
+  field,
+  link,
+  outcome,
+  section,
+  test,
+} from '../../harness/index.ts';
 
 /** Two events for each number. */
 function chatter(from: number, to: number) {
@@ -44,11 +55,15 @@ test('a stopped run is carried on with a message and a higher limit', async ({ w
   await ui.expectStatus('stopped');
 
   await field(page, 'Message').fill('Try the other door');
+  await ui.reload();
+  await ui.tab('Transcript');
   await field(page, 'Rounds').fill('7');
   await button(page, 'Continue').click();
 
   await ui.expectStatus('done');
-  await expect(page.getByText('4 / 7')).toBeVisible();
+  await expect(page.getByText('Round 4 of 7')).toBeVisible();
+  await expect(page.locator('.own-message')).toContainText('Try the other door');
+  await expect(field(page, 'Message')).toHaveValue('');
   await expect(page.getByRole('log').getByRole('heading')).toHaveText(['Round 1', 'Round 2', 'Round 3', 'Round 4']);
   expect(agent.prompts()[1]).toContain('Try the other door');
 });
@@ -61,13 +76,14 @@ test("the run's own changes are shown, undone and redone, but not unasked over t
 }) => {
   expectedInConsole.push(/status of 409/);
   const shop = world.repository('shop', { 'cart.txt': 'empty\n' }).write({ 'mine.txt': 'uncommitted\n' });
-  const changes = section(page, 'Changes');
+  const changes = page.getByRole('main');
   await ui.watchGoal(world.plainAgent('echo full > cart.txt; echo hello > hello.txt; met'), shop);
 
-  await expect(changes).toContainText(/cart\.txt.*Modified.*-empty\s+\+full.*hello\.txt.*Added.*\+hello/s);
+  await ui.tab('Changes');
+  await expect(diffLines(page)).toHaveText(['-empty', '+full', '+hello']);
   await expect(changes).not.toContainText('mine.txt');
   await button(changes, 'Undo').click();
-  await expect(changes).toContainText('were undone');
+  await ui.expectStatus('undone');
   expect([shop.read('cart.txt'), shop.has('hello.txt'), shop.has('mine.txt')]).toEqual(['empty\n', false, true]);
   await button(changes, 'Redo').click();
   await expect(button(changes, 'Undo')).toBeVisible();
@@ -78,8 +94,21 @@ test("the run's own changes are shown, undone and redone, but not unasked over t
   await expect(changes.getByRole('alert')).toContainText('cart.txt');
   expect([shop.read('cart.txt'), shop.has('hello.txt')]).toEqual(['edited since\n', true]);
   await button(changes, 'Go ahead anyway').click();
-  await expect(changes).toContainText('were undone');
+  await ui.expectStatus('undone');
   expect(shop.read('cart.txt')).toBe('empty\n');
+});
+
+test('Go ahead anyway is not offered where it cannot work', async ({ world, ui, page, expectedInConsole }) => {
+  expectedInConsole.push(/status of 409/);
+  const shop = world.repository('shop', { cart: 'empty\n', '.gitignore': '*.log\n' });
+  await ui.watchGoal(world.plainAgent('rm cart; met'), shop);
+  await ui.expectStatus('done');
+  shop.write({ 'cart/mine.log': 'ignored, so it cannot be rescued\n' });
+
+  await button(page, 'Undo').click();
+
+  await expect(page.getByRole('alert')).toContainText('then try again');
+  await expect(button(page, 'Go ahead anyway')).toHaveCount(0);
 });
 
 test('a run is exported, fills the form again, and is deleted', async ({ world, ui, page, expectedInConsole }) => {
@@ -110,8 +139,7 @@ test('a run is exported, fills the form again, and is deleted', async ({ world, 
 
   // The page may ask for its run once more before it leaves.
   expectedInConsole.push(/status of 404/);
-  await button(page, 'Delete').click();
-  await button(page, 'Really delete?').click();
+  await confirm(page, 'Delete');
   await expect(page.getByRole('link', { name: 'Write the greeting' })).toHaveCount(1);
   expect(await (await ui.server()).api.runs()).toHaveLength(1);
 });
@@ -144,14 +172,14 @@ test('Delete says where the edits stay that a forced undo overwrote', async ({
   const { id } = await goalpost.goal(world.plainAgent('echo full > cart.txt; met'), shop);
   shop.write({ 'cart.txt': 'edited since\n' });
   const [folder] = (await goalpost.run('runs', 'undo', id, '--force')).rescuedEdits;
-  await ui.open(`/runs/${id}`);
+  await ui.open(`/runs/${id}/changes`);
 
   await expect(section(page, 'Changes')).toContainText('may include edits of yours');
   await button(page, 'Delete').click();
   await expect(page.getByText('They stay in these folders')).toBeVisible();
   await expect(page.locator('pre').filter({ hasText: folder })).toBeVisible();
   expect(await goalpost.runs()).toHaveLength(1);
-  await button(page, 'Delete, and keep my edits').click();
+  await button(page.getByRole('dialog'), 'Delete').click();
 
   await expect(page).toHaveURL(/\/runs$/);
   expect(await goalpost.runs()).toEqual([]);
@@ -180,8 +208,7 @@ test('a damaged run claims nothing that is not known, and can be deleted', async
   await expect(outcome(page)).toContainText('damaged');
   await expect(page.getByRole('main')).not.toContainText(/ ago|No files changed|Advisory/);
   await expect(button(page, 'Continue')).toHaveCount(0);
-  await button(page, 'Delete').click();
-  await button(page, 'Really delete?').click();
+  await confirm(page, 'Delete');
 
   await expect(page).toHaveURL(/\/runs$/);
   expect(await goalpost.runs()).toEqual([]);
@@ -196,6 +223,7 @@ test('the transcript follows the end until the reader scrolls up', async ({ worl
   const line = (round: number, number: number) =>
     transcript.getByRole('paragraph').filter({ hasText: `Round ${round}, line ${number}.` });
   await ui.watchGoal(agent, world.repository());
+  await ui.tab('Transcript');
   say(1);
   await expect(line(1, 60)).toBeAttached();
   await transcript.evaluate((element) => element.scrollIntoView({ block: 'end' }));
@@ -226,7 +254,7 @@ test('a long transcript opens at its end, and shows earlier parts on request', a
   );
   const remarks = page.getByRole('log').getByText(/^Remark \d+\.$/);
 
-  await ui.open(`/runs/${id}`);
+  await ui.open(`/runs/${id}/transcript`);
   await expect(remarks.last()).toHaveText('Remark 150.');
   const oldestShown = await remarks.first().innerText();
   expect(oldestShown).not.toBe('Remark 1.');

@@ -38,19 +38,30 @@ test('runs are searched, filtered and paged', async ({ world, ui, page }) => {
   await expect(runs).toHaveCount(0);
 });
 
-test('home shows what ended since the last visit, once', async ({ world, goalpost, ui, page }) => {
-  const shop = world.repository();
-  await goalpost.goal(world.plainAgent('met'), shop, '--set', 'title=Seen before');
-  await ui.open('/');
-  await expect(section(page, 'Recent')).toContainText('Seen before');
-  await page.goto('about:blank');
-  await goalpost.goal(world.plainAgent('exit 1'), shop, '--set', 'title=Overnight');
+test('Back returns to the same filter and place, and a deleted run leaves the list', async ({
+  world,
+  goalpost,
+  ui,
+  page,
+}) => {
+  const [holder, shop] = [world.plainAgent('hold'), world.repository()];
+  const { id } = await goalpost.goal(world.plainAgent('met'), shop);
+  for (let number = 1; number <= 30; number++)
+    await ui.startGoal(holder, shop, { values: { goalDescription: `Chore ${number}.` } });
+  const runs = page.getByRole('main').getByRole('listitem');
+  await ui.open('/runs');
+  await expect(runs).toHaveCount(31);
+  await goalpost.exec('runs', 'delete', id);
+  await expect(runs).toHaveCount(30);
 
-  await ui.open('/');
-  await expect(section(page, 'Ended since your last visit').getByRole('listitem')).toHaveText([/Failed.*Overnight/]);
-  await ui.reload();
+  await field(page, 'Search runs').fill('chore');
+  await expect(page).toHaveURL(/search=chore/);
+  await page.getByRole('link', { name: 'Chore 3.' }).click();
+  await ui.expectStatus('queued');
+  await page.goBack();
 
-  await expect(section(page, 'Recent').getByRole('listitem')).toHaveText([/Overnight/, /Seen before/]);
+  await expect(field(page, 'Search runs')).toHaveValue('chore');
+  await expect(page.getByRole('link', { name: 'Chore 3.' })).toBeInViewport();
 });
 
 test("the tab's title tells of an ending, and so does a notification once asked for", async ({ world, ui, page }) => {
@@ -65,11 +76,11 @@ test("the tab's title tells of an ending, and so does a notification once asked 
   await ui.open('/');
 
   await ui.startGoal(agent, shop, { values: { goalDescription: 'Quietly' } });
-  await expect(section(page, 'Active')).toContainText('Quietly');
+  await expect(section(page, 'Working')).toContainText('Quietly');
   agent.release();
   await expect(page).toHaveTitle(/Done: Quietly/);
   await page.evaluate(() => dispatchEvent(new Event('focus')));
-  await expect(page).toHaveTitle('Home · Goalpost');
+  await expect(page).toHaveTitle('(1) Home · Goalpost');
   await button(page, 'Notify me when a run ends').click();
   await expect(button(page, 'Stop notifying me')).toBeVisible();
   await ui.startGoal(agent, shop, { values: { goalDescription: 'Loudly' } });

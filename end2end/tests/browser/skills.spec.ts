@@ -2,7 +2,19 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Locator } from '@playwright/test';
-import { access, button, expect, field, link, publish, row, section, skillFile, test } from '../../harness/index.ts';
+import {
+  access,
+  button,
+  confirm,
+  expect,
+  field,
+  link,
+  publish,
+  row,
+  section,
+  skillFile,
+  test,
+} from '../../harness/index.ts';
 
 const GATHER = { 'skills/gather/SKILL.md': skillFile('gather', 'Count the **herons**.') };
 const INSTALLED = '.agents/skills/gather/SKILL.md';
@@ -146,8 +158,7 @@ test('an update shows what changed first, and only installed skills can be remov
   ).toBeVisible();
   expect(world.home.read(INSTALLED)).toContain('egrets');
 
-  await button(gather, 'Remove').click();
-  await button(gather, 'Really remove?').click();
+  await confirm(gather, 'Remove');
   await expect(gather).toHaveCount(0);
   expect(world.home.has('.agents/skills/gather')).toBe(false);
 });
@@ -206,8 +217,7 @@ test("an update and a removal name the user's files first, and keep the copies",
 
   const edited = skillFile('gather', 'My own way.');
   skill.write({ 'SKILL.md': edited });
-  await button(gather, 'Remove').click();
-  await button(gather, 'Really remove?').click();
+  await confirm(gather, 'Remove');
   await expect(gather).toContainText(INSTALLED);
   expect(skill.has('SKILL.md')).toBe(true);
   await button(gather, 'Remove, and keep the copies').click();
@@ -240,6 +250,6 @@ test('a row keeps what it shows when the first refresh of the page comes late', 
   await refreshed;
 
   await button(gather, 'Remove').click();
-  await expect(button(gather, 'Really remove?')).toBeVisible();
+  await expect(page.getByRole('dialog')).toBeVisible();
   await expect(gather).toContainText('It is up to date.');
 });

@@ -78,13 +78,55 @@ impl Agent {
         }
     }
 
+    /// An agent that speaks ACP may yet say otherwise when it starts.
+    pub fn takes_pictures(&self) -> bool {
+        self.protocol != Protocol::Plain
+    }
+
+    pub fn takes_model(&self) -> bool {
+        self.protocol != Protocol::Plain
+    }
+
+    /// None for one that is left empty. Only the agent knows its models, so any name will do.
+    pub fn accept_model(&self, typed: Option<&str>) -> Result<Option<String>> {
+        let model = chosen(typed);
+        if model.is_some() && !self.takes_model() {
+            let message = phrase!("%{name} offers no choice of model.", name = self.label());
+            return Err(Problem::bad_input("model-unsupported", message).at("model"));
+        }
+        if let Some(model) = model.as_ref().filter(|name| !is_plain_argument(name)) {
+            let message = phrase!("“%{model}” cannot be the name of a model.", model);
+            return Err(Problem::bad_input("model-invalid", message).at("model"));
+        }
+        Ok(model)
+    }
+
+    /// Some CLIs would pass over an unknown one in silence.
+    pub fn accept_effort(&self, typed: Option<&str>) -> Result<Option<String>> {
+        let Some(effort) = chosen(typed) else {
+            return Ok(None);
+        };
+        let message = match self.family.efforts.filter(|_| self.takes_model()) {
+            None => phrase!("%{name} offers no choice of effort.", name = self.label()),
+            Some([]) => return Ok(Some(effort)),
+            Some(known) if known.contains(&effort.as_str()) => return Ok(Some(effort)),
+            Some(known) => phrase!(
+                "“%{item}” is not one of: %{known}.",
+                item = effort,
+                known = known.join(", ")
+            ),
+        };
+        Err(Problem::bad_input("effort-unsupported", message).at("effort"))
+    }
+
     /// The command line to start, and the conversation to hold with that process.
     pub fn launch(&self, setup: Setup) -> Launch {
+        let model = setup.model.clone().or(self.profile.model.clone());
         let mut launch = protocol::launch(
             self.protocol,
             self.command(),
             setup,
-            self.profile.model.as_deref(),
+            model.as_deref(),
             &self.family.quirks,
         );
         launch.words.extend_from_slice(&self.profile.args);
@@ -159,6 +201,18 @@ impl Agent {
 }
 
 /// A profile that is named after a family and gives no protocol belongs to that family.
+fn chosen(typed: Option<&str>) -> Option<String> {
+    typed
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
+        .map(str::to_owned)
+}
+
+/// It goes on a command line, where it must not pass for a flag.
+fn is_plain_argument(name: &str) -> bool {
+    !name.starts_with('-') && !name.contains(char::is_control)
+}
+
 fn family_of(name: &str, profile: &Profile) -> Result<Option<&'static Family>> {
     let Some(wanted) = &profile.family else {
         if profile.protocol.is_some() {

@@ -7,7 +7,7 @@ use goalpost_model::{
 
 pub use crate::{
     judgement::{ReviewRequest, after_changed_judge, after_refusal, briefing},
-    turn::{Skill, Turn, WORK_WAS_UNDONE, project_was_synced},
+    turn::{Picture, Skill, Turn, WORK_WAS_UNDONE, project_was_synced, with_attachments},
     verdict::{Verdict, without_status_line},
 };
 use crate::{protocol::Protocol, turn::paragraphs};
@@ -56,6 +56,7 @@ pub fn deliver(protocol: Protocol, step: Step) -> Turn {
         skill: if loads_skill { step.skill } else { None },
         hosted: step.is_goal && goal.is_none(),
         goal,
+        pictures: Vec::new(),
     }
 }
 

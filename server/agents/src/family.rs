@@ -51,6 +51,8 @@ pub struct Family {
     pub sign_in: Option<&'static str>,
     /// Arguments that exit 0 when it is signed in.
     pub sign_in_probe: &'static [&'static str],
+    /// The levels of effort that it takes. Empty if they depend on the model, and none if it has no such choice.
+    pub efforts: Option<&'static [&'static str]>,
     pub quirks: Quirks,
 }
 
@@ -78,6 +80,7 @@ pub const GENERIC: Family = Family {
     install: None,
     sign_in: None,
     sign_in_probe: &[],
+    efforts: Some(&[]),
     quirks: Quirks::NONE,
 };
 
@@ -99,6 +102,7 @@ macro_rules! untested {
 pub const FAMILIES: &[Family] = &[
     Family {
         name: "claude",
+        efforts: Some(&["low", "medium", "high", "xhigh", "max"]),
         label: "Claude Code",
         protocol: Protocol::Claude,
         command: &["claude"],
@@ -129,6 +133,7 @@ pub const FAMILIES: &[Family] = &[
     },
     Family {
         name: "gemini",
+        efforts: None,
         label: "Gemini CLI",
         command: &["gemini", "--acp", "--skip-trust"],
         user_skills: &[GEMINI, movable("GEMINI_CLI_HOME", "", ".agents")],
@@ -169,6 +174,7 @@ pub const FAMILIES: &[Family] = &[
     },
     Family {
         name: "copilot",
+        efforts: Some(&["none", "minimal", "low", "medium", "high", "xhigh", "max"]),
         label: "GitHub Copilot CLI",
         command: &["copilot", "--acp"],
         user_skills: &[COPILOT, SHARED],
@@ -180,12 +186,14 @@ pub const FAMILIES: &[Family] = &[
         quirks: Quirks {
             cumulative_usage: true,
             errors_as_text: true,
+            effort_flag: Some("--reasoning-effort"),
             ..Quirks::NONE
         },
         ..GENERIC
     },
     Family {
         name: "pi",
+        efforts: Some(&["off", "minimal", "low", "medium", "high", "xhigh", "max"]),
         label: "pi",
         protocol: Protocol::Pi,
         command: &["pi", "--mode", "rpc", "--approve"],

@@ -110,6 +110,9 @@ impl Roster {
             path: self.program_of(agent).as_deref().map(path_text),
             native_goal: agent.protocol.goal_characters().is_some(),
             reports_cost: agent.family.reports_cost,
+            takes_pictures: agent.takes_pictures(),
+            takes_model: agent.takes_model(),
+            arrival: agent.protocol.arrival_of_messages(),
             tested: agent.family.tested,
             skill_folders: skill_folders
                 .iter()

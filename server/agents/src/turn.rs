@@ -1,6 +1,8 @@
 //! What Goalpost says to an agent to start a round.
 
+use goalpost_model::message::Attachment;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 /// Its last line is prose, so that an echo of the prompt claims nothing.
 pub const STATUS_REQUEST: &str = "End your final message with exactly one of these lines: \
@@ -42,10 +44,39 @@ pub struct Skill {
     pub body: String,
 }
 
+/// A picture for the model to look at.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picture {
+    pub path: String,
+    pub media_type: String,
+    pub base64: String,
+}
+
+impl Picture {
+    /// As ACP and pi take it.
+    pub(crate) fn as_block(&self) -> Value {
+        json!({ "type": "image", "mimeType": self.media_type, "data": self.base64 })
+    }
+}
+
+/// Any agent can open a file by its path, whatever else it is shown.
+pub fn with_attachments(text: &str, attachments: &[Attachment]) -> String {
+    if attachments.is_empty() {
+        return text.to_owned();
+    }
+    let paths: Vec<&str> = attachments.iter().map(|file| file.path.as_str()).collect();
+    let list = format!(
+        "The user has attached these files:\n\n<attached>\n{}\n</attached>",
+        paths.join("\n")
+    );
+    paragraphs(&[text, &list])
+}
+
 /// What starts one round.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Turn {
     pub text: String,
+    pub pictures: Vec<Picture>,
     /// A skill for the CLI to load itself.
     pub skill: Option<Skill>,
     /// A condition for the CLI's own goal loop.

@@ -18,15 +18,18 @@ pub enum Topic {
     State,
     /// A run has new events.
     Output,
+    /// A list has changed in a way that no run's events tell of.
+    Lists,
 }
 
 impl Topic {
-    pub const ALL: &[Self] = &[Self::State, Self::Output];
+    pub const ALL: &[Self] = &[Self::State, Self::Output, Self::Lists];
 
     fn file_name(self) -> &'static str {
         match self {
             Self::State => "state",
             Self::Output => "output",
+            Self::Lists => "lists",
         }
     }
 }

@@ -30,6 +30,8 @@ pub struct Places<'a> {
     /// The `writable` of `config.toml`.
     pub configured: &'a [PathBuf],
     pub goalpost_home: &'a Path,
+    /// The one part of that which can be read.
+    pub attachments: Option<&'a Path>,
 }
 
 /// A run that was enforced never goes on without its boundary.
@@ -103,6 +105,9 @@ fn rules_for(places: &Places, environment: &Environment) -> Rules {
         rules.set(&path_inside(places.copy, path), Permission::ReadOnly);
     }
     rules.set(places.goalpost_home, Permission::Hidden);
+    if let Some(folder) = places.attachments {
+        rules.set(folder, Permission::ReadOnly);
+    }
     rules
 }
 
@@ -213,6 +218,7 @@ mod tests {
             protected: &[],
             state_folders: &[home.at(".agent")],
             configured: &["~/notes".into()],
+            attachments: None,
             goalpost_home: goalpost_home.path(),
         };
 

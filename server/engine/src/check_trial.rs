@@ -60,6 +60,7 @@ impl CheckTrials {
             protected: &[],
             state_folders: &[],
             configured: &self.settings.read()?.writable,
+            attachments: None,
             goalpost_home: self.storage.home.path(),
         };
         let launcher = launcher_for(boundary, &places, environment, &self.watchdog);

@@ -10,15 +10,17 @@ use crate::{
     bell::Bell,
     check_trial::CheckTrials,
     decisions::Decisions,
-    history::History,
+    dismissal::Dismisser,
+    history::{ChangeReader, History},
     home::Home,
     projects::Projects,
     removal::Remover,
     scheduler::Scheduler,
     settings::Settings,
     storage::Storage,
-    submit::{Planner, Submitter},
+    submit::{Planner, Steering, Submitter},
     undo::Undoer,
+    work::ModelLists,
 };
 
 pub struct Options {
@@ -28,6 +30,8 @@ pub struct Options {
     pub watchdog: WatchdogCommand,
     /// A command that calls [`Scheduler::settle_orphans`].
     pub recovery: Vec<String>,
+    /// A command that finds a diff's colours, with JSON on stdin and stdout.
+    pub colouring: Vec<String>,
 }
 
 /// The parts, for the command line and the API to pick from. No part knows this type.
@@ -39,10 +43,14 @@ pub struct Engine {
     pub library: Library,
     pub projects: Projects,
     pub check_trials: CheckTrials,
+    pub model_lists: ModelLists,
     pub planner: Planner,
     pub submitter: Submitter,
     pub scheduler: Scheduler,
+    pub steering: Steering,
     pub history: History,
+    pub change_reader: ChangeReader,
+    pub dismisser: Dismisser,
     pub decisions: Decisions,
     pub undoer: Undoer,
     pub remover: Remover,
@@ -71,7 +79,20 @@ impl Engine {
                 settings: Arc::clone(&settings),
                 watchdog: options.watchdog.clone(),
             },
+            model_lists: ModelLists {
+                settings: Arc::clone(&settings),
+                watchdog: options.watchdog.clone(),
+            },
+            steering: Steering {
+                storage: Arc::clone(&storage),
+                settings: Arc::clone(&settings),
+            },
             history: History::new(&storage, &settings),
+            change_reader: ChangeReader {
+                storage: Arc::clone(&storage),
+                colouring: options.colouring,
+            },
+            dismisser: Dismisser(Arc::clone(&storage)),
             decisions: Decisions::new(
                 &storage,
                 &settings,

@@ -107,6 +107,10 @@ impl Home {
         self.0.join("goalpost.db")
     }
 
+    pub(crate) fn attachments_of(&self, run: &RunId) -> PathBuf {
+        self.0.join("attachments").join(run.as_str())
+    }
+
     pub(crate) fn presets(&self) -> PathBuf {
         self.0.join("presets")
     }

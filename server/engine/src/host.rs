@@ -2,20 +2,16 @@
 
 use goalpost_model::{Locale, Phrase, agent::Host, phrase, run::Boundary};
 use goalpost_sandbox::boundary::find_obstacle;
+use goalpost_support::Environment;
 use goalpost_workspace::overlays_work_in;
 
 use crate::home::Home;
 
-pub fn describe_host(locale: Locale) -> Host {
-    match find_obstacle() {
-        None => Host {
-            boundary: Boundary::Enforced,
-            detail: None,
-        },
-        Some(obstacle) => Host {
-            boundary: Boundary::Advisory,
-            detail: Some(obstacle.phrase().text(locale)),
-        },
+pub fn describe_host(environment: &Environment, locale: Locale) -> Host {
+    Host {
+        boundary: best_boundary(),
+        detail: find_obstacle().map(|obstacle| obstacle.phrase().text(locale)),
+        has_git: environment.find_program("git").is_some(),
     }
 }
 
@@ -34,5 +30,8 @@ pub fn describe_copying(home: &Home) -> Option<Phrase> {
 }
 
 pub(crate) fn best_boundary() -> Boundary {
-    describe_host(Locale::English).boundary
+    match find_obstacle() {
+        None => Boundary::Enforced,
+        Some(_) => Boundary::Advisory,
+    }
 }

@@ -15,7 +15,9 @@ use crate::{
     store::{
         StoreResult, Tables,
         events::{self, NewEvent},
-        parts, runs,
+        mailbox,
+        parts::{self, Glance},
+        runs,
     },
 };
 
@@ -85,7 +87,48 @@ impl Journal {
     pub fn save_changes(&mut self, changes: &Changes) -> Result<()> {
         self.save_with(|journal, tables| {
             parts::save(tables, &journal.record.id, &journal.progress)?;
+            parts::remove::<Glance>(tables, &journal.record.id)?;
             parts::save(tables, &journal.record.id, changes)
+        })
+    }
+
+    pub fn save_glance(&mut self, changes: &Changes) -> Result<()> {
+        self.save_with(|journal, tables| {
+            parts::save(tables, &journal.record.id, &Glance(changes.clone()))
+        })
+    }
+
+    /// Adds what the user has said meanwhile to what is unheard.
+    pub fn collect_mail(&mut self) -> Result<()> {
+        let id = &self.record.id;
+        if self
+            .storage
+            .store
+            .read(|tables| mailbox::read(tables, id))?
+            .is_empty()
+        {
+            return Ok(());
+        }
+        let mut progress = self.progress.clone();
+        self.storage.store.write(|tables| {
+            progress.unheard.extend(mailbox::read(tables, id)?);
+            mailbox::empty(tables, id)?;
+            parts::save(tables, id, &progress)
+        })?;
+        self.progress = progress;
+        Ok(())
+    }
+
+    /// Refuses further messages, unless one is still unheard. Returns whether it did.
+    pub fn close_mailbox(&mut self) -> Result<bool> {
+        let id = &self.record.id;
+        self.storage.store.write_urgently(|tables| {
+            let is_empty =
+                self.progress.unheard.is_empty() && mailbox::read(tables, id)?.is_empty();
+            if is_empty {
+                mailbox::close(tables, id)?;
+            }
+            Ok(is_empty)
         })
     }
 

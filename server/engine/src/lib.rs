@@ -3,6 +3,7 @@
 //! The engine is synchronous. A run has a thread only while it works.
 
 pub mod agent_probe;
+pub mod attachments;
 pub mod bell;
 mod boundary;
 mod check;
@@ -10,6 +11,7 @@ mod check_trial;
 mod config;
 mod copying;
 mod decisions;
+mod dismissal;
 mod engine;
 pub mod history;
 mod home;

@@ -6,7 +6,7 @@ use goalpost_model::folder::{Folder, FolderKind, Project, ProjectDefaults};
 use goalpost_support::{Environment, Result, text};
 use goalpost_workspace::{find_repositories, suggest};
 
-use crate::{init, project_file, storage::Storage, store::folders};
+use crate::{bell::Topic, init, project_file, storage::Storage, store::folders};
 
 const MOST_COMPLETIONS: usize = 50;
 
@@ -35,12 +35,16 @@ impl Projects {
         let path = path.map_err(|problem| problem.at("path"))?;
         let name = Some(folder.name.trim()).filter(|name| !name.is_empty());
         let store = &self.storage.store;
-        store.write(|tables| folders::remember(tables, folder.kind, &path, name))
+        let folder = store.write(|tables| folders::remember(tables, folder.kind, &path, name))?;
+        self.storage.bell.ring(Topic::Lists);
+        Ok(folder)
     }
 
     pub fn forget(&self, kind: FolderKind, path: &str) -> Result<()> {
         let store = &self.storage.store;
-        store.write(|tables| folders::forget(tables, kind, path))
+        store.write(|tables| folders::forget(tables, kind, path))?;
+        self.storage.bell.ring(Topic::Lists);
+        Ok(())
     }
 
     pub fn describe(&self, typed: &str) -> Result<Project> {

@@ -7,6 +7,8 @@ use goalpost_support::{Result, RunId};
 use goalpost_workspace::Changes;
 
 use crate::{
+    attachments,
+    bell::Topic,
     landing, rescue,
     scheduler::Scheduler,
     storage::Storage,
@@ -52,11 +54,13 @@ impl Remover {
 
         // First what needs no room, since deleting rows needs some.
         copies.free()?;
+        attachments::free(&self.storage.home, id)?;
         if let Err(problem) = self.storage.snapshots_of(id).release() {
             tracing::warn!(%problem, "cannot free the snapshots of run {id}");
         }
         while store.write_urgently(|tables| events::delete_some(tables, id))? {}
         store.write_urgently(|tables| runs::delete(tables, id))?;
+        self.storage.bell.ring(Topic::Lists);
         store.shrink();
         if let Err(error) = self.storage.reserve.fill() {
             tracing::info!(%error, "cannot fill the disk reserve");

@@ -3,7 +3,7 @@
 use goalpost_model::{copy::Workspace, run::path_in_project};
 use goalpost_support::{Result, now};
 use goalpost_workspace::{
-    ChangedFiles, Changes, Protection, Scope, Snapshots, some_of, take_stock,
+    ChangedFiles, Changes, Comparison, Protection, Scope, Snapshots, some_of, take_stock,
 };
 
 use crate::{
@@ -16,6 +16,16 @@ pub fn list_files(record: &mut Record, files: ChangedFiles) {
     record.changed_files = files.changed;
     record.trespasses = files.trespasses;
     record.files_left_out = 0;
+}
+
+/// A run can do without the figure.
+pub fn count_lines(record: &mut Record, changes: &Changes, snapshots: &Snapshots) {
+    let comparison = Comparison {
+        changes,
+        snapshots,
+        since_follow_up: false,
+    };
+    record.diffstat = comparison.diffstat().ok();
 }
 
 /// Takes the last snapshots, and puts what they show in the record. If they cannot be taken, the
@@ -38,6 +48,7 @@ pub fn close(
         Ok(files) => list_files(record, files),
         Err(problem) => failure = failure.or(Some(problem)),
     }
+    count_lines(record, changes, snapshots);
     if record.workspace == Workspace::Copy && failure.is_none() {
         failure = look_over_copy(storage, record, changes, scope).err();
     }

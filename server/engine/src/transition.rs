@@ -10,7 +10,7 @@ use crate::{
     store::{
         StoreResult, Tables,
         events::{self, NewEvent},
-        parts,
+        mailbox, parts,
         queue::{self, State},
         runs,
     },
@@ -29,6 +29,7 @@ pub fn store(tables: &Tables, record: &Record) -> StoreResult<()> {
         }
         _ => {
             withdraw_follow_ups(tables, record)?;
+            withdraw_unheard(tables, record)?;
             queue::remove(tables, id)?;
         }
     }
@@ -57,6 +58,27 @@ fn withdraw_follow_ups(tables: &Tables, ended: &Record) -> StoreResult<()> {
         events::append(tables, &ended.id, &[notice])?;
     }
     parts::save(tables, &ended.id, &progress)
+}
+
+/// What was said to work that is over may no longer fit, so it is for the user to say again.
+fn withdraw_unheard(tables: &Tables, ended: &Record) -> StoreResult<()> {
+    let id = &ended.id;
+    let mut count = mailbox::read(tables, id)?.len();
+    mailbox::empty(tables, id)?;
+    if let Ok(mut progress) = parts::load::<Progress>(tables, id)
+        && !progress.unheard.is_empty()
+    {
+        count += progress.unheard.drain(..).len();
+        parts::save(tables, id, &progress)?;
+    }
+    if count > 0 {
+        events::append(
+            tables,
+            id,
+            &[NewEvent::notice(Remark::NeverHeard { count })],
+        )?;
+    }
+    Ok(())
 }
 
 /// Stores an ending or a wait. If the disk does not take it, it is kept for [`store_late_endings`].

@@ -119,7 +119,7 @@ mod tests {
         let beginnings = goal_for(Protocol::Plain);
         let mut progress = Progress::default();
         progress.close_round("Boiled.");
-        progress.follow_up("With milk");
+        progress.follow_up(&"With milk".into());
         progress.was_undone = true;
 
         let turn = next(&beginnings, &progress, &record());

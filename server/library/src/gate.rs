@@ -63,6 +63,7 @@ pub fn pass(package: &Package, roster: &Roster, agent: &Agent, project: &Path) -
         probing: Probing::RunPrograms,
     };
     let mut unmet = BTreeMap::new();
+    let mut names = Vec::new();
     let mut hint = phrase!(
         "`goalpost doctor %{preset}` shows every requirement.",
         preset = package.id
@@ -76,6 +77,7 @@ pub fn pass(package: &Package, roster: &Roster, agent: &Agent, project: &Path) -
             continue;
         };
         tracing::info!(requirement = %requirement.cache_key, %why, "a requirement is not met");
+        names.push(requirement.name.clone());
         unmet.insert(requirement.cache_key.clone(), why);
         if requirement.kind == SKILL {
             hint = install_hint(requirement, agent);
@@ -87,7 +89,10 @@ pub fn pass(package: &Package, roster: &Roster, agent: &Agent, project: &Path) -
     };
     let message = match unmet.len() {
         1 => first.clone(),
-        count => phrase!("%{count} requirements are not met.", count),
+        _ => phrase!(
+            "These requirements are not met: %{names}",
+            names = names.join(", ")
+        ),
     };
     let mut problem =
         Problem::new(ProblemKind::RequirementUnmet, "requirement-unmet", message).hint(hint);

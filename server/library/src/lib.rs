@@ -1,5 +1,6 @@
 //! Packages, prompts, the gate, skills, and the sources that they come from.
 
+pub mod command_search;
 pub mod gate;
 pub mod markdown;
 mod own_files;

@@ -15,6 +15,15 @@ pub fn message_to_html(markdown: &str) -> String {
     convert(markdown, Event::HardBreak)
 }
 
+/// For placing it in a document. One that would swallow what follows, as with an open fence, is fenced whole.
+pub fn self_contained(markdown: &str) -> String {
+    let followed = format!("{markdown}\n\n# Next");
+    match parse(&followed).last() {
+        Some(Event::End(TagEnd::Heading(_))) => markdown.to_owned(),
+        _ => goalpost_model::markup::fenced(markdown),
+    }
+}
+
 fn convert(markdown: &str, line_break: Event<'static>) -> String {
     let mut rewriter = Rewriter {
         line_break,
@@ -180,5 +189,17 @@ mod tests {
             to_html("## a\n### b\n###### c"),
             "<h3>a</h3>\n<h4>b</h4>\n<h6>c</h6>\n"
         );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markdown_that_is_left_open_swallows_nothing() {
+        assert_eq!(self_contained("```\nshut\n```"), "```\nshut\n```");
+        assert_eq!(self_contained("```sh\nopen"), "````text\n```sh\nopen\n````");
+        assert_eq!(self_contained("<!-- open"), "```text\n<!-- open\n```");
     }
 }

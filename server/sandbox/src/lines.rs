@@ -86,6 +86,11 @@ impl Tail {
         let is_cut = self.0.len() == TAIL_BYTES;
         match text.trim_end().split_once('\n') {
             Some((_, whole_lines)) if is_cut => whole_lines.trim().to_owned(),
+            // The cut may have split a character.
+            None if is_cut => text
+                .trim_start_matches(char::REPLACEMENT_CHARACTER)
+                .trim()
+                .to_owned(),
             _ => text.trim().to_owned(),
         }
     }
@@ -106,6 +111,13 @@ mod tests {
             (read, lines.finish()),
             (vec!["茶".to_owned(), String::new()], Some("🎯".to_owned()))
         );
+    }
+
+    #[test]
+    fn a_tail_never_begins_with_half_a_character() {
+        let mut tail = Tail::default();
+        tail.push("茶".repeat(TAIL_BYTES).as_bytes());
+        assert!(tail.text().chars().all(|character| character == '茶'));
     }
 
     #[test]

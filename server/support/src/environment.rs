@@ -35,6 +35,10 @@ impl Environment {
         (!value.is_empty()).then_some(value)
     }
 
+    pub fn find_program(&self, name: &str) -> Option<PathBuf> {
+        which::which_in(name, self.variable("PATH"), &self.home).ok()
+    }
+
     pub fn expand_home(&self, path: impl AsRef<Path>) -> PathBuf {
         let path = path.as_ref();
         match path.strip_prefix("~") {

@@ -13,6 +13,10 @@ pub fn random_word() -> String {
     hex::encode(bytes)
 }
 
+pub fn random_uuid() -> String {
+    uuid::Uuid::new_v4().to_string()
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct RunId(String);

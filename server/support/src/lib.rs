@@ -12,7 +12,7 @@ pub use goalpost_model::problem::Result;
 
 pub use self::{
     environment::Environment,
-    ids::{RunId, random_word},
+    ids::{RunId, random_uuid, random_word},
     locking::lock,
     memory::{release_freed_memory, release_large_blocks_when_freed},
     time::now,

@@ -26,7 +26,7 @@ mod store;
 mod suggested_check;
 mod three_way;
 
-pub use changes::{ChangedFiles, Changes, Survey, Warning, some_of};
+pub use changes::{ChangedFiles, Changes, Comparison, Survey, Warning, some_of};
 pub use copy::{
     Builders, Claim, Copies, CopyOrder, OwnLook, PrivateCopy, Start, Stock, Throwaway, WorkFiles,
     drop_leaked_output, ensure_copyable, free_originals, open_copy, open_trial, overlays_work_in,

@@ -1,6 +1,6 @@
 //! Works out the commands that test a project, as they would really run on this machine.
 
-use std::{env, path::Path};
+use std::path::Path;
 
 use goalpost_support::{Environment, text};
 use serde_json::Value;
@@ -81,8 +81,7 @@ impl Project<'_> {
         if program.contains('/') {
             return self.has(program);
         }
-        let path = self.environment.variable("PATH").unwrap_or_default();
-        env::split_paths(path).any(|folder| folder.join(program).is_file())
+        self.environment.find_program(program).is_some()
     }
 
     fn add_node(&self, found: &mut Suggestions) {
@@ -223,7 +222,7 @@ mod tests {
         ];
         let bin = Folder::temporary();
         for program in ["npm", "pnpm", "uv", "python3", "make"] {
-            bin.write(program, "");
+            bin.script(program, "");
         }
         let mut environment = Environment::default();
         environment

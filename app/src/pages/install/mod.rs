@@ -4,21 +4,24 @@ pub mod own_files;
 mod source;
 
 use goalpost_model::{
+    agent::Agent,
     folder::FolderKind,
     share,
     skill::{SkillInstall, SkillSource},
 };
 use icondata_lu as lu;
 use leptos::prelude::*;
-use leptos_router::{
-    NavigateOptions,
-    hooks::{use_location, use_navigate},
-};
 
-use self::source::Source;
+use self::source::{Source, SourcePanel};
 use crate::{
     api::{self, Task},
-    widgets::{self, Button, Tone, all},
+    reactive::{Binding, dynamic, effect, memo},
+    route::Route,
+    router::Router,
+    widgets::{
+        Button, Callout, Checkbox, Field, LinkButton, Look, Output, PageHeader, Select, TaskError,
+        When, toggled,
+    },
 };
 
 /// What the address asks for.
@@ -37,9 +40,7 @@ fn read_address() -> Wanted {
         back: "/skills".into(),
         ..Wanted::default()
     };
-    for (name, value) in
-        form_urlencoded::parse(use_location().search.get_untracked().as_bytes()).into_owned()
-    {
+    for (name, value) in form_urlencoded::parse(Router::get().query().as_bytes()).into_owned() {
         match name.as_str() {
             "skill" => wanted.skills.push(value),
             "agent" => wanted.agents.push(value),
@@ -52,43 +53,43 @@ fn read_address() -> Wanted {
     wanted
 }
 
-pub fn install() -> AnyView {
+#[component]
+pub fn InstallPage() -> impl IntoView {
     let wanted = StoredValue::new(read_address());
     let title = match &wanted.read_value().skills[..] {
         [] => t!("Add skills"),
         skills => t!("Install %{name}", name = skills.join(", ")),
     };
-    let known = api::load(move || {
-        let wanted = wanted.read_value();
-        let preset = wanted
-            .back
-            .strip_prefix("/presets/")
-            .and_then(|rest| form_urlencoded::parse(rest.split('?').next()?.as_bytes()).next());
-        Some(api::skill_sources(
-            &wanted.skills,
-            &preset.map(|(id, _)| id).unwrap_or_default(),
-        ))
-    });
+    let back = wanted.read_value().back.clone();
+    let preset = match Route::of(&back) {
+        Route::Form(preset) => preset,
+        _ => String::new(),
+    };
+    let known = api::load(move || Some(api::skill_sources(&wanted.read_value().skills, &preset)));
     let content = known.view(move |known| {
         let sources = by_source(known, &wanted.read_value().source);
-        view! { <div class="task-form"><div class="task-fields">{all(sources.iter().map(|source| source.panel()))}</div>{destination(sources, wanted)}</div> }.into_any()
+        let panels = sources
+            .iter()
+            .map(|source| view! { <SourcePanel source=*source /> })
+            .collect_view();
+        view! {
+            <div class="task-form">
+                <div class="task-fields">{panels}</div>
+                <Destination sources wanted />
+            </div>
+        }
     });
-    let back = widgets::link_button(
-        "button quiet",
-        lu::LuArrowLeft,
-        t!("Back"),
-        wanted.read_value().back.clone(),
-    );
-    all([
-        widgets::page_header(
-            title,
-            &t!(
+    view! {
+        <PageHeader
+            title
+            lead=t!(
                 "Look before you install: an agent follows a skill's text and may run its scripts. Installing runs nothing."
-            ),
-            back,
-        ),
-        content,
-    ])
+            )
+        >
+            <LinkButton icon=lu::LuArrowLeft label=t!("Back") address=back look=Look::Quiet />
+        </PageHeader>
+        {content}
+    }
 }
 
 /// Skills of one source are fetched together. One without a known source has a panel of its own.
@@ -114,63 +115,75 @@ fn by_source(known: Vec<SkillSource>, suggested: &str) -> Vec<Source> {
         .collect()
 }
 
-fn destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> AnyView {
+#[component]
+fn Destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> impl IntoView {
     let agents = api::load(|| Some(api::agents()));
-    let (picked, project, task) = (
-        RwSignal::new(None::<Vec<String>>),
-        RwSignal::new(String::new()),
-        Task::new(),
-    );
     let offered = move || {
-        agents.get().into_iter().flatten().filter(move |agent| {
+        let all = agents.get().into_iter().flatten();
+        all.filter(move |agent| {
             agent.path.is_some() || wanted.read_value().agents.contains(&agent.name)
         })
     };
-    let chosen = move || {
+    let picked = RwSignal::new(None::<Vec<String>>);
+    let chosen = memo(move || {
         let asked = Some(wanted.read_value().agents.clone()).filter(|asked| !asked.is_empty());
         picked
             .get()
             .or(asked)
             .unwrap_or_else(|| offered().map(|agent| agent.name).collect())
-    };
-    let agent_boxes = widgets::dynamic(move || {
-        all(offered().map(|agent| {
-            let name = StoredValue::new(agent.name);
-            let set = move |on| {
-                picked.set(Some(widgets::toggled(
-                    untrack(chosen),
-                    name.get_value(),
-                    on,
-                    true,
-                )));
-            };
-            widgets::checkbox(
-                None,
-                widgets::flag(move || chosen().contains(&name.read_value())),
-                set,
-                agent.label.into_any(),
-            )
-        }))
     });
-    let places = places(wanted, project);
-
-    let (sources, navigate, is_asked) = (
-        StoredValue::new(sources),
-        use_navigate(),
-        RwSignal::new(None),
-    );
-    let go_back =
-        Callback::new(move |()| navigate(&wanted.read_value().back, NavigateOptions::default()));
-    let no_agent = widgets::text_of(move || {
-        if chosen().is_empty() {
+    let boxes = dynamic(move || {
+        let draw = |agent: Agent| {
+            let name = StoredValue::new(agent.name);
+            let checked = Binding::new(
+                move || chosen.read().contains(&name.read_value()),
+                move |is_on| {
+                    picked.set(Some(toggled(
+                        chosen.get_untracked(),
+                        name.get_value(),
+                        is_on,
+                        true,
+                    )))
+                },
+            );
+            view! { <Checkbox checked>{agent.label}</Checkbox> }
+        };
+        offered().map(draw).collect_view()
+    });
+    let no_agent = memo(move || {
+        if chosen.read().is_empty() {
             t!("Choose the agents to install the skill for.")
         } else {
             String::new()
         }
     });
+    let project = RwSignal::new(String::new());
+    view! {
+        <aside class="task-side" aria-label=t!("Where to install")>
+            <Field label=t!("Agents") error=no_agent>
+                {boxes}
+            </Field>
+            <Field control="install-for" label=t!("Install for")>
+                <Places wanted project />
+            </Field>
+            <InstallButtons sources agents=chosen project back=wanted.read_value().back.clone() />
+        </aside>
+    }
+}
+
+#[component]
+fn InstallButtons(
+    sources: Vec<Source>,
+    agents: Memo<Vec<String>>,
+    project: RwSignal<String>,
+    back: String,
+) -> impl IntoView {
+    let (sources, back) = (StoredValue::new(sources), StoredValue::new(back));
+    let (task, router) = (Task::new(), Router::get());
+    // While a click waits for the fetches: whether it was one on Replace.
+    let is_asked = RwSignal::new(None);
     let last_sent = StoredValue::new(None::<SkillInstall>);
-    // A click waits for the fetches, so that one click is enough.
-    Effect::new(move || {
+    effect(move || {
         let Some(replace) = is_asked
             .get()
             .filter(|_| !sources.read_value().iter().any(|source| source.is_busy()))
@@ -181,14 +194,16 @@ fn destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> AnyView {
         let Some(mut request) = untrack(|| request_for(&sources.read_value())) else {
             return;
         };
-        request.agents = untrack(chosen);
+        request.agents = agents.get_untracked();
         request.project = Some(project.get_untracked());
         // The refusal named the files of one choice of skills, agents and project, and no other.
         let is_unchanged = last_sent.read_value().as_ref() == Some(&request);
         last_sent.set_value(Some(request.clone()));
         request.replace = replace && is_unchanged;
         if !request.skills.is_empty() && !request.agents.is_empty() {
-            task.run(api::install_skills(&request), move |_| go_back.run(()));
+            task.run(api::install_skills(&request), move |_| {
+                router.go(&back.read_value())
+            });
         }
     });
     let ask = move |replace| {
@@ -198,57 +213,55 @@ fn destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> AnyView {
             .for_each(|source| source.fetch_if_needed());
         is_asked.set(Some(replace));
     };
+    let in_the_way = dynamic(move || {
+        let refusal = task
+            .error
+            .get()
+            .filter(|error| error.code == "skill-exists")?;
+        let paths: Vec<String> = refusal.fields.into_keys().collect();
+        Some(view! {
+            <Output text=paths.join("\n") />
+            <Button icon=lu::LuReplace label=t!("Replace it") on_click=move || ask(true) />
+        })
+    });
     view! {
-        <aside class="task-side" aria-label=t!("Where to install")>
-            {widgets::field(None, t!("Agents"), false, None, no_agent, agent_boxes)}
-            {widgets::field(Some("install-for"), t!("Install for"), false, None, String::new().into(), places)}
-            <div class="start">
-                {task.error_view()}
-                {widgets::when(move || is_asked.get().is_some(), || widgets::callout(Tone::Neutral, &t!("Installing as soon as the source is fetched.")))}
-                {offer_to_replace(task, move || ask(true))}
-                {Button::new(lu::LuDownload, t!("Install")).primary().busy_with(task).on_click(move || ask(false))}
-            </div>
-        </aside>
+        <div class="start">
+            <TaskError task />
+            <When holds=move || is_asked.get().is_some()>
+                <Callout text=t!("Installing as soon as the source is fetched.") />
+            </When>
+            {in_the_way}
+            <Button
+                icon=lu::LuDownload
+                label=t!("Install")
+                look=Look::Primary
+                is_busy=task.busy
+                on_click=move || ask(false)
+            />
+        </div>
     }
-    .into_any()
-}
-
-/// After a refusal for what is in the way: all its files, and the button that replaces them.
-fn offer_to_replace(task: Task, replace: impl Fn() + Copy + Send + Sync + 'static) -> AnyView {
-    widgets::dynamic(move || match task.error.get() {
-        Some(error) if error.code == "skill-exists" => {
-            let paths: Vec<String> = error.fields.into_keys().collect();
-            let button = Button::new(lu::LuReplace, t!("Replace it")).on_click(replace);
-            all([own_files::list(&paths), button])
-        }
-        _ => ().into_any(),
-    })
 }
 
 /// The choice between the user's own skills and those of one project.
-fn places(wanted: StoredValue<Wanted>, project: RwSignal<String>) -> AnyView {
+#[component]
+fn Places(wanted: StoredValue<Wanted>, project: RwSignal<String>) -> impl IntoView {
     let folders = api::load(|| Some(api::folders()));
-    widgets::dynamic(move || {
-        let own = Some(wanted.read_value().project.clone()).filter(|path| !path.is_empty());
-        let known = folders.get().into_iter().flatten().filter(|folder| {
-            folder.kind == FolderKind::Project && Some(&folder.path) != own.as_ref()
-        });
-        let projects = own
-            .iter()
-            .cloned()
-            .chain(known.map(|folder| folder.path))
-            .map(|path| (path.clone(), t!("Only the project %{path}", path)));
-        widgets::select(
-            "install-for",
-            None,
-            [(String::new(), t!("You, in every project"))]
-                .into_iter()
-                .chain(projects)
-                .collect(),
-            project.into(),
-            move |path| project.set(path),
-        )
-    })
+    let options = move || {
+        let own = wanted.read_value().project.clone();
+        let mut known = folders.get().unwrap_or_default();
+        known.retain(|folder| folder.kind == FolderKind::Project && folder.path != own);
+        let paths = [own]
+            .into_iter()
+            .chain(known.into_iter().map(|folder| folder.path));
+        let mut options = vec![(String::new(), t!("You, in every project"))];
+        options.extend(
+            paths
+                .filter(|path| !path.is_empty())
+                .map(|path| (path.clone(), t!("Only the project %{path}", path))),
+        );
+        options
+    };
+    view! { <Select id="install-for" options value=project /> }
 }
 
 /// The tickets and chosen skills of all sources. None until each is fetched.

@@ -2,11 +2,15 @@
 
 use goalpost_model::skill::{SkillFile, SkillRequest, StagedSkill, StagedSkills, short_commit};
 use icondata_lu as lu;
-use leptos::{ev::SubmitEvent, prelude::*};
+use leptos::prelude::*;
 
 use crate::{
     api::{self, Task},
-    widgets::{self, Button, Text, Tone, all},
+    reactive::{Binding, dynamic, on_shown},
+    widgets::{
+        Badge, Button, Checkbox, Code, Fact, Facts, Field, Fold, InlineForm, InputKind, Loading,
+        Markdown, Note, TaskError, TextInput, Tone, When, toggled,
+    },
 };
 
 const MOST_FILES: usize = 300;
@@ -38,7 +42,7 @@ impl Source {
             left_out: RwSignal::new(Vec::new()),
         };
         if is_known {
-            Effect::new(move || untrack(|| source.fetch()));
+            on_shown(move || source.fetch());
         }
         source
     }
@@ -77,99 +81,116 @@ impl Source {
                 .collect(),
         ))
     }
+}
 
-    pub fn panel(self) -> AnyView {
-        let look = move |event: SubmitEvent| {
-            event.prevent_default();
-            self.fetch();
-        };
-        let retype = move |address| {
-            self.address.set(address);
-            self.staged.set(None);
-        };
-        let id = format!("source-{}", self.number);
-        let input = Text::new(&id, self.address.into(), retype)
-            .monospace()
-            .placeholder("owner/repo".to_owned())
-            .control();
-        let control = view! { <div class="inline-form">{input}{Button::new(lu::LuEye, t!("Look")).busy_with(self.fetching).submitting()}</div> };
-        let hint =
-            t!("owner/repo, a git URL as pasted from a browser, or the path of a folder or zip.");
-        let label = match &self.wanted.read_value()[..] {
-            [] => t!("Source"),
-            names => t!("Source of %{name}", name = names.join(", ")),
-        };
-        let found = widgets::dynamic(move || {
-            let Some(staged) = self.staged.get() else {
-                return ().into_any();
-            };
-            let commit = staged.commit.as_deref().map(|commit| {
-                widgets::facts(vec![(t!("Commit"), widgets::code(short_commit(commit)))])
-            });
-            let is_only = staged.skills.len() == 1;
-            all(commit.into_iter().chain(
-                staged
-                    .skills
-                    .into_iter()
-                    .map(|skill| self.skill(skill, is_only)),
-            ))
+#[component]
+pub fn SourcePanel(source: Source) -> impl IntoView {
+    let retype = move |address| {
+        source.address.set(address);
+        source.staged.set(None);
+    };
+    let address = Binding::new(move || source.address.get(), retype);
+    let id = format!("source-{}", source.number);
+    let label = match &source.wanted.read_value()[..] {
+        [] => t!("Source"),
+        names => t!("Source of %{name}", name = names.join(", ")),
+    };
+    let found = dynamic(move || {
+        let staged = source.staged.get()?;
+        let is_only = staged.skills.len() == 1;
+        let commit = staged.commit.map(|commit| {
+            view! {
+                <Facts>
+                    <Fact name=t!("Commit")>
+                        <Code text=short_commit(&commit) />
+                    </Fact>
+                </Facts>
+            }
         });
-        view! {
-            <section class="form-section">
-                <form on:submit=look>{widgets::field(Some(&id), label, false, Some(&hint), String::new().into(), control.into_any())}</form>
-                {self.fetching.error_view()}
-                {widgets::when(move || self.is_busy(), || all([widgets::note(&t!("Fetching…")), widgets::loading()]))}
-                {found}
-            </section>
-        }
-        .into_any()
+        let skills = staged
+            .skills
+            .into_iter()
+            .map(|skill| view! { <SkillOffer source skill is_only /> });
+        Some((commit, skills.collect_view()))
+    });
+    view! {
+        <section class="form-section">
+            <Field
+                control=id.clone()
+                label
+                hint=t!(
+                    "owner/repo, a git URL as pasted from a browser, or the path of a folder or zip."
+                )
+            >
+                <InlineForm on_submit=move || source.fetch()>
+                    <TextInput id text=address kind=InputKind::Code placeholder="owner/repo" />
+                    <Button icon=lu::LuEye label=t!("Look") is_busy=source.fetching.busy />
+                </InlineForm>
+            </Field>
+            <TaskError task=source.fetching />
+            <When holds=source.fetching.busy>
+                <Note text=t!("Fetching…") />
+                <Loading />
+            </When>
+            {found}
+        </section>
     }
+}
 
-    fn skill(self, skill: StagedSkill, is_only: bool) -> AnyView {
-        let (name, scripts) = (
-            StoredValue::new(skill.name.clone()),
-            skill.files.iter().filter(|file| file.script).count(),
-        );
-        let title = view! { <h2>{skill.name}</h2> }.into_any();
-        let title = if is_only {
-            title
-        } else {
-            let set = move |on: bool| {
-                self.left_out.update(|names| {
-                    *names = widgets::toggled(names.clone(), name.get_value(), !on, true);
-                });
-            };
-            widgets::checkbox(
-                None,
-                widgets::flag(move || !self.left_out.read().contains(&name.read_value())),
-                set,
-                title,
-            )
-        };
-        let file = |file: &SkillFile| {
-            let script = file
+#[component]
+fn SkillOffer(source: Source, skill: StagedSkill, is_only: bool) -> impl IntoView {
+    let name = StoredValue::new(skill.name.clone());
+    let checked = Binding::new(
+        move || !source.left_out.read().contains(&name.read_value()),
+        move |is_on: bool| {
+            source
+                .left_out
+                .update(|names| *names = toggled(names.clone(), name.get_value(), !is_on, true))
+        },
+    );
+    let heading = view! { <h2>{skill.name}</h2> };
+    let heading = if is_only {
+        heading.into_any()
+    } else {
+        view! { <Checkbox checked>{heading}</Checkbox> }.into_any()
+    };
+    let count = skill.files.len();
+    // Scripts first, so that none is among those left out.
+    let (scripts, others): (Vec<_>, Vec<_>) = skill.files.into_iter().partition(|file| file.script);
+    let title = t!(
+        "Files: %{count}, of which scripts: %{scripts}",
+        count,
+        scripts = scripts.len()
+    );
+    let most = MOST_FILES.max(scripts.len());
+    let files = scripts
+        .into_iter()
+        .chain(others)
+        .take(most)
+        .map(|file| view! { <FileLine file /> })
+        .collect_view();
+    view! {
+        <article class="panel staged">
+            {heading} <p class="description">{skill.description}</p> <Fold title opens_when=is_only>
+                <ul class="file-names">{files}</ul>
+            </Fold> <Fold title="SKILL.md".to_owned() opens_when=is_only>
+                <Markdown html=skill.html />
+            </Fold>
+        </article>
+    }
+}
+
+#[component]
+fn FileLine(file: SkillFile) -> impl IntoView {
+    view! {
+        <li>
+            <Code text=file.path />
+            {file
                 .script
-                .then(|| widgets::badge(Tone::Warning, Some(lu::LuTerminal), t!("Script")));
-            view! { <li>{widgets::code(&file.path)}{script}<span class="note">{format!("{} KiB", file.bytes.div_ceil(1024))}</span></li> }.into_any()
-        };
-        // Scripts first, so that none is among those left out.
-        let files = skill
-            .files
-            .iter()
-            .filter(|file| file.script)
-            .chain(skill.files.iter().filter(|file| !file.script))
-            .take(MOST_FILES.max(scripts));
-        view! {
-            <article class="panel staged">
-                {title}
-                <p class="description">{skill.description}</p>
-                <details class="fold" open=is_only>
-                    <summary>{t!("Files: %{count}, of which scripts: %{scripts}", count = skill.files.len(), scripts)}</summary>
-                    <ul class="fold-content file-names">{all(files.map(file))}</ul>
-                </details>
-                <details class="fold" open=is_only><summary>"SKILL.md"</summary><div class="fold-content">{widgets::markdown(skill.html)}</div></details>
-            </article>
-        }
-        .into_any()
+                .then(|| {
+                    view! { <Badge tone=Tone::Warning icon=lu::LuTerminal text=t!("Script") /> }
+                })}
+            <span class="note">{format!("{} KiB", file.bytes.div_ceil(1024))}</span>
+        </li>
     }
 }

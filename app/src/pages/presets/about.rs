@@ -1,108 +1,156 @@
 //! A preset's own page: its store page, requirements, diagnostics and routing table.
 
 use goalpost_model::{
-    preset::{Origin, Preset, Routing, RoutingRow},
+    preset::{Origin, Preset, PresetDetails, Routing, RoutingRow},
     requirement::Requirement,
-    share::{join_words, segment},
+    share::join_words,
 };
 use icondata_lu as lu;
 use leptos::prelude::*;
 
 use crate::{
     api,
+    route::form_address,
     widgets::{
-        self, Tone, all, badge,
-        presets::{badges, diagnostics},
-        section,
+        Badge, Callout, Chips, Code, LinkButton, Look, Markdown, Note, PageHeader, Row, Rows,
+        Section, Tone,
+        presets::{Diagnostics, PresetBadges, RequirementTitle, used_by},
     },
 };
 
-pub fn preset(id: &str) -> AnyView {
-    let id = id.to_owned();
-    api::load(move || Some(api::preset_details(&id))).or_not_found().view(|details| {
-        let summary = &details.preset.summary;
-        let open = summary.enabled.then(|| {
-            widgets::link_button("button primary", lu::LuPlay, t!("Use"), format!("/presets/{}", segment(&summary.id)))
-        });
-        let folder = (summary.origin != Origin::Bundled).then(|| widgets::code(&details.path));
-        let found = if summary.diagnostics.is_empty() {
-            widgets::callout(Tone::Good, &t!("No errors and no warnings."))
-        } else {
-            diagnostics(&summary.diagnostics)
-        };
-        let routing = details.routing.as_ref().map_or_else(
-            || widgets::note(&t!("This preset has no variants: every agent gets the same templates.")),
-            routing,
-        );
-        view! {
-            {widgets::page_header(summary.name.clone(), &summary.description, open.into_any())}
-            <div class="chips">{badges(summary)}{folder}</div>
-            {section(t!("Diagnostics"), found)}
-            {section(t!("Requirements"), requirements(&details.preset))}
-            {section(t!("Routing"), routing)}
-            {details.store_page_html.clone().map(|html| section(t!("About"), widgets::markdown(html)))}
-        }
-        .into_any()
-    })
+#[component]
+pub fn AboutPage(preset: String) -> impl IntoView {
+    let details = api::load(move || Some(api::preset_details(&preset)));
+    details
+        .or_not_found()
+        .view(|details| view! { <About details /> })
 }
 
-pub fn requirements(preset: &Preset) -> AnyView {
-    let line = |requirement: &Requirement| {
-        let probe = (!requirement.probe.is_empty()).then(|| {
-            all([
-                badge(Tone::Warning, Some(lu::LuTerminal), t!("Goalpost will run")),
-                widgets::code(&join_words(&requirement.probe)),
-            ])
-        });
-        let bound = Some(requirement.bound_by(&preset.form.commands))
-            .filter(|commands| !commands.is_empty());
-        let details = bound.map(|commands| {
-            widgets::note(&t!("Used by: %{commands}", commands = commands.join(", ")))
-        });
-        let source = requirement
-            .source
-            .as_ref()
-            .map(|source| widgets::note(&t!("Its source is `%{source}`.", source)));
-        widgets::row(
-            all([
-                widgets::requirement_title(&requirement.kind, &requirement.name),
-                probe.into_any(),
-            ]),
-            all([details.into_any(), source.into_any()]),
-            ().into_any(),
-        )
-    };
-    if preset.requirements.is_empty() {
-        widgets::note(&t!("It needs nothing but an agent."))
+#[component]
+fn About(details: PresetDetails) -> impl IntoView {
+    let summary = details.preset.summary.clone();
+    let address = form_address(&summary.id);
+    let open = summary.enabled.then(
+        || view! { <LinkButton icon=lu::LuPlay label=t!("Use") address look=Look::Primary /> },
+    );
+    let folder = (summary.origin != Origin::Bundled).then(|| view! { <Code text=details.path /> });
+    let found = if summary.diagnostics.is_empty() {
+        view! { <Callout tone=Tone::Good text=t!("No errors and no warnings.") /> }.into_any()
     } else {
-        widgets::rows(preset.requirements.iter().map(line))
+        view! { <Diagnostics all=summary.diagnostics.clone() /> }.into_any()
+    };
+    let routing = match details.routing {
+        Some(routing) => view! { <RoutingTable routing /> }.into_any(),
+        None => view! { <Note text=t!("This preset has no variants: every agent gets the same templates.") /> }.into_any(),
+    };
+    view! {
+        <PageHeader title=summary.name.clone() lead=summary.description.clone()>
+            {open}
+        </PageHeader>
+        <Chips>
+            <PresetBadges preset=summary />
+            {folder}
+        </Chips>
+        <Section title=t!("Diagnostics")>{found}</Section>
+        <Section title=t!("Requirements")>
+            <Requirements preset=details.preset />
+        </Section>
+        <Section title=t!("Routing")>{routing}</Section>
+        {details
+            .store_page_html
+            .map(|html| {
+                view! {
+                    <Section title=t!("About")>
+                        <Markdown html />
+                    </Section>
+                }
+            })}
     }
 }
 
-fn routing(routing: &Routing) -> AnyView {
-    let row = |row: &RoutingRow| {
+#[component]
+pub fn Requirements(preset: Preset) -> impl IntoView {
+    if preset.requirements.is_empty() {
+        return view! { <Note text=t!("It needs nothing but an agent.") /> }.into_any();
+    }
+    let commands = preset.form.commands;
+    let draw = |requirement: Requirement| {
+        let users = used_by(&requirement.bound_by(&commands), &commands);
+        view! { <RequirementRow requirement users /> }
+    };
+    let rows = preset.requirements.into_iter().map(draw).collect_view();
+    view! { <Rows>{rows}</Rows> }.into_any()
+}
+
+#[component]
+fn RequirementRow(requirement: Requirement, users: String) -> impl IntoView {
+    let probe = (!requirement.probe.is_empty()).then(|| {
+        view! {
+            <Badge tone=Tone::Warning icon=lu::LuTerminal text=t!("Goalpost will run") />
+            <Code text=join_words(&requirement.probe) />
+        }
+    });
+    let source = requirement
+        .source
+        .map(|source| t!("Its source is `%{source}`.", source));
+    let title = view! {
+        <RequirementTitle kind=requirement.kind name=requirement.name />
+        {probe}
+    }
+    .into_any();
+    view! {
+        <Row title>
+            <Note text=users />
+            <Note text=source.unwrap_or_default() />
+        </Row>
+    }
+}
+
+#[component]
+fn RoutingTable(routing: Routing) -> impl IntoView {
+    let draw = |row: RoutingRow| {
         let agents = if row.families.is_empty() {
             t!("Any other agent")
         } else {
             row.families.join(", ")
         };
-        view! { <tr><th scope="row">{agents}</th>{all(row.variants.iter().map(|variant| view! { <td>{widgets::code(variant)}</td> }.into_any()))}</tr> }.into_any()
+        let variants = row
+            .variants
+            .into_iter()
+            .map(|text| {
+                view! {
+                    <td>
+                        <Code text />
+                    </td>
+                }
+            })
+            .collect_view();
+        view! {
+            <tr>
+                <th scope="row">{agents}</th>
+                {variants}
+            </tr>
+        }
     };
-    let languages = all(routing
+    let languages = routing
         .languages
-        .iter()
-        .map(|language| view! { <th scope="col">{language.clone()}</th> }.into_any()));
-    let unreachable = (!routing.unreachable.is_empty()).then(|| {
-        widgets::note(&t!(
-            "Never chosen: %{variants}",
-            variants = routing.unreachable.join(", ")
-        ))
-    });
+        .into_iter()
+        .map(|language| view! { <th scope="col">{language}</th> })
+        .collect_view();
+    let variants = routing.unreachable.join(", ");
     view! {
         <div class="table" tabindex="0">
-            <table><thead><tr><th scope="col">{t!("Family")}</th>{languages}</tr></thead><tbody>{all(routing.rows.iter().map(row))}</tbody></table>
+            <table>
+                <thead>
+                    <tr>
+                        <th scope="col">{t!("Family")}</th>
+                        {languages}
+                    </tr>
+                </thead>
+                <tbody>{routing.rows.into_iter().map(draw).collect_view()}</tbody>
+            </table>
         </div>
-        {unreachable}
+        {(!variants.is_empty())
+            .then(|| view! { <Note text=t!("Never chosen: %{variants}", variants) /> })}
     }
-    .into_any()
 }

@@ -1,21 +1,23 @@
 //! Adding a preset: fetch it, show all that it will ask and run, and only then install.
 
 use goalpost_model::{
-    preset::{PackageSource, Severity, StagedPreset, StagedPresets},
+    preset::{PackageSource, PresetDetails, PresetSummary, Severity, StagedPresets},
     skill::OwnFiles,
 };
 use icondata_lu as lu;
-use leptos::{
-    ev::{Event, SubmitEvent},
-    prelude::*,
-};
+use leptos::{ev::Event, prelude::*};
 
-use super::about;
+use super::about::Requirements;
 use crate::{
     api::{self, Call, Task},
     browser,
-    pages::install::own_files,
-    widgets::{self, Button, Text, Tone, all},
+    pages::install::own_files::GoAhead,
+    reactive::dynamic,
+    route::form_address,
+    widgets::{
+        Actions, Badge, Button, Callout, Icon, InlineForm, InputKind, LinkButton, Loading, Look,
+        Markdown, Note, TaskError, TextInput, Tone, When, presets::Diagnostics,
+    },
 };
 
 #[derive(Clone, Copy)]
@@ -50,60 +52,6 @@ impl Adding {
         });
     }
 
-    pub fn form(self) -> AnyView {
-        // A task of its own, so that a refusal stands beside the box where it can be corrected.
-        let (source, task) = (RwSignal::new(String::new()), Task::new());
-        let look = move |event: SubmitEvent| {
-            event.prevent_default();
-            self.stage(
-                task,
-                api::inspect_package(&PackageSource {
-                    source: source.get_untracked(),
-                    catalog: None,
-                }),
-            );
-        };
-        let upload = move |event: Event| {
-            let input = event_target::<web_sys::HtmlInputElement>(&event);
-            if let Some(zip) = input.files().and_then(|files| files.get(0)) {
-                self.stage(task, api::upload_package(zip));
-            }
-            input.set_value("");
-        };
-        view! {
-            <form class="inline-form" on:submit=look>
-                {Text::bound("package-source", source).monospace().placeholder("owner/repo".to_owned()).named(t!("Source"))}
-                {Button::new(lu::LuEye, t!("Look")).busy_with(task).submitting()}
-                <label class="button upload">{widgets::icon(lu::LuUpload)}{t!("Upload a zip")}<input type="file" accept=".zip" class="visually-hidden" on:change=upload /></label>
-            </form>
-            {task.error_view()}
-            {widgets::note(&t!("owner/repo, a git URL, the URL of a zip, or the path of a folder or zip."))}
-        }
-        .into_any()
-    }
-
-    pub fn preview(self) -> AnyView {
-        let added = |(id, name): (String, String)| {
-            let open = widgets::link_button(
-                "button primary",
-                lu::LuPlay,
-                t!("Use"),
-                format!("/presets/{}", goalpost_model::share::segment(&id)),
-            );
-            view! { <div class="banner">{widgets::callout(Tone::Good, &t!("%{name} is installed.", name))}{open}</div> }
-                .into_any()
-        };
-        view! {
-            <div id="adding" class="adding" tabindex="-1" role="region" aria-label=t!("Add a preset")>
-                {self.task.error_view()}
-                {widgets::when(move || self.task.busy.get() && self.staged.read().is_none(), || all([widgets::note(&t!("Fetching…")), widgets::loading()]))}
-                {widgets::dynamic(move || self.staged.get().map(|staged| self.offer(staged)).into_any())}
-                {widgets::dynamic(move || all(self.added.get().into_iter().map(added)))}
-            </div>
-        }
-        .into_any()
-    }
-
     fn install(self, ticket: String) {
         self.task.run(api::install_package(ticket), move |added| {
             let names = added.into_iter().map(|preset| (preset.id, preset.name));
@@ -111,74 +59,171 @@ impl Adding {
             self.added.set(names.collect());
         });
     }
+}
 
-    fn offer(self, StagedPresets { ticket, presets }: StagedPresets) -> AnyView {
-        let is_sound = presets
-            .iter()
-            .flat_map(|staged| &staged.details.preset.summary.diagnostics)
-            .all(|found| found.severity != Severity::Error);
-        let ticket = StoredValue::new(ticket);
-        let edited = RwSignal::new(None::<OwnFiles>);
-        let install = move || self.install(ticket.get_value());
-        let install_unless_edited = move || {
-            let preview = api::preview_package_install(ticket.get_value());
-            self.task.run(preview, move |files| {
+#[component]
+pub fn AddForm(adding: Adding) -> impl IntoView {
+    // A task of its own, so that a refusal stands beside the box where it can be corrected.
+    let (source, task) = (RwSignal::new(String::new()), Task::new());
+    let look = move || {
+        let source = PackageSource {
+            source: source.get_untracked(),
+            catalog: None,
+        };
+        adding.stage(task, api::inspect_package(&source));
+    };
+    let upload = move |event: Event| {
+        let input = event_target::<web_sys::HtmlInputElement>(&event);
+        if let Some(zip) = input.files().and_then(|files| files.get(0)) {
+            adding.stage(task, api::upload_package(zip));
+        }
+        input.set_value("");
+    };
+    view! {
+        <InlineForm on_submit=look>
+            <TextInput
+                id="package-source"
+                text=source
+                kind=InputKind::Code
+                name=t!("Source")
+                placeholder="owner/repo"
+            />
+            <Button icon=lu::LuEye label=t!("Look") is_busy=task.busy />
+            <label class="button upload">
+                <Icon symbol=lu::LuUpload />
+                {t!("Upload a zip")}
+                <input type="file" accept=".zip" class="visually-hidden" on:change=upload />
+            </label>
+        </InlineForm>
+        <TaskError task />
+        <Note text=t!("owner/repo, a git URL, the URL of a zip, or the path of a folder or zip.") />
+    }
+}
+
+#[component]
+pub fn AddingPreview(adding: Adding) -> impl IntoView {
+    let receipt = |(id, name): (String, String)| {
+        view! {
+            <div class="banner">
+                <Callout tone=Tone::Good text=t!("%{name} is installed.", name) />
+                <LinkButton
+                    icon=lu::LuPlay
+                    label=t!("Use")
+                    address=form_address(&id)
+                    look=Look::Primary
+                />
+            </div>
+        }
+    };
+    view! {
+        <div id="adding" class="adding" tabindex="-1" role="region" aria-label=t!("Add a preset")>
+            <TaskError task=adding.task />
+            <When holds=move || adding.task.busy.get() && adding.staged.read().is_none()>
+                <Note text=t!("Fetching…") />
+                <Loading />
+            </When>
+            {dynamic(move || adding.staged.get().map(|staged| view! { <Offer adding staged /> }))}
+            {dynamic(move || adding.added.get().into_iter().map(receipt).collect_view())}
+        </div>
+    }
+}
+
+#[component]
+fn Offer(adding: Adding, staged: StagedPresets) -> impl IntoView {
+    let mut diagnostics = staged
+        .presets
+        .iter()
+        .flat_map(|staged| &staged.details.preset.summary.diagnostics);
+    let is_sound = diagnostics.all(|found| found.severity != Severity::Error);
+    let ticket = StoredValue::new(staged.ticket);
+    let edited = RwSignal::new(None::<OwnFiles>);
+    let install = move || adding.install(ticket.get_value());
+    let install_unless_edited = move || {
+        adding.task.run(
+            api::preview_package_install(ticket.get_value()),
+            move |files| {
                 let was_cancelled = ticket.is_disposed();
                 if was_cancelled {
                     return;
                 }
                 if files.paths.is_empty() {
-                    install();
+                    install()
                 } else {
-                    edited.set(Some(files));
+                    edited.set(Some(files))
                 }
-            });
-        };
-        let install_button = if is_sound {
-            Button::new(lu::LuDownload, t!("Install"))
-                .primary()
-                .busy_with(self.task)
-                .on_click(install_unless_edited)
-        } else {
-            widgets::callout(
-                Tone::Bad,
-                &t!("A package with an error cannot be installed."),
-            )
-        };
-        let cancel = Button::new(lu::LuX, t!("Cancel"))
-            .quiet()
-            .on_click(move || self.staged.set(None));
-        let go_ahead = Button::new(lu::LuDownload, t!("Install, and keep the copies"));
+            },
+        );
+    };
+    let install_button = if is_sound {
         view! {
-            <div class="panel staged">
-                {all(presets.into_iter().map(describe))}
-                <div class="actions">{install_button}{cancel}</div>
-                {own_files::confirmation(edited, go_ahead, install)}
-            </div>
+            <Button
+                icon=lu::LuDownload
+                label=t!("Install")
+                look=Look::Primary
+                is_busy=adding.task.busy
+                on_click=install_unless_edited
+            />
         }
         .into_any()
+    } else {
+        view! { <Callout tone=Tone::Bad text=t!("A package with an error cannot be installed.") /> }
+            .into_any()
+    };
+    let presets = staged
+        .presets
+        .into_iter()
+        .map(|preset| view! { <Description details=preset.details replaces=preset.replaces /> });
+    view! {
+        <div class="panel staged">
+            {presets.collect_view()}
+            <Actions>
+                {install_button}
+                <Button
+                    icon=lu::LuX
+                    label=t!("Cancel")
+                    look=Look::Quiet
+                    on_click=move || adding.staged.set(None)
+                />
+            </Actions>
+            <GoAhead
+                files=edited
+                icon=lu::LuDownload
+                label=t!("Install, and keep the copies")
+                on_click=install
+            />
+        </div>
     }
 }
 
-pub fn describe(StagedPreset { details, replaces }: StagedPreset) -> AnyView {
-    let summary = &details.preset.summary;
+/// All that a preset will ask for and run.
+#[component]
+pub fn Description(
+    details: PresetDetails,
+    #[prop(optional_no_strip)] replaces: Option<PresetSummary>,
+) -> impl IntoView {
+    let summary = details.preset.summary.clone();
     let replaces = replaces.map(|old| {
-        widgets::callout(
-            Tone::Neutral,
-            &t!(
-                "It takes the place of %{name} %{version}.",
-                name = old.name,
-                version = old.version.unwrap_or_default()
-            ),
-        )
+        let text = t!(
+            "It takes the place of %{name} %{version}.",
+            name = old.name,
+            version = old.version.unwrap_or_default()
+        );
+        view! { <Callout text /> }
     });
     view! {
-        <h2>{summary.name.clone()}{summary.version.clone().map(|version| widgets::badge(Tone::Neutral, None, version))}</h2>
-        <p class="description">{summary.description.clone()}</p>
+        <h2>{summary.name}{summary.version.map(|text| view! { <Badge text /> })}</h2>
+        <p class="description">{summary.description}</p>
         {replaces}
-        {about::requirements(&details.preset)}
-        {widgets::presets::diagnostics(&summary.diagnostics)}
-        {details.store_page_html.map(|html| view! { <div class="store-page" tabindex="0">{widgets::markdown(html)}</div> })}
+        <Requirements preset=details.preset />
+        <Diagnostics all=summary.diagnostics />
+        {details
+            .store_page_html
+            .map(|html| {
+                view! {
+                    <div class="store-page" tabindex="0">
+                        <Markdown html />
+                    </div>
+                }
+            })}
     }
-    .into_any()
 }

@@ -7,105 +7,134 @@ mod team;
 
 use goalpost_model::{
     preset::{Origin, PresetSummary},
-    share::segment,
     skill::OwnFiles,
 };
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-pub use self::about::preset;
-use self::add::Adding;
+pub use self::about::AboutPage;
+use self::{
+    add::{AddForm, Adding, AddingPreview},
+    catalog::Catalog,
+    team::UntrustedPresets,
+};
 use crate::{
     api::{self, Task},
-    pages::install::own_files,
-    widgets::{self, Button, all, presets::badges},
+    pages::install::own_files::GoAhead,
+    route::{about_address, form_address},
+    widgets::{
+        Button, ConfirmButton, LinkButton, Look, PageHeader, PresetIcon, Row, Rows, Section,
+        TaskError, presets::PresetBadges,
+    },
 };
 
-pub fn presets() -> AnyView {
+#[component]
+pub fn PresetsPage() -> impl IntoView {
     let adding = Adding::new();
-    let list = api::load(|| Some(api::presets()))
-        .view(move |presets| widgets::rows(presets.iter().map(|preset| line(preset, adding))));
-    all([
-        widgets::page_header(
-            t!("Presets"),
-            &t!(
+    let list = api::load(|| Some(api::presets())).view(move |presets| {
+        view! {
+            <Rows>
+                {presets
+                    .into_iter()
+                    .map(|preset| view! { <PresetRow preset adding /> })
+                    .collect_view()}
+            </Rows>
+        }
+    });
+    view! {
+        <PageHeader
+            title=t!("Presets")
+            lead=t!(
                 "A preset is a form, commands and prompts. To write one, run `goalpost preset new`."
-            ),
-            ().into_any(),
-        ),
-        team::untrusted(),
-        adding.preview(),
-        list,
-        widgets::section(t!("Add a preset"), adding.form()),
-        widgets::section(t!("Catalog"), catalog::catalog(adding)),
-    ])
+            )
+        />
+        <UntrustedPresets />
+        <AddingPreview adding />
+        {list}
+        <Section title=t!("Add a preset")>
+            <AddForm adding />
+        </Section>
+        <Section title=t!("Catalog")>
+            <Catalog adding />
+        </Section>
+    }
 }
 
-fn line(preset: &PresetSummary, adding: Adding) -> AnyView {
-    let (id, task, turned_off) = (
-        StoredValue::new(preset.id.clone()),
-        Task::new(),
-        preset.turned_off,
-    );
-    let switch = Button::new(
-        lu::LuPower,
-        if turned_off {
-            t!("Turn on")
-        } else {
-            t!("Turn off")
-        },
-    )
-    .quiet();
+#[component]
+fn PresetRow(preset: PresetSummary, adding: Adding) -> impl IntoView {
+    let (id, task) = (StoredValue::new(preset.id.clone()), Task::new());
     let edited = RwSignal::new(None::<OwnFiles>);
     let remove = move || task.run(api::remove_preset(&id.read_value()), drop);
     let remove_unless_edited = move || {
         let preview = api::preview_preset_removal(&id.read_value());
         task.run(preview, move |files| {
             if files.paths.is_empty() {
-                remove();
+                remove()
             } else {
-                edited.set(Some(files));
+                edited.set(Some(files))
             }
         });
     };
-    let actions = [
-        preset.installed_from.clone().map(|source| {
-            Button::new(lu::LuRefreshCw, t!("Check for updates"))
-                .quiet()
-                .on_click(move || adding.inspect(&source))
-        }),
-        Some(
-            switch
-                .on_click(move || task.run(api::switch_preset(&id.read_value(), turned_off), drop)),
-        ),
-        (preset.origin == Origin::Installed).then(|| {
-            Button::new(lu::LuTrash2, t!("Remove"))
-                .quiet()
-                .asking(t!("Really remove?"))
-                .on_click(remove_unless_edited)
-        }),
-        preset.enabled.then(|| {
-            widgets::link_button(
-                "button",
-                lu::LuPlay,
-                t!("Use"),
-                format!("/presets/{}", segment(&preset.id)),
-            )
-        }),
-    ];
+    let turned_off = preset.turned_off;
+    let switch = move || task.run(api::switch_preset(&id.read_value(), turned_off), drop);
+    let update = preset.installed_from.clone().map(|source| {
+        view! {
+            <Button
+                icon=lu::LuRefreshCw
+                label=t!("Check for updates")
+                look=Look::Quiet
+                on_click=move || adding.inspect(&source)
+            />
+        }
+    });
+    let removal = (preset.origin == Origin::Installed).then(|| {
+        view! {
+            <ConfirmButton
+                icon=lu::LuTrash2
+                label=t!("Remove")
+                question=t!("Remove %{name}?", name = preset.name)
+                on_confirm=remove_unless_edited
+            >
+                <p>{t!("You can install it again from its source.")}</p>
+            </ConfirmButton>
+        }
+    });
+    let actions = view! {
+        {update}
+        <Button
+            icon=lu::LuPower
+            label=if turned_off { t!("Turn on") } else { t!("Turn off") }
+            look=Look::Quiet
+            on_click=switch
+        />
+        {removal}
+        {preset
+            .enabled
+            .then(|| {
+                view! {
+                    <LinkButton icon=lu::LuPlay label=t!("Use") address=form_address(&preset.id) />
+                }
+            })}
+    }
+    .into_any();
     let title = view! {
-        {widgets::preset_icon(preset.icon.as_deref())}
-        <a href=format!("/presets/{}/about", segment(&preset.id))><strong>{preset.name.clone()}</strong></a>
-        {badges(preset)}
-    };
-    let details = view! {
-        <p class="description">{preset.description.clone()}</p>
-        {task.error_view()}
-        {own_files::confirm_removal(edited, remove)}
-    };
-    widgets::row(
-        title.into_any(),
-        details.into_any(),
-        all(actions.into_iter().flatten()),
-    )
+        <PresetIcon name=preset.icon.clone() />
+        <a href=about_address(&preset.id)>
+            <strong>{preset.name.clone()}</strong>
+        </a>
+        <PresetBadges preset=preset.clone() />
+    }
+    .into_any();
+    view! {
+        <Row title actions>
+            <p class="description">{preset.description}</p>
+            <TaskError task />
+            <GoAhead
+                files=edited
+                icon=lu::LuTrash2
+                label=t!("Remove, and keep the copies")
+                on_click=remove
+            />
+        </Row>
+    }
 }

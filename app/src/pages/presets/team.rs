@@ -1,53 +1,65 @@
 //! The presets in the user's projects that wait to be trusted.
 
-use goalpost_model::preset::{StagedPreset, TeamPreset, Trust, TrustRequest};
+use goalpost_model::preset::{TeamPreset, Trust, TrustRequest};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-use super::add::describe;
+use super::add::Description;
 use crate::{
     api::{self, Task},
-    widgets::{self, Button, Tone, all},
+    reactive::dynamic,
+    widgets::{Button, Callout, Look, TaskError, Tone},
 };
 
-pub fn untrusted() -> AnyView {
+#[component]
+pub fn UntrustedPresets() -> impl IntoView {
     let presets = api::load(|| Some(api::team_presets()));
-    widgets::dynamic(move || {
-        let mut presets = presets.get().unwrap_or_default();
-        presets.retain(|preset| preset.trust != Trust::Trusted);
-        untrack(|| all(presets.into_iter().map(offer)))
+    dynamic(move || {
+        let untrusted = presets
+            .get()
+            .into_iter()
+            .flatten()
+            .filter(|preset| preset.trust != Trust::Trusted);
+        untrusted
+            .map(|preset| view! { <TrustOffer preset /> })
+            .collect_view()
     })
 }
 
-fn offer(preset: TeamPreset) -> AnyView {
-    let project = format!("`{}`", preset.project);
-    let why = match preset.trust {
+#[component]
+fn TrustOffer(preset: TeamPreset) -> impl IntoView {
+    let project = preset.project;
+    let text = match preset.trust {
         Trust::Changed => t!(
-            "This preset from %{project} has changed since you trusted it.",
+            "This preset from `%{project}` has changed since you trusted it.",
             project
         ),
         _ => t!(
-            "This preset comes from %{project}. Nothing of it runs until you trust it.",
+            "This preset comes from `%{project}`. Nothing of it runs until you trust it.",
             project
         ),
     };
     let request = TrustRequest {
-        project: preset.project,
+        project,
         id: preset.details.preset.summary.id.clone(),
         digest: preset.digest,
     };
     let task = Task::new();
-    let trust = Button::new(lu::LuShieldCheck, t!("Trust it"))
-        .primary()
-        .busy_with(task);
-    let content = all([
-        widgets::callout(Tone::Warning, &why),
-        describe(StagedPreset {
-            details: preset.details,
-            replaces: None,
-        }),
-        task.error_view(),
-        widgets::actions(trust.on_click(move || task.run(api::trust_preset(&request), drop))),
-    ]);
-    view! { <div class="adding"><div class="panel staged">{content}</div></div> }.into_any()
+    let trust = move || task.run(api::trust_preset(&request), drop);
+    view! {
+        <div class="adding">
+            <div class="panel staged">
+                <Callout tone=Tone::Warning text />
+                <Description details=preset.details />
+                <TaskError task />
+                <Button
+                    icon=lu::LuShieldCheck
+                    label=t!("Trust it")
+                    look=Look::Primary
+                    is_busy=task.busy
+                    on_click=trust
+                />
+            </div>
+        </div>
+    }
 }

@@ -1,115 +1,181 @@
-//! A run: its answer and outcome at the top, then its evidence, its transcript and its changes.
+//! A run: how it stands and what to do next, then its tabs, and the box that answers its agent.
 
 mod changes;
-mod evidence;
-mod follow_up;
+mod checks;
+mod compare;
+mod decision;
+mod header;
 mod outcome;
-mod review;
-mod second_opinion;
+mod reply;
+mod reply_draft;
+mod summary;
 
-use goalpost_model::{copy::Review, run::Run};
+use goalpost_model::{copy::Review, inbox::Shelf, run::Run};
 use leptos::prelude::*;
 
+use self::{
+    changes::ChangesTab,
+    checks::ChecksTab,
+    compare::CompareTab,
+    decision::Decision,
+    header::{Byline, Header},
+    outcome::Outcome,
+    reply::ReplyBox,
+    reply_draft::ReplyDraft,
+    summary::SummaryTab,
+};
 use crate::{
-    api, live,
-    status_word::status_word,
-    transcript::transcript,
-    widgets::{self, all},
+    api,
+    live::{self, Live},
+    names::Names,
+    reactive::{depend_on, dynamic, effect, memo},
+    route::{Route, Tab},
+    router::Router,
+    transcript::Transcript,
+    widgets::{When, status},
 };
 
-/// A longer goal is folded away.
-const SHORT_GOAL_BYTES: usize = 600;
-
-pub fn run(id: &str) -> AnyView {
-    let (id, changed) = (StoredValue::new(id.to_owned()), Trigger::new());
-    live::on_news_of(id.get_value(), move || changed.notify());
+#[component]
+pub fn RunPage(id: String) -> impl IntoView {
+    let changed = Trigger::new();
+    live::on_news_of(id.clone(), move || changed.notify());
     let loaded = api::load(move || {
         changed.track();
-        Some(api::run(&id.read_value()))
+        Some(api::run(&id))
     });
-    let run = Memo::new(move |_| loaded.get());
-    // Only its parts are drawn again while the run goes on, so that the reader keeps their place.
-    let exists = widgets::flag(move || run.read().is_some());
+    let latest = memo(move || loaded.get());
+    let exists = memo(move || latest.read().is_some());
     let otherwise = loaded.or_not_found();
-    widgets::dynamic(move || {
-        if exists.get() {
-            untrack(|| page(&id.read_value(), run))
-        } else {
-            otherwise.view(|_| ().into_any())
-        }
+    dynamic(move || {
+        depend_on(exists);
+        let Some(first) = latest.get_untracked() else {
+            return otherwise.view(|_| ());
+        };
+        let run = memo(move || latest.get().unwrap_or_else(|| first.clone()));
+        view! { <Content run /> }.into_any()
     })
 }
 
-/// Draws a part from the run, anew whenever `key` changes.
-fn part(run: Memo<Option<Run>>, key: fn(&Run) -> String, draw: fn(&Run) -> AnyView) -> AnyView {
-    let key = widgets::text_of(move || run.read().as_ref().map(key).unwrap_or_default());
-    widgets::dynamic(move || key.with(|_| untrack(|| run.read().as_ref().map(draw).into_any())))
+/// Draws a part from the run, and again only when its `key` changes, so that the reader keeps their place.
+fn redraw_on<V: IntoAny>(
+    run: Memo<Run>,
+    key: fn(&Run) -> String,
+    draw: impl Fn(Run) -> V + Send + Sync + 'static,
+) -> AnyView {
+    let key = memo(move || key(&run.read()));
+    dynamic(move || {
+        depend_on(key);
+        untrack(|| draw(run.get()))
+    })
 }
 
 /// Differs between any two states that a run is in.
 fn state_of(run: &Run) -> String {
-    let ending = run.ended_at.unwrap_or_default();
+    let numbers = [
+        run.ended_at.unwrap_or_default(),
+        run.waiting_until.unwrap_or_default(),
+        run.undone.into(),
+        run.can_undo.into(),
+        run.copy_bytes.is_some().into(),
+    ];
+    let review = run.review.map(Review::name).unwrap_or_default();
+    let reason = run.reason.as_deref().unwrap_or_default();
+    let lists = [&run.warnings[..], &run.waits_for].concat().join(" ");
     format!(
-        "{} {ending} {} {} {} {} {} {}",
+        "{} {} {review} {numbers:?} {reason} {lists}",
         run.status.name(),
-        run.undone,
-        run.changed_count,
-        run.review.map(Review::name).unwrap_or_default(),
-        run.copy_bytes.is_some(),
-        run.warnings.len(),
-        run.reason.as_deref().unwrap_or_default()
+        run.shelf.name()
     )
 }
 
-fn page(id: &str, run: Memo<Option<Run>>) -> AnyView {
-    let title = widgets::text_of(move || {
-        run.read()
-            .as_ref()
-            .map(|run| format!("{}: {}", status_word(run.status), run.title))
-            .unwrap_or_default()
+#[component]
+fn Content(run: Memo<Run>) -> impl IntoView {
+    let id = run.read_untracked().id.clone();
+    let (names, draft) = (Names::load(), ReplyDraft::open(&id));
+    dismiss_once_seen(run);
+    let router = Router::get();
+    let tab = memo(move || match router.route() {
+        Route::Run(_, tab) => tab,
+        _ => Tab::Summary,
     });
-    let is_running = widgets::flag(move || {
-        run.read()
-            .as_ref()
-            .is_some_and(|run| run.running_since.is_some())
+    let live = Live::get();
+    let is_running = memo(move || run.read().running_since.is_some() && live.is_connected.get());
+    let can_go_on = memo(move || !status::is_damaged(&run.read()) && !run.read().is_decided());
+    let content = dynamic(move || match tab.get() {
+        Tab::Summary => view! { <SummaryTab run names is_running /> }.into_any(),
+        Tab::Changes => {
+            view! { <ChangesTab run draft=can_go_on.get().then_some(draft) /> }.into_any()
+        }
+        Tab::Checks => view! { <ChecksTab run /> }.into_any(),
+        Tab::Transcript => view! {
+            <h2 class="visually-hidden">{t!("Transcript")}</h2>
+            <Transcript run=id.clone() is_running />
+        }
+        .into_any(),
+        Tab::Compare => view! { <CompareTab run names /> }.into_any(),
     });
-    let request = api::load({
-        let id = id.to_owned();
-        move || Some(api::run_request(&id))
+    view! {
+        {redraw_on(run, state_of, |run| view! { <Header run /> })}
+        {dynamic(move || view! { <Byline run=run.get() names /> })}
+        {redraw_on(
+            run,
+            state_of,
+            |run| {
+                view! {
+                    <Outcome run=run.clone() />
+                    <Decision run />
+                }
+            },
+        )}
+        <Tabs run tab />
+        <div class="tab-content">{content}</div>
+        <When holds=can_go_on>
+            <ReplyBox run draft />
+        </When>
+    }
+}
+
+/// A good result with nothing to keep asks only to be seen.
+fn dismiss_once_seen(run: Memo<Run>) {
+    let live = Live::get();
+    let is_news = memo(move || {
+        run.read().shelf == Shelf::Ready && run.read().review != Some(Review::Pending)
     });
-    let goal = widgets::dynamic(move || {
-        let goal = request
-            .get()
-            .and_then(|request| request.goal)
-            .filter(|goal| {
-                run.read_untracked()
-                    .as_ref()
-                    .is_some_and(|run| run.title != *goal)
-            });
-        let show = |goal: String| {
-            let is_short = goal.len() < SHORT_GOAL_BYTES;
-            view! { <details class="fold goal" open=is_short><summary>{t!("Goal")}</summary><p class="fold-content">{goal}</p></details> }
+    effect(move || {
+        live.track(live::Topic::Machine);
+        if is_news.get() && document().has_focus().unwrap_or(false) {
+            api::dismiss_run(&run.read_untracked().id).then(drop);
+        }
+    });
+}
+
+#[component]
+fn Tabs(run: Memo<Run>, tab: Memo<Tab>) -> impl IntoView {
+    let link = move |own: Tab| {
+        let label = match own {
+            Tab::Summary => t!("Summary"),
+            Tab::Changes => t!("Changes"),
+            Tab::Checks => t!("Checks"),
+            Tab::Transcript => t!("Transcript"),
+            Tab::Compare => t!("Compare"),
         };
-        goal.map(show).into_any()
-    });
-    all([
-        widgets::tab_title(title),
-        part(run, state_of, outcome::header),
-        part(run, state_of, review::review),
-        part(run, evidence::state_of, evidence::evidence),
-        widgets::dynamic(move || run.read().as_ref().map(outcome::facts).into_any()),
-        goal,
-        widgets::section(t!("Transcript"), transcript(id, is_running)),
-        part(run, state_of, changes::changes),
-        part(
-            run,
-            |run| format!("{} {}", run.ended_at.unwrap_or_default(), run.is_decided()),
-            follow_up::follow_up,
-        ),
-        part(
-            run,
-            |run| run.siblings.join(" "),
-            second_opinion::second_opinion,
-        ),
-    ])
+        let count = memo(move || match (own, run.read().changed_count) {
+            (Tab::Changes, count @ 1..) => count.to_string(),
+            _ => String::new(),
+        });
+        view! {
+            <a
+                href=own.address(&run.read_untracked().id)
+                aria-current=memo(move || (tab.get() == own).then_some("page"))
+            >
+                {label}
+                <span class="count">{count}</span>
+            </a>
+        }
+    };
+    view! {
+        <nav class="tabs" aria-label=t!("Parts of the run") data-commands="">
+            {Vec::from(Tab::ALL.map(link))}
+        </nav>
+    }
 }

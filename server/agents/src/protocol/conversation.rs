@@ -1,6 +1,8 @@
 //! What every protocol does.
 
-use super::outbox::Outbox;
+use goalpost_model::agent::ModelList;
+
+use super::{outbox::Outbox, signal::Signal};
 use crate::turn::Turn;
 
 /// Goalpost's side of the conversation with one process. It answers only through the outbox.
@@ -10,6 +12,14 @@ pub trait Conversation: Send {
 
     /// Starts a turn, which ends in `Signal::Ended`.
     fn send(&mut self, turn: &Turn, out: &mut Outbox);
+
+    /// Adds a message to the turn that is under way. `Signal::Heard` follows if the agent takes it up.
+    fn steer(&mut self, _message: &Turn, _out: &mut Outbox) {}
+
+    /// For a conversation that is ready. It ends in `Signal::Models`.
+    fn ask_for_models(&mut self, out: &mut Outbox) {
+        out.push(Signal::Models(ModelList::default()));
+    }
 
     /// Takes a line of the process's stdout.
     fn read(&mut self, line: &str, out: &mut Outbox);

@@ -50,6 +50,10 @@ pub fn read<T: DeserializeOwned + Default>(value: &Value) -> T {
     T::deserialize(value).unwrap_or_default()
 }
 
+pub fn exit_code_at(value: &Value, pointer: &str) -> Option<i32> {
+    value.pointer(pointer).and_then(read)
+}
+
 /// A list in which an odd item does not spoil the others.
 pub struct List<T>(Vec<T>);
 

@@ -1,5 +1,7 @@
 //! The protocols, and what each can do by itself.
 
+use goalpost_model::message::Arrival;
+
 use super::{claude, codex};
 use crate::turn::Turn;
 
@@ -29,6 +31,13 @@ impl Protocol {
             Self::Claude => Some(8000),
             Self::Codex => Some(4000),
             Self::Acp | Self::Pi | Self::Plain => None,
+        }
+    }
+
+    pub fn arrival_of_messages(self) -> Arrival {
+        match self {
+            Self::Claude | Self::Codex | Self::Pi => Arrival::MidTurn,
+            Self::Acp | Self::Plain => Arrival::NextRound,
         }
     }
 

@@ -54,7 +54,22 @@ impl Outbox {
     }
 
     pub(super) fn tool_result(&mut self, id: String, output: String, failed: bool) {
-        self.push(Signal::Event(EventBody::ToolResult { id, output, failed }));
+        self.command_result(id, output, failed, None);
+    }
+
+    pub(super) fn command_result(
+        &mut self,
+        id: String,
+        output: String,
+        failed: bool,
+        exit_code: Option<i32>,
+    ) {
+        self.push(Signal::Event(EventBody::ToolResult {
+            id,
+            output,
+            failed: failed || exit_code.is_some_and(|code| code != 0),
+            exit_code,
+        }));
     }
 
     pub(super) fn used(&mut self, usage: Usage) {

@@ -21,6 +21,9 @@ pub struct Setup {
     pub project: PathBuf,
     pub other_folders: Vec<OtherFolder>,
     pub state_folders: Vec<PathBuf>,
+    /// In place of the profile's.
+    pub model: Option<String>,
+    pub effort: Option<String>,
     pub system: String,
     /// A file that holds `system`, if there is any.
     pub system_file: Option<PathBuf>,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use goalpost_model::{event::EventBody, run::Usage};
+use goalpost_model::{agent::ModelList, event::EventBody, run::Usage};
 
 use super::{failure::Failure, setup::ConversationId, warning::Warning};
 use crate::verdict::Verdict;
@@ -23,6 +23,9 @@ pub enum Signal {
     Used(Usage),
     /// The agent would have stopped, and its own goal loop sends it on.
     NextRound,
+    /// The agent has taken up the oldest message that was added to its turn.
+    Heard,
+    Models(ModelList),
     /// The turn cannot end before `Conversation::read_log` is called.
     ReadLog(LogQuery),
     Ended(Result<Reply, Failure>),

@@ -20,6 +20,13 @@ pub enum Warning {
     CutShort {
         cause: String,
     },
+    /// The agent offers no way to take it.
+    EffortIgnored {
+        effort: String,
+    },
+    PictureIgnored {
+        path: String,
+    },
     /// Words of the CLI itself, not of the model.
     CliNotice {
         text: String,
@@ -48,6 +55,18 @@ impl Warning {
                 "The agent's turn was cut short (%{cause}), so it does not count as finished.",
                 cause
             ),
+            Self::EffortIgnored { effort } => {
+                phrase!(
+                    "The agent offers no choice of effort for this model, so “%{effort}” has no effect.",
+                    effort
+                )
+            }
+            Self::PictureIgnored { path } => {
+                phrase!(
+                    "The agent takes no pictures, so it was only told where this one is: %{path}",
+                    path
+                )
+            }
             Self::CliNotice { text } => Phrase::verbatim(text),
         }
     }
@@ -59,6 +78,8 @@ impl Warning {
             | Self::PermissionDenied { action: text }
             | Self::GoalNotMet { reason: text }
             | Self::CutShort { cause: text }
+            | Self::EffortIgnored { effort: text }
+            | Self::PictureIgnored { path: text }
             | Self::CliNotice { text } => text,
         }
     }

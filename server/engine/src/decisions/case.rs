@@ -86,6 +86,7 @@ impl<'a> Case<'a> {
             protected: &[],
             state_folders: &state_folders.unwrap_or_default(),
             configured: &config.writable,
+            attachments: None,
             goalpost_home: storage.home.path(),
         };
         Ok(launcher_for(

@@ -1,9 +1,12 @@
 //! A run as a Markdown document.
 
+use goalpost_agents::delivery::with_attachments;
+use goalpost_library::markdown::self_contained;
 use goalpost_model::{
     Locale, Phrase,
     event::EventBody,
     evidence::check_title,
+    markup::fenced,
     phrase,
     run::{Run, Status, dollars, path_in_project, short_duration},
 };
@@ -37,7 +40,7 @@ pub fn to_markdown(history: &History, id: &RunId, locale: Locale) -> Result<Stri
     }
 
     if let Some(answer) = &run.answer {
-        paragraphs.extend([heading(&phrase!("Answer"), locale), answer.clone()]);
+        paragraphs.extend([heading(&phrase!("Answer"), locale), self_contained(answer)]);
     }
     paragraphs.extend(evidence_of(&run, locale));
 
@@ -115,10 +118,18 @@ fn paragraph_for(body: EventBody, locale: Locale) -> Option<String> {
             locale,
         ),
         EventBody::Round { number } => heading(&phrase!("Round %{number}", number), locale),
-        EventBody::Message { text } => text,
+        EventBody::Message { text } => self_contained(&text),
+        EventBody::User {
+            text, attachments, ..
+        } => titled(phrase!("You"), &with_attachments(&text, &attachments)),
         EventBody::Prompt { text } => titled(phrase!("Prompt"), &text),
         EventBody::Thinking { text } => titled(phrase!("Thinking"), &text),
         EventBody::ToolCall { name, text, .. } => titled(Phrase::verbatim(name), &text),
+        EventBody::ToolResult {
+            output,
+            exit_code: Some(code),
+            ..
+        } => titled(phrase!("Exit %{code}", code), &output),
         EventBody::ToolResult { output: text, .. } | EventBody::Output { text } => fenced(&text),
         EventBody::Check {
             command,
@@ -131,6 +142,7 @@ fn paragraph_for(body: EventBody, locale: Locale) -> Option<String> {
             status: Status::Queued | Status::Running,
             ..
         }
+        | EventBody::Changed { .. }
         | EventBody::Usage { .. } => return None,
         EventBody::Status { text, .. } | EventBody::Notice { text, .. } => {
             format!("> {}", text.replace('\n', "\n> "))
@@ -140,23 +152,4 @@ fn paragraph_for(body: EventBody, locale: Locale) -> Option<String> {
 
 fn heading(title: &Phrase, locale: Locale) -> String {
     format!("## {}", title.text(locale))
-}
-
-/// Text in a fence that nothing in it can close.
-fn fenced(text: &str) -> String {
-    let runs_of_backticks = text.split(|character| character != '`');
-    let longest = runs_of_backticks.map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}text\n{text}\n{fence}")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn text_cannot_close_its_fence() {
-        assert_eq!(fenced("plain"), "```text\nplain\n```");
-        assert_eq!(fenced("````\n# x"), "`````text\n````\n# x\n`````");
-    }
 }

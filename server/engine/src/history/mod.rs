@@ -1,7 +1,10 @@
 //! Reading runs, ended or not.
 
 mod export;
+mod list_cache;
 mod reader;
+mod review;
 
 pub use self::{export::to_markdown, reader::History};
 pub use crate::store::events::Window;
+pub use review::{ChangeReader, FileName};

@@ -6,12 +6,14 @@ use goalpost_library::markdown;
 use goalpost_model::{
     Locale, Problem,
     event::{EventBody, Transcript, Update},
+    inbox::{Shelf, ShelvedRuns},
     phrase,
     run::{Diff, Run, RunPage, RunRequest, Status},
 };
 use goalpost_support::{Result, RunId, text};
 use goalpost_workspace::Changes;
 
+use super::list_cache::ListCache;
 use crate::{
     run::{Record, Remark},
     scheduler::waiting::Lookout,
@@ -27,10 +29,13 @@ use crate::{
 
 /// In place of an id, it names the newest run of a project.
 const LAST: &str = "last";
+const RUNS_ON_A_SHELF: usize = 30;
+const EARLIER_RUNS: usize = 8;
 
 pub struct History {
     storage: Arc<Storage>,
     settings: Arc<Settings>,
+    lists: ListCache,
 }
 
 impl History {
@@ -38,6 +43,7 @@ impl History {
         Self {
             storage: Arc::clone(storage),
             settings: Arc::clone(settings),
+            lists: ListCache::default(),
         }
     }
 
@@ -97,6 +103,47 @@ impl History {
                 next: page.next,
             })
         })
+    }
+
+    /// The list as JSON, if that takes neither reading nor waiting.
+    pub fn known_list(&self, filter: &RunFilter, locale: Locale) -> Option<Arc<[u8]>> {
+        self.lists
+            .get(filter, locale, self.storage.store.revision()?)
+    }
+
+    pub fn list_as_json(&self, filter: &RunFilter, locale: Locale) -> Result<Arc<[u8]>> {
+        let revision = self.storage.store.revision();
+        let json = serde_json::to_vec(&self.list(filter, locale)?).map_err(Problem::internal)?;
+        let json = json.into();
+        if let Some(revision) = revision {
+            self.lists.put(filter, locale, revision, &json);
+        }
+        Ok(json)
+    }
+
+    pub fn inbox(&self, locale: Locale) -> Result<Vec<ShelvedRuns>> {
+        let newest_on = |shelf| {
+            let filter = RunFilter {
+                shelf: Some(shelf),
+                limit: if shelf == Shelf::Earlier {
+                    EARLIER_RUNS
+                } else {
+                    RUNS_ON_A_SHELF
+                },
+                ..RunFilter::default()
+            };
+            let page = self.list(&filter, locale)?;
+            Ok(ShelvedRuns {
+                shelf,
+                runs: page.runs,
+                has_more: page.next.is_some(),
+            })
+        };
+        Shelf::ALL.into_iter().map(newest_on).collect()
+    }
+
+    pub fn count_news(&self) -> Result<u32> {
+        self.storage.store.read(runs::count_news)
     }
 
     /// `lookout` is made for the first queued run, and serves the later ones too.

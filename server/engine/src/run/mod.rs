@@ -6,6 +6,7 @@ mod progress;
 mod reason;
 mod record;
 mod remark;
+mod said;
 mod warning;
 
 pub use self::{
@@ -15,5 +16,6 @@ pub use self::{
     reason::{Reason, last_line, quote},
     record::Record,
     remark::Remark,
+    said::Said,
     warning::Warning,
 };

@@ -17,6 +17,15 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Whether the agent has finished or given up, so that a word from the user could change it.
+    pub fn is_agents_own(&self) -> bool {
+        self.reason.status().is_success()
+            || matches!(
+                *self.reason,
+                Reason::Blocked | Reason::NoProgress | Reason::TestsChanged { .. }
+            )
+    }
+
     pub fn with_detail(reason: Reason, output: &str) -> Self {
         let detail = text::printable(text::tail(output.trim(), DETAIL_BYTES));
         Self {

@@ -1,7 +1,7 @@
 //! All that a run will do. It is fixed at submission, and names no agent's dialect.
 
 use goalpost_agents::delivery::Skill;
-use goalpost_model::{limits::Limits, prompt::Rendered};
+use goalpost_model::{limits::Limits, message::Attachment, prompt::Rendered};
 use goalpost_workspace::Scope;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,9 @@ pub struct Plan {
     /// In the user's own words. It tells a script that is to be mended from one that judges.
     #[serde(default)]
     pub goal: String,
+    /// They go with the first step.
+    #[serde(default)]
+    pub attachments: Vec<Attachment>,
 }
 
 /// The prompts that go with the first step.

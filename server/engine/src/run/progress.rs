@@ -6,8 +6,11 @@ use std::{
 };
 
 use goalpost_agents::protocol::ConversationId;
+use goalpost_model::message::Attachment;
 use goalpost_proof::Baseline;
 use serde::{Deserialize, Serialize};
+
+use super::said::Said;
 
 const REPLIES_KEPT: usize = 6;
 const FINDINGS_KEPT: usize = 2000;
@@ -23,7 +26,11 @@ pub struct Progress {
     pub next: Next,
     /// The user's follow-ups that the agent has not yet answered. They go with the next turn.
     pub open_messages: Vec<String>,
-    /// Whether the last of them came with the latest follow-up.
+    /// What is attached to those.
+    pub open_attachments: Vec<Attachment>,
+    /// What the user said to the working run, and the agent is not known to have heard.
+    pub unheard: Vec<Said>,
+    /// Whether the last open message came with the latest follow-up.
     pub last_message_is_new: bool,
     /// Whether the agent is yet to learn that the user undid its changes.
     pub was_undone: bool,
@@ -99,11 +106,33 @@ impl Progress {
         }
         self.next = Next::CarryOn;
         self.answered_messages.append(&mut self.open_messages);
+        self.open_attachments.clear();
         if !reply.trim().is_empty() {
             self.replies.push(reply.trim().to_owned());
         }
         let excess = self.replies.len().saturating_sub(REPLIES_KEPT);
         self.replies.drain(..excess);
+    }
+
+    /// Makes what is unheard a part of the turn that is about to be sent.
+    pub fn open_unheard(&mut self) {
+        for said in mem::take(&mut self.unheard) {
+            self.open_message(&said);
+        }
+    }
+
+    /// The agent has taken up a message in the middle of its turn.
+    pub fn note_heard(&mut self) {
+        if !self.unheard.is_empty() {
+            let said = self.unheard.remove(0);
+            self.open_message(&said);
+        }
+    }
+
+    fn open_message(&mut self, said: &Said) {
+        self.rounds_without_change = 0;
+        self.open_messages.push(said.for_agent());
+        self.open_attachments.extend_from_slice(&said.attachments);
     }
 
     /// Takes a tool call, or a line of a reply.
@@ -136,20 +165,20 @@ impl Progress {
     }
 
     /// The user carries the run on, which gives it a new round and fresh chances.
-    pub fn follow_up(&mut self, message: &str) {
+    pub fn follow_up(&mut self, said: &Said) {
         self.round_is_open = false;
         self.rounds_without_change = 0;
         self.waits_in_a_row = 0;
         self.broken_checks_in_a_row = 0;
         self.awaits_judgement = false;
-        let message = message.trim().to_owned();
+        let message = said.for_agent();
         if !message.is_empty() && matches!(self.next, Next::RestoreJudge { .. }) {
             // The user has seen the changed tests, and says what is to be done.
             self.next = Next::CarryOn;
         }
         self.last_message_is_new = !message.is_empty() && !self.open_messages.contains(&message);
         if self.last_message_is_new {
-            self.open_messages.push(message);
+            self.open_message(said);
         }
     }
 
@@ -159,9 +188,15 @@ impl Progress {
         if self.round_is_open {
             // The agent has heard them, so they are part of the story. They are not asked again.
             self.answered_messages.append(&mut self.open_messages);
+            self.open_attachments.clear();
             return false;
         }
-        is_new && self.open_messages.pop().is_some()
+        let Some(withdrawn) = self.open_messages.pop_if(|_| is_new) else {
+            return false;
+        };
+        self.open_attachments
+            .retain(|attachment| !withdrawn.contains(&attachment.path));
+        true
     }
 }
 
@@ -172,10 +207,10 @@ mod tests {
     #[test]
     fn only_the_follow_up_that_is_called_off_is_taken_back() {
         let mut progress = Progress::default();
-        progress.follow_up("With milk");
-        progress.follow_up("With salt");
+        progress.follow_up(&"With milk".into());
+        progress.follow_up(&"With salt".into());
         assert!(progress.call_off_follow_up());
-        progress.follow_up("");
+        progress.follow_up(&"".into());
         assert!(!progress.call_off_follow_up());
         assert_eq!(progress.open_messages, ["With milk"]);
     }
@@ -183,7 +218,7 @@ mod tests {
     #[test]
     fn a_follow_up_that_was_sent_and_then_called_off_is_only_recalled() {
         let mut progress = Progress::default();
-        progress.follow_up("With milk");
+        progress.follow_up(&"With milk".into());
         progress.round_is_open = true;
         assert!(!progress.call_off_follow_up());
         assert!(progress.open_messages.is_empty());

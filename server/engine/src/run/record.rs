@@ -4,8 +4,10 @@ use goalpost_model::{
     Locale, Phrase, Problem,
     copy::{KeepAs, Review, Workspace},
     evidence::{Evidence, Level, Proof, ReviewerVerdict},
+    inbox::Shelf,
     limits::Limits,
     phrase,
+    review::Diffstat,
     run::{Boundary, ChangedFile, Run, Status, Usage},
 };
 use goalpost_support::{Result, RunId, now, text};
@@ -26,6 +28,8 @@ pub struct Record {
     pub title: String,
     pub preset: String,
     pub agent: String,
+    pub model: Option<String>,
+    pub effort: Option<String>,
     pub project: String,
     /// None while the run works.
     pub reason: Option<Reason>,
@@ -37,6 +41,7 @@ pub struct Record {
     /// How many changed files `shorten` has left out.
     #[serde(default)]
     pub files_left_out: usize,
+    pub diffstat: Option<Diffstat>,
     pub trespasses: Vec<ChangedFile>,
     pub untracked_folders: Vec<String>,
     pub can_undo: bool,
@@ -83,11 +88,18 @@ pub struct Record {
     pub kept_as: Vec<KeepAs>,
     #[serde(default)]
     pub is_discarded: bool,
+    /// Whether the user has seen its latest ending. An older record counts as seen.
+    #[serde(default = "is_from_before_the_inbox")]
+    pub is_dismissed: bool,
     pub branch: Option<String>,
     pub pull_request_url: Option<String>,
     /// They are looked up when the record is read.
     #[serde(skip)]
     pub siblings: Vec<RunId>,
+}
+
+fn is_from_before_the_inbox() -> bool {
+    true
 }
 
 impl Record {
@@ -98,6 +110,8 @@ impl Record {
             title: String::new(),
             preset: String::new(),
             agent: String::new(),
+            model: None,
+            effort: None,
             project: String::new(),
             reason: Some(Reason::Queued),
             detail: None,
@@ -106,6 +120,7 @@ impl Record {
             boundary: Boundary::Advisory,
             changed_files: Vec::new(),
             files_left_out: 0,
+            diffstat: None,
             trespasses: Vec::new(),
             untracked_folders: Vec::new(),
             can_undo: false,
@@ -135,6 +150,7 @@ impl Record {
             is_landing: false,
             kept_as: Vec::new(),
             is_discarded: false,
+            is_dismissed: false,
             branch: None,
             pull_request_url: None,
             siblings: Vec::new(),
@@ -207,6 +223,21 @@ impl Record {
         }
     }
 
+    pub fn shelf(&self) -> Shelf {
+        let is_pending = self.review() == Some(Review::Pending);
+        let is_settled = self.is_dismissed || self.is_decided() || self.undone;
+        let has_changed_tests = matches!(self.reason, Some(Reason::TestsChanged { .. }));
+        match self.status() {
+            Status::Queued | Status::Running => Shelf::Working,
+            Status::Waiting => Shelf::Scheduled,
+            _ if is_settled && !is_pending => Shelf::Earlier,
+            Status::Cancelled if !is_pending => Shelf::Earlier,
+            Status::Verified | Status::Done | Status::Cancelled => Shelf::Ready,
+            _ if has_changed_tests => Shelf::Ready,
+            Status::Stopped | Status::Failed | Status::Interrupted => Shelf::NeedsYou,
+        }
+    }
+
     pub fn cost_usd(&self) -> f64 {
         self.usage.cost_usd.unwrap_or(0.0)
     }
@@ -261,6 +292,7 @@ impl Record {
         if self.is_damaged() {
             return;
         }
+        self.is_dismissed = false;
         self.ended_at = outcome.reason.status().is_final().then(now);
         self.reason = Some(*outcome.reason);
         self.detail = outcome.detail;
@@ -338,6 +370,10 @@ impl Record {
             changed_count: self.changed_files.len() + self.files_left_out,
             waits_for: Vec::new(),
             review: self.review(),
+            shelf: self.shelf(),
+            diffstat: self.diffstat,
+            model: self.model,
+            effort: self.effort,
             siblings: self.siblings.iter().map(RunId::to_string).collect(),
             answer: self.answer,
             workspace: self.workspace,

@@ -18,6 +18,7 @@ pub enum Remark {
     Undone,
     Redone,
     FollowUpWithdrawn,
+    Heard,
     PartOfRepository { folder: String },
     SettingUp { command: String },
     Synced { conflicts: String },
@@ -34,6 +35,7 @@ pub enum Remark {
     CopyImpossible,
     CopyHasOwnPath { folder: String },
     CostUnknown { agent: String, report: CostReport },
+    NeverHeard { count: usize },
     ReadAfterCrash,
     EventDamaged,
     Agent(protocol::Warning),
@@ -48,6 +50,7 @@ impl Remark {
                 | Self::CopyImpossible
                 | Self::CopyHasOwnPath { .. }
                 | Self::CostUnknown { .. }
+                | Self::NeverHeard { .. }
                 | Self::ReadAfterCrash
                 | Self::EventDamaged
                 | Self::Agent(_)
@@ -73,6 +76,13 @@ impl Remark {
             Self::Undone => phrase!("The run's changes were undone."),
             Self::Redone => phrase!("The run's changes were put back."),
             Self::FollowUpWithdrawn => phrase!("The follow-up was not sent, and will not be."),
+            Self::Heard => phrase!("The agent has your message."),
+            Self::NeverHeard { count } => {
+                phrase!(
+                    "The run ended first, so the agent never got your latest messages (%{count}).",
+                    count
+                )
+            }
             Self::PartOfRepository { folder } => {
                 phrase!(
                     "%{folder} is only part of a repository, so the agent can edit it but not commit.",

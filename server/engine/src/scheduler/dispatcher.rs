@@ -22,7 +22,7 @@ use crate::{
     settings::Settings,
     storage::Storage,
     store::{
-        StoreResult, Tables,
+        StoreResult, Tables, mailbox,
         queue::{self, Entry, OwnerId, State},
         runs,
     },
@@ -84,6 +84,9 @@ impl Dispatcher {
         if lock(&self.closing).is_some() {
             self.workers.halt_all(&Reason::Interrupted);
             return Ok(None);
+        }
+        for run in self.storage.store.read(mailbox::runs_with_mail)? {
+            self.workers.announce_mail(&run);
         }
         self.see_to_other_owners()?;
         self.start_what_may_start()?;

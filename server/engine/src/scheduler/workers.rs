@@ -70,6 +70,12 @@ impl Workers {
         }
     }
 
+    pub fn announce_mail(&self, run: &RunId) {
+        if let Some(halt) = lock(&self.halts).get(run) {
+            halt.announce_mail();
+        }
+    }
+
     pub fn halt_all(&self, reason: &Reason) {
         for halt in lock(&self.halts).values() {
             halt.request(reason.clone());

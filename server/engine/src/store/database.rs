@@ -24,6 +24,13 @@ const SETTINGS: &str = "
     PRAGMA foreign_keys = ON;
     PRAGMA journal_size_limit = 8388608;";
 
+/// Differs after any write, by any process.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Revision {
+    of_others: i64,
+    own: u64,
+}
+
 pub struct Store {
     connection: Mutex<Connection>,
     reserve: Reserve,
@@ -63,6 +70,19 @@ impl Store {
 
     pub fn write<T>(&self, work: impl FnOnce(&Transaction) -> StoreResult<T>) -> Result<T> {
         Ok(self.transact(TransactionBehavior::Immediate, work)?)
+    }
+
+    /// None if that would mean waiting, or while the database does not have all that is known.
+    pub fn revision(&self) -> Option<Revision> {
+        if !self.unstored_endings().is_empty() {
+            return None;
+        }
+        let connection = self.connection.try_lock().ok()?;
+        let mut ask = connection.prepare_cached("PRAGMA data_version").ok()?;
+        Some(Revision {
+            of_others: ask.query_row([], |row| row.get(0)).ok()?,
+            own: connection.total_changes(),
+        })
     }
 
     /// For what has to work on a full disk too. It finds room and tries again while it can.

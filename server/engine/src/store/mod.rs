@@ -5,6 +5,7 @@ mod database;
 mod error;
 pub mod events;
 pub mod folders;
+pub mod mailbox;
 mod migrations;
 pub mod parts;
 pub mod queue;
@@ -12,4 +13,7 @@ pub mod runs;
 
 pub use rusqlite::Transaction as Tables;
 
-pub use self::{database::Store, error::StoreResult};
+pub use self::{
+    database::{Revision, Store},
+    error::StoreResult,
+};

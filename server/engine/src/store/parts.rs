@@ -4,7 +4,7 @@ use goalpost_model::{Problem, phrase, run::RunRequest};
 use goalpost_support::RunId;
 use goalpost_workspace::Changes;
 use rusqlite::{OptionalExtension, Transaction, params};
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{columns::Json, error::StoreResult};
 use crate::run::{Plan, Progress};
@@ -29,6 +29,14 @@ impl Part for Changes {
     const NAME: &str = "changes";
 }
 
+/// The changes so far, of a run that works.
+#[derive(Serialize, Deserialize)]
+pub struct Glance(pub Changes);
+
+impl Part for Glance {
+    const NAME: &str = "glance";
+}
+
 /// Refuses with `run-damaged` if the part is missing or cannot be read.
 pub fn load<P: Part>(tables: &Transaction, run: &RunId) -> StoreResult<P> {
     let mut select =
@@ -44,6 +52,12 @@ pub fn load<P: Part>(tables: &Transaction, run: &RunId) -> StoreResult<P> {
 pub fn save<P: Part>(tables: &Transaction, run: &RunId, part: &P) -> StoreResult<()> {
     let mut replace = tables.prepare_cached("REPLACE INTO run_parts VALUES (?, ?, ?)")?;
     replace.execute(params![run.as_str(), P::NAME, Json(part)])?;
+    Ok(())
+}
+
+pub fn remove<P: Part>(tables: &Transaction, run: &RunId) -> StoreResult<()> {
+    let mut delete = tables.prepare_cached("DELETE FROM run_parts WHERE run = ? AND name = ?")?;
+    delete.execute([run.as_str(), P::NAME])?;
     Ok(())
 }
 

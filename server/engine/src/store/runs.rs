@@ -1,6 +1,6 @@
 //! The records of runs.
 
-use goalpost_model::{Problem, phrase, run::Status};
+use goalpost_model::{Problem, inbox::Shelf, phrase, run::Status};
 use goalpost_support::RunId;
 use rusqlite::{OptionalExtension, Row, Transaction, named_params, params};
 
@@ -10,17 +10,19 @@ use super::{
 };
 use crate::run::{Reason, Record};
 
-/// How much of a goal a search looks through.
+/// A longer goal is searched in a table of its own, which no list reads.
 const SEARCHED_GOAL_BYTES: usize = 1000;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct RunFilter {
     /// Words from the run's title, goal, project or id.
     pub search: Option<String>,
     /// Empty admits every state.
     pub statuses: Vec<Status>,
+    pub shelf: Option<Shelf>,
     pub preset: Option<String>,
     pub agent: Option<String>,
+    pub project: Option<String>,
     /// The `next` of the page before.
     pub before: Option<i64>,
     pub limit: usize,
@@ -81,11 +83,11 @@ pub fn insert(
     goal: &str,
     idempotency_key: Option<&str>,
 ) -> StoreResult<()> {
-    let goal = &goal[..goal.floor_char_boundary(SEARCHED_GOAL_BYTES)];
-    let search_text = [run.id.as_str(), &run.title, &run.project, goal].join("\n");
+    let start = &goal[..goal.floor_char_boundary(SEARCHED_GOAL_BYTES)];
+    let search_text = [run.id.as_str(), &run.title, &run.project, start].join("\n");
     let mut insert = tables.prepare_cached(
-        "INSERT INTO runs (id, status, preset, agent, search_text, idempotency_key, record)
-        VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO runs (id, status, preset, agent, search_text, idempotency_key, record, shelf)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
     insert.execute(params![
         run.id.as_str(),
@@ -95,16 +97,27 @@ pub fn insert(
         search_text.to_lowercase(),
         idempotency_key,
         Json(run),
+        run.shelf().name(),
     ])?;
+    if start != goal {
+        let values = [run.id.as_str(), &goal.to_lowercase()];
+        tables.execute("INSERT INTO long_goals VALUES (?, ?)", values)?;
+    }
     Ok(())
 }
 
 /// A damaged record stays as it is, for whoever wants to mend it.
 pub fn update(tables: &Transaction, run: &Record) -> StoreResult<()> {
-    let mut update = tables
-        .prepare_cached("UPDATE runs SET status = ?, record = coalesce(?, record) WHERE id = ?")?;
+    let mut update = tables.prepare_cached(
+        "UPDATE runs SET status = ?, shelf = ?, record = coalesce(?, record) WHERE id = ?",
+    )?;
     let record = (!run.is_damaged()).then_some(Json(run));
-    update.execute(params![run.status().name(), record, run.id.as_str()])?;
+    update.execute(params![
+        run.status().name(),
+        run.shelf().name(),
+        record,
+        run.id.as_str()
+    ])?;
     Ok(())
 }
 
@@ -165,21 +178,37 @@ pub fn with_idempotency_key(tables: &Transaction, key: Option<&str>) -> StoreRes
         .optional()?)
 }
 
+pub fn count_news(tables: &Transaction) -> StoreResult<u32> {
+    let mut select = tables.prepare_cached(
+        "SELECT count(*) FROM (SELECT 1 FROM runs WHERE shelf IN ('needs-you', 'ready') LIMIT 100)",
+    )?;
+    Ok(select.query_row([], |row| row.get(0))?)
+}
+
 pub fn list(tables: &Transaction, filter: &RunFilter) -> StoreResult<Page> {
     let statuses: Vec<&str> = filter.statuses.iter().map(|status| status.name()).collect();
-    // Two statements, so that each gets the index that suits it.
+    // Several statements, so that each gets the index that suits it.
     let has_status = if statuses.is_empty() {
         ":statuses IS NOT NULL"
     } else {
         "status IN (SELECT value FROM json_each(:statuses))"
     };
+    let is_on_shelf = match filter.shelf {
+        Some(_) => "shelf = :shelf",
+        None => ":shelf IS NULL",
+    };
     let mut select = tables.prepare_cached(&format!(
         "SELECT * FROM runs
         WHERE number < :before
             AND {has_status}
+            AND {is_on_shelf}
             AND (:preset IS NULL OR preset = :preset)
             AND (:agent IS NULL OR agent = :agent)
-            AND NOT EXISTS (SELECT 1 FROM json_each(:words) WHERE instr(search_text, value) = 0)
+            AND (:project IS NULL OR iif(json_valid(record), record ->> 'project', NULL) = :project)
+            AND NOT EXISTS (
+                SELECT 1 FROM json_each(:words) WHERE instr(search_text, value) = 0
+                AND NOT EXISTS (SELECT 1 FROM long_goals WHERE run = runs.id AND instr(goal, value))
+            )
         ORDER BY number DESC LIMIT :limit"
     ))?;
     let search = filter.search.as_deref().unwrap_or_default().to_lowercase();
@@ -187,8 +216,10 @@ pub fn list(tables: &Transaction, filter: &RunFilter) -> StoreResult<Page> {
     let mut rows = select.query(named_params! {
         ":before": filter.before.unwrap_or(i64::MAX),
         ":statuses": Json(statuses),
+        ":shelf": filter.shelf.map(Shelf::name),
         ":preset": filter.preset,
         ":agent": filter.agent,
+        ":project": filter.project,
         ":words": Json(words),
         // One more tells whether another page follows.
         ":limit": signed(filter.limit + 1),

@@ -2,6 +2,7 @@
 
 use goalpost_model::{
     Problem,
+    limit_text::Limit,
     limits::{Limits, RequestedLimits},
     phrase,
 };
@@ -36,24 +37,25 @@ pub fn raised_limits(
 
     let limits = limits.with(requested);
     if run.rounds >= limits.max_rounds {
-        return Err(used_up("maxRounds"));
+        return Err(used_up(Limit::Rounds));
     }
     if seconds >= limits.timeout_seconds {
-        return Err(used_up("timeoutSeconds"));
+        return Err(used_up(Limit::Time));
     }
     if limits.max_cost_usd.is_some_and(|most| cost >= most) {
-        return Err(used_up("maxCostUsd"));
+        return Err(used_up(Limit::Cost));
     }
     Ok(limits)
 }
 
-fn used_up(name: &str) -> Problem {
-    let message = phrase!("The run has already used up this limit: %{name}.", name);
+fn used_up(limit: Limit) -> Problem {
+    let message =
+        phrase!("The run has already used up this limit: %{name}.").with("name", limit.label());
     Problem::bad_input("limit-used-up", message)
         .hint(phrase!(
             "Limits count over the whole run. Give a higher one."
         ))
-        .at(name)
+        .at(limit.name())
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ mod limits;
 mod planner;
 mod prepared;
 mod scope;
+mod steering;
 mod submitter;
 mod targets;
 
@@ -12,3 +13,4 @@ pub use self::{
     planner::Planner,
     submitter::{Accepted, Submitter},
 };
+pub use steering::Steering;

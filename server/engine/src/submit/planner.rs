@@ -14,6 +14,7 @@ use goalpost_workspace::{Changes, Scope, ensure_copyable};
 
 use super::{criteria, prepared::Prepared, scope::scope_of, targets::TargetFinder};
 use crate::{
+    attachments::Offered,
     check,
     config::Config,
     host::best_boundary,
@@ -39,6 +40,7 @@ pub(super) struct NewRun {
     pub record: Record,
     pub plan: Plan,
     pub request: RunRequest,
+    pub offered: Offered,
     /// Empty, unless it starts where another run did.
     pub changes: Changes,
     pub project_kind: FolderKind,
@@ -118,6 +120,7 @@ impl Planner {
             scope,
             setup: defaults.setup,
             goal: answers.main_text(form).unwrap_or_default(),
+            attachments: Vec::new(),
             wording: Wording::of(&rendered),
             other_wordings: prepared.other_wordings(&rendered),
             steps,
@@ -129,7 +132,9 @@ impl Planner {
         let mut record = Record {
             title: text::printable(&title),
             preset: package.id.clone(),
-            agent: agent.name,
+            agent: agent.name.clone(),
+            model: agent.accept_model(submission.model.as_deref())?,
+            effort: agent.accept_effort(submission.effort.as_deref())?,
             project: text::path_text(&plan.scope.project),
             boundary: best_boundary(),
             limits,
@@ -142,6 +147,7 @@ impl Planner {
         record.set_checks(checks);
         let request = RunRequest {
             goal: answers.main_text(form),
+            attachments: Vec::new(),
             submission: Submission {
                 preset: record.preset.clone(),
                 agent: Some(record.agent.clone()),
@@ -161,6 +167,7 @@ impl Planner {
             record,
             plan,
             request,
+            offered: Offered::read(&submission.attachments, &agent, roster.environment())?,
             changes: Changes::default(),
             project_kind,
             config,

@@ -5,7 +5,6 @@ use std::{path::PathBuf, sync::Arc};
 use goalpost_model::{
     Locale, Problem,
     copy::Workspace,
-    limits::ANSWER_BYTES,
     phrase,
     run::{Boundary, FollowUp, Run, RunRequest},
     submission::Submission,
@@ -16,12 +15,14 @@ use goalpost_workspace::{Changes, start_like};
 use super::{
     limits::raised_limits,
     planner::{NewRun, Planner},
+    steering,
 };
 use crate::{
+    attachments::Offered,
     bell::Topic,
     check,
     host::best_boundary,
-    run::{Next, Plan, Progress, Reason, Record, Remark},
+    run::{Next, Plan, Progress, Reason, Record, Remark, Said},
     scheduler::Scheduler,
     settings::Settings,
     storage::Storage,
@@ -102,6 +103,9 @@ impl Submitter {
         })?;
         let mut new_run = self.planner.plan(&Submission {
             agent: Some(agent.to_owned()),
+            // Each agent has its own names for these.
+            model: None,
+            effort: None,
             workspace: Some(Workspace::Copy),
             ..request.submission
         })?;
@@ -146,13 +150,21 @@ impl Submitter {
     ) -> StoreResult<Accepted> {
         let NewRun {
             record,
-            plan,
-            request,
+            mut plan,
+            mut request,
+            offered,
             changes,
             project_kind,
             config,
         } = run;
         let id = &record.id;
+        plan.attachments = offered.store(&self.storage.home, id)?;
+        request.attachments.clone_from(&plan.attachments);
+        request.submission.attachments = plan
+            .attachments
+            .iter()
+            .map(|file| file.path.clone())
+            .collect();
         let goal = request.goal.as_deref().unwrap_or_default();
         runs::insert(tables, &record, goal, idempotency_key)?;
         parts::save(tables, id, &request)?;
@@ -175,15 +187,7 @@ impl Submitter {
 
     /// Carries an ended run on, in the same conversation where the agent can resume it.
     pub fn follow_up(&self, id: &RunId, follow_up: &FollowUp) -> Result<Accepted> {
-        let message = follow_up
-            .message
-            .as_deref()
-            .unwrap_or_default()
-            .replace("\r\n", "\n");
-        if message.len() > ANSWER_BYTES {
-            let message = phrase!("This answer is over the limit of 1 MiB.");
-            return Err(Problem::too_large(message).at("message"));
-        }
+        let text = steering::accept_text(follow_up.message.as_deref().unwrap_or_default())?;
         let store = &self.storage.store;
         let ended = store.read(|tables| load_ended(tables, id))?;
         if follow_up.sync && ended.workspace == Workspace::InPlace {
@@ -197,7 +201,11 @@ impl Submitter {
         drop(self.storage.copies_of(id).claim_if_any()?);
         let config = Arc::new(self.settings.read()?);
         let roster = config.roster(&self.settings.environment);
-        roster.installed_program(&roster.agent(&ended.agent)?)?;
+        let agent = roster.agent(&ended.agent)?;
+        roster.installed_program(&agent)?;
+        let offered = Offered::read(&follow_up.attachments, &agent, &self.settings.environment)?;
+        let attachments = offered.store(&self.storage.home, id)?;
+        let said = Said { text, attachments };
         // A boundary may tighten, and never loosens.
         let boundary = match ended.boundary {
             Boundary::Enforced => Boundary::Enforced,
@@ -208,7 +216,7 @@ impl Submitter {
             let mut record = load_ended(tables, id)?;
             let plan: Plan = parts::load(tables, id)?;
             let mut progress: Progress = parts::load(tables, id)?;
-            progress.follow_up(&message);
+            progress.follow_up(&said);
             progress.wants_sync = follow_up.sync;
             if replaces_checks {
                 record.set_checks(checks.clone());
@@ -227,6 +235,7 @@ impl Submitter {
             }
             record.enter(Reason::Queued.into());
             let earlier_events = events::last_seq(tables, id)?;
+            steering::write_down(tables, id, &said, None)?;
             self.scheduler
                 .enqueue(tables, &record, &folders_to_hold(&record, &plan), &config)?;
             Ok(Accepted {

@@ -41,7 +41,15 @@ impl Driver<'_> {
     pub fn drive(mut self) -> Outcome {
         let mut event = Event::Started;
         let outcome = loop {
+            // If that leads to no round, a limit is in the way.
+            let has_just_spoken = matches!(event, Event::UserSpoke);
             let performed = match (self.decide(event), self.obstacle()) {
+                (Action::End(outcome), None) if outcome.is_agents_own() && !has_just_spoken => {
+                    match self.journal.close_mailbox() {
+                        Ok(false) => Ok(Event::UserSpoke),
+                        _ => break outcome,
+                    }
+                }
                 (Action::End(outcome), _) => break outcome,
                 (_, Some(reason)) => break reason.into(),
                 (Action::Work(task), None) => self.perform(task),
@@ -57,6 +65,9 @@ impl Driver<'_> {
 
     fn decide(&mut self, event: Event) -> Action {
         self.journal.count_time();
+        if let Err(problem) = self.journal.collect_mail() {
+            tracing::info!(%problem, "cannot collect the user's messages");
+        }
         let facts = Facts {
             record: &self.journal.record,
             steps: &self.plan.steps,

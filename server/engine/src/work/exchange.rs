@@ -7,7 +7,7 @@ use std::{
 
 use goalpost_agents::{
     Agent, Roster,
-    delivery::Turn,
+    delivery::{Turn, with_attachments},
     protocol::{ConversationId, Failure, OtherFolder, Setup, Signal},
 };
 use goalpost_library::skills;
@@ -19,13 +19,15 @@ use super::{
     checking::cannot_start,
     goal_loop::{Event, spent_limit},
     halt::Halt,
+    onlooker::Onlooker,
     session::Session,
 };
 use crate::{
+    attachments::pictures_among,
     boundary::ensure_enforceable,
     copying::{path_inside, text_inside},
     journal::Journal,
-    run::{KnownConversation, Outcome, Plan, Progress, Reason},
+    run::{KnownConversation, Outcome, Plan, Progress, Reason, Remark},
     turns,
 };
 
@@ -35,6 +37,7 @@ pub struct Exchange<'a> {
     launcher: &'a Launcher,
     copy: Option<&'a PrivateCopy>,
     halt: &'a Halt,
+    onlooker: Onlooker<'a>,
     /// What is the same for every session.
     setup: Setup,
     /// The turn that begins each step.
@@ -51,6 +54,7 @@ impl<'a> Exchange<'a> {
         launcher: &'a Launcher,
         copy: Option<&'a PrivateCopy>,
         halt: &'a Halt,
+        onlooker: Onlooker<'a>,
     ) -> Result<Self, Outcome> {
         let Some(program) = roster.program_of(agent) else {
             let name = agent.name.clone();
@@ -94,6 +98,12 @@ impl<'a> Exchange<'a> {
                 agent_has_skill,
             ));
         }
+        if let Some(first) = beginnings.first_mut() {
+            *first = first
+                .clone()
+                .with_message(&with_attachments("", &plan.attachments));
+            first.pictures = pictures_among(&plan.attachments);
+        }
         let setup = Setup {
             project: project.clone(),
             other_folders,
@@ -107,6 +117,7 @@ impl<'a> Exchange<'a> {
             launcher,
             copy,
             halt,
+            onlooker,
             setup,
             beginnings,
             session: None,
@@ -120,6 +131,14 @@ impl<'a> Exchange<'a> {
 
     /// Sends the next turn, and listens until something happens that the loop must decide on.
     pub fn take_turn(&mut self, journal: &mut Journal) -> Result<Event, Outcome> {
+        if self
+            .session
+            .as_ref()
+            .is_some_and(|session| session.unconfirmed() > 0)
+        {
+            // Nobody can tell what it will do with that message, so a new session is sent it.
+            self.end_session(journal);
+        }
         let session = match self.session.take() {
             Some(mut session) if session.exit().is_none() => {
                 self.send(&mut session, journal, true);
@@ -163,6 +182,8 @@ impl<'a> Exchange<'a> {
             conversation_cost: known.as_ref().map_or(0.0, |known| known.cost_usd),
             budget_usd: record.budget_left_usd(),
             confined: record.boundary == Boundary::Enforced,
+            model: record.model.clone(),
+            effort: record.effort.clone(),
             ..self.setup.clone()
         };
         Session::start(self.agent, &self.program, setup, self.launcher)
@@ -170,11 +191,14 @@ impl<'a> Exchange<'a> {
     }
 
     fn send(&self, session: &mut Session, journal: &mut Journal, agent_remembers: bool) {
+        journal.progress.open_unheard();
         let progress = &journal.progress;
         let mut turn = turns::next(&self.beginnings, progress, &journal.record);
         if !agent_remembers {
             turn = turns::with_recap(&turn, &self.beginnings, progress);
         }
+        turn.pictures
+            .extend(pictures_among(&progress.open_attachments));
         turn.text = text_inside(self.copy, &turn.text);
         turn.goal = turn.goal.map(|goal| text_inside(self.copy, &goal));
         let text = self.agent.protocol.messages(&turn).join("\n\n");
@@ -182,7 +206,11 @@ impl<'a> Exchange<'a> {
         session.send(&turn);
     }
 
-    fn listen_to(&self, session: &mut Session, journal: &mut Journal) -> Result<Event, Outcome> {
+    fn listen_to(
+        &mut self,
+        session: &mut Session,
+        journal: &mut Journal,
+    ) -> Result<Event, Outcome> {
         let silence_limit = Duration::from_secs(journal.record.limits.silence_seconds);
         let mut silence = Duration::ZERO;
         loop {
@@ -192,6 +220,20 @@ impl<'a> Exchange<'a> {
                 }
             }
             journal.save_events()?;
+            if self.halt.has_new_mail() {
+                journal.collect_mail()?;
+            }
+            if let Some(said) = journal.progress.unheard.get(session.unconfirmed())
+                && session.can_be_steered()
+            {
+                session.steer(&Turn {
+                    text: text_inside(self.copy, &said.for_agent()),
+                    pictures: pictures_among(&said.attachments),
+                    ..Turn::default()
+                });
+                continue;
+            }
+            self.onlooker.glance_if_due(journal);
             journal.count_time();
             if let Some(reason) = self.halt.reason().or_else(|| spent_limit(&journal.record)) {
                 return Err(reason.into());
@@ -216,7 +258,7 @@ impl<'a> Exchange<'a> {
 
     /// Returns an event for a signal that changes the run's course.
     fn act_on(
-        &self,
+        &mut self,
         signal: Signal,
         session: &mut Session,
         journal: &mut Journal,
@@ -227,6 +269,15 @@ impl<'a> Exchange<'a> {
                 if self.remember_conversation(id, &mut journal.progress) {
                     journal.save_progress()?;
                 }
+            }
+            Signal::Heard => {
+                journal.progress.note_heard();
+                journal.notice(Remark::Heard);
+                journal.save_progress()?;
+            }
+            Signal::Event(result @ EventBody::ToolResult { .. }) => {
+                self.onlooker.expect_change();
+                journal.emit(result);
             }
             Signal::NextRound => return Ok(Some(Event::AgentWentOn)),
             Signal::Ended(Ok(reply)) => return Ok(Some(Event::TurnEnded(reply))),

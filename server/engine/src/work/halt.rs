@@ -1,6 +1,9 @@
-//! How the scheduler tells a worker to end its run.
+//! How the scheduler tells a worker to end its run, or that the user has said something.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicBool, Ordering},
+};
 
 use goalpost_sandbox::Stop;
 
@@ -10,6 +13,7 @@ use crate::run::Reason;
 pub struct Halt {
     reason: Arc<OnceLock<Reason>>,
     stop: Stop,
+    has_mail: Arc<AtomicBool>,
 }
 
 impl Halt {
@@ -21,6 +25,15 @@ impl Halt {
 
     pub fn reason(&self) -> Option<Reason> {
         self.reason.get().cloned()
+    }
+
+    pub fn announce_mail(&self) {
+        self.has_mail.store(true, Ordering::SeqCst);
+    }
+
+    /// True once for each announcement.
+    pub fn has_new_mail(&self) -> bool {
+        self.has_mail.swap(false, Ordering::SeqCst)
     }
 
     /// For work that need not know the reason.

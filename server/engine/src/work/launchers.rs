@@ -1,6 +1,6 @@
 //! The boundaries of one stretch of work: the agent's, the checks' and the reviewer's.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use goalpost_agents::Agent;
 use goalpost_model::{run::Boundary, scope::Access};
@@ -24,6 +24,7 @@ pub struct Launchers<'a> {
     pub scope: &'a Scope,
     pub boundary: Boundary,
     pub agent: &'a Agent,
+    pub attachments: &'a Path,
 }
 
 impl Launchers<'_> {
@@ -68,6 +69,7 @@ impl Launchers<'_> {
             protected,
             state_folders: &agent.state_folders(environment),
             configured: &self.config.writable,
+            attachments: Some(self.attachments),
             goalpost_home: storage.home.path(),
         };
         launcher_for(self.boundary, &places, environment, watchdog)

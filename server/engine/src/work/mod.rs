@@ -12,9 +12,12 @@ mod exchange;
 mod goal_loop;
 mod halt;
 mod launchers;
+mod model_lists;
 mod moving_in;
+mod onlooker;
 mod reviewing;
 mod session;
 mod stretch;
 
 pub use self::{assignment::Assignment, halt::Halt, stretch::carry_out};
+pub use model_lists::ModelLists;

@@ -13,6 +13,7 @@ use goalpost_agents::{
     delivery::Turn,
     protocol::{Conversation, LogQuery, Outbox, Protocol, Setup, Signal},
 };
+use goalpost_model::{event::EventBody, message::Arrival};
 use goalpost_sandbox::{
     AwakeInstant, Exit, Lines, Process, ProcessEvent, Tail, boundary::Launcher,
 };
@@ -39,6 +40,10 @@ pub struct Session {
     gathering_since: Option<AwakeInstant>,
     is_ready: bool,
     is_in_turn: bool,
+    /// Whether the model has answered since the turn was sent. Until then, a message could be mixed up with that.
+    has_spoken: bool,
+    /// How many messages were added to the turn, and are not known to be taken up.
+    unconfirmed: usize,
     exit: Option<Exit>,
     _system_file: Option<NamedTempFile>,
 }
@@ -89,6 +94,8 @@ impl Session {
             gathering_since: None,
             is_ready: false,
             is_in_turn: false,
+            has_spoken: false,
+            unconfirmed: 0,
             exit: None,
             _system_file: system_file,
         })
@@ -112,8 +119,28 @@ impl Session {
 
     pub fn send(&mut self, turn: &Turn) {
         self.is_in_turn = true;
+        self.has_spoken = false;
         self.last_heard = AwakeInstant::now();
         self.conversation.send(turn, &mut self.outbox);
+    }
+
+    pub fn can_be_steered(&self) -> bool {
+        self.is_in_turn
+            && self.has_spoken
+            && self.protocol.arrival_of_messages() == Arrival::MidTurn
+    }
+
+    pub fn steer(&mut self, message: &Turn) {
+        self.unconfirmed += 1;
+        self.conversation.steer(message, &mut self.outbox);
+    }
+
+    pub fn unconfirmed(&self) -> usize {
+        self.unconfirmed
+    }
+
+    pub fn ask_for_models(&mut self) {
+        self.conversation.ask_for_models(&mut self.outbox);
     }
 
     /// The next signal that concerns the run. Those that concern only the process are obeyed here.
@@ -130,6 +157,10 @@ impl Session {
                 signal => {
                     match &signal {
                         Signal::Ready { .. } => self.is_ready = true,
+                        Signal::Event(event) => {
+                            self.has_spoken |= !matches!(event, EventBody::Output { .. })
+                        }
+                        Signal::Heard => self.unconfirmed = self.unconfirmed.saturating_sub(1),
                         // After a failure the CLI may still be retrying.
                         Signal::Ended(ending) => self.is_in_turn = ending.is_err(),
                         _ => {}
@@ -199,6 +230,8 @@ impl Session {
             self.read_unfinished_line();
         }
         self.conversation.flush(&mut self.outbox);
+        // A message that came too late for its turn starts one of its own.
+        self.is_in_turn |= self.unconfirmed > 0;
         let is_alive = self.exit.is_none();
         let mut awaits_end =
             is_alive && self.is_in_turn && self.conversation.interrupt(&mut self.outbox);

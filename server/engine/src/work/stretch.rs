@@ -15,6 +15,7 @@ use super::{
     exchange::Exchange,
     launchers::Launchers,
     moving_in::{self, MovingIn},
+    onlooker::Onlooker,
 };
 use crate::{
     boundary::ensure_enforceable,
@@ -142,16 +143,26 @@ impl Stretch<'_> {
                 self.claim = Some(copies.wait_for_claim(halt.stop())?);
             }
         }
+        self.mark_any_follow_up()?;
         self.warn_of_gaps(&agent);
+        // It must exist now for the agent to see what is attached later.
+        let attachments = self
+            .assignment
+            .storage
+            .home
+            .attachments_of(&self.journal.record.id);
+        fs_err::create_dir_all(&attachments).map_err(Problem::from)?;
         let launchers = Launchers {
             assignment: self.assignment,
             config: &config,
             scope: &self.plan.scope,
             boundary: self.journal.record.boundary,
             agent: &agent,
+            attachments: &attachments,
         };
+        let onlooker = Onlooker::new(&self.changes, &self.snapshots, &self.plan.scope);
         let launcher = launchers.for_agent(copy, &self.journal.record.protect)?;
-        let exchange = Exchange::new(&agent, &roster, &self.plan, &launcher, copy, halt)?;
+        let exchange = Exchange::new(&agent, &roster, &self.plan, &launcher, copy, halt, onlooker)?;
         if let Some(copy) = copy {
             moving_in::set_up(&self.plan, copy, &launcher, &mut self.journal, halt.stop())?;
         }
@@ -180,6 +191,15 @@ impl Stretch<'_> {
             retry_seconds: config.retry_seconds,
         };
         Ok(driver.drive())
+    }
+
+    fn mark_any_follow_up(&mut self) -> Result<()> {
+        let progress = &self.journal.progress;
+        if progress.open_messages.is_empty() || progress.round_is_open {
+            return Ok(());
+        }
+        self.changes.mark_follow_up();
+        self.journal.save_changes(&self.changes)
     }
 
     /// They stay only while the run may go on with ignored files that differ from them.

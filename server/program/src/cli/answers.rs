@@ -184,3 +184,17 @@ fn read_answer(file: &Path) -> Result<String> {
         phrase!("%{path} is over the limit of 1 MiB.", path)
     })
 }
+
+#[derive(Args)]
+pub struct Attachments {
+    /// A picture or a file for the agent, of at most 4 MiB; repeatable
+    #[arg(long, value_name = "FILE")]
+    attach: Vec<std::path::PathBuf>,
+}
+
+impl Attachments {
+    pub fn full_paths(&self) -> Vec<String> {
+        let full = |path| text::path_text(&std::path::absolute(path).unwrap_or_default());
+        self.attach.iter().map(full).collect()
+    }
+}

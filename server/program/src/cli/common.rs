@@ -24,6 +24,8 @@ use super::terminal::Terminal;
 pub const WATCHDOG: &str = "watchdog";
 /// The hidden command that completes a keep in which Goalpost was killed.
 pub const RECOVER: &str = "recover";
+/// The hidden command that finds a diff's syntax colours.
+pub const COLOUR: &str = "colour";
 
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -69,6 +71,7 @@ fn open_engine(preset_folders: Vec<PathBuf>) -> Result<Arc<Engine>> {
         home: Home::locate()?,
         preset_folders,
         recovery: vec![this_program.clone(), RECOVER.to_owned()],
+        colouring: vec![this_program.clone(), COLOUR.to_owned()],
         watchdog: WatchdogCommand::new(vec![this_program, WATCHDOG.to_owned()]),
     };
     Ok(Arc::new(Engine::open(options)?))

@@ -43,7 +43,7 @@ impl Machine {
     pub fn examine(engine: &Engine, only_agent: Option<&str>) -> Result<Self> {
         Ok(Self {
             agents: examine_agents(engine, only_agent)?,
-            host: describe_host(LOCALE),
+            host: describe_host(&engine.environment, LOCALE),
             copies: engine.decisions.copy_usage(),
             copy_detail: describe_copying(&engine.home).map(|detail| detail.text(LOCALE)),
             log: path_text(&engine.home.log()),

@@ -27,7 +27,7 @@ use goalpost_engine::Home;
 use goalpost_model::{Problem, ProblemKind};
 use goalpost_support::Result;
 
-use self::common::{Common, Exit, RECOVER, WATCHDOG};
+use self::common::{COLOUR, Common, Exit, RECOVER, WATCHDOG};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -82,6 +82,8 @@ enum Command {
     Watchdog { mark: String },
     #[command(name = RECOVER, hide = true)]
     Recover,
+    #[command(name = COLOUR, hide = true)]
+    Colour,
 }
 
 impl Arguments {
@@ -128,12 +130,20 @@ impl Arguments {
                 common.engine()?.scheduler.settle_orphans();
                 Ok(Exit::Success)
             }
+            Some(Command::Colour) => print_colours(),
             Some(Command::Watchdog { mark }) => {
                 goalpost_sandbox::sweep_after_crash(&mark);
                 Ok(Exit::Success)
             }
         }
     }
+}
+
+fn print_colours() -> Result<Exit> {
+    let request = serde_json::from_reader(std::io::stdin().lock()).map_err(Problem::internal)?;
+    let colours = goalpost_diff::colours::find(&request);
+    terminal::print(&serde_json::to_string(&colours).map_err(Problem::internal)?);
+    Ok(Exit::Success)
 }
 
 fn print_completions(shell: clap_complete::Shell) {

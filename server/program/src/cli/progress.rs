@@ -172,6 +172,11 @@ fn describe(event: &EventBody) -> Option<String> {
             styled(BOLD, &format!("\nStep {number} of {of}: {text}"))
         }
         EventBody::Round { number } => styled(BOLD, &format!("\nRound {number}")),
+        EventBody::User {
+            text,
+            arrival: Some(_),
+            ..
+        } => styled(BOLD, &format!("> {text}")),
         EventBody::Message { text } => styled(PLAIN, text),
         EventBody::ToolCall { name, text, .. } => {
             styled(DIM, &format!("→ {name}  {}", first_line(text)))

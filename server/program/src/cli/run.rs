@@ -5,7 +5,7 @@ use goalpost_model::{copy::Workspace, evidence::Proof, prompt::Rendered, submiss
 use goalpost_support::Result;
 
 use super::{
-    answers::{Answers, Limits},
+    answers::{Answers, Attachments, Limits},
     common::{Common, Exit},
     preset, progress,
     terminal::{BOLD, PLAIN, styled},
@@ -34,6 +34,14 @@ pub struct Work {
     /// A second agent that must approve the work
     #[arg(long, value_name = "AGENT")]
     reviewer: Option<String>,
+    /// The model, by the agent's own name for it
+    #[arg(long)]
+    model: Option<String>,
+    /// How hard the model is to think, such as low or high
+    #[arg(long)]
+    effort: Option<String>,
+    #[command(flatten)]
+    attachments: Attachments,
     /// Where the agent works [default: copy for `goal` wherever git allows it, in-place for `run`]
     #[arg(long, value_name = "copy|in-place", value_parser = |name: &str| Workspace::parse(name).ok_or("it is copy or in-place"))]
     workspace: Option<Workspace>,
@@ -56,6 +64,9 @@ impl Work {
         Submission {
             done_when: checks.next(),
             checks: checks.collect(),
+            model: self.model,
+            effort: self.effort,
+            attachments: self.attachments.full_paths(),
             proof: self.proof,
             protect: self.protect,
             reviewer: self.reviewer,

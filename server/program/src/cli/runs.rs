@@ -13,13 +13,14 @@ use goalpost_engine::{
 use goalpost_model::{
     copy::{Review, short_size},
     evidence::Level,
+    message::Message,
     run::{FollowUp, Run, Status, short_duration},
 };
 use goalpost_support::{Result, RunId, now};
 use serde_json::json;
 
 use super::{
-    answers::Limits,
+    answers::{Attachments, Limits},
     common::{Common, Exit, LOCALE},
     copies,
     named_run::NamedRun,
@@ -57,6 +58,15 @@ pub enum Runs {
     },
     /// Wait for a run's end
     Wait(NamedRun),
+    /// Steer a run that has not ended
+    Say {
+        #[command(flatten)]
+        run: NamedRun,
+        /// What to tell the agent
+        message: String,
+        #[command(flatten)]
+        attachments: Attachments,
+    },
     /// End a run and all its processes
     Cancel(NamedRun),
     /// Carry an ended run on, and wait for the end
@@ -75,6 +85,8 @@ pub enum Runs {
         /// Replace the run's checks; repeatable
         #[arg(long, value_name = "CMD")]
         done_when: Vec<String>,
+        #[command(flatten)]
+        attachments: Attachments,
         #[command(flatten)]
         limits: Limits,
     },
@@ -142,6 +154,22 @@ impl Runs {
                 show(&engine, terminal, &run.find(&engine)?, transcript)
             }
             Self::Wait(run) => progress::watch(&engine, terminal, &run.find(&engine)?),
+            Self::Say {
+                run,
+                message,
+                attachments,
+            } => {
+                let attachments = attachments.full_paths();
+                say(
+                    &engine,
+                    terminal,
+                    &run.find(&engine)?,
+                    &Message {
+                        message,
+                        attachments,
+                    },
+                )
+            }
             Self::Cancel(run) => cancel(&engine, terminal, &run.find(&engine)?),
             Self::Continue {
                 run,
@@ -149,11 +177,13 @@ impl Runs {
                 message,
                 sync,
                 done_when,
+                attachments,
                 limits,
             } => {
                 let id = run.find(&engine)?;
                 let follow_up = FollowUp {
                     message: message.or(words),
+                    attachments: attachments.full_paths(),
                     sync,
                     done_when: None,
                     checks: done_when,
@@ -194,6 +224,12 @@ impl Runs {
             Self::Delete(run) => delete(&engine, terminal, &run.find(&engine)?),
         }
     }
+}
+
+fn say(engine: &Engine, terminal: Terminal, id: &RunId, message: &Message) -> Result<Exit> {
+    let receipt = engine.steering.say(id, message)?;
+    terminal.answer(&receipt, |receipt| receipt.arrival.meaning().to_string());
+    Ok(Exit::Success)
 }
 
 fn list(engine: &Engine, terminal: Terminal, filter: &RunFilter) -> Result<Exit> {

@@ -53,6 +53,11 @@ impl Context {
         }
     }
 
+    /// Only for work that never blocks.
+    pub fn at_once<T>(&self, work: impl FnOnce(&Engine, Locale) -> T) -> T {
+        work(&self.engine, self.locale)
+    }
+
     /// For work that has nothing to report.
     pub async fn order(
         &self,

@@ -6,22 +6,19 @@ use axum::{
     Router,
     body::{Body, to_bytes},
     extract::{Request, State},
-    http::{HeaderValue, StatusCode, header},
-    response::{Html, Response},
+    http::{StatusCode, header},
+    response::{Html, IntoResponse, Response},
     routing::get,
 };
-use goalpost_app::Backend;
+use goalpost_app::PageRequest;
 use goalpost_model::Locale;
-use leptos::{nonce::use_nonce, prelude::*};
-use leptos_axum::ResponseOptions;
-use tokio::{runtime::Handle, task::block_in_place};
+use goalpost_support::random_word;
+use tokio::{runtime::Handle, task::spawn_blocking};
 use tower::ServiceExt;
 
 use super::{assets, headers::locale_of};
 
 pub fn router(api: Router) -> Router {
-    // It fails only if there already is one.
-    let _ = any_spawner::Executor::init_tokio();
     Router::new().fallback(get(render)).with_state(api)
 }
 
@@ -31,37 +28,32 @@ pub fn signed_out(locale: Locale) -> Html<String> {
 
 async fn render(State(api): State<Router>, request: Request) -> Response {
     let locale = locale_of(request.headers());
-    let prepare = move || {
-        let response = expect_context::<ResponseOptions>();
-        set_security_policy(&response);
-        provide_context(backend(api.clone(), response, locale));
+    let nonce = random_word();
+    let policy = [(header::CONTENT_SECURITY_POLICY, security_policy(&nonce))];
+    let address = request.uri().path_and_query();
+    let wanted = PageRequest {
+        address: address.map(ToString::to_string).unwrap_or_default(),
+        locale,
+        assets: assets::FOLDER,
+        nonce,
+        get: Arc::new(move |path| {
+            let reply = call(api.clone(), path, locale);
+            Handle::current().block_on(reply).unwrap_or_default()
+        }),
     };
-    let page = move || goalpost_app::shell(assets::FOLDER, locale);
-    let handler = leptos_axum::render_app_async_with_context(prepare, page);
-    handler(request).await
+    match spawn_blocking(move || goalpost_app::render_page(wanted)).await {
+        Ok(page) if page.exists => (policy, Html(page.html)).into_response(),
+        Ok(page) => (StatusCode::NOT_FOUND, policy, Html(page.html)).into_response(),
+        Err(_panic) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+    }
 }
 
-fn set_security_policy(response: &ResponseOptions) {
-    let Some(nonce) = use_nonce() else { return };
-    let policy = format!(
+fn security_policy(nonce: &str) -> String {
+    format!(
         "default-src 'none'; script-src 'self' 'wasm-unsafe-eval' 'nonce-{nonce}'; \
          style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; \
          base-uri 'none'; frame-ancestors 'none'"
-    );
-    if let Ok(policy) = HeaderValue::from_str(&policy) {
-        response.insert_header(header::CONTENT_SECURITY_POLICY, policy);
-    }
-}
-
-fn backend(api: Router, response: ResponseOptions, locale: Locale) -> Backend {
-    Backend {
-        get: Arc::new(move |path| {
-            let reply = call(api.clone(), path, locale);
-            // Rendering is synchronous, so the worker steps aside while it waits.
-            block_in_place(|| Handle::current().block_on(reply)).unwrap_or_default()
-        }),
-        not_found: Arc::new(move || response.set_status(StatusCode::NOT_FOUND)),
-    }
+    )
 }
 
 /// The answer's status and body.

@@ -1,6 +1,7 @@
 //! What a run changed: snapshots before and after its work, and what can be told from them.
 
 mod changed_files;
+mod comparison;
 mod diff;
 mod fingerprint;
 mod leftovers;
@@ -9,6 +10,7 @@ mod user_edits;
 mod warning;
 
 pub use changed_files::ChangedFiles;
+pub use comparison::Comparison;
 pub use leftovers::some_of;
 pub use record::{Changes, Survey};
 pub use warning::Warning;

@@ -136,6 +136,34 @@ impl Changes {
         })
     }
 
+    /// The work so far, stored only for reading its diff.
+    pub fn glance(&self, snapshots: &Snapshots) -> Result<Self> {
+        let mut present = self.clone();
+        for tracked in &mut present.repositories {
+            tracked.glance(&tracked.open_at_work(snapshots, snapshots.stop())?)?;
+        }
+        Ok(present)
+    }
+
+    pub fn drop_glances_but(&self, latest: &Self, snapshots: &Snapshots) -> Result<()> {
+        for (own, glanced) in self.repositories.iter().zip(&latest.repositories) {
+            snapshots.keep_only(&own.folder, &[own.objects(), glanced.objects()].concat())?;
+        }
+        Ok(())
+    }
+
+    /// From now on, the changes can also be read since this moment.
+    pub fn mark_follow_up(&mut self) {
+        for tracked in &mut self.repositories {
+            tracked.at_follow_up = Some(tracked.after.tree.clone());
+        }
+    }
+
+    pub fn has_follow_up(&self) -> bool {
+        self.writable()
+            .any(|tracked| tracked.at_follow_up.is_some())
+    }
+
     /// What a survey gives if nothing has changed since the latest snapshots.
     pub fn fingerprint(&self) -> u64 {
         let never = Stop::default();

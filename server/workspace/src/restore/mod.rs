@@ -46,13 +46,16 @@ pub fn restore(
     let mut conflicts = Vec::new();
     for restoration in &restorations {
         damaged.extend(restoration.damaged()?);
-        conflicts.extend(restoration.conflicts(request));
+        conflicts.extend(restoration.conflicts(request.force));
     }
     if !damaged.is_empty() {
         return Err(snapshot_damaged(&damaged));
     }
     if !conflicts.is_empty() {
-        return Err(undo_conflict(&conflicts, request));
+        let would_force_help = restorations
+            .iter()
+            .all(|restoration| restoration.conflicts(true).is_empty());
+        return Err(undo_conflict(&conflicts, request, would_force_help));
     }
 
     for restoration in &mut restorations {
@@ -67,7 +70,7 @@ pub fn restore(
     Ok(())
 }
 
-fn undo_conflict(conflicts: &[String], request: &Restore) -> Problem {
+fn undo_conflict(conflicts: &[String], request: &Restore, would_force_help: bool) -> Problem {
     if request.is_keep {
         let files = conflicts.join(", ");
         let message = phrase!(
@@ -82,12 +85,13 @@ fn undo_conflict(conflicts: &[String], request: &Restore) -> Problem {
         "Nothing was restored, because these have changed since: %{files}",
         files = conflicts.join(", ")
     );
-    let hint = if request.force {
-        phrase!("Move those changes out of the way, then try again.")
-    } else {
-        phrase!(
-            "Move those changes out of the way, or go ahead anyway (--force). The opposite step brings your edits back."
-        )
-    };
-    Problem::conflict("undo-conflict", message).hint(hint)
+    let problem = Problem::conflict("undo-conflict", message);
+    if !would_force_help {
+        return problem.hint(phrase!(
+            "Move those changes out of the way, then try again."
+        ));
+    }
+    problem.at("force").hint(phrase!(
+        "Move those changes out of the way, or go ahead anyway (--force). The opposite step brings your edits back."
+    ))
 }

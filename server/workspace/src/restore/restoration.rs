@@ -10,13 +10,8 @@ use goalpost_model::{Problem, phrase};
 use goalpost_support::{Result, text::path_text};
 
 use super::{
-    drafts::Drafts,
-    file_plan::FilePlan,
-    git_plan::GitPlan,
-    request::{Direction, Restore},
-    rescue::rescue,
-    spellings::Spellings,
-    work_tree,
+    drafts::Drafts, file_plan::FilePlan, git_plan::GitPlan, request::Direction, rescue::rescue,
+    spellings::Spellings, work_tree,
 };
 use crate::{
     snapshot::{Coverage, Look, Sides, Snapshot, Tracked},
@@ -92,9 +87,9 @@ impl<'a> Restoration<'a> {
     }
 
     /// The files and branches where going ahead would destroy later work.
-    pub fn conflicts(&self, request: &Restore) -> BTreeSet<String> {
+    pub fn conflicts(&self, is_forced: bool) -> BTreeSet<String> {
         let mut conflicts = BTreeSet::new();
-        if !request.force {
+        if !is_forced {
             conflicts.extend(
                 self.files
                     .edited

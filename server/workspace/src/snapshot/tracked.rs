@@ -24,6 +24,7 @@ use crate::store::{Batch, Files, ObjectId, Shadow, Snapshots, changed_files};
 
 /// After a crash, a file written this long after the run's last event is taken for the user's.
 const UNHEARD_WORK_MS: i64 = 10_000;
+const LARGEST_GLANCED_FILE: u64 = 1024 * 1024;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tracked {
@@ -38,6 +39,9 @@ pub struct Tracked {
     pub apart: Unheld,
     pub before: Snapshot,
     pub after: Snapshot,
+    /// The files when the latest follow-up began.
+    #[serde(default)]
+    pub at_follow_up: Option<ObjectId>,
     /// Files in which the user's edits are mixed with the run's.
     pub contested: BTreeSet<String>,
     /// Contested files as the user had them when the run went on, which may overwrite them.
@@ -110,6 +114,7 @@ impl Tracked {
             apart: Unheld::default(),
             before: start.clone(),
             after: start,
+            at_follow_up: None,
             contested: BTreeSet::new(),
             users_versions: BTreeMap::new(),
             began_at: Some(now()),
@@ -182,6 +187,23 @@ impl Tracked {
                 .users_git()
                 .ask(&["cat-file", "-e", &commit.to_string()], &[]);
             self.history_is_lost |= matches!(found, Ok(None));
+        }
+        Ok(())
+    }
+
+    /// Like `close`, for work that goes on. A large file may be a growing log, and is left as it was.
+    pub fn glance(&mut self, shadow: &Shadow) -> Result<()> {
+        let mut look = self.look(shadow)?;
+        look.git = None;
+        let earlier = self.after.files(shadow)?;
+        for path in earlier.differences(&look.files) {
+            let file = shadow.work_tree.join(&path).symlink_metadata();
+            if file.is_ok_and(|file| file.len() > LARGEST_GLANCED_FILE) {
+                look.files.take_from(&earlier, &path);
+            }
+        }
+        if look.files != earlier {
+            self.after = look.store(shadow)?;
         }
         Ok(())
     }
@@ -307,6 +329,7 @@ impl Tracked {
     pub fn objects(&self) -> Vec<ObjectId> {
         let mut objects = self.before.objects();
         objects.extend(self.after.objects());
+        objects.extend(self.at_follow_up.clone());
         objects.extend(self.users_versions.values().cloned());
         objects
     }

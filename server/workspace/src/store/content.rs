@@ -45,7 +45,7 @@ pub fn blob_id(bytes: &[u8]) -> ObjectId {
 
 pub struct Content {
     pub kind: Kind,
-    size: u64,
+    pub size: u64,
     reader: Box<dyn BufRead>,
 }
 

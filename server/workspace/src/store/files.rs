@@ -27,6 +27,10 @@ impl Mode {
         }
     }
 
+    pub fn can_be_run(self) -> bool {
+        matches!(self, Self::File(permissions) if permissions & RUN_BIT != 0)
+    }
+
     /// Takes on these permissions, apart from what git knows.
     pub fn with_permissions(self, permissions: u32) -> Self {
         match self {

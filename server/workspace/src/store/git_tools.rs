@@ -1,8 +1,13 @@
 //! What git is asked to do with a shadow.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 use fs_err as fs;
+use goalpost_model::review::Diffstat;
+use goalpost_sandbox::git::{path_of, records};
 use goalpost_support::{Result, text::path_text};
 
 use super::{object_id::ObjectId, shadow::Shadow};
@@ -61,6 +66,53 @@ pub fn patches(
         }
     }
     Ok(patches)
+}
+
+/// The old path of each file that was moved, by its new one.
+pub fn renames(
+    shadow: &Shadow,
+    from: &ObjectId,
+    to: &ObjectId,
+) -> Result<HashMap<PathBuf, PathBuf>> {
+    let output = compare(
+        shadow,
+        from,
+        to,
+        &["--name-status", "--diff-filter=R", "-z"],
+    )?;
+    let fields: Vec<&[u8]> = records(&output).collect();
+    let moves = fields.chunks_exact(3);
+    Ok(moves
+        .map(|fields| (path_of(fields[2]), path_of(fields[1])))
+        .collect())
+}
+
+pub fn count_lines(shadow: &Shadow, from: &ObjectId, to: &ObjectId) -> Result<Diffstat> {
+    let output = compare(shadow, from, to, &["--numstat"])?;
+    let mut total = Diffstat::default();
+    for line in String::from_utf8_lossy(&output).lines() {
+        // A binary file has dashes for numbers.
+        let mut counts = line.split('\t').map(|count| count.parse().unwrap_or(0));
+        total.added += counts.next().unwrap_or(0);
+        total.removed += counts.next().unwrap_or(0);
+    }
+    Ok(total)
+}
+
+fn compare(shadow: &Shadow, from: &ObjectId, to: &ObjectId, options: &[&str]) -> Result<Vec<u8>> {
+    let trees = [from.to_string(), to.to_string()];
+    // Among more files than `-l` says, only those that moved unchanged are found.
+    let mut command = vec![
+        "-c",
+        "core.bigFileThreshold=8m",
+        "diff-tree",
+        "-r",
+        "-M",
+        "-l100",
+    ];
+    command.extend(options);
+    command.extend(trees.iter().map(String::as_str));
+    shadow.objects.git_at(&shadow.folder).feed(&command, &[])
 }
 
 /// Makes to `target` the edit that leads from `old` to `new`. None if that conflicts, or if one of

@@ -100,6 +100,10 @@ impl Objects {
         }
     }
 
+    pub fn size_of(&self, id: &ObjectId) -> Option<u64> {
+        self.open(id).ok().map(|content| content.size)
+    }
+
     pub fn is_tree(&self, id: &ObjectId) -> Result<bool> {
         match self.open(id) {
             Ok(content) => Ok(content.kind == Kind::Tree),

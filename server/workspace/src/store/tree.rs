@@ -164,6 +164,16 @@ pub fn changed_files(
     from: &ObjectId,
     to: &ObjectId,
 ) -> Result<BTreeMap<PathBuf, Option<Version>>> {
+    let versions = changed_versions(shadow, from, to)?.into_iter();
+    Ok(versions.map(|(path, [_, new])| (path, new)).collect())
+}
+
+/// The same, as each of the trees has them.
+pub fn changed_versions(
+    shadow: &Shadow,
+    from: &ObjectId,
+    to: &ObjectId,
+) -> Result<BTreeMap<PathBuf, [Option<Version>; 2]>> {
     let mut changed = BTreeMap::new();
     let empty = id_of(Kind::Tree, &[]);
     let mut unread = vec![(PathBuf::new(), [from.clone(), to.clone()])];
@@ -185,7 +195,7 @@ pub fn changed_files(
                 .each_ref()
                 .map(|side| side.as_ref().and_then(Entry::as_file));
             if old != new {
-                changed.insert(folder.join(&name), new);
+                changed.insert(folder.join(&name), [old, new]);
             }
             let inner = sides.map(|side| match side {
                 Some(Entry { id, mode: None, .. }) => id,

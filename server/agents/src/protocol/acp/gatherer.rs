@@ -5,12 +5,18 @@ use std::{collections::HashSet, mem};
 use goalpost_support::text::tail;
 
 use super::messages::{Plan, ToolCall, ToolContent, ToolStatus};
-use crate::protocol::{draft::Draft, json::tool_input, outbox::Outbox};
+use crate::protocol::{
+    draft::Draft,
+    json::{exit_code_at, readable, tool_input},
+    outbox::Outbox,
+};
 
 const GATHERED_BYTES: usize = 64 * 1024;
 /// These two bound what is remembered of an agent that never ends its tool calls.
 const OPEN_CALLS: usize = 4096;
 const ID_BYTES: usize = 256;
+/// The protocol has no place for it. These are those of `opencode` and `copilot`.
+const EXIT_CODE_PLACES: [&str; 2] = ["/metadata/exit", "/contents/0/exitCode"];
 
 #[derive(Default)]
 pub struct Gatherer {
@@ -110,7 +116,15 @@ fn show_result(call: ToolCall, out: &mut Outbox) {
     }
     let mut output = parts.join("\n");
     if output.is_empty() {
-        output = call.raw_output.0;
+        output = readable(&call.raw_output);
     }
-    out.tool_result(call.id.0, output, call.status == ToolStatus::Failed);
+    let exit_code = EXIT_CODE_PLACES
+        .iter()
+        .find_map(|place| exit_code_at(&call.raw_output, place));
+    out.command_result(
+        call.id.0,
+        output,
+        call.status == ToolStatus::Failed,
+        exit_code,
+    );
 }

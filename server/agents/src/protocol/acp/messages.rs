@@ -17,6 +17,7 @@ pub enum Request {
     NewSession,
     LoadSession,
     SetModel,
+    SetOption,
     Prompt,
 }
 
@@ -27,6 +28,7 @@ impl Call for Request {
             Self::NewSession => "session/new",
             Self::LoadSession => "session/load",
             Self::SetModel => "session/set_model",
+            Self::SetOption => "session/set_config_option",
             Self::Prompt => "session/prompt",
         }
     }
@@ -42,6 +44,12 @@ pub struct Greeting {
 #[serde(rename_all = "camelCase")]
 pub struct Capabilities {
     pub load_session: bool,
+    pub prompt_capabilities: PromptCapabilities,
+}
+
+#[apply(lenient)]
+pub struct PromptCapabilities {
+    pub image: bool,
 }
 
 #[apply(lenient)]
@@ -159,7 +167,7 @@ pub struct ToolCall {
     pub status: ToolStatus,
     pub raw_input: Value,
     pub content: List<ToolContent>,
-    pub raw_output: Readable,
+    pub raw_output: Value,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]

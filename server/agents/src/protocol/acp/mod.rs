@@ -1,5 +1,6 @@
 //! The Agent Client Protocol.
 
+mod choices;
 mod gatherer;
 mod messages;
 mod quirks;
@@ -10,6 +11,7 @@ use serde_json::{Value, json};
 
 pub use self::quirks::Quirks;
 use self::{
+    choices::{Choices, Offer},
     gatherer::Gatherer,
     messages::{
         Cost, Greeting, NewSession, OptionKind, PermissionRequest, Request, SessionEvent,
@@ -36,6 +38,9 @@ const SESSION_EVENTS: &str = "github.com/copilot";
 
 pub fn arguments(setup: &Setup, quirks: &Quirks) -> Vec<String> {
     let mut words = Vec::new();
+    if let (Some(flag), Some(effort)) = (quirks.effort_flag, &setup.effort) {
+        words.extend([flag.to_owned(), effort.clone()]);
+    }
     let Some(flag) = quirks.folder_flag else {
         return words;
     };
@@ -51,7 +56,11 @@ pub fn arguments(setup: &Setup, quirks: &Quirks) -> Vec<String> {
 
 pub struct Acp {
     setup: Setup,
+    /// These two, until they are set.
     model: Option<String>,
+    effort: Option<String>,
+    choices: Choices,
+    takes_pictures: bool,
     quirks: Quirks,
     rpc: Rpc<Request>,
     draft: Draft,
@@ -70,8 +79,14 @@ pub struct Acp {
 impl Acp {
     pub fn new(setup: Setup, model: Option<&str>, quirks: &Quirks) -> Self {
         Self {
-            setup,
             model: model.map(str::to_owned),
+            effort: setup
+                .effort
+                .clone()
+                .filter(|_| quirks.effort_flag.is_none()),
+            choices: Choices::default(),
+            takes_pictures: false,
+            setup,
             quirks: *quirks,
             rpc: Rpc::default(),
             draft: Draft::default(),
@@ -89,6 +104,7 @@ impl Acp {
         match request {
             Request::Initialize => {
                 let greeting: Greeting = read(result);
+                self.takes_pictures = greeting.agent_capabilities.prompt_capabilities.image;
                 if !greeting.agent_capabilities.load_session {
                     self.setup.conversation = None;
                 }
@@ -97,15 +113,18 @@ impl Acp {
             Request::NewSession => {
                 let NewSession { session_id } = read(result);
                 self.setup.conversation = Some(ConversationId(session_id.0));
-                self.conversation_opened(out);
+                self.conversation_opened(result, out);
             }
             Request::LoadSession => {
                 self.remembers = true;
-                self.conversation_opened(out);
+                self.conversation_opened(result, out);
             }
-            Request::SetModel => out.push(Signal::Ready {
-                remembers: self.remembers,
-            }),
+            Request::SetModel => self.set_next_choice(out),
+            Request::SetOption => {
+                // Another model offers other levels of effort.
+                self.choices = read::<Offer>(result).into();
+                self.set_next_choice(out);
+            }
             Request::Prompt => self.end_turn(read(result), out),
         }
     }
@@ -143,18 +162,42 @@ impl Acp {
         }
     }
 
-    fn conversation_opened(&mut self, out: &mut Outbox) {
+    fn conversation_opened(&mut self, result: &Value, out: &mut Outbox) {
         if let Some(id) = &self.setup.conversation {
             out.identified(&id.0);
         }
-        if let Some(model) = &self.model {
-            let params = json!({ "sessionId": self.setup.conversation, "modelId": model });
-            self.rpc.call(Request::SetModel, &params, out);
-        } else {
-            out.push(Signal::Ready {
-                remembers: self.remembers,
-            });
+        self.choices = read::<Offer>(result).into();
+        self.set_next_choice(out);
+    }
+
+    /// The model, then the effort. With both set, the conversation is ready.
+    fn set_next_choice(&mut self, out: &mut Outbox) {
+        let session = &self.setup.conversation;
+        let setting = |option: &str, value: &str| json!({ "sessionId": session, "configId": option, "value": value });
+        if let Some(model) = self.model.take() {
+            return match &self.choices.model_option {
+                Some(option) => self
+                    .rpc
+                    .call(Request::SetOption, &setting(option, &model), out),
+                None => self.rpc.call(
+                    Request::SetModel,
+                    &json!({ "sessionId": session, "modelId": model }),
+                    out,
+                ),
+            };
         }
+        match (self.effort.take(), &self.choices.effort_option) {
+            (Some(effort), Some(option)) => {
+                return self
+                    .rpc
+                    .call(Request::SetOption, &setting(option, &effort), out);
+            }
+            (Some(effort), None) => out.warn(Warning::EffortIgnored { effort }),
+            (None, _) => {}
+        }
+        out.push(Signal::Ready {
+            remembers: self.remembers,
+        });
     }
 
     fn end_turn(&mut self, end: TurnEnd, out: &mut Outbox) {
@@ -333,9 +376,22 @@ impl Conversation for Acp {
     fn send(&mut self, turn: &Turn, out: &mut Outbox) {
         self.draft = Draft::for_turn(turn);
         self.gatherer = Gatherer::default();
-        let prompt = json!([{ "type": "text", "text": turn.message() }]);
+        let mut prompt = vec![json!({ "type": "text", "text": turn.message() })];
+        for picture in &turn.pictures {
+            if self.takes_pictures {
+                prompt.push(picture.as_block());
+            } else {
+                out.warn(Warning::PictureIgnored {
+                    path: picture.path.clone(),
+                });
+            }
+        }
         let params = json!({ "sessionId": self.setup.conversation, "prompt": prompt });
         self.rpc.call(Request::Prompt, &params, out);
+    }
+
+    fn ask_for_models(&mut self, out: &mut Outbox) {
+        out.push(Signal::Models(self.choices.list.clone()));
     }
 
     fn read(&mut self, line: &str, out: &mut Outbox) {

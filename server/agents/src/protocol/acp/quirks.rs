@@ -12,6 +12,8 @@ pub struct Quirks {
     pub error_log_mark: Option<&'static str>,
     /// The flag that opens a folder beyond the project to its file tools.
     pub folder_flag: Option<&'static str>,
+    /// The flag that sets the effort, which the protocol's option does not.
+    pub effort_flag: Option<&'static str>,
     /// It opens a local port, which this variable puts behind a password.
     pub password_variable: Option<&'static str>,
 }
@@ -23,6 +25,7 @@ impl Quirks {
         retries_as_thoughts: false,
         error_log_mark: None,
         folder_flag: None,
+        effort_flag: None,
         password_variable: None,
     };
 }

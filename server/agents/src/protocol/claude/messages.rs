@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use goalpost_model::run::Usage;
+use goalpost_model::{agent::ModelList, form::Choice, run::Usage};
 use macro_rules_attribute::apply;
 use serde::Deserialize;
 use serde_json::Value;
@@ -19,13 +19,9 @@ pub enum Event {
     #[serde(rename = "rate_limit_event")]
     RateLimit(RateLimit),
     ControlRequest(ControlRequest),
-    #[serde(
-        alias = "control_response",
-        alias = "tool_progress",
-        alias = "keep_alive",
-        alias = "stream_event",
-        alias = "command_lifecycle"
-    )]
+    ControlResponse(ControlResponse),
+    CommandLifecycle(Lifecycle),
+    #[serde(alias = "tool_progress", alias = "keep_alive", alias = "stream_event")]
     Bookkeeping,
     #[default]
     #[serde(other)]
@@ -138,6 +134,14 @@ pub struct ToolResult {
     pub is_error: bool,
 }
 
+impl ToolResult {
+    /// It stands only in the text, and only for a command that failed.
+    pub fn exit_code(&self) -> Option<i32> {
+        let first_line = self.content.0.lines().next().filter(|_| self.is_error)?;
+        first_line.strip_prefix("Exit code ")?.parse().ok()
+    }
+}
+
 /// A message spells these names one way, and a result the other.
 #[apply(lenient)]
 pub struct CallUsage {
@@ -227,4 +231,46 @@ pub struct RateLimitInfo {
 #[apply(lenient)]
 pub struct ControlRequest {
     pub request_id: Value,
+}
+
+#[apply(lenient)]
+pub struct Lifecycle {
+    pub command_uuid: String,
+    pub state: String,
+}
+
+#[apply(lenient)]
+pub struct ControlResponse {
+    pub response: ControlAnswer,
+}
+
+#[apply(lenient)]
+pub struct ControlAnswer {
+    pub request_id: String,
+    pub response: Offer,
+}
+
+#[apply(lenient)]
+pub struct Offer {
+    pub models: List<Model>,
+}
+
+#[apply(lenient)]
+#[serde(rename_all = "camelCase")]
+pub struct Model {
+    pub value: String,
+    pub display_name: String,
+}
+
+impl From<Offer> for ModelList {
+    fn from(offer: Offer) -> Self {
+        let choice = |model: Model| Choice {
+            value: model.value,
+            label: model.display_name,
+        };
+        Self {
+            models: offer.models.into_iter().map(choice).collect(),
+            efforts: Vec::new(),
+        }
+    }
 }

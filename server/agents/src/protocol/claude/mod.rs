@@ -6,7 +6,7 @@ mod meter;
 
 use std::{collections::VecDeque, mem};
 
-use goalpost_support::text::path_text;
+use goalpost_support::{random_uuid, text::path_text};
 use serde_json::{Value, json};
 
 use self::{
@@ -27,13 +27,17 @@ use super::{
     warning::Warning,
     wording::{Source, TOO_MANY_REQUESTS, UNAUTHORIZED},
 };
-use crate::{turn::Turn, verdict::Verdict};
+use crate::{
+    turn::{Picture, Turn},
+    verdict::Verdict,
+};
 
 const ARGUMENTS: &str = "-p --input-format stream-json --output-format stream-json --verbose \
     --permission-mode acceptEdits \
     --allowedTools Bash,Read,Edit,Write,WebFetch,WebSearch,Skill,Agent --permission-prompts none";
 /// A task left in the background would end the turn before its work is done.
 const SETTINGS: &str = r#"{"env":{"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS":"1"}}"#;
+const MODELS_REQUEST: &str = "models";
 const BUDGET_SPENT: &str = "error_max_budget_usd";
 /// A retry that is this far off follows the provider's word on when the limit ends.
 const LONG_DELAY_MS: u64 = 30_000;
@@ -46,6 +50,9 @@ pub fn arguments(setup: &Setup, model: Option<&str>) -> Vec<String> {
     words.extend(["--settings".to_owned(), SETTINGS.to_owned()]);
     if let Some(model) = model {
         words.extend(["--model".to_owned(), model.to_owned()]);
+    }
+    if let Some(effort) = &setup.effort {
+        words.extend(["--effort".to_owned(), effort.clone()]);
     }
     if let Some(file) = &setup.system_file {
         words.extend(["--append-system-prompt-file".to_owned(), path_text(file)]);
@@ -73,6 +80,21 @@ fn user_message(content: &str) -> Value {
     json!({ "type": "user", "message": { "role": "user", "content": content } })
 }
 
+fn body_of(turn: &Turn) -> Value {
+    let mut body = user_message(&turn.message());
+    // Keeps the CLI from inlining the files that `@path` names.
+    body["client_composed"] = json!(true);
+    if !turn.pictures.is_empty() {
+        let picture = |picture: &Picture| {
+            let source = json!({ "type": "base64", "media_type": picture.media_type, "data": picture.base64 });
+            json!({ "type": "image", "source": source })
+        };
+        let text = json!({ "type": "text", "text": turn.message() });
+        body["message"]["content"] = turn.pictures.iter().map(picture).chain([text]).collect();
+    }
+    body
+}
+
 /// Who says whether the present turn has met its goal.
 #[derive(Clone, Copy, Default)]
 enum Judge {
@@ -90,6 +112,8 @@ pub struct Claude {
     meter: Meter,
     /// The turn's messages that are still to be sent. Each is answered by one result.
     unsent: VecDeque<Value>,
+    /// The ids of the messages that were added to the turn.
+    steered: Vec<String>,
     judge: Judge,
     awaits_log: bool,
     /// A goal outlives errors and resumes, and would take over the next turn.
@@ -269,7 +293,13 @@ impl Claude {
 fn read_user(event: &User, out: &mut Outbox) {
     for block in event.message.blocks() {
         if let Block::ToolResult(result) = block {
-            out.tool_result(result.tool_use_id.0, result.content.0, result.is_error);
+            let exit_code = result.exit_code();
+            out.command_result(
+                result.tool_use_id.0,
+                result.content.0,
+                result.is_error,
+                exit_code,
+            );
         }
     }
     if event.goal_not_met {
@@ -300,9 +330,7 @@ impl Conversation for Claude {
         if self.may_have_goal {
             self.unsent.push_back(user_message("/goal clear"));
         }
-        let mut body = user_message(&turn.message());
-        // Keeps the CLI from inlining the files that `@path` names.
-        body["client_composed"] = json!(true);
+        let mut body = body_of(turn);
         if let Some(line) = slash_line(turn) {
             body["shouldQuery"] = json!(false);
             self.unsent.push_back(body);
@@ -325,6 +353,22 @@ impl Conversation for Claude {
         }
     }
 
+    fn steer(&mut self, message: &Turn, out: &mut Outbox) {
+        let id = random_uuid();
+        let mut body = body_of(message);
+        body["uuid"] = json!(id);
+        body["priority"] = json!("next");
+        self.steered.push(id);
+        out.write(&body);
+    }
+
+    fn ask_for_models(&mut self, out: &mut Outbox) {
+        let request = json!({ "subtype": "initialize" });
+        out.write(
+            &json!({ "type": "control_request", "request_id": MODELS_REQUEST, "request": request }),
+        );
+    }
+
     fn read(&mut self, line: &str, out: &mut Outbox) {
         match Event::of_line(line) {
             Event::System(event) => self.read_system(event, out),
@@ -333,7 +377,15 @@ impl Conversation for Claude {
             Event::Result(outcome) => self.read_result(outcome, out),
             Event::RateLimit(limit) => self.read_rate_limit(&limit.info),
             Event::ControlRequest(request) => refuse_request(&request.request_id, out),
-            Event::Bookkeeping => {}
+            Event::ControlResponse(answer) if answer.response.request_id == MODELS_REQUEST => {
+                out.push(Signal::Models(answer.response.response.into()));
+            }
+            Event::CommandLifecycle(news)
+                if news.state == "started" && self.steered.contains(&news.command_uuid) =>
+            {
+                out.push(Signal::Heard);
+            }
+            Event::Bookkeeping | Event::ControlResponse(_) | Event::CommandLifecycle(_) => {}
             Event::Unknown => out.unknown(line),
         }
     }

@@ -20,7 +20,10 @@ pub fn start(item: Item, draft: &mut Draft, out: &mut Outbox) {
         Item::ToolCall(call) => {
             draft.tool_call(call.id.0, &call.tool, tool_input(&call.arguments), out);
         }
-        Item::AgentMessage { .. } | Item::Reasoning { .. } | Item::Other => {}
+        Item::AgentMessage { .. }
+        | Item::Reasoning { .. }
+        | Item::UserMessage { .. }
+        | Item::Other => {}
     }
 }
 
@@ -30,7 +33,12 @@ pub fn complete(item: Item, draft: &mut Draft, out: &mut Outbox) {
         Item::Reasoning { summary } => out.thinking(summary.0),
         Item::CommandExecution(command) => {
             let failed = command.status == ItemStatus::Failed;
-            out.tool_result(command.id.0, command.aggregated_output.0, failed);
+            out.command_result(
+                command.id.0,
+                command.aggregated_output.0,
+                failed,
+                command.exit_code,
+            );
         }
         Item::FileChange(edit) => {
             let diff: String = edit.changes.into_iter().map(|change| change.diff).collect();
@@ -40,6 +48,6 @@ pub fn complete(item: Item, draft: &mut Draft, out: &mut Outbox) {
             let output = call.result.0 + &call.error.message;
             out.tool_result(call.id.0, output, call.status == ItemStatus::Failed);
         }
-        Item::Other => {}
+        Item::UserMessage { .. } | Item::Other => {}
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use goalpost_model::{agent::ModelList, form::Choice};
 use macro_rules_attribute::apply;
 use serde::Deserialize;
 use serde_json::Value;
@@ -20,6 +21,8 @@ pub enum Request {
     ResumeThread,
     InjectItems,
     StartTurn,
+    Steer,
+    ListModels,
     SetGoal,
     ClearGoal,
     ClearGoalBeforeResuming,
@@ -33,6 +36,8 @@ impl Call for Request {
             Self::ResumeThread => "thread/resume",
             Self::InjectItems => "thread/inject_items",
             Self::StartTurn => "turn/start",
+            Self::Steer => "turn/steer",
+            Self::ListModels => "model/list",
             Self::SetGoal => "thread/goal/set",
             Self::ClearGoal | Self::ClearGoalBeforeResuming => "thread/goal/clear",
         }
@@ -57,7 +62,7 @@ pub struct Scope {
 }
 
 pub enum Notification {
-    TurnStarted,
+    TurnStarted(TurnNotice),
     TurnCompleted(TurnNotice),
     ItemStarted(ItemNotice),
     ItemCompleted(ItemNotice),
@@ -71,7 +76,7 @@ pub enum Notification {
 impl Notification {
     pub fn new(method: &str, params: &Value) -> Self {
         match method {
-            "turn/started" => Self::TurnStarted,
+            "turn/started" => Self::TurnStarted(json::read(params)),
             "turn/completed" => Self::TurnCompleted(json::read(params)),
             "item/started" => Self::ItemStarted(json::read(params)),
             "item/completed" => Self::ItemCompleted(json::read(params)),
@@ -86,11 +91,12 @@ impl Notification {
 
 #[apply(lenient)]
 pub struct TurnNotice {
-    pub turn: EndedTurn,
+    pub turn: TurnState,
 }
 
 #[apply(lenient)]
-pub struct EndedTurn {
+pub struct TurnState {
+    pub id: String,
     pub status: TurnStatus,
     pub error: TurnError,
 }
@@ -188,6 +194,10 @@ pub enum Item {
     AgentMessage {
         text: String,
     },
+    UserMessage {
+        #[serde(default, rename = "clientId")]
+        client_id: Option<String>,
+    },
     Reasoning {
         summary: Readable,
     },
@@ -223,6 +233,7 @@ pub struct Command {
     #[serde(rename = "command")]
     pub line: Readable,
     pub aggregated_output: Readable,
+    pub exit_code: Option<i32>,
 }
 
 #[apply(lenient)]
@@ -335,4 +346,41 @@ impl Limits {
 #[apply(lenient)]
 pub struct Approval {
     pub command: Option<String>,
+}
+
+#[apply(lenient)]
+pub struct Models {
+    pub data: List<Model>,
+}
+
+#[apply(lenient)]
+#[serde(rename_all = "camelCase")]
+pub struct Model {
+    pub model: String,
+    pub display_name: String,
+    pub supported_reasoning_efforts: List<Effort>,
+}
+
+#[apply(lenient)]
+#[serde(rename_all = "camelCase")]
+pub struct Effort {
+    pub reasoning_effort: String,
+}
+
+impl From<Models> for ModelList {
+    fn from(models: Models) -> Self {
+        let mut list = Self::default();
+        for model in models.data {
+            list.models.push(Choice {
+                value: model.model,
+                label: model.display_name,
+            });
+            for Effort { reasoning_effort } in model.supported_reasoning_efforts {
+                if !list.efforts.contains(&reasoning_effort) {
+                    list.efforts.push(reasoning_effort);
+                }
+            }
+        }
+        list
+    }
 }

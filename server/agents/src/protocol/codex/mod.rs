@@ -4,12 +4,12 @@ mod items;
 mod messages;
 
 use goalpost_model::run::Usage;
-use goalpost_support::text::path_text;
+use goalpost_support::{random_word, text::path_text};
 use serde_json::{Value, json};
 
 use self::messages::{
-    Approval, EndedTurn, GoalStatus, Notification, OpenedThread, Request, Scope, TurnError,
-    TurnStatus,
+    Approval, GoalStatus, Item, Models, Notification, OpenedThread, Request, Scope, TurnError,
+    TurnState, TurnStatus,
 };
 use super::{
     conversation::Conversation,
@@ -44,6 +44,9 @@ pub struct Codex {
     rpc: Rpc<Request>,
     thread: String,
     is_in_turn: bool,
+    turn_id: String,
+    /// The id and input of each message that was added to the turn, and that it has not taken up.
+    steered: Vec<(String, Vec<Value>)>,
     /// A turn ended before its goal was set, and is yet to be judged.
     awaits_judgement: bool,
     draft: Draft,
@@ -80,7 +83,8 @@ impl Codex {
             Request::InjectItems => self.start_turn(out),
             Request::StartTurn => self.set_goal(out),
             Request::SetGoal => self.goal_was_answered(GoalStatus::Active, out),
-            Request::ClearGoal => {}
+            Request::ListModels => out.push(Signal::Models(read::<Models>(result).into())),
+            Request::ClearGoal | Request::Steer => {}
         }
     }
 
@@ -97,8 +101,10 @@ impl Codex {
                 tracing::info!("Codex refused the goal, so Goalpost keeps the loop: {detail}");
                 self.goal_was_answered(GoalStatus::Inactive, out);
             }
-            Request::ClearGoal => {}
+            // A message that is refused is offered to the next turn.
+            Request::ClearGoal | Request::Steer => {}
             Request::Initialize
+            | Request::ListModels
             | Request::StartThread
             | Request::InjectItems
             | Request::StartTurn => {
@@ -169,11 +175,18 @@ impl Codex {
             return;
         }
         match Notification::new(method, params) {
-            Notification::TurnStarted => self.is_in_turn = true,
+            Notification::TurnStarted(notice) => {
+                self.is_in_turn = true;
+                self.turn_id = notice.turn.id;
+                for (id, input) in self.steered.clone() {
+                    self.add_to_turn(&id, &input, out);
+                }
+            }
             Notification::TurnCompleted(notice) => self.end_turn(&notice.turn, out),
             Notification::ItemStarted(notice) => items::start(notice.item, &mut self.draft, out),
             Notification::ItemCompleted(notice) => {
                 self.retries = 0;
+                self.note_if_heard(&notice.item, out);
                 items::complete(notice.item, &mut self.draft, out);
             }
             // Resuming a thread reports its old usage, outside any turn.
@@ -189,6 +202,27 @@ impl Codex {
         }
     }
 
+    fn add_to_turn(&mut self, id: &str, input: &[Value], out: &mut Outbox) {
+        let params = json!({
+            "threadId": self.thread,
+            "expectedTurnId": self.turn_id,
+            "clientUserMessageId": id,
+            "input": input,
+        });
+        self.rpc.call(Request::Steer, &params, out);
+    }
+
+    fn note_if_heard(&mut self, item: &Item, out: &mut Outbox) {
+        if let Item::UserMessage {
+            client_id: Some(heard),
+        } = item
+            && self.steered.first().is_some_and(|(id, _)| id == heard)
+        {
+            self.steered.remove(0);
+            out.push(Signal::Heard);
+        }
+    }
+
     fn read_retry(&mut self, error: &TurnError, out: &mut Outbox) {
         self.retries += 1;
         let failure = self.failure(error);
@@ -201,7 +235,7 @@ impl Codex {
         }
     }
 
-    fn end_turn(&mut self, turn: &EndedTurn, out: &mut Outbox) {
+    fn end_turn(&mut self, turn: &TurnState, out: &mut Outbox) {
         self.is_in_turn = false;
         if let Some(cause) = turn.error.cut_short_by() {
             self.draft.cut_short(cause, out);
@@ -243,6 +277,14 @@ impl Codex {
     }
 }
 
+fn input_of(text: &str, turn: &Turn) -> Vec<Value> {
+    let mut input = vec![json!({ "type": "text", "text": text })];
+    for picture in &turn.pictures {
+        input.push(json!({ "type": "localImage", "path": picture.path }));
+    }
+    input
+}
+
 fn thread_settings(setup: &Setup, model: Option<&str>) -> Value {
     let sandbox = if setup.confined {
         "danger-full-access"
@@ -268,7 +310,10 @@ fn thread_settings(setup: &Setup, model: Option<&str>) -> Value {
         }
     }
     if !setup.confined && !writable.is_empty() {
-        settings["config"] = json!({ "sandbox_workspace_write.writable_roots": writable });
+        settings["config"]["sandbox_workspace_write.writable_roots"] = json!(writable);
+    }
+    if let Some(effort) = &setup.effort {
+        settings["config"]["model_reasoning_effort"] = json!(effort);
     }
     settings
 }
@@ -310,11 +355,11 @@ impl Conversation for Codex {
         self.draft = Draft::for_turn(turn);
 
         let Some(trigger) = trigger(turn) else {
-            self.input = vec![json!({ "type": "text", "text": turn.message() })];
+            self.input = input_of(&turn.message(), turn);
             self.start_turn(out);
             return;
         };
-        self.input = vec![json!({ "type": "text", "text": trigger })];
+        self.input = input_of(&trigger, turn);
         if let Some(skill) = &turn.skill {
             let path = format!("{}/SKILL.md", skill.folder);
             self.input
@@ -324,6 +369,16 @@ impl Conversation for Codex {
         let body = json!({ "type": "message", "role": "user", "content": content });
         let params = json!({ "threadId": self.thread, "items": [body] });
         self.rpc.call(Request::InjectItems, &params, out);
+    }
+
+    fn steer(&mut self, message: &Turn, out: &mut Outbox) {
+        let (id, input) = (random_word(), input_of(&message.message(), message));
+        self.add_to_turn(&id, &input, out);
+        self.steered.push((id, input));
+    }
+
+    fn ask_for_models(&mut self, out: &mut Outbox) {
+        self.rpc.call(Request::ListModels, &json!({}), out);
     }
 
     fn read(&mut self, line: &str, out: &mut Outbox) {

@@ -1,6 +1,6 @@
 //! What pi prints in its RPC mode.
 
-use goalpost_model::run::Usage;
+use goalpost_model::{form::Choice, run::Usage};
 use macro_rules_attribute::apply;
 use serde::Deserialize;
 use serde_json::Value;
@@ -40,7 +40,13 @@ pub enum Event {
 impl Event {
     pub fn of_line(line: &str) -> Self {
         let Some(object) = json::object(line) else {
-            return Self::Unknown;
+            // It echoes a picture, in a line so long that its middle was cut.
+            let is_echo = line.starts_with('{') && line.contains(r#""type":"image""#);
+            return if is_echo {
+                Self::Bookkeeping
+            } else {
+                Self::Unknown
+            };
         };
         let Header { kind } = json::read(&object);
         let is_routine = BOOKKEEPING.iter().any(|start| kind.starts_with(start));
@@ -70,6 +76,23 @@ pub struct Response {
 pub struct State {
     pub session_id: Readable,
     pub message_count: Option<u64>,
+    pub models: List<Model>,
+}
+
+#[apply(lenient)]
+pub struct Model {
+    pub id: String,
+    pub name: String,
+    pub provider: String,
+}
+
+impl From<Model> for Choice {
+    fn from(model: Model) -> Self {
+        Self {
+            value: format!("{}/{}", model.provider, model.id),
+            label: model.name,
+        }
+    }
 }
 
 #[apply(lenient)]
@@ -92,6 +115,7 @@ pub struct Message {
 #[serde(rename_all = "camelCase")]
 pub enum Role {
     Assistant,
+    User,
     #[default]
     #[serde(other)]
     Other,
@@ -169,7 +193,7 @@ pub struct ToolStart {
 pub struct ToolEnd {
     #[serde(rename = "toolCallId")]
     pub id: Readable,
-    pub result: Readable,
+    pub result: Value,
     #[serde(rename = "isError")]
     pub is_error: bool,
 }

@@ -4,20 +4,31 @@ mod messages;
 
 use std::mem;
 
+use goalpost_model::{agent::ModelList, form::Choice};
 use goalpost_support::text::path_text;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::messages::{Block, Dialog, Event, Message, Response, Role, Settled, StopReason};
 use super::{
-    conversation::Conversation, draft::Draft, failure::Failure, json::tool_input, outbox::Outbox,
-    setup::Setup, signal::Signal, warning::Warning, wording::Source,
+    conversation::Conversation,
+    draft::Draft,
+    failure::Failure,
+    json::{exit_code_at, readable, tool_input},
+    outbox::Outbox,
+    setup::Setup,
+    signal::Signal,
+    warning::Warning,
+    wording::Source,
 };
-use crate::turn::Turn;
+use crate::turn::{Picture, Turn};
 
 pub fn arguments(setup: &Setup, model: Option<&str>) -> Vec<String> {
     let mut words = Vec::new();
     if let Some(model) = model {
         words.extend(["--model".to_owned(), model.to_owned()]);
+    }
+    if let Some(effort) = &setup.effort {
+        words.extend(["--thinking".to_owned(), effort.clone()]);
     }
     if let Some(file) = &setup.system_file {
         words.extend(["--append-system-prompt".to_owned(), path_text(file)]);
@@ -41,6 +52,8 @@ enum CallEnding {
 pub struct Pi {
     resumes: bool,
     draft: Draft,
+    /// How many messages were added to the turn, and not taken up.
+    steered: usize,
     /// pi may yet retry a call that failed, so only the last call of a turn counts.
     last_call: CallEnding,
 }
@@ -53,7 +66,7 @@ impl Pi {
         }
     }
 
-    fn read_response(&self, response: &Response, out: &mut Outbox) {
+    fn read_response(&self, response: Response, out: &mut Outbox) {
         let error = &response.error.0;
         let succeeded = response.success.unwrap_or(error.is_empty());
         if !succeeded {
@@ -62,6 +75,12 @@ impl Pi {
             out.identified(&response.data.session_id.0);
             let remembers = self.resumes && response.data.message_count != Some(0);
             out.push(Signal::Ready { remembers });
+        } else if response.command == "get_available_models" {
+            let models = response.data.models.into_iter().map(Choice::from).collect();
+            out.push(Signal::Models(ModelList {
+                models,
+                efforts: Vec::new(),
+            }));
         }
     }
 
@@ -75,6 +94,10 @@ impl Pi {
                 }
             }
             out.used(message.usage.total());
+        }
+        if message.role == Role::User && self.steered > 0 {
+            self.steered -= 1;
+            out.push(Signal::Heard);
         }
         let error = &message.error.0;
         match message.stop_reason {
@@ -101,6 +124,14 @@ impl Pi {
     }
 }
 
+fn prompt_of(turn: &Turn) -> Value {
+    let mut prompt = json!({ "type": "prompt", "message": turn.message() });
+    if !turn.pictures.is_empty() {
+        prompt["images"] = turn.pictures.iter().map(Picture::as_block).collect();
+    }
+    prompt
+}
+
 /// pi puts the HTTP status before the provider's words.
 fn leading_status(error: &str) -> Option<i64> {
     let first_word = error.split_whitespace().next()?;
@@ -124,19 +155,31 @@ impl Conversation for Pi {
 
     fn send(&mut self, turn: &Turn, out: &mut Outbox) {
         self.draft = Draft::for_turn(turn);
-        out.write(&json!({ "type": "prompt", "message": turn.message() }));
+        out.write(&prompt_of(turn));
+    }
+
+    fn steer(&mut self, message: &Turn, out: &mut Outbox) {
+        let mut prompt = prompt_of(message);
+        prompt["streamingBehavior"] = json!("steer");
+        self.steered += 1;
+        out.write(&prompt);
+    }
+
+    fn ask_for_models(&mut self, out: &mut Outbox) {
+        out.write(&json!({ "type": "get_available_models" }));
     }
 
     fn read(&mut self, line: &str, out: &mut Outbox) {
         match Event::of_line(line) {
-            Event::Response(response) => self.read_response(&response, out),
+            Event::Response(response) => self.read_response(response, out),
             Event::MessageEnd(end) => self.read_message(end.message, out),
             Event::ToolExecutionStart(tool) => {
                 self.draft
                     .tool_call(tool.id.0, &tool.name, tool_input(&tool.args), out);
             }
             Event::ToolExecutionEnd(tool) => {
-                out.tool_result(tool.id.0, tool.result.0, tool.is_error);
+                let exit_code = exit_code_at(&tool.result, "/structuredContent/exit_code");
+                out.command_result(tool.id.0, readable(&tool.result), tool.is_error, exit_code);
             }
             Event::AutoRetryStart(retry) => out.warn(Warning::Retrying {
                 detail: retry.error.0,

@@ -11,7 +11,7 @@ use rusqlite_migration::{M, Migrations};
 
 use super::error::unusable;
 
-const NEWEST_VERSION: i64 = 3;
+const NEWEST_VERSION: i64 = 4;
 
 pub fn migrate(connection: &mut Connection, locks: &Path) -> Result<()> {
     let version = connection.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0));
@@ -27,6 +27,7 @@ pub fn migrate(connection: &mut Connection, locks: &Path) -> Result<()> {
             Ok(to_version_2::rewrite_runs(tables)?)
         }),
         M::up(include_str!("3.sql")),
+        M::up(include_str!("4.sql")),
     ]);
     migrations.to_latest(connection).map_err(|error| {
         unusable(error).hint(phrase!(

@@ -60,6 +60,8 @@ pub enum Event {
     ChecksEnded(Vec<CheckResult>),
     EvidenceWeighed(Finding),
     Reviewed(Review),
+    /// A message came in while the run was about to end.
+    UserSpoke,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -92,7 +94,7 @@ pub fn next_action(progress: &mut Progress, facts: &Facts, event: Event) -> Acti
             judging::after_claim(progress, facts)
         }
         Event::Started if progress.round_is_open => Action::Work(Task::RepeatTurn),
-        Event::Started => another_round(progress, facts),
+        Event::Started | Event::UserSpoke => another_round(progress, facts),
         Event::TurnEnded(reply) => after_reply(progress, facts, &reply),
         Event::TurnFailed { failure, stderr } => {
             Action::End(outcome_of_failure(progress, facts, failure, &stderr))
@@ -167,6 +169,7 @@ fn after_reply(progress: &mut Progress, facts: &Facts, reply: &Reply) -> Action 
         None => Verdict::Met,
     };
     match verdict {
+        _ if !progress.unheard.is_empty() => another_round(progress, facts),
         Verdict::Blocked => end_with(Reason::Blocked, &reply.text),
         Verdict::Continue => after_unfinished_round(progress, facts),
         Verdict::Met if progress.step + 1 < facts.steps.len() => {
@@ -191,7 +194,7 @@ fn after_comparison(progress: &mut Progress, facts: &Facts, have_changed: bool) 
         && progress.next == Next::CarryOn;
     // All that a first round says is new.
     let has_found_more = mem::take(&mut progress.has_found_more) && record.rounds > 1;
-    if have_changed || (is_research && has_found_more) {
+    if have_changed || (is_research && has_found_more) || !progress.unheard.is_empty() {
         progress.rounds_without_change = 0;
     } else {
         progress.rounds_without_change += 1;

@@ -2,7 +2,7 @@
 
 use axum::{Extension, extract::Path, http::StatusCode};
 use goalpost_engine::{agent_probe, describe_host};
-use goalpost_model::agent::{Agent, AgentProbe, Host, Profile};
+use goalpost_model::agent::{Agent, AgentProbe, Host, ModelList, Profile};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -19,6 +19,7 @@ pub fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(list_agents))
         .routes(routes!(show_profile, save_profile, remove_profile))
         .routes(routes!(probe_agent))
+        .routes(routes!(list_models))
         .routes(routes!(show_host))
 }
 
@@ -100,8 +101,18 @@ async fn probe_agent(context: Context, Path(name): Path<String>) -> Answer<Agent
         .await
 }
 
+/// Asks the agent's own program for its models and levels of effort. This can take seconds.
+#[utoipa::path(post, path = "/api/agents/{name}/models", responses((status = 200, body = ModelList)))]
+async fn list_models(context: Context, Path(name): Path<String>) -> Answer<ModelList> {
+    context
+        .ask(move |engine, _| engine.model_lists.of(&name))
+        .await
+}
+
 /// Whether the boundary can be enforced here.
 #[utoipa::path(get, path = "/api/host", responses((status = 200, body = Host)))]
 async fn show_host(context: Context) -> Answer<Host> {
-    context.ask(|_, locale| Ok(describe_host(locale))).await
+    context
+        .ask(|engine, locale| Ok(describe_host(&engine.environment, locale)))
+        .await
 }

@@ -117,18 +117,21 @@ async fn follow_all(
     {
         position = position.min(seen);
     }
-    let mut known_reloads = changes.preset_reloads();
+    let mut known = changes.counts();
     Ok(Sse::new(try_stream! {
         yield opening();
         while let Ok(Json(mut updates)) = updates_after(&context, position).await {
             if let Some((reached, _)) = updates.last() {
                 position = *reached;
             }
-            let reloads = changes.preset_reloads();
-            if reloads != known_reloads {
-                known_reloads = reloads;
+            let counts = changes.counts();
+            if counts.presets != known.presets {
                 updates.push((position, Update::Presets));
             }
+            if counts.lists != known.lists {
+                updates.push((position, Update::Lists));
+            }
+            known = counts;
             for (reached, update) in updates {
                 if detail.output || matches!(update, Update::Run(_)) {
                     yield sse::Event::default().id(reached.to_string()).json_data(update)?;

@@ -1,9 +1,12 @@
 //! The JSON API. Each route is declared once, for both the router and the OpenAPI document.
 
 mod agents;
+mod changes;
 mod copies;
 mod events;
 mod folders;
+mod inbox;
+mod messages;
 mod presets;
 mod runs;
 mod skills;
@@ -36,6 +39,9 @@ fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::with_openapi(Description::openapi())
         .merge(presets::routes())
         .merge(runs::routes())
+        .merge(inbox::routes())
+        .merge(changes::routes())
+        .merge(messages::routes())
         .merge(copies::routes())
         .merge(events::routes())
         .merge(agents::routes())

@@ -1,11 +1,12 @@
 //! Presets, their requirements, prompts, and adding packages.
 
 use axum::{extract::Path, http::StatusCode};
+use goalpost_library::command_search::find_commands;
 use goalpost_library::gate::{self, Probing, Question};
 use goalpost_model::{
     preset::{
-        CatalogAddress, CatalogEntry, PackageSource, Preset, PresetDetails, PresetSummary,
-        PresetSwitch, StagedPresets, TeamPreset, Ticket, TrustRequest,
+        CatalogAddress, CatalogEntry, FoundCommand, PackageSource, Preset, PresetDetails,
+        PresetSummary, PresetSwitch, StagedPresets, TeamPreset, Ticket, TrustRequest,
     },
     prompt::Rendered,
     requirement::Gate,
@@ -30,6 +31,7 @@ pub fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(show_preset_details))
         .routes(routes!(switch_preset))
         .routes(routes!(read_requirements, probe_requirements))
+        .routes(routes!(search_commands))
         .routes(routes!(render_prompt))
         .routes(routes!(inspect_package))
         .routes(routes!(upload_package))
@@ -173,6 +175,39 @@ async fn probe_requirements(
     Params(subject): Params<Subject>,
 ) -> Answer<Gate> {
     check_gate(context, id, subject, Probing::RunPrograms).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Search {
+    #[serde(default)]
+    search: String,
+}
+
+/// The first 40 commands, of all presets, that fit some words.
+#[utoipa::path(get, path = "/api/commands", params(Search, Subject), responses((status = 200, body = Vec<FoundCommand>)))]
+async fn search_commands(
+    context: Context,
+    Params(words): Params<Search>,
+    Params(subject): Params<Subject>,
+) -> Answer<Vec<FoundCommand>> {
+    context
+        .ask(move |engine, locale| {
+            let question = Question {
+                agent: subject.agent.as_deref(),
+                project: subject.project.as_deref(),
+                probing: Probing::DiskOnly,
+            };
+            let roster = engine.settings.roster()?;
+            Ok(find_commands(
+                &engine.library.presets,
+                &roster,
+                &words.search,
+                &question,
+                locale,
+            ))
+        })
+        .await
 }
 
 async fn check_gate(

@@ -13,6 +13,7 @@ use goalpost_engine::{
 use goalpost_model::{
     Problem,
     event::Transcript,
+    inbox::Shelf,
     phrase,
     run::{Diff, FollowUp, Run, RunPage, RunRequest, Status, UndoRequest},
     share,
@@ -57,8 +58,13 @@ struct Listing {
     search: Option<String>,
     /// States, with commas between.
     status: Option<String>,
+    /// A part of the inbox.
+    #[param(inline)]
+    shelf: Option<Shelf>,
     preset: Option<String>,
     agent: Option<String>,
+    /// Its real path.
+    project: Option<String>,
     /// The `next` of the page before.
     before: Option<i64>,
     /// 50 by default, and at most 500.
@@ -76,8 +82,10 @@ impl Listing {
         Ok(RunFilter {
             search: self.search,
             statuses,
+            shelf: self.shelf,
             preset: self.preset,
             agent: self.agent,
+            project: self.project,
             before: self.before,
             limit: self.limit.unwrap_or(RUNS_BY_DEFAULT).clamp(1, LARGEST_PAGE),
         })
@@ -113,10 +121,26 @@ struct Insistence {
 
 /// Runs, the newest first.
 #[utoipa::path(get, path = "/api/runs", params(Listing), responses((status = 200, body = RunPage)))]
-async fn list_runs(context: Context, Params(listing): Params<Listing>) -> Answer<RunPage> {
-    context
-        .ask(move |engine, locale| engine.history.list(&listing.into_filter()?, locale))
-        .await
+async fn list_runs(
+    context: Context,
+    Params(listing): Params<Listing>,
+) -> Result<impl IntoResponse, Refusal> {
+    let filter = listing
+        .into_filter()
+        .map_err(|problem| context.refuse(problem))?;
+    let json = match context.at_once(|engine, locale| engine.history.known_list(&filter, locale)) {
+        Some(json) => json,
+        None => {
+            context
+                .ask(move |engine, locale| engine.history.list_as_json(&filter, locale))
+                .await?
+                .0
+        }
+    };
+    Ok((
+        [(header::CONTENT_TYPE, "application/json")],
+        axum::body::Bytes::from_owner(json),
+    ))
 }
 
 /// Starts a run.

@@ -1,0 +1,161 @@
+//! A form's answers before the start, as a browser keeps them.
+
+use macro_rules_attribute::apply;
+
+use crate::{
+    limit_text::{Limit, TypedLimits},
+    message::Attachment,
+    scope::{Mark, tidy_path},
+    submission::Submission,
+};
+
+#[apply(wire)]
+#[derive(Default)]
+pub struct Draft {
+    /// Without its limits and attachments, which stand beside it.
+    pub answers: Submission,
+    #[cfg_attr(feature = "schema", schema(value_type = Vec<String>))]
+    pub limits: TypedLimits,
+    pub attachments: Vec<Attachment>,
+    /// Otherwise the project is one that Goalpost remembers, and goes when it is forgotten.
+    pub is_project_typed: bool,
+    marks_elsewhere: Vec<ProjectMarks>,
+}
+
+/// The marks of a project that the user has left, in case they come back to it.
+#[apply(wire)]
+struct ProjectMarks {
+    paths: Vec<String>,
+    marks: Vec<Mark>,
+}
+
+impl From<Submission> for Draft {
+    fn from(mut answers: Submission) -> Self {
+        let limits = std::mem::take(&mut answers.limits);
+        answers.attachments.clear();
+        Self {
+            limits: Limit::ALL.map(|limit| limit.text_in(limits)),
+            is_project_typed: !answers.project.is_empty(),
+            answers,
+            ..Self::default()
+        }
+    }
+}
+
+impl Draft {
+    pub fn from_query(preset: &str, query: &str) -> Self {
+        let mut pairs = form_urlencoded::parse(query.as_bytes());
+        Self {
+            is_project_typed: pairs.any(|(name, _)| name == "project"),
+            ..Submission::from_query(preset, query).into()
+        }
+    }
+
+    /// Marks belong to their project. `real_path` is that of the present one, or empty if unknown.
+    pub fn move_to_project(&mut self, path: String, real_path: &str) {
+        let marks = std::mem::take(&mut self.answers.repositories);
+        if !marks.is_empty() {
+            let mut paths = vec![tidy_path(self.answers.project.trim())];
+            paths.extend((!real_path.is_empty()).then(|| real_path.to_owned()));
+            self.marks_elsewhere.push(ProjectMarks { paths, marks });
+        }
+        self.recall_marks(&tidy_path(path.trim()));
+        self.answers.project = path;
+    }
+
+    /// Brings back the marks that were made under this path, unless there are newer ones.
+    pub fn recall_marks(&mut self, path: &str) {
+        let is_its = |left: &ProjectMarks| left.paths.iter().any(|own| own == path);
+        if self.answers.repositories.is_empty()
+            && let Some(place) = self.marks_elsewhere.iter().rposition(is_its)
+        {
+            self.answers.repositories = self.marks_elsewhere.remove(place).marks;
+        }
+    }
+
+    /// Lays what was typed into a fresh form over this draft.
+    pub fn take_in(&mut self, typed: Self) {
+        let (own, new) = (&mut self.answers, typed.answers);
+        own.values.extend(new.values);
+        own.agent = new.agent.or(own.agent.take());
+        own.done_when = new.done_when.or(own.done_when.take());
+        own.workspace = new.workspace.or(own.workspace);
+        if !new.commands.is_empty() {
+            own.commands = new.commands;
+        }
+        if typed.is_project_typed {
+            self.is_project_typed = true;
+            self.move_to_project(new.project, "");
+        }
+        if !new.repositories.is_empty() {
+            self.answers.repositories = new.repositories;
+        }
+        for (own, new) in self.limits.iter_mut().zip(typed.limits) {
+            if !new.is_empty() {
+                *own = new;
+            }
+        }
+    }
+}
+
+/// For a text that ends or starts with `/word`: that word, and the text without it.
+pub fn split_command_search(text: &str) -> Option<(&str, &str)> {
+    let (before, last) = text.rsplit_once(char::is_whitespace).unwrap_or(("", text));
+    let (first, after) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    [(last, before), (first, after)]
+        .into_iter()
+        .find_map(|(word, rest)| {
+            let search = word.strip_prefix('/')?;
+            // With a second slash, it is a path.
+            (!search.contains('/')).then_some((search, rest.trim()))
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_stay_with_their_project_however_its_path_is_retyped() {
+        let marked = Draft::from_query("goal", "project=~/shop&read=repos/api/");
+        assert_eq!(marked.answers.repositories[0].path, "repos/api");
+        let ways: [&[&str]; 4] = [
+            &["~/shop"],
+            &["~/shop/"],
+            &["~/sho", "", "~/blog", "~/shop"],
+            &["/home/me/shop"],
+        ];
+        for paths in ways {
+            let mut draft = marked.clone();
+            for path in paths {
+                draft.move_to_project((*path).to_owned(), "/home/me/shop");
+                assert_eq!(
+                    draft.answers.repositories.is_empty(),
+                    !path.contains("shop")
+                );
+            }
+            assert_eq!(draft.answers.repositories, marked.answers.repositories);
+        }
+    }
+
+    #[test]
+    fn an_emptied_project_survives_a_link() {
+        let link = Submission::default().link();
+        assert!(Draft::from_query("goal", link.split_once('?').unwrap().1).is_project_typed);
+        assert!(!Draft::from_query("goal", "title=project").is_project_typed);
+    }
+
+    #[test]
+    fn a_slash_word_is_a_search_and_a_path_is_not() {
+        let cases = [
+            ("/", Some(("", ""))),
+            ("Tidy the header /pol", Some(("pol", "Tidy the header"))),
+            ("/polish the header", Some(("polish", "the header"))),
+            ("Fix /api/runs", None),
+            ("Fix /api and/or this", None),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(split_command_search(text), expected, "{text}");
+        }
+    }
+}

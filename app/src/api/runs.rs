@@ -1,0 +1,179 @@
+//! The calls about runs.
+
+use goalpost_model::{
+    copy::{CopyUsage, KeepRequest, SecondOpinion},
+    event::Transcript,
+    inbox::ShelvedRuns,
+    message::{Attachment, Message, Receipt},
+    review::{ChangeList, FileEntry, FileView, Side},
+    run::{FollowUp, Run, RunPage, RunRequest, UndoRequest},
+    share::{filled_address, segment},
+    submission::Submission,
+};
+
+use super::{Call, Done, RunGlimpse, RunGlimpses};
+use crate::live::Topic;
+
+pub fn run_path(id: &str, rest: &str) -> String {
+    format!("/api/runs/{}{rest}", segment(id))
+}
+
+/// As a query's value. An empty one is left out.
+fn flag(is_on: bool) -> &'static str {
+    if is_on { "true" } else { "" }
+}
+
+pub fn runs(query: &[(&str, &str)]) -> Call<RunPage> {
+    Call::get("/api/runs")
+        .query(query)
+        .following(Topic::Progress)
+}
+
+pub fn run_titles(search: &str) -> Call<RunGlimpses> {
+    Call::get("/api/runs").query(&[("search", search), ("limit", "8")])
+}
+
+/// An empty preset or project stands for any.
+pub fn last_run(preset: &str, project: &str) -> Call<RunGlimpses> {
+    let query = [("preset", preset), ("project", project), ("limit", "1")];
+    Call::get("/api/runs").query(&query)
+}
+
+pub fn inbox() -> Call<Vec<ShelvedRuns>> {
+    Call::get("/api/inbox").following(Topic::Progress)
+}
+
+pub fn count_of_news() -> Call<u32> {
+    Call::get("/api/inbox/count").following(Topic::Runs)
+}
+
+pub fn start_run(submission: &Submission, idempotency_key: String) -> Call<RunGlimpse> {
+    Call::new("POST", "/api/runs")
+        .json(submission)
+        .once(idempotency_key)
+}
+
+pub fn run(id: &str) -> Call<Run> {
+    Call::get(&run_path(id, ""))
+}
+
+pub fn run_request(id: &str) -> Call<RunRequest> {
+    Call::get(&run_path(id, "/request")).following(Topic::Nothing)
+}
+
+pub fn answer_html(id: &str) -> Call<String> {
+    Call::get(&run_path(id, "/answer"))
+}
+
+pub fn transcript(id: &str, query: &[(&str, &str)]) -> Call<Transcript> {
+    Call::get(&run_path(id, "/transcript")).query(query)
+}
+
+pub fn changes(id: &str, since_follow_up: bool, is_working: bool) -> Call<ChangeList> {
+    let topic = if is_working {
+        Topic::Progress
+    } else {
+        Topic::Runs
+    };
+    let call = Call::get(&run_path(id, "/changes")).following(topic);
+    call.query(&[("sinceFollowUp", flag(since_follow_up))])
+}
+
+/// One file of a run's changes.
+#[derive(Clone, PartialEq)]
+pub struct ChangedFile {
+    pub run: String,
+    pub entry: FileEntry,
+    pub since_follow_up: bool,
+}
+
+impl ChangedFile {
+    fn address(&self, rest: &str, more: &[(&str, &str)]) -> String {
+        let own = [
+            ("name", self.entry.name.as_str()),
+            (
+                "oldName",
+                self.entry.old_name.as_deref().unwrap_or_default(),
+            ),
+            ("sinceFollowUp", flag(self.since_follow_up)),
+        ];
+        filled_address(&run_path(&self.run, rest), &[&own, more].concat())
+    }
+
+    pub fn first_rows(&self) -> Call<FileView> {
+        Call::get(&self.address("/changes/file", &[])).following(Topic::Nothing)
+    }
+
+    pub fn rows(&self, from: usize, to: usize, with_unchanged: bool) -> Call<FileView> {
+        let (from, to) = (from.to_string(), to.to_string());
+        let query = [
+            ("from", from.as_str()),
+            ("to", &to),
+            ("unchanged", flag(with_unchanged)),
+        ];
+        Call::get(&self.address("/changes/file", &query))
+    }
+
+    pub fn picture_address(&self, side: Side) -> String {
+        let side = match side {
+            Side::Before => "before",
+            Side::After => "after",
+        };
+        // The version makes the browser fetch a picture that has changed again.
+        self.address(
+            "/changes/picture",
+            &[("side", side), ("version", &self.entry.version)],
+        )
+    }
+}
+
+pub fn upload_attachment(file: web_sys::File) -> Call<Attachment> {
+    Call::new("POST", "/api/attachments")
+        .query(&[("name", &file.name())])
+        .file(file)
+}
+
+pub fn say(id: &str, message: &Message) -> Call<Receipt> {
+    Call::new("POST", &run_path(id, "/say")).json(message)
+}
+
+pub fn dismiss_run(id: &str) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/dismiss"))
+}
+
+pub fn cancel_run(id: &str) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/cancel"))
+}
+
+pub fn continue_run(id: &str, follow_up: &FollowUp) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/continue")).json(follow_up)
+}
+
+pub fn keep_run(id: &str, request: &KeepRequest) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/keep")).json(request)
+}
+
+pub fn discard_run(id: &str) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/discard"))
+}
+
+pub fn second_opinion(id: &str, opinion: &SecondOpinion) -> Call<RunGlimpse> {
+    Call::new("POST", &run_path(id, "/second-opinion")).json(opinion)
+}
+
+pub fn copy_usage() -> Call<CopyUsage> {
+    Call::get("/api/copies").following(Topic::Runs)
+}
+
+pub fn undo_run(id: &str, force: bool) -> Call<Done> {
+    let call = Call::new("POST", &run_path(id, "/undo")).query(&[("force", flag(force))]);
+    call.json(&UndoRequest { undone: Some(true) })
+}
+
+pub fn redo_run(id: &str, force: bool) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/redo")).query(&[("force", flag(force))])
+}
+
+pub fn delete_run(id: &str) -> Call<Done> {
+    Call::new("DELETE", &run_path(id, ""))
+}

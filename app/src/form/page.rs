@@ -1,0 +1,126 @@
+//! The page of a preset's form.
+
+use goalpost_model::{
+    form::{Layout, Section},
+    limits::Limits,
+    preset::Preset,
+};
+use icondata_lu as lu;
+use leptos::prelude::*;
+
+use super::{
+    checks::CheckFields,
+    draft::KeptDraft,
+    fields::{AnyField, is_shown},
+    proof::{ProofFields, WorkspaceField},
+    requirements::follow_gate,
+    side::SideColumn,
+    state::State,
+};
+use crate::{
+    api,
+    reactive::Binding,
+    route::{about_address, run_address},
+    router::Router,
+    widgets::{
+        Callout, LimitFields, LinkButton, Look, Note, PageHeader, Tone, focus_on_arrival,
+        presets::Diagnostics,
+    },
+};
+
+#[component]
+pub fn FormPage(preset: String) -> impl IntoView {
+    // The draft outlives the form, which is drawn anew when its package is saved.
+    let kept = KeptDraft::of_address(&preset);
+    let loaded = api::load(move || Some(api::preset(&preset)));
+    loaded.or_not_found().view(move |preset| {
+        let summary = preset.summary.clone();
+        let content = if summary.enabled {
+            view! { <Form preset kept /> }.into_any()
+        } else if summary.turned_off {
+            view! {
+                <Callout
+                    tone=Tone::Warning
+                    text=t!("This preset is turned off. Turn it on on the Presets page.")
+                />
+            }
+            .into_any()
+        } else {
+            view! {
+                <Callout
+                    tone=Tone::Bad
+                    text=t!("This preset is disabled until its package is corrected.")
+                />
+                <Diagnostics all=summary.diagnostics />
+            }
+            .into_any()
+        };
+        let about = about_address(&summary.id);
+        view! {
+            <PageHeader title=summary.name lead=summary.description>
+                <LinkButton icon=lu::LuInfo label=t!("About") address=about look=Look::Quiet />
+            </PageHeader>
+            {content}
+        }
+    })
+}
+
+#[component]
+fn Form(preset: Preset, kept: KeptDraft) -> impl IntoView {
+    let sections = preset.form.sections.clone();
+    let state = State::new(preset, kept);
+    provide_context(follow_gate(state));
+    let router = Router::get();
+    state.starting.arm(move |run, _| {
+        kept.discard();
+        router.go(&run_address(&run.id));
+    });
+    focus_on_arrival();
+    let limits = Binding::new(
+        move || kept.draft.read().limits.clone(),
+        move |typed| state.edit_draft(|draft| draft.limits = typed),
+    );
+    let usual_limits = move || Limits::default().with(state.defaults().limits);
+    // No form element: Enter in a text field must not set an agent to work.
+    view! {
+        <div class="task-form">
+            <div class="task-fields">
+                {sections
+                    .into_iter()
+                    .map(|section| view! { <FormSection state section /> })
+                    .collect_view()} <section class="form-section">
+                    <CheckFields state />
+                    <WorkspaceField state />
+                    <ProofFields state />
+                    <LimitFields typed=limits usual=usual_limits task=state.starting.task />
+                </section>
+            </div>
+            <SideColumn state />
+        </div>
+    }
+}
+
+#[component]
+fn FormSection(state: State, section: Section) -> impl IntoView {
+    let layout = match section.layout {
+        Layout::Stack => "stack",
+        Layout::Split => "split",
+        Layout::Sidebar => "sidebar",
+    };
+    let mut fields = section.fields;
+    fields.retain(|field| is_shown(field, &state.preset.read_value().form));
+    (!fields.is_empty()).then(|| {
+        view! {
+            <section class="form-section">
+                {section.title.map(|title| view! { <h2>{title}</h2> })}
+                <Note text=section.description.unwrap_or_default() />
+                <div class="fields" data-layout=layout>
+                    {fields
+                        .into_iter()
+                        .map(|field| view! { <AnyField state field /> })
+                        .collect_view()}
+                </div>
+            </section>
+        }
+    })
+}

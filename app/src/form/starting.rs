@@ -1,0 +1,137 @@
+//! What stands between a form's answers and a run: their faults, and the start itself.
+
+use std::collections::BTreeMap;
+
+use goalpost_model::{
+    agent::Agent, answers::Answers, draft::Draft, limit_text::read_limits,
+    message::pictures_refused, preset::Preset, submission::Submission,
+};
+use leptos::{ev::KeyboardEvent, prelude::*};
+
+use crate::{
+    api::{self, Loaded, RunGlimpse, Task},
+    browser,
+    language::translate,
+    reactive::{Binding, effect, memo},
+    widgets::Uploads,
+};
+
+#[derive(Clone, Copy)]
+pub struct Starting {
+    pub task: Task,
+    pub uploads: Uploads,
+    /// What is wrong, by field name.
+    pub errors: Memo<BTreeMap<String, String>>,
+    /// An answer counts as missing only once the user has tried to start.
+    pub has_tried: RwSignal<bool>,
+    /// Start was pressed, and waits for the attachments.
+    is_wanted: RwSignal<bool>,
+    answers: Memo<Submission>,
+    /// Stays the same until the draft changes, so that trying again never starts a second run.
+    idempotency_key: StoredValue<String>,
+}
+
+impl Starting {
+    pub fn new(
+        preset: StoredValue<Preset>,
+        draft: RwSignal<Draft>,
+        answers: Memo<Submission>,
+        agents: Loaded<Vec<Agent>>,
+    ) -> Self {
+        let task = Task::new();
+        let has_tried = RwSignal::new(false);
+        let uploads = Uploads::new(Binding::new(
+            move || draft.read().attachments.clone(),
+            move |files| draft.update(|draft| draft.attachments = files),
+        ));
+        let errors = memo(move || {
+            let read = Answers::read(&preset.read_value().form, &answers.read());
+            let missing = read.missing.into_iter().filter(|_| has_tried.get());
+            let mut faults: Vec<_> = missing.chain(read.invalid).collect();
+            for (limit, fault) in read_limits(&draft.read().limits).1 {
+                faults.push((limit.name().to_owned(), fault));
+            }
+            for agent in agents
+                .get()
+                .filter(|_| uploads.has_pictures())
+                .unwrap_or_default()
+            {
+                if !agent.takes_pictures && answers.read().agent.as_ref() == Some(&agent.name) {
+                    faults.push(("attachments".to_owned(), pictures_refused(&agent.label)));
+                }
+            }
+            let mut errors = task
+                .error
+                .get()
+                .map(|error| error.fields)
+                .unwrap_or_default();
+            for (name, fault) in faults {
+                errors.insert(name, translate(&fault));
+            }
+            errors
+        });
+        let idempotency_key = StoredValue::new(String::new());
+        effect(move || {
+            draft.track();
+            idempotency_key.set_value(browser::random_key());
+            task.error.set(None);
+        });
+        Self {
+            task,
+            uploads,
+            errors,
+            has_tried,
+            is_wanted: RwSignal::new(false),
+            answers,
+            idempotency_key,
+        }
+    }
+
+    /// Has `start` and Ctrl+Enter lead to a run, which `started` is then told of with what was sent.
+    pub fn arm(self, started: impl Fn(RunGlimpse, &Submission) + Copy + 'static) {
+        browser::listen("keydown", move |event: KeyboardEvent| {
+            if browser::is_submit_key(&event) && browser::find("dialog[open]").is_none() {
+                event.prevent_default();
+                self.start();
+            }
+        });
+        effect(move || {
+            if self.is_wanted.get() && !self.uploads.is_busy() {
+                self.is_wanted.set(false);
+                untrack(|| self.send(started));
+            }
+        });
+    }
+
+    pub fn start(self) {
+        self.is_wanted.set(true);
+    }
+
+    fn send(self, started: impl Fn(RunGlimpse, &Submission) + 'static) {
+        self.has_tried.set(true);
+        self.task.error.set(None);
+        if !self.errors.read().is_empty() {
+            return browser::focus_soon(
+                "[aria-invalid], .field:has(.field-error) :is(input, select)",
+            );
+        }
+        let submission = Submission {
+            recommended_defaults: true,
+            ..self.answers.get()
+        };
+        let call = api::start_run(&submission, self.idempotency_key.get_value());
+        self.task.run(call, move |run| {
+            self.has_tried.set(false);
+            started(run, &submission);
+        });
+    }
+
+    pub fn is_busy(self) -> bool {
+        self.is_wanted.get() || self.task.busy.get()
+    }
+
+    pub fn error_of(self, name: &str) -> Memo<String> {
+        let name = name.to_owned();
+        memo(move || self.errors.read().get(&name).cloned().unwrap_or_default())
+    }
+}

@@ -1,0 +1,79 @@
+//! The agent and the checks that a form offers before the user has chosen any.
+
+use goalpost_model::{agent::Agent, folder::Project, preset::Preset, submission::Submission};
+use leptos::prelude::*;
+
+use crate::{
+    api::{self, Loaded, RunGlimpse},
+    reactive::memo,
+};
+
+/// The agents that the preset can use, the installed ones first.
+pub fn admitted(preset: &Preset, agents: Option<Vec<Agent>>) -> Vec<Agent> {
+    let admitted = agents
+        .into_iter()
+        .flatten()
+        .filter(|agent| preset.admits(agent.family.as_deref()));
+    let (mut found, missing): (Vec<_>, Vec<_>) = admitted.partition(|agent| agent.path.is_some());
+    found.extend(missing);
+    found
+}
+
+/// What the user had last time. The project's `goalpost.toml` comes before it.
+#[derive(Clone, Copy)]
+pub struct Usual {
+    agent: Memo<String>,
+    checks: Memo<Vec<String>>,
+}
+
+impl Usual {
+    pub fn load(
+        preset: StoredValue<Preset>,
+        agents: Loaded<Vec<Agent>>,
+        project: Loaded<Project>,
+        path: Memo<String>,
+    ) -> Self {
+        let newest =
+            |runs: Loaded<api::RunGlimpses>| -> Option<RunGlimpse> { runs.get()?.runs.pop() };
+        let anywhere = api::load(|| Some(api::last_run("", "")));
+        let here = api::load(move || {
+            let path = path.get();
+            (!path.is_empty()).then(|| api::last_run(&preset.read_value().summary.id, &path))
+        });
+        let agent = memo(move || {
+            let agents = admitted(&preset.read_value(), agents.get());
+            let last = newest(anywhere).map(|run| run.agent);
+            let used = agents
+                .iter()
+                .find(|agent| agent.path.is_some() && Some(&agent.name) == last.as_ref());
+            let usual = used.or(agents.first()).map(|agent| agent.name.clone());
+            project
+                .get()
+                .and_then(|project| project.defaults.agent)
+                .or(usual)
+                .unwrap_or_default()
+        });
+        let checks = memo(move || {
+            let has_own = project
+                .get()
+                .is_some_and(|project| !project.defaults.done_when.is_empty());
+            let last = newest(here).filter(|run| !has_own && run.project == path.get());
+            last.map(|run| run.done_when.into_iter().chain(run.checks).collect())
+                .unwrap_or_default()
+        });
+        Self { agent, checks }
+    }
+
+    pub fn fill_in(self, mut answers: Submission) -> Submission {
+        answers.agent = answers
+            .agent
+            .or(Some(self.agent.get()))
+            .filter(|agent| !agent.is_empty());
+        if answers.done_when.is_none() && answers.checks.is_empty() {
+            let mut checks = self.checks.get().into_iter();
+            answers.done_when = checks.next();
+            answers.checks = checks.collect();
+        }
+        answers
+    }
+}

@@ -1,0 +1,132 @@
+//! The runs, sorted by what they ask of the user.
+
+use goalpost_model::{
+    copy::Review,
+    inbox::{Shelf, ShelvedRuns},
+    run::Run,
+};
+use icondata_lu as lu;
+use leptos::prelude::*;
+
+use super::{
+    keeping::{Keeping, KeepingReport},
+    notifications::NotificationSwitch,
+};
+use crate::{
+    api::{self, Task},
+    language::translate,
+    names::Names,
+    reactive::{dynamic, memo},
+    widgets::{
+        Actions, Button, Empty, LinkButton, Loading, Look, Refusal, TaskError, When,
+        run_list::RunList,
+    },
+};
+
+#[component]
+pub fn Inbox() -> impl IntoView {
+    let loaded = api::load(|| Some(api::inbox()));
+    let shelves = memo(move || loaded.get().unwrap_or_default());
+    let (names, keeping) = (Names::load(), Keeping::new());
+    let placeholder = dynamic(move || {
+        if shelves.read().iter().any(|shelf| !shelf.runs.is_empty()) {
+            return ().into_any();
+        }
+        match loaded.result() {
+            None => view! { <Loading /> }.into_any(),
+            Some(Err(error)) => view! { <Refusal error /> }.into_any(),
+            Some(Ok(_)) => view! {
+                <Empty
+                    icon=lu::LuInbox
+                    title=t!("No runs yet")
+                    next_step=t!(
+                        "Write a goal and press Start. The run shows up here, and you can close the page."
+                    )
+                />
+            }
+            .into_any(),
+        }
+    });
+    view! {
+        {placeholder}
+        <KeepingReport keeping />
+        {Vec::from(Shelf::ALL.map(|shelf| view! { <ShelfSection shelf shelves names keeping /> }))}
+        <Actions>
+            <NotificationSwitch />
+            <p class="note shortcut">
+                <kbd>"?"</kbd>
+                {t!("Keyboard shortcuts")}
+            </p>
+        </Actions>
+    }
+}
+
+#[component]
+fn ShelfSection(
+    shelf: Shelf,
+    shelves: Memo<Vec<ShelvedRuns>>,
+    names: Names,
+    keeping: Keeping,
+) -> impl IntoView {
+    let own = move || {
+        shelves
+            .read()
+            .iter()
+            .find(|other| other.shelf == shelf)
+            .cloned()
+    };
+    let runs = memo(move || own().map(|own| own.runs).unwrap_or_default());
+    let has_more = memo(move || own().is_some_and(|own| own.has_more));
+    let count = memo(move || match (shelf, has_more.get()) {
+        (Shelf::Earlier, _) => String::new(),
+        (_, true) => format!("{}+", runs.read().len()),
+        (_, false) => runs.read().len().to_string(),
+    });
+    let proven = move || runs.get().into_iter().filter(Run::is_proven_and_pending);
+    let task = Task::new();
+    let actions = move |run: Run| view! { <RunActions run keeping task /> }.into_any();
+    view! {
+        <When holds=move || !runs.read().is_empty()>
+            <section class="section shelf">
+                <header class="toolbar" data-commands="">
+                    <h2>{translate(&shelf.title())}</h2>
+                    <span class="note">{count}</span>
+                    <When holds=move || proven().next().is_some()>
+                        <Button
+                            icon=lu::LuCheckCheck
+                            label=t!("Keep proven")
+                            is_busy=keeping.is_busy
+                            // The oldest first, as they would have been kept one by one.
+                            on_click=move || keeping.keep(untrack(|| proven().rev().collect()))
+                        />
+                    </When>
+                </header>
+                <TaskError task />
+                <RunList runs names actions />
+                <When holds=has_more>
+                    <LinkButton
+                        icon=lu::LuList
+                        label=t!("Show all")
+                        address=format!("/runs?shelf={}", shelf.name())
+                        look=Look::Quiet
+                    />
+                </When>
+            </section>
+        </When>
+    }
+}
+
+/// One click keeps a run that has met its goal. Any other must be opened first.
+#[component]
+fn RunActions(run: Run, keeping: Keeping, task: Task) -> impl IntoView {
+    let is_pending = run.review == Some(Review::Pending);
+    if run.shelf == Shelf::Ready && is_pending && run.status.is_success() {
+        let keep = move || keeping.keep(vec![run.clone()]);
+        return view! { <Button icon=lu::LuCheck label=t!("Keep") look=Look::Quiet on_click=keep /> }.into_any();
+    }
+    if matches!(run.shelf, Shelf::NeedsYou | Shelf::Ready) && !is_pending {
+        let dismiss = move || task.run(api::dismiss_run(&run.id), drop);
+        return view! { <Button icon=lu::LuArchive label=t!("Dismiss") look=Look::Quiet on_click=dismiss /> }.into_any();
+    }
+    ().into_any()
+}

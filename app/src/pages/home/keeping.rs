@@ -1,0 +1,128 @@
+//! Keeps runs one after another, and reports on each.
+
+use goalpost_model::{ApiError, copy::KeepRequest, run::Run};
+use icondata_lu as lu;
+use leptos::prelude::*;
+
+use crate::{
+    api,
+    live::Live,
+    reactive::dynamic,
+    route::run_address,
+    widgets::{Badge, Button, Look, Note, Tone, When},
+};
+
+#[derive(Clone)]
+struct Attempt {
+    id: String,
+    title: String,
+    /// None while it waits or is being kept.
+    result: Option<Result<(), ApiError>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Keeping {
+    attempts: RwSignal<Vec<Attempt>>,
+    pub is_busy: RwSignal<bool>,
+    live: Live,
+}
+
+impl Keeping {
+    pub fn new() -> Self {
+        Self {
+            attempts: RwSignal::new(Vec::new()),
+            is_busy: RwSignal::new(false),
+            live: Live::get(),
+        }
+    }
+
+    /// They join those that are waiting already.
+    pub fn keep(self, runs: Vec<Run>) {
+        self.attempts.update(|attempts| {
+            for Run { id, title, .. } in runs {
+                attempts.retain(|earlier| earlier.id != id || earlier.result.is_none());
+                if !attempts.iter().any(|waiting| waiting.id == id) {
+                    attempts.push(Attempt {
+                        id,
+                        title,
+                        result: None,
+                    });
+                }
+            }
+        });
+        if !self.is_busy.get_untracked() {
+            self.keep_next(Vec::new());
+        }
+    }
+
+    /// `rest` is what was waiting at the last look. It goes on when the user has left the page.
+    fn keep_next(self, mut rest: Vec<String>) {
+        if let Some(attempts) = self.attempts.try_get_untracked() {
+            rest = attempts
+                .into_iter()
+                .filter(|attempt| attempt.result.is_none())
+                .map(|attempt| attempt.id)
+                .collect();
+            self.is_busy.set(!rest.is_empty());
+        }
+        if rest.is_empty() {
+            return;
+        }
+        let id = rest.remove(0);
+        api::keep_run(&id, &KeepRequest::default()).then(move |result| {
+            self.attempts.try_update(|attempts| {
+                if let Some(attempt) = attempts.iter_mut().find(|attempt| attempt.id == id) {
+                    attempt.result = Some(result.map(drop));
+                }
+            });
+            self.live.refresh();
+            self.keep_next(rest);
+        });
+    }
+}
+
+#[component]
+pub fn KeepingReport(keeping: Keeping) -> impl IntoView {
+    let attempts = keeping.attempts;
+    let lines = move || {
+        dynamic(move || {
+            attempts
+                .get()
+                .into_iter()
+                .map(|attempt| view! { <AttemptLine attempt /> })
+                .collect_view()
+        })
+    };
+    view! {
+        <When holds=move || !attempts.read().is_empty()>
+            <section class="keeping" aria-label=t!("What was kept")>
+                <ul aria-live="polite">{lines()}</ul>
+                <When holds=move || !keeping.is_busy.get()>
+                    <Button
+                        icon=lu::LuX
+                        label=t!("Close")
+                        is_icon_only=true
+                        look=Look::Quiet
+                        on_click=move || attempts.set(Vec::new())
+                    />
+                </When>
+            </section>
+        </When>
+    }
+}
+
+#[component]
+fn AttemptLine(attempt: Attempt) -> impl IntoView {
+    let (tone, icon, text, why) = match attempt.result {
+        None => (Tone::Neutral, lu::LuEllipsis, t!("Keeping"), String::new()),
+        Some(Ok(())) => (Tone::Good, lu::LuCheck, t!("Kept"), String::new()),
+        Some(Err(error)) => (Tone::Bad, lu::LuX, t!("Not kept"), error.message),
+    };
+    view! {
+        <li>
+            <Badge tone icon text />
+            <a href=run_address(&attempt.id)>{attempt.title}</a>
+            <Note text=why />
+        </li>
+    }
+}

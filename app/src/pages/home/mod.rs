@@ -1,0 +1,77 @@
+//! Home: a composer for the next goal, and the inbox.
+
+mod command_search;
+mod composer;
+mod inbox;
+mod keeping;
+mod notifications;
+mod setup;
+
+use icondata_lu as lu;
+use leptos::prelude::*;
+
+use self::{composer::Composer, inbox::Inbox, setup::Setup};
+use crate::{
+    api::{self, PresetName},
+    form::KeptDraft,
+    reactive::dynamic,
+    route::form_address,
+    title::set_title,
+    widgets::{Badge, Callout, PresetIcon, Tone},
+};
+
+/// The preset that the composer fills in.
+const FEATURED: &str = "goal";
+
+#[component]
+pub fn HomePage() -> impl IntoView {
+    set_title(t!("Home"));
+    let kept = KeptDraft::own(FEATURED);
+    let composer = api::load(|| Some(api::preset(FEATURED))).view(move |preset| {
+        let field = preset.form.main_text_field().filter(|_| preset.summary.enabled).cloned();
+        match field {
+            Some(field) => view! { <Composer preset field kept /> }.into_any(),
+            None => view! {
+                <Callout text=t!(
+                    "The Goal preset cannot be used now. Pick another, or look at it on the Presets page."
+                ) />
+            }.into_any(),
+        }
+    });
+    view! {
+        <div class="home">
+            <h1 class="visually-hidden">"Goalpost"</h1>
+            <Setup />
+            {composer}
+            <OtherPresets />
+            <Inbox />
+        </div>
+    }
+}
+
+#[component]
+fn OtherPresets() -> impl IntoView {
+    let presets = api::load(|| Some(api::preset_names()));
+    let draw = |preset: PresetName| {
+        let disabled = (!preset.enabled)
+            .then(|| view! { <Badge tone=Tone::Bad icon=lu::LuCircleX text=t!("Disabled") /> });
+        view! {
+            <a class="chip" href=form_address(&preset.id) title=preset.description>
+                <PresetIcon name=preset.icon />
+                {preset.name}
+                {disabled}
+            </a>
+        }
+    };
+    let chips = dynamic(move || {
+        let mut presets = presets.get().unwrap_or_default();
+        presets.retain(|preset| !preset.turned_off && (preset.id != FEATURED || !preset.enabled));
+        presets.into_iter().map(draw).collect_view()
+    });
+    view! {
+        <section class="chips home-presets" aria-label=t!("Presets")>
+            <span class="note">{t!("Or start from a preset")}</span>
+            {chips}
+        </section>
+    }
+}

@@ -1,0 +1,71 @@
+//! What this machine lacks, and how to get it.
+
+use goalpost_model::{agent::Agent, preset::Trust};
+use icondata_lu as lu;
+use leptos::prelude::*;
+
+use crate::{
+    api,
+    reactive::dynamic,
+    widgets::{Callout, Code, Fact, Facts, LinkButton, Tone, When},
+};
+
+#[component]
+pub fn Setup() -> impl IntoView {
+    let agents = api::load(|| Some(api::agents()));
+    let host = api::load(|| Some(api::host()));
+    let of_teams = api::load(|| Some(api::trust_in_team_presets()));
+    let has_untrusted = move || {
+        of_teams
+            .get()
+            .into_iter()
+            .flatten()
+            .any(|preset| preset.trust != Trust::Trusted)
+    };
+    let no_agent = dynamic(move || {
+        let agents = agents
+            .get()
+            .filter(|agents| agents.iter().all(|agent| agent.path.is_none()));
+        agents.map(|agents| view! { <NoAgent agents /> })
+    });
+    view! {
+        {no_agent}
+        <When holds=move || host.get().is_some_and(|host| !host.has_git)>
+            <Callout
+                tone=Tone::Warning
+                text=t!(
+                    "Git is not installed, and private copies, diffs and undo need it. Install it with your package manager, such as `apt install git` or `brew install git`."
+                )
+            />
+        </When>
+        <When holds=has_untrusted>
+            <div class="banner">
+                <Callout text=t!("A project of yours has presets that you have not trusted yet.") />
+                <LinkButton icon=lu::LuEye label=t!("Look") address="/presets" />
+            </div>
+        </When>
+    }
+}
+
+#[component]
+fn NoAgent(agents: Vec<Agent>) -> impl IntoView {
+    let tested = agents.into_iter().filter(|agent| agent.tested);
+    let ways = tested.filter_map(|agent| {
+        let text = agent.install_hint?;
+        Some(view! {
+            <Fact name=agent.label>
+                <Code text />
+            </Fact>
+        })
+    });
+    let ways = ways.collect_view();
+    view! {
+        <Callout
+            tone=Tone::Warning
+            text=t!("No coding agent is installed yet. Goalpost needs one to work.")
+        >
+            <Facts>{ways}</Facts>
+            <LinkButton icon=lu::LuBot label=t!("How to get one") address="/agents" />
+        </Callout>
+    }
+}

@@ -1,0 +1,221 @@
+//! A run's changes, as on a pull request. Only the files near the reader are drawn.
+
+mod coverage;
+mod file;
+mod lines;
+mod tree;
+
+use goalpost_model::{
+    review::FileEntry,
+    run::{Run, Status},
+    share::address,
+};
+use icondata_lu as lu;
+use leptos::prelude::*;
+
+pub use self::coverage::{CoverageWarnings, NothingChanged};
+use self::{coverage::coverage, file::FileChanges, tree::FileTree};
+use super::{redraw_on, reply_draft::ReplyDraft, state_of};
+use crate::{
+    api::{self, ChangedFile},
+    browser,
+    reactive::{Binding, dynamic, effect, memo, on_shown},
+    route::Tab,
+    router::Router,
+    storage,
+    widgets::{
+        Button, Checkbox, Empty, Keyed, Loading, Look, Note, Refusal, Segmented, When, WhenNear,
+    },
+};
+
+const FILES_AT_ONCE: usize = 4;
+const LAYOUT_SETTING: &str = "goalpost.diffLayout";
+
+/// The Changes tab, opened at one file.
+pub fn file_address(run: &str, name: &str) -> String {
+    address(&Tab::Changes.address(run), [("file", name)])
+}
+
+/// How the user reads the lines.
+#[derive(Clone, Copy)]
+struct Reading {
+    is_side_by_side: Memo<bool>,
+    /// None once the run can take no more comments.
+    draft: Option<ReplyDraft>,
+}
+
+/// Which of the files are drawn.
+#[derive(Clone, Copy)]
+struct Stretch {
+    /// The first one's name, so that it stays the first while the agent adds others.
+    first: RwSignal<String>,
+    count: RwSignal<usize>,
+}
+
+#[component]
+pub fn ChangesTab(run: Memo<Run>, draft: Option<ReplyDraft>) -> impl IntoView {
+    let id = StoredValue::new(run.read_untracked().id.clone());
+    let since_follow_up = RwSignal::new(false);
+    let is_working = memo(move || run.read().status == Status::Running);
+    let list = api::load_later(move || {
+        Some(api::changes(
+            &id.read_value(),
+            since_follow_up.get(),
+            is_working.get(),
+        ))
+    });
+    let files = memo(move || list.get().map(|list| list.files).unwrap_or_default());
+    let has_follow_up = memo(move || list.get().is_some_and(|list| list.has_follow_up));
+    let layout = RwSignal::new("unified".to_owned());
+    on_shown(move || _ = storage::setting(LAYOUT_SETTING).map(|stored| layout.set(stored)));
+    let chosen_layout = Binding::new(
+        move || layout.get(),
+        move |chosen: String| {
+            storage::set_setting(LAYOUT_SETTING, Some(&chosen));
+            layout.set(chosen);
+        },
+    );
+    let reading = Reading {
+        is_side_by_side: memo(move || layout.get() == "split"),
+        draft,
+    };
+    let placeholder = dynamic(move || {
+        files.read().is_empty().then(|| match list.result() {
+            None => view! { <Loading /> }.into_any(),
+            Some(Err(error)) => view! { <Refusal error /> }.into_any(),
+            Some(Ok(_)) if since_follow_up.get() => view! { <Empty icon=lu::LuFileCheck title=t!("Nothing has changed since your follow-up") /> }.into_any(),
+            Some(Ok(_)) => redraw_on(run, state_of, |run| view! { <NothingChanged run /> }),
+        })
+    });
+    let layouts = move || vec![("unified", t!("Unified")), ("split", t!("Side by side"))];
+    let has_files = memo(move || !files.read().is_empty());
+    view! {
+        <section class="section changes">
+            <header class="toolbar">
+                <h2 class="visually-hidden">{t!("Changes")}</h2>
+                <When holds=move || has_files.get() && draft.is_some()>
+                    <Note text=t!("Click a line's number to comment on it.") />
+                </When>
+                <When holds=has_follow_up>
+                    <Checkbox checked=since_follow_up>
+                        {t!("Only since my last follow-up")}
+                    </Checkbox>
+                </When>
+                <When holds=has_files>
+                    <Segmented
+                        group="diff-layout"
+                        name=t!("Layout")
+                        options=layouts()
+                        value=chosen_layout
+                    />
+                </When>
+            </header>
+            {redraw_on(run, state_of, |run| view! { <CoverageWarnings run /> })}
+            {placeholder}
+            <When holds=has_files>
+                <Files run=id.get_value() files since_follow_up reading />
+            </When>
+            {redraw_on(run, state_of, |run| view! { <Note text=coverage(&run) /> })}
+        </section>
+    }
+}
+
+#[component]
+fn Files(
+    run: String,
+    files: Memo<Vec<FileEntry>>,
+    since_follow_up: RwSignal<bool>,
+    reading: Reading,
+) -> impl IntoView {
+    let stretch = Stretch {
+        first: RwSignal::new(String::new()),
+        count: RwSignal::new(FILES_AT_ONCE),
+    };
+    let start = memo(move || {
+        files
+            .read()
+            .partition_point(|file| file.name < *stretch.first.read())
+    });
+    let keys = memo(move || {
+        let files = files.read();
+        files
+            .iter()
+            .skip(start.get())
+            .take(stretch.count.get())
+            .map(|file| file.name.clone())
+            .collect::<Vec<_>>()
+    });
+    follow_address(stretch, keys);
+    let own_run = run.clone();
+    let draw = move |name: String| {
+        let entry = move || files.read().iter().find(|file| file.name == name).cloned();
+        let Some(first) = untrack(&entry) else {
+            return ().into_any();
+        };
+        let run = own_run.clone();
+        let file = memo(move || ChangedFile {
+            run: run.clone(),
+            entry: entry().unwrap_or_else(|| first.clone()),
+            since_follow_up: since_follow_up.get(),
+        });
+        view! { <FileChanges file reading /> }.into_any()
+    };
+    let show_earlier = move || {
+        let earlier = start.get_untracked().saturating_sub(FILES_AT_ONCE);
+        stretch
+            .count
+            .update(|count| *count += start.get_untracked() - earlier);
+        stretch
+            .first
+            .set(files.read_untracked()[earlier].name.clone());
+    };
+    // Drawn anew with each batch, so that it tells again if it is still near.
+    let more = dynamic(move || {
+        let has_more = start.get() + stretch.count.get() < files.read().len();
+        has_more.then(|| view! { <WhenNear on_near=move || stretch.count.update(|count| *count += FILES_AT_ONCE) /> })
+    });
+    view! {
+        <div class="review-layout">
+            <FileTree run files />
+            <div class="diff">
+                <When holds=move || { start.get() > 0 }>
+                    <Button
+                        icon=lu::LuArrowUp
+                        label=t!("Show earlier files")
+                        look=Look::Quiet
+                        on_click=show_earlier
+                    />
+                </When>
+                <Keyed keys draw />
+                {more}
+            </div>
+        </div>
+    }
+}
+
+/// Brings the file that the address names into view.
+fn follow_address(stretch: Stretch, drawn: Memo<Vec<String>>) {
+    let router = Router::get();
+    effect(move || {
+        router.route();
+        let name = router.parameter("file");
+        if name.is_empty() {
+            return;
+        }
+        // A file above it that is still loading would push it out of view.
+        let is_settled =
+            drawn.get_untracked().contains(&name) && browser::find(".diff .loading").is_none();
+        if !is_settled {
+            stretch.first.set(name.clone());
+            stretch.count.set(FILES_AT_ONCE);
+        }
+        browser::after(std::time::Duration::ZERO, move || {
+            let mut files = browser::find_all(".file-diff").into_iter();
+            if let Some(file) =
+                files.find(|file| file.get_attribute("data-name").as_ref() == Some(&name))
+            {
+                file.scroll_into_view();
+            }
+        });
+    });
+}

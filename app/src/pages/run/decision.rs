@@ -1,0 +1,262 @@
+//! What becomes of a run's changes: Keep, Ask for changes, Discard or Undo.
+
+use goalpost_model::{
+    copy::{KeepAs, KeepRequest, Review, short_size},
+    run::{FollowUp, Run},
+};
+use icondata_lu as lu;
+use leptos::prelude::*;
+
+use crate::{
+    api::{self, Task},
+    browser,
+    reactive::dynamic,
+    widgets::{
+        Actions, Button, ConfirmButton, Icon, InputKind, Look, Menu, Note, Output, Prose,
+        TaskError, TextField, When,
+    },
+};
+
+/// The choices of one page, and the request that they have led to.
+#[derive(Clone, Copy)]
+struct Choice {
+    id: StoredValue<String>,
+    task: Task,
+    way: RwSignal<KeepAs>,
+    branch: RwSignal<String>,
+}
+
+impl Choice {
+    fn keep(self, way: KeepAs, unchecked: bool) {
+        if self.task.busy.get_untracked() {
+            return;
+        }
+        self.way.set(way);
+        let branch = Some(self.branch.get_untracked())
+            .filter(|name| way != KeepAs::Files && !name.is_empty());
+        let request = KeepRequest {
+            way,
+            branch,
+            unchecked,
+        };
+        self.task
+            .run(api::keep_run(&self.id.read_value(), &request), drop);
+    }
+}
+
+#[component]
+pub fn Decision(run: Run) -> impl IntoView {
+    let choice = Choice {
+        id: StoredValue::new(run.id.clone()),
+        task: Task::new(),
+        way: RwSignal::new(KeepAs::Files),
+        branch: RwSignal::new(String::new()),
+    };
+    let text = situation(&run).filter(|_| run.status.is_final())?;
+    let is_pending = run.review == Some(Review::Pending);
+    let is_kept = run.review == Some(Review::Kept);
+    let can_keep = is_pending || (is_kept && run.undone);
+    let can_discard = is_pending || (run.review.is_none() && run.copy_bytes.is_some());
+    let ask = || browser::focus_soon("#follow-up");
+    let undoing = Task::new();
+    let (can_undo, is_undone) = (run.can_undo, run.undone);
+    let undo = move |force| {
+        let call = if is_undone {
+            api::redo_run
+        } else {
+            api::undo_run
+        };
+        undoing.run(call(&choice.id.read_value(), force), drop);
+    };
+    let (undo_icon, undo_label) = if is_undone {
+        (lu::LuRedo2, t!("Redo"))
+    } else {
+        (lu::LuUndo2, t!("Undo"))
+    };
+    let pull_request = run.pull_request_url.map(|url| {
+        view! {
+            <a class="button" href=url target="_blank" rel="noreferrer">
+                <Icon symbol=lu::LuGitPullRequest />
+                {t!("Pull request")}
+            </a>
+        }
+    });
+    Some(view! {
+        <section class="decision" aria-label=t!("What becomes of the changes")>
+            <div class="actions" data-commands="">
+                {can_keep.then(|| view! { <KeepButtons choice /> })}
+                {is_pending
+                    .then(|| {
+                        view! {
+                            <Button
+                                icon=lu::LuMessageSquare
+                                label=t!("Ask for changes")
+                                on_click=ask
+                            />
+                        }
+                    })}
+                {can_discard.then(|| view! { <DiscardButton choice /> })}
+                {can_undo
+                    .then(|| {
+                        view! {
+                            <Button
+                                icon=undo_icon
+                                label=undo_label
+                                is_busy=undoing.busy
+                                on_click=move || undo(false)
+                            />
+                        }
+                    })}
+                {pull_request}
+                <p class=if is_kept && !is_undone { "note kept" } else { "note" }>
+                    <Prose text />
+                </p>
+            </div>
+            <div role="status">
+                <When holds=move || can_keep && choice.task.busy.get()>
+                    <Note text=t!(
+                        "If your project has moved on, the done-when command runs on the result first."
+                    ) />
+                </When>
+            </div>
+            <TaskError task=choice.task />
+            {dynamic(move || choice.task.error.get().map(|_| view! { <WayOut choice /> }))}
+            <TaskError task=undoing />
+            <When holds=move || undoing.fault_of("force").is_some()>
+                <Button
+                    icon=lu::LuTriangleAlert
+                    label=t!("Go ahead anyway")
+                    on_click=move || undo(true)
+                />
+            </When>
+        </section>
+    })
+}
+
+/// None if there is nothing to decide and nothing was decided.
+fn situation(run: &Run) -> Option<String> {
+    Some(match (run.review, &run.branch, run.copy_bytes) {
+        (Some(Review::Kept), ..) if run.undone => t!("You took the kept changes out again."),
+        (Some(Review::Kept), Some(name), _) => {
+            t!("The run's changes were kept on the branch `%{name}`.", name)
+        }
+        (Some(Review::Kept), None, _) => t!("The run's changes were kept as files."),
+        (Some(Review::Discarded), ..) => t!("The run's copy was discarded."),
+        (Some(Review::Pending), ..) => {
+            t!("The changes are in a private copy. Your files are as you left them.")
+        }
+        (None, _, Some(bytes)) => t!(
+            "The private copy has nothing to keep, and takes %{size}.",
+            size = short_size(bytes)
+        ),
+        (None, ..) if run.can_undo => t!("The run worked in your own folder."),
+        (None, ..) => return None,
+    })
+}
+
+#[component]
+fn KeepButtons(choice: Choice) -> impl IntoView {
+    view! {
+        <div class="split-button">
+            <Button
+                icon=lu::LuCheck
+                label=t!("Keep")
+                look=Look::Primary
+                is_busy=choice.task.busy
+                on_click=move || choice.keep(KeepAs::Files, false)
+            />
+            <Menu name=t!("Other ways to keep")>
+                <Button
+                    icon=lu::LuGitBranch
+                    label=t!("As a branch")
+                    look=Look::Quiet
+                    on_click=move || choice.keep(KeepAs::Branch, false)
+                />
+                <Button
+                    icon=lu::LuGitPullRequest
+                    label=t!("As a pull request")
+                    look=Look::Quiet
+                    on_click=move || choice.keep(KeepAs::Pr, false)
+                />
+            </Menu>
+        </div>
+    }
+}
+
+#[component]
+fn DiscardButton(choice: Choice) -> impl IntoView {
+    let discard = move || {
+        choice
+            .task
+            .run(api::discard_run(&choice.id.read_value()), drop)
+    };
+    view! {
+        <ConfirmButton
+            icon=lu::LuX
+            label=t!("Discard")
+            question=t!("Discard this run's copy?")
+            on_confirm=discard
+        >
+            <p>{t!("Its changes can still be read, but no longer kept.")}</p>
+        </ConfirmButton>
+    }
+}
+
+/// What can be done about a refusal to keep.
+#[component]
+fn WayOut(choice: Choice) -> impl IntoView {
+    let (task, way) = (choice.task, choice.way.get_untracked());
+    if task.fault_of("branch").is_some() {
+        return view! {
+            <TextField
+                id="branch"
+                label=t!("Branch name")
+                text=choice.branch
+                kind=InputKind::Code
+            />
+            <Button
+                icon=lu::LuGitBranch
+                label=t!("Try again")
+                on_click=move || choice.keep(way, false)
+            />
+        }
+        .into_any();
+    }
+    let has_failed_check = task.was_refused_as("keep-check-failed");
+    let can_sync =
+        way == KeepAs::Files && (has_failed_check || task.was_refused_as("keep-conflict"));
+    let can_insist = has_failed_check || task.was_refused_as("keep-protected");
+    let sync = move || {
+        let follow_up = FollowUp {
+            sync: true,
+            ..FollowUp::default()
+        };
+        task.run(api::continue_run(&choice.id.read_value(), &follow_up), drop);
+    };
+    view! {
+        <Output text=task.fault_of("doneWhen").unwrap_or_default() />
+        <Actions>
+            {can_sync
+                .then(|| {
+                    view! {
+                        <Button
+                            icon=lu::LuRefreshCw
+                            label=t!("Bring the run up to date")
+                            on_click=sync
+                        />
+                    }
+                })}
+            {can_insist
+                .then(|| {
+                    view! {
+                        <Button
+                            icon=lu::LuTriangleAlert
+                            label=t!("Keep it anyway")
+                            on_click=move || choice.keep(way, true)
+                        />
+                    }
+                })}
+        </Actions>
+    }
+    .into_any()
+}

@@ -1,0 +1,167 @@
+//! The top of a run's page: its title, its figures, and what can be done with the run as a whole.
+
+use goalpost_model::{
+    copy::Review,
+    inbox::Shelf,
+    run::{Run, dollars},
+    share::address,
+};
+use icondata_lu as lu;
+use leptos::prelude::*;
+
+use crate::{
+    api::{self, Task},
+    names::Names,
+    reactive::{dynamic, memo},
+    route::{form_address, run_address},
+    router::Router,
+    title::set_title,
+    widgets::{
+        Button, ConfirmButton, Icon, LinkButton, Look, Note, Output, TaskError,
+        status::{self, Ago, Elapsed, LineCounts, Standing},
+    },
+};
+
+#[component]
+pub fn Header(run: Run) -> impl IntoView {
+    set_title(format!("{}: {}", Standing::of(&run, true).word, run.title));
+    let (id, task) = (StoredValue::new(run.id.clone()), Task::new());
+    let links = (!status::has_lost_its_record(&run)).then(|| {
+        let again = address(&form_address(&run.preset), [("from", run.id.as_str())]);
+        view! {
+            <LinkButton icon=lu::LuRotateCw label=t!("Run again") address=again look=Look::Quiet />
+            <a class="button quiet" href=api::run_path(&run.id, "/export") download="">
+                <Icon symbol=lu::LuDownload />
+                {t!("Export")}
+            </a>
+        }
+    });
+    let can_be_dismissed = run.shelf == Shelf::NeedsYou && run.review != Some(Review::Pending);
+    let dismiss = move || task.run(api::dismiss_run(&id.read_value()), drop);
+    let title = run.title.clone();
+    let ending = if run.status.is_final() {
+        view! { <DeleteButton run task /> }.into_any()
+    } else {
+        let cancel = move || task.run(api::cancel_run(&id.read_value()), drop);
+        view! { <Button icon=lu::LuCircleStop label=t!("Cancel") is_busy=task.busy on_click=cancel /> }.into_any()
+    };
+    view! {
+        <header class="page-header">
+            <h1>{title}</h1>
+            <div class="actions" data-commands="">
+                {links}
+                {can_be_dismissed
+                    .then(|| {
+                        view! {
+                            <Button
+                                icon=lu::LuArchive
+                                label=t!("Dismiss")
+                                look=Look::Quiet
+                                on_click=dismiss
+                            />
+                        }
+                    })}
+                {ending}
+                <NextToReview id=id.get_value() />
+            </div>
+        </header>
+        <TaskError task />
+    }
+}
+
+#[component]
+fn DeleteButton(run: Run, task: Task) -> impl IntoView {
+    let router = Router::get();
+    let loss = if run.review == Some(Review::Pending) {
+        t!("Its changes have not been kept, and go with it.")
+    } else {
+        t!("Its transcript and its undo go with it. Your files stay as they are.")
+    };
+    let rescued = run.rescued_edits.join("\n");
+    let rescue_note = if rescued.is_empty() {
+        String::new()
+    } else {
+        t!(
+            "Undo overwrote edits of yours. They stay in these folders, but with the run gone, Goalpost will no longer point to them."
+        )
+    };
+    let delete = move || task.run(api::delete_run(&run.id), move |_| router.go("/runs"));
+    view! {
+        <ConfirmButton
+            icon=lu::LuTrash2
+            label=t!("Delete")
+            question=t!("Delete this run?")
+            is_busy=task.busy
+            on_confirm=delete
+        >
+            <p>{loss.clone()}</p>
+            <Note text=rescue_note.clone() />
+            <Output text=rescued.clone() />
+        </ConfirmButton>
+    }
+}
+
+/// Leads through the runs that wait for the user, one after another.
+#[component]
+fn NextToReview(id: String) -> impl IntoView {
+    let inbox = api::load_later(|| Some(api::inbox()));
+    let next = memo(move || {
+        let shelves = inbox.get().into_iter().flatten();
+        let waiting = shelves.filter(|shelf| matches!(shelf.shelf, Shelf::NeedsYou | Shelf::Ready));
+        let ids: Vec<String> = waiting
+            .flat_map(|shelf| shelf.runs)
+            .map(|run| run.id)
+            .collect();
+        let after_this = ids
+            .iter()
+            .position(|other| *other == id)
+            .map_or(0, |place| place + 1);
+        let next = ids
+            .get(after_this)
+            .or(ids.first())
+            .filter(|next| **next != id);
+        next.map(|next| run_address(next)).unwrap_or_default()
+    });
+    dynamic(move || {
+        let address = Some(next.get()).filter(|address| !address.is_empty())?;
+        Some(view! { <LinkButton icon=lu::LuArrowRight label=t!("Next to review") address /> })
+    })
+}
+
+#[component]
+pub fn Byline(run: Run, names: Names) -> impl IntoView {
+    let is_known = !status::has_lost_its_record(&run);
+    let figures = is_known.then(|| {
+        let diffstat = run.diffstat.filter(|_| run.changed_count > 0);
+        view! {
+            <span>
+                {t!(
+                    "Round %{number} of %{most}", number = run.rounds, most = run.limits.max_rounds
+                )}
+            </span>
+            <span>
+                <Elapsed counted_ms=run.elapsed_ms running_since=run.running_since />
+            </span>
+            {run.usage.cost_usd.map(|cost| view! { <span>{dollars(cost)}</span> })}
+            {diffstat.map(|diffstat| view! { <LineCounts diffstat /> })}
+            <span>
+                <Ago time=run.ended_at.unwrap_or(run.created_at) />
+            </span>
+        }
+    });
+    let words = dynamic(move || {
+        let project = is_known.then(|| names.project(&run.project));
+        let words = [
+            project,
+            Some(names.agent(&run.agent)),
+            run.model.clone(),
+            run.effort.clone(),
+        ];
+        words
+            .into_iter()
+            .flatten()
+            .map(|word| view! { <span>{word}</span> })
+            .collect_view()
+    });
+    view! { <p class="run-meta byline">{words}{figures}</p> }
+}

@@ -1,0 +1,218 @@
+//! The box that steers a working run, and carries an ended one on.
+
+use goalpost_model::{
+    limit_text::read_limits,
+    message::{Arrival, Message, pictures_refused},
+    review::{Comment, with_comments},
+    run::{FollowUp, Run, Status},
+};
+use icondata_lu as lu;
+use leptos::{ev::KeyboardEvent, prelude::*};
+
+use super::{changes::file_address, reply_draft::ReplyDraft};
+use crate::{
+    api::{self, Task},
+    browser,
+    language::translate,
+    reactive::{depend_on, dynamic, effect, memo},
+    widgets::{
+        AttachButton, Button, Code, DropZone, FieldError, Fold, InputKind, LimitFields, Look,
+        PendingFiles, TaskError, TextInput, Uploads, When,
+    },
+};
+
+#[component]
+pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
+    let agents = api::load(|| Some(api::agents()));
+    let agent = move || {
+        agents
+            .get()?
+            .into_iter()
+            .find(|agent| agent.name == run.read().agent)
+    };
+    let uploads = Uploads::new(draft.bind(|reply| &mut reply.attachments));
+    let refusal = memo(move || {
+        let blind = agent().filter(|agent| !agent.takes_pictures && uploads.has_pictures());
+        blind
+            .map(|agent| translate(&pictures_refused(&agent.label)))
+            .unwrap_or_default()
+    });
+    let has_ended = memo(move || run.read().status.is_final());
+    let (task, is_wanted, receipt) = (
+        Task::new(),
+        RwSignal::new(false),
+        RwSignal::new(String::new()),
+    );
+    effect(move || {
+        if is_wanted.get() && !uploads.is_busy() {
+            is_wanted.set(false);
+            if refusal.get_untracked().is_empty() {
+                untrack(|| send(&run.get(), draft, task, receipt));
+            }
+        }
+    });
+    effect(move || {
+        depend_on(has_ended);
+        receipt.set(String::new());
+    });
+    browser::listen("keydown", move |event: KeyboardEvent| {
+        if browser::is_submit_key(&event) && browser::around_target(&event, ".reply").is_some() {
+            is_wanted.set(true);
+        }
+    });
+    let timing = memo(move || {
+        let is_running = run.read().status == Status::Running;
+        let arrival = agent()
+            .filter(|_| is_running)
+            .map_or(Arrival::NextRound, |agent| agent.arrival);
+        Some(receipt.get())
+            .filter(|receipt| !receipt.is_empty())
+            .unwrap_or_else(|| translate(&arrival.meaning()))
+    });
+    let placeholder = move || {
+        if has_ended.get() {
+            t!("What should the agent do next? This is optional.")
+        } else {
+            t!("Say something to the agent")
+        }
+    };
+    let has_hit_a_limit = memo(move || {
+        run.read()
+            .reason_code
+            .as_deref()
+            .is_some_and(|code| code.ends_with("-limit"))
+    });
+    view! {
+        <section class="reply" aria-label=t!("Follow up")>
+            <DropZone uploads class="composer">
+                <CommentList run=run.read_untracked().id.clone() draft />
+                <TextInput
+                    id="follow-up"
+                    name=t!("Message")
+                    text=draft.bind(|reply| &mut reply.message)
+                    kind=InputKind::Paragraphs
+                    placeholder
+                />
+                <PendingFiles uploads />
+                <FieldError error=refusal />
+                <TaskError task />
+                <div class="composer-tools">
+                    <When holds=has_ended>
+                        <LimitFields
+                            typed=draft.bind(|reply| &mut reply.limits)
+                            usual=move || run.read().limits
+                            task
+                            hint=t!(
+                                "Limits count over the whole run. One that is used up and left empty is granted once more."
+                            )
+                            opens_when=has_hit_a_limit
+                        />
+                    </When>
+                    <When holds=move || !has_ended.get()>
+                        <p class="note" role="status">
+                            {timing}
+                        </p>
+                    </When>
+                    <div class="actions">
+                        <AttachButton uploads />
+                        <Button
+                            icon=lu::LuSend
+                            label=move || if has_ended.get() { t!("Continue") } else { t!("Send") }
+                            is_busy=move || is_wanted.get() || task.busy.get()
+                            on_click=move || is_wanted.set(true)
+                        />
+                    </div>
+                </div>
+            </DropZone>
+        </section>
+    }
+}
+
+fn send(run: &Run, draft: ReplyDraft, task: Task, receipt: RwSignal<String>) {
+    let reply = draft.get();
+    let message = with_comments(&reply.message, &reply.comments);
+    let attachments = reply
+        .attachments
+        .iter()
+        .map(|file| file.path.clone())
+        .collect();
+    if !run.status.is_final() {
+        return task.run(
+            api::say(
+                &run.id,
+                &Message {
+                    message,
+                    attachments,
+                },
+            ),
+            move |answer| {
+                draft.remove(&reply);
+                receipt.set(format!(
+                    "{} {}",
+                    t!("Sent."),
+                    translate(&answer.arrival.meaning())
+                ));
+            },
+        );
+    }
+    let (limits, faults) = read_limits(&reply.limits);
+    if !faults.is_empty() {
+        return browser::focus_soon(".reply [aria-invalid]");
+    }
+    let follow_up = FollowUp {
+        message: Some(message),
+        attachments,
+        limits,
+        ..FollowUp::default()
+    };
+    task.run(api::continue_run(&run.id, &follow_up), move |_| {
+        draft.remove(&reply)
+    });
+}
+
+/// All that will be sent, also those whose lines are folded away or have changed since.
+#[component]
+fn CommentList(run: String, draft: ReplyDraft) -> impl IntoView {
+    let comments = draft.comments();
+    let written = memo(move || {
+        comments
+            .get()
+            .into_iter()
+            .filter(|comment| !comment.text.trim().is_empty())
+            .collect::<Vec<_>>()
+    });
+    let run = StoredValue::new(run);
+    let draw = move |comment: Comment| {
+        let (address, text) = (
+            file_address(&run.read_value(), &comment.file),
+            comment.text.clone(),
+        );
+        let place = format!("{}:{}", comment.file, comment.line);
+        let remove = move || comments.update(|comments| comments.retain(|other| *other != comment));
+        view! {
+            <li>
+                <a href=address>
+                    <Code text=place />
+                </a>
+                <span>{text}</span>
+                <Button
+                    icon=lu::LuX
+                    label=t!("Remove the comment")
+                    is_icon_only=true
+                    look=Look::Quiet
+                    on_click=remove
+                />
+            </li>
+        }
+    };
+    let count = memo(move || written.read().len().to_string());
+    view! {
+        <When holds=move || !written.read().is_empty()>
+            <Fold title=t!("Comments that go with the message") gist=count>
+                <ul class="comment-list">
+                    {dynamic(move || written.get().into_iter().map(draw).collect_view())}
+                </ul>
+            </Fold>
+        </When>
+    }
+}

@@ -1,0 +1,102 @@
+//! Accepts a message to a run that has not ended.
+
+use std::sync::Arc;
+
+use goalpost_model::{
+    Problem,
+    event::EventBody,
+    limits::ANSWER_BYTES,
+    message::{Arrival, Message, Receipt},
+    phrase,
+    run::Status,
+};
+use goalpost_support::{Result, RunId};
+
+use crate::{
+    attachments::Offered,
+    bell::Topic,
+    run::Said,
+    settings::Settings,
+    storage::Storage,
+    store::{
+        StoreResult, Tables,
+        events::{self, NewEvent},
+        mailbox, runs,
+    },
+};
+
+pub struct Steering {
+    pub(crate) storage: Arc<Storage>,
+    pub(crate) settings: Arc<Settings>,
+}
+
+impl Steering {
+    pub fn say(&self, id: &RunId, message: &Message) -> Result<Receipt> {
+        let text = accept_text(&message.message)?;
+        if text.is_empty() && message.attachments.is_empty() {
+            return Err(
+                Problem::bad_input("message-missing", phrase!("The message is empty."))
+                    .at("message"),
+            );
+        }
+        let store = &self.storage.store;
+        let record = store.read(|tables| {
+            let record = runs::load(tables, id)?;
+            ensure_listening(tables, id)?;
+            Ok(record)
+        })?;
+        let agent = self.settings.roster()?.agent(&record.agent)?;
+        let offered = Offered::read(&message.attachments, &agent, &self.settings.environment)?;
+        let attachments = offered.store(&self.storage.home, id)?;
+        let arrival = match record.status() {
+            Status::Running => agent.protocol.arrival_of_messages(),
+            _ => Arrival::NextRound,
+        };
+        let said = Said { text, attachments };
+        store.write(|tables| {
+            ensure_listening(tables, id)?;
+            mailbox::post(tables, id, &said)?;
+            write_down(tables, id, &said, Some(arrival))
+        })?;
+        self.storage.bell.ring(Topic::State);
+        Ok(Receipt { arrival })
+    }
+}
+
+pub fn accept_text(typed: &str) -> Result<String> {
+    if typed.len() > ANSWER_BYTES {
+        let message = phrase!("This answer is over the limit of 1 MiB.");
+        return Err(Problem::too_large(message).at("message"));
+    }
+    Ok(typed.replace("\r\n", "\n").trim().to_owned())
+}
+
+/// Adds the user's words to the transcript, if there are any.
+pub fn write_down(
+    tables: &Tables,
+    id: &RunId,
+    said: &Said,
+    arrival: Option<Arrival>,
+) -> StoreResult<()> {
+    if said.is_empty() {
+        return Ok(());
+    }
+    let event = EventBody::User {
+        text: said.text.clone(),
+        attachments: said.attachments.clone(),
+        arrival,
+    };
+    events::append(tables, id, &[NewEvent::new(event)])
+}
+
+fn ensure_listening(tables: &Tables, id: &RunId) -> StoreResult<()> {
+    if mailbox::is_open(tables, id)? {
+        return Ok(());
+    }
+    let message = phrase!("Run %{id} has ended, so the message was not sent.", id);
+    let hint = phrase!(
+        "Send it as a follow-up: `goalpost runs continue %{id} MESSAGE`.",
+        id
+    );
+    Err(Problem::conflict("run-ended", message).hint(hint).into())
+}

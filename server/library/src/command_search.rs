@@ -1,0 +1,62 @@
+//! Finds commands in all presets.
+
+use goalpost_agents::Roster;
+use goalpost_model::{Locale, form::Command, preset::FoundCommand};
+
+use crate::{
+    Presets,
+    gate::{self, Question},
+};
+
+const MOST_FOUND: usize = 40;
+
+/// Each word must be in the command or in its preset's name. Those whose own name fits come first.
+pub fn find_commands(
+    presets: &Presets,
+    roster: &Roster,
+    search: &str,
+    question: &Question,
+    locale: Locale,
+) -> Vec<FoundCommand> {
+    let search = search.trim().to_lowercase();
+    let mut found = Vec::new();
+    for preset in presets
+        .list(locale)
+        .into_iter()
+        .filter(|preset| preset.enabled)
+    {
+        let Ok(package) = presets.package(&preset.id) else {
+            continue;
+        };
+        let form = package.form(locale.tag());
+        let names = format!("{} {}", preset.id, preset.name).to_lowercase();
+        let fits = |command: &&Command| {
+            let mut words = search.split_whitespace();
+            words.all(|word| command.matches(word) || names.contains(word))
+        };
+        let text_field = form.main_text_field();
+        for command in form.commands.iter().filter(fits) {
+            let entry = FoundCommand {
+                preset: preset.id.clone(),
+                preset_name: preset.name.clone(),
+                text_field: text_field.map(|field| field.name.clone()),
+                command: command.clone(),
+                has_skill: None,
+            };
+            found.push((package.clone(), entry));
+        }
+    }
+    let starts_so = |name: &String| name.to_lowercase().starts_with(&search);
+    found.sort_by_key(|(_, entry)| {
+        !starts_so(&entry.command.id) && !starts_so(&entry.command.label)
+    });
+    found.truncate(MOST_FOUND);
+    for (package, entry) in &mut found {
+        if let Some(skill) = &entry.command.skill
+            && let Ok(gate) = gate::report(package, roster, question, locale)
+        {
+            entry.has_skill = gate.skill_row(skill).and_then(|row| row.satisfied);
+        }
+    }
+    found.into_iter().map(|(_, entry)| entry).collect()
+}
