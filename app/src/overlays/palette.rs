@@ -52,6 +52,7 @@ pub fn Palette(#[prop(into)] on_close: Callback<()>) -> impl IntoView {
         }));
         let wanted = search.get().to_lowercase();
         offers.retain(|offer| offer.label.to_lowercase().contains(wanted.trim()));
+        offers.sort_by_key(|offer| !offer.label.to_lowercase().starts_with(wanted.trim()));
         // Runs of an older search would take an early Enter.
         let found = runs
             .get()

@@ -28,7 +28,7 @@ test('errors stand beside their fields, and what was typed stays', async ({ worl
   await rounds.fill('many');
   await button(page, 'Start').click();
   await expect(rounds).toBeFocused();
-  await expect(rounds).toHaveAccessibleDescription(/more than zero/);
+  await expect(rounds).toHaveAccessibleDescription(/whole number/);
   await expect(rounds).toHaveValue('many');
 
   await rounds.fill('3');

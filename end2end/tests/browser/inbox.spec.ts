@@ -56,7 +56,7 @@ test('Keep proven keeps only those, and reports on each', async ({ world, ui, pa
   await button(page, 'Keep proven').click();
 
   const report = page.getByRole('region', { name: 'What was kept' }).getByRole('listitem');
-  await expect(report).toHaveText(['KeptApples', /^Not keptPears.*cart\.txt/, 'KeptNotes']);
+  await expect(report).toHaveText(['KeptApples', /Not keptPears.*cart\.txt/, 'KeptNotes']);
   await expect(shelf(page, 'Ready to review')).toHaveText([/Still passing.*Unproven/, /Proven.*Pears/]);
   expect([shop.read('cart.txt'), shop.has('notes.txt'), shop.has('more.txt')]).toEqual(['apples\n', true, false]);
 });

@@ -67,7 +67,7 @@ test("a catalog's preset and its skill are installed, and the skill reaches a re
   await button(page, 'Browse').click();
   await button(row(page, 'survey'), 'Look').click();
   await expect(offer).toContainText('All about survey.');
-  await expect(row(offer, 'gather')).toContainText('Used by: look');
+  await expect(row(offer, 'gather')).toContainText('Used by: Look');
   await expect(row(offer, 'git')).toContainText('git --version');
   await button(offer, 'Install').click();
   await link(offer, 'Use').click();

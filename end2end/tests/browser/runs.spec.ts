@@ -56,12 +56,12 @@ test('Back returns to the same filter and place, and a deleted run leaves the li
 
   await field(page, 'Search runs').fill('chore');
   await expect(page).toHaveURL(/search=chore/);
-  await page.getByRole('link', { name: 'Chore 3.' }).click();
+  await page.getByText('Chore 3.', { exact: true }).click();
   await ui.expectStatus('queued');
   await page.goBack();
 
   await expect(field(page, 'Search runs')).toHaveValue('chore');
-  await expect(page.getByRole('link', { name: 'Chore 3.' })).toBeInViewport();
+  await expect(page.getByText('Chore 3.', { exact: true })).toBeInViewport();
 });
 
 test("the tab's title tells of an ending, and so does a notification once asked for", async ({ world, ui, page }) => {

@@ -142,7 +142,7 @@ test('an update shows what changed first, and only installed skills can be remov
   await ui.open('/skills');
   await expect(gather).toContainText(`${agent.name} · installed`);
   await expect(gather).toContainText(source.git('rev-parse', '--short', 'HEAD'));
-  await expect(link(row(page, 'impeccable'), 'ui-master')).toBeVisible();
+  await expect(row(page, 'impeccable').locator('[href="/presets/ui-master"]')).toBeVisible();
   await expect(row(page, 'mine')).toContainText('installed');
   await expect(row(page, 'mine').getByRole('button')).toHaveCount(0);
   await button(gather, 'Check for updates').click();

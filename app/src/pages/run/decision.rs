@@ -1,6 +1,6 @@
 //! What becomes of a run's changes: Keep, Ask for changes, Discard or Undo.
 
-use goalpost_model::{
+use goalpost_model::{ApiError, 
     copy::{KeepAs, KeepRequest, Review, short_size},
     run::{FollowUp, Run},
 };
@@ -120,7 +120,7 @@ pub fn Decision(run: Run) -> impl IntoView {
                 </When>
             </div>
             <TaskError task=choice.task />
-            {dynamic(move || choice.task.error.get().map(|_| view! { <WayOut choice /> }))}
+            {dynamic(move || choice.task.error.get().map(|refusal| view! { <WayOut choice refusal /> }))}
             <TaskError task=undoing />
             <When holds=move || undoing.fault_of("force").is_some()>
                 <Button
@@ -204,9 +204,9 @@ fn DiscardButton(choice: Choice) -> impl IntoView {
 
 /// What can be done about a refusal to keep.
 #[component]
-fn WayOut(choice: Choice) -> impl IntoView {
+fn WayOut(choice: Choice, refusal: ApiError) -> impl IntoView {
     let (task, way) = (choice.task, choice.way.get_untracked());
-    if task.fault_of("branch").is_some() {
+    if refusal.fields.contains_key("branch") {
         return view! {
             <TextField
                 id="branch"
@@ -222,10 +222,10 @@ fn WayOut(choice: Choice) -> impl IntoView {
         }
         .into_any();
     }
-    let has_failed_check = task.was_refused_as("keep-check-failed");
+    let has_failed_check = refusal.code == "keep-check-failed";
     let can_sync =
-        way == KeepAs::Files && (has_failed_check || task.was_refused_as("keep-conflict"));
-    let can_insist = has_failed_check || task.was_refused_as("keep-protected");
+        way == KeepAs::Files && (has_failed_check || refusal.code == "keep-conflict");
+    let can_insist = has_failed_check || refusal.code == "keep-protected";
     let sync = move || {
         let follow_up = FollowUp {
             sync: true,
@@ -234,7 +234,7 @@ fn WayOut(choice: Choice) -> impl IntoView {
         task.run(api::continue_run(&choice.id.read_value(), &follow_up), drop);
     };
     view! {
-        <Output text=task.fault_of("doneWhen").unwrap_or_default() />
+        <Output text=refusal.fields.get("doneWhen").cloned().unwrap_or_default() />
         <Actions>
             {can_sync
                 .then(|| {

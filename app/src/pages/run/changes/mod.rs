@@ -54,18 +54,8 @@ struct Stretch {
 
 #[component]
 pub fn ChangesTab(run: Memo<Run>, draft: Option<ReplyDraft>) -> impl IntoView {
-    let id = StoredValue::new(run.read_untracked().id.clone());
     let since_follow_up = RwSignal::new(false);
-    let is_working = memo(move || run.read().status == Status::Running);
-    let list = api::load_later(move || {
-        Some(api::changes(
-            &id.read_value(),
-            since_follow_up.get(),
-            is_working.get(),
-        ))
-    });
-    let files = memo(move || list.get().map(|list| list.files).unwrap_or_default());
-    let has_follow_up = memo(move || list.get().is_some_and(|list| list.has_follow_up));
+    let has_follow_up = RwSignal::new(false);
     let layout = RwSignal::new("unified".to_owned());
     on_shown(move || _ = storage::setting(LAYOUT_SETTING).map(|stored| layout.set(stored)));
     let chosen_layout = Binding::new(
@@ -79,54 +69,48 @@ pub fn ChangesTab(run: Memo<Run>, draft: Option<ReplyDraft>) -> impl IntoView {
         is_side_by_side: memo(move || layout.get() == "split"),
         draft,
     };
-    let placeholder = dynamic(move || {
-        files.read().is_empty().then(|| match list.result() {
-            None => view! { <Loading /> }.into_any(),
-            Some(Err(error)) => view! { <Refusal error /> }.into_any(),
-            Some(Ok(_)) if since_follow_up.get() => view! { <Empty icon=lu::LuFileCheck title=t!("Nothing has changed since your follow-up") /> }.into_any(),
-            Some(Ok(_)) => redraw_on(run, state_of, |run| view! { <NothingChanged run /> }),
-        })
-    });
     let layouts = move || vec![("unified", t!("Unified")), ("split", t!("Side by side"))];
-    let has_files = memo(move || !files.read().is_empty());
+    let has_changes = memo(move || run.read().changed_count > 0);
+    let list = dynamic(move || view! { <ChangeList run since_follow_up=since_follow_up.get() has_follow_up reading /> });
     view! {
         <section class="section changes">
             <header class="toolbar">
                 <h2 class="visually-hidden">{t!("Changes")}</h2>
-                <When holds=move || has_files.get() && draft.is_some()>
-                    <Note text=t!("Click a line's number to comment on it.") />
-                </When>
-                <When holds=has_follow_up>
-                    <Checkbox checked=since_follow_up>
-                        {t!("Only since my last follow-up")}
-                    </Checkbox>
-                </When>
-                <When holds=has_files>
-                    <Segmented
-                        group="diff-layout"
-                        name=t!("Layout")
-                        options=layouts()
-                        value=chosen_layout
-                    />
-                </When>
+                <When holds=move || has_changes.get() && draft.is_some()><Note text=t!("Click a line's number to comment on it.") /></When>
+                <When holds=has_follow_up><Checkbox checked=since_follow_up>{t!("Only since my last follow-up")}</Checkbox></When>
+                <When holds=has_changes><Segmented group="diff-layout" name=t!("Layout") options=layouts() value=chosen_layout /></When>
             </header>
             {redraw_on(run, state_of, |run| view! { <CoverageWarnings run /> })}
-            {placeholder}
-            <When holds=has_files>
-                <Files run=id.get_value() files since_follow_up reading />
-            </When>
+            {list}
             {redraw_on(run, state_of, |run| view! { <Note text=coverage(&run) /> })}
         </section>
     }
 }
 
+/// It sets `has_follow_up`, which only the list tells.
 #[component]
-fn Files(
-    run: String,
-    files: Memo<Vec<FileEntry>>,
-    since_follow_up: RwSignal<bool>,
-    reading: Reading,
-) -> impl IntoView {
+fn ChangeList(run: Memo<Run>, since_follow_up: bool, has_follow_up: RwSignal<bool>, reading: Reading) -> impl IntoView {
+    let id = StoredValue::new(run.read_untracked().id.clone());
+    let is_working = memo(move || run.read().status == Status::Running);
+    let list = api::load_later(move || Some(api::changes(&id.read_value(), since_follow_up, is_working.get())));
+    let files = memo(move || list.get().map(|list| list.files).unwrap_or_default());
+    effect(move || _ = list.get().map(|list| has_follow_up.set(list.has_follow_up)));
+    let placeholder = dynamic(move || {
+        files.read().is_empty().then(|| match list.result() {
+            None => view! { <Loading /> }.into_any(),
+            Some(Err(error)) => view! { <Refusal error /> }.into_any(),
+            Some(Ok(_)) if since_follow_up => view! { <Empty icon=lu::LuFileCheck title=t!("Nothing has changed since your follow-up") /> }.into_any(),
+            Some(Ok(_)) => redraw_on(run, state_of, |run| view! { <NothingChanged run /> }),
+        })
+    });
+    view! {
+        {placeholder}
+        <When holds=move || !files.read().is_empty()><Files run=id.get_value() files since_follow_up reading /></When>
+    }
+}
+
+#[component]
+fn Files(run: String, files: Memo<Vec<FileEntry>>, since_follow_up: bool, reading: Reading) -> impl IntoView {
     let stretch = Stretch {
         first: RwSignal::new(String::new()),
         count: RwSignal::new(FILES_AT_ONCE),
@@ -156,7 +140,7 @@ fn Files(
         let file = memo(move || ChangedFile {
             run: run.clone(),
             entry: entry().unwrap_or_else(|| first.clone()),
-            since_follow_up: since_follow_up.get(),
+            since_follow_up,
         });
         view! { <FileChanges file reading /> }.into_any()
     };
