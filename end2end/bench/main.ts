@@ -6,6 +6,7 @@ import { firstLoad } from './groups/first-load.ts';
 import { flood } from './groups/flood.ts';
 import { history } from './groups/history.ts';
 import { idle } from './groups/idle.ts';
+import { largeDiff } from './groups/large-diff.ts';
 import { longRun } from './groups/long-run.ts';
 import { overhead } from './groups/overhead.ts';
 import { proof } from './groups/proof.ts';
@@ -28,6 +29,7 @@ const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   overhead,
   history,
   'long-run': longRun,
+  'large-diff': largeDiff,
   discovery,
   crowd,
   queue,

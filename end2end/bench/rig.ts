@@ -27,10 +27,10 @@ export class Rig {
   }
 
   /** A Goalpost with a home and a database of its own. */
-  install(): Installation {
+  install(binary?: string): Installation {
     const world = World.create(this.model.url);
     this.#worlds.push(world);
-    return { world, goalpost: new Goalpost(world) };
+    return { world, goalpost: new Goalpost(world, binary) };
   }
 
   /** A signed-in tab whose cache is empty. */

@@ -24,7 +24,7 @@ function copying(database: DatabaseSync, table: string, runColumn: string): Stat
 
 /** Returns the id of the real run. */
 export async function seedRuns({ world, goalpost }: Installation, count: number): Promise<string> {
-  const agent = world.plainAgent(`echo Hello >greeting.txt; echo '${REPLY}'; met`);
+  const agent = world.plainAgent(`echo 'greet("Hello");' >greeting.js; echo '${REPLY}'; met`);
   const { id, status, reason } = await goalpost.goal(agent, world.repository());
   assert.equal(status, 'done', reason);
 

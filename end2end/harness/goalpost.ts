@@ -28,14 +28,16 @@ export function goalSubmission(agent: Agent, project: Folder, more: Partial<Subm
 }
 
 export class Goalpost {
+  readonly #binary: string;
   readonly #world: World;
 
-  constructor(world: World) {
+  constructor(world: World, binary: string = GOALPOST) {
+    this.#binary = binary;
     this.#world = world;
   }
 
   spawn(...args: string[]): Process {
-    return this.#world.spawn(GOALPOST, ...args);
+    return this.#world.spawn(this.#binary, ...args);
   }
 
   exec(...args: string[]): Promise<Outcome> {

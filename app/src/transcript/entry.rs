@@ -131,7 +131,7 @@ fn ToolCall(name: String, input: String, ending: ArcRwSignal<Option<ToolEnding>>
             let text = text.unwrap_or_else(|| t!("Failed"));
             return Some(view! { <Badge tone=Tone::Bad icon=lu::LuX text /> }.into_any());
         }
-        text.map(|text| view! { <Note text /> }.into_any())
+        Some(view! { <Note text=text.unwrap_or_else(|| t!("Succeeded")) /> }.into_any())
     });
     let output = dynamic(move || {
         ending

@@ -43,7 +43,7 @@ pub fn RunList(
         view! {
             <li data-stop="">
                 <a href=address data-handle="">
-                    {dynamic(move || run.get().map(|run| view! { <RunLine run names /> }))}
+                    {dynamic(move || run.get().map(|run| view! { <RunLine run names is_brief=actions.is_some() /> }))}
                 </a>
                 {buttons}
             </li>
@@ -58,13 +58,14 @@ pub fn RunList(
 }
 
 #[component]
-fn RunLine(run: Run, names: Names) -> impl IntoView {
+fn RunLine(run: Run, names: Names, is_brief: bool) -> impl IntoView {
     let live = Live::get();
     let is_known = !status::has_lost_its_record(&run);
     let time = is_known.then(|| view! { <Ago time=run.ended_at.unwrap_or(run.created_at) /> });
     let diffstat = run.diffstat.filter(|_| run.changed_count > 0);
     let is_plain = run.status.is_success() || run.status == Status::Running;
     let reason = run.reason.clone().filter(|_| !is_plain);
+    let obstacle = run.answer.clone().filter(|_| run.reason_code.as_deref() == Some("blocked"));
     let title = run.title.clone();
     let run = StoredValue::new(run);
     view! {
@@ -78,7 +79,7 @@ fn RunLine(run: Run, names: Names) -> impl IntoView {
         <span class="run-time">{time}</span>
         <span class="run-meta">
             {dynamic(move || {
-                details(&run.read_value(), names)
+                details(&run.read_value(), names, is_brief)
                     .into_iter()
                     .map(|text| view! { <span>{text}</span> })
                     .collect_view()
@@ -88,17 +89,18 @@ fn RunLine(run: Run, names: Names) -> impl IntoView {
             .map(|text| {
                 view! {
                     <span class="run-reason">
-                        <Prose text />
+                        <Prose text /> " " {obstacle}
                     </span>
                 }
             })}
     }
 }
 
-fn details(run: &Run, names: Names) -> Vec<String> {
+/// Brief ones are for the inbox, whose shelves already say what waits to be kept.
+fn details(run: &Run, names: Names, is_brief: bool) -> Vec<String> {
     let count = run.changed_count;
     let review = match run.review {
-        Some(Review::Pending) if run.status.is_final() => Some(t!("Not kept yet")),
+        Some(Review::Pending) if run.status.is_final() && !is_brief => Some(t!("Not kept yet")),
         Some(Review::Kept) if !run.undone => Some(t!("Kept")),
         _ => None,
     };
@@ -109,7 +111,7 @@ fn details(run: &Run, names: Names) -> Vec<String> {
         (count > 0).then(|| t!("Files changed: %{count}", count)),
         run.usage.cost_usd.map(dollars),
         review,
-        run.copy_bytes.map(short_size),
+        run.copy_bytes.filter(|_| !is_brief).map(short_size),
     ];
     details.into_iter().flatten().collect()
 }

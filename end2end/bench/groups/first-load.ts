@@ -1,4 +1,4 @@
-// What a browser fetches for the form, and what works before the wasm has come.
+// What a browser fetches for Home and the form, and what works before the wasm has come.
 import assert from 'node:assert/strict';
 import type { Page } from '@playwright/test';
 import { DEFAULT_GOAL } from '../../harness/goalpost.ts';
@@ -15,29 +15,29 @@ async function assetsOf(tab: Page): Promise<PerformanceResourceTiming[]> {
   return all.filter(({ name }) => Object.values(KINDS).some((ending) => name.endsWith(ending)));
 }
 
-async function loads(tab: Page, server: Server): Promise<Row[]> {
-  await visit(tab, server.url + FORM);
+async function loads(tab: Page, server: Server, name: string, path: string): Promise<Row[]> {
+  await visit(tab, server.url + path);
   const first = await assetsOf(tab);
   await tab.goto('about:blank');
-  await visit(tab, server.url + FORM);
+  await visit(tab, server.url + path);
   const fetchedAgain = (await assetsOf(tab)).filter(({ transferSize }) => transferSize > 0);
 
   const parts = Object.entries(KINDS).map(([kind, ending]) => {
     const assets = first.filter(({ name }) => name.endsWith(ending));
-    assert(assets.length > 0, `the form loads no ${kind}`);
+    assert(assets.length > 0, `${name} loads no ${kind}`);
     return { kind, size: assets.reduce((sum, { encodedBodySize }) => sum + encodedBodySize, 0) / 1000 };
   });
   const total = parts.reduce((sum, { size }) => sum + size, 0);
   return [
     {
-      what: 'First load of the form, as sent with brotli',
+      what: `First load of ${name}, as sent with brotli`,
       measured: `${number(total)} KB (${parts.map(({ kind, size }) => `${kind} ${number(size)}`).join(', ')})`,
-      target: 'at most 430 KB',
+      target: 'at most 280 KB',
       baseline: '2,580 KB as sent, 647 KB after brotli',
-      holds: total <= 430,
+      holds: total <= 280,
     },
     {
-      what: 'Second load of the form',
+      what: `Second load of ${name}`,
       measured: `${fetchedAgain.length} of ${first.length} assets fetched`,
       target: 'none',
       holds: fetchedAgain.length === 0,
@@ -73,5 +73,9 @@ export async function firstLoad(rig: Rig): Promise<Row[]> {
   const installation = rig.install();
   const run = await seedRuns(installation, 1);
   const server = await installation.goalpost.serve();
-  return [...(await loads(await rig.tab(server), server)), await beforeWasm(await rig.tab(server), server, run)];
+  return [
+    ...(await loads(await rig.tab(server), server, 'Home', '/')),
+    ...(await loads(await rig.tab(server), server, 'the form', FORM)),
+    await beforeWasm(await rig.tab(server), server, run),
+  ];
 }

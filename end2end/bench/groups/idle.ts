@@ -27,6 +27,8 @@ export async function idle(rig: Rig): Promise<Row[]> {
 
   const tab = await rig.tab(server);
   for (const path of [...PAGES, `/runs/${run}`]) await visit(tab, server.url + path);
+  await visit(tab, `${server.url}/runs/${run}/changes`);
+  await tab.locator('.line .string').first().waitFor();
   await tab.goto('about:blank');
   const [stream] = await Promise.all([tab.waitForResponse('**/api/events*'), visit(tab, server.url)]);
   assert(stream.ok(), 'the tab has no event stream');
@@ -37,7 +39,7 @@ export async function idle(rig: Rig): Promise<Row[]> {
   const { cpuMs, wakeups } = await activityDuring(server, () => setTimeout(WATCH_SECONDS * 1000));
   return [
     afterStart,
-    memoryRow('Idle memory, after eight pages and with a tab open', server),
+    memoryRow('Idle memory, after nine pages and a coloured diff, with a tab open', server),
     {
       what: `Idle CPU over ${WATCH_SECONDS} s, with a tab open`,
       measured: `${number(cpuMs, 1)} ms, ${wakeups} wakeups, ${requests} requests`,

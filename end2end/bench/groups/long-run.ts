@@ -3,13 +3,10 @@ import assert from 'node:assert/strict';
 import type { Page } from '@playwright/test';
 import { goalSubmission } from '../../harness/goalpost.ts';
 import { GOAL_MET } from '../../model/dialect.ts';
+import { frameRow, SCROLL } from '../frames.ts';
 import { type Rig, visit } from '../rig.ts';
-import { ms, number, type Row, ratioRow } from '../table.ts';
-import { paired, percentile, responseTime, type Sampler } from '../timing.ts';
-
-const SCROLL = { frames: 600, pixelsPerFrame: 60 };
-/** A frame at 60 Hz takes 16.7 ms, and one that is missed twice that. */
-const SMOOTH_MS = 17;
+import { type Row, ratioRow } from '../table.ts';
+import { paired, responseTime, type Sampler } from '../timing.ts';
 
 interface LongRun {
   tab: Page;
@@ -74,16 +71,9 @@ export async function longRun(rig: Rig): Promise<Row[]> {
 
   const { frameTimes, pixels } = await scrollUp(long.tab);
   assert(pixels > (SCROLL.frames * SCROLL.pixelsPerFrame) / 2, `the transcript scrolled only ${pixels} px`);
-  const usual = percentile(frameTimes, 95);
-  const late = frameTimes.filter((time) => time > SMOOTH_MS).length;
   return [
     ratioRow(`${what}: the response`, responses, 2),
     ratioRow(`${what}: until hydrated`, openings, 2),
-    {
-      what: 'Frames while scrolling the longer run',
-      measured: `95% within ${ms(usual)}; ${late} of ${number(SCROLL.frames)} late, the worst ${ms(Math.max(...frameTimes))}`,
-      target: `95% within ${SMOOTH_MS} ms`,
-      holds: usual <= SMOOTH_MS,
-    },
+    frameRow('Frames while scrolling the longer run', frameTimes),
   ];
 }

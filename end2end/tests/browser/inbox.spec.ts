@@ -61,6 +61,22 @@ test('Keep proven keeps only those, and reports on each', async ({ world, ui, pa
   expect([shop.read('cart.txt'), shop.has('notes.txt'), shop.has('more.txt')]).toEqual(['apples\n', true, false]);
 });
 
+test('Keep proven leaves the choice between two opinions to the user', async ({ world, ui, page }) => {
+  const shop = world.repository();
+  const { api } = await ui.server();
+  const [first, second] = ['a', 'b'].map((name) => world.plainAgent(`touch ${name}.txt; met`));
+  const id = await ui.startGoal(first, shop, { doneWhen: 'ls *.txt', workspace: 'copy', proof: 'strict' });
+  await api.reaches(id, 'verified');
+  await api.post(`/api/runs/${id}/second-opinion`, { agent: second.name });
+  await ui.open('/');
+  await expect(shelf(page, 'Ready to review')).toHaveText([/Proven/, /Proven/]);
+
+  await button(page, 'Keep proven').click();
+
+  await expect(page.getByText('Compare the runs, and keep one.')).toHaveCount(2);
+  expect([shop.has('a.txt'), shop.has('b.txt')]).toEqual([false, false]);
+});
+
 test('the keyboard goes through runs and files, and the palette keeps one', async ({ world, ui, page }) => {
   const shop = world.repository();
   const { api } = await ui.server();

@@ -24,7 +24,7 @@ test('checks come from goalpost.toml, can be tried, and prove the run', async ({
   await expect(page.getByRole('region', { name: 'Answer' }).locator('strong')).toHaveText('42');
   const evidence = section(page, 'Evidence');
   await expect(evidence.locator('.level')).toContainText('Proven');
-  await expect(evidence.getByRole('listitem')).toHaveText(['Before the work · failed', 'After the work · passed']);
+  await expect(evidence.getByRole('listitem')).toHaveText(['Before the work: failed', 'After the work: passed']);
   await ui.tab('Checks');
   await expect(evidence.locator('summary')).toHaveText([
     /Before the work.*sh check.sh/,

@@ -23,7 +23,7 @@ use crate::{
     route::run_address,
     widgets::{
         AttachButton, Button, DropZone, FieldError, InputKind, LinkButton, Look, PendingFiles,
-        Symbol, TaskError, TextInput, focus_on_arrival,
+        Symbol, TaskError, TextInput, When, focus_on_arrival,
     },
 };
 
@@ -83,7 +83,8 @@ pub fn Composer(preset: Preset, field: Field, kept: KeptDraft) -> impl IntoView 
                 <OpenPanel state panel />
             </DropZone>
             <Faults state panel />
-            <AgentTrouble state />
+            // With none at all, the top of the page says so already.
+            <When holds=move || state.agents.get().is_none_or(|agents| agents.iter().any(|agent| agent.path.is_some()))><AgentTrouble state /></When>
             <Warnings state />
             <p class="note receipt" role="status">
                 {receipt}

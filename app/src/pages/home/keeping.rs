@@ -1,6 +1,6 @@
 //! Keeps runs one after another, and reports on each.
 
-use goalpost_model::{ApiError, copy::KeepRequest, run::Run};
+use goalpost_model::{copy::KeepRequest, run::Run};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
@@ -17,7 +17,7 @@ struct Attempt {
     id: String,
     title: String,
     /// None while it waits or is being kept.
-    result: Option<Result<(), ApiError>>,
+    result: Option<Result<(), String>>,
 }
 
 #[derive(Clone, Copy)]
@@ -34,6 +34,19 @@ impl Keeping {
             is_busy: RwSignal::new(false),
             live: Live::get(),
         }
+    }
+
+    /// Runs of one goal on several agents are rivals, and the user picks among them.
+    pub fn keep_all_but_rivals(self, runs: Vec<Run>) {
+        let (alone, rivals): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| run.siblings.is_empty());
+        self.attempts.update(|attempts| {
+            for Run { id, title, .. } in rivals {
+                attempts.retain(|earlier| earlier.id != id);
+                let why = t!("Another agent had the same goal. Compare the runs, and keep one.");
+                attempts.push(Attempt { id, title, result: Some(Err(why)) });
+            }
+        });
+        self.keep(alone);
     }
 
     /// They join those that are waiting already.
@@ -72,7 +85,7 @@ impl Keeping {
         api::keep_run(&id, &KeepRequest::default()).then(move |result| {
             self.attempts.try_update(|attempts| {
                 if let Some(attempt) = attempts.iter_mut().find(|attempt| attempt.id == id) {
-                    attempt.result = Some(result.map(drop));
+                    attempt.result = Some(result.map(drop).map_err(|error| error.message));
                 }
             });
             self.live.refresh();
@@ -116,7 +129,7 @@ fn AttemptLine(attempt: Attempt) -> impl IntoView {
     let (tone, icon, text, why) = match attempt.result {
         None => (Tone::Neutral, lu::LuEllipsis, t!("Keeping"), String::new()),
         Some(Ok(())) => (Tone::Good, lu::LuCheck, t!("Kept"), String::new()),
-        Some(Err(error)) => (Tone::Bad, lu::LuX, t!("Not kept"), error.message),
+        Some(Err(why)) => (Tone::Bad, lu::LuX, t!("Not kept"), why),
     };
     view! {
         <li>

@@ -159,9 +159,10 @@ fn Tabs(run: Memo<Run>, tab: Memo<Tab>) -> impl IntoView {
             Tab::Transcript => t!("Transcript"),
             Tab::Compare => t!("Compare"),
         };
-        let count = memo(move || match (own, run.read().changed_count) {
-            (Tab::Changes, count @ 1..) => count.to_string(),
-            _ => String::new(),
+        let count = memo(move || run.read().changed_count);
+        let count = dynamic(move || {
+            let count = Some(count.get()).filter(|count| own == Tab::Changes && *count > 0)?;
+            Some(view! { <span class="count">{count.to_string()}</span> })
         });
         view! {
             <a
@@ -169,7 +170,7 @@ fn Tabs(run: Memo<Run>, tab: Memo<Tab>) -> impl IntoView {
                 aria-current=memo(move || (tab.get() == own).then_some("page"))
             >
                 {label}
-                <span class="count">{count}</span>
+                {count}
             </a>
         }
     };

@@ -2,7 +2,7 @@
 
 use goalpost_model::{
     copy::{Workspace, short_size},
-    evidence::Look as CheckLook,
+    evidence::{Look as CheckLook, check_title},
     run::{Boundary, Run, path_in_project},
 };
 use icondata_lu as lu;
@@ -74,23 +74,17 @@ fn Answer(run: Run) -> impl IntoView {
 fn EvidenceSummary(run: Run) -> impl IntoView {
     let evidence = run.evidence.filter(|evidence| !evidence.looks.is_empty());
     let draw = |look: &CheckLook| {
-        let result = if look.passed {
-            t!("passed")
-        } else {
-            t!("failed")
-        };
-        let text = format!("{} · {result}", translate(&look.kind.title()));
+        let text = translate(&check_title(Some(look.kind), look.passed));
         view! {
             <li>
                 <CheckBadge look=Some(look.kind) passed=look.passed text />
             </li>
         }
     };
-    let looks = evidence
-        .iter()
-        .flat_map(|evidence| &evidence.looks)
-        .map(draw)
-        .collect_view();
+    let mut looks: Vec<&CheckLook> = evidence.iter().flat_map(|evidence| &evidence.looks).collect();
+    // One that was repeated to be sure of it.
+    looks.dedup_by_key(|look| (look.kind, look.passed));
+    let looks = looks.into_iter().map(draw).collect_view();
     let verdict = run.reviewer_verdict.map(|verdict| {
         view! {
             <li>

@@ -2,4 +2,5 @@
 
 mod events;
 mod guards;
+mod review;
 mod runs;

@@ -3,4 +3,5 @@
 mod endings;
 mod follow_up;
 mod goal_loop;
+mod messages;
 mod odd_output;
