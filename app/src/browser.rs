@@ -58,7 +58,7 @@ pub fn around_target(event: &Event, selector: &str) -> Option<Element> {
 pub fn focus_soon(selector: &str) {
     let selector = selector.to_owned();
     after(Duration::ZERO, move || {
-        _ = find(&selector).map(|element| element.focus())
+        _ = find(&selector).map(|element| element.focus());
     });
 }
 

@@ -1,6 +1,10 @@
 //! Goalpost's interface. It is rendered on the server, hydrated in the browser, and knows only the public API.
 #![recursion_limit = "256"]
 #![expect(clippy::needless_pass_by_value, reason = "a component owns its props")]
+#![allow(
+    clippy::large_types_passed_by_value,
+    reason = "signals are large only in a debug build"
+)]
 
 /// A phrase in the reader's language.
 macro_rules! t {

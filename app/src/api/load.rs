@@ -23,6 +23,8 @@ struct Follower {
     /// The numbers of the latest request, and of the latest that was answered.
     asked: RwSignal<usize>,
     answered: RwSignal<usize>,
+    /// What was asked for by that one. It is empty if nothing was.
+    answered_path: RwSignal<String>,
 }
 
 pub struct Loaded<T> {
@@ -68,6 +70,7 @@ impl Follower {
             reply: RwSignal::new(first_reply),
             asked: RwSignal::new(0),
             answered: RwSignal::new(0),
+            answered_path: RwSignal::new(path_at_hand.clone().unwrap_or_default()),
         };
         let live = Live::get();
         effect(move || {
@@ -86,13 +89,16 @@ impl Follower {
     fn ask(self, request: Option<Request>) {
         let number = self.asked.get_untracked() + 1;
         self.asked.set(number);
-        match request {
-            Some(request) => request.send(Box::new(move |reply| self.take_in(number, Some(reply)))),
-            None => self.take_in(number, None),
-        }
+        let Some(request) = request else {
+            return self.take_in(number, String::new(), None);
+        };
+        let path = request.path.clone();
+        request.send(Box::new(move |reply| {
+            self.take_in(number, path, Some(reply));
+        }));
     }
 
-    fn take_in(self, number: usize, next: Option<Reply>) {
+    fn take_in(self, number: usize, path: String, next: Option<Reply>) {
         if self
             .answered
             .try_get_untracked()
@@ -101,6 +107,7 @@ impl Follower {
             return;
         }
         self.answered.set(number);
+        self.answered_path.set(path);
         // A lost connection has its own banner, and what was shown stays.
         let is_lost = matches!(next, Some((0, _))) && self.reply.read_untracked().is_some();
         if !is_lost && *self.reply.read_untracked() != next {
@@ -121,6 +128,11 @@ impl<T: DeserializeOwned + 'static> Loaded<T> {
 
     pub fn error(self) -> Option<ApiError> {
         self.result()?.err()
+    }
+
+    /// Whether what it holds is the answer to this call, and not to an earlier one.
+    pub fn is_answer_to(self, call: Option<Call<T>>) -> bool {
+        self.follower.answered_path.get() == call.map(|call| call.request.path).unwrap_or_default()
     }
 
     /// Whether a newer answer is on its way.

@@ -53,7 +53,7 @@ impl Replies {
         let replies = Self(Arc::new(Mutex::new(replies.unwrap_or_default())));
         provide_context(replies.clone());
         crate::reactive::on_shown(move || {
-            drop(replies.0.lock().map(|mut replies| replies.clear()))
+            drop(replies.0.lock().map(|mut replies| replies.clear()));
         });
     }
 

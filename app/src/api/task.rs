@@ -27,6 +27,20 @@ impl Task {
 
     /// Does nothing while the last call is under way. After a success, all that the page shows is fetched again.
     pub fn run<T: DeserializeOwned + 'static>(self, call: Call<T>, then: impl FnOnce(T) + 'static) {
+        // Where the user has left the page meanwhile, there is nothing to finish.
+        self.run_to_the_end(call, move |answer| {
+            if !self.busy.is_disposed() {
+                then(answer);
+            }
+        });
+    }
+
+    /// The same, but `then` is also called once the page is gone.
+    pub fn run_to_the_end<T: DeserializeOwned + 'static>(
+        self,
+        call: Call<T>,
+        then: impl FnOnce(T) + 'static,
+    ) {
         self.start(call.request, Box::new(move |reply| parse(reply).map(then)));
     }
 
@@ -37,14 +51,11 @@ impl Task {
         self.busy.set(true);
         self.error.set(None);
         request.send(Box::new(move |reply| {
-            // Where the user has left the page meanwhile, there is nothing to finish.
-            if !self.busy.is_disposed() {
-                self.busy.set(false);
-                if let Err(error) = finish(&reply) {
-                    return self.error.set(Some(error));
-                }
+            self.busy.try_set(false);
+            match finish(&reply) {
+                Ok(()) => self.live.refresh(),
+                Err(error) => _ = self.error.try_set(Some(error)),
             }
-            self.live.refresh();
         }));
     }
 

@@ -97,7 +97,7 @@ fn CheckLine(state: State, place: usize) -> impl IntoView {
         };
         tried.set(None);
         task.run(api::try_check(&trial), move |result| {
-            tried.set(Some(result))
+            tried.set(Some(result));
         });
     };
     let input = if place == 0 {

@@ -87,8 +87,8 @@ fn CommandLine(
         move |is_on| {
             state.edit(|answers| {
                 answers.commands =
-                    toggled(answers.commands.clone(), id.get_value(), is_on, multiple)
-            })
+                    toggled(answers.commands.clone(), id.get_value(), is_on, multiple);
+            });
         },
     );
     let GateState(gate) = expect_context();

@@ -46,8 +46,8 @@ pub fn ProofFields(state: State) -> impl IntoView {
         move || state.proof() == Proof::Strict,
         move |is_on| {
             state.edit(|answers| {
-                answers.proof = Some(if is_on { Proof::Strict } else { Proof::Basic })
-            })
+                answers.proof = Some(if is_on { Proof::Strict } else { Proof::Basic });
+            });
         },
     );
     let reviewer = Binding::new(

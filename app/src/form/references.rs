@@ -53,7 +53,7 @@ fn FolderLine(
                 [Access::Read, Access::Write]
                     .into_iter()
                     .find(|access| access.to_string() == value),
-            )
+            );
         },
     );
     let group = format!("{group}-{path}");

@@ -60,7 +60,7 @@ fn ModelFold(state: State) -> impl IntoView {
     view! {
         <div on:click=move |_| {
             if !was_opened.get_untracked() {
-                was_opened.set(true)
+                was_opened.set(true);
             }
         }>
             <Fold title=t!("Model and effort") gist opens_when=has_error>

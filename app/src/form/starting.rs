@@ -24,8 +24,8 @@ pub struct Starting {
     pub errors: Memo<BTreeMap<String, String>>,
     /// An answer counts as missing only once the user has tried to start.
     pub has_tried: RwSignal<bool>,
-    /// Start was pressed, and waits for the attachments.
-    is_wanted: RwSignal<bool>,
+    /// A start waits for it, or it would send what was filled in for another project.
+    is_settled: RwSignal<bool>,
     answers: Memo<Submission>,
     /// Stays the same until the draft changes, so that trying again never starts a second run.
     idempotency_key: StoredValue<String>,
@@ -37,6 +37,7 @@ impl Starting {
         draft: RwSignal<Draft>,
         answers: Memo<Submission>,
         agents: Loaded<Vec<Agent>>,
+        is_settled: RwSignal<bool>,
     ) -> Self {
         let task = Task::new();
         let has_tried = RwSignal::new(false);
@@ -81,7 +82,7 @@ impl Starting {
             uploads,
             errors,
             has_tried,
-            is_wanted: RwSignal::new(false),
+            is_settled,
             answers,
             idempotency_key,
         }
@@ -96,15 +97,15 @@ impl Starting {
             }
         });
         effect(move || {
-            if self.is_wanted.get() && !self.uploads.is_busy() {
-                self.is_wanted.set(false);
+            if self.uploads.is_awaited.get() && !self.uploads.is_busy() && self.is_settled.get() {
+                self.uploads.is_awaited.set(false);
                 untrack(|| self.send(started));
             }
         });
     }
 
     pub fn start(self) {
-        self.is_wanted.set(true);
+        self.uploads.is_awaited.set(true);
     }
 
     fn send(self, started: impl Fn(RunGlimpse, &Submission) + 'static) {
@@ -127,7 +128,7 @@ impl Starting {
     }
 
     pub fn is_busy(self) -> bool {
-        self.is_wanted.get() || self.task.busy.get()
+        self.uploads.is_awaited.get() || self.task.busy.get()
     }
 
     pub fn error_of(self, name: &str) -> Memo<String> {

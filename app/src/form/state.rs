@@ -33,6 +33,8 @@ pub struct State {
     pub project: Loaded<Project>,
     /// The real path of the project, once it is known to exist.
     pub project_path: Memo<String>,
+    /// Whether all that follows from the project is that of the one which is typed now.
+    is_settled: RwSignal<bool>,
     pub starting: Starting,
 }
 
@@ -43,10 +45,8 @@ impl State {
         let folders = api::load(|| Some(api::folders()));
         let own = memo(move || own_answers(&kept.draft.read(), &preset.read_value(), folders));
         let typed_project = browser::settled(move || own.read().project.trim().to_owned());
-        let project = api::load(move || {
-            let path = typed_project.get();
-            (!path.is_empty()).then(|| api::project(&path))
-        });
+        let ask_about = |path: &str| (!path.is_empty()).then(|| api::project(path));
+        let project = api::load(move || ask_about(&typed_project.get()));
         let project_path = memo(move || {
             project
                 .get()
@@ -55,7 +55,9 @@ impl State {
         });
         let usual = Usual::load(preset, agents, project, project_path);
         let answers = memo(move || usual.fill_in(own.get()));
+        let is_settled = RwSignal::new(false);
         let state = Self {
+            is_settled,
             preset,
             kept,
             own,
@@ -64,18 +66,28 @@ impl State {
             folders,
             project,
             project_path,
-            starting: Starting::new(preset, kept.draft, answers, agents),
+            starting: Starting::new(preset, kept.draft, answers, agents, is_settled),
         };
+        let has_loaded = memo(move || {
+            project.is_answer_to(ask_about(own.read().project.trim())) && usual.is_known.get()
+        });
         effect(move || {
-            let path = project_path.get();
-            let mut draft = kept.draft.get_untracked();
-            draft.recall_marks(&path);
-            if draft != *kept.draft.read_untracked() {
-                kept.draft.set(draft);
+            if has_loaded.get() {
+                state.recall_marks();
             }
+            is_settled.set(has_loaded.get());
         });
         effect(move || state.let_go_of_forgotten_project());
         state
+    }
+
+    /// They may have been made under another spelling of the project's path.
+    fn recall_marks(self) {
+        let mut draft = self.kept.draft.get_untracked();
+        draft.recall_marks(&self.project_path.get());
+        if draft != *self.kept.draft.read_untracked() {
+            self.kept.draft.set(draft);
+        }
     }
 
     fn let_go_of_forgotten_project(self) {
@@ -107,7 +119,7 @@ impl State {
     }
 
     pub fn set_project(self, path: String, is_typed: bool) {
-        let is_current = !untrack(|| self.project.is_stale());
+        let is_current = self.is_settled.get_untracked();
         let real_path = Some(self.project_path.get_untracked()).filter(|_| is_current);
         self.edit_draft(|draft| {
             draft.is_project_typed = is_typed;

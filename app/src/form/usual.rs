@@ -24,6 +24,8 @@ pub fn admitted(preset: &Preset, agents: Option<Vec<Agent>>) -> Vec<Agent> {
 pub struct Usual {
     agent: Memo<String>,
     checks: Memo<Vec<String>>,
+    /// False while they are still those of another project.
+    pub is_known: Memo<bool>,
 }
 
 impl Usual {
@@ -36,10 +38,12 @@ impl Usual {
         let newest =
             |runs: Loaded<api::RunGlimpses>| -> Option<RunGlimpse> { runs.get()?.runs.pop() };
         let anywhere = api::load(|| Some(api::last_run("", "")));
-        let here = api::load(move || {
+        let ask_here = move || {
             let path = path.get();
             (!path.is_empty()).then(|| api::last_run(&preset.read_value().summary.id, &path))
-        });
+        };
+        let here = api::load(ask_here);
+        let is_known = memo(move || here.is_answer_to(ask_here()));
         let agent = memo(move || {
             let agents = admitted(&preset.read_value(), agents.get());
             let last = newest(anywhere).map(|run| run.agent);
@@ -61,7 +65,11 @@ impl Usual {
             last.map(|run| run.done_when.into_iter().chain(run.checks).collect())
                 .unwrap_or_default()
         });
-        Self { agent, checks }
+        Self {
+            agent,
+            checks,
+            is_known,
+        }
     }
 
     pub fn fill_in(self, mut answers: Submission) -> Submission {

@@ -157,7 +157,7 @@ fn ProfileActions(name: String, task: Task, editing: RwSignal<Option<Editing>>) 
     let edit = move || {
         let name = name.get_value();
         task.run(api::profile(&name), move |profile| {
-            editing.set(Some(Editing { name, profile }))
+            editing.set(Some(Editing { name, profile }));
         });
     };
     let remove = move || task.run(api::remove_profile(&name.read_value()), drop);

@@ -25,6 +25,33 @@ pub struct Editing {
     pub profile: Profile,
 }
 
+/// A box's text, and what is wrong with it.
+#[derive(Clone, Copy)]
+struct Typed {
+    text: RwSignal<String>,
+    error: RwSignal<String>,
+}
+
+impl Typed {
+    fn new(text: String) -> Self {
+        Self {
+            text: RwSignal::new(text),
+            error: RwSignal::new(String::new()),
+        }
+    }
+
+    /// Shows `fault` for as long as the text cannot be read.
+    fn read<T>(self, reader: impl FnOnce(&str) -> Option<T>, fault: String) -> Option<T> {
+        let value = reader(&self.text.get_untracked());
+        self.error.set(if value.is_some() {
+            String::new()
+        } else {
+            fault
+        });
+        value
+    }
+}
+
 #[component]
 pub fn ProfileEditor(
     subject: Editing,
@@ -34,56 +61,33 @@ pub fn ProfileEditor(
     let Editing { name, profile } = subject;
     let (is_new, task) = (name.is_empty(), Task::new());
     let kinds = kinds(&agents);
-    let kind = present_kind(&name, &profile, &agents);
-    let variables: Vec<String> = profile
-        .env
-        .iter()
-        .map(|(name, value)| format!("{name}={value}"))
-        .collect();
-    let [name, kind, model, command, args, env] = [
-        name,
-        kind.unwrap_or_default(),
-        profile.model.unwrap_or_default(),
-        join_words(&profile.command),
-        join_words(&profile.args),
-        variables.join("\n"),
-    ]
-    .map(RwSignal::new);
-    let [name_error, command_error, args_error, env_error] =
-        [(); 4].map(|()| RwSignal::new(String::new()));
+    let kind = RwSignal::new(present_kind(&name, &profile, &agents).unwrap_or_default());
+    let name = Typed::new(name);
+    let model = RwSignal::new(profile.model.unwrap_or_default());
+    let command = Typed::new(join_words(&profile.command));
+    let args = Typed::new(join_words(&profile.args));
+    let env = Typed::new(variables_as_text(&profile.env));
 
     let save = move |event: SubmitEvent| {
         event.prevent_default();
-        let (name, kind) = (name.get_untracked().trim().to_owned(), kind.get_untracked());
-        let is_taken = is_new
-            && agents
-                .iter()
-                .any(|agent| agent.name == name && agent.profile.is_some());
-        let name = checked(
-            name_error,
-            Some(name).filter(|name| !name.is_empty() && !is_taken),
-            t!("Give it a name that no other profile has."),
-        );
-        let words = |text: RwSignal<String>, error| {
-            checked(
-                error,
-                split_words(&text.read_untracked()),
-                t!("A quote is left open."),
-            )
+        let is_taken = |name: &str| {
+            is_new
+                && agents
+                    .iter()
+                    .any(|agent| agent.name == name && agent.profile.is_some())
         };
-        let variables = checked(
-            env_error,
-            parse_variables(&env.read_untracked()),
-            t!("Write one NAME=VALUE on each line."),
-        );
+        let free_name = |typed: &str| {
+            Some(typed.trim().to_owned()).filter(|name| !name.is_empty() && !is_taken(name))
+        };
         let (Some(name), Some(command), Some(args), Some(env)) = (
-            name,
-            words(command, command_error),
-            words(args, args_error),
-            variables,
+            name.read(free_name, t!("Give it a name that no other profile has.")),
+            command.read(split_words, t!("A quote is left open.")),
+            args.read(split_words, t!("A quote is left open.")),
+            env.read(parse_variables, t!("Write one NAME=VALUE on each line.")),
         ) else {
             return;
         };
+        let kind = kind.get_untracked();
         let (protocol, family) = if PROTOCOLS.contains(&kind.as_str()) {
             let family = profile.family.clone();
             (Some(kind), family.filter(|_| profile.protocol.is_some()))
@@ -105,7 +109,7 @@ pub fn ProfileEditor(
     on_shown(|| browser::focus_soon(".profile-editor :is(input, select)"));
     view! {
         <form class="panel profile-editor" on:submit=save>
-            <h2>{if is_new { t!("Add profile") } else { name.get_untracked() }}</h2>
+            <h2>{if is_new { t!("Add profile") } else { name.text.get_untracked() }}</h2>
             <div class="fields" data-layout="split">
                 {is_new
                     .then(|| {
@@ -113,8 +117,8 @@ pub fn ProfileEditor(
                             <TextField
                                 id="profile-name"
                                 label=t!("Name")
-                                text=name
-                                error=name_error
+                                text=name.text
+                                error=name.error
                                 is_required=true
                             />
                         }
@@ -126,24 +130,24 @@ pub fn ProfileEditor(
                 <TextField
                     id="profile-command"
                     label=t!("Command")
-                    text=command
+                    text=command.text
                     kind=InputKind::Code
-                    error=command_error
+                    error=command.error
                     hint=t!("Leave it empty for the family's own program.")
                 />
                 <TextField
                     id="profile-args"
                     label=t!("Arguments")
-                    text=args
+                    text=args.text
                     kind=InputKind::Code
-                    error=args_error
+                    error=args.error
                 />
                 <TextField
                     id="profile-env"
                     label=t!("Environment")
-                    text=env
+                    text=env.text
                     kind=InputKind::Script
-                    error=env_error
+                    error=env.error
                     hint=t!("Write one NAME=VALUE on each line.")
                 />
             </div>
@@ -192,6 +196,13 @@ fn present_kind(name: &str, profile: &Profile, agents: &[Agent]) -> Option<Strin
     Some(first_family.name.clone())
 }
 
+fn variables_as_text(variables: &BTreeMap<String, String>) -> String {
+    let lines = variables
+        .iter()
+        .map(|(name, value)| format!("{name}={value}"));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
 /// None if a line is not `NAME=VALUE`.
 fn parse_variables(text: &str) -> Option<BTreeMap<String, String>> {
     let mut variables = BTreeMap::new();
@@ -200,14 +211,4 @@ fn parse_variables(text: &str) -> Option<BTreeMap<String, String>> {
         variables.insert(name.trim().to_owned(), value.to_owned());
     }
     Some(variables)
-}
-
-/// Shows `fault` beside a field for as long as its value cannot be read.
-fn checked<T>(error: RwSignal<String>, value: Option<T>, fault: String) -> Option<T> {
-    error.set(if value.is_some() {
-        String::new()
-    } else {
-        fault
-    });
-    value
 }

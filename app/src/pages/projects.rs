@@ -99,7 +99,7 @@ fn FolderRow(folder: Folder) -> impl IntoView {
             ..folder.get_value()
         };
         task.run(api::remember_folder(&renamed), move |_| {
-            is_renaming.set(false)
+            is_renaming.set(false);
         });
     };
     let shown_name = dynamic(move || {

@@ -96,15 +96,15 @@ fn SkillRow(skill: Skill, agents: Vec<Agent>, project: RwSignal<String>) -> impl
         task.run(
             api::remove_skill(&name.read_value(), &project.read_untracked()),
             move |_| edited.set(None),
-        )
+        );
     };
     let remove_unless_edited = move || {
         let preview = api::preview_skill_removal(&name.read_value(), &project.read_untracked());
         task.run(preview, move |files| {
             if files.paths.is_empty() {
-                remove()
+                remove();
             } else {
-                edited.set(Some(files))
+                edited.set(Some(files));
             }
         });
     };

@@ -26,6 +26,8 @@ pub struct Uploads {
     files: Binding<Vec<Attachment>>,
     under_way: RwSignal<usize>,
     error: RwSignal<String>,
+    /// The user has asked to send the message. A failed upload calls that off.
+    pub is_awaited: RwSignal<bool>,
 }
 
 impl Uploads {
@@ -34,6 +36,7 @@ impl Uploads {
             files,
             under_way: RwSignal::new(0),
             error: RwSignal::new(String::new()),
+            is_awaited: RwSignal::new(false),
         }
     }
 
@@ -71,7 +74,10 @@ impl Uploads {
         api::upload_attachment(file).then(move |result| {
             match result {
                 Ok(attachment) => self.files.update(|files| files.push(attachment)),
-                Err(error) => _ = self.error.try_set(format!("{name}: {}", error.message)),
+                Err(error) => {
+                    self.error.try_set(format!("{name}: {}", error.message));
+                    self.is_awaited.try_set(false);
+                }
             }
             self.under_way.try_update(|count| *count -= 1);
         });
@@ -151,7 +157,7 @@ pub fn PendingFiles(uploads: Uploads) -> impl IntoView {
         let remove = move || {
             uploads
                 .files
-                .update(|files| files.retain(|other| other.id != file.id))
+                .update(|files| files.retain(|other| other.id != file.id));
         };
         let symbol = if file.picture_type.is_some() {
             lu::LuImage

@@ -43,7 +43,10 @@ pub fn RunList(
         view! {
             <li data-stop="">
                 <a href=address data-handle="">
-                    {dynamic(move || run.get().map(|run| view! { <RunLine run names is_brief=actions.is_some() /> }))}
+                    {dynamic(move || {
+                        run.get()
+                            .map(|run| view! { <RunLine run names is_brief=actions.is_some() /> })
+                    })}
                 </a>
                 {buttons}
             </li>
@@ -65,7 +68,10 @@ fn RunLine(run: Run, names: Names, is_brief: bool) -> impl IntoView {
     let diffstat = run.diffstat.filter(|_| run.changed_count > 0);
     let is_plain = run.status.is_success() || run.status == Status::Running;
     let reason = run.reason.clone().filter(|_| !is_plain);
-    let obstacle = run.answer.clone().filter(|_| run.reason_code.as_deref() == Some("blocked"));
+    let obstacle = run
+        .answer
+        .clone()
+        .filter(|_| run.reason_code.as_deref() == Some("blocked"));
     let title = run.title.clone();
     let run = StoredValue::new(run);
     view! {
@@ -89,7 +95,9 @@ fn RunLine(run: Run, names: Names, is_brief: bool) -> impl IntoView {
             .map(|text| {
                 view! {
                     <span class="run-reason">
-                        <Prose text /> " " {obstacle}
+                        <Prose text />
+                        " "
+                        {obstacle}
                     </span>
                 }
             })}

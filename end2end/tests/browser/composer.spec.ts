@@ -1,6 +1,6 @@
 // The composer on Home.
 import type { Page } from '@playwright/test';
-import { button, expect, field, link, PICTURES, publish, row, section, skillFile, test } from '../../harness/index.ts';
+import { access, button, expect, field, link, PICTURES, publish, row, section, skillFile, test } from '../../harness/index.ts';
 
 /** Pastes a file into the goal, or drops it there. */
 function handOver(page: Page, way: 'paste' | 'drop', name: string, base64: string): Promise<void> {
@@ -72,6 +72,29 @@ test("a slash finds any preset's command, whose skill is installed and whose for
   await field(page, 'Goal').press('Enter');
   await expect(field(page, 'Topic')).toHaveValue('the estuary');
   await expect(page.getByRole('checkbox', { name: 'herons' })).toBeChecked();
+});
+
+test("a start just after a change of project sends that project's check, and a command keeps the marks", async ({ world, goalpost, ui, page }) => {
+  const agent = world.plainAgent('met');
+  const [blog, shop] = [world.repository('blog'), world.repository('shop')];
+  await goalpost.goal(agent, blog, '--done-when', 'echo blog');
+  await goalpost.goal(agent, shop, '--done-when', 'echo shop');
+  await ui.open('/');
+  await page.keyboard.type('Quickly');
+
+  await button(page, 'shop').click();
+  await button(page, 'blog').click();
+  await page.keyboard.press('Control+Enter');
+
+  await expect(link(page, 'Quickly')).toBeVisible();
+  expect((await goalpost.runs())[0]).toMatchObject({ project: blog.path, doneWhen: 'echo blog' });
+  await link(page, 'All options').click();
+  await access(page, 'blog', 'Read').check();
+  await link(page, 'Home').click();
+  await expect(link(page, 'Options set: 1')).toBeVisible();
+  await field(page, 'Goal').fill('/debt');
+  await page.locator('[data-option]').first().click();
+  await expect(access(page, 'blog', 'Read')).toBeChecked();
 });
 
 test('files are pasted and dropped, and what cannot go is refused before the start', async ({ world, ui, page }) => {

@@ -92,7 +92,10 @@ test('the diff is live, comments outlast a reload and go as one follow-up, and i
   await ui.expectStatus('done');
   await ui.reload();
   await expect(field(page, 'Comment').first()).toHaveValue('Why did these go?');
-  await field(page, 'Message').fill('Two things.');
+  const other = await page.context().newPage();
+  await ui.open(new URL(page.url()).pathname, other);
+  await field(other, 'Message').fill('Two things.');
+  await expect(field(page, 'Message')).toHaveValue('Two things.');
   await button(page, 'Continue').click();
 
   await expect(diffLines(page)).toHaveText(['-apples', '+pears', '+one', '+two']);

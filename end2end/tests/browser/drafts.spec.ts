@@ -166,6 +166,8 @@ test('marks outlast retyping the project, and a link of any length carries all',
   await button(page, 'shop').click();
   await field(page, 'Project').press('End');
   await page.keyboard.type('/');
+  await field(page, 'Project').fill(`${shop.path}/repos/..`);
+  await expect(read).toBeChecked();
   await field(page, 'Goal').fill(goal);
   await field(page, 'Done when').fill('cd repos\ntest -d api');
   await ui.open((await copied(page, 'Copy link')).replace((await ui.server()).url, ''));

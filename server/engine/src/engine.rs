@@ -80,6 +80,7 @@ impl Engine {
                 watchdog: options.watchdog.clone(),
             },
             model_lists: ModelLists {
+                staging: home.staging(),
                 settings: Arc::clone(&settings),
                 watchdog: options.watchdog.clone(),
             },

@@ -29,7 +29,7 @@ pub fn store(tables: &Tables, record: &Record) -> StoreResult<()> {
         }
         _ => {
             withdraw_follow_ups(tables, record)?;
-            withdraw_unheard(tables, record)?;
+            settle_unheard(tables, record)?;
             queue::remove(tables, id)?;
         }
     }
@@ -60,25 +60,26 @@ fn withdraw_follow_ups(tables: &Tables, ended: &Record) -> StoreResult<()> {
     parts::save(tables, &ended.id, &progress)
 }
 
-/// What was said to work that is over may no longer fit, so it is for the user to say again.
-fn withdraw_unheard(tables: &Tables, ended: &Record) -> StoreResult<()> {
+/// A message that the agent never got goes with the next follow-up, unless the user has cancelled.
+fn settle_unheard(tables: &Tables, ended: &Record) -> StoreResult<()> {
     let id = &ended.id;
-    let mut count = mailbox::read(tables, id)?.len();
+    let Ok(mut progress) = parts::load::<Progress>(tables, id) else {
+        return Ok(());
+    };
+    progress.unheard.extend(mailbox::read(tables, id)?);
+    let count = progress.unheard.len();
+    if count == 0 {
+        return Ok(());
+    }
+    let remark = if ended.status() == Status::Cancelled {
+        progress.unheard.clear();
+        Remark::NeverHeard { count }
+    } else {
+        Remark::NotYetHeard { count }
+    };
     mailbox::empty(tables, id)?;
-    if let Ok(mut progress) = parts::load::<Progress>(tables, id)
-        && !progress.unheard.is_empty()
-    {
-        count += progress.unheard.drain(..).len();
-        parts::save(tables, id, &progress)?;
-    }
-    if count > 0 {
-        events::append(
-            tables,
-            id,
-            &[NewEvent::notice(Remark::NeverHeard { count })],
-        )?;
-    }
-    Ok(())
+    parts::save(tables, id, &progress)?;
+    events::append(tables, id, &[NewEvent::notice(remark)])
 }
 
 /// Stores an ending or a wait. If the disk does not take it, it is kept for [`store_late_endings`].

@@ -161,7 +161,7 @@ fn is_fence(line: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::to_html;
+    use super::*;
 
     #[test]
     fn markup_in_the_text_stays_text() {
@@ -190,11 +190,6 @@ mod tests {
             "<h3>a</h3>\n<h4>b</h4>\n<h6>c</h6>\n"
         );
     }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
 
     #[test]
     fn markdown_that_is_left_open_swallows_nothing() {

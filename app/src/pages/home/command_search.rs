@@ -1,5 +1,7 @@
 //! `/` in the composer: the commands of all presets.
 
+use std::collections::BTreeMap;
+
 use goalpost_model::{
     draft::split_command_search, preset::FoundCommand, share::install_link, submission::Submission,
 };
@@ -11,7 +13,7 @@ use crate::{
     form::State,
     reactive::{Binding, depend_on, dynamic, effect, memo},
     route::form_address,
-    widgets::{Highlight, LinkButton, Note, presets::SkillBadge},
+    widgets::{Highlight, LinkButton, Note, When, presets::SkillBadge},
 };
 
 #[derive(Clone, Copy)]
@@ -78,17 +80,18 @@ impl CommandSearch {
         }
     }
 
-    /// The address of the command's form, with the text, the project and the agent as they are here.
+    /// The address of the command's form, with the text and the settings that were made here.
     fn link_to(self, found: &FoundCommand) -> String {
         let here = self.state.read_value().answers.get();
+        // Checks that were only filled in are those of another preset.
+        let typed = self.state.read_value().kept.draft.get().answers;
         let mut answers = Submission {
             preset: found.preset.clone(),
-            agent: here.agent,
-            model: here.model,
-            effort: here.effort,
-            project: here.project,
             commands: vec![found.command.id.clone()],
-            ..Submission::default()
+            values: BTreeMap::new(),
+            done_when: typed.done_when,
+            checks: typed.checks,
+            ..here
         };
         if let (Some(name), Some((_, text))) =
             (&found.text_field, split_command_search(&self.goal.get()))
@@ -119,6 +122,13 @@ pub fn CommandList(search: CommandSearch) -> impl IntoView {
                 <ul id="found-commands" class="options" aria-label=t!("Commands")>
                     {lines.collect_view()}
                 </ul>
+                <When holds=move || {
+                    !search.state.read_value().answers.read().attachments.is_empty()
+                }>
+                    <Note text=t!(
+                        "The attached files stay here. Attach them again in the command's form."
+                    ) />
+                </When>
             }
             .into_any(),
         )

@@ -84,7 +84,14 @@ pub fn Composer(preset: Preset, field: Field, kept: KeptDraft) -> impl IntoView 
             </DropZone>
             <Faults state panel />
             // With none at all, the top of the page says so already.
-            <When holds=move || state.agents.get().is_none_or(|agents| agents.iter().any(|agent| agent.path.is_some()))><AgentTrouble state /></When>
+            <When holds=move || {
+                state
+                    .agents
+                    .get()
+                    .is_none_or(|agents| agents.iter().any(|agent| agent.path.is_some()))
+            }>
+                <AgentTrouble state />
+            </When>
             <Warnings state />
             <p class="note receipt" role="status">
                 {receipt}

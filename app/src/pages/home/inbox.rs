@@ -97,7 +97,9 @@ fn ShelfSection(
                             label=t!("Keep proven")
                             is_busy=keeping.is_busy
                             // The oldest first, as they would have been kept one by one.
-                            on_click=move || keeping.keep_all_but_rivals(untrack(|| proven().rev().collect()))
+                            on_click=move || {
+                                keeping.keep_all_but_rivals(untrack(|| proven().rev().collect()));
+                            }
                         />
                     </When>
                 </header>

@@ -38,12 +38,17 @@ impl Keeping {
 
     /// Runs of one goal on several agents are rivals, and the user picks among them.
     pub fn keep_all_but_rivals(self, runs: Vec<Run>) {
-        let (alone, rivals): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| run.siblings.is_empty());
+        let (alone, rivals): (Vec<_>, Vec<_>) =
+            runs.into_iter().partition(|run| run.siblings.is_empty());
         self.attempts.update(|attempts| {
             for Run { id, title, .. } in rivals {
                 attempts.retain(|earlier| earlier.id != id);
                 let why = t!("Another agent had the same goal. Compare the runs, and keep one.");
-                attempts.push(Attempt { id, title, result: Some(Err(why)) });
+                attempts.push(Attempt {
+                    id,
+                    title,
+                    result: Some(Err(why)),
+                });
             }
         });
         self.keep(alone);

@@ -143,7 +143,7 @@ fn Destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> impl IntoVi
                         name.get_value(),
                         is_on,
                         true,
-                    )))
+                    )));
                 },
             );
             view! { <Checkbox checked>{agent.label}</Checkbox> }
@@ -202,7 +202,7 @@ fn InstallButtons(
         request.replace = replace && is_unchanged;
         if !request.skills.is_empty() && !request.agents.is_empty() {
             task.run(api::install_skills(&request), move |_| {
-                router.go(&back.read_value())
+                router.go(&back.read_value());
             });
         }
     });

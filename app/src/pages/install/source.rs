@@ -145,7 +145,7 @@ fn SkillOffer(source: Source, skill: StagedSkill, is_only: bool) -> impl IntoVie
         move |is_on: bool| {
             source
                 .left_out
-                .update(|names| *names = toggled(names.clone(), name.get_value(), !is_on, true))
+                .update(|names| *names = toggled(names.clone(), name.get_value(), !is_on, true));
         },
     );
     let heading = view! { <h2>{skill.name}</h2> };

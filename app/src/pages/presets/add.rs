@@ -147,9 +147,9 @@ fn Offer(adding: Adding, staged: StagedPresets) -> impl IntoView {
                     return;
                 }
                 if files.paths.is_empty() {
-                    install()
+                    install();
                 } else {
-                    edited.set(Some(files))
+                    edited.set(Some(files));
                 }
             },
         );

@@ -69,9 +69,9 @@ fn PresetRow(preset: PresetSummary, adding: Adding) -> impl IntoView {
         let preview = api::preview_preset_removal(&id.read_value());
         task.run(preview, move |files| {
             if files.paths.is_empty() {
-                remove()
+                remove();
             } else {
-                edited.set(Some(files))
+                edited.set(Some(files));
             }
         });
     };

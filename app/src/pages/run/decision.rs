@@ -1,6 +1,7 @@
 //! What becomes of a run's changes: Keep, Ask for changes, Discard or Undo.
 
-use goalpost_model::{ApiError, 
+use goalpost_model::{
+    ApiError,
     copy::{KeepAs, KeepRequest, Review, short_size},
     run::{FollowUp, Run},
 };
@@ -120,7 +121,9 @@ pub fn Decision(run: Run) -> impl IntoView {
                 </When>
             </div>
             <TaskError task=choice.task />
-            {dynamic(move || choice.task.error.get().map(|refusal| view! { <WayOut choice refusal /> }))}
+            {dynamic(move || {
+                choice.task.error.get().map(|refusal| view! { <WayOut choice refusal /> })
+            })}
             <TaskError task=undoing />
             <When holds=move || undoing.fault_of("force").is_some()>
                 <Button
@@ -188,7 +191,7 @@ fn DiscardButton(choice: Choice) -> impl IntoView {
     let discard = move || {
         choice
             .task
-            .run(api::discard_run(&choice.id.read_value()), drop)
+            .run(api::discard_run(&choice.id.read_value()), drop);
     };
     view! {
         <ConfirmButton
@@ -223,8 +226,7 @@ fn WayOut(choice: Choice, refusal: ApiError) -> impl IntoView {
         .into_any();
     }
     let has_failed_check = refusal.code == "keep-check-failed";
-    let can_sync =
-        way == KeepAs::Files && (has_failed_check || refusal.code == "keep-conflict");
+    let can_sync = way == KeepAs::Files && (has_failed_check || refusal.code == "keep-conflict");
     let can_insist = has_failed_check || refusal.code == "keep-protected";
     let sync = move || {
         let follow_up = FollowUp {

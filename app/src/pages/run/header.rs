@@ -124,7 +124,9 @@ fn NextToReview(id: String) -> impl IntoView {
     });
     dynamic(move || {
         let address = Some(next.get()).filter(|address| !address.is_empty())?;
-        Some(view! { <LinkButton icon=lu::LuArrowRight label=t!("Next to review") address look=Look::Quiet /> })
+        Some(
+            view! { <LinkButton icon=lu::LuArrowRight label=t!("Next to review") address look=Look::Quiet /> },
+        )
     })
 }
 

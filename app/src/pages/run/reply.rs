@@ -38,11 +38,8 @@ pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
             .unwrap_or_default()
     });
     let has_ended = memo(move || run.read().status.is_final());
-    let (task, is_wanted, receipt) = (
-        Task::new(),
-        RwSignal::new(false),
-        RwSignal::new(String::new()),
-    );
+    let (task, is_wanted) = (Task::new(), uploads.is_awaited);
+    let receipt = RwSignal::new(String::new());
     effect(move || {
         if is_wanted.get() && !uploads.is_busy() {
             is_wanted.set(false);
@@ -136,24 +133,19 @@ fn send(run: &Run, draft: ReplyDraft, task: Task, receipt: RwSignal<String>) {
         .iter()
         .map(|file| file.path.clone())
         .collect();
+    let remove_sent = draft.remover_of(reply.clone());
     if !run.status.is_final() {
-        return task.run(
-            api::say(
-                &run.id,
-                &Message {
-                    message,
-                    attachments,
-                },
-            ),
-            move |answer| {
-                draft.remove(&reply);
-                receipt.set(format!(
-                    "{} {}",
-                    t!("Sent."),
-                    translate(&answer.arrival.meaning())
-                ));
+        let call = api::say(
+            &run.id,
+            &Message {
+                message,
+                attachments,
             },
         );
+        return task.run_to_the_end(call, move |answer| {
+            remove_sent();
+            receipt.try_set(t!("Sent.") + " " + &translate(&answer.arrival.meaning()));
+        });
     }
     let (limits, faults) = read_limits(&reply.limits);
     if !faults.is_empty() {
@@ -165,8 +157,8 @@ fn send(run: &Run, draft: ReplyDraft, task: Task, receipt: RwSignal<String>) {
         limits,
         ..FollowUp::default()
     };
-    task.run(api::continue_run(&run.id, &follow_up), move |_| {
-        draft.remove(&reply)
+    task.run_to_the_end(api::continue_run(&run.id, &follow_up), move |_| {
+        remove_sent();
     });
 }
 

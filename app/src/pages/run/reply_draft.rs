@@ -1,12 +1,15 @@
-//! What the user is about to tell a run's agent. The browser keeps it until it is sent.
+//! What the user is about to tell a run's agent. The browser keeps it until it is sent, and all
+//! tabs share it.
 
 use goalpost_model::{limit_text::TypedLimits, message::Attachment, review::Comment};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use web_sys::Event;
+
 use crate::{
-    json,
-    reactive::{Binding, effect, on_shown},
+    browser, json,
+    reactive::{Binding, on_shown},
     storage,
 };
 
@@ -19,37 +22,73 @@ pub struct Reply {
     pub limits: TypedLimits,
 }
 
+impl Reply {
+    fn load(key: &str) -> Self {
+        storage::setting(key)
+            .and_then(|text| json::parse(&text))
+            .unwrap_or_default()
+    }
+
+    fn save(&self, key: &str) {
+        let text = (*self != Self::default()).then(|| json::write(self));
+        storage::set_setting(key, text.as_deref());
+    }
+
+    /// What was written while `sent` was on its way stays.
+    fn without(mut self, sent: &Self) -> Self {
+        if let Some(rest) = self.message.strip_prefix(&sent.message) {
+            self.message = rest.to_owned();
+        }
+        self.comments
+            .retain(|comment| !sent.comments.contains(comment));
+        self.attachments
+            .retain(|file| !sent.attachments.contains(file));
+        self.limits = TypedLimits::default();
+        self
+    }
+}
+
 #[derive(Clone, Copy)]
-pub struct ReplyDraft(RwSignal<Reply>);
+pub struct ReplyDraft {
+    reply: RwSignal<Reply>,
+    key: StoredValue<String>,
+    is_restored: StoredValue<bool>,
+}
 
 impl ReplyDraft {
     pub fn open(run: &str) -> Self {
-        let reply = RwSignal::new(Reply::default());
-        let key = StoredValue::new(format!("goalpost.reply.{run}"));
+        let draft = Self {
+            reply: RwSignal::new(Reply::default()),
+            key: StoredValue::new(format!("goalpost.reply.{run}")),
+            is_restored: StoredValue::new(false),
+        };
+        let stored = move || Reply::load(&draft.key.read_value());
         on_shown(move || {
-            let text = storage::draft(&key.read_value()).unwrap_or_default();
-            if let Some(mut stored) = json::parse::<Reply>(&text) {
-                // What was typed before the wasm had loaded.
-                stored.message += &reply.get().message;
-                reply.set(stored);
-            }
+            let mut reply = stored();
+            // What was typed before the wasm had loaded.
+            reply.message += &draft.get().message;
+            draft.is_restored.set_value(true);
+            draft.edit(|own| *own = reply);
         });
-        effect(move || {
-            let reply = Some(reply.get()).filter(|reply| *reply != Reply::default());
-            let text = reply.as_ref().map(json::write);
-            storage::set_draft(&key.read_value(), text.as_deref());
-        });
-        Self(reply)
+        browser::listen("storage", move |_: Event| draft.reply.set(stored()));
+        draft
     }
 
     pub fn get(self) -> Reply {
-        self.0.get()
+        self.reply.get()
+    }
+
+    fn edit(self, change: impl FnOnce(&mut Reply)) {
+        self.reply.update(change);
+        if self.is_restored.get_value() {
+            self.reply.read_untracked().save(&self.key.read_value());
+        }
     }
 
     pub fn bind<T: Clone + Send + Sync>(self, part: fn(&mut Reply) -> &mut T) -> Binding<T> {
         Binding::new(
-            move || part(&mut self.0.get()).clone(),
-            move |value| self.0.update(|reply| *part(reply) = value),
+            move || part(&mut self.get()).clone(),
+            move |value| self.edit(|reply| *part(reply) = value),
         )
     }
 
@@ -57,21 +96,13 @@ impl ReplyDraft {
         self.bind(|reply| &mut reply.comments)
     }
 
-    /// What was written while `sent` was on its way stays.
-    pub fn remove(self, sent: &Reply) {
-        self.0.update(|reply| {
-            reply.message = reply
-                .message
-                .strip_prefix(&sent.message)
-                .unwrap_or(&reply.message)
-                .to_owned();
-            reply
-                .comments
-                .retain(|comment| !sent.comments.contains(comment));
-            reply
-                .attachments
-                .retain(|file| !sent.attachments.contains(file));
-            reply.limits = TypedLimits::default();
-        });
+    /// Takes `sent` out of the draft when it is called, even if the page is gone by then.
+    pub fn remover_of(self, sent: Reply) -> impl FnOnce() {
+        let key = self.key.get_value();
+        move || {
+            let rest = Reply::load(&key).without(&sent);
+            rest.save(&key);
+            self.reply.try_set(rest);
+        }
     }
 }

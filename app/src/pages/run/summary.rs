@@ -81,7 +81,10 @@ fn EvidenceSummary(run: Run) -> impl IntoView {
             </li>
         }
     };
-    let mut looks: Vec<&CheckLook> = evidence.iter().flat_map(|evidence| &evidence.looks).collect();
+    let mut looks: Vec<&CheckLook> = evidence
+        .iter()
+        .flat_map(|evidence| &evidence.looks)
+        .collect();
     // One that was repeated to be sure of it.
     looks.dedup_by_key(|look| (look.kind, look.passed));
     let looks = looks.into_iter().map(draw).collect_view();

@@ -171,6 +171,7 @@ impl Progress {
         self.waits_in_a_row = 0;
         self.broken_checks_in_a_row = 0;
         self.awaits_judgement = false;
+        self.open_unheard();
         let message = said.for_agent();
         if !message.is_empty() && matches!(self.next, Next::RestoreJudge { .. }) {
             // The user has seen the changed tests, and says what is to be done.

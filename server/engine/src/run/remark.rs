@@ -35,6 +35,7 @@ pub enum Remark {
     CopyImpossible,
     CopyHasOwnPath { folder: String },
     CostUnknown { agent: String, report: CostReport },
+    NotYetHeard { count: usize },
     NeverHeard { count: usize },
     ReadAfterCrash,
     EventDamaged,
@@ -51,6 +52,7 @@ impl Remark {
                 | Self::CopyHasOwnPath { .. }
                 | Self::CostUnknown { .. }
                 | Self::NeverHeard { .. }
+                | Self::NotYetHeard { .. }
                 | Self::ReadAfterCrash
                 | Self::EventDamaged
                 | Self::Agent(_)
@@ -77,6 +79,10 @@ impl Remark {
             Self::Redone => phrase!("The run's changes were put back."),
             Self::FollowUpWithdrawn => phrase!("The follow-up was not sent, and will not be."),
             Self::Heard => phrase!("The agent has your message."),
+            Self::NotYetHeard { count } => phrase!(
+                "The run ended before the agent got your latest messages (%{count}). It gets them if you continue the run.",
+                count
+            ),
             Self::NeverHeard { count } => {
                 phrase!(
                     "The run ended first, so the agent never got your latest messages (%{count}).",

@@ -44,11 +44,13 @@ impl Driver<'_> {
             // If that leads to no round, a limit is in the way.
             let has_just_spoken = matches!(event, Event::UserSpoke);
             let performed = match (self.decide(event), self.obstacle()) {
-                (Action::End(outcome), None) if outcome.is_agents_own() && !has_just_spoken => {
-                    match self.journal.close_mailbox() {
-                        Ok(false) => Ok(Event::UserSpoke),
-                        _ => break outcome,
+                (Action::End(outcome), obstacle) if outcome.is_agents_own() && !has_just_spoken => {
+                    // A disk that refuses this has taken no new message either.
+                    let has_heard_all = self.journal.progress.unheard.is_empty();
+                    if self.journal.close_mailbox().unwrap_or(has_heard_all) {
+                        break outcome;
                     }
+                    obstacle.map_or(Ok(Event::UserSpoke), |reason| Err(reason.into()))
                 }
                 (Action::End(outcome), _) => break outcome,
                 (_, Some(reason)) => break reason.into(),

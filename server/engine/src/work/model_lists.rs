@@ -1,6 +1,6 @@
 //! Asks an agent's own program which models it offers. That sends no prompt.
 
-use std::{env, sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use goalpost_agents::protocol::{Setup, Signal};
 use goalpost_model::agent::ModelList;
@@ -14,6 +14,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct ModelLists {
     pub(crate) settings: Arc<Settings>,
+    pub(crate) staging: PathBuf,
     pub(crate) watchdog: WatchdogCommand,
 }
 
@@ -25,7 +26,9 @@ impl ModelLists {
         let program = roster.installed_program(&agent)?;
         let mut list = ModelList::default();
         if agent.takes_model() {
-            let project = env::temp_dir();
+            // An agent obeys settings in its folder, so it must be one that no run can write.
+            let folder = tempfile::tempdir_in(&self.staging)?;
+            let project = folder.path().to_owned();
             let launcher = Launcher::advisory(&project, &self.watchdog);
             let setup = Setup {
                 project,

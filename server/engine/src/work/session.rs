@@ -158,7 +158,7 @@ impl Session {
                     match &signal {
                         Signal::Ready { .. } => self.is_ready = true,
                         Signal::Event(event) => {
-                            self.has_spoken |= !matches!(event, EventBody::Output { .. })
+                            self.has_spoken |= !matches!(event, EventBody::Output { .. });
                         }
                         Signal::Heard => self.unconfirmed = self.unconfirmed.saturating_sub(1),
                         // After a failure the CLI may still be retrying.

@@ -44,10 +44,23 @@ fn a_list_is_never_older_than_another_process_write_and_finds_a_long_goal() {
     assert!(app.runs().is_empty());
     let goal = format!("goalDescription={}Herons", "Count them. ".repeat(200));
 
-    let id = cli::goal(&world, &agent.name, &world.repository("shop"), &["--set", &goal]).run.id;
+    let id = cli::goal(
+        &world,
+        &agent.name,
+        &world.repository("shop"),
+        &["--set", &goal],
+    )
+    .run
+    .id;
 
     assert_eq!(app.runs().len(), 1);
-    assert_eq!(app.get("/api/runs?search=herons").json::<RunPage>().runs.len(), 1);
+    assert_eq!(
+        app.get("/api/runs?search=herons")
+            .json::<RunPage>()
+            .runs
+            .len(),
+        1
+    );
     cli::exec(&world, &["runs", "delete", &id]);
     assert!(app.runs().is_empty());
 }
@@ -56,7 +69,9 @@ fn a_list_is_never_older_than_another_process_write_and_finds_a_long_goal() {
 fn only_a_file_that_the_run_changed_can_be_read() {
     let world = World::new();
     let agent = world.plain_agent("echo '<b>' > 'a b#?.txt'; ln -s /etc/hostname link; met");
-    let id = cli::goal(&world, &agent.name, &world.repository("shop"), &[]).run.id;
+    let id = cli::goal(&world, &agent.name, &world.repository("shop"), &[])
+        .run
+        .id;
     let app = TestApp::serve(&world);
     let file = |name: &str| app.get(&format!("/api/runs/{id}/changes/file?name={name}"));
     let first_line = |name| file(name).json::<FileView>().blocks[0].rows[0].text();

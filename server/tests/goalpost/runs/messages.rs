@@ -4,13 +4,22 @@ use goalpost_model::{
     message::Attachment,
     run::{RunRequest, Status},
 };
+use rustix::process::Signal;
 use serde_json::json;
 
-use crate::harness::{TestApp, World, assert_contains, assert_in_order, cli, goal_submission, wait_until};
+use crate::harness::{
+    TestApp, World, assert_contains, assert_in_order, cli, goal_submission, wait_until,
+};
 
 fn say(app: &TestApp, id: &str, message: &str) {
-    let receipt = app.post(&format!("/api/runs/{id}/say"), &json!({ "message": message }));
-    assert_eq!(receipt.json::<serde_json::Value>(), json!({ "arrival": "next-round" }));
+    let receipt = app.post(
+        &format!("/api/runs/{id}/say"),
+        &json!({ "message": message }),
+    );
+    assert_eq!(
+        receipt.json::<serde_json::Value>(),
+        json!({ "arrival": "next-round" })
+    );
 }
 
 #[test]
@@ -18,7 +27,9 @@ fn a_claim_that_was_made_before_a_message_does_not_end_the_run() {
     let world = World::new();
     let agent = world.plain_agent("hold; touch part-$round; met");
     let app = TestApp::serve(&world);
-    let id = app.start(&goal_submission(&agent.name, &world.repository("shop"))).id;
+    let id = app
+        .start(&goal_submission(&agent.name, &world.repository("shop")))
+        .id;
     agent.wait_until_holding();
 
     say(&app, &id, "First the header");
@@ -26,9 +37,15 @@ fn a_claim_that_was_made_before_a_message_does_not_end_the_run() {
     agent.release();
 
     assert_eq!(app.reaches(&id, Status::Done).rounds, 2);
-    assert_in_order(&agent.prompts()[1], &["First the header", "Then the footer"]);
+    assert_in_order(
+        &agent.prompts()[1],
+        &["First the header", "Then the footer"],
+    );
     assert_contains(&cli::transcript(&world, &id), "Then the footer");
-    let late = app.post(&format!("/api/runs/{id}/say"), &json!({ "message": "More" }));
+    let late = app.post(
+        &format!("/api/runs/{id}/say"),
+        &json!({ "message": "More" }),
+    );
     late.assert_status(409).assert_refusal("has ended");
 }
 
@@ -69,9 +86,9 @@ fn a_queued_run_gets_its_message_with_the_goal() {
 }
 
 #[test]
-fn a_run_that_ends_first_says_that_the_message_was_not_heard() {
+fn a_message_that_a_limit_kept_from_the_agent_goes_with_the_next_follow_up() {
     let world = World::new();
-    let agent = world.plain_agent("hold; echo 'Half way.'");
+    let agent = world.plain_agent("hold; met");
     let mut submission = goal_submission(&agent.name, &world.repository("shop"));
     submission["limits"] = json!({ "maxRounds": 1 });
     let app = TestApp::serve(&world);
@@ -82,7 +99,41 @@ fn a_run_that_ends_first_says_that_the_message_was_not_heard() {
     agent.release();
 
     app.reaches(&id, Status::Stopped);
-    assert_contains(&cli::transcript(&world, &id), "never got your latest messages");
+    assert_contains(
+        &cli::transcript(&world, &id),
+        "It gets them if you continue",
+    );
+    cli::run(&world, &["runs", "continue", &id, "And the docs"]);
+    assert_in_order(&agent.prompts()[1], &["Mind the tests", "And the docs"]);
+}
+
+#[test]
+fn a_message_outlasts_a_crash_but_not_a_cancel() {
+    let world = World::new();
+    let agent = world.plain_agent("[ $round = 3 ] || hold; met");
+    let app = TestApp::serve(&world);
+    let id = app
+        .start(&goal_submission(&agent.name, &world.repository("shop")))
+        .id;
+    agent.wait_until_holding();
+    say(&app, &id, "Mind the tests");
+
+    let app = app.restart(&world, Signal::KILL);
+    app.reaches(&id, Status::Interrupted);
+    app.act_on(&id, "continue").assert_success();
+    wait_until("the agent is told", || {
+        agent
+            .prompts()
+            .get(1)
+            .is_some_and(|prompt| prompt.contains("Mind the tests"))
+    });
+
+    say(&app, &id, "Never mind");
+    app.act_on(&id, "cancel").assert_success();
+    app.reaches(&id, Status::Cancelled);
+    app.act_on(&id, "continue").assert_success();
+    app.reaches(&id, Status::Done);
+    assert!(!agent.prompts()[2].contains("Never mind"));
 }
 
 #[test]
@@ -92,7 +143,11 @@ fn an_attachment_is_the_runs_own_copy_which_the_agent_can_read_but_not_change() 
         r#"file=$(grep -o '/[^ `]*notes.html' "$prompt" | head -1); (echo x >"$file") 2>/dev/null; cat "$file"; met"#,
     );
     let app = TestApp::serve(&world);
-    let upload = app.send("POST", "/api/attachments?name=../notes.html", b"<b>Nine herons</b>\n");
+    let upload = app.send(
+        "POST",
+        "/api/attachments?name=../notes.html",
+        b"<b>Nine herons</b>\n",
+    );
     let upload: Attachment = upload.json();
     assert_eq!(upload.name, ".._notes.html");
     let mut submission = goal_submission(&agent.name, &world.repository("shop"));
@@ -101,12 +156,19 @@ fn an_attachment_is_the_runs_own_copy_which_the_agent_can_read_but_not_change() 
 
     let id = app.start(&submission).id;
 
-    assert_contains(&app.reaches(&id, Status::Done).answer.unwrap(), "Nine herons");
+    assert_contains(
+        &app.reaches(&id, Status::Done).answer.unwrap(),
+        "Nine herons",
+    );
     let request: RunRequest = app.get(&format!("/api/runs/{id}/request")).json();
     let stored = &request.attachments[0];
     let served = app.get(&format!("/api/runs/{id}/attachments/{}", stored.id));
-    assert_eq!(served.header("content-type"), Some("application/octet-stream"));
-    app.get(&format!("/api/runs/{id}/attachments/..%2F..")).assert_status(404);
+    assert_eq!(
+        served.header("content-type"),
+        Some("application/octet-stream")
+    );
+    app.get(&format!("/api/runs/{id}/attachments/..%2F.."))
+        .assert_status(404);
     app.delete(&format!("/api/runs/{id}")).assert_success();
     assert!(!std::path::Path::new(&stored.path).exists());
 }
@@ -120,8 +182,16 @@ fn what_an_agent_cannot_take_is_refused_before_the_start() {
     shop.write("film.mov", vec![0; 4 * 1024 * 1024 + 1]);
     let app = TestApp::serve(&world);
     let cases = [
-        ("attachments", json!([shop.at("shot.png")]), "takes no pictures"),
-        ("attachments", json!([shop.at("film.mov")]), "limit of 4 MiB"),
+        (
+            "attachments",
+            json!([shop.at("shot.png")]),
+            "takes no pictures",
+        ),
+        (
+            "attachments",
+            json!([shop.at("film.mov")]),
+            "limit of 4 MiB",
+        ),
         ("attachments", json!([shop.at("gone.txt")]), "no file"),
         ("model", json!("careful"), "no choice of model"),
         ("effort", json!("high"), "no choice of effort"),

@@ -88,6 +88,19 @@ fn item<'a>(list: &'a Value, key: &str, value: &str) -> &'a Value {
 }
 
 #[test]
+fn the_old_runs_are_in_the_inbox_and_their_changes_can_be_reviewed() {
+    let fixture = Fixture::unpack();
+    let app = fixture.serve();
+    for run in app.runs().into_iter().filter(|run| run.status.is_final()) {
+        let on_its_shelf = get(&app, &format!("/api/runs?shelf={}", run.shelf.name()));
+        item(&on_its_shelf["runs"], "id", &run.id);
+        let changes = get(&app, &format!("/api/runs/{}/changes", run.id));
+        let has_files = !changes["files"].as_array().unwrap().is_empty();
+        assert_eq!(has_files, run.changed_count > 0, "{run:#?}");
+    }
+}
+
+#[test]
 fn every_run_reads_as_it_did_in_both_languages() {
     let fixture = Fixture::unpack();
     let app = fixture.serve();

@@ -166,8 +166,8 @@ fn CommentBox(file: String, row: Row, comments: Binding<Vec<Comment>>) -> impl I
                 _ = comments
                     .iter_mut()
                     .find(|comment| is_own(comment))
-                    .map(|own| own.text = text)
-            })
+                    .map(|own| own.text = text);
+            });
         },
     );
     let remove = move || comments.update(|comments| comments.retain(|comment| !is_own(comment)));

@@ -71,14 +71,29 @@ pub fn ChangesTab(run: Memo<Run>, draft: Option<ReplyDraft>) -> impl IntoView {
     };
     let layouts = move || vec![("unified", t!("Unified")), ("split", t!("Side by side"))];
     let has_changes = memo(move || run.read().changed_count > 0);
-    let list = dynamic(move || view! { <ChangeList run since_follow_up=since_follow_up.get() has_follow_up reading /> });
+    let list = dynamic(
+        move || view! { <ChangeList run since_follow_up=since_follow_up.get() has_follow_up reading /> },
+    );
     view! {
         <section class="section changes">
             <header class="toolbar">
                 <h2 class="visually-hidden">{t!("Changes")}</h2>
-                <When holds=move || has_changes.get() && draft.is_some()><Note text=t!("Click a line's number to comment on it.") /></When>
-                <When holds=has_follow_up><Checkbox checked=since_follow_up>{t!("Only since my last follow-up")}</Checkbox></When>
-                <When holds=has_changes><Segmented group="diff-layout" name=t!("Layout") options=layouts() value=chosen_layout /></When>
+                <When holds=move || has_changes.get() && draft.is_some()>
+                    <Note text=t!("Click a line's number to comment on it.") />
+                </When>
+                <When holds=has_follow_up>
+                    <Checkbox checked=since_follow_up>
+                        {t!("Only since my last follow-up")}
+                    </Checkbox>
+                </When>
+                <When holds=has_changes>
+                    <Segmented
+                        group="diff-layout"
+                        name=t!("Layout")
+                        options=layouts()
+                        value=chosen_layout
+                    />
+                </When>
             </header>
             {redraw_on(run, state_of, |run| view! { <CoverageWarnings run /> })}
             {list}
@@ -89,10 +104,21 @@ pub fn ChangesTab(run: Memo<Run>, draft: Option<ReplyDraft>) -> impl IntoView {
 
 /// It sets `has_follow_up`, which only the list tells.
 #[component]
-fn ChangeList(run: Memo<Run>, since_follow_up: bool, has_follow_up: RwSignal<bool>, reading: Reading) -> impl IntoView {
+fn ChangeList(
+    run: Memo<Run>,
+    since_follow_up: bool,
+    has_follow_up: RwSignal<bool>,
+    reading: Reading,
+) -> impl IntoView {
     let id = StoredValue::new(run.read_untracked().id.clone());
     let is_working = memo(move || run.read().status == Status::Running);
-    let list = api::load_later(move || Some(api::changes(&id.read_value(), since_follow_up, is_working.get())));
+    let list = api::load_later(move || {
+        Some(api::changes(
+            &id.read_value(),
+            since_follow_up,
+            is_working.get(),
+        ))
+    });
     let files = memo(move || list.get().map(|list| list.files).unwrap_or_default());
     effect(move || _ = list.get().map(|list| has_follow_up.set(list.has_follow_up)));
     let placeholder = dynamic(move || {
@@ -105,12 +131,19 @@ fn ChangeList(run: Memo<Run>, since_follow_up: bool, has_follow_up: RwSignal<boo
     });
     view! {
         {placeholder}
-        <When holds=move || !files.read().is_empty()><Files run=id.get_value() files since_follow_up reading /></When>
+        <When holds=move || !files.read().is_empty()>
+            <Files run=id.get_value() files since_follow_up reading />
+        </When>
     }
 }
 
 #[component]
-fn Files(run: String, files: Memo<Vec<FileEntry>>, since_follow_up: bool, reading: Reading) -> impl IntoView {
+fn Files(
+    run: String,
+    files: Memo<Vec<FileEntry>>,
+    since_follow_up: bool,
+    reading: Reading,
+) -> impl IntoView {
     let stretch = Stretch {
         first: RwSignal::new(String::new()),
         count: RwSignal::new(FILES_AT_ONCE),

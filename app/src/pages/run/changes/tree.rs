@@ -96,7 +96,7 @@ fn FolderLine(line: TreeLine, closed: RwSignal<Vec<String>>) -> impl IntoView {
             path.get_value(),
             untrack(is_open),
             true,
-        ))
+        ));
     };
     view! {
         <button

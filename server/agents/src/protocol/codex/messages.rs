@@ -356,7 +356,8 @@ pub struct Models {
 #[apply(lenient)]
 #[serde(rename_all = "camelCase")]
 pub struct Model {
-    pub model: String,
+    #[serde(rename = "model")]
+    pub name: String,
     pub display_name: String,
     pub supported_reasoning_efforts: List<Effort>,
 }
@@ -372,7 +373,7 @@ impl From<Models> for ModelList {
         let mut list = Self::default();
         for model in models.data {
             list.models.push(Choice {
-                value: model.model,
+                value: model.name,
                 label: model.display_name,
             });
             for Effort { reasoning_effort } in model.supported_reasoning_efforts {

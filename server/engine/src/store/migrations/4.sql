@@ -11,6 +11,8 @@ WHERE shelf = 'earlier' AND iif(
         AND NOT record ->> 'is_discarded',
     0
 );
+UPDATE runs SET shelf = 'ready'
+WHERE iif(shelf = 'needs-you', record ->> '$.reason.tests-changed' IS NOT NULL, 0);
 CREATE INDEX runs_by_shelf ON runs (shelf, number);
 
 -- The whole of a goal that is too long for `search_text`, in lower case.
