@@ -20,7 +20,9 @@ async function diffOf(rig: Rig, files: number, lines: number): Promise<{ tab: Pa
   const tab = await rig.tab(server);
   const open = async (): Promise<number> => {
     await visit(tab, `${server.url}/runs/${id}/changes`);
-    const shown = await tab.waitForFunction(() => document.querySelector('.file-diff:first-of-type .line') && performance.now());
+    const shown = await tab.waitForFunction(
+      () => document.querySelector('.file-diff:first-of-type .line') && performance.now(),
+    );
     // The files below must not fall into the other side's sample.
     await tab.waitForFunction(() => !document.querySelector('.loading'));
     return Number(await shown.jsonValue());

@@ -1,6 +1,18 @@
 // The composer on Home.
 import type { Page } from '@playwright/test';
-import { access, button, expect, field, link, PICTURES, publish, row, section, skillFile, test } from '../../harness/index.ts';
+import {
+  access,
+  button,
+  expect,
+  field,
+  link,
+  PICTURES,
+  publish,
+  row,
+  section,
+  skillFile,
+  test,
+} from '../../harness/index.ts';
 
 /** Pastes a file into the goal, or drops it there. */
 function handOver(page: Page, way: 'paste' | 'drop', name: string, base64: string): Promise<void> {
@@ -74,7 +86,12 @@ test("a slash finds any preset's command, whose skill is installed and whose for
   await expect(page.getByRole('checkbox', { name: 'herons' })).toBeChecked();
 });
 
-test("a start just after a change of project sends that project's check, and a command keeps the marks", async ({ world, goalpost, ui, page }) => {
+test("a start just after a change of project sends that project's check, and a command keeps the marks", async ({
+  world,
+  goalpost,
+  ui,
+  page,
+}) => {
   const agent = world.plainAgent('met');
   const [blog, shop] = [world.repository('blog'), world.repository('shop')];
   await goalpost.goal(agent, blog, '--done-when', 'echo blog');

@@ -92,11 +92,15 @@ impl Agent {
         let model = chosen(typed);
         if model.is_some() && !self.takes_model() {
             let message = phrase!("%{name} offers no choice of model.", name = self.label());
-            return Err(Problem::bad_input("model-unsupported", message).at("model"));
+            return Err(Problem::bad_input("model-unsupported", message)
+                .at("model")
+                .hint(leave_it_out()));
         }
         if let Some(model) = model.as_ref().filter(|name| !is_plain_argument(name)) {
             let message = phrase!("“%{model}” cannot be the name of a model.", model);
-            return Err(Problem::bad_input("model-invalid", message).at("model"));
+            return Err(Problem::bad_input("model-invalid", message)
+                .at("model")
+                .hint(leave_it_out()));
         }
         Ok(model)
     }
@@ -116,7 +120,9 @@ impl Agent {
                 known = known.join(", ")
             ),
         };
-        Err(Problem::bad_input("effort-unsupported", message).at("effort"))
+        Err(Problem::bad_input("effort-unsupported", message)
+            .at("effort")
+            .hint(leave_it_out()))
     }
 
     /// The command line to start, and the conversation to hold with that process.
@@ -201,6 +207,10 @@ impl Agent {
 }
 
 /// A profile that is named after a family and gives no protocol belongs to that family.
+fn leave_it_out() -> Phrase {
+    phrase!("Leave it empty, and the agent uses its own.")
+}
+
 fn chosen(typed: Option<&str>) -> Option<String> {
     typed
         .map(str::trim)

@@ -21,7 +21,12 @@ pub struct Offered(Vec<(String, Vec<u8>)>);
 
 impl Offered {
     pub fn read(paths: &[String], agent: &Agent, environment: &Environment) -> Result<Self> {
-        Self::read_each(paths, agent, environment).map_err(|problem| problem.at("attachments"))
+        Self::read_each(paths, agent, environment).map_err(|problem| {
+            let hint = phrase!(
+                "Attach other files, or put them in the project and name them in the text."
+            );
+            problem.at("attachments").hint(hint)
+        })
     }
 
     fn read_each(paths: &[String], agent: &Agent, environment: &Environment) -> Result<Self> {
@@ -59,9 +64,11 @@ impl Offered {
 fn read_within_limit(path: &Path) -> Result<Vec<u8>> {
     // Opening a pipe would wait for ever.
     if !path.is_absolute() || !path.is_file() {
-        let message = phrase!("There is no file %{name} to attach.", name = path.display());
-        return Err(Problem::bad_input("attachment-missing", message)
-            .hint(phrase!("Give its full path, or attach it again.")));
+        let message = phrase!(
+            "There is no file %{name} to attach. Give its full path, or attach it again.",
+            name = path.display()
+        );
+        return Err(Problem::bad_input("attachment-missing", message));
     }
     let mut bytes = Vec::new();
     let read = fs::File::open(path)
@@ -123,7 +130,7 @@ pub fn open(home: &Home, run: &RunId, id: &str) -> Result<(String, Vec<u8>)> {
         .filter(|_| are_names)
         .and_then(|mut entries| entries.next())
     else {
-        let message = phrase!("There is no file %{name} to attach.", name = id);
+        let message = phrase!("The run has no such attachment.");
         return Err(Problem::not_found("attachment-missing", message));
     };
     let path = file?.path();

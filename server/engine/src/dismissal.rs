@@ -21,9 +21,10 @@ impl Dismisser {
                 return Err(runs::not_ended(id).into());
             }
             if record.review() == Some(Review::Pending) {
-                let message =
-                    phrase!("This run has changes that wait for you. Keep or discard them.");
-                return Err(Problem::conflict("review-pending", message).into());
+                let message = phrase!("This run has changes that wait for you.");
+                return Err(Problem::conflict("review-pending", message)
+                    .hint(phrase!("Keep or discard them."))
+                    .into());
             }
             record.is_dismissed = true;
             runs::update(tables, &record)?;

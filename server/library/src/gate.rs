@@ -445,7 +445,10 @@ mod tests {
 
         let problem = pass_as_claude(&machine, &package).unwrap_err();
 
-        assert_eq!(problem.to_string(), "2 requirements are not met.");
+        assert_eq!(
+            problem.to_string(),
+            "These requirements are not met: codex, sun"
+        );
         assert_eq!(
             problem.fields["agent:codex"].to_string(),
             "This preset runs only on: codex."

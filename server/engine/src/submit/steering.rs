@@ -36,7 +36,8 @@ impl Steering {
         if text.is_empty() && message.attachments.is_empty() {
             return Err(
                 Problem::bad_input("message-missing", phrase!("The message is empty."))
-                    .at("message"),
+                    .at("message")
+                    .hint(phrase!("Write what the agent should know.")),
             );
         }
         let store = &self.storage.store;
