@@ -26,6 +26,9 @@ const OUTER_SETTINGS: [&str; 3] = [
     "CARGO_BUILD_TARGET",
 ];
 
+/// In instructions.
+const SMALL_FUNCTION: u64 = 40;
+
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 #[derive(Hash)]
@@ -111,11 +114,14 @@ fn shrink(file: &Path) -> Result<()> {
         .generate_producers_section(false);
     let mut module = config.parse_file(file)?;
     for function in module.funcs.iter_mut() {
-        let is_unused = function
-            .name
-            .as_ref()
-            .is_some_and(|name| name.contains("hydrate_async"));
-        if is_unused && let walrus::FunctionKind::Local(code) = &mut function.kind {
+        // The compiler merges equal functions under one name, so only the entry points are
+        // emptied, and no small one.
+        let name = function.name.as_deref().unwrap_or_default();
+        let is_unused = name.contains("into_any13hydrate_async");
+        if let walrus::FunctionKind::Local(code) = &mut function.kind
+            && is_unused
+            && code.size() > SMALL_FUNCTION
+        {
             let mut body = code.builder_mut().func_body();
             body.instrs_mut().clear();
             body.unreachable();

@@ -143,7 +143,7 @@ pub fn ModelFields(state: State, #[prop(into)] is_wanted: Signal<bool>) -> impl 
 
 #[component]
 pub fn Warnings(state: State) -> impl IntoView {
-    let host = api::load(|| Some(api::host()));
+    let host = api::load_later(|| Some(api::host()));
     let warnings = memo(move || {
         let mut warnings = Vec::new();
         if let Some(why) = host.get().and_then(|host| host.detail) {

@@ -13,7 +13,7 @@ use crate::{
 #[component]
 pub fn Setup() -> impl IntoView {
     let agents = api::load(|| Some(api::agents()));
-    let host = api::load(|| Some(api::host()));
+    let host = api::load_later(|| Some(api::host()));
     let of_teams = api::load(|| Some(api::trust_in_team_presets()));
     let has_untrusted = move || {
         of_teams

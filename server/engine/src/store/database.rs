@@ -2,14 +2,16 @@
 
 use std::{
     collections::HashMap,
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Mutex, MutexGuard},
     time::Duration,
 };
 
 use fs_err::{self as fs, os::unix::fs::OpenOptionsExt};
 use goalpost_support::{Result, RunId, lock};
-use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior, config::DbConfig};
+use rusqlite::{
+    Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior, config::DbConfig,
+};
 
 use super::{
     error::{StoreError, StoreResult, unusable},
@@ -26,12 +28,12 @@ const SETTINGS: &str = "
 
 /// Differs after any write, by any process.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Revision {
-    of_others: i64,
-    own: u64,
-}
+pub struct Revision(i64);
 
 pub struct Store {
+    path: PathBuf,
+    /// Only asks for the revision, so it never waits for `connection`. It stands first to be closed first.
+    watcher: Mutex<Option<Connection>>,
     connection: Mutex<Connection>,
     reserve: Reserve,
     unstored_endings: Mutex<HashMap<RunId, Record>>,
@@ -58,6 +60,8 @@ impl Store {
         };
         migrations::migrate(&mut connection, &home.locks())?;
         Ok(Self {
+            path,
+            watcher: Mutex::default(),
             connection: Mutex::new(connection),
             reserve,
             unstored_endings: Mutex::default(),
@@ -77,12 +81,18 @@ impl Store {
         if !self.unstored_endings().is_empty() {
             return None;
         }
-        let connection = self.connection.try_lock().ok()?;
-        let mut ask = connection.prepare_cached("PRAGMA data_version").ok()?;
-        Some(Revision {
-            of_others: ask.query_row([], |row| row.get(0)).ok()?,
-            own: connection.total_changes(),
-        })
+        let mut watcher = lock(&self.watcher);
+        if watcher.is_none() {
+            let opened =
+                Connection::open_with_flags(&self.path, OpenFlags::SQLITE_OPEN_READ_ONLY).ok()?;
+            opened.busy_timeout(Duration::ZERO).ok()?;
+            *watcher = Some(opened);
+        }
+        let mut ask = watcher
+            .as_ref()?
+            .prepare_cached("PRAGMA data_version")
+            .ok()?;
+        ask.query_row([], |row| row.get(0)).map(Revision).ok()
     }
 
     /// For what has to work on a full disk too. It finds room and tries again while it can.

@@ -11,6 +11,7 @@ mod input;
 mod own_site;
 mod pages;
 mod refusal;
+mod rest;
 mod user_files;
 
 use std::sync::Arc;
