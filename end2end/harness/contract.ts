@@ -39,6 +39,7 @@ export interface RunEvent {
   type: string;
   text?: string;
   output?: string;
+  exitCode?: number;
 }
 
 export interface Submission {

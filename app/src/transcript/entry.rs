@@ -131,7 +131,8 @@ fn ToolCall(name: String, input: String, ending: ArcRwSignal<Option<ToolEnding>>
             let text = text.unwrap_or_else(|| t!("Failed"));
             return Some(view! { <Badge tone=Tone::Bad icon=lu::LuX text /> }.into_any());
         }
-        Some(view! { <Note text=text.unwrap_or_else(|| t!("Succeeded")) /> }.into_any())
+        // Without a status nothing is claimed: Gemini reports a failed command as completed.
+        text.map(|text| view! { <Note text /> }.into_any())
     });
     let output = dynamic(move || {
         ending

@@ -44,6 +44,8 @@ test('three goals are handed over, one is steered, one is commented on, and all 
   }
 
   await isHeld.promise;
+  // The scripted model remembers only one claim at a time.
+  await expect(ready).toHaveCount(2);
   await page.getByRole('link', { name: 'Stock apples' }).click();
   await field(page, 'Message').fill(STEERING);
   await button(page, 'Send').click();

@@ -46,9 +46,8 @@ for (const cli of CLIS) {
     const events = await api.events(id);
     expect(events.find(({ type }) => type === 'toolCall')?.text).toContain('touch seen');
     const result = events.find(({ type }) => type === 'toolResult');
-    // Gemini tells its client neither.
-    if (cli !== 'gemini')
-      expect(result).toMatchObject({ output: expect.stringContaining('Nine herons.'), exitCode: 3 });
+    expect(result?.output).toContain('Nine herons.');
+    expect(result?.exitCode).toBe(cli === 'gemini' ? undefined : 3);
   });
 
   test(`${cli} works with the model and effort of the run`, async ({ world, model, goalpost }) => {

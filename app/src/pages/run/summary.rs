@@ -64,6 +64,7 @@ fn Answer(run: Run) -> impl IntoView {
         let html = api::load(move || Some(api::answer_html(&run.id)));
         view! {
             <section class="answer" aria-label=t!("Answer")>
+                <h2 class="visually-hidden">{t!("Answer")}</h2>
                 {html.view(|html| view! { <Markdown html /> })}
             </section>
         }
