@@ -1,13 +1,13 @@
 //! The pictures and files that go with a message. A run has its own copies, which its agent can read.
 
-use std::{io::Read, path::Path};
+use std::path::Path;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use fs_err as fs;
 use goalpost_agents::{Agent, delivery::Picture};
 use goalpost_diff::picture_type;
 use goalpost_model::{
-    Phrase, Problem,
+    Problem,
     limits::{ATTACHMENT_BYTES, MOST_ATTACHMENTS},
     message::{Attachment, pictures_refused, too_large_to_attach},
     phrase,
@@ -70,16 +70,8 @@ fn read_within_limit(path: &Path) -> Result<Vec<u8>> {
         );
         return Err(Problem::bad_input("attachment-missing", message));
     }
-    let mut bytes = Vec::new();
-    let read = fs::File::open(path)
-        .and_then(|file| file.take(ATTACHMENT_BYTES + 1).read_to_end(&mut bytes));
-    read.map_err(|error| Problem::bad_input("file-unreadable", Phrase::verbatim(error)))?;
-    if bytes.len() as u64 > ATTACHMENT_BYTES {
-        return Err(Problem::too_large(too_large_to_attach(&text::file_name(
-            path,
-        ))));
-    }
-    Ok(bytes)
+    let refusal = |_: &str| too_large_to_attach(&text::file_name(path));
+    text::read_bytes_within(path, ATTACHMENT_BYTES, refusal)
 }
 
 /// One that has vanished is left out, and the agent still has its name.
@@ -124,15 +116,16 @@ fn save(folder: &Path, name: &str, bytes: &[u8]) -> Result<Attachment> {
 
 /// Its name and its content.
 pub fn open(home: &Home, run: &RunId, id: &str) -> Result<(String, Vec<u8>)> {
-    let are_names = text::is_plain_name(run.as_str()) && text::is_plain_name(id);
-    let entries = home.attachments_of(run).join(id).read_dir().ok();
-    let Some(file) = entries
-        .filter(|_| are_names)
-        .and_then(|mut entries| entries.next())
-    else {
+    let missing = || {
         let message = phrase!("The run has no such attachment.");
-        return Err(Problem::not_found("attachment-missing", message));
+        Problem::not_found("attachment-missing", message)
     };
+    if !text::is_plain_name(run.as_str()) || !text::is_plain_name(id) {
+        return Err(missing());
+    }
+    let folder = home.attachments_of(run).join(id);
+    let mut entries = folder.read_dir().map_err(|_| missing())?;
+    let file = entries.next().ok_or_else(missing)?;
     let path = file?.path();
     Ok((text::file_name(&path), fs::read(path)?))
 }

@@ -17,8 +17,20 @@ pub fn read(path: &Path) -> Result<String> {
     })
 }
 
-/// Stops at the limit, also where the file is a stream.
 pub fn read_within(path: &Path, most_bytes: u64, refusal: fn(&str) -> Phrase) -> Result<String> {
+    let bytes = read_bytes_within(path, most_bytes, refusal)?;
+    decode(&bytes).ok_or_else(|| {
+        let message = phrase!("%{name} is not UTF-8 text.", name = path_text(path));
+        Problem::bad_input("file-unreadable", message).hint(phrase!("Save it as UTF-8."))
+    })
+}
+
+/// Stops at the limit, also where the file is a stream.
+pub fn read_bytes_within(
+    path: &Path,
+    most_bytes: u64,
+    refusal: impl FnOnce(&str) -> Phrase,
+) -> Result<Vec<u8>> {
     let name = path_text(path);
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(most_bytes + 1).read_to_end(&mut bytes));
@@ -29,10 +41,7 @@ pub fn read_within(path: &Path, most_bytes: u64, refusal: fn(&str) -> Phrase) ->
     if bytes.len() as u64 > most_bytes {
         return Err(Problem::too_large(refusal(&name)));
     }
-    decode(&bytes).ok_or_else(|| {
-        let message = phrase!("%{name} is not UTF-8 text.", name);
-        Problem::bad_input("file-unreadable", message).hint(phrase!("Save it as UTF-8."))
-    })
+    Ok(bytes)
 }
 
 /// Drops terminal escapes and control characters, so that showing the text does nothing else.
