@@ -98,6 +98,7 @@ fn run() -> Fetched {
 fn others() -> Fetched {
     Ok(|route| match route {
         Route::Runs => view! { <pages::RunsPage /> }.into_any(),
+        Route::Schedules => view! { <pages::SchedulesPage /> }.into_any(),
         Route::Presets => view! { <pages::PresetsPage /> }.into_any(),
         Route::About(preset) => view! { <pages::AboutPage preset /> }.into_any(),
         Route::Skills => view! { <pages::SkillsPage /> }.into_any(),

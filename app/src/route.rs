@@ -8,6 +8,7 @@ pub enum Route {
     Home,
     Runs,
     Run(String, Tab),
+    Schedules,
     Presets,
     Form(String),
     About(String),
@@ -66,10 +67,11 @@ pub fn about_address(preset: &str) -> String {
 
 impl Route {
     /// The addresses and names of the pages in the top bar.
-    pub fn places() -> [(&'static str, String); 6] {
+    pub fn places() -> [(&'static str, String); 7] {
         [
             ("/", t!("Home")),
             ("/runs", t!("Runs")),
+            ("/schedules", t!("Schedules")),
             ("/presets", t!("Presets")),
             ("/skills", t!("Skills")),
             ("/projects", t!("Projects")),
@@ -99,6 +101,7 @@ impl Route {
                 let tab = Tab::ALL.into_iter().find(|tab| tab.ending() == ending);
                 tab.map_or(Self::Unknown, |tab| Self::Run(decoded(id), tab))
             }
+            ["schedules"] => Self::Schedules,
             ["presets"] => Self::Presets,
             ["presets", id] => Self::Form(decoded(id)),
             ["presets", id, "about"] => Self::About(decoded(id)),

@@ -7,7 +7,15 @@ export type Step =
   /** Claims success in each agent's own way. Any other reply is judged "not met". */
   | { goal: 'met' }
   | { hang: true }
-  | { status: number };
+  /** Closes the connection without an answer. */
+  | { drop: true }
+  | { status: number; error?: ProviderError; headers?: Record<string, string> };
+
+export interface ProviderError {
+  type: string;
+  code?: string;
+  message: string;
+}
 
 export const GOAL_MET = 'Finished.\nGOAL_STATUS: met';
 

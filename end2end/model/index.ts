@@ -21,9 +21,13 @@ import { responses } from './dialects/responses.ts';
 export const MODEL_NAME = 'scripted-model';
 
 const DIALECTS = [anthropic, responses, chat, gemini];
-const ERROR_TYPES: Record<number, string> = { 401: 'authentication_error', 429: 'rate_limit_error' };
+const ERROR_TYPES: Record<number, string> = {
+  401: 'authentication_error',
+  429: 'rate_limit_error',
+  529: 'overloaded_error',
+};
 
-interface ModelRequest {
+export interface ModelRequest {
   body: RequestBody;
   /** The model that was asked for. Gemini names it in the path. */
   model: string | undefined;
@@ -41,9 +45,13 @@ export class ScriptedModel {
   /** What the model could not answer, for the test to report. */
   readonly errors: unknown[] = [];
 
+  /** Tells the conversations apart, where several go on at once. */
+  conversationOf: (request: ModelRequest) => string = () => '';
+
   #answerer: Answerer = () => ({ goal: 'met' });
-  #claimed = false;
-  #owesFinalMessage = false;
+  /** The conversations whose latest turn claimed success. */
+  #claimed = new Set<string>();
+  #owedFinalMessage = new Set<string>();
   #server: Server = createServer((request, response) => {
     this.#route(request, response).catch((error: unknown) => {
       if (request.complete) this.errors.push(error);
@@ -69,7 +77,7 @@ export class ScriptedModel {
 
   answer(answerer: Answerer): void {
     this.#answerer = answerer;
-    this.#owesFinalMessage = false;
+    this.#owedFinalMessage.clear();
   }
 
   close(): void {
@@ -93,12 +101,15 @@ export class ScriptedModel {
       text: strings(body).join('\n'),
     });
     if ('hang' in step) return;
+    if ('drop' in step) return void response.destroy();
     if ('status' in step) {
       const error = {
         type: ERROR_TYPES[step.status] ?? 'api_error',
         code: step.status,
         message: `scripted ${step.status}`,
+        ...step.error,
       };
+      for (const [name, value] of Object.entries(step.headers ?? {})) response.setHeader(name, value);
       return sendJson(response, step.status, { type: 'error', error });
     }
     const id = `scripted_${randomUUID().slice(0, 8)}`;
@@ -115,22 +126,25 @@ export class ScriptedModel {
     this.requests.push(request);
     const purpose = dialect.purpose(request.body);
     if (purpose === 'chore') return { say: 'Side answer' };
-    if (purpose === 'verdict')
-      return { say: JSON.stringify({ ok: this.#claimed, reason: this.#claimed ? 'met' : 'not yet' }) };
-    this.turns.push(request);
-    if (this.#owesFinalMessage) {
-      this.#owesFinalMessage = false;
-      return { say: GOAL_MET };
+    const conversation = this.conversationOf(request);
+    if (purpose === 'verdict') {
+      const ok = this.#claimed.has(conversation);
+      return { say: JSON.stringify({ ok, reason: ok ? 'met' : 'not yet' }) };
     }
+    this.turns.push(request);
+    if (this.#owedFinalMessage.delete(conversation)) return { say: GOAL_MET };
     const step = await this.#answerer(request);
-    this.#claimed = 'goal' in step;
+    this.#claimed.delete(conversation);
+    if ('goal' in step) {
+      this.#claimed.add(conversation);
+      if (dialect.goalCall) this.#owedFinalMessage.add(conversation);
+    }
     return step;
   }
 
   #content(dialect: Dialect, body: RequestBody, step: Reply | { goal: 'met' }): Answer['content'] {
     if ('say' in step) return step.say;
     if ('shell' in step) return dialect.shellCall(body, step.shell);
-    this.#owesFinalMessage = dialect.goalCall !== undefined;
     return dialect.goalCall ?? GOAL_MET;
   }
 }

@@ -48,6 +48,8 @@ pub struct ProjectDefaults {
     /// Prepares a copy that has a path of its own.
     pub setup: Option<String>,
     pub agent: Option<String>,
+    #[serde(default)]
+    pub fallbacks: Vec<String>,
     pub reviewer: Option<String>,
     pub workspace: Option<Workspace>,
     pub proof: Option<Proof>,

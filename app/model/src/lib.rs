@@ -12,6 +12,7 @@ macro_rules! wire {
 
 pub mod agent;
 pub mod answers;
+pub mod backlog;
 pub mod copy;
 pub mod draft;
 pub mod event;
@@ -24,6 +25,7 @@ pub mod limit_text;
 pub mod limits;
 pub mod markup;
 pub mod message;
+pub mod notification;
 pub mod phrase;
 pub mod prelude;
 pub mod preset;
@@ -32,9 +34,11 @@ pub mod prompt;
 pub mod requirement;
 pub mod review;
 pub mod run;
+pub mod schedule;
 pub mod scope;
 pub mod share;
 pub mod skill;
+pub mod spending;
 pub mod submission;
 
 pub use phrase::{Locale, Phrase};

@@ -100,7 +100,18 @@ pub struct Run {
     pub id: String,
     pub title: String,
     pub preset: String,
+    /// Who works on it now, or did last.
     pub agent: String,
+    /// All who have worked on it, the first one first.
+    #[serde(default)]
+    pub agents: Vec<String>,
+    /// Who takes over when the agent cannot go on.
+    #[serde(default)]
+    pub fallbacks: Vec<String>,
+    /// The time before which it does not start.
+    pub start_at: Option<i64>,
+    /// The run on whose result it starts.
+    pub after: Option<String>,
     /// What was chosen for this run, in place of the agent's own.
     pub model: Option<String>,
     pub effort: Option<String>,
@@ -210,6 +221,8 @@ pub struct RunPage {
 #[serde(default, deny_unknown_fields)]
 pub struct FollowUp {
     pub message: Option<String>,
+    /// Another agent, which takes the run over.
+    pub agent: Option<String>,
     /// The full paths of files.
     pub attachments: Vec<String>,
     /// First bring the project's present state into the run's copy.
@@ -218,6 +231,14 @@ pub struct FollowUp {
     pub done_when: Option<String>,
     pub checks: Vec<String>,
     pub limits: RequestedLimits,
+}
+
+#[apply(wire)]
+#[derive(Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct RetryRequest {
+    /// Another agent, which takes the run over.
+    pub agent: Option<String>,
 }
 
 /// The state that an undo is to leave the run in. Without one, it changes to the other state.

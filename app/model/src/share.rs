@@ -5,7 +5,7 @@ use crate::{
     evidence::Proof,
     limit_text::parse_number,
     scope::{Access, Mark, tidy_path},
-    submission::Submission,
+    submission::{StartTime, Submission},
 };
 
 /// In a link, keeps the name of a value apart from a setting of the same name.
@@ -120,6 +120,12 @@ impl Submission {
         }
         let reviewer = self.reviewer.clone().unwrap_or_default();
         add("reviewerAgent", "--reviewer", reviewer);
+        for fallback in self.fallbacks.iter().flatten() {
+            add("fallbackAgent", "--fallback", fallback.clone());
+        }
+        add("startAt", "--at", self.typed_start().unwrap_or_default());
+        let after = self.after.clone().unwrap_or_default();
+        add("afterRun", "--after", after);
         let workspace = self.workspace.map(Workspace::name).unwrap_or_default();
         add("workspace", "--workspace", workspace.to_owned());
 
@@ -193,6 +199,9 @@ impl Submission {
             "agent" => self.agent = Some(value.into()),
             "agentModel" => self.model = Some(value.into()),
             "agentEffort" => self.effort = Some(value.into()),
+            "fallbackAgent" => self.fallbacks.get_or_insert_default().push(value.into()),
+            "startAt" => self.start_at = Some(StartTime::Typed(value.into())),
+            "afterRun" => self.after = Some(value.into()),
             "project" => self.project = value.into(),
             "command" => self.commands.push(value.into()),
             "write" => self.repositories.push(Mark {

@@ -47,6 +47,14 @@ pub struct Submission {
     /// A second agent that must approve. An empty name overrides `goalpost.toml`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reviewer: Option<String>,
+    /// Who takes over, in this order, when the agent cannot go on. An empty list overrides `goalpost.toml`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fallbacks: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_at: Option<StartTime>,
+    /// The id of a run on whose result this one starts, if that succeeds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<String>,
     pub limits: RequestedLimits,
     /// `in-place` by default.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -54,6 +62,14 @@ pub struct Submission {
     /// Default as the browser and `goalpost goal` do: to a copy and a strict proof, wherever git allows it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub recommended_defaults: bool,
+}
+
+#[apply(wire)]
+#[serde(untagged, expecting = "a time as text, or milliseconds since 1970")]
+pub enum StartTime {
+    Milliseconds(i64),
+    /// Such as `23:00`, `in 2h` or `2027-01-31 23:00`.
+    Typed(String),
 }
 
 #[apply(wire)]
@@ -80,6 +96,14 @@ impl Value {
 }
 
 impl Submission {
+    /// The start time, if it is given as text.
+    pub fn typed_start(&self) -> Option<String> {
+        match &self.start_at {
+            Some(StartTime::Typed(typed)) => Some(typed.clone()),
+            _ => None,
+        }
+    }
+
     /// A draft as the form can show it: each value under its field's own name, and nothing that the form lacks.
     pub fn fitted_to(mut self, form: &Form) -> Self {
         for (name, value) in std::mem::take(&mut self.values) {

@@ -5,6 +5,7 @@ mod glimpses;
 mod load;
 mod replies;
 mod runs;
+mod schedules;
 mod task;
 
 use goalpost_model::{
@@ -28,6 +29,7 @@ pub use self::{
     load::{Loaded, at_hand, load, load_later},
     replies::{Replies, report_missing},
     runs::*,
+    schedules::*,
     task::Task,
 };
 #[cfg(not(feature = "hydrate"))]

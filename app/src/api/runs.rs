@@ -1,13 +1,15 @@
 //! The calls about runs.
 
 use goalpost_model::{
+    backlog::{Backlog, BacklogOrder, BacklogText},
     copy::{CopyUsage, KeepRequest, SecondOpinion},
     event::Transcript,
     inbox::ShelvedRuns,
     message::{Attachment, Message, Receipt},
     review::{ChangeList, FileEntry, FileView, Side},
-    run::{FollowUp, Run, RunPage, RunRequest, UndoRequest},
+    run::{FollowUp, RetryRequest, Run, RunPage, RunRequest, UndoRequest},
     share::{filled_address, segment},
+    spending::Spending,
     submission::Submission,
 };
 
@@ -33,6 +35,12 @@ pub fn run_titles(search: &str) -> Call<RunGlimpses> {
     Call::get("/api/runs").query(&[("search", search), ("limit", "8")])
 }
 
+pub fn runs_in(project: &str) -> Call<RunGlimpses> {
+    let states = "queued,running,waiting,verified,done";
+    let query = [("project", project), ("status", states), ("limit", "20")];
+    Call::get("/api/runs").query(&query).following(Topic::Runs)
+}
+
 /// An empty preset or project stands for any.
 pub fn last_run(preset: &str, project: &str) -> Call<RunGlimpses> {
     let query = [("preset", preset), ("project", project), ("limit", "1")];
@@ -51,6 +59,20 @@ pub fn start_run(submission: &Submission, idempotency_key: String) -> Call<RunGl
     Call::new("POST", "/api/runs")
         .json(submission)
         .once(idempotency_key)
+}
+
+pub fn read_backlog(text: String) -> Call<Backlog> {
+    Call::new("POST", "/api/backlog/preview").json(&BacklogText { text })
+}
+
+pub fn start_backlog(order: &BacklogOrder, idempotency_key: String) -> Call<RunGlimpses> {
+    Call::new("POST", "/api/backlog")
+        .json(order)
+        .once(idempotency_key)
+}
+
+pub fn spending() -> Call<Spending> {
+    Call::get("/api/spending").following(Topic::Progress)
 }
 
 pub fn run(id: &str) -> Call<Run> {
@@ -147,6 +169,10 @@ pub fn cancel_run(id: &str) -> Call<Done> {
 
 pub fn continue_run(id: &str, follow_up: &FollowUp) -> Call<Done> {
     Call::new("POST", &run_path(id, "/continue")).json(follow_up)
+}
+
+pub fn retry_run(id: &str, agent: Option<String>) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/retry")).json(&RetryRequest { agent })
 }
 
 pub fn keep_run(id: &str, request: &KeepRequest) -> Call<Done> {

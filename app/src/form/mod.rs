@@ -1,11 +1,14 @@
 //! A preset's form, drawn from its panel. Nothing here knows a preset by name.
 
 mod agent;
+mod backlog;
 mod checks;
 mod commands;
 mod draft;
+mod extras;
 mod fields;
 mod folders;
+mod later;
 mod page;
 mod preview;
 mod proof;
@@ -20,6 +23,7 @@ pub use self::{
     agent::{AgentList, AgentTrouble, ModelFields, Warnings},
     checks::CheckFields,
     draft::KeptDraft,
+    extras::{Extra, Fetched},
     folders::ProjectField,
     page::FormPage,
     state::State,

@@ -11,6 +11,7 @@ use leptos::prelude::*;
 use super::{
     checks::CheckFields,
     draft::KeptDraft,
+    extras::{Extra, Fetched},
     fields::{AnyField, is_shown},
     proof::{ProofFields, WorkspaceField},
     requirements::follow_gate,
@@ -19,12 +20,12 @@ use super::{
 };
 use crate::{
     api,
-    reactive::Binding,
+    reactive::{Binding, memo},
     route::{about_address, run_address},
     router::Router,
     widgets::{
-        Callout, LimitFields, LinkButton, Look, Note, PageHeader, Tone, focus_on_arrival,
-        presets::Diagnostics,
+        Callout, Fold, LimitFields, LinkButton, Look, Note, PageHeader, Tone, When,
+        focus_on_arrival, presets::Diagnostics,
     },
 };
 
@@ -71,9 +72,9 @@ fn Form(preset: Preset, kept: KeptDraft) -> impl IntoView {
     let state = State::new(preset, kept);
     provide_context(follow_gate(state));
     let router = Router::get();
-    state.starting.arm(move |run, _| {
+    state.starting.arm(move |runs, _| {
         kept.discard();
-        router.go(&run_address(&run.id));
+        router.go(&run_address(&runs[0].id));
     });
     focus_on_arrival();
     let limits = Binding::new(
@@ -92,10 +93,31 @@ fn Form(preset: Preset, kept: KeptDraft) -> impl IntoView {
                     <CheckFields state />
                     <WorkspaceField state />
                     <ProofFields state />
+                    <LaterFold state />
                     <LimitFields typed=limits usual=usual_limits task=state.starting.task />
                 </section>
             </div>
             <SideColumn state />
+        </div>
+    }
+}
+
+#[component]
+fn LaterFold(state: State) -> impl IntoView {
+    let was_opened = RwSignal::new(false);
+    let errors = ["startAt", "after", "fallbacks"].map(|name| state.starting.error_of(name));
+    let has_error = move || errors.iter().any(|error| !error.get().is_empty());
+    view! {
+        <div on:click=move |_| was_opened.set(true)>
+            <Fold
+                title=t!("Later and fallbacks")
+                gist=memo(move || state.gist_of_later())
+                opens_when=has_error
+            >
+                <When holds=move || was_opened.get() || has_error()>
+                    <Fetched state extra=Extra::Later />
+                </When>
+            </Fold>
         </div>
     }
 }

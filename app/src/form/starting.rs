@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use goalpost_model::{
-    agent::Agent, answers::Answers, draft::Draft, limit_text::read_limits,
+    agent::Agent, answers::Answers, backlog::BacklogOrder, draft::Draft, limit_text::read_limits,
     message::pictures_refused, preset::Preset, submission::Submission,
 };
 use leptos::{ev::KeyboardEvent, prelude::*};
@@ -24,6 +24,8 @@ pub struct Starting {
     pub errors: Memo<BTreeMap<String, String>>,
     /// An answer counts as missing only once the user has tried to start.
     pub has_tried: RwSignal<bool>,
+    /// The items of a list that are to get a run each. None while the text is being read for them.
+    pub goals: RwSignal<Option<Vec<String>>>,
     /// A start waits for it, or it would send what was filled in for another project.
     is_settled: RwSignal<bool>,
     answers: Memo<Submission>,
@@ -82,14 +84,15 @@ impl Starting {
             uploads,
             errors,
             has_tried,
+            goals: RwSignal::new(Some(Vec::new())),
             is_settled,
             answers,
             idempotency_key,
         }
     }
 
-    /// Has `start` and Ctrl+Enter lead to a run, which `started` is then told of with what was sent.
-    pub fn arm(self, started: impl Fn(RunGlimpse, &Submission) + Copy + 'static) {
+    /// Has `start` and Ctrl+Enter lead to one or more runs, which `started` is then told of with what was sent.
+    pub fn arm(self, started: impl Fn(Vec<RunGlimpse>, &Submission) + Copy + 'static) {
         browser::listen("keydown", move |event: KeyboardEvent| {
             if browser::is_submit_key(&event) && browser::find("dialog[open]").is_none() {
                 event.prevent_default();
@@ -97,7 +100,8 @@ impl Starting {
             }
         });
         effect(move || {
-            if self.uploads.is_awaited.get() && !self.uploads.is_busy() && self.is_settled.get() {
+            let is_ready = self.is_settled.get() && self.goals.read().is_some();
+            if self.uploads.is_awaited.get() && !self.uploads.is_busy() && is_ready {
                 self.uploads.is_awaited.set(false);
                 untrack(|| self.send(started));
             }
@@ -108,7 +112,7 @@ impl Starting {
         self.uploads.is_awaited.set(true);
     }
 
-    fn send(self, started: impl Fn(RunGlimpse, &Submission) + 'static) {
+    fn send(self, started: impl Fn(Vec<RunGlimpse>, &Submission) + 'static) {
         self.has_tried.set(true);
         self.task.error.set(None);
         if !self.errors.read().is_empty() {
@@ -120,11 +124,24 @@ impl Starting {
             recommended_defaults: true,
             ..self.answers.get()
         };
-        let call = api::start_run(&submission, self.idempotency_key.get_value());
-        self.task.run(call, move |run| {
+        let key = self.idempotency_key.get_value();
+        let order = BacklogOrder {
+            goals: self.goals.get().unwrap_or_default(),
+            submission: submission.clone(),
+        };
+        let finish = move |runs| {
             self.has_tried.set(false);
-            started(run, &submission);
-        });
+            started(runs, &submission);
+        };
+        if order.goals.is_empty() {
+            self.task
+                .run(api::start_run(&order.submission, key), move |run| {
+                    finish(vec![run])
+                });
+        } else {
+            self.task
+                .run(api::start_backlog(&order, key), move |all| finish(all.runs));
+        }
     }
 
     pub fn is_busy(self) -> bool {

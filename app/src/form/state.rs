@@ -189,6 +189,20 @@ impl State {
         });
     }
 
+    pub fn fallbacks(self) -> Vec<String> {
+        let chosen = self.answers.get().fallbacks;
+        chosen.unwrap_or_else(|| self.defaults().fallbacks)
+    }
+
+    /// What is set of the start and the fallbacks, in a few words. It is empty if nothing is.
+    pub fn gist_of_later(self) -> String {
+        let answers = self.answers.get();
+        let mut parts = Vec::from_iter(answers.typed_start());
+        parts.extend(answers.after.map(|_| t!("After another run")));
+        parts.extend(self.fallbacks());
+        parts.join(" · ")
+    }
+
     fn lacks_git(self) -> bool {
         let repositories = self.project.get().map(|project| project.repositories);
         repositories.is_some_and(|all| all.iter().all(|repository| !repository.under_git))

@@ -9,6 +9,7 @@ mod profile;
 mod projects;
 mod run;
 mod runs;
+mod schedules;
 mod skills;
 
 use icondata_lu as lu;
@@ -22,6 +23,7 @@ pub use self::{
     projects::ProjectsPage,
     run::RunPage,
     runs::RunsPage,
+    schedules::SchedulesPage,
     skills::SkillsPage,
 };
 use crate::{

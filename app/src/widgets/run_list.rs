@@ -8,7 +8,7 @@ use leptos::prelude::*;
 
 use super::{
     Keyed, Prose,
-    status::{self, Ago, LineCounts, Standing, StatusBadge},
+    status::{self, Ago, LineCounts, LocalTime, Standing, StatusBadge},
 };
 use crate::{
     live::Live,
@@ -64,7 +64,10 @@ pub fn RunList(
 fn RunLine(run: Run, names: Names, is_brief: bool) -> impl IntoView {
     let live = Live::get();
     let is_known = !status::has_lost_its_record(&run);
-    let time = is_known.then(|| view! { <Ago time=run.ended_at.unwrap_or(run.created_at) /> });
+    let time = is_known.then(|| match run.waiting_until {
+        Some(time) => view! { <LocalTime time /> }.into_any(),
+        None => view! { <Ago time=run.ended_at.unwrap_or(run.created_at) /> }.into_any(),
+    });
     let diffstat = run.diffstat.filter(|_| run.changed_count > 0);
     let is_plain = run.status.is_success() || run.status == Status::Running;
     let reason = run.reason.clone().filter(|_| !is_plain);

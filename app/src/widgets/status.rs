@@ -10,7 +10,13 @@ use icondata_lu as lu;
 use leptos::prelude::*;
 
 use super::{Badge, Icon, Symbol, Tone};
-use crate::{language::translate, live::Live, reactive::memo, status_word::status_word};
+use crate::{
+    browser,
+    language::translate,
+    live::Live,
+    reactive::{memo, on_shown},
+    status_word::status_word,
+};
 
 /// How a run stands, at a glance.
 #[derive(Clone)]
@@ -75,6 +81,9 @@ impl Standing {
         }
         if run.review == Some(Review::Discarded) {
             return neutral("discarded", lu::LuBan, t!("Discarded"));
+        }
+        if run.reason_code.as_deref() == Some("scheduled") {
+            return neutral("scheduled", lu::LuClock, t!("Scheduled"));
         }
         let level = run.evidence.as_ref().map(|evidence| evidence.level);
         match (run.status, level) {
@@ -148,6 +157,14 @@ pub fn Ago(time: i64) -> impl IntoView {
         minutes @ ..2880 => t!("%{count} h ago", count = minutes / 60),
         minutes => t!("%{count} days ago", count = minutes / 1440),
     })
+}
+
+/// Only the browser knows the reader's time zone, so the server leaves it empty.
+#[component]
+pub fn LocalTime(time: i64) -> impl IntoView {
+    let text = RwSignal::new(String::new());
+    on_shown(move || text.set(browser::local_time(time)));
+    memo(move || text.get())
 }
 
 /// The time spent working, which counts up while the run is seen to.

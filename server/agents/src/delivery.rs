@@ -7,6 +7,7 @@ use goalpost_model::{
 
 pub use crate::{
     judgement::{ReviewRequest, after_changed_judge, after_refusal, briefing},
+    takeover::Takeover,
     turn::{Picture, Skill, Turn, WORK_WAS_UNDONE, project_was_synced, with_attachments},
     verdict::{Verdict, without_status_line},
 };

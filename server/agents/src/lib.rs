@@ -6,6 +6,7 @@ pub mod family;
 mod judgement;
 pub mod protocol;
 mod roster;
+mod takeover;
 mod turn;
 mod verdict;
 

@@ -6,6 +6,9 @@ use goalpost_agents::Roster;
 use goalpost_model::agent::Profile;
 use goalpost_support::Environment;
 use serde::Deserialize;
+use ureq::http::{Uri, uri::Authority};
+
+use crate::{notify_target::Target, project_file::dollars};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -13,9 +16,33 @@ pub struct Config {
     pub max_parallel_runs: NonZeroUsize,
     /// More folders that every agent may write.
     pub writable: Vec<PathBuf>,
-    /// The first wait after a rate limit that states no reset. It doubles with each further one.
+    /// The first wait in an outage, or after a rate limit that states no reset. It doubles with each further one.
     pub retry_seconds: u64,
+    /// How long a run waits for a provider that is unavailable.
+    pub outage_seconds: u64,
+    #[serde(deserialize_with = "dollars")]
+    pub daily_cost_usd: Option<f64>,
+    /// The names under which the user's own tunnel or proxy serves Goalpost.
+    pub allowed_hosts: Vec<HostName>,
+    pub notify: Vec<Target>,
     pub agents: BTreeMap<String, Profile>,
+}
+
+/// A name, perhaps with a port. A whole address is taken too, since that is what people copy.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct HostName(pub Authority);
+
+impl TryFrom<String> for HostName {
+    type Error = &'static str;
+
+    fn try_from(typed: String) -> Result<Self, Self::Error> {
+        let address = typed.trim().to_lowercase().parse::<Uri>().ok();
+        let host = address.and_then(|address| address.into_parts().authority);
+        host.filter(|host| !host.as_str().contains(['*', '@']))
+            .map(Self)
+            .ok_or("expected one host's full name, such as desk.example.ts.net")
+    }
 }
 
 impl Default for Config {
@@ -24,6 +51,10 @@ impl Default for Config {
             max_parallel_runs: const { NonZeroUsize::new(4).unwrap() },
             writable: Vec::new(),
             retry_seconds: 60,
+            outage_seconds: 7200,
+            daily_cost_usd: None,
+            allowed_hosts: Vec::new(),
+            notify: Vec::new(),
             agents: BTreeMap::new(),
         }
     }

@@ -11,14 +11,16 @@ use crate::{
     check_trial::CheckTrials,
     decisions::Decisions,
     dismissal::Dismisser,
-    history::{ChangeReader, History},
+    history::{Accountant, ChangeReader, History},
     home::Home,
+    notify::Notifier,
     projects::Projects,
     removal::Remover,
     scheduler::Scheduler,
+    schedules::{ScheduleBook, Ticker},
     settings::Settings,
     storage::Storage,
-    submit::{Planner, Steering, Submitter},
+    submit::{Planner, Retrier, Steering, Submitter},
     undo::Undoer,
     work::ModelLists,
 };
@@ -30,6 +32,8 @@ pub struct Options {
     pub watchdog: WatchdogCommand,
     /// A command that calls [`Scheduler::settle_orphans`].
     pub recovery: Vec<String>,
+    /// A command that works in the background, when the mark of `Role::Background` is added to it.
+    pub background: Vec<String>,
     /// A command that finds a diff's colours, with JSON on stdin and stdout.
     pub colouring: Vec<String>,
 }
@@ -48,6 +52,11 @@ pub struct Engine {
     pub submitter: Submitter,
     pub scheduler: Scheduler,
     pub steering: Steering,
+    pub retrier: Retrier,
+    pub schedules: ScheduleBook,
+    pub ticker: Ticker,
+    pub notifier: Notifier,
+    pub accountant: Accountant,
     pub history: History,
     pub change_reader: ChangeReader,
     pub dismisser: Dismisser,
@@ -71,9 +80,36 @@ impl Engine {
 
         let projects = Projects::new(&storage, &environment);
         let planner = Planner::new(&library.presets, &settings, &projects);
-        let scheduler = Scheduler::new(&storage, &settings, options.watchdog.clone());
+        let scheduler = Scheduler::new(
+            &storage,
+            &settings,
+            options.watchdog.clone(),
+            options.background,
+        );
+        let submitter = Submitter::new(&storage, &settings, &planner, &scheduler);
         Ok(Self {
-            submitter: Submitter::new(&storage, &settings, &planner, &scheduler),
+            retrier: Retrier {
+                storage: Arc::clone(&storage),
+                planner: planner.clone(),
+            },
+            schedules: ScheduleBook {
+                storage: Arc::clone(&storage),
+                planner: planner.clone(),
+            },
+            ticker: Ticker {
+                storage: Arc::clone(&storage),
+                planner: planner.clone(),
+                submitter: submitter.clone(),
+            },
+            notifier: Notifier {
+                home: home.clone(),
+                settings: Arc::clone(&settings),
+            },
+            accountant: Accountant {
+                storage: Arc::clone(&storage),
+                settings: Arc::clone(&settings),
+            },
+            submitter,
             check_trials: CheckTrials {
                 storage: Arc::clone(&storage),
                 settings: Arc::clone(&settings),

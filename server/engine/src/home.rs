@@ -15,6 +15,7 @@ use goalpost_model::{Problem, phrase};
 use goalpost_support::{Result, RunId, random_word, text};
 use tempfile::NamedTempFile;
 
+pub const DEFAULT_PORT: u16 = 7878;
 const STAGING_LIFETIME: Duration = Duration::from_hours(24);
 
 #[derive(Clone, Debug)]
@@ -91,6 +92,15 @@ impl Home {
         Ok(text::read(&path)?.trim().to_owned())
     }
 
+    /// Where the server listens, or last did. Links in notifications lead there.
+    pub fn port(&self) -> Option<u16> {
+        text::read(&self.0.join("port")).ok()?.trim().parse().ok()
+    }
+
+    pub fn remember_port(&self, port: u16) -> io::Result<()> {
+        fs::write(self.0.join("port"), port.to_string())
+    }
+
     pub fn path(&self) -> &Path {
         &self.0
     }
@@ -133,6 +143,11 @@ impl Home {
 
     pub(crate) fn locks(&self) -> PathBuf {
         self.0.join("locks")
+    }
+
+    /// Whoever sends to this target holds a lock on the file.
+    pub(crate) fn notify_lock(&self, target: &str) -> PathBuf {
+        self.0.join(format!("notify-{target}.lock"))
     }
 
     pub(crate) fn bell(&self) -> PathBuf {

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use goalpost_agents::protocol::Signal;
-use goalpost_model::event::EventBody;
+use goalpost_model::{event::EventBody, run::Usage};
 use goalpost_sandbox::AwakeInstant;
 use goalpost_support::{Result, now};
 use goalpost_workspace::Changes;
 
 use crate::{
     bell::Topic,
-    run::{Progress, Record, Remark},
+    budget::DailyBudget,
+    clock,
+    run::{Outcome, Progress, Record, Remark},
     storage::Storage,
     store::{
         StoreResult, Tables,
@@ -18,6 +20,7 @@ use crate::{
         mailbox,
         parts::{self, Glance},
         runs,
+        spending::{self, Spent},
     },
 };
 
@@ -28,12 +31,27 @@ pub struct Journal {
     unsaved: Vec<NewEvent>,
     opened_at: AwakeInstant,
     earlier_work_ms: u64,
+    /// The working time when the agent was last asked for something, or did something.
+    last_activity_ms: u64,
+    /// Time that does not count as work after all.
+    refunded_ms: u64,
+    budget: Option<DailyBudget>,
+    unsaved_spending: Vec<Spent>,
 }
 
 impl Journal {
     /// From now on, time counts as working time.
-    pub fn open(storage: &Arc<Storage>, record: Record, progress: Progress) -> Self {
+    pub fn open(
+        storage: &Arc<Storage>,
+        record: Record,
+        progress: Progress,
+        budget: Option<DailyBudget>,
+    ) -> Self {
         Self {
+            last_activity_ms: record.elapsed_ms,
+            refunded_ms: 0,
+            budget,
+            unsaved_spending: Vec::new(),
             earlier_work_ms: record.elapsed_ms,
             record,
             progress,
@@ -52,11 +70,17 @@ impl Journal {
     }
 
     /// Adds to the transcript and to the run's usage what an agent's signal has for them.
-    pub fn write_down(&mut self, signal: Signal) {
+    pub fn write_down(&mut self, agent: &str, signal: Signal) {
         match signal {
-            Signal::Event(body) => self.emit(body),
+            Signal::Event(body) => {
+                if !matches!(body, EventBody::Output { .. }) {
+                    self.note_activity();
+                }
+                self.emit(body);
+            }
             Signal::Warning(warning) => self.notice(Remark::Agent(warning)),
             Signal::Used(usage) => {
+                self.spend(agent, usage);
                 let usage = self.record.usage.plus(usage);
                 self.record.usage = usage;
                 self.emit(EventBody::Usage { usage });
@@ -65,11 +89,53 @@ impl Journal {
         }
     }
 
+    /// An agent that is sent a turn counts among the spenders, whether it reports anything or not.
+    pub fn write_down_turn(&mut self, agent: &str, text: String) {
+        self.spend(agent, Usage::default());
+        self.emit(EventBody::Prompt { text });
+    }
+
+    fn spend(&mut self, agent: &str, usage: Usage) {
+        self.unsaved_spending.push(Spent {
+            agent: agent.to_owned(),
+            project: self.record.project.clone(),
+            usage,
+        });
+    }
+
+    /// Fails with the wait for tomorrow. Otherwise it gives what one session may spend of the day's budget.
+    pub fn share_of_budget(&mut self) -> Result<Option<f64>, Outcome> {
+        let Some(budget) = self.budget else {
+            return Ok(None);
+        };
+        self.save_events()?;
+        let left = self.storage.store.read(|tables| budget.left(tables))?;
+        if left <= 0.0 {
+            return Err(budget.wait_for_tomorrow());
+        }
+        Ok(Some(budget.share_of(left)))
+    }
+
+    pub fn note_activity(&mut self) {
+        self.count_time();
+        self.last_activity_ms = self.record.elapsed_ms;
+    }
+
+    /// The time in which a CLI tried in vain to reach its model is a part of the wait.
+    pub fn refund_time_since_activity(&mut self) {
+        self.count_time();
+        self.refunded_ms += self.record.elapsed_ms.saturating_sub(self.last_activity_ms);
+        self.count_time();
+    }
+
     /// Brings the record's working time up to this moment.
     pub fn count_time(&mut self) {
         let milliseconds = self.opened_at.elapsed().as_millis();
         let milliseconds = u64::try_from(milliseconds).unwrap_or(u64::MAX);
-        self.record.elapsed_ms = self.earlier_work_ms.saturating_add(milliseconds);
+        self.record.elapsed_ms = self
+            .earlier_work_ms
+            .saturating_add(milliseconds)
+            .saturating_sub(self.refunded_ms);
         self.record.running_since = Some(now());
     }
 
@@ -138,8 +204,12 @@ impl Journal {
         self.storage.store.write(|tables| {
             more(self, tables)?;
             runs::update(tables, &self.record)?;
+            for spent in &self.unsaved_spending {
+                spending::add(tables, clock::now(), spent)?;
+            }
             events::append(tables, &self.record.id, &self.unsaved)
         })?;
+        self.unsaved_spending.clear();
         if !self.unsaved.is_empty() {
             self.unsaved.clear();
             self.storage.bell.ring(Topic::Output);

@@ -6,8 +6,11 @@ pub mod agent_probe;
 pub mod attachments;
 pub mod bell;
 mod boundary;
+mod budget;
+mod chain;
 mod check;
 mod check_trial;
+pub mod clock;
 mod config;
 mod copying;
 mod decisions;
@@ -19,6 +22,8 @@ mod host;
 mod init;
 mod journal;
 mod landing;
+mod notify;
+mod notify_target;
 mod project_file;
 mod projects;
 mod removal;
@@ -26,6 +31,7 @@ mod rescue;
 mod reserve;
 mod run;
 pub mod scheduler;
+mod schedules;
 mod settings;
 mod storage;
 mod store;
@@ -40,8 +46,9 @@ pub use self::{
     check_trial::CheckTrials,
     decisions::{Decisions, ShellEnding},
     engine::{Engine, Options},
-    home::Home,
+    home::{DEFAULT_PORT, Home},
     host::{describe_copying, describe_host},
+    notify::Notifier,
     projects::Projects,
     removal::Remover,
     settings::Settings,

@@ -11,11 +11,12 @@ use serde::{Deserialize, Deserializer, de::Error};
 use toml_edit::{Document, TableLike};
 
 pub const NAME: &str = "goalpost.toml";
-const KEYS: [&str; 8] = [
+const KEYS: [&str; 9] = [
     "done_when",
     "protect",
     "setup",
     "agent",
+    "fallbacks",
     "reviewer",
     "workspace",
     "proof",
@@ -36,6 +37,7 @@ struct ProjectFile {
     protect: Option<OneOrMore>,
     setup: Option<String>,
     agent: Option<String>,
+    fallbacks: Option<OneOrMore>,
     reviewer: Option<String>,
     workspace: Option<Workspace>,
     proof: Option<Proof>,
@@ -75,7 +77,7 @@ fn count<'de, D: Deserializer<'de>, N: From<u32>>(
     }
 }
 
-fn dollars<'de, D: Deserializer<'de>>(
+pub fn dollars<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> std::result::Result<Option<f64>, D::Error> {
     let dollars = f64::deserialize(deserializer)?;
@@ -136,6 +138,7 @@ fn parse(text: &str) -> std::result::Result<ProjectDefaults, Fault> {
         protect: list(file.protect),
         setup: file.setup,
         agent: file.agent,
+        fallbacks: list(file.fallbacks),
         reviewer: file.reviewer,
         workspace: file.workspace,
         proof: file.proof,

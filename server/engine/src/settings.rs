@@ -29,6 +29,12 @@ impl Settings {
         Ok(self.read()?.roster(&self.environment))
     }
 
+    /// Each perhaps with a port. There are none while the file cannot be read.
+    pub fn allowed_hosts(&self) -> Vec<String> {
+        let hosts = self.read().unwrap_or_default().allowed_hosts;
+        hosts.iter().map(|host| host.0.to_string()).collect()
+    }
+
     pub(crate) fn read(&self) -> Result<Config> {
         toml_edit::de::from_str(&self.text()?).map_err(|error| self.invalid(error))
     }

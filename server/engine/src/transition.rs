@@ -1,4 +1,5 @@
-//! Stores a run's change of state: its record, its place in the queue, and the event that tells of it.
+//! Stores a run's change of state: its record, its place in the queue, and the event and notice that
+//! tell of it.
 
 use goalpost_model::run::Status;
 use goalpost_support::now;
@@ -10,9 +11,9 @@ use crate::{
     store::{
         StoreResult, Tables,
         events::{self, NewEvent},
-        mailbox, parts,
+        mailbox, notices, parts,
         queue::{self, State},
-        runs,
+        runs, waits,
     },
 };
 
@@ -21,16 +22,23 @@ pub fn store(tables: &Tables, record: &Record) -> StoreResult<()> {
     let id = &record.id;
     let status = record.status();
     match status {
+        Status::Queued if record.is_scheduled() => schedule(tables, record)?,
         Status::Queued => queue::set_state(tables, id, State::Queued)?,
         Status::Running => queue::set_state(tables, id, State::Running)?,
         Status::Waiting => {
             let resumes_at = record.waiting_until.unwrap_or_else(now);
             queue::set_state(tables, id, State::Waiting(resumes_at))?;
+            // A wait that goes on after another try is no news.
+            if waits::set_code(tables, id, record.reason.as_ref().map(Reason::code))? {
+                notices::add(tables, record)?;
+            }
         }
         _ => {
             withdraw_follow_ups(tables, record)?;
             settle_unheard(tables, record)?;
             queue::remove(tables, id)?;
+            waits::end_for_successors(tables, id)?;
+            notices::add(tables, record)?;
         }
     }
     runs::update(tables, record)?;
@@ -39,6 +47,20 @@ pub fn store(tables: &Tables, record: &Record) -> StoreResult<()> {
         .clone()
         .map_or(Remark::Started, Remark::Reason);
     events::append(tables, id, &[NewEvent::status(status, remark)])
+}
+
+fn schedule(tables: &Tables, record: &Record) -> StoreResult<()> {
+    let mut time = record.waiting_until;
+    if time.is_none()
+        && let Some(predecessor) = &record.after
+    {
+        if runs::find(tables, predecessor)?.is_some_and(|earlier| !earlier.status().is_final()) {
+            waits::set_predecessor(tables, &record.id, predecessor)?;
+        } else {
+            time = Some(0);
+        }
+    }
+    queue::set_state(tables, &record.id, State::Scheduled(time))
 }
 
 /// What the user has called off must not go out with their next follow-up.

@@ -1,11 +1,15 @@
 //! Puts a plan into the words of one agent.
 
 use goalpost_agents::{
-    delivery::{self, Turn, WORK_WAS_UNDONE, project_was_synced},
+    delivery::{self, Takeover, Turn, WORK_WAS_UNDONE, project_was_synced},
     protocol::Protocol,
 };
 
+use goalpost_model::run::path_in_project;
+
 use crate::run::{Next, Progress, Record, Step, Wording};
+
+const MOST_FILES_NAMED: usize = 100;
 
 /// The turn that begins a step. Only the first step has a `wording`.
 pub fn beginning(
@@ -60,6 +64,13 @@ pub fn next(beginnings: &[Turn], progress: &Progress, record: &Record) -> Turn {
             ..Turn::default()
         },
     };
+    if progress.is_taken_over {
+        let request = std::mem::replace(&mut turn, beginning.clone());
+        turn = turn.with_message(&work_so_far(progress, record));
+        if !matches!(progress.next, Next::BeginStep | Next::CarryOn) {
+            turn = turn.with_message(&request.text);
+        }
+    }
     let before = record
         .evidence
         .as_ref()
@@ -72,6 +83,26 @@ pub fn next(beginnings: &[Turn], progress: &Progress, record: &Record) -> Turn {
         turn = turn.with_message(message);
     }
     turn
+}
+
+/// Empty if the earlier agent did nothing.
+fn work_so_far(progress: &Progress, record: &Record) -> String {
+    if record.changed_files.is_empty() && progress.actions.is_empty() && progress.replies.is_empty()
+    {
+        return String::new();
+    }
+    let files = record.changed_files.iter().take(MOST_FILES_NAMED);
+    let changed_files: Vec<String> = files
+        .map(|file| path_in_project(&file.repository, &file.path))
+        .collect();
+    let is_told_anyway = matches!(progress.next, Next::FixCheck { .. });
+    let failed_check = progress.failed_check.as_ref().filter(|_| !is_told_anyway);
+    let takeover = Takeover {
+        changed_files: &changed_files,
+        actions: &progress.actions,
+        failed_check: failed_check.map(|check| (check.command.as_str(), check.output.as_str())),
+    };
+    takeover.text()
 }
 
 /// The same turn, for an agent that knows nothing of the earlier ones.

@@ -16,6 +16,7 @@ fn database_in(home: &Folder) -> Connection {
 fn open_engine(home: &Folder) -> Result<Engine> {
     Engine::open(Options {
         recovery: Vec::new(),
+        background: Vec::new(),
         colouring: Vec::new(),
         home: Home::at(home.path())?,
         preset_folders: Vec::new(),

@@ -1,5 +1,6 @@
 //! Packages, prompts, the gate, skills, and the sources that they come from.
 
+pub mod backlog;
 pub mod command_search;
 pub mod gate;
 pub mod markdown;
@@ -20,6 +21,7 @@ use self::{own_files::Backups, source::Fetcher};
 pub use self::{
     presets::{PresetInstaller, Presets},
     skills::SkillInstaller,
+    source::prepare_tls,
 };
 
 /// Where the library's files are. The first two folders must exist.

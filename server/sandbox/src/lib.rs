@@ -9,7 +9,9 @@ mod lines;
 mod process;
 mod program;
 mod stop;
+mod tether;
 mod tree;
+mod vigil;
 mod watchdog;
 
 pub use self::{
@@ -20,5 +22,7 @@ pub use self::{
     process::{Process, ProcessEvent},
     program::{Output, Program},
     stop::Stop,
+    tether::{Tether, leave_terminal},
+    vigil::Vigil,
     watchdog::{WatchdogCommand, sweep_after_crash},
 };

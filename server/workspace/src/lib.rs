@@ -4,12 +4,14 @@
 //!
 //! - `keep`: brings a copy's changes to the user, as files, a branch or a pull request.
 //! - `merge`: puts a copy's changes on top of what the user has now.
+//! - `chain`: a run that starts on the unkept result of another.
 //! - `copy`: makes a private copy of the project, and the throwaway ones in which checks run.
 //! - `changes`: what a run changed, over all its repositories and stretches of work.
 //! - `restore`: undo and redo, which plan and verify everything before they touch anything.
 //! - `snapshot`: one repository at one moment, and a run's pair of such moments.
 //! - `store`: where the content lies, in a *shadow* of Goalpost's own for each repository.
 
+mod chain;
 mod changes;
 mod copy;
 mod copy_layout;
@@ -26,6 +28,7 @@ mod store;
 mod suggested_check;
 mod three_way;
 
+pub use chain::{holds_all_of, predecessors_of, start_after, with_work_of_predecessors};
 pub use changes::{ChangedFiles, Changes, Comparison, Survey, Warning, some_of};
 pub use copy::{
     Builders, Claim, Copies, CopyOrder, OwnLook, PrivateCopy, Start, Stock, Throwaway, WorkFiles,

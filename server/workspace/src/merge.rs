@@ -83,6 +83,7 @@ impl Merge {
             coverage: Coverage::copy_of(&tracked.folder, &shadow.stop)?,
             before: now,
             after: Snapshot::of_files(&files, &mut batch)?,
+            predecessors: Vec::new(),
             ..tracked.clone()
         };
         let touched = tracked.only_these_files(&replaced, &written, &mut batch)?;

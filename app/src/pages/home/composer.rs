@@ -17,9 +17,10 @@ use crate::{
     api::RunGlimpse,
     browser,
     form::{
-        AgentList, AgentTrouble, CheckFields, KeptDraft, ModelFields, ProjectField, State, Warnings,
+        AgentList, AgentTrouble, CheckFields, Extra, Fetched, KeptDraft, ModelFields, ProjectField,
+        State, Warnings,
     },
-    reactive::{dynamic, effect, memo},
+    reactive::{depend_on, dynamic, effect, memo},
     route::run_address,
     widgets::{
         AttachButton, Button, DropZone, FieldError, InputKind, LinkButton, Look, PendingFiles,
@@ -33,6 +34,7 @@ enum Panel {
     Project,
     Checks,
     Model,
+    Later,
 }
 
 #[component]
@@ -41,25 +43,32 @@ pub fn Composer(preset: Preset, field: Field, kept: KeptDraft) -> impl IntoView 
     let starting = state.starting;
     let goal = state.text_of(&field.name);
     let name = StoredValue::new(field.name);
-    let last_started = RwSignal::new(None::<RunGlimpse>);
+    let last_started = RwSignal::new(Vec::new());
     let panel = RwSignal::new(None);
-    starting.arm(move |run, sent| {
+    starting.arm(move |runs, sent| {
         kept.draft
-            .update(|draft| ready_for_the_next(draft, &name.read_value(), sent, &run));
-        last_started.set(Some(run));
+            .update(|draft| ready_for_the_next(draft, &name.read_value(), sent, &runs[0]));
+        last_started.set(runs);
         panel.set(None);
         browser::focus_soon("#goal");
     });
     focus_on_arrival();
     let search = CommandSearch::new(state, goal);
-    let receipt = dynamic(move || {
-        last_started.get().map(|run| {
-            view! {
-                {t!("Started:")}
-                " "
-                <a href=run_address(&run.id)>{run.title}</a>
-            }
-        })
+    let may_be_list = memo(move || goal.get().trim().contains('\n'));
+    let typed = memo(move || goal.get());
+    effect(move || {
+        depend_on(typed);
+        starting.goals.set((!may_be_list.get()).then(Vec::new));
+    });
+    let receipt = dynamic(move || match &last_started.get()[..] {
+        [] => ().into_any(),
+        [run] => view! {
+            {t!("Started:")}
+            " "
+            <a href=run_address(&run.id)>{run.title.clone()}</a>
+        }
+        .into_any(),
+        runs => t!("Runs started: %{count}", count = runs.len()).into_any(),
     });
     view! {
         <section class="composer-area" aria-label=t!("New run")>
@@ -78,6 +87,9 @@ pub fn Composer(preset: Preset, field: Field, kept: KeptDraft) -> impl IntoView 
                     />
                 </div>
                 <CommandList search />
+                <When holds=may_be_list>
+                    <Fetched state extra=Extra::Backlog(goal) />
+                </When>
                 <PendingFiles uploads=starting.uploads />
                 <Toolbar state panel goal_name=name.get_value() />
                 <OpenPanel state panel />
@@ -111,6 +123,8 @@ fn ready_for_the_next(draft: &mut Draft, goal_name: &str, sent: &Submission, run
     };
     let present = goal_in(&draft.answers);
     let next = present.strip_prefix(&goal_in(sent)).unwrap_or(&present);
+    draft.answers.start_at = None;
+    draft.answers.after = None;
     draft.answers.values.clear();
     draft
         .answers
@@ -155,7 +169,17 @@ fn Toolbar(state: State, panel: RwSignal<Option<Panel>>, goal_name: String) -> i
             count => t!("Options set: %{count}", count),
         },
     );
-    let is_in_place = memo(move || state.workspace() == Workspace::InPlace);
+    let later = memo(move || match state.gist_of_later() {
+        nothing if nothing.is_empty() => t!("Now"),
+        gist => gist,
+    });
+    let start = memo(
+        move || match starting.goals.read().as_ref().map_or(0, Vec::len) {
+            _ if state.workspace() == Workspace::InPlace => t!("Start in place"),
+            0 | 1 => t!("Start"),
+            count => t!("Start %{count} runs", count),
+        },
+    );
     view! {
         <div class="composer-tools">
             <PanelButton panel own=Panel::Project icon=lu::LuFolder label=project />
@@ -165,6 +189,7 @@ fn Toolbar(state: State, panel: RwSignal<Option<Panel>>, goal_name: String) -> i
             <AgentList state />
             <PanelButton panel own=Panel::Model icon=lu::LuBrain label=model />
             <PanelButton panel own=Panel::Checks icon=lu::LuShieldCheck label=checks />
+            <PanelButton panel own=Panel::Later icon=lu::LuClock label=later />
             <div class="actions" data-commands="">
                 <AttachButton uploads=starting.uploads />
                 {dynamic(move || {
@@ -179,7 +204,7 @@ fn Toolbar(state: State, panel: RwSignal<Option<Panel>>, goal_name: String) -> i
                 })}
                 <Button
                     icon=lu::LuPlay
-                    label=move || if is_in_place.get() { t!("Start in place") } else { t!("Start") }
+                    label=start
                     look=Look::Primary
                     is_busy=move || starting.is_busy()
                     on_click=move || starting.start()
@@ -249,6 +274,7 @@ fn OpenPanel(state: State, panel: RwSignal<Option<Panel>>) -> impl IntoView {
         let content = match panel.get()? {
             Panel::Project => view! { <ProjectField state field=project_field()? /> }.into_any(),
             Panel::Checks => view! { <CheckFields state /> }.into_any(),
+            Panel::Later => view! { <Fetched state extra=Extra::Later /> }.into_any(),
             Panel::Model => view! { <ModelFields state is_wanted=true /> }.into_any(),
         };
         Some(view! { <div class="composer-panel">{content}</div> })

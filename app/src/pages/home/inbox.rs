@@ -11,6 +11,7 @@ use leptos::prelude::*;
 use super::{
     keeping::{Keeping, KeepingReport},
     notifications::NotificationSwitch,
+    spending::SpendingFold,
 };
 use crate::{
     api::{self, Task},
@@ -51,6 +52,7 @@ pub fn Inbox() -> impl IntoView {
         {placeholder}
         <KeepingReport keeping />
         {Vec::from(Shelf::ALL.map(|shelf| view! { <ShelfSection shelf shelves names keeping /> }))}
+        <SpendingFold names />
         <Actions>
             <NotificationSwitch />
             <p class="note shortcut">

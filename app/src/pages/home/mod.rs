@@ -6,6 +6,7 @@ mod inbox;
 mod keeping;
 mod notifications;
 mod setup;
+mod spending;
 
 use icondata_lu as lu;
 use leptos::prelude::*;

@@ -153,9 +153,14 @@ pub fn Byline(run: Run, names: Names) -> impl IntoView {
     });
     let words = dynamic(move || {
         let project = is_known.then(|| names.project(&run.project));
+        let earlier = run.agents.iter().filter(|name| **name != run.agent);
+        let agents: Vec<String> = earlier
+            .chain([&run.agent])
+            .map(|name| names.agent(name))
+            .collect();
         let words = [
             project,
-            Some(names.agent(&run.agent)),
+            Some(agents.join(" → ")),
             run.model.clone(),
             run.effort.clone(),
         ];

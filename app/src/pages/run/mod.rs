@@ -6,6 +6,7 @@ mod compare;
 mod decision;
 mod header;
 mod outcome;
+mod relief;
 mod reply;
 mod reply_draft;
 mod summary;
@@ -20,6 +21,7 @@ use self::{
     decision::Decision,
     header::{Byline, Header},
     outcome::Outcome,
+    relief::Relief,
     reply::ReplyBox,
     reply_draft::ReplyDraft,
     summary::SummaryTab,
@@ -123,6 +125,7 @@ fn Content(run: Memo<Run>) -> impl IntoView {
             |run| {
                 view! {
                     <Outcome run=run.clone() />
+                    <Relief run=run.clone() />
                     <Decision run />
                 }
             },

@@ -64,7 +64,13 @@ fn Reason(run: Run) -> impl IntoView {
         .reason
         .unwrap_or_else(|| t!("The agent is at work. You can close this page."));
     let blocker = |id: String| view! { <LinkButton icon=lu::LuArrowRight address=run_address(&id) label=id look=Look::Chip /> };
-    let blockers = run.waits_for.into_iter().map(blocker).collect_view();
+    let predecessor = run.after.filter(|_| run.rounds == 0);
+    let blockers = run
+        .waits_for
+        .into_iter()
+        .chain(predecessor)
+        .map(blocker)
+        .collect_view();
     view! {
         {run.undone.then(|| view! { <p class="reason">{t!("The run's changes were undone.")}</p> })}
         <p class=if run.undone { "note" } else { "reason" }>

@@ -2,7 +2,10 @@
 
 use goalpost_support::text::cut_middle;
 
-use super::wording::{Source, TOO_MANY_REQUESTS, UNAUTHORIZED, Wording, stated_delay};
+use super::{
+    reset::Reset,
+    wording::{OUTAGES, PAYMENT_REQUIRED, Source, TOO_MANY_REQUESTS, UNAUTHORIZED, Wording},
+};
 
 /// How often a CLI may retry a refused call before Goalpost takes over. The first retry may
 /// refresh a login.
@@ -16,26 +19,17 @@ pub enum Failure {
         detail: String,
         reset: Option<Reset>,
     },
+    /// The provider is down, overloaded or out of reach.
+    Unavailable(String),
+    /// No wait cures it.
+    OutOfCredit(String),
+    ModelUnknown(String),
     BudgetSpent,
     Refused,
     NoReply,
     /// The CLI no longer has the conversation that it was asked to resume.
     ConversationLost,
     Error(String),
-}
-
-/// When a rate limit ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reset {
-    /// In milliseconds since 1970.
-    At(i64),
-    AfterSeconds(u64),
-}
-
-impl Reset {
-    pub(super) fn at_second(second: i64) -> Self {
-        Self::At(second.saturating_mul(1000))
-    }
 }
 
 impl Failure {
@@ -47,20 +41,42 @@ impl Failure {
             Some(400..600) => status,
             _ => wording.status(),
         };
+        if status.is_some_and(|status| OUTAGES.contains(&status)) {
+            return Self::Unavailable(detail);
+        }
+        if status == Some(PAYMENT_REQUIRED) || wording.tells_of_no_credit() {
+            return Self::OutOfCredit(detail);
+        }
         if status == Some(TOO_MANY_REQUESTS) {
-            let reset = stated_delay(&detail).map(Reset::AfterSeconds);
+            let reset = Reset::stated_in(&detail);
             return Self::RateLimited { detail, reset };
         }
         if status == Some(UNAUTHORIZED) || wording.rejects_google_key() {
             return Self::NotSignedIn(detail);
         }
+        if wording.tells_of_unknown_model(status) {
+            return Self::ModelUnknown(detail);
+        }
         Self::Error(detail)
+    }
+
+    /// For an error that the CLI itself thinks worth another try. If nothing names its cause, the
+    /// provider or the way to it is at fault.
+    pub(super) fn of_retried_call(status: Option<i64>, detail: &str) -> Self {
+        match Self::of_error(status, detail, Source::Provider) {
+            Self::Error(detail) if status.is_none() => Self::Unavailable(detail),
+            failure => failure,
+        }
     }
 
     /// A CLI could not sign in. That is a sign-out, unless a full disk or the like was in the way.
     pub(super) fn of_sign_in(detail: &str) -> Self {
         let detail = shortened(detail);
-        if Wording::new(&detail, Source::Cli).names_other_cause() {
+        let wording = Wording::new(&detail, Source::Cli);
+        if wording.tells_of_outage() {
+            return Self::Unavailable(detail);
+        }
+        if wording.names_other_cause() {
             return Self::Error(detail);
         }
         Self::NotSignedIn(detail)
@@ -74,9 +90,15 @@ impl Failure {
         self
     }
 
-    /// Whether retrying soon is of no use.
+    /// Whether Goalpost deals with it better than the CLI's own retries do.
     pub(super) fn is_lasting(&self) -> bool {
-        matches!(self, Self::NotSignedIn(_) | Self::RateLimited { .. })
+        matches!(
+            self,
+            Self::NotSignedIn(_)
+                | Self::RateLimited { .. }
+                | Self::Unavailable(_)
+                | Self::OutOfCredit(_)
+        )
     }
 }
 
@@ -90,6 +112,84 @@ fn shortened(detail: &str) -> String {
 mod tests {
     use super::*;
 
+    fn kind(status: Option<i64>, detail: &str) -> &'static str {
+        match Failure::of_error(status, detail, Source::Cli) {
+            Failure::Unavailable(_) => "outage",
+            Failure::OutOfCredit(_) => "credit",
+            Failure::RateLimited { .. } => "limit",
+            Failure::ModelUnknown(_) => "model",
+            _ => "other",
+        }
+    }
+
+    #[test]
+    fn what_a_wait_cures_is_told_from_what_it_does_not() {
+        let billing =
+            "You exceeded your current quota, please check your plan and billing details.";
+        let googles = format!(
+            "{billing} For more, head to: https://ai.google.dev/gemini-api/docs/rate-limits."
+        );
+        let cases = [
+            (Some(529), "no", "outage"),
+            (
+                None,
+                "Connection error.: other side closed (UND_ERR_SOCKET)",
+                "outage",
+            ),
+            (
+                None,
+                "API Error: Unable to connect to API (ConnectionRefused)",
+                "outage",
+            ),
+            (None, "Last error: 503 no", "outage"),
+            (
+                None,
+                "error sending request: Connection refused (os error 111)",
+                "outage",
+            ),
+            (None, "terminated", "outage"),
+            (Some(402), "no", "credit"),
+            (Some(429), r#"{"code":"insufficient_quota"}"#, "credit"),
+            (Some(429), billing, "credit"),
+            (
+                Some(429),
+                "Quota exceeded. Check your plan and billing details.",
+                "credit",
+            ),
+            (
+                Some(429),
+                "To use Codex with your ChatGPT plan, upgrade to Plus.",
+                "credit",
+            ),
+            (
+                Some(400),
+                "Your credit balance is too low to access the API.",
+                "credit",
+            ),
+            (Some(429), &googles, "limit"),
+            (
+                Some(429),
+                "You've hit your usage limit. Upgrade to Plus, or try again at 9.",
+                "limit",
+            ),
+            (Some(404), "Model 'x' not found on provider", "model"),
+            (
+                None,
+                "The model `x` does not exist or you do not have access to it.",
+                "model",
+            ),
+            (Some(404), "no such page", "other"),
+            (Some(501), "no", "other"),
+            (None, "Internal error", "other"),
+            (None, "MCP server docs: fetch failed", "other"),
+            (None, "Unexpected token at line 503", "other"),
+            (None, "the process was terminated", "other"),
+        ];
+        for (status, detail, expected) in cases {
+            assert_eq!(kind(status, detail), expected, "{detail}");
+        }
+    }
+
     #[test]
     fn a_status_counts_for_more_than_words() {
         let classify = |status, detail| Failure::of_error(Some(status), detail, Source::Cli);
@@ -100,7 +200,7 @@ mod tests {
 
         assert_eq!(
             classify(500, "rate limit hit"),
-            Failure::Error("rate limit hit".into())
+            Failure::Unavailable("rate limit hit".into())
         );
         assert_eq!(
             classify(-32603, "rate limit hit"),

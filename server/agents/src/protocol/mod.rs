@@ -1,4 +1,5 @@
 //! One module per protocol. Each is a state machine without I/O: lines go in, signals come out.
+//! The one way out is a `LocalServer`, which the engine may lend.
 
 mod acp;
 mod claude;
@@ -12,6 +13,7 @@ mod launch;
 mod outbox;
 mod pi;
 mod plain;
+mod reset;
 mod rpc;
 mod setup;
 mod signal;
@@ -22,11 +24,12 @@ pub(crate) use self::launch::launch;
 pub use self::{
     acp::Quirks,
     conversation::Conversation,
-    failure::{Failure, Reset},
+    failure::Failure,
     kind::Protocol,
     launch::Launch,
     outbox::Outbox,
-    setup::{ConversationId, OtherFolder, Setup},
+    reset::Reset,
+    setup::{ConversationId, LocalServer, OtherFolder, Setup},
     signal::{LogQuery, Reply, Signal},
     warning::Warning,
 };

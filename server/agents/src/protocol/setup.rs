@@ -1,8 +1,9 @@
 //! What one process of an agent is to work on.
 
-use std::path::PathBuf;
+use std::{fmt::Debug, path::PathBuf, sync::Arc};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 /// The id by which a CLI can resume a conversation.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,4 +35,14 @@ pub struct Setup {
     pub budget_usd: Option<f64>,
     /// Whether Goalpost's boundary holds, so that the agent needs no sandbox of its own.
     pub confined: bool,
+    pub server: Option<Arc<dyn LocalServer>>,
+}
+
+/// The HTTP server that a CLI opens on this machine, beside its protocol.
+pub trait LocalServer: Debug + Send + Sync {
+    /// Where the CLI is to open it.
+    fn port(&self) -> u16;
+
+    /// Null if it does not answer.
+    fn get(&self, path: &str) -> Value;
 }

@@ -4,7 +4,12 @@
 //! count. Words are matched whole: a path, an id or a position in a file is one word.
 
 pub const UNAUTHORIZED: i64 = 401;
+pub const PAYMENT_REQUIRED: i64 = 402;
+pub const NOT_FOUND: i64 = 404;
 pub const TOO_MANY_REQUESTS: i64 = 429;
+pub const SERVICE_UNAVAILABLE: i64 = 503;
+/// Those that pass by themselves: a timeout, and the faults of a server or of the proxy before it.
+pub const OUTAGES: [i64; 12] = [408, 500, 502, 503, 504, 520, 521, 522, 523, 524, 529, 530];
 
 /// Faults of the machine, or of something other than the model's provider.
 const OTHER_CAUSES: &[&str] = &[
@@ -30,6 +35,57 @@ const OTHER_CAUSES: &[&str] = &[
     "fatal authentication failed",
 ];
 
+const NO_CREDIT: &[&str] = &[
+    "insufficient_quota",
+    "billing_error",
+    "billing_not_active",
+    "billing_hard_limit_reached",
+    "account_on_hold",
+    "payment required",
+    "credit balance is too low",
+    "insufficient balance",
+    "insufficient credits",
+    "insufficient funds",
+    "out of credits",
+    "to use codex with your chatgpt plan",
+];
+/// `OpenAI` says this of an empty account. Google says it of any rate limit, and adds one of `OF_GOOGLE`.
+const CHECK_BILLING: &str = "check your plan and billing details";
+const OF_GOOGLE: &[&str] = &["resource_exhausted", "ai.google.dev", "metric", "retry in"];
+
+const UNREACHABLE: &[&str] = &[
+    "econnrefused",
+    "econnreset",
+    "enotfound",
+    "etimedout",
+    "eai_again",
+    "enetunreach",
+    "fetch failed",
+    "socket hang up",
+    "connection error",
+    "connection closed",
+    "network error",
+    "error sending request",
+    "stream disconnected",
+    "request timed out",
+    "cannot connect to api",
+    "unable to connect to api",
+    "overloaded",
+    "overloaded_error",
+    "server_error",
+    "service unavailable",
+    "bad gateway",
+    "gateway timeout",
+    "internal server error",
+];
+const NO_MODEL: &[&str] = &[
+    "model_not_found",
+    "model not found",
+    "unknown model",
+    "invalid model",
+    "providermodelnotfounderror",
+];
+
 const RATE_LIMITED: &[&str] = &[
     "too many requests",
     "rate limited",
@@ -41,7 +97,6 @@ const RATE_LIMITED: &[&str] = &[
     "rate_limit_exceeded",
     "ratelimiterror",
     "usage_limit_reached",
-    "insufficient_quota",
     "quota_exceeded",
     "resource_exhausted",
     "resource exhausted",
@@ -193,12 +248,16 @@ impl Wording {
         Self { words, source }
     }
 
-    /// The HTTP status that the words amount to, if they tell of a rate limit or a sign-out.
+    /// The HTTP status that the words amount to, if they tell of one that Goalpost acts on.
     pub fn status(&self) -> Option<i64> {
+        let is_unreachable = self.tells_of_outage().then_some(SERVICE_UNAVAILABLE);
         if self.names_other_cause() {
-            return None;
+            return is_unreachable;
         }
-        for status in [TOO_MANY_REQUESTS, UNAUTHORIZED] {
+        for status in [TOO_MANY_REQUESTS, UNAUTHORIZED, PAYMENT_REQUIRED]
+            .into_iter()
+            .chain(OUTAGES)
+        {
             if self.states(status) {
                 return Some(status);
             }
@@ -206,7 +265,29 @@ impl Wording {
         if self.tells_of_rate_limit() {
             return Some(TOO_MANY_REQUESTS);
         }
-        self.tells_of_sign_out().then_some(UNAUTHORIZED)
+        self.tells_of_sign_out()
+            .then_some(UNAUTHORIZED)
+            .or(is_unreachable)
+    }
+
+    pub fn tells_of_outage(&self) -> bool {
+        // It is all that Node says of an answer that breaks off.
+        let broke_off = self.words == " terminated ";
+        (broke_off || self.has_any(UNREACHABLE)) && !self.has_any(&["mcp server", "mcp error"])
+    }
+
+    /// These come with any status, 429 too.
+    pub fn tells_of_no_credit(&self) -> bool {
+        let is_of_google = OF_GOOGLE.iter().any(|mark| self.words.contains(mark));
+        // With a time to try again, it is a free plan's limit.
+        let needs_plan = self.has_any(&["upgrade to plus"]) && !self.has_any(&["try again"]);
+        self.has_any(NO_CREDIT) || needs_plan || (self.has_any(&[CHECK_BILLING]) && !is_of_google)
+    }
+
+    pub fn tells_of_unknown_model(&self, status: Option<i64>) -> bool {
+        let is_missing =
+            status == Some(NOT_FOUND) || self.has_any(&["does not exist", "not found"]);
+        self.has_any(NO_MODEL) || (is_missing && self.has_any(&["model"]))
     }
 
     pub fn names_other_cause(&self) -> bool {
@@ -266,41 +347,6 @@ fn ends_with_any(words: &str, phrases: &[&str]) -> bool {
     phrases
         .iter()
         .any(|phrase| words.ends_with(&format!(" {phrase}")))
-}
-
-/// The seconds in "retry after 30s" or "reset after 1h2m3s", rounded up.
-pub fn stated_delay(error: &str) -> Option<u64> {
-    let error = error.to_lowercase();
-    let leads = ["retry after ", "retry in ", "reset after ", "try again in "];
-    let (_, delay) = leads.iter().find_map(|lead| error.split_once(lead))?;
-    let mut rest = delay.trim_start_matches('~');
-    let mut total: Option<u64> = None;
-    while let Some((seconds, after)) = leading_duration(rest) {
-        total = Some(seconds.saturating_add(total.unwrap_or(0)));
-        rest = after.trim_start();
-    }
-    total
-}
-
-/// The seconds of one number with its unit, and the text after them.
-fn leading_duration(text: &str) -> Option<(u64, &str)> {
-    let after_number = text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let number = text.strip_suffix(after_number)?;
-    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let mut amount: u64 = whole.parse().ok()?;
-    if fraction.contains(|digit: char| digit != '0') {
-        amount = amount.saturating_add(1);
-    }
-    let from_unit = after_number.trim_start();
-    let after_unit = from_unit.trim_start_matches(|c: char| c.is_ascii_alphabetic());
-    let unit_seconds = match from_unit.strip_suffix(after_unit)? {
-        "s" | "second" | "seconds" => 1,
-        "m" | "min" | "minute" | "minutes" => 60,
-        "h" | "hour" | "hours" => 3600,
-        "d" | "day" | "days" => 86_400,
-        _ => return None,
-    };
-    Some((amount.saturating_mul(unit_seconds), after_unit))
 }
 
 #[cfg(test)]
@@ -410,19 +456,6 @@ mod tests {
                 "{error}"
             );
             assert_eq!(Wording::new(error, Source::Cli).status(), None, "{error}");
-        }
-    }
-
-    #[test]
-    fn a_stated_delay_is_read_in_any_unit() {
-        for (error, seconds) in [
-            ("Please retry in 34.07s.", Some(35)),
-            ("Your quota will reset after 1h2m3s", Some(3723)),
-            ("try again in 2 minutes 5 seconds", Some(125)),
-            ("Try again in ~12 min.", Some(720)),
-            ("retry after lunch", None),
-        ] {
-            assert_eq!(stated_delay(error), seconds, "{error}");
         }
     }
 }

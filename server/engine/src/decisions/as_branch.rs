@@ -33,7 +33,11 @@ pub fn keep(case: &mut Case, request: &KeepRequest, name: Option<BranchName>) ->
         .read(|tables| parts::load(tables, &record.id))?;
     let goal = asked.goal.unwrap_or_default();
     let message = description::commit_message(record, &goal);
-    let mut commits = Commit::draft_all(&case.changes, &case.snapshots(), &message)?;
+    let mut commits = Commit::draft_all(
+        &case.changes_with_predecessors(),
+        &case.snapshots(),
+        &message,
+    )?;
     if commits.is_empty() {
         return Err(nothing_to_keep());
     }

@@ -6,6 +6,7 @@ use goalpost_support::Result;
 use goalpost_workspace::{
     Merge,
     keep::{ensure_git_is_idle, keep_conflict, plan_landing},
+    with_work_of_predecessors,
 };
 
 use super::{
@@ -13,14 +14,17 @@ use super::{
     trial::{Trial, check_failed},
 };
 use crate::{
-    landing,
+    chain, landing,
     run::{Remark, Warning},
 };
 
 pub fn keep(case: &mut Case, request: &KeepRequest) -> Result<()> {
     let snapshots = case.snapshots();
-    ensure_git_is_idle(&case.changes, &snapshots)?;
-    let merge = Merge::of(&case.changes, &snapshots, &case.plan.scope)?;
+    let store = &case.tools.storage.store;
+    let unkept = store.read(|tables| chain::unkept_predecessors(tables, &case.changes))?;
+    let whole = with_work_of_predecessors(&case.changes, &unkept);
+    ensure_git_is_idle(&whole, &snapshots)?;
+    let merge = Merge::of(&whole, &snapshots, &case.plan.scope)?;
     if !merge.conflicts.is_empty() {
         return Err(keep_conflict(&merge.conflicts, &case.record.id));
     }
@@ -36,7 +40,7 @@ pub fn keep(case: &mut Case, request: &KeepRequest) -> Result<()> {
             checked => checked?,
         }
         // The check may have taken minutes.
-        ensure_git_is_idle(&case.changes, &snapshots)?;
+        ensure_git_is_idle(&whole, &snapshots)?;
     }
     plan_landing(&mut case.changes, merge);
     let _heir = Heir::appoint(&case.tools.recovery)?;

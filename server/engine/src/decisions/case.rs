@@ -5,7 +5,9 @@ use std::sync::Arc;
 use goalpost_model::{Problem, copy::Workspace, phrase};
 use goalpost_sandbox::{WatchdogCommand, boundary::Launcher};
 use goalpost_support::{Result, RunId};
-use goalpost_workspace::{Changes, Copies, PrivateCopy, Snapshots};
+use goalpost_workspace::{
+    Changes, Copies, PrivateCopy, Snapshots, predecessors_of, with_work_of_predecessors,
+};
 
 use crate::{
     bell::Topic,
@@ -56,6 +58,11 @@ impl<'a> Case<'a> {
         let message =
             phrase!("This run worked in place, so its changes are already in your folder.");
         Err(Problem::conflict("not-a-copy", message).hint(phrase!("Undo takes them back.")))
+    }
+
+    /// A branch needs their work too, even if the user's files have it.
+    pub fn changes_with_predecessors(&self) -> Changes {
+        with_work_of_predecessors(&self.changes, &predecessors_of(&self.changes))
     }
 
     pub fn snapshots(&self) -> Snapshots {

@@ -10,7 +10,7 @@ use goalpost_model::{
 };
 use goalpost_sandbox::WatchdogCommand;
 use goalpost_support::{Result, RunId, release_freed_memory};
-use goalpost_workspace::{keep::BranchName, some_of, usage_of_all};
+use goalpost_workspace::{keep::BranchName, predecessors_of, some_of, usage_of_all};
 
 use super::{
     as_branch, as_files,
@@ -18,7 +18,7 @@ use super::{
     shell::{self, ShellEnding},
 };
 use crate::{
-    landing,
+    chain, copying, landing,
     run::{Record, Remark},
     scheduler::Scheduler,
     settings::Settings,
@@ -63,7 +63,13 @@ impl Decisions {
         let name = branch_name(request)?;
         let case = Case::load(&self.tools, id)?;
         case.ensure_in_copy()?;
-        if is_already_kept(&case.record, request.way, name.as_ref()) {
+        let storage = &self.tools.storage;
+        let was_brought_along = request.way == KeepAs::Files
+            && case.record.kept_as.is_empty()
+            && storage
+                .store
+                .read(|tables| chain::is_in_users_files(tables, id))?;
+        if was_brought_along || is_already_kept(&case.record, request.way, name.as_ref()) {
             return Ok(case.record.into_run(locale));
         }
         let folders = match request.way {
@@ -90,6 +96,9 @@ impl Decisions {
             }
             kept?;
             tracing::info!(way = ?request.way, "kept");
+            if let Err(problem) = mark_predecessors_kept(&case) {
+                tracing::warn!(%problem, "the runs before {id} still show as pending");
+            }
         }
         if let Err(problem) = copies.free() {
             tracing::warn!(%problem, "cannot free the copy of run {id}");
@@ -136,6 +145,17 @@ impl Decisions {
         landing::settle(storage, &mut record)?;
         Case::load(&self.tools, id)
     }
+}
+
+fn mark_predecessors_kept(case: &Case) -> Result<()> {
+    if predecessors_of(&case.changes).is_empty() {
+        return Ok(());
+    }
+    let storage = &case.tools.storage;
+    storage
+        .store
+        .write(|tables| chain::mark_predecessors_kept(tables, &case.record, &case.changes))?;
+    copying::clear_abandoned(storage)
 }
 
 fn branch_name(request: &KeepRequest) -> Result<Option<BranchName>> {

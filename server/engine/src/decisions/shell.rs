@@ -45,7 +45,7 @@ pub fn enter(
     let scope = &case.plan.scope;
     tracking::read_late_changes(storage, &mut case.record, &mut case.changes, scope)?;
     let order = copying::order(storage, scope, case.record.boundary);
-    let copy = open_copy(&copies, &snapshots, &order, &mut case.changes)?;
+    let copy = open_copy(&copies, None, &snapshots, &order, &mut case.changes)?;
     let launcher = case.launcher(Some(&copy))?;
     // If this process is killed, whoever comes next reads what was changed.
     case.changes.is_open = true;

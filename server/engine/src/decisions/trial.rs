@@ -46,7 +46,7 @@ impl<'a> Trial<'a> {
             &case.copies(),
             &case.snapshots(),
             &order,
-            &case.changes,
+            &case.changes_with_predecessors(),
             commits,
         ) {
             Ok((copy, changes)) => Ok(Self {

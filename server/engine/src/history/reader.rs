@@ -155,7 +155,7 @@ impl History {
         locale: Locale,
     ) -> StoreResult<Run> {
         let record = self.as_it_ended(record);
-        if record.status() != Status::Queued {
+        if record.status() != Status::Queued || record.is_scheduled() {
             return Ok(record.into_run(locale));
         }
         let lookout = if let Some(lookout) = lookout {

@@ -1,5 +1,6 @@
 //! What is stored of a run. These types are a storage format: a new field needs a default.
 
+mod outage;
 mod outcome;
 mod plan;
 mod progress;
@@ -7,15 +8,19 @@ mod reason;
 mod record;
 mod remark;
 mod said;
+mod skip;
+mod takeover;
 mod warning;
 
 pub use self::{
     outcome::Outcome,
     plan::{Plan, Step, Wording},
-    progress::{KnownConversation, Next, Progress},
+    progress::{FailedCheck, KnownConversation, Next, Progress},
     reason::{Reason, last_line, quote},
     record::Record,
     remark::Remark,
     said::Said,
+    skip::Skip,
+    takeover::{Setback, hand_over},
     warning::Warning,
 };

@@ -2,12 +2,13 @@
 
 use goalpost_model::Problem;
 use goalpost_support::text;
+use serde::{Deserialize, Serialize};
 
 use super::reason::Reason;
 
 const DETAIL_BYTES: usize = 4096;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     pub reason: Box<Reason>,
     /// The end of the output that shows the reason.
@@ -24,6 +25,13 @@ impl Outcome {
                 *self.reason,
                 Reason::Blocked | Reason::NoProgress | Reason::TestsChanged { .. }
             )
+    }
+
+    pub fn until(self, time: i64) -> Self {
+        Self {
+            resumes_at: Some(time),
+            ..self
+        }
     }
 
     pub fn with_detail(reason: Reason, output: &str) -> Self {

@@ -1,7 +1,9 @@
 //! All that a run will do. It is fixed at submission, and names no agent's dialect.
 
+use std::path::PathBuf;
+
 use goalpost_agents::delivery::Skill;
-use goalpost_model::{limits::Limits, message::Attachment, prompt::Rendered};
+use goalpost_model::{copy::Workspace, limits::Limits, message::Attachment, prompt::Rendered};
 use goalpost_workspace::Scope;
 use serde::{Deserialize, Serialize};
 
@@ -54,6 +56,14 @@ impl Wording {
 }
 
 impl Plan {
+    /// A run in a copy writes none of the user's folders, so it takes turns with nobody.
+    pub fn folders_to_hold(&self, workspace: Workspace) -> Vec<PathBuf> {
+        match workspace {
+            Workspace::InPlace => self.scope.writable(),
+            Workspace::Copy => Vec::new(),
+        }
+    }
+
     /// `family` is empty for an agent that has none.
     pub fn wording_for(&self, family: &str) -> &Wording {
         for (families, wording) in &self.other_wordings {

@@ -1,6 +1,7 @@
 //! How far a run has come: all that another process, or another agent, needs to carry it on.
 
 use std::{
+    collections::BTreeMap,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     mem,
 };
@@ -8,11 +9,14 @@ use std::{
 use goalpost_agents::protocol::ConversationId;
 use goalpost_model::message::Attachment;
 use goalpost_proof::Baseline;
+use goalpost_support::text::cut_middle;
 use serde::{Deserialize, Serialize};
 
-use super::said::Said;
+use super::{outage::Outage, outcome::Outcome, said::Said};
 
 const REPLIES_KEPT: usize = 6;
+const ACTIONS_KEPT: usize = 20;
+const ACTION_BYTES: usize = 300;
 const FINDINGS_KEPT: usize = 2000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,6 +62,28 @@ pub struct Progress {
     /// The answered follow-ups and the latest replies, for an agent that has lost the conversation.
     pub answered_messages: Vec<String>,
     pub replies: Vec<String>,
+    /// The latest tool calls and the latest check that failed, for an agent that takes over.
+    pub actions: Vec<String>,
+    pub failed_check: Option<FailedCheck>,
+    /// Whether the agent is yet to learn what another has done before it.
+    pub is_taken_over: bool,
+    /// By agent, until its model answers again.
+    pub setbacks: BTreeMap<String, Outcome>,
+    pub outages: BTreeMap<String, Outage>,
+    /// Those of the agents that the run has left, in case it goes back to one.
+    pub model_choices: BTreeMap<String, ModelChoice>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FailedCheck {
+    pub command: String,
+    pub output: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ModelChoice {
+    pub model: Option<String>,
+    pub effort: Option<String>,
 }
 
 /// What the next turn asks for.
@@ -101,6 +127,7 @@ impl Progress {
         self.was_undone = false;
         self.untold_sync = None;
         self.is_briefed = true;
+        self.is_taken_over = false;
         for line in reply.lines() {
             self.note_finding(line);
         }
@@ -133,6 +160,23 @@ impl Progress {
         self.rounds_without_change = 0;
         self.open_messages.push(said.for_agent());
         self.open_attachments.extend_from_slice(&said.attachments);
+    }
+
+    /// The agent's model has answered, so what hindered it is over.
+    pub fn note_answer_of(&mut self, agent: &str) {
+        self.setbacks.remove(agent);
+        if self.outages.remove(agent).is_some() {
+            self.waits_in_a_row = 0;
+        }
+    }
+
+    pub fn note_tool_call(&mut self, name: &str, text: &str) {
+        self.note_finding(text);
+        let mut action = format!("{name}: {text}");
+        cut_middle(&mut action, ACTION_BYTES);
+        self.actions.push(action.replace('\n', " "));
+        let excess = self.actions.len().saturating_sub(ACTIONS_KEPT);
+        self.actions.drain(..excess);
     }
 
     /// Takes a tool call, or a line of a reply.
@@ -171,6 +215,8 @@ impl Progress {
         self.waits_in_a_row = 0;
         self.broken_checks_in_a_row = 0;
         self.awaits_judgement = false;
+        self.setbacks.clear();
+        self.outages.clear();
         self.open_unheard();
         let message = said.for_agent();
         if !message.is_empty() && matches!(self.next, Next::RestoreJudge { .. }) {

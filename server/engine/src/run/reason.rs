@@ -16,8 +16,23 @@ const QUOTE_BYTES: usize = 300;
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {
     Queued,
+    Scheduled,
+    AfterRun {
+        title: String,
+    },
+    Restarting,
     RateLimited {
         agent: String,
+    },
+    /// Another run has learnt of the limit.
+    AgentPaused {
+        agent: String,
+    },
+    ProviderUnavailable {
+        agent: String,
+    },
+    DailyBudget {
+        dollars: f64,
     },
 
     CheckPassed {
@@ -64,6 +79,17 @@ pub enum Reason {
     NotSignedIn {
         agent: String,
         sign_in_command: Option<String>,
+    },
+    ProviderStayedDown {
+        agent: String,
+        seconds: u64,
+    },
+    OutOfCredit {
+        agent: String,
+    },
+    ModelUnknown {
+        agent: String,
+        model: String,
     },
     AgentUnknown {
         name: String,
@@ -112,7 +138,13 @@ pub enum Reason {
     OwnFault,
 
     Cancelled,
+    PredecessorFailed {
+        run: String,
+    },
     Interrupted,
+    CrashedOften {
+        times: u32,
+    },
 
     /// A reason from version 1, which stored sentences.
     Worded {
@@ -141,8 +173,13 @@ impl Reason {
     fn status_and_code(&self) -> (Status, &str) {
         use Status::{Cancelled, Done, Failed, Interrupted, Queued, Stopped, Verified, Waiting};
         match self {
-            Self::Queued => (Queued, "queued"),
-            Self::RateLimited { .. } => (Waiting, "rate-limited"),
+            Self::Queued | Self::Restarting => (Queued, "queued"),
+            Self::Scheduled | Self::AfterRun { .. } => (Queued, "scheduled"),
+            Self::RateLimited { .. } | Self::AgentPaused { .. } => (Waiting, "rate-limited"),
+            Self::ProviderUnavailable { .. } => (Waiting, "provider-unavailable"),
+            Self::DailyBudget { .. } => (Waiting, "daily-budget"),
+            Self::ProviderStayedDown { .. } => (Failed, "provider-unavailable"),
+            Self::OutOfCredit { .. } => (Failed, "out-of-credit"),
             Self::CheckPassed { .. } | Self::Approved { .. } => (Verified, "check-passed"),
             Self::NothingChanged => (Done, "nothing-changed"),
             Self::GoalMet => (Done, "goal-met"),
@@ -160,7 +197,9 @@ impl Reason {
             Self::NotSignedIn { .. } => (Failed, "not-signed-in"),
             Self::AgentUnknown { .. } | Self::AgentMissing { .. } => (Failed, "agent-missing"),
             Self::CannotStart { .. } | Self::AgentCrashed { .. } => (Failed, "agent-crashed"),
-            Self::AgentError { .. } | Self::Refused => (Failed, "agent-error"),
+            Self::AgentError { .. } | Self::ModelUnknown { .. } | Self::Refused => {
+                (Failed, "agent-error")
+            }
             Self::NoReply => (Failed, "no-reply"),
             Self::BoundaryUnavailable(_) => (Failed, "boundary-unavailable"),
             Self::FolderGone { .. } => (Failed, "folder-gone"),
@@ -172,7 +211,8 @@ impl Reason {
             Self::RecordDamaged | Self::PartDamaged { .. } => (Failed, "damaged"),
             Self::OwnFault => (Failed, "internal"),
             Self::Cancelled => (Cancelled, "cancelled"),
-            Self::Interrupted => (Interrupted, "interrupted"),
+            Self::PredecessorFailed { .. } => (Cancelled, "predecessor-failed"),
+            Self::Interrupted | Self::CrashedOften { .. } => (Interrupted, "interrupted"),
             Self::Worded { status, code, .. } => (*status, code),
         }
     }
@@ -188,6 +228,47 @@ impl Reason {
             Self::RateLimited { agent } => phrase!(
                 "%{name} hit a rate limit or quota. The run goes on by itself.",
                 name = agent
+            ),
+            Self::Scheduled => phrase!("It starts by itself at the set time."),
+            Self::AfterRun { title } => {
+                phrase!(
+                    "It starts on the result of “%{title}”, if that succeeds.",
+                    title
+                )
+            }
+            Self::Restarting => phrase!(
+                "Goalpost was shut down or crashed during the run. The run goes on as soon as Goalpost is started."
+            ),
+            Self::AgentPaused { agent } => phrase!(
+                "%{name} hit a rate limit or quota in another run. This one waits too, and goes on by itself.",
+                name = agent
+            ),
+            Self::ProviderUnavailable { agent } => phrase!(
+                "%{name} cannot reach its provider. The run goes on by itself.",
+                name = agent
+            ),
+            Self::DailyBudget { dollars: budget } => phrase!(
+                "Today's budget of %{cost} is spent. The run goes on at midnight.",
+                cost = dollars(*budget)
+            ),
+            Self::ProviderStayedDown { agent, seconds } => phrase!(
+                "%{name} could not reach its provider for %{time}.",
+                name = agent
+            )
+            .with("time", duration(seconds)),
+            Self::OutOfCredit { agent } => phrase!("%{name} is out of credit.", name = agent),
+            Self::ModelUnknown { agent, model } => phrase!(
+                "%{name} does not know the model “%{model}”, or may not use it.",
+                name = agent,
+                model
+            ),
+            Self::PredecessorFailed { run } => phrase!(
+                "It never started, because the run before it, %{run}, left no successful result.",
+                run
+            ),
+            Self::CrashedOften { times } => phrase!(
+                "Goalpost crashed %{times} times during the run, so it was not started again.",
+                times
             ),
             Self::CheckPassed { command } => {
                 phrase!("Goalpost ran `%{command}`, and it passed.", command)
@@ -305,7 +386,12 @@ impl Reason {
     pub fn hint(&self) -> Option<Phrase> {
         Some(match self {
             Self::Queued
+            | Self::Scheduled
+            | Self::AfterRun { .. }
+            | Self::Restarting
             | Self::RateLimited { .. }
+            | Self::AgentPaused { .. }
+            | Self::ProviderUnavailable { .. }
             | Self::CheckPassed { .. }
             | Self::Approved { .. }
             | Self::NothingChanged
@@ -317,6 +403,19 @@ impl Reason {
             | Self::SilenceLimit { .. }
             | Self::CostLimit { .. } => {
                 phrase!("Continue the run with a higher limit.")
+            }
+            Self::DailyBudget { .. } => {
+                phrase!("To go on sooner, raise `daily_cost_usd` in config.toml.")
+            }
+            Self::ProviderStayedDown { .. } => {
+                phrase!("Continue the run once it is back, or with another agent.")
+            }
+            Self::OutOfCredit { .. } => {
+                phrase!("Add credit and continue the run, or continue it with another agent.")
+            }
+            Self::ModelUnknown { .. } => phrase!("Run it again with another model."),
+            Self::PredecessorFailed { .. } => {
+                phrase!("Continue that run, then this one. Or run this one again by itself.")
             }
             Self::NoProgress => phrase!("Continue the run with a message that points the way."),
             Self::TestsChanged { .. } => {
@@ -362,7 +461,9 @@ impl Reason {
                 phrase!("Your files and your other runs are not affected. You can delete this run.")
             }
             Self::OwnFault => phrase!("The log, which `goalpost doctor` names, says more."),
-            Self::Interrupted => phrase!("Its output and changes are kept. Continue it to go on."),
+            Self::Interrupted | Self::CrashedOften { .. } => {
+                phrase!("Its output and changes are kept. Continue it to go on.")
+            }
             Self::Worded { hint, .. } => return hint.clone(),
         })
     }

@@ -28,6 +28,16 @@ pub struct Record {
     pub title: String,
     pub preset: String,
     pub agent: String,
+    /// Those that were sent a turn. An older record has none.
+    #[serde(default)]
+    pub agents: Vec<String>,
+    #[serde(default)]
+    pub fallbacks: Vec<String>,
+    pub start_at: Option<i64>,
+    pub after: Option<RunId>,
+    /// How often it went on by itself after a crash.
+    #[serde(default)]
+    pub restarts: u32,
     pub model: Option<String>,
     pub effort: Option<String>,
     pub project: String,
@@ -86,6 +96,8 @@ pub struct Record {
     pub is_landing: bool,
     #[serde(default)]
     pub kept_as: Vec<KeepAs>,
+    /// The later run that started on its result, and whose keep brought this one's changes too.
+    pub kept_with: Option<RunId>,
     #[serde(default)]
     pub is_discarded: bool,
     /// Whether the user has seen its latest ending. An older record counts as seen.
@@ -110,6 +122,12 @@ impl Record {
             title: String::new(),
             preset: String::new(),
             agent: String::new(),
+            agents: Vec::new(),
+            fallbacks: Vec::new(),
+            start_at: None,
+            after: None,
+            restarts: 0,
+            kept_with: None,
             model: None,
             effort: None,
             project: String::new(),
@@ -161,6 +179,14 @@ impl Record {
         self.reason.as_ref().map_or(Status::Running, Reason::status)
     }
 
+    /// Whether it is queued for a time, or for another run's end.
+    pub fn is_scheduled(&self) -> bool {
+        matches!(
+            self.reason,
+            Some(Reason::Scheduled | Reason::AfterRun { .. })
+        )
+    }
+
     pub fn is_damaged(&self) -> bool {
         self.reason == Some(Reason::RecordDamaged)
     }
@@ -184,7 +210,7 @@ impl Record {
 
     /// Whether it has been kept or discarded, so that it has no copy any more.
     pub fn is_decided(&self) -> bool {
-        self.is_discarded || !self.kept_as.is_empty()
+        self.is_discarded || !self.kept_as.is_empty() || self.kept_with.is_some()
     }
 
     pub fn ensure_undecided(&self) -> Result<()> {
@@ -227,10 +253,13 @@ impl Record {
         let is_pending = self.review() == Some(Review::Pending);
         let is_settled = self.is_dismissed || self.is_decided() || self.undone;
         let has_changed_tests = matches!(self.reason, Some(Reason::TestsChanged { .. }));
+        let was_never_started = matches!(self.reason, Some(Reason::PredecessorFailed { .. }));
         match self.status() {
+            _ if self.is_scheduled() => Shelf::Scheduled,
             Status::Queued | Status::Running => Shelf::Working,
             Status::Waiting => Shelf::Scheduled,
             _ if is_settled && !is_pending => Shelf::Earlier,
+            _ if was_never_started => Shelf::NeedsYou,
             Status::Cancelled if !is_pending => Shelf::Earlier,
             Status::Verified | Status::Done | Status::Cancelled => Shelf::Ready,
             _ if has_changed_tests => Shelf::Ready,
@@ -382,7 +411,15 @@ impl Record {
             pull_request_url: self.pull_request_url,
             title: self.title,
             preset: self.preset,
+            agents: if self.agents.is_empty() {
+                vec![self.agent.clone()]
+            } else {
+                self.agents
+            },
             agent: self.agent,
+            fallbacks: self.fallbacks,
+            start_at: self.start_at,
+            after: self.after.as_ref().map(RunId::to_string),
             project: self.project,
             detail: self.detail,
             rounds: self.rounds,

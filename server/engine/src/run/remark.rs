@@ -4,39 +4,89 @@ use goalpost_agents::protocol;
 use goalpost_model::{Phrase, agent::CostReport, evidence::LookKind, phrase};
 use serde::{Deserialize, Serialize};
 
-use super::{reason::Reason, warning::Warning};
+use super::{reason::Reason, takeover::Setback, warning::Warning};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Remark {
     Reason(Reason),
-    QueuedBehind { titles: Vec<String> },
+    QueuedBehind {
+        titles: Vec<String>,
+    },
     Started,
-    Checking { command: String },
-    Looking { look: LookKind, command: String },
-    Reviewing { agent: String },
+    Checking {
+        command: String,
+    },
+    Looking {
+        look: LookKind,
+        command: String,
+    },
+    Reviewing {
+        agent: String,
+    },
     Undone,
     Redone,
     FollowUpWithdrawn,
     Heard,
-    PartOfRepository { folder: String },
-    SettingUp { command: String },
-    Synced { conflicts: String },
+    PartOfRepository {
+        folder: String,
+    },
+    SettingUp {
+        command: String,
+    },
+    Synced {
+        conflicts: String,
+    },
     BuildLeaked,
     EditedByHand,
-    CheckingMerged { command: String },
-    CheckingBranch { command: String },
+    CheckingMerged {
+        command: String,
+    },
+    CheckingBranch {
+        command: String,
+    },
     KeptAsFiles,
-    KeptAsBranch { name: String },
+    KeptAsBranch {
+        name: String,
+    },
+    KeptWith {
+        run: String,
+    },
     Discarded,
+    TakesOver {
+        agent: String,
+    },
+    StartsOn {
+        run: String,
+    },
 
+    HandedOver {
+        from: String,
+        to: String,
+        setback: Setback,
+    },
+    NotNotified {
+        target: String,
+        error: String,
+    },
     BoundaryAdvisory,
-    NotUnderGit { folder: String },
+    NotUnderGit {
+        folder: String,
+    },
     CopyImpossible,
-    CopyHasOwnPath { folder: String },
-    CostUnknown { agent: String, report: CostReport },
-    NotYetHeard { count: usize },
-    NeverHeard { count: usize },
+    CopyHasOwnPath {
+        folder: String,
+    },
+    CostUnknown {
+        agent: String,
+        report: CostReport,
+    },
+    NotYetHeard {
+        count: usize,
+    },
+    NeverHeard {
+        count: usize,
+    },
     ReadAfterCrash,
     EventDamaged,
     Agent(protocol::Warning),
@@ -47,6 +97,8 @@ impl Remark {
         matches!(
             self,
             Self::BoundaryAdvisory
+                | Self::HandedOver { .. }
+                | Self::NotNotified { .. }
                 | Self::NotUnderGit { .. }
                 | Self::CopyImpossible
                 | Self::CopyHasOwnPath { .. }
@@ -59,6 +111,10 @@ impl Remark {
         )
     }
 
+    #[expect(
+        clippy::too_many_lines,
+        reason = "a table, with a sentence for each remark"
+    )]
     pub fn phrase(&self) -> Phrase {
         match self {
             Self::Reason(reason) => reason.text(),
@@ -119,6 +175,23 @@ impl Remark {
             Self::KeptAsBranch { name } => {
                 phrase!("The run's changes were kept on the branch %{name}.", name)
             }
+            Self::KeptWith { run } => phrase!(
+                "The run's changes were kept together with those of run %{run}, which started on them.",
+                run
+            ),
+            Self::TakesOver { agent } => phrase!("%{name} takes over.", name = agent),
+            Self::StartsOn { run } => phrase!(
+                "The copy starts on the result of run %{run}. Keeping this run brings both.",
+                run
+            ),
+            Self::HandedOver { from, to, setback } => {
+                phrase!("%{why} %{name} takes over.", name = to).with("why", setback.phrase(from))
+            }
+            Self::NotNotified { target, error } => phrase!(
+                "Word of this run could not be sent to %{target}, and is tried again: %{error}",
+                target,
+                error
+            ),
             Self::Discarded => phrase!("The run's copy was discarded."),
             Self::CopyImpossible => phrase!(
                 "No private copy can be made of this project, so the agent works in your own folder."

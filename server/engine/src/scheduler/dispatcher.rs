@@ -1,49 +1,45 @@
 //! The thread that looks at the queue whenever something has changed, and starts and ends runs.
 
 use std::{
-    sync::{
-        Arc, Mutex,
-        mpsc::{Receiver, Sender},
-    },
+    sync::{Arc, mpsc::Receiver},
     time::Duration,
 };
 
-use goalpost_sandbox::WatchdogCommand;
-use goalpost_support::{Result, lock, now};
+use goalpost_sandbox::{Vigil, WatchdogCommand};
+use goalpost_support::{Result, RunId, lock};
 
 use super::{
-    configs::RunConfigs, endings::EndingListeners, hold, order, orphans, owners::Owners,
+    advance::Advance,
+    closing::{Closing, Parting},
+    configs::RunConfigs,
+    endings::EndingListeners,
+    hold,
+    keepers::{Keepers, Role},
+    order, orphans,
+    owners::Owners,
     workers::Workers,
 };
 use crate::{
     bell::Topic,
+    budget::DailyBudget,
+    clock,
     config::Config,
+    notify::Courier,
     run::{Reason, Record},
     settings::Settings,
     storage::Storage,
     store::{
-        StoreResult, Tables, mailbox,
+        StoreResult, Tables, mailbox, notices,
         queue::{self, Entry, OwnerId, State},
-        runs,
+        runs, waits,
     },
     transition,
     work::{Assignment, Halt},
 };
 
-/// A timer stands still while the machine sleeps, so a long wait looks at the clock this often.
-const LONGEST_NAP: Duration = Duration::from_mins(1);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// It adopts the queued runs of processes that have ended, and leaves its own to the next server.
-    Server,
-    /// Its runs end with it.
-    Command,
-}
-
-/// Set when the process is closing. It is told once the work has ended.
-pub type Closing = Arc<Mutex<Option<Sender<()>>>>;
+/// The machine stays awake for a run that is due this soon, which covers a night.
+const VIGIL_MS: i64 = 10 * 60 * 60 * 1000;
 
 pub struct Dispatcher {
     pub role: Role,
@@ -51,49 +47,121 @@ pub struct Dispatcher {
     pub storage: Arc<Storage>,
     pub settings: Arc<Settings>,
     pub owners: Arc<Owners>,
+    pub keepers: Arc<Keepers>,
     pub configs: Arc<RunConfigs>,
     pub listeners: Arc<EndingListeners>,
     pub workers: Workers,
+    pub courier: Courier,
     pub watchdog: WatchdogCommand,
     pub closing: Closing,
 }
 
 impl Dispatcher {
-    /// Runs for as long as the process does.
+    /// Runs until the process closes.
     pub fn serve(&self, rings: &Receiver<()>) {
+        let mut vigil = Vigil::default();
         loop {
-            let nap = self.look_at_queue().unwrap_or_else(|problem| {
+            let nap = self.look_at_queue(&mut vigil).unwrap_or_else(|problem| {
                 tracing::warn!(%problem, "cannot look after the queue");
                 Some(RETRY_AFTER)
             });
-            if let Some(closed) = &*lock(&self.closing)
+            if let Some(request) = &*lock(&self.closing)
                 && self.workers.is_empty()
-                && self.has_interrupted_all()
+                && self.may_close(request.parting)
             {
-                let _ = closed.send(());
+                let _ = request.closed.send(());
+                if request.parting == Parting::WhenIdle {
+                    return;
+                }
             }
             let _ = rings.recv_timeout(nap.unwrap_or(Duration::MAX));
         }
     }
 
     /// Returns when to look again, if nothing rings before.
-    fn look_at_queue(&self) -> Result<Option<Duration>> {
+    fn look_at_queue(&self, vigil: &mut Vigil) -> Result<Option<Duration>> {
         let all_endings_are_stored = transition::store_late_endings(&self.storage);
         let all_holds_are_released = hold::release_late(&self.storage).is_ok();
         self.heed_cancels()?;
-        if lock(&self.closing).is_some() {
-            self.workers.halt_all(&Reason::Interrupted);
+        let parting = lock(&self.closing).as_ref().map(|request| request.parting);
+        if let Some(parting @ (Parting::Interrupt | Parting::Suspend)) = parting {
+            self.workers.halt_all(&match parting {
+                Parting::Suspend => Reason::Restarting,
+                _ => Reason::Interrupted,
+            });
             return Ok(None);
         }
         for run in self.storage.store.read(mailbox::runs_with_mail)? {
             self.workers.announce_mail(&run);
         }
         self.see_to_other_owners()?;
+        self.heed_raised_budget()?;
         self.start_what_may_start()?;
+        let next_notice = self.see_to_notices();
+
+        let store = &self.storage.store;
+        let next_run = store.read(|tables| waits::soonest(tables, &self.own_id))?;
+        let is_due_soon = next_run.is_some_and(|time| time - clock::now() <= VIGIL_MS);
+        vigil.keep(is_due_soon || !self.workers.is_empty());
         if !all_endings_are_stored || !all_holds_are_released {
             return Ok(Some(RETRY_AFTER));
         }
-        self.time_to_next_resumption()
+        Ok(next_run
+            .into_iter()
+            .chain(next_notice)
+            .min()
+            .map(clock::nap_before))
+    }
+
+    /// Returns when the next one is due. Nothing that goes wrong here holds up a run.
+    fn see_to_notices(&self) -> Option<i64> {
+        let next = if self.role.is_keeper() {
+            self.courier.send_what_is_due()
+        } else {
+            // A command would leave in the middle of a delivery.
+            self.courier.address_new_notices().and_then(|has_any| {
+                if has_any {
+                    self.keepers.ensure_any()?;
+                }
+                Ok(None)
+            })
+        };
+        next.unwrap_or_else(|problem| {
+            tracing::info!(%problem, "cannot see to the notifications");
+            Some(clock::now() + 60_000)
+        })
+    }
+
+    /// Wakes one run. Once that has started, the next is looked at.
+    fn heed_raised_budget(&self) -> Result<()> {
+        let store = &self.storage.store;
+        if let Some(entry) = store.read(|tables| waits::first_for_budget(tables, &self.own_id))?
+            && let Ok(config) = self.configs.latest_for(&entry.run)
+        {
+            store.write(|tables| match DailyBudget::of(&config) {
+                Some(budget) if budget.left(tables)? <= 0.0 => Ok(()),
+                _ if queue::find(tables, &entry.run)?.as_ref() != Some(&entry) => Ok(()),
+                _ => queue::set_state(tables, &entry.run, State::Waiting(0)),
+            })?;
+        }
+        Ok(())
+    }
+
+    fn may_close(&self, parting: Parting) -> bool {
+        if parting != Parting::WhenIdle {
+            return self.role.is_keeper() || self.has_interrupted_all();
+        }
+        // In a transaction, so that nobody hands it a run as it leaves.
+        let has_resigned = self.storage.store.write_urgently(|tables| {
+            let has_work = queue::has_any_of(tables, Some(&self.own_id))?
+                || queue::has_any_of(tables, None)?
+                || notices::has_any(tables)?;
+            if !has_work {
+                self.keepers.resign();
+            }
+            Ok(!has_work)
+        });
+        has_resigned.unwrap_or(false)
     }
 
     fn is_ours(&self, entry: &Entry) -> bool {
@@ -121,9 +189,6 @@ impl Dispatcher {
 
     /// Ends a command's runs that are queued or waiting.
     fn has_interrupted_all(&self) -> bool {
-        if self.role == Role::Server {
-            return true;
-        }
         let own = self
             .storage
             .store
@@ -153,13 +218,13 @@ impl Dispatcher {
             .store
             .read(|tables| self.owners_that_matter(tables))?;
         others.retain(|owner| *owner != self.own_id);
-        orphans::settle(&self.storage, &self.owners, &others)?;
+        orphans::settle(&self.storage, &self.owners, &self.keepers, &others)?;
         for owner in &others {
             let bell = Arc::clone(&self.storage.bell);
             self.owners
                 .watch(owner, move || bell.ring_here(Topic::State));
         }
-        if self.role == Role::Server {
+        if self.role.is_keeper() {
             self.adopt_orphans()?;
         }
         Ok(())
@@ -167,14 +232,14 @@ impl Dispatcher {
 
     /// Many commands in one queue must not each watch all the others.
     fn owners_that_matter(&self, tables: &Tables) -> StoreResult<Vec<OwnerId>> {
-        if self.role == Role::Server {
+        if self.role.is_keeper() {
             return queue::owners(tables);
         }
         let front = queue::front(tables, 1)?;
         let mut entries = [queue::active(tables)?, queue::cancelled(tables)?].concat();
         for own in queue::owned_by(tables, Some(&self.own_id))? {
             if own.state == State::Queued {
-                let blockers = order::blockers(&own, &front, self.places_for(&own));
+                let blockers = order::blockers(&own, &front, self.places_for(&own.run));
                 entries.extend(blockers.into_iter().cloned());
             }
         }
@@ -211,64 +276,36 @@ impl Dispatcher {
         Ok(())
     }
 
-    fn places_for(&self, entry: &Entry) -> usize {
-        let config = self.configs.latest_for(&entry.run);
+    fn places_for(&self, run: &RunId) -> usize {
+        let config = self.configs.latest_for(run);
         // A run whose settings cannot be read starts, and fails with that reason.
         config.map_or(Config::default().places(), |config| config.places())
     }
 
     fn start_what_may_start(&self) -> Result<()> {
+        let advance = Advance {
+            owner: &self.own_id,
+            // A run that is continued at once may be queued before its last worker has left.
+            is_free: &|entry| self.is_ours(entry) && !self.workers.has(&entry.run),
+            places_for: &|run| self.places_for(run),
+        };
         // One transaction decides, so that two processes never both start in one folder.
         let changed = self
             .storage
             .store
-            .write_urgently(|tables| self.advance_queue(tables))?;
+            .write_urgently(|tables| advance.carry_out(tables))?;
         if !changed.is_empty() {
             self.storage.bell.ring(Topic::State);
         }
         for record in changed {
             if record.reason.is_none() {
                 self.start_worker(record);
-            } else if record.is_damaged() {
+            } else if record.status().is_final() {
+                self.configs.forget(&record.id);
                 self.listeners.tell(&record);
             }
         }
         Ok(())
-    }
-
-    /// Returns the runs whose state has changed.
-    fn advance_queue(&self, tables: &Tables) -> StoreResult<Vec<Record>> {
-        let mut due = queue::waiting(tables)?;
-        due.retain(|entry| self.is_ours(entry) && entry.state.resumes_at() <= Some(now()));
-        for entry in &due {
-            queue::set_state(tables, &entry.run, State::Queued)?;
-        }
-
-        let front = queue::front(tables, 1)?;
-        let is_candidate = |entry: &&Entry| entry.state == State::Queued && self.is_ours(entry);
-        let places = front
-            .iter()
-            .find(is_candidate)
-            .map_or(0, |first| self.places_for(first));
-        let mut changed = Vec::new();
-        for entry in order::startable(&front, places) {
-            // A run that is continued at once may be queued before its last worker has left.
-            if self.is_ours(entry) && !self.workers.has(&entry.run) {
-                let mut record = runs::load(tables, &entry.run)?;
-                record.start_running();
-                changed.push(record);
-                due.retain(|other| other.run != entry.run);
-            }
-        }
-        for entry in &due {
-            let mut record = runs::load(tables, &entry.run)?;
-            record.enter(Reason::Queued.into());
-            changed.push(record);
-        }
-        for record in &changed {
-            transition::store(tables, record)?;
-        }
-        Ok(changed)
     }
 
     fn start_worker(&self, record: Record) {
@@ -280,15 +317,5 @@ impl Dispatcher {
             halt: Halt::default(),
         };
         self.workers.start(assignment, record);
-    }
-
-    fn time_to_next_resumption(&self) -> Result<Option<Duration>> {
-        let waiting = self.storage.store.read(queue::waiting)?;
-        let own = waiting.iter().filter(|entry| self.is_ours(entry));
-        let Some(soonest) = own.filter_map(|entry| entry.state.resumes_at()).min() else {
-            return Ok(None);
-        };
-        let milliseconds = u64::try_from(soonest.saturating_sub(now())).unwrap_or(0);
-        Ok(Some(Duration::from_millis(milliseconds).min(LONGEST_NAP)))
     }
 }

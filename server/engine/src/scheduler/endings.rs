@@ -1,8 +1,11 @@
 //! Tells a command that follows a run how it ended, even if the disk did not take that.
 
-use std::sync::{
-    Mutex,
-    mpsc::{self, Receiver, Sender},
+use std::{
+    collections::HashMap,
+    sync::{
+        Mutex,
+        mpsc::{self, Receiver, Sender},
+    },
 };
 
 use goalpost_model::{Locale, Problem, run::Run};
@@ -14,10 +17,16 @@ use crate::run::Record;
 pub struct Endings(Receiver<Record>);
 
 impl Endings {
-    pub fn wait_for(&self, id: &RunId, locale: Locale) -> Result<Run> {
-        let ended = self.0.iter().find(|record| record.id == *id);
-        let ended = ended.ok_or_else(|| Problem::internal("the scheduler has stopped"))?;
-        Ok(ended.into_run(locale))
+    /// Gives the runs in the order of their ids.
+    pub fn wait_for(&self, ids: &[RunId], locale: Locale) -> Result<Vec<Run>> {
+        let mut ended = HashMap::new();
+        while ended.len() < ids.len() {
+            let record = self.0.recv().map_err(Problem::internal)?;
+            if ids.contains(&record.id) {
+                ended.insert(record.id.clone(), record.into_run(locale));
+            }
+        }
+        Ok(ids.iter().filter_map(|id| ended.remove(id)).collect())
     }
 }
 

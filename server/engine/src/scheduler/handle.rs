@@ -2,11 +2,7 @@
 
 use std::{
     path::PathBuf,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-        mpsc,
-    },
+    sync::{Arc, OnceLock, mpsc},
     thread,
     time::{Duration, Instant},
 };
@@ -15,10 +11,12 @@ use goalpost_sandbox::WatchdogCommand;
 use goalpost_support::{Result, RunId, lock};
 
 use super::{
+    closing::{Closing, Parting, Request},
     configs::RunConfigs,
-    dispatcher::{Closing, Dispatcher, Role},
+    dispatcher::Dispatcher,
     endings::{EndingListeners, Endings},
     hold::{self, Hold},
+    keepers::{Keepers, Role},
     orphans,
     owners::Owners,
     waiting::Lookout,
@@ -28,13 +26,15 @@ use crate::{
     bell::Topic,
     config::Config,
     copying,
+    notify::Courier,
     run::{Record, Remark},
     settings::Settings,
     storage::Storage,
     store::{
         StoreResult, Tables,
         events::{self, NewEvent},
-        queue::{self, State},
+        notices,
+        queue::{self, Origin, State},
         runs,
     },
     transition,
@@ -42,6 +42,7 @@ use crate::{
 
 const CLOSING_TIME: Duration = Duration::from_secs(20);
 const LONGEST_LANDING: Duration = Duration::from_secs(10);
+const NOTICE_TIME: Duration = Duration::from_secs(1);
 const TRY_HOLD_EVERY: Duration = Duration::from_millis(50);
 
 #[derive(Clone)]
@@ -53,7 +54,9 @@ pub struct Scheduler {
     configs: Arc<RunConfigs>,
     listeners: Arc<EndingListeners>,
     closing: Closing,
-    has_started: Arc<AtomicBool>,
+    keepers: Arc<Keepers>,
+    /// Set once it has started.
+    role: Arc<OnceLock<Role>>,
 }
 
 impl Scheduler {
@@ -61,16 +64,25 @@ impl Scheduler {
         storage: &Arc<Storage>,
         settings: &Arc<Settings>,
         watchdog: WatchdogCommand,
+        background: Vec<String>,
     ) -> Self {
+        let owners = Arc::new(Owners::new(storage.home.locks()));
+        let home = storage.home.path().to_owned();
         Self {
+            keepers: Arc::new(Keepers::new(
+                &owners,
+                home,
+                background,
+                &settings.environment,
+            )),
             storage: Arc::clone(storage),
             settings: Arc::clone(settings),
             watchdog,
-            owners: Arc::new(Owners::new(storage.home.locks())),
+            owners,
             configs: Arc::new(RunConfigs::new(settings)),
             listeners: Arc::default(),
             closing: Closing::default(),
-            has_started: Arc::default(),
+            role: Arc::default(),
         }
     }
 
@@ -82,10 +94,13 @@ impl Scheduler {
         let (wake, rings) = mpsc::sync_channel(1);
         self.storage.bell.wake_on(&[Topic::State], wake.clone());
         self.storage.bell.hear_others()?;
+        self.keepers.enlist(&role)?;
         self.settle_orphans();
         let own = self.owners.own()?;
         let dispatcher = Dispatcher {
-            role,
+            role: role.clone(),
+            keepers: Arc::clone(&self.keepers),
+            courier: Courier::new(&self.storage, &self.settings),
             own_id: own.id.clone(),
             storage: Arc::clone(&self.storage),
             settings: Arc::clone(&self.settings),
@@ -97,7 +112,7 @@ impl Scheduler {
             closing: Arc::clone(&self.closing),
         };
         thread::spawn(move || dispatcher.serve(&rings));
-        self.has_started.store(true, Ordering::SeqCst);
+        self.role.get_or_init(|| role);
         Ok(())
     }
 
@@ -127,7 +142,7 @@ impl Scheduler {
 
     fn try_settling_orphans(&self) -> Result<()> {
         let all_owners = self.storage.store.read(queue::owners)?;
-        orphans::settle(&self.storage, &self.owners, &all_owners)?;
+        orphans::settle(&self.storage, &self.owners, &self.keepers, &all_owners)?;
         Ok(self.owners.clear_stale_locks()?)
     }
 
@@ -148,14 +163,77 @@ impl Scheduler {
         self.listeners.add()
     }
 
-    /// Ends this process's agents, and waits until their runs are stored as interrupted.
-    pub fn shut_down(&self) {
-        let (sender, closed) = mpsc::channel();
-        *lock(&self.closing) = Some(sender);
+    /// Ends this process's agents, and waits until their runs are stored.
+    pub fn shut_down(&self, parting: Parting) {
+        self.keepers.resign();
+        let (closed, is_closed) = mpsc::channel();
+        *lock(&self.closing) = Some(Request { parting, closed });
         self.storage.bell.ring_here(Topic::State);
-        if self.has_started.load(Ordering::SeqCst) && closed.recv_timeout(CLOSING_TIME).is_err() {
+        if self.role.get().is_some() && is_closed.recv_timeout(CLOSING_TIME).is_err() {
             tracing::warn!("some runs did not end in time");
         }
+    }
+
+    /// Returns once no run and no notification is left. False if a shutdown came first.
+    pub fn work_until_idle(&self) -> bool {
+        let (closed, is_closed) = mpsc::channel();
+        let parting = Parting::WhenIdle;
+        lock(&self.closing).get_or_insert(Request { parting, closed });
+        self.storage.bell.ring_here(Topic::State);
+        is_closed.recv().is_ok()
+    }
+
+    /// Gives the runs that this process has submitted, and not started, to one in the background.
+    pub fn detach(&self) -> Result<()> {
+        let own = self.owners.own()?;
+        let hand_over = |tables: &Tables| {
+            if !queue::has_any_of(tables, Some(&own.id))? {
+                return Ok(true);
+            }
+            let Some(keeper) = self.keepers.find_alike() else {
+                return Ok(false);
+            };
+            for entry in queue::owned_by(tables, Some(&own.id))? {
+                queue::set_owner(tables, &entry.run, &keeper)?;
+                queue::set_origin(tables, &entry.run, Origin::Detached)?;
+            }
+            Ok(true)
+        };
+        while !self.storage.store.write(hand_over)? {
+            self.keepers.ensure_alike()?;
+        }
+        self.storage.bell.ring(Topic::State);
+        Ok(())
+    }
+
+    /// Starts a keeper if the run has lost its process. Without a run, it asks that of the detached ones.
+    pub fn revive(&self, run: Option<&RunId>) -> Result<()> {
+        let is_needed = self.storage.store.read(|tables| match run {
+            Some(run) => Ok(queue::find(tables, run)?.is_some_and(|entry| entry.owner.is_none())),
+            None => queue::has_detached_orphan(tables),
+        })?;
+        if is_needed {
+            self.keepers.ensure_any()?;
+        }
+        Ok(())
+    }
+
+    pub fn has_server(&self) -> bool {
+        self.keepers.has_server()
+    }
+
+    /// For a command that is about to leave: it gives a keeper a moment to send word of its runs.
+    pub fn see_notices_off(&self) -> Result<()> {
+        if !Courier::new(&self.storage, &self.settings).address_new_notices()? {
+            return Ok(());
+        }
+        self.keepers.ensure_any()?;
+        self.storage.bell.ring(Topic::State);
+        let started = Instant::now();
+        while started.elapsed() < NOTICE_TIME && self.storage.store.read(notices::has_untried)? {
+            thread::sleep(TRY_HOLD_EVERY);
+        }
+        Ok(())
     }
 
     /// Puts a run whose record says `queued` at the end of the queue. The caller rings the bell
@@ -168,7 +246,11 @@ impl Scheduler {
         config: &Arc<Config>,
     ) -> StoreResult<()> {
         let id = &record.id;
+        let folders = if record.is_scheduled() { &[] } else { folders };
         queue::add(tables, id, &self.owners.own()?.id, State::Queued, folders)?;
+        if let Some(role) = self.role.get() {
+            queue::set_origin(tables, id, role.origin())?;
+        }
         transition::store(tables, record)?;
         let titles = Lookout::new(tables, config.places())?
             .runs_ahead_of(id)?

@@ -35,7 +35,9 @@ impl Hold {
             match queue::find(tables, run)?.map(|entry| entry.state) {
                 Some(State::Restoring | State::Deciding) => return Ok(false),
                 // Nobody will ever start it.
-                Some(State::Queued | State::Waiting(_)) if record.is_damaged() => {
+                Some(State::Queued | State::Waiting(_) | State::Scheduled(_))
+                    if record.is_damaged() =>
+                {
                     queue::remove(tables, run)?;
                 }
                 Some(_) => return Err(runs::not_ended(run).into()),

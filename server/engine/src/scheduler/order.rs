@@ -58,6 +58,7 @@ mod tests {
     use goalpost_support::RunId;
 
     use super::*;
+    use crate::store::queue::Origin;
     use State::{Queued, Restoring, Running, Waiting};
 
     /// The runs are called a, b, c and so on.
@@ -71,6 +72,7 @@ mod tests {
                 state,
                 folders: folders.split_whitespace().map(PathBuf::from).collect(),
                 is_cancelled: false,
+                origin: Origin::Terminal,
             });
         }
         queue

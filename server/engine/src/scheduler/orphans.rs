@@ -4,7 +4,7 @@ use goalpost_model::copy::Workspace;
 use goalpost_support::{Result, RunId};
 use goalpost_workspace::Changes;
 
-use super::owners::Owners;
+use super::{keepers::Keepers, owners::Owners};
 use crate::{
     bell::Topic,
     copying, landing, rescue,
@@ -13,15 +13,23 @@ use crate::{
     store::{
         events::{self, NewEvent},
         parts,
-        queue::{self, Entry, OwnerId, State},
+        queue::{self, Entry, Origin, OwnerId, State},
         runs,
     },
     tracking, transition,
 };
 
-/// Frees the runs of those `suspects` that have ended. Ends the runs without an owner that were at
-/// work or are cancelled, and leaves the others in the queue for a server to adopt.
-pub fn settle(storage: &Storage, owners: &Owners, suspects: &[OwnerId]) -> Result<()> {
+/// A run may be what brings Goalpost down.
+const MOST_RESTARTS: u32 = 3;
+
+/// Frees the runs of those `suspects` that have ended. Ends the runs without an owner that are
+/// cancelled or cannot go on, and leaves the others in the queue for a keeper to adopt.
+pub fn settle(
+    storage: &Storage,
+    owners: &Owners,
+    keepers: &Keepers,
+    suspects: &[OwnerId],
+) -> Result<()> {
     for owner in suspects {
         if !owners.is_alive(owner) {
             owners.wait_for_sweep(owner);
@@ -42,7 +50,8 @@ pub fn settle(storage: &Storage, owners: &Owners, suspects: &[OwnerId]) -> Resul
         } else if orphan.state == State::Deciding {
             end_deciding(storage, &owners.own()?.id, orphan)?;
         } else if let Some((entry, record)) = claim(storage, &owners.own()?.id, &orphan.run)? {
-            end_run(storage, &entry, record);
+            let is_awaited = entry.origin == Origin::Terminal && !keepers.has_any();
+            end_run(storage, &entry, record, is_awaited);
         }
     }
     Ok(())
@@ -105,7 +114,8 @@ fn end_deciding(storage: &Storage, owner: &OwnerId, orphan: &Entry) -> Result<()
     settled.and_then(|()| copying::clear_abandoned(storage))
 }
 
-fn end_run(storage: &Storage, entry: &Entry, mut record: Record) {
+/// A run `is_awaited` if its user sat before it, and nobody is there to carry it on.
+fn end_run(storage: &Storage, entry: &Entry, mut record: Record, is_awaited: bool) {
     if entry.state == State::Running
         && let Err(problem) = read_changes(storage, &mut record)
     {
@@ -115,11 +125,30 @@ fn end_run(storage: &Storage, entry: &Entry, mut record: Record) {
     }
     let reason = if entry.is_cancelled {
         Reason::Cancelled
+    } else if is_awaited || record.workspace == Workspace::InPlace {
+        Reason::Interrupted
+    } else if record.restarts >= MOST_RESTARTS {
+        let times = record.restarts + 1;
+        Reason::CrashedOften { times }
+    } else if queue_again(storage, record.clone()).is_ok() {
+        return;
     } else {
         Reason::Interrupted
     };
     record.enter(reason.into());
     transition::store_ending(storage, &record);
+}
+
+fn queue_again(storage: &Storage, mut record: Record) -> Result<()> {
+    record.restarts += 1;
+    record.enter(Reason::Restarting.into());
+    storage.store.write_urgently(|tables| {
+        transition::store(tables, &record)?;
+        queue::let_go(tables, &record.id)
+    })?;
+    tracing::info!(record.restarts, "the run goes on after a crash");
+    storage.bell.ring(Topic::State);
+    Ok(())
 }
 
 fn read_changes(storage: &Storage, record: &mut Record) -> Result<()> {

@@ -60,7 +60,7 @@ impl Owners {
     }
 
     /// It gets its name only once it is locked, so that nobody takes it for a stale one.
-    fn create_lock(&self, owner: &OwnerId, kind: &str) -> io::Result<File> {
+    pub fn create_lock(&self, owner: &OwnerId, kind: &str) -> io::Result<File> {
         let file = NamedTempFile::with_prefix_in(UNFINISHED_PREFIX, &self.folder)?;
         file.as_file().lock()?;
         Ok(file.persist(self.path(owner, kind))?)
@@ -98,6 +98,21 @@ impl Owners {
             lock(&watched).remove(&owner);
             then();
         });
+    }
+
+    /// The living owners that hold a lock of this kind.
+    pub fn holders_of(&self, is_of_kind: impl Fn(&str) -> bool) -> Vec<OwnerId> {
+        let mut holders = Vec::new();
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if let Some((owner, kind)) = name.split_once('.')
+                && is_of_kind(kind)
+                && is_locked(&entry.path())
+            {
+                holders.push(OwnerId(owner.to_owned()));
+            }
+        }
+        holders
     }
 
     /// Removes the lock files that nobody holds.

@@ -12,7 +12,7 @@ use crate::run::Said;
 /// False if the run has ended, or is about to.
 pub fn is_open(tables: &Transaction, run: &RunId) -> StoreResult<bool> {
     let mut select = tables.prepare_cached(
-        "SELECT 1 FROM queue WHERE run = ? AND state IN ('queued', 'running', 'waiting')
+        "SELECT 1 FROM queue WHERE run = ? AND state IN ('queued', 'running', 'waiting', 'scheduled')
         AND NOT is_ending AND NOT is_cancelled",
     )?;
     Ok(select.exists([run.as_str()])?)

@@ -7,9 +7,14 @@ pub mod events;
 pub mod folders;
 pub mod mailbox;
 mod migrations;
+pub mod notices;
 pub mod parts;
+pub mod pauses;
 pub mod queue;
 pub mod runs;
+pub mod schedules;
+pub mod spending;
+pub mod waits;
 
 pub use rusqlite::Transaction as Tables;
 

@@ -23,10 +23,31 @@ pub enum State {
     Running,
     /// Until this time, in milliseconds since 1970.
     Waiting(i64),
+    /// It has not begun, and holds no folders yet. It has no time while its predecessor is unfinished.
+    Scheduled(Option<i64>),
     /// An ended run whose changes are being undone or put back.
     Restoring,
     /// An ended run that is being kept or discarded.
     Deciding,
+}
+
+/// How a run was handed in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// By a command that waits for its end.
+    Terminal,
+    Server,
+    Detached,
+}
+
+impl Origin {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Terminal => "terminal",
+            Self::Server => "server",
+            Self::Detached => "detached",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,6 +61,7 @@ pub struct Entry {
     /// What it may write.
     pub folders: Vec<PathBuf>,
     pub is_cancelled: bool,
+    pub origin: Origin,
 }
 
 impl State {
@@ -57,6 +79,7 @@ impl State {
             Self::Queued => "queued",
             Self::Running => "running",
             Self::Waiting(_) => "waiting",
+            Self::Scheduled(_) => "scheduled",
             Self::Restoring => "restoring",
             Self::Deciding => "deciding",
         }
@@ -65,6 +88,7 @@ impl State {
     pub fn resumes_at(self) -> Option<i64> {
         match self {
             Self::Waiting(time) => Some(time),
+            Self::Scheduled(time) => time,
             _ => None,
         }
     }
@@ -92,9 +116,15 @@ fn entry(row: &Row) -> rusqlite::Result<Entry> {
     let state = match row.get_ref("state")?.as_str() {
         Ok("running") => State::Running,
         Ok("waiting") => State::Waiting(row.get("resumes_at").unwrap_or(0)),
+        Ok("scheduled") => State::Scheduled(row.get("resumes_at").unwrap_or(Some(0))),
         Ok("restoring") => State::Restoring,
         Ok("deciding") => State::Deciding,
         _ => State::Queued,
+    };
+    let origin = match row.get_ref("origin")?.as_str() {
+        Ok("server") => Origin::Server,
+        Ok("detached") => Origin::Detached,
+        _ => Origin::Terminal,
     };
     // Folders that cannot be read could be any.
     let Json(folders) = row
@@ -107,10 +137,15 @@ fn entry(row: &Row) -> rusqlite::Result<Entry> {
         state,
         folders,
         is_cancelled: row.get("is_cancelled")?,
+        origin,
     })
 }
 
-fn select(tables: &Transaction, condition: &str, values: impl Params) -> StoreResult<Vec<Entry>> {
+pub(super) fn select(
+    tables: &Transaction,
+    condition: &str,
+    values: impl Params,
+) -> StoreResult<Vec<Entry>> {
     let mut select = tables.prepare_cached(&format!("SELECT * FROM queue WHERE {condition}"))?;
     let rows = select.query_map(values, entry)?;
     Ok(rows.collect::<Result<_, _>>()?)
@@ -124,16 +159,21 @@ pub fn active(tables: &Transaction) -> StoreResult<Vec<Entry>> {
     select(tables, "state IN ('running', 'restoring', 'deciding')", [])
 }
 
-pub fn waiting(tables: &Transaction) -> StoreResult<Vec<Entry>> {
-    select(tables, "state = 'waiting'", [])
-}
-
 pub fn cancelled(tables: &Transaction) -> StoreResult<Vec<Entry>> {
     select(tables, "is_cancelled", [])
 }
 
 pub fn owned_by(tables: &Transaction, owner: Option<&OwnerId>) -> StoreResult<Vec<Entry>> {
     select(tables, "owner IS ? ORDER BY position", [owner])
+}
+
+pub fn has_any_of(tables: &Transaction, owner: Option<&OwnerId>) -> StoreResult<bool> {
+    Ok(!select(tables, "owner IS ? LIMIT 1", [owner])?.is_empty())
+}
+
+/// Whether a detached run has lost its process.
+pub fn has_detached_orphan(tables: &Transaction) -> StoreResult<bool> {
+    Ok(!select(tables, "owner IS NULL AND origin = 'detached' LIMIT 1", [])?.is_empty())
 }
 
 /// The active entries and the first `depth` of each line, in order. A line is the owned runs in
@@ -198,8 +238,9 @@ pub fn add(
 }
 
 pub fn set_state(tables: &Transaction, run: &RunId, state: State) -> StoreResult<()> {
-    let mut update =
-        tables.prepare_cached("UPDATE queue SET state = ?, resumes_at = ? WHERE run = ?")?;
+    let mut update = tables.prepare_cached(
+        "UPDATE queue SET state = ?, resumes_at = ?, is_ending = 0 WHERE run = ?",
+    )?;
     update.execute(params![state.name(), state.resumes_at(), run.as_str()])?;
     Ok(())
 }
@@ -207,6 +248,30 @@ pub fn set_state(tables: &Transaction, run: &RunId, state: State) -> StoreResult
 pub fn set_owner(tables: &Transaction, run: &RunId, owner: &OwnerId) -> StoreResult<()> {
     let mut update = tables.prepare_cached("UPDATE queue SET owner = ? WHERE run = ?")?;
     update.execute(params![owner, run.as_str()])?;
+    Ok(())
+}
+
+pub fn set_origin(tables: &Transaction, run: &RunId, origin: Origin) -> StoreResult<()> {
+    let mut update = tables.prepare_cached("UPDATE queue SET origin = ? WHERE run = ?")?;
+    update.execute([origin.name(), run.as_str()])?;
+    Ok(())
+}
+
+/// Moves a run to the end of the queue, where it takes its turn in these folders.
+pub fn join_line(tables: &Transaction, run: &RunId, folders: &[PathBuf]) -> StoreResult<()> {
+    tables.execute(
+        "UPDATE queue SET position = (SELECT max(position) + 1 FROM queue), folders = ? WHERE run = ?",
+        params![Json(folders), run.as_str()],
+    )?;
+    Ok(())
+}
+
+/// Leaves the run for a keeper to adopt.
+pub fn let_go(tables: &Transaction, run: &RunId) -> StoreResult<()> {
+    tables.execute(
+        "UPDATE queue SET owner = NULL WHERE run = ?",
+        [run.as_str()],
+    )?;
     Ok(())
 }
 

@@ -109,12 +109,13 @@ pub fn insert(
 /// A damaged record stays as it is, for whoever wants to mend it.
 pub fn update(tables: &Transaction, run: &Record) -> StoreResult<()> {
     let mut update = tables.prepare_cached(
-        "UPDATE runs SET status = ?, shelf = ?, record = coalesce(?, record) WHERE id = ?",
+        "UPDATE runs SET status = ?, shelf = ?, agent = ?, record = coalesce(?, record) WHERE id = ?",
     )?;
     let record = (!run.is_damaged()).then_some(Json(run));
     update.execute(params![
         run.status().name(),
         run.shelf().name(),
+        run.agent,
         record,
         run.id.as_str()
     ])?;

@@ -20,6 +20,9 @@ pub fn with_defaults(submission: &Submission, defaults: &ProjectDefaults) -> Sub
             .agent
             .filter(|name| !name.is_empty())
             .or(defaults.agent.clone()),
+        fallbacks: filled
+            .fallbacks
+            .or((!defaults.fallbacks.is_empty()).then(|| defaults.fallbacks.clone())),
         reviewer: filled.reviewer.or(defaults.reviewer.clone()),
         protect: filled.protect.or(Some(defaults.protect.clone())),
         workspace: filled.workspace.or(defaults.workspace),
@@ -45,7 +48,13 @@ pub fn ensure_default_agents_exist(
     let agent = defaults.agent.as_deref().filter(|_| has_no_agent);
     let has_no_reviewer = submission.reviewer.is_none();
     let reviewer = defaults.reviewer.as_deref().filter(|_| has_no_reviewer);
-    for name in agent.into_iter().chain(reviewer) {
+    let has_no_fallbacks = submission.fallbacks.is_none();
+    let fallbacks = defaults.fallbacks.iter().filter(|_| has_no_fallbacks);
+    for name in agent
+        .into_iter()
+        .chain(reviewer)
+        .chain(fallbacks.map(String::as_str))
+    {
         if !name.is_empty()
             && let Err(mut problem) = roster.agent(name)
         {

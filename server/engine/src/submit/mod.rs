@@ -1,10 +1,13 @@
 //! From what a user hands in to a run in the queue.
 
 mod criteria;
+mod later;
 mod limits;
 mod planner;
 mod prepared;
+mod retrying;
 mod scope;
+mod start_time;
 mod steering;
 mod submitter;
 mod targets;
@@ -13,4 +16,4 @@ pub use self::{
     planner::Planner,
     submitter::{Accepted, Submitter},
 };
-pub use steering::Steering;
+pub use self::{retrying::Retrier, steering::Steering};

@@ -1,21 +1,28 @@
 //! Makes a submission into a preview, or into the plan of a run.
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use goalpost_agents::{Agent, Roster};
-use goalpost_library::{Presets, gate, prompt::NamedFolder};
+use goalpost_library::{Presets, gate, package::Package, prompt::NamedFolder};
 use goalpost_model::{
-    Problem, ProblemKind, answers::Answers, copy::Workspace, folder::FolderKind, limits::Limits,
-    phrase, prompt::Rendered, run::RunRequest, submission::Submission,
+    Problem, ProblemKind,
+    answers::Answers,
+    copy::Workspace,
+    folder::FolderKind,
+    limits::Limits,
+    phrase,
+    prompt::Rendered,
+    run::RunRequest,
+    submission::{Submission, Value},
 };
 use goalpost_support::{Result, RunId, text};
 
 use goalpost_workspace::{Changes, Scope, ensure_copyable};
 
-use super::{criteria, prepared::Prepared, scope::scope_of, targets::TargetFinder};
+use super::{criteria, prepared::Prepared, scope::scope_of, start_time, targets::TargetFinder};
 use crate::{
     attachments::Offered,
-    check,
+    check, clock,
     config::Config,
     host::best_boundary,
     project_file,
@@ -36,7 +43,7 @@ pub struct Planner {
 }
 
 /// All that is stored of a new run.
-pub(super) struct NewRun {
+pub(crate) struct NewRun {
     pub record: Record,
     pub plan: Plan,
     pub request: RunRequest,
@@ -86,7 +93,37 @@ impl Planner {
         Ok(rendered)
     }
 
-    pub(super) fn plan(&self, submission: &Submission) -> Result<NewRun> {
+    /// An agent that is installed, and meets what the run's preset requires.
+    pub(super) fn agent_to_take_over(&self, record: &Record, name: &str) -> Result<Agent> {
+        let roster = self.settings.roster()?;
+        let agent = roster.agent(name)?;
+        roster.installed_program(&agent)?;
+        // Without the preset, the plan still has the text of its skills.
+        if agent.name != record.agent
+            && let Ok(package) = self.presets.package(&record.preset)
+        {
+            gate::pass(&package, &roster, &agent, Path::new(&record.project))?;
+        }
+        Ok(agent)
+    }
+
+    /// The submission with this answer to its preset's main text field.
+    pub(super) fn with_goal(&self, submission: &Submission, goal: &str) -> Result<Submission> {
+        let form = self
+            .package_of(submission)?
+            .form(submission.locale.as_deref().unwrap_or_default());
+        let Some(field) = form.main_text_field() else {
+            let message = phrase!("This preset has no text field that could take a goal.");
+            return Err(Problem::bad_input("invalid-answers", message).at("preset"));
+        };
+        let mut filled = submission.clone();
+        filled
+            .values
+            .insert(field.name.clone(), Value::Text(goal.to_owned()));
+        Ok(filled)
+    }
+
+    pub(crate) fn plan(&self, submission: &Submission) -> Result<NewRun> {
         let prepared = self.prepare(submission, false)?;
         let Prepared {
             package,
@@ -142,6 +179,12 @@ impl Planner {
             proof,
             protect,
             reviewer: criteria::installed_reviewer(submission, &roster)?,
+            fallbacks: usable_fallbacks(&prepared, submission, &roster, &agent)?,
+            start_at: match &submission.start_at {
+                Some(time) => start_time::read(time, &clock::local(clock::now()))?,
+                None => None,
+            },
+            after: predecessor_of(submission),
             ..Record::new(RunId::random())
         };
         record.set_checks(checks);
@@ -154,6 +197,9 @@ impl Planner {
                 project: record.project.clone(),
                 done_when: record.done_when.clone().or(submission.done_when.clone()),
                 checks: record.checks.clone(),
+                // Neither holds when the run is asked for again.
+                start_at: None,
+                after: None,
                 protect: (record.protect != defaults.protect || !record.protect.is_empty())
                     .then(|| record.protect.clone()),
                 ..submission.clone()
@@ -179,20 +225,27 @@ impl Planner {
             || ensure_copyable(scope, &self.settings.environment.home).map(|()| Workspace::Copy);
         match submission.workspace {
             Some(Workspace::Copy) => copy(),
-            None if submission.recommended_defaults => match copy() {
-                Err(problem) if problem.code == "copy-impossible" => Ok(Workspace::InPlace),
-                decided => decided,
-            },
+            None if submission.recommended_defaults || predecessor_of(submission).is_some() => {
+                match copy() {
+                    Err(problem) if problem.code == "copy-impossible" => Ok(Workspace::InPlace),
+                    decided => decided,
+                }
+            }
             Some(Workspace::InPlace) | None => Ok(Workspace::InPlace),
         }
     }
 
-    fn prepare(&self, submission: &Submission, draft: bool) -> Result<Prepared> {
+    fn package_of(&self, submission: &Submission) -> Result<Arc<Package>> {
         let project = self.settings.environment.expand_home(&submission.project);
         let package = self
             .presets
             .package(&self.presets.id_in(&project, &submission.preset)?)?;
         package.ensure_valid()?;
+        Ok(package)
+    }
+
+    fn prepare(&self, submission: &Submission, draft: bool) -> Result<Prepared> {
+        let package = self.package_of(submission)?;
         let locale = submission.locale.clone().unwrap_or_default();
         let form = package.form(&locale);
         let mut answers = Answers::read(&form, submission);
@@ -236,6 +289,45 @@ fn installed_agent(prepared: &Prepared, roster: &Roster, name: Option<&str>) -> 
     };
     roster.installed_program(&agent)?;
     Ok(agent)
+}
+
+/// Each must be able to do all that the first agent can, or the night would find it out.
+fn usable_fallbacks(
+    prepared: &Prepared,
+    submission: &Submission,
+    roster: &Roster,
+    first: &Agent,
+) -> Result<Vec<String>> {
+    let ensure_fit = |name: &str| {
+        let agent = roster.agent(name)?;
+        roster.installed_program(&agent)?;
+        gate::pass(
+            &prepared.package,
+            roster,
+            &agent,
+            &prepared.targets.project.path,
+        )?;
+        Offered::read(&submission.attachments, &agent, roster.environment()).map(drop)
+    };
+    let mut names = Vec::new();
+    for name in submission.fallbacks.iter().flatten() {
+        if name.is_empty() || *name == first.name || names.contains(name) {
+            continue;
+        }
+        ensure_fit(name).map_err(|mut problem| {
+            problem.message = phrase!("The fallback “%{name}” cannot take over: %{why}", name)
+                .with("why", problem.message);
+            problem.fields.clear();
+            problem.at("fallbacks")
+        })?;
+        names.push(name.clone());
+    }
+    Ok(names)
+}
+
+fn predecessor_of(submission: &Submission) -> Option<RunId> {
+    let id = submission.after.as_deref()?.trim();
+    (!id.is_empty()).then(|| RunId::from(id))
 }
 
 fn ensure_usable(project: &NamedFolder) -> Result<()> {

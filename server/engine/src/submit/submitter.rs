@@ -1,9 +1,11 @@
 //! Accepts a run, or a follow-up to one.
 
-use std::{path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
+use goalpost_library::backlog;
 use goalpost_model::{
     Locale, Problem,
+    backlog::BacklogOrder,
     copy::Workspace,
     phrase,
     run::{Boundary, FollowUp, Run, RunRequest},
@@ -13,8 +15,10 @@ use goalpost_support::{Result, RunId};
 use goalpost_workspace::{Changes, start_like};
 
 use super::{
+    later,
     limits::raised_limits,
     planner::{NewRun, Planner},
+    retrying::take_over,
     steering,
 };
 use crate::{
@@ -22,7 +26,7 @@ use crate::{
     bell::Topic,
     check,
     host::best_boundary,
-    run::{Next, Plan, Progress, Reason, Record, Remark, Said},
+    run::{Next, Plan, Progress, Record, Remark, Said},
     scheduler::Scheduler,
     settings::Settings,
     storage::Storage,
@@ -50,6 +54,7 @@ impl Accepted {
     }
 }
 
+#[derive(Clone)]
 pub struct Submitter {
     storage: Arc<Storage>,
     settings: Arc<Settings>,
@@ -91,6 +96,33 @@ impl Submitter {
         Ok(accepted)
     }
 
+    /// Queues a run for each goal, or none at all.
+    pub fn submit_backlog(
+        &self,
+        order: &BacklogOrder,
+        idempotency_key: Option<&str>,
+    ) -> Result<Vec<Accepted>> {
+        backlog::ensure_fitting_count(order.goals.len())?;
+        let mut new_runs = Vec::new();
+        for (number, goal) in (1..).zip(&order.goals) {
+            let submission = self.planner.with_goal(&order.submission, goal)?;
+            let key = idempotency_key.map(|key| format!("{key}\n{number}"));
+            new_runs.push((self.planner.plan(&submission)?, key));
+        }
+        let accepted = self.storage.store.write(|tables| {
+            let mut accepted = Vec::new();
+            for (new_run, key) in new_runs {
+                accepted.push(match submitted_with(tables, key.as_deref())? {
+                    Some(first) => first,
+                    None => self.insert(tables, new_run, key.as_deref())?,
+                });
+            }
+            Ok(accepted)
+        })?;
+        accepted.iter().for_each(|run| self.announce(run));
+        Ok(accepted)
+    }
+
     /// Gives a run's goal to another agent, in a copy that starts where that run did.
     pub fn second_opinion(&self, first: &RunId, agent: &str) -> Result<Accepted> {
         let store = &self.storage.store;
@@ -106,6 +138,7 @@ impl Submitter {
             // Each agent has its own names for these.
             model: None,
             effort: None,
+            fallbacks: Some(Vec::new()),
             workspace: Some(Workspace::Copy),
             ..request.submission
         })?;
@@ -134,7 +167,7 @@ impl Submitter {
         accepted
     }
 
-    fn announce(&self, accepted: &Accepted) {
+    pub(crate) fn announce(&self, accepted: &Accepted) {
         let Record {
             id, preset, agent, ..
         } = &accepted.record;
@@ -142,14 +175,14 @@ impl Submitter {
         self.storage.bell.ring(Topic::State);
     }
 
-    fn insert(
+    pub(crate) fn insert(
         &self,
         tables: &Tables,
         run: NewRun,
         idempotency_key: Option<&str>,
     ) -> StoreResult<Accepted> {
         let NewRun {
-            record,
+            mut record,
             mut plan,
             mut request,
             offered,
@@ -157,6 +190,8 @@ impl Submitter {
             project_kind,
             config,
         } = run;
+        later::ensure_can_follow(tables, &record, &plan)?;
+        later::enter_queue(tables, &mut record)?;
         let id = &record.id;
         plan.attachments = offered.store(&self.storage.home, id)?;
         request.attachments.clone_from(&plan.attachments);
@@ -172,8 +207,12 @@ impl Submitter {
         parts::save(tables, id, &Progress::default())?;
         parts::save(tables, id, &changes)?;
         folders::remember(tables, project_kind, &plan.scope.project, None)?;
-        self.scheduler
-            .enqueue(tables, &record, &folders_to_hold(&record, &plan), &config)?;
+        self.scheduler.enqueue(
+            tables,
+            &record,
+            &plan.folders_to_hold(record.workspace),
+            &config,
+        )?;
         let submission = &request.submission;
         let wanted_copy = submission.recommended_defaults && submission.workspace.is_none();
         if wanted_copy && record.workspace == Workspace::InPlace {
@@ -200,9 +239,10 @@ impl Submitter {
         // No shell may be open in the copy.
         drop(self.storage.copies_of(id).claim_if_any()?);
         let config = Arc::new(self.settings.read()?);
-        let roster = config.roster(&self.settings.environment);
-        let agent = roster.agent(&ended.agent)?;
-        roster.installed_program(&agent)?;
+        let other = follow_up.agent.as_deref().filter(|name| !name.is_empty());
+        let agent = self
+            .planner
+            .agent_to_take_over(&ended, other.unwrap_or(&ended.agent))?;
         let offered = Offered::read(&follow_up.attachments, &agent, &self.settings.environment)?;
         let attachments = offered.store(&self.storage.home, id)?;
         let said = Said { text, attachments };
@@ -225,6 +265,10 @@ impl Submitter {
                     progress.next = Next::CarryOn;
                 }
             }
+            let earlier_events = events::last_seq(tables, id)?;
+            if agent.name != record.agent {
+                take_over(tables, &mut record, &mut progress, &agent.name)?;
+            }
             parts::save(tables, id, &progress)?;
 
             record.limits = raised_limits(&record, plan.allowance, follow_up.limits)?;
@@ -233,11 +277,17 @@ impl Submitter {
                 // Version 1 kept that time only as the end, which is about to be cleared.
                 record.changes_unread_since = record.changes_unread_since.or(record.ended_at);
             }
-            record.enter(Reason::Queued.into());
-            let earlier_events = events::last_seq(tables, id)?;
+            // The user wants it to go on now.
+            record.start_at = None;
+            record.restarts = 0;
+            later::enter_queue(tables, &mut record)?;
             steering::write_down(tables, id, &said, None)?;
-            self.scheduler
-                .enqueue(tables, &record, &folders_to_hold(&record, &plan), &config)?;
+            self.scheduler.enqueue(
+                tables,
+                &record,
+                &plan.folders_to_hold(record.workspace),
+                &config,
+            )?;
             Ok(Accepted {
                 record,
                 earlier_events,
@@ -269,12 +319,4 @@ fn load_ended(tables: &Tables, id: &RunId) -> StoreResult<Record> {
     record.ensure_not_half_restored()?;
     record.ensure_undecided()?;
     Ok(record)
-}
-
-/// A run in a copy writes none of the user's folders, so it takes turns with nobody.
-fn folders_to_hold(record: &Record, plan: &Plan) -> Vec<PathBuf> {
-    match record.workspace {
-        Workspace::InPlace => plan.scope.writable(),
-        Workspace::Copy => Vec::new(),
-    }
 }

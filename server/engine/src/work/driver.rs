@@ -3,7 +3,6 @@
 use goalpost_agents::{Agent, Roster};
 use goalpost_model::{event::EventBody, evidence::Proof};
 use goalpost_sandbox::boundary::Launcher;
-use goalpost_support::now;
 
 use super::{
     checking::Checker,
@@ -15,6 +14,8 @@ use super::{
 };
 use crate::{
     check::CheckResult,
+    clock,
+    config::Config,
     journal::Journal,
     run::{Next, Outcome, Plan, Reason},
     tracking,
@@ -33,7 +34,7 @@ pub struct Driver<'a> {
     pub examined: Option<Examined>,
     /// Of the writable folders, when they were last compared.
     pub fingerprint: u64,
-    pub retry_seconds: u64,
+    pub config: &'a Config,
 }
 
 impl Driver<'_> {
@@ -75,8 +76,9 @@ impl Driver<'_> {
             steps: &self.plan.steps,
             agent: self.agent,
             agent_is_at_work: self.exchange.agent_is_at_work(),
-            retry_seconds: self.retry_seconds,
-            now: now(),
+            retry_seconds: self.config.retry_seconds,
+            outage_seconds: self.config.outage_seconds,
+            now: clock::now(),
         };
         next_action(&mut self.journal.progress, &facts, event)
     }
@@ -91,6 +93,7 @@ impl Driver<'_> {
     fn perform(&mut self, task: Task) -> Result<Event, Outcome> {
         match task {
             Task::StartRound => {
+                self.journal.share_of_budget()?;
                 self.count_round()?;
                 self.exchange.take_turn(self.journal)
             }
@@ -118,6 +121,7 @@ impl Driver<'_> {
 
     /// Where the agent's process ends first, its conversation is resumed if the work must go on.
     fn run_checks(&mut self) -> Result<Vec<CheckResult>, Outcome> {
+        self.journal.save_progress()?;
         if self.journal.record.proof == Proof::Strict {
             // Nothing that the agent has started may write or answer while its work is looked at.
             self.exchange.end_session(self.journal);

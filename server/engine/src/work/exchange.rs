@@ -16,10 +16,12 @@ use goalpost_sandbox::boundary::Launcher;
 use goalpost_workspace::PrivateCopy;
 
 use super::{
+    assignment::Assignment,
     checking::cannot_start,
     goal_loop::{Event, spent_limit},
     halt::Halt,
     onlooker::Onlooker,
+    pauses::Pauses,
     session::Session,
 };
 use crate::{
@@ -44,6 +46,10 @@ pub struct Exchange<'a> {
     beginnings: Vec<Turn>,
     session: Option<Session>,
     session_resumes: bool,
+    /// Whether the session may spend less than the run may, because of the day's budget.
+    session_has_share: bool,
+    pauses: Pauses<'a>,
+    has_model_answered: bool,
 }
 
 impl<'a> Exchange<'a> {
@@ -53,7 +59,7 @@ impl<'a> Exchange<'a> {
         plan: &Plan,
         launcher: &'a Launcher,
         copy: Option<&'a PrivateCopy>,
-        halt: &'a Halt,
+        assignment: &'a Assignment,
         onlooker: Onlooker<'a>,
     ) -> Result<Self, Outcome> {
         let Some(program) = roster.program_of(agent) else {
@@ -116,7 +122,10 @@ impl<'a> Exchange<'a> {
             program,
             launcher,
             copy,
-            halt,
+            halt: &assignment.halt,
+            pauses: Pauses(&assignment.storage),
+            has_model_answered: false,
+            session_has_share: false,
             onlooker,
             setup,
             beginnings,
@@ -131,6 +140,7 @@ impl<'a> Exchange<'a> {
 
     /// Sends the next turn, and listens until something happens that the loop must decide on.
     pub fn take_turn(&mut self, journal: &mut Journal) -> Result<Event, Outcome> {
+        journal.note_activity();
         if self
             .session
             .as_ref()
@@ -157,6 +167,9 @@ impl<'a> Exchange<'a> {
         if !matches!(heard, Ok(Event::ConversationLost)) {
             self.session = Some(session);
         }
+        if matches!(heard, Ok(Event::ShareSpent)) {
+            self.end_session(journal);
+        }
         heard
     }
 
@@ -176,11 +189,17 @@ impl<'a> Exchange<'a> {
         known.take_if(|known| known.family.as_ref().is_some_and(|holder| holder != family));
         self.session_resumes = known.is_some();
 
+        let known = known.clone();
+        let own_budget = journal.record.budget_left_usd();
+        let share = journal.share_of_budget()?;
+        let share = share.filter(|share| own_budget.is_none_or(|own| *share < own));
+        self.session_has_share = share.is_some();
+
         let record = &journal.record;
         let setup = Setup {
             conversation: known.as_ref().map(|known| known.id.clone()),
             conversation_cost: known.as_ref().map_or(0.0, |known| known.cost_usd),
-            budget_usd: record.budget_left_usd(),
+            budget_usd: share.or(own_budget),
             confined: record.boundary == Boundary::Enforced,
             model: record.model.clone(),
             effort: record.effort.clone(),
@@ -202,7 +221,10 @@ impl<'a> Exchange<'a> {
         turn.text = text_inside(self.copy, &turn.text);
         turn.goal = turn.goal.map(|goal| text_inside(self.copy, &goal));
         let text = self.agent.protocol.messages(&turn).join("\n\n");
-        journal.emit(EventBody::Prompt { text });
+        journal.write_down_turn(&self.agent.name, text);
+        if !journal.record.agents.contains(&self.agent.name) {
+            journal.record.agents.push(self.agent.name.clone());
+        }
         session.send(&turn);
     }
 
@@ -238,6 +260,7 @@ impl<'a> Exchange<'a> {
             if let Some(reason) = self.halt.reason().or_else(|| spent_limit(&journal.record)) {
                 return Err(reason.into());
             }
+            journal.share_of_budget()?;
             if let Some(exit) = session.exit() {
                 // What exited may be the boundary's own program.
                 ensure_enforceable(journal.record.boundary)?;
@@ -263,6 +286,12 @@ impl<'a> Exchange<'a> {
         session: &mut Session,
         journal: &mut Journal,
     ) -> Result<Option<Event>, Outcome> {
+        if !self.has_model_answered && is_from_model(&signal) {
+            self.has_model_answered = true;
+            journal.progress.note_answer_of(&self.agent.name);
+            self.pauses
+                .note_answer(&self.agent.name, &journal.record.id)?;
+        }
         match signal {
             Signal::Ready { remembers } => self.send(session, journal, remembers),
             Signal::Identified(id) => {
@@ -277,12 +306,15 @@ impl<'a> Exchange<'a> {
             }
             Signal::Event(result @ EventBody::ToolResult { .. }) => {
                 self.onlooker.expect_change();
-                journal.emit(result);
+                write_down(Signal::Event(result), journal);
             }
             Signal::NextRound => return Ok(Some(Event::AgentWentOn)),
             Signal::Ended(Ok(reply)) => return Ok(Some(Event::TurnEnded(reply))),
             Signal::Ended(Err(Failure::ConversationLost)) if self.session_resumes => {
                 return Ok(Some(Event::ConversationLost));
+            }
+            Signal::Ended(Err(Failure::BudgetSpent)) if self.session_has_share => {
+                return Ok(Some(Event::ShareSpent));
             }
             Signal::Ended(Err(failure)) => {
                 let stderr = session.stderr();
@@ -308,6 +340,14 @@ impl<'a> Exchange<'a> {
     }
 }
 
+/// A message could be the CLI's own.
+fn is_from_model(signal: &Signal) -> bool {
+    matches!(
+        signal,
+        Signal::Event(EventBody::ToolCall { .. }) | Signal::NextRound | Signal::Ended(Ok(_))
+    )
+}
+
 /// For a signal of the agent that does the work.
 fn write_down(signal: Signal, journal: &mut Journal) {
     let progress = &mut journal.progress;
@@ -315,8 +355,10 @@ fn write_down(signal: Signal, journal: &mut Journal) {
         (Signal::Used(usage), Some(conversation)) => {
             conversation.cost_usd += usage.cost_usd.unwrap_or(0.0);
         }
-        (Signal::Event(EventBody::ToolCall { text, .. }), _) => progress.note_finding(text),
+        (Signal::Event(EventBody::ToolCall { name, text, .. }), _) => {
+            progress.note_tool_call(name, text)
+        }
         _ => {}
     }
-    journal.write_down(signal);
+    journal.write_down(&journal.record.agent.clone(), signal);
 }

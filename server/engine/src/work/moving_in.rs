@@ -3,9 +3,13 @@
 use goalpost_model::{Problem, evidence::Proof};
 use goalpost_sandbox::{Stop, boundary::Launcher};
 use goalpost_support::{Result, text::path_text};
-use goalpost_workspace::{Changes, Claim, Merge, PrivateCopy, open_copy, some_of};
+use goalpost_workspace::{
+    Changes, Claim, Copies, Merge, PrivateCopy, Snapshots, open_copy, some_of, start_after,
+    with_work_of_predecessors,
+};
 
 use crate::{
+    chain,
     check::{self, CheckEnd},
     copying,
     journal::Journal,
@@ -37,8 +41,10 @@ impl MovingIn<'_> {
         }
         let snapshots = self.storage.snapshots_of(&id).stopped_by(self.stop);
         let order = copying::order(self.storage, scope, self.journal.record.boundary);
+        let predecessor = self.start_on_predecessor(&snapshots)?;
         let copy = open_copy(
             &self.storage.copies_of(&id),
+            predecessor.as_ref().map(|(copies, _claim)| copies),
             &snapshots,
             &order,
             self.changes,
@@ -55,11 +61,35 @@ impl MovingIn<'_> {
         Ok(copy)
     }
 
+    /// Returns the predecessor's copy, if that has ignored files to pass on.
+    fn start_on_predecessor(&mut self, snapshots: &Snapshots) -> Result<Option<(Copies, Claim)>> {
+        if self.changes.has_begun() {
+            return Ok(None);
+        }
+        let record = &self.journal.record;
+        let store = &self.storage.store;
+        let Some((id, result)) = store.read(|tables| chain::unkept_result(tables, record))? else {
+            return Ok(None);
+        };
+        *self.changes = start_after(&id, &result, snapshots)?;
+        let run = id.to_string();
+        self.journal.notice(Remark::StartsOn { run });
+        if result.has_leftovers() {
+            let copies = self.storage.copies_of(&id);
+            let claim = copies.wait_for_claim(self.stop)?;
+            return Ok(Some((copies, claim)));
+        }
+        Ok(None)
+    }
+
     /// Only the snapshots are merged here. The copy is then made anew from them.
     fn sync(&mut self) -> Result<()> {
         let id = &self.journal.record.id;
         let snapshots = self.storage.snapshots_of(id).stopped_by(self.stop);
-        let merge = Merge::of(self.changes, &snapshots, &self.plan.scope)?;
+        let store = &self.storage.store;
+        let unkept = store.read(|tables| chain::unkept_predecessors(tables, self.changes))?;
+        let whole = with_work_of_predecessors(self.changes, &unkept);
+        let merge = Merge::of(&whole, &snapshots, &self.plan.scope)?;
         self.storage.copies_of(id).set_own_aside()?;
         tracking::list_files(
             &mut self.journal.record,

@@ -7,7 +7,7 @@ use goalpost_agents::{
     delivery::{ReviewRequest, Turn, Verdict, without_status_line},
     protocol::{Failure, OtherFolder, Reply, Setup, Signal},
 };
-use goalpost_model::{event::EventBody, evidence::ReviewerVerdict, run::Boundary};
+use goalpost_model::{evidence::ReviewerVerdict, run::Boundary};
 use goalpost_proof::Edits;
 use goalpost_support::text;
 use goalpost_workspace::{Builders, Changes, PrivateCopy, Start};
@@ -16,6 +16,7 @@ use super::{
     checking::cannot_start,
     examiner::Examiner,
     goal_loop::{Review, spent_limit},
+    pauses::Pauses,
     session::Session,
 };
 use crate::{
@@ -33,6 +34,8 @@ pub fn review(
     journal: &mut Journal,
 ) -> Result<Review, Outcome> {
     let agent = roster.agent(name)?;
+    Pauses(&examiner.launchers.assignment.storage).ensure_none(name, agent.label())?;
+    journal.share_of_budget()?;
     let work = examiner.read_work()?;
     // Where nothing keeps it from writing, it gets files that nobody will miss.
     let mut stage = None;
@@ -58,8 +61,9 @@ pub fn review(
         Review::Approved { reasons } => (true, reasons),
         Review::Refused { missing } => (false, missing),
         Review::NoVerdict { said } => (false, said),
-        Review::MustWait { .. } => return Ok(review),
+        Review::MustWait { .. } | Review::Unavailable { .. } => return Ok(review),
     };
+    journal.progress.note_answer_of(name);
     let text = words.clone();
     journal.record.reviewer_verdict = Some(ReviewerVerdict { approved, text });
     Ok(review)
@@ -95,6 +99,7 @@ impl Reviewer<'_> {
     fn ask(&self, turn: &Turn, journal: &mut Journal) -> Result<Review, Outcome> {
         let agent = self.agent.label().to_owned();
         journal.notice(Remark::Reviewing { agent });
+        journal.note_activity();
         journal.save_progress()?;
         let program = match self.roster.installed_program(self.agent) {
             Ok(program) => program,
@@ -109,7 +114,7 @@ impl Reviewer<'_> {
         };
         let review = self.listen(&mut session, &turn, journal);
         for signal in session.end() {
-            journal.write_down(signal);
+            journal.write_down(&self.agent.name, signal);
         }
         review
     }
@@ -147,14 +152,14 @@ impl Reviewer<'_> {
                 match signal {
                     Signal::Ready { .. } => {
                         let text = self.agent.protocol.messages(turn).join("\n\n");
-                        journal.emit(EventBody::Prompt { text });
+                        journal.write_down_turn(&self.agent.name, text);
                         session.send(turn);
                     }
                     Signal::Ended(Ok(reply)) => return Ok(review_in(&reply)),
                     Signal::Ended(Err(failure)) => {
                         return Ok(review_after(failure, &session.stderr()));
                     }
-                    other => journal.write_down(other),
+                    other => journal.write_down(&self.agent.name, other),
                 }
             }
             journal.save_events()?;
@@ -185,7 +190,11 @@ fn review_in(reply: &Reply) -> Review {
 fn review_after(failure: Failure, stderr: &str) -> Review {
     match failure {
         Failure::RateLimited { detail, reset } => Review::MustWait { detail, reset },
-        Failure::NotSignedIn(said) | Failure::Error(said) => no_verdict(&said),
+        Failure::Unavailable(detail) => Review::Unavailable { detail },
+        Failure::NotSignedIn(said)
+        | Failure::OutOfCredit(said)
+        | Failure::ModelUnknown(said)
+        | Failure::Error(said) => no_verdict(&said),
         _ => no_verdict(&last_line(stderr)),
     }
 }

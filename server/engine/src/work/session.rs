@@ -5,6 +5,7 @@ use std::{
     fs::File,
     io::{self, BufRead, BufReader, Write},
     path::Path,
+    sync::Arc,
     time::Duration,
 };
 
@@ -17,8 +18,10 @@ use goalpost_model::{event::EventBody, message::Arrival};
 use goalpost_sandbox::{
     AwakeInstant, Exit, Lines, Process, ProcessEvent, Tail, boundary::Launcher,
 };
-use goalpost_support::{random_word, text};
+use goalpost_support::text;
 use tempfile::NamedTempFile;
+
+use super::local_server::OpenCodeServer;
 
 /// Text that is being gathered is shown once the agent pauses this long.
 const PAUSE: Duration = Duration::from_secs(1);
@@ -62,17 +65,22 @@ impl Session {
             setup.system_file = Some(file.path().to_owned());
             system_file = Some(file);
         }
+        let mut password = None;
+        if let Some(variable) = agent.family.quirks.password_variable {
+            let server = OpenCodeServer::at_free_port()?;
+            password = Some((variable, server.password.clone()));
+            // A profile's own port stands.
+            let mut own_words = agent.profile.command.iter().chain(&agent.profile.args);
+            if !own_words.any(|word| word.starts_with("--port")) {
+                setup.server = Some(Arc::new(server));
+            }
+        }
         let Launch {
             mut words,
             mut conversation,
         } = agent.launch(setup);
         words[0] = text::path_text(program);
         tracing::info!(agent = agent.name, program = words[0], "starting the agent");
-        let password = agent
-            .family
-            .quirks
-            .password_variable
-            .map(|name| (name, random_word()));
         let process = launcher
             .program(&words)
             .envs(password)

@@ -16,12 +16,16 @@ use super::{
     launchers::Launchers,
     moving_in::{self, MovingIn},
     onlooker::Onlooker,
+    pauses::Pauses,
+    relief,
 };
 use crate::{
     boundary::ensure_enforceable,
+    budget::DailyBudget,
+    chain, clock,
     journal::Journal,
     rescue,
-    run::{Outcome, Plan, Progress, Reason, Record, Remark},
+    run::{Outcome, Plan, Progress, Reason, Record, Remark, Setback},
     storage::Storage,
     store::parts,
     tracking, transition,
@@ -34,9 +38,10 @@ pub fn carry_out(assignment: &Assignment, record: Record) -> Record {
     let (mut record, outcome) = match load(&assignment.storage, &record) {
         Ok((plan, progress, changes)) => {
             let snapshots = assignment.storage.snapshots_of(&record.id);
+            let budget = assignment.config.as_deref().ok().and_then(DailyBudget::of);
             let stretch = Stretch {
                 assignment,
-                journal: Journal::open(&assignment.storage, record, progress),
+                journal: Journal::open(&assignment.storage, record, progress, budget),
                 snapshots: snapshots.stopped_by(assignment.halt.stop()),
                 plan,
                 changes,
@@ -91,6 +96,15 @@ impl Stretch<'_> {
         if let Some(reason) = Reason::of_vanished_folder(&self.plan.scope) {
             outcome = reason.into();
         }
+        if *outcome.reason == Reason::Restarting
+            && self.journal.record.workspace == Workspace::InPlace
+        {
+            // The user may well have worked in that folder by the time Goalpost is back.
+            outcome = Reason::Interrupted.into();
+        }
+        if Setback::of(&outcome.reason).is_some() {
+            outcome = self.deal_with_setback(outcome);
+        }
         self.journal.count_time();
         self.journal.record.answer = self
             .journal
@@ -105,6 +119,49 @@ impl Stretch<'_> {
             tracing::warn!(%problem, "cannot free the originals of the ignored files");
         }
         (self.journal.record, outcome)
+    }
+
+    fn deal_with_setback(&mut self, outcome: Outcome) -> Outcome {
+        let journal = &mut self.journal;
+        journal.refund_time_since_activity();
+        let reviewer = journal.record.reviewer.as_ref();
+        let hindered = reviewer
+            .filter(|_| journal.progress.awaits_judgement)
+            .unwrap_or(&journal.record.agent);
+        if let Err(problem) = Pauses(&self.assignment.storage).learn(hindered, &outcome) {
+            tracing::info!(%problem, "cannot tell the other runs of a rate limit");
+        }
+        let (outcome, remark) = relief::arrange(
+            &mut journal.record,
+            &mut journal.progress,
+            outcome,
+            clock::now(),
+        );
+        if let Some(remark) = remark {
+            journal.notice(remark);
+        }
+        match journal.save_progress() {
+            Ok(()) => outcome,
+            Err(problem) => problem.into(),
+        }
+    }
+
+    /// Fails with what the run must wait for, before anything is copied.
+    fn ensure_free_to_begin(&mut self, agent: &Agent) -> Result<(), Outcome> {
+        let storage = &self.assignment.storage;
+        let record = &self.journal.record;
+        if let Some(hindrance) = storage
+            .store
+            .read(|tables| chain::hindrance(tables, record))?
+        {
+            return Err(hindrance);
+        }
+        // Checks need no model.
+        if !self.journal.progress.awaits_judgement {
+            Pauses(storage).ensure_none(&agent.name, agent.label())?;
+            self.journal.share_of_budget()?;
+        }
+        Ok(())
     }
 
     /// Fails if the rounds cannot begin.
@@ -125,6 +182,7 @@ impl Stretch<'_> {
             "agent-unknown" => Reason::AgentUnknown { name },
             _ => problem.into(),
         })?;
+        self.ensure_free_to_begin(&agent)?;
         self.assignment
             .storage
             .reserve
@@ -162,7 +220,15 @@ impl Stretch<'_> {
         };
         let onlooker = Onlooker::new(&self.changes, &self.snapshots, &self.plan.scope);
         let launcher = launchers.for_agent(copy, &self.journal.record.protect)?;
-        let exchange = Exchange::new(&agent, &roster, &self.plan, &launcher, copy, halt, onlooker)?;
+        let exchange = Exchange::new(
+            &agent,
+            &roster,
+            &self.plan,
+            &launcher,
+            copy,
+            self.assignment,
+            onlooker,
+        )?;
         if let Some(copy) = copy {
             moving_in::set_up(&self.plan, copy, &launcher, &mut self.journal, halt.stop())?;
         }
@@ -188,7 +254,7 @@ impl Stretch<'_> {
             examiner,
             examined: None,
             fingerprint: self.changes.fingerprint(),
-            retry_seconds: config.retry_seconds,
+            config: &config,
         };
         Ok(driver.drive())
     }

@@ -11,13 +11,18 @@ use goalpost_support::Result;
 
 use super::limits::too_large;
 
-pub fn download(url: &str, into: &mut impl Write) -> Result<()> {
-    // ureq is built without a provider of its own. This fails only where one is set already.
+/// Must come before any request, since ureq is built without a provider of its own.
+pub fn prepare_tls() {
+    // This fails only where one is set already.
     #[expect(
         deprecated,
         reason = "ring lacks post-quantum key exchange, but builds far sooner"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+pub fn download(url: &str, into: &mut impl Write) -> Result<()> {
+    prepare_tls();
     let request = ureq::get(url)
         .config()
         .timeout_connect(Some(Duration::from_secs(15)))

@@ -12,6 +12,7 @@ mod tree;
 
 pub use self::{
     archive::unpack,
+    download::prepare_tls,
     fetcher::{Fetched, Fetcher},
     replacement::Replacement,
     staging::Staging,

@@ -24,6 +24,8 @@ use super::terminal::Terminal;
 pub const WATCHDOG: &str = "watchdog";
 /// The hidden command that completes a keep in which Goalpost was killed.
 pub const RECOVER: &str = "recover";
+/// The hidden command that works on detached runs, and sends notifications.
+pub const BACKGROUND: &str = "background";
 /// The hidden command that finds a diff's syntax colours.
 pub const COLOUR: &str = "colour";
 
@@ -41,6 +43,10 @@ pub struct Common {
 impl Common {
     pub fn terminal(&self) -> Terminal {
         Terminal { json: self.json }
+    }
+
+    pub fn preset_folders(&self) -> &[PathBuf] {
+        &self.presets
     }
 
     pub fn engine(&self) -> Result<Arc<Engine>> {
@@ -65,12 +71,17 @@ impl Common {
     }
 }
 
+pub fn this_program() -> Result<String> {
+    Ok(path_text(&env::current_exe()?))
+}
+
 fn open_engine(preset_folders: Vec<PathBuf>) -> Result<Arc<Engine>> {
-    let this_program = path_text(&env::current_exe()?);
+    let this_program = this_program()?;
     let options = Options {
         home: Home::locate()?,
         preset_folders,
         recovery: vec![this_program.clone(), RECOVER.to_owned()],
+        background: vec![this_program.clone(), BACKGROUND.to_owned()],
         colouring: vec![this_program.clone(), COLOUR.to_owned()],
         watchdog: WatchdogCommand::new(vec![this_program, WATCHDOG.to_owned()]),
     };

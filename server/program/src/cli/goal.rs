@@ -3,14 +3,14 @@
 use std::io::{self, Read};
 
 use clap::Args;
+use goalpost_engine::Engine;
 use goalpost_model::{Problem, phrase, submission::Submission};
 use goalpost_support::{Result, text};
 
 use super::{
     answers::{ANSWER_FILE_BYTES, Setting},
     common::{Common, Exit},
-    progress,
-    run::Work,
+    run::{Start, Work},
 };
 
 const PRESET: &str = "goal";
@@ -21,13 +21,41 @@ pub struct Goal {
     /// What should be true when the run ends; `-` reads it from stdin
     text: String,
     #[command(flatten)]
+    options: GoalOptions,
+}
+
+/// All but the goal.
+#[derive(Args)]
+pub struct GoalOptions {
+    #[command(flatten)]
     setting: Setting,
     #[command(flatten)]
     work: Work,
+    #[command(flatten)]
+    pub start: Start,
+}
+
+impl GoalOptions {
+    pub fn into_submission(self, engine: &Engine) -> Result<Submission> {
+        let submission = self.work.added_to(Submission {
+            recommended_defaults: true,
+            ..self.setting.into_submission(PRESET.to_owned())?
+        });
+        self.start.added_to(engine, submission)
+    }
 }
 
 impl Goal {
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
+        let attendance = self.options.start.attendance;
+        let engine = common.engine()?;
+        let submission = self.into_submission(&engine)?;
+        attendance.see_through(&engine, common.terminal(), || {
+            engine.submitter.submit(&submission, None)
+        })
+    }
+
+    pub fn into_submission(self, engine: &Engine) -> Result<Submission> {
         let goal = if self.text == "-" {
             read_stdin()?
         } else {
@@ -39,19 +67,13 @@ impl Goal {
                     .hint(phrase!("Say what should be true when the run ends.")),
             );
         }
-        let engine = common.engine()?;
-        let mut submission = self.work.added_to(Submission {
-            recommended_defaults: true,
-            ..self.setting.into_submission(PRESET.to_owned())?
-        });
+        let mut submission = self.options.into_submission(engine)?;
         submission.push_value(FIELD, goal);
-        progress::follow(&engine, common.terminal(), || {
-            engine.submitter.submit(&submission, None)
-        })
+        Ok(submission)
     }
 }
 
-fn read_stdin() -> Result<String> {
+pub fn read_stdin() -> Result<String> {
     let mut bytes = Vec::new();
     io::stdin()
         .take(ANSWER_FILE_BYTES + 1)

@@ -1,6 +1,9 @@
 //! The command line.
 
 mod answers;
+mod background;
+mod backlog;
+mod board;
 mod check;
 mod common;
 mod copies;
@@ -10,11 +13,14 @@ mod goal;
 mod init;
 mod machine;
 mod named_run;
+mod notify;
 mod preset;
 mod progress;
 mod run;
 mod runs;
+mod schedule;
 mod serve;
+mod service;
 mod signals;
 mod skill;
 mod summary;
@@ -27,12 +33,13 @@ use goalpost_engine::Home;
 use goalpost_model::{Problem, ProblemKind};
 use goalpost_support::Result;
 
-use self::common::{COLOUR, Common, Exit, RECOVER, WATCHDOG};
+use self::common::{BACKGROUND, COLOUR, Common, Exit, RECOVER, WATCHDOG};
 
 const EXAMPLES: &str = "\
 Examples:
   goalpost                                                        Open Goalpost in the browser
   goalpost goal 'Fix the failing tests' --done-when 'cargo test'  Work on that in a private copy
+  goalpost backlog tonight.md --detach                            Hand over a list of goals, and leave
   goalpost runs diff last                                         See what the run changed
   goalpost runs keep last                                         Merge that into your files
 
@@ -57,6 +64,8 @@ enum Command {
     Serve(serve::Serve),
     /// Work on a goal in a private copy of the project, and wait for the end
     Goal(goal::Goal),
+    /// Work on each item of a list, each in a private copy
+    Backlog(backlog::Backlog),
     /// Write a goalpost.toml with the project's checks
     Init(init::Init),
     /// Run a preset and wait for the end
@@ -66,6 +75,15 @@ enum Command {
     /// List, read, keep, continue and undo runs
     #[command(subcommand)]
     Runs(runs::Runs),
+    /// Start runs again and again
+    #[command(subcommand)]
+    Schedule(schedule::Schedule),
+    /// Have Goalpost start at login
+    #[command(subcommand)]
+    Service(service::Service),
+    /// Try the notifications that config.toml sets up
+    #[command(subcommand)]
+    Notify(notify::Notify),
     /// Show the agents of this machine, or whether a preset can run
     Doctor(doctor::Doctor),
     /// List, add, update and remove skills
@@ -80,6 +98,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     #[command(name = WATCHDOG, hide = true)]
     Watchdog { mark: String },
+    #[command(name = BACKGROUND, hide = true)]
+    Background(background::Background),
     #[command(name = RECOVER, hide = true)]
     Recover,
     #[command(name = COLOUR, hide = true)]
@@ -114,6 +134,11 @@ impl Arguments {
             None => self.serve.carry_out(common),
             Some(Command::Serve(command)) => command.or(&self.serve).carry_out(common),
             Some(Command::Goal(command)) => command.carry_out(common),
+            Some(Command::Backlog(command)) => command.carry_out(common),
+            Some(Command::Schedule(command)) => command.carry_out(common),
+            Some(Command::Service(command)) => command.carry_out(common),
+            Some(Command::Notify(command)) => command.carry_out(common),
+            Some(Command::Background(command)) => command.carry_out(common),
             Some(Command::Init(command)) => command.carry_out(common),
             Some(Command::Run(command)) => command.carry_out(common),
             Some(Command::Render(command)) => command.carry_out(common),

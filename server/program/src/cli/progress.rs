@@ -9,17 +9,19 @@ use std::{
     thread,
 };
 
+use clap::Args;
 use goalpost_engine::{
     Engine,
     bell::Topic,
     history::{History, Window},
-    scheduler::{Endings, Role},
+    scheduler::{Endings, Parting, Role},
     submit::Accepted,
 };
 use goalpost_model::{
     Problem,
     event::EventBody,
     evidence::LookKind,
+    inbox::Shelf,
     run::{Run, Status},
 };
 use goalpost_support::{Result, RunId};
@@ -27,7 +29,7 @@ use goalpost_support::{Result, RunId};
 use super::{
     common::{Exit, LOCALE},
     evidence, signals,
-    summary::summary,
+    summary::{next_time, summary},
     terminal::{self, BAD, BOLD, DIM, GOOD, PLAIN, Terminal, WARNING, styled},
 };
 
@@ -35,35 +37,94 @@ const EVENTS_PER_PAGE: usize = 200;
 const LINE_CHARACTERS: usize = 160;
 const FAILURE_LINES: usize = 12;
 
-/// A reason to look at the run again.
-enum News {
+/// A reason to look at the runs again.
+pub enum News {
     MayHaveEvents,
-    Ended(Box<Result<Run>>),
+    /// All have ended.
+    Ended(Result<Vec<Run>>),
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Attendance {
+    /// Return at once, and leave the work to a Goalpost in the background
+    #[arg(long)]
+    pub detach: bool,
+}
+
+impl Attendance {
+    /// Prints the run that `submit` starts: at once, or at its end.
+    pub fn see_through(
+        self,
+        engine: &Arc<Engine>,
+        terminal: Terminal,
+        submit: impl FnOnce() -> Result<Accepted>,
+    ) -> Result<Exit> {
+        if !self.detach {
+            return follow(engine, terminal, submit);
+        }
+        let run = submit()?.run(LOCALE);
+        engine.scheduler.detach()?;
+        terminal.answer(&run, |run| {
+            let advice = format!(
+                "You can close this terminal. `goalpost runs wait {}` follows the run.",
+                run.id
+            );
+            format!("{}\n{advice}", summary(&engine.history, run))
+        });
+        Ok(Exit::Success)
+    }
 }
 
 /// Owns the run that `submit` starts, until its end. Ctrl-C interrupts it.
-pub fn follow(
+fn follow(
     engine: &Arc<Engine>,
     terminal: Terminal,
     submit: impl FnOnce() -> Result<Accepted>,
 ) -> Result<Exit> {
-    shut_down_on_signal(Arc::clone(engine))?;
-    engine.scheduler.start(Role::Command)?;
-    let endings = engine.scheduler.endings();
+    let endings = start_working(engine)?;
     let accepted = submit()?;
     let id = accepted.id();
     terminal::tell(&styled(DIM, &format!("Run {id}")));
+    if let Some(notice) = later_start(&accepted.run(LOCALE)) {
+        terminal::tell(&styled(DIM, &notice));
+    }
 
-    let inbox = listen_for_news(engine, endings, id.clone());
+    let inbox = listen_for_news(engine, endings, vec![id.clone()]);
     let mut last_shown = show_events_after(&engine.history, id, accepted.earlier_events);
-    let run = loop {
+    let runs = loop {
         let news = inbox.recv().map_err(Problem::internal)?;
         last_shown = show_events_after(&engine.history, id, last_shown);
         if let News::Ended(ending) = news {
-            break (*ending)?;
+            break ending?;
         }
     };
-    Ok(conclude(engine, terminal, &run))
+    let exit = conclude(engine, terminal, &runs[0]);
+    see_notices_off(engine);
+    Ok(exit)
+}
+
+/// From now on this process works on the runs that it submits.
+pub fn start_working(engine: &Arc<Engine>) -> Result<Endings> {
+    shut_down_on_signal(Arc::clone(engine))?;
+    engine.scheduler.start(Role::Command)?;
+    Ok(engine.scheduler.endings())
+}
+
+pub fn see_notices_off(engine: &Engine) {
+    if let Err(problem) = engine.scheduler.see_notices_off() {
+        tracing::info!(%problem, "the notifications wait for the next Goalpost");
+    }
+}
+
+fn later_start(run: &Run) -> Option<String> {
+    let reason = run
+        .reason
+        .as_ref()
+        .filter(|_| run.shelf == Shelf::Scheduled)?;
+    let time = next_time(run).unwrap_or_default();
+    Some(format!(
+        "{reason} {time}\nKeep this terminal open, or start the run with --detach."
+    ))
 }
 
 /// Waits for the end of a run that another process owns. Ctrl-C leaves it working.
@@ -79,6 +140,7 @@ pub fn watch(engine: &Engine, terminal: Terminal, id: &RunId) -> Result<Exit> {
         if run.status.is_final() {
             return Ok(conclude(engine, terminal, &run));
         }
+        engine.scheduler.revive(Some(id))?;
         rings.recv().map_err(Problem::internal)?;
     }
 }
@@ -120,13 +182,13 @@ fn conclude(engine: &Engine, terminal: Terminal, run: &Run) -> Exit {
 }
 
 fn shut_down_on_signal(engine: Arc<Engine>) -> Result<()> {
-    signals::when_asked_to_stop(move || {
-        engine.scheduler.shut_down();
+    signals::when_asked_to_stop(move |_| {
+        engine.scheduler.shut_down(Parting::Interrupt);
         engine.library.discard_staged();
     })
 }
 
-fn listen_for_news(engine: &Engine, endings: Endings, id: RunId) -> Receiver<News> {
+pub fn listen_for_news(engine: &Engine, endings: Endings, ids: Vec<RunId>) -> Receiver<News> {
     // One unread ring is as good as many.
     let (sender, inbox) = mpsc::sync_channel(1);
     let ring_sender = sender.clone();
@@ -135,8 +197,8 @@ fn listen_for_news(engine: &Engine, endings: Endings, id: RunId) -> Receiver<New
         !matches!(sent, Err(TrySendError::Disconnected(_)))
     });
     thread::spawn(move || {
-        let ending = endings.wait_for(&id, LOCALE);
-        let _ = sender.send(News::Ended(Box::new(ending)));
+        let ending = endings.wait_for(&ids, LOCALE);
+        let _ = sender.send(News::Ended(ending));
     });
     inbox
 }

@@ -1,13 +1,20 @@
 //! `goalpost run` and `goalpost render`.
 
 use clap::Args;
-use goalpost_model::{copy::Workspace, evidence::Proof, prompt::Rendered, submission::Submission};
+use goalpost_engine::Engine;
+use goalpost_model::{
+    copy::Workspace,
+    evidence::Proof,
+    prompt::Rendered,
+    submission::{StartTime, Submission},
+};
 use goalpost_support::Result;
 
 use super::{
     answers::{Answers, Attachments, Limits},
     common::{Common, Exit},
-    preset, progress,
+    preset,
+    progress::Attendance,
     terminal::{BOLD, PLAIN, styled},
 };
 
@@ -17,6 +24,33 @@ pub struct Run {
     answers: Answers,
     #[command(flatten)]
     work: Work,
+    #[command(flatten)]
+    start: Start,
+}
+
+/// When a run starts, and whether the command waits for it.
+#[derive(Args)]
+pub struct Start {
+    /// Start later: 23:00, 'in 2h', 'tomorrow 6:30' or '2030-01-31 23:00'
+    #[arg(long, value_name = "TIME")]
+    at: Option<String>,
+    /// Start on the result of this run, if it succeeds
+    #[arg(long, value_name = "ID")]
+    after: Option<String>,
+    #[command(flatten)]
+    pub attendance: Attendance,
+}
+
+impl Start {
+    pub fn added_to(&self, engine: &Engine, submission: Submission) -> Result<Submission> {
+        let find = |typed: &String| engine.history.find(typed, &submission.project);
+        let after = self.after.as_ref().map(find).transpose()?;
+        Ok(Submission {
+            start_at: self.at.clone().map(StartTime::Typed),
+            after: after.map(|id| id.to_string()),
+            ..submission
+        })
+    }
 }
 
 /// How a run works, whatever its preset.
@@ -34,6 +68,9 @@ pub struct Work {
     /// A second agent that must approve the work
     #[arg(long, value_name = "AGENT")]
     reviewer: Option<String>,
+    /// An agent that takes over on a quota, an outage, no credit or a sign-out; repeatable
+    #[arg(long, value_name = "AGENT")]
+    fallback: Option<Vec<String>>,
     /// The model, by the agent's own name for it
     #[arg(long)]
     model: Option<String>,
@@ -70,6 +107,7 @@ impl Work {
             proof: self.proof,
             protect: self.protect,
             reviewer: self.reviewer,
+            fallbacks: self.fallback,
             workspace: self.workspace,
             limits: (&self.limits).into(),
             ..answers
@@ -79,15 +117,25 @@ impl Work {
 
 impl Run {
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
+        let attendance = self.start.attendance;
         let (engine, preset) = common.engine_for(&self.answers.preset)?;
-        let preset = preset::id_in(&engine, self.answers.project(), &preset)?;
+        let submission = self.into_submission(&engine, &preset)?;
+        attendance.see_through(&engine, common.terminal(), || {
+            engine.submitter.submit(&submission, None)
+        })
+    }
+
+    /// The preset as it was typed.
+    pub fn preset(&self) -> &str {
+        &self.answers.preset
+    }
+
+    pub fn into_submission(self, engine: &Engine, preset: &str) -> Result<Submission> {
+        let preset = preset::id_in(engine, self.answers.project(), preset)?;
         let answers = self
             .answers
             .into_submission(&engine.library.presets, preset)?;
-        let submission = self.work.added_to(answers);
-        progress::follow(&engine, common.terminal(), || {
-            engine.submitter.submit(&submission, None)
-        })
+        self.start.added_to(engine, self.work.added_to(answers))
     }
 }
 

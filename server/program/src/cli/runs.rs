@@ -2,19 +2,18 @@
 
 use std::{
     io::{self, IsTerminal, Write},
-    sync::mpsc,
+    sync::{Arc, mpsc},
     time::{Duration, Instant},
 };
 
-use clap::Subcommand;
+use clap::{Args, Subcommand};
 use goalpost_engine::{
     Engine, RunFilter, UndoOrder, bell::Topic, history::to_markdown, scheduler::Role,
 };
 use goalpost_model::{
     copy::{Review, short_size},
-    evidence::Level,
     message::Message,
-    run::{FollowUp, Run, Status, short_duration},
+    run::{FollowUp, RetryRequest, Run, Status, short_duration},
 };
 use goalpost_support::{Result, RunId, now};
 use serde_json::json;
@@ -24,8 +23,8 @@ use super::{
     common::{Common, Exit, LOCALE},
     copies,
     named_run::NamedRun,
-    progress,
-    summary::summary,
+    progress::{self, Attendance},
+    summary::{standing, summary},
     terminal::{self, PLAIN, Terminal, WARNING, styled},
 };
 
@@ -69,27 +68,16 @@ pub enum Runs {
     },
     /// End a run and all its processes
     Cancel(NamedRun),
-    /// Carry an ended run on, and wait for the end
-    Continue {
+    /// End a run's wait now
+    Retry {
         #[command(flatten)]
         run: NamedRun,
-        /// What to tell the agent
-        #[arg(value_name = "MESSAGE", conflicts_with = "message")]
-        words: Option<String>,
-        /// The same, as an option
-        #[arg(long, short)]
-        message: Option<String>,
-        /// First bring the project's present state into the run's copy
+        /// Another agent, which takes the run over
         #[arg(long)]
-        sync: bool,
-        /// Replace the run's checks; repeatable
-        #[arg(long, value_name = "CMD")]
-        done_when: Vec<String>,
-        #[command(flatten)]
-        attachments: Attachments,
-        #[command(flatten)]
-        limits: Limits,
+        agent: Option<String>,
     },
+    /// Carry an ended run on, and wait for the end
+    Continue(Continue),
     /// Print a run's own changes as a patch
     Diff(NamedRun),
     /// Enter a run's workspace, as the agent saw it
@@ -105,6 +93,8 @@ pub enum Runs {
         /// The other agent
         #[arg(long)]
         agent: String,
+        #[command(flatten)]
+        attendance: Attendance,
     },
     /// Take a run's changes back; done again, put them back
     Undo {
@@ -129,11 +119,61 @@ pub enum Runs {
     Delete(NamedRun),
 }
 
+#[derive(Args)]
+pub struct Continue {
+    #[command(flatten)]
+    run: NamedRun,
+    /// What to tell the agent
+    #[arg(value_name = "MESSAGE", conflicts_with = "message")]
+    words: Option<String>,
+    /// The same, as an option
+    #[arg(long, short)]
+    message: Option<String>,
+    /// Another agent, which takes the run over
+    #[arg(long)]
+    agent: Option<String>,
+    /// First bring the project's present state into the run's copy
+    #[arg(long)]
+    sync: bool,
+    /// Replace the run's checks; repeatable
+    #[arg(long, value_name = "CMD")]
+    done_when: Vec<String>,
+    #[command(flatten)]
+    attachments: Attachments,
+    #[command(flatten)]
+    attendance: Attendance,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+impl Continue {
+    fn carry_out(self, engine: &Arc<Engine>, terminal: Terminal) -> Result<Exit> {
+        let id = self.run.find(engine)?;
+        let follow_up = FollowUp {
+            message: self.message.or(self.words),
+            agent: self.agent,
+            attachments: self.attachments.full_paths(),
+            sync: self.sync,
+            done_when: None,
+            checks: self.done_when,
+            limits: (&self.limits).into(),
+        };
+        self.attendance.see_through(engine, terminal, || {
+            engine.submitter.follow_up(&id, &follow_up)
+        })
+    }
+}
+
 impl Runs {
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
         let engine = common.engine()?;
         let terminal = common.terminal();
         engine.scheduler.settle_orphans();
+        if !matches!(self, Self::Cancel(_))
+            && let Err(problem) = engine.scheduler.revive(None)
+        {
+            tracing::warn!(%problem, "the detached runs cannot go on");
+        }
         match self {
             Self::List {
                 search,
@@ -171,35 +211,19 @@ impl Runs {
                 )
             }
             Self::Cancel(run) => cancel(&engine, terminal, &run.find(&engine)?),
-            Self::Continue {
-                run,
-                words,
-                message,
-                sync,
-                done_when,
-                attachments,
-                limits,
-            } => {
-                let id = run.find(&engine)?;
-                let follow_up = FollowUp {
-                    message: message.or(words),
-                    attachments: attachments.full_paths(),
-                    sync,
-                    done_when: None,
-                    checks: done_when,
-                    limits: (&limits).into(),
-                };
-                progress::follow(&engine, terminal, || {
-                    engine.submitter.follow_up(&id, &follow_up)
-                })
-            }
+            Self::Retry { run, agent } => retry(&engine, terminal, &run.find(&engine)?, agent),
+            Self::Continue(command) => command.carry_out(&engine, terminal),
             Self::Diff(run) => diff(&engine, terminal, &run.find(&engine)?),
             Self::Shell(shell) => shell.carry_out(&engine),
             Self::Keep(keep) => keep.carry_out(&engine, terminal),
             Self::Discard(run) => copies::discard(&engine, terminal, &run.find(&engine)?),
-            Self::SecondOpinion { run, agent } => {
+            Self::SecondOpinion {
+                run,
+                agent,
+                attendance,
+            } => {
                 let id = run.find(&engine)?;
-                progress::follow(&engine, terminal, || {
+                attendance.see_through(&engine, terminal, || {
                     engine.submitter.second_opinion(&id, &agent)
                 })
             }
@@ -232,6 +256,13 @@ fn say(engine: &Engine, terminal: Terminal, id: &RunId, message: &Message) -> Re
     Ok(Exit::Success)
 }
 
+fn retry(engine: &Engine, terminal: Terminal, id: &RunId, agent: Option<String>) -> Result<Exit> {
+    let run = engine.retrier.retry(id, &RetryRequest { agent }, LOCALE)?;
+    engine.scheduler.revive(Some(id))?;
+    terminal.answer(&run, |run| summary(&engine.history, run));
+    Ok(Exit::Success)
+}
+
 fn list(engine: &Engine, terminal: Terminal, filter: &RunFilter) -> Result<Exit> {
     let page = engine.history.list(filter, LOCALE)?;
     terminal.answer(&page, |page| table(&page.runs));
@@ -252,12 +283,7 @@ fn row(run: &Run) -> [String; 6] {
     let age = short_duration(now().abs_diff(run.created_at));
     [
         run.id.clone(),
-        match &run.evidence {
-            Some(evidence) if evidence.level != Level::None => {
-                format!("{} ({})", run.status.name(), evidence.level.name())
-            }
-            _ => run.status.name().to_owned(),
-        },
+        standing(run),
         format!("{review} {size}").trim().to_owned(),
         run.agent.clone(),
         format!("{age} ago"),
@@ -281,6 +307,7 @@ fn cancel(engine: &Engine, terminal: Terminal, id: &RunId) -> Result<Exit> {
     engine.scheduler.cancel(id)?;
     let run = wait_for_end(engine, id)?;
     terminal.answer(&run, |run| summary(&engine.history, run));
+    progress::see_notices_off(engine);
     Ok(Exit::success_if(run.status.is_final()))
 }
 

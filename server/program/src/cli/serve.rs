@@ -3,7 +3,7 @@
 use std::{net::Ipv4Addr, sync::Arc, thread};
 
 use clap::Args;
-use goalpost_engine::{Engine, scheduler::Role};
+use goalpost_engine::{DEFAULT_PORT, Engine, scheduler::Role};
 use goalpost_model::{Problem, phrase, share};
 use goalpost_support::Result;
 use serde_json::json;
@@ -11,12 +11,11 @@ use tokio::net::TcpListener;
 
 use super::{
     common::{Common, Exit},
-    signals,
-    terminal::{BOLD, DIM, Terminal, styled, tell},
+    signals::{self, Asker},
+    terminal::{BOLD, DIM, Terminal, print, styled, tell},
 };
 use crate::http;
 
-const DEFAULT_PORT: u16 = 7878;
 const WORKER_THREADS: usize = 2;
 const STACK_BYTES: usize = 8 << 20;
 
@@ -47,16 +46,19 @@ impl Serve {
             .enable_all()
             .build()?;
         let served = runtime.block_on(self.serve_until_stopped(&engine, common.terminal()));
-        engine.scheduler.shut_down();
+        let asker = *served.as_ref().unwrap_or(&Asker::System);
+        engine.scheduler.shut_down(asker.parting());
         engine.library.discard_staged();
         // The process ends next. Dropping the runtime would answer open requests with a false 500.
         std::mem::forget(runtime);
-        served?;
+        if served? == Asker::ClosedTerminal {
+            engine.scheduler.detach()?;
+        }
         tracing::info!("the server has shut down");
         Ok(Exit::Success)
     }
 
-    async fn serve_until_stopped(&self, engine: &Arc<Engine>, terminal: Terminal) -> Result<()> {
+    async fn serve_until_stopped(&self, engine: &Arc<Engine>, terminal: Terminal) -> Result<Asker> {
         let listener = listen_on(self.port.unwrap_or(DEFAULT_PORT)).await?;
         let port = listener.local_addr()?.port();
         let token = engine.home.token()?;
@@ -67,22 +69,36 @@ impl Serve {
             "the server starts"
         );
         engine.library.presets.watch()?;
+        if let Err(error) = engine.home.remember_port(port) {
+            tracing::info!(%error, "cannot note the port for the links in notifications");
+        }
         engine.scheduler.start(Role::Server)?;
+        engine.ticker.start();
 
         // The link holds the token, so it stays out of the log.
-        let origin = format!("http://127.0.0.1:{port}/");
-        let link = share::address(&origin, [("token", token.as_str())]);
+        let link = signing_link(&format!("http://127.0.0.1:{port}"), &token);
         announce(terminal, &link);
+        for host in engine.settings.allowed_hosts() {
+            let link = signing_link(&format!("https://{host}"), &token);
+            if !terminal.json {
+                print(&styled(DIM, &format!("Through your tunnel: {link}")));
+            }
+        }
         if !self.no_open {
             thread::spawn(move || open::that(link));
         }
 
         let router = http::router(Arc::clone(engine), token, port);
         tokio::select! {
-            served = axum::serve(listener, router) => Ok(served?),
-            () = asked_to_stop => Ok(()),
+            served = axum::serve(listener, router) => Ok(served.map(|()| Asker::System)?),
+            asker = asked_to_stop => Ok(asker),
         }
     }
+}
+
+/// It signs a browser in.
+pub fn signing_link(origin: &str, token: &str) -> String {
+    share::address(&format!("{origin}/"), [("token", token)])
 }
 
 async fn listen_on(port: u16) -> Result<TcpListener> {
@@ -90,7 +106,7 @@ async fn listen_on(port: u16) -> Result<TcpListener> {
     bound.map_err(|error| {
         let message = phrase!("Cannot listen on port %{port}: %{error}", port, error);
         let hint =
-            phrase!("Goalpost may be running already. Otherwise choose another with --port.");
+            phrase!("Goalpost may be running already, and `goalpost service status` then has its link. Otherwise choose another with --port.");
         Problem::bad_input("port-unusable", message).hint(hint)
     })
 }

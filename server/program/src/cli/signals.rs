@@ -6,32 +6,54 @@ use std::{
 };
 
 use futures::future::select_all;
+use goalpost_engine::scheduler::Parting;
 use goalpost_support::Result;
 use tokio::signal::unix::{SignalKind, signal};
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Asker {
+    /// With Ctrl-C.
+    User,
+    /// As before a reboot.
+    System,
+    ClosedTerminal,
+}
+
+impl Asker {
+    /// For a Goalpost that works without a terminal.
+    pub fn parting(self) -> Parting {
+        match self {
+            Self::User => Parting::Interrupt,
+            Self::System | Self::ClosedTerminal => Parting::Suspend,
+        }
+    }
+}
+
 /// Listens from the call on, so that no signal is missed before the future is first polled.
 /// It must be called inside a runtime.
-pub fn asked_to_stop() -> Result<impl Future<Output = ()>> {
-    let mut kinds = vec![SignalKind::interrupt(), SignalKind::terminate()];
+pub fn asked_to_stop() -> Result<impl Future<Output = Asker>> {
+    let mut kinds = vec![
+        (SignalKind::interrupt(), Asker::User),
+        (SignalKind::terminate(), Asker::System),
+    ];
     // `nohup` takes the terminal away, and then a hangup must stay ignored.
     if io::stdout().is_terminal() || io::stderr().is_terminal() {
-        kinds.push(SignalKind::hangup());
+        kinds.push((SignalKind::hangup(), Asker::ClosedTerminal));
     }
     let mut arrivals = Vec::new();
-    for kind in kinds {
+    for (kind, asker) in kinds {
         let mut listener = signal(kind)?;
         arrivals.push(Box::pin(async move {
             listener.recv().await;
             tracing::info!(signal = kind.as_raw_value(), "asked to stop");
+            asker
         }));
     }
-    Ok(async move {
-        select_all(arrivals).await;
-    })
+    Ok(async move { select_all(arrivals).await.0 })
 }
 
 /// For a command that has no runtime. `stop` is called on a thread of its own.
-pub fn when_asked_to_stop(stop: impl FnOnce() + Send + 'static) -> Result<()> {
+pub fn when_asked_to_stop(stop: impl FnOnce(Asker) + Send + 'static) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
@@ -40,8 +62,7 @@ pub fn when_asked_to_stop(stop: impl FnOnce() + Send + 'static) -> Result<()> {
         asked_to_stop()?
     };
     thread::spawn(move || {
-        runtime.block_on(asked);
-        stop();
+        stop(runtime.block_on(asked));
     });
     Ok(())
 }

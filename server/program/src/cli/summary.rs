@@ -1,8 +1,10 @@
 //! A run in a few lines: how it stands, what it cost and what it changed.
 
-use goalpost_engine::history::History;
+use clap::builder::styling::Style;
+use goalpost_engine::{clock::local_text, history::History};
 use goalpost_model::{
     copy::{Review, short_size},
+    evidence::Level,
     run::{FileDiff, Run, Status, dollars, path_in_project, short_duration},
 };
 use goalpost_support::RunId;
@@ -30,6 +32,7 @@ pub fn summary(history: &History, run: &Run) -> String {
         lines.push(styled(PLAIN, answer) + "\n");
     }
     lines.push(headline(run));
+    lines.extend(next_time(run));
     if let Some(detail) = &run.detail {
         lines.push(styled(DIM, detail));
     }
@@ -133,18 +136,48 @@ fn about_copy(run: &Run) -> Option<String> {
     Some(styled(PLAIN, text.trim_end()))
 }
 
-fn headline(run: &Run) -> String {
-    let style = match run.status {
+/// For a run that waits for a time.
+pub fn next_time(run: &Run) -> Option<String> {
+    let time = local_text(run.waiting_until?);
+    Some(match run.status {
+        Status::Queued => format!("Starts: {time}"),
+        _ => format!("Next try: {time}"),
+    })
+}
+
+/// The state, with the level of its proof.
+pub fn standing(run: &Run) -> String {
+    match &run.evidence {
+        Some(evidence) if evidence.level != Level::None => {
+            format!("{} ({})", run.status.name(), evidence.level.name())
+        }
+        _ => run.status.name().to_owned(),
+    }
+}
+
+pub fn style_of(status: Status) -> Style {
+    match status {
         Status::Verified => GOOD,
         Status::Failed => BAD,
         Status::Stopped | Status::Interrupted | Status::Waiting => WARNING,
         _ => BOLD,
-    };
-    let status = styled(style, run.status.name());
+    }
+}
+
+fn headline(run: &Run) -> String {
+    let status = styled(style_of(run.status), run.status.name());
     match &run.reason {
         Some(reason) => format!("{status}: {}", styled(PLAIN, reason)),
         None => status,
     }
+}
+
+/// All who have worked on it, ending with the present one.
+pub fn agents(run: &Run) -> String {
+    let mut names: Vec<&str> = run.agents.iter().map(String::as_str).collect();
+    names.retain(|name| *name != run.agent);
+    names.push(&run.agent);
+    names.join(" → ")
 }
 
 fn facts(run: &Run) -> String {
@@ -153,7 +186,7 @@ fn facts(run: &Run) -> String {
         count => format!("{count} rounds"),
     };
     let duration = short_duration(run.elapsed_ms).to_string();
-    let mut facts = vec![run.agent.clone(), rounds, duration];
+    let mut facts = vec![agents(run), rounds, duration];
 
     let usage = &run.usage;
     if usage.input_tokens > 0 {

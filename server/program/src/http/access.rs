@@ -12,7 +12,8 @@ use goalpost_model::{Locale, Problem, ProblemKind, phrase, share};
 
 use super::{
     credentials::{Credentials, MayAct},
-    headers::locale_of,
+    headers::{header_text, locale_of},
+    own_site::is_this_machine,
     pages,
     refusal::{Refusal, key_needed},
 };
@@ -22,10 +23,16 @@ pub async fn require_credentials(
     mut request: Request,
     next: Next,
 ) -> Response {
+    let host = header_text(request.headers(), header::HOST).unwrap_or_default();
+    let is_behind_tunnel = !is_this_machine(host);
+    let with_pass = |response: Response| {
+        let cookie = credentials.pass_cookie(is_behind_tunnel);
+        ([(header::SET_COOKIE, cookie)], response).into_response()
+    };
     if let Some(page) = page_of_printed_link(&credentials, request.uri()) {
         // A browser sends a fragment to no server. The page stores the key and removes it.
         let target = format!("{page}#key={}", credentials.key());
-        return with_pass(&credentials, Redirect::to(&target));
+        return with_pass(Redirect::to(&target).into_response());
     }
 
     let headers = request.headers();
@@ -48,7 +55,7 @@ pub async fn require_credentials(
         (StatusCode::UNAUTHORIZED, pages::signed_out(locale)).into_response()
     };
     if has_old_cookie {
-        return with_pass(&credentials, response);
+        return with_pass(response);
     }
     response
 }
@@ -76,11 +83,6 @@ fn page_of_printed_link(credentials: &Credentials, uri: &Uri) -> Option<String> 
 
 fn is_api(uri: &Uri) -> bool {
     uri.path().starts_with("/api/")
-}
-
-fn with_pass(credentials: &Credentials, response: impl IntoResponse) -> Response {
-    let cookie = [(header::SET_COOKIE, credentials.pass_cookie())];
-    (cookie, response).into_response()
 }
 
 fn token_needed(locale: Locale) -> Refusal {

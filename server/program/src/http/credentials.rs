@@ -60,10 +60,11 @@ impl Credentials {
     }
 
     /// The `Set-Cookie` header that gives a browser the pass.
-    pub fn pass_cookie(&self) -> String {
+    pub fn pass_cookie(&self, is_behind_tunnel: bool) -> String {
         // Lax, so that a link from elsewhere opens signed in.
         let cookie = Cookie::build((&self.cookie_name, &self.pass))
             .path("/")
+            .secure(is_behind_tunnel)
             .http_only(true)
             .same_site(SameSite::Lax)
             .max_age(Duration::days(365));

@@ -30,3 +30,11 @@ pub fn locale_of(headers: &HeaderMap) -> Locale {
     let accepted = header_text(headers, header::ACCEPT_LANGUAGE);
     Locale::negotiate(accepted.unwrap_or_default())
 }
+
+pub fn idempotency_key(headers: &HeaderMap) -> Option<String> {
+    let key = headers.get("idempotency-key")?;
+    if key.is_empty() {
+        return None;
+    }
+    Some(key.as_bytes().escape_ascii().to_string())
+}

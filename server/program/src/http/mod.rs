@@ -24,6 +24,7 @@ use self::{context::Shared, credentials::Credentials};
 pub fn router(engine: Arc<Engine>, token: String, port: u16) -> Router {
     let credentials = Arc::new(Credentials::new(token, port));
     let access = middleware::from_fn_with_state(credentials, access::require_credentials);
+    let settings = Arc::clone(&engine.settings);
     let api = api::router(Shared::new(engine));
     let pages = pages::router(api.clone());
     // A layer guards only what stands above it.
@@ -31,5 +32,8 @@ pub fn router(engine: Arc<Engine>, token: String, port: u16) -> Router {
         .layer(access)
         .route("/healthz", get(|| async { "ok" }))
         .merge(assets::router())
-        .layer(middleware::from_fn(own_site::require_own_site))
+        .layer(middleware::from_fn_with_state(
+            settings,
+            own_site::require_own_site,
+        ))
 }

@@ -229,6 +229,11 @@ impl Changes {
         warnings
     }
 
+    /// Whether the run wrote anything that git ignores.
+    pub fn has_leftovers(&self) -> bool {
+        !self.leftovers.entries.is_empty()
+    }
+
     /// Whether the run wrote something ignored that no tool would make again.
     pub fn has_notable_leftovers(&self) -> bool {
         !self.leftovers.notable.is_empty()

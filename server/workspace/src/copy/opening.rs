@@ -26,9 +26,12 @@ use crate::{
 };
 
 /// The run's own copy. For a run that has not begun, this takes the snapshots that it starts from.
-/// The caller has the claim, and stores the changes.
+/// The caller has the claims, and stores the changes.
+///
+/// A new copy gets what git ignores from the run's copy before a sync, or from its `predecessor`'s.
 pub fn open_copy(
     copies: &Copies,
+    predecessor: Option<&Copies>,
     snapshots: &Snapshots,
     order: &CopyOrder,
     changes: &mut Changes,
@@ -39,7 +42,8 @@ pub fn open_copy(
         drop_leaked_output(&copy, snapshots, changes)?;
         return Ok(copy);
     }
-    let carried = PrivateCopy::find(&copies.earlier()).map(|from| Carried {
+    let earlier = predecessor.map_or_else(|| copies.earlier(), Copies::own);
+    let carried = PrivateCopy::find(&earlier).map(|from| Carried {
         from,
         entries: changes
             .leftovers
@@ -97,12 +101,13 @@ pub fn start_like(other: &Changes, snapshots: &Snapshots) -> Result<Changes> {
             }
         }
         let start = tracked.before.without_git();
-        shadow.references.add(&start.objects())?;
-        let fresh = Tracked::unchanged(&shadow, tracked.name.clone(), tracked.access, start);
-        changes.repositories.push(Tracked {
+        let fresh = Tracked {
             coverage: Coverage::Copy { origin },
-            ..fresh
-        });
+            predecessors: tracked.predecessors.clone(),
+            ..Tracked::unchanged(&shadow, tracked.name.clone(), tracked.access, start)
+        };
+        shadow.references.add(&fresh.objects())?;
+        changes.repositories.push(fresh);
     }
     Ok(changes)
 }

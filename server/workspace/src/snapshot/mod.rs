@@ -19,5 +19,5 @@ pub use listing::Listing;
 pub use look::{Look, folder_gone};
 pub use origin::Origin;
 pub use stored::Snapshot;
-pub use tracked::{Coverage, Sides, Tracked};
+pub use tracked::{Coverage, Predecessor, Sides, Tracked};
 pub use unheld::{Unheld, ignored_paths};

@@ -8,7 +8,7 @@ use std::{
 
 use goalpost_model::{run::path_in_project, scope::Access};
 use goalpost_sandbox::Stop;
-use goalpost_support::{Result, now, text::path_text};
+use goalpost_support::{Result, RunId, now, text::path_text};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -56,6 +56,16 @@ pub struct Tracked {
     pub history_is_lost: bool,
     #[serde(default)]
     pub coverage: Coverage,
+    /// The runs whose unkept work is part of `before`, the first one first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub predecessors: Vec<Predecessor>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Predecessor {
+    pub run: RunId,
+    /// What it started from.
+    pub before: Snapshot,
 }
 
 /// What the snapshots are taken of.
@@ -120,6 +130,7 @@ impl Tracked {
             began_at: Some(now()),
             history_is_lost: false,
             coverage: Coverage::Repository,
+            predecessors: Vec::new(),
         }
     }
 
@@ -136,6 +147,7 @@ impl Tracked {
             after: Snapshot::of_files(after, batch)?,
             began_at: Some(now()),
             coverage: Coverage::KeptFiles,
+            predecessors: Vec::new(),
             ..self.clone()
         })
     }
@@ -330,6 +342,9 @@ impl Tracked {
         let mut objects = self.before.objects();
         objects.extend(self.after.objects());
         objects.extend(self.at_follow_up.clone());
+        for predecessor in &self.predecessors {
+            objects.extend(predecessor.before.objects());
+        }
         objects.extend(self.users_versions.values().cloned());
         objects
     }

@@ -96,7 +96,7 @@ fn check(uncommitted: Vec<Edit>, users: &Work, agents: &Work) -> bool {
         boundary: Boundary::Advisory,
         left_out: home.path(),
     };
-    let copy = open_copy(&copies, &run.snapshots, &order, &mut run.changes).unwrap();
+    let copy = open_copy(&copies, None, &run.snapshots, &order, &mut run.changes).unwrap();
     apply(&home.folder(copy.path_inside(shop.path())), agents);
     run.close();
     apply(&shop, users);

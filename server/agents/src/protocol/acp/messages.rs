@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::protocol::{
     json::{List, Readable, lenient},
     rpc::Call,
-    wording::{TOO_MANY_REQUESTS, UNAUTHORIZED},
+    wording::{PAYMENT_REQUIRED, TOO_MANY_REQUESTS, UNAUTHORIZED},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -268,6 +268,8 @@ pub struct SessionEventData {
     pub status_code: Option<i64>,
     pub error_type: String,
     pub message: Readable,
+    /// The provider's answer to a call that failed.
+    pub error_message: Readable,
 }
 
 impl SessionEventData {
@@ -275,6 +277,7 @@ impl SessionEventData {
         match (self.status_code, self.error_type.as_str()) {
             (None, "authentication") => Some(UNAUTHORIZED),
             (None, "rate_limit") => Some(TOO_MANY_REQUESTS),
+            (None, "quota") => Some(PAYMENT_REQUIRED),
             (status, _) => status,
         }
     }

@@ -2,6 +2,7 @@
 
 mod choices;
 mod gatherer;
+mod ledger;
 mod messages;
 mod quirks;
 
@@ -13,9 +14,10 @@ pub use self::quirks::Quirks;
 use self::{
     choices::{Choices, Offer},
     gatherer::Gatherer,
+    ledger::Ledger,
     messages::{
         Cost, Greeting, NewSession, OptionKind, PermissionRequest, Request, SessionEvent,
-        SessionEventKind, StopReason, TurnEnd, Update, UpdateNotice,
+        SessionEventKind, StopReason, ToolStatus, TurnEnd, Update, UpdateNotice,
     },
 };
 use super::{
@@ -33,6 +35,8 @@ use super::{
 use crate::turn::Turn;
 
 const AUTHENTICATION_REQUIRED: i64 = -32000;
+/// A CLI that announces its retries gives this code to any error that has no status.
+const ANY_ERROR: i64 = 500;
 /// An extension by which a CLI that reports errors as text can be asked to send events too.
 const SESSION_EVENTS: &str = "github.com/copilot";
 
@@ -40,6 +44,9 @@ pub fn arguments(setup: &Setup, quirks: &Quirks) -> Vec<String> {
     let mut words = Vec::new();
     if let (Some(flag), Some(effort)) = (quirks.effort_flag, &setup.effort) {
         words.extend([flag.to_owned(), effort.clone()]);
+    }
+    if let Some(server) = &setup.server {
+        words.extend(["--port".to_owned(), server.port().to_string()]);
     }
     let Some(flag) = quirks.folder_flag else {
         return words;
@@ -69,6 +76,10 @@ pub struct Acp {
     remembers: bool,
     /// The tokens reported before this turn, where they count from the start of the process.
     earlier_tokens: Usage,
+    /// Where there is one, it alone tells what was used.
+    ledger: Option<Ledger>,
+    /// Whether the call that is under way sets the model.
+    is_setting_model: bool,
     failed_calls_in_a_row: u64,
     /// A failure that was reported beside the turn, which itself will seem to end well.
     failure: Option<Failure>,
@@ -93,6 +104,8 @@ impl Acp {
             gatherer: Gatherer::default(),
             remembers: false,
             earlier_tokens: Usage::default(),
+            ledger: None,
+            is_setting_model: false,
             failed_calls_in_a_row: 0,
             failure: None,
             own_words: String::new(),
@@ -143,12 +156,27 @@ impl Acp {
             out.fail(Failure::of_sign_in(&detail));
             return;
         }
-        let source = if error.data.class == "APIError" {
-            Source::Provider
-        } else {
-            Source::Cli
+        self.count_ledger(out);
+        let code = error
+            .code
+            .filter(|code| *code != ANY_ERROR || !self.quirks.retries_as_thoughts);
+        let failure = match (&self.ledger, error.data.class == "APIError") {
+            (Some(ledger), true) => ledger.refusal(&detail),
+            (None, true) => Failure::of_error(code, &detail, Source::Provider),
+            (_, false) => Failure::of_error(code, &detail, Source::Cli),
         };
-        out.fail(Failure::of_error(error.code, &detail, source));
+        out.fail(match failure {
+            Failure::Error(said) if self.is_setting_model && request == Request::SetOption => {
+                Failure::ModelUnknown(said)
+            }
+            failure => failure,
+        });
+    }
+
+    fn count_ledger(&mut self, out: &mut Outbox) {
+        if let Some(ledger) = &mut self.ledger {
+            out.used(ledger.new_usage());
+        }
     }
 
     fn open_conversation(&mut self, out: &mut Outbox) {
@@ -165,6 +193,11 @@ impl Acp {
     fn conversation_opened(&mut self, result: &Value, out: &mut Outbox) {
         if let Some(id) = &self.setup.conversation {
             out.identified(&id.0);
+            self.ledger = self
+                .setup
+                .server
+                .as_ref()
+                .and_then(|server| Ledger::open(server, id));
         }
         self.choices = read::<Offer>(result).into();
         self.set_next_choice(out);
@@ -172,6 +205,7 @@ impl Acp {
 
     /// The model, then the effort. With both set, the conversation is ready.
     fn set_next_choice(&mut self, out: &mut Outbox) {
+        self.is_setting_model = self.model.is_some();
         let session = &self.setup.conversation;
         let setting = |option: &str, value: &str| json!({ "sessionId": session, "configId": option, "value": value });
         if let Some(model) = self.model.take() {
@@ -206,11 +240,14 @@ impl Acp {
         if self.quirks.cumulative_usage {
             self.earlier_tokens = reported;
         }
-        out.used(Usage {
-            input_tokens: reported.input_tokens.saturating_sub(earlier.input_tokens),
-            output_tokens: reported.output_tokens.saturating_sub(earlier.output_tokens),
-            cost_usd: None,
-        });
+        if self.ledger.is_none() {
+            out.used(Usage {
+                input_tokens: reported.input_tokens.saturating_sub(earlier.input_tokens),
+                output_tokens: reported.output_tokens.saturating_sub(earlier.output_tokens),
+                cost_usd: None,
+            });
+        }
+        self.count_ledger(out);
         if let Some(failure) = self.failure.take() {
             out.fail(failure);
             return;
@@ -266,7 +303,14 @@ impl Acp {
                 self.charge(&usage.cost, out);
                 return;
             }
-            Update::ToolCall(call) => self.gatherer.read_tool_call(call, &mut self.draft, out),
+            Update::ToolCall(call) => {
+                let has_ended = matches!(call.status, ToolStatus::Completed | ToolStatus::Failed);
+                self.gatherer.read_tool_call(call, &mut self.draft, out);
+                if has_ended {
+                    // So that a limit on cost holds within a long turn.
+                    self.count_ledger(out);
+                }
+            }
             Update::Plan(plan) => self.gatherer.read_plan(plan, &mut self.draft, out),
             Update::Bookkeeping => {}
             Update::Unknown => out.unknown(line),
@@ -275,7 +319,10 @@ impl Acp {
     }
 
     fn charge(&mut self, total: &Cost, out: &mut Outbox) {
-        if total.currency == "USD" && total.amount > self.setup.conversation_cost {
+        if self.ledger.is_none()
+            && total.currency == "USD"
+            && total.amount > self.setup.conversation_cost
+        {
             let cost_usd = Some(total.amount - self.setup.conversation_cost);
             self.setup.conversation_cost = total.amount;
             out.used(Usage {
@@ -290,7 +337,8 @@ impl Acp {
         let message = event.data.message.0;
         match event.kind {
             SessionEventKind::CallFailure if status == Some(TOO_MANY_REQUESTS) => {
-                self.note_failed_call("HTTP 429", out);
+                let detail = format!("HTTP 429 {}", event.data.error_message.0);
+                self.note_failed_call(detail.trim(), out);
             }
             SessionEventKind::Error => {
                 self.failure = Some(Failure::of_error(status, &message, Source::Cli));
@@ -303,13 +351,20 @@ impl Acp {
         self.own_words = message;
     }
 
-    /// Left alone, these CLIs retry a rate limit for over a minute.
+    /// Left alone, these CLIs retry for over a minute.
     fn note_failed_call(&mut self, detail: &str, out: &mut Outbox) {
-        self.flush(out);
+        self.gatherer.flush(&mut self.draft, out);
         self.failed_calls_in_a_row += 1;
         let failure = Failure::of_error(None, detail, Source::Provider);
-        let is_rate_limit = matches!(failure, Failure::RateLimited { .. });
-        if is_rate_limit && self.failed_calls_in_a_row >= RETRIES_ALLOWED {
+        let has_had_enough = match failure {
+            Failure::RateLimited { .. } | Failure::OutOfCredit(_) => {
+                self.failed_calls_in_a_row >= RETRIES_ALLOWED
+            }
+            Failure::Unavailable(_) => self.failed_calls_in_a_row > RETRIES_ALLOWED,
+            _ => false,
+        };
+        if has_had_enough {
+            self.failed_calls_in_a_row = 0;
             out.fail(failure);
         } else {
             out.warn(Warning::Retrying {
@@ -423,5 +478,18 @@ impl Conversation for Acp {
 
     fn flush(&mut self, out: &mut Outbox) {
         self.gatherer.flush(&mut self.draft, out);
+        // It has fallen silent after an error, and says nothing of how long it will sleep.
+        if self.failed_calls_in_a_row > 0
+            && self.rpc.awaits(Request::Prompt)
+            && let Some(failure) = self.ledger.as_ref().and_then(Ledger::lasting_retry)
+        {
+            self.failed_calls_in_a_row = 0;
+            out.fail(failure);
+        }
+    }
+
+    fn interrupt(&mut self, out: &mut Outbox) -> bool {
+        self.count_ledger(out);
+        false
     }
 }

@@ -14,7 +14,7 @@ pub struct Quirks {
     pub folder_flag: Option<&'static str>,
     /// The flag that sets the effort, which the protocol's option does not.
     pub effort_flag: Option<&'static str>,
-    /// It opens a local port, which this variable puts behind a password.
+    /// It opens `OpenCode`'s server on a local port, which this variable puts behind a password.
     pub password_variable: Option<&'static str>,
 }
 

@@ -7,7 +7,11 @@ use macro_rules_attribute::apply;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::protocol::json::{self, List, Readable, lenient};
+use crate::protocol::{
+    json::{self, List, Readable, lenient},
+    reset::Reset,
+    wording::{PAYMENT_REQUIRED, SERVICE_UNAVAILABLE, TOO_MANY_REQUESTS, UNAUTHORIZED},
+};
 
 #[derive(Default, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -42,6 +46,7 @@ pub struct System {
     pub subtype: SystemKind,
     pub session_id: String,
     pub attempt: u64,
+    pub max_retries: Option<u64>,
     pub retry_delay_ms: u64,
     pub error_status: Option<i64>,
     pub error: Readable,
@@ -70,9 +75,27 @@ pub struct Assistant {
 pub enum ErrorKind {
     AuthenticationFailed,
     RateLimit,
+    #[serde(alias = "account_on_hold")]
+    BillingError,
+    #[serde(alias = "overloaded")]
+    ServerError,
+    ModelNotFound,
     MaxOutputTokens,
     #[serde(other)]
     Other,
+}
+
+impl ErrorKind {
+    /// The status that it amounts to, whichever it came with.
+    pub fn http_status(self) -> Option<i64> {
+        match self {
+            Self::AuthenticationFailed => Some(UNAUTHORIZED),
+            Self::RateLimit => Some(TOO_MANY_REQUESTS),
+            Self::BillingError => Some(PAYMENT_REQUIRED),
+            Self::ServerError => Some(SERVICE_UNAVAILABLE),
+            Self::ModelNotFound | Self::MaxOutputTokens | Self::Other => None,
+        }
+    }
 }
 
 #[apply(lenient)]
@@ -226,6 +249,22 @@ pub struct RateLimitInfo {
     pub status: String,
     /// In seconds since 1970.
     pub resets_at: Option<i64>,
+    pub is_using_overage: bool,
+    pub overage_status: String,
+    pub overage_resets_at: Option<i64>,
+}
+
+impl RateLimitInfo {
+    /// On overage it works although its plan is used up, so the plan's reset says nothing. Once both
+    /// are used up, either reset lets it go on.
+    pub fn reset(&self) -> Option<Reset> {
+        let plan = self
+            .resets_at
+            .filter(|_| self.status == "rejected" && !self.is_using_overage);
+        let is_overage_spent = self.status == "rejected" && self.overage_status == "rejected";
+        let overage = self.overage_resets_at.filter(|_| is_overage_spent);
+        plan.into_iter().chain(overage).min().map(Reset::at_second)
+    }
 }
 
 #[apply(lenient)]

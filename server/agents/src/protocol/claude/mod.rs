@@ -10,22 +10,20 @@ use goalpost_support::{random_uuid, text::path_text};
 use serde_json::{Value, json};
 
 use self::{
-    messages::{
-        Assistant, Block, ErrorKind, Event, Outcome, RateLimitInfo, StopReason, System, SystemKind,
-        User,
-    },
+    messages::{Assistant, Block, ErrorKind, Event, Outcome, StopReason, System, SystemKind, User},
     meter::Meter,
 };
 use super::{
     conversation::Conversation,
     draft::Draft,
-    failure::{Failure, RETRIES_ALLOWED, Reset},
+    failure::{Failure, RETRIES_ALLOWED},
     json::tool_input,
     outbox::Outbox,
+    reset::Reset,
     setup::{ConversationId, Setup},
     signal::Signal,
     warning::Warning,
-    wording::{Source, TOO_MANY_REQUESTS, UNAUTHORIZED},
+    wording::Source,
 };
 use crate::{
     turn::{Picture, Turn},
@@ -35,8 +33,12 @@ use crate::{
 const ARGUMENTS: &str = "-p --input-format stream-json --output-format stream-json --verbose \
     --permission-mode acceptEdits \
     --allowedTools Bash,Read,Edit,Write,WebFetch,WebSearch,Skill,Agent --permission-prompts none";
-/// A task left in the background would end the turn before its work is done.
-const SETTINGS: &str = r#"{"env":{"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS":"1"}}"#;
+/// A task left in the background would end the turn before its work is done. And only when it
+/// gives up does it pass on the provider's words, so it is to do that within seconds.
+const SETTINGS: &str =
+    r#"{"env":{"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS":"1","CLAUDE_CODE_MAX_RETRIES":"4"}}"#;
+/// With no more than this many retries, it is left to give up by itself.
+const FEW_RETRIES: u64 = 4;
 const MODELS_REQUEST: &str = "models";
 const BUDGET_SPENT: &str = "error_max_budget_usd";
 /// A retry that is this far off follows the provider's word on when the limit ends.
@@ -155,19 +157,14 @@ impl Claude {
         if reset.is_none() && retry.retry_delay_ms >= LONG_DELAY_MS {
             reset = Some(Reset::AfterSeconds(retry.retry_delay_ms.div_ceil(1000)));
         }
-        let failure = Failure::of_error(retry.error_status, detail.trim(), Source::Provider);
-        if failure.is_lasting() && (retry.attempt > RETRIES_ALLOWED || reset.is_some()) {
+        let failure = Failure::of_retried_call(retry.error_status, detail.trim());
+        let gives_up_soon = retry.max_retries.is_some_and(|most| most <= FEW_RETRIES);
+        let has_had_enough = retry.attempt > RETRIES_ALLOWED && !gives_up_soon;
+        if failure.is_lasting() && (has_had_enough || reset.is_some()) {
             out.fail(failure.with_reset(reset));
         } else {
             out.warn(Warning::Retrying { detail });
         }
-    }
-
-    fn read_rate_limit(&mut self, limit: &RateLimitInfo) {
-        self.reset = match limit.resets_at {
-            Some(second) if limit.status == "rejected" => Some(Reset::at_second(second)),
-            _ => None,
-        };
     }
 
     fn read_assistant(&mut self, event: &Assistant, out: &mut Outbox) {
@@ -248,11 +245,13 @@ impl Claude {
         if detail.starts_with("No conversation found") {
             return Failure::ConversationLost;
         }
-        let status = match self.error_kind {
-            Some(ErrorKind::AuthenticationFailed) => Some(UNAUTHORIZED),
-            Some(ErrorKind::RateLimit) => Some(TOO_MANY_REQUESTS),
-            _ => outcome.api_error_status,
-        };
+        if self.error_kind == Some(ErrorKind::ModelNotFound) {
+            return Failure::ModelUnknown(detail.to_owned());
+        }
+        let status = self
+            .error_kind
+            .and_then(ErrorKind::http_status)
+            .or(outcome.api_error_status);
         Failure::of_error(status, detail, Source::Cli).with_reset(self.reset)
     }
 
@@ -375,7 +374,7 @@ impl Conversation for Claude {
             Event::Assistant(event) => self.read_assistant(&event, out),
             Event::User(event) => read_user(&event, out),
             Event::Result(outcome) => self.read_result(outcome, out),
-            Event::RateLimit(limit) => self.read_rate_limit(&limit.info),
+            Event::RateLimit(limit) => self.reset = limit.info.reset(),
             Event::ControlRequest(request) => refuse_request(&request.request_id, out),
             Event::ControlResponse(answer) if answer.response.request_id == MODELS_REQUEST => {
                 out.push(Signal::Models(answer.response.response.into()));

@@ -8,10 +8,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::protocol::{
-    failure::Reset,
     json::{self, List, Readable, lenient},
+    reset::Reset,
     rpc::Call,
-    wording::{TOO_MANY_REQUESTS, UNAUTHORIZED},
+    wording::{SERVICE_UNAVAILABLE, TOO_MANY_REQUESTS, UNAUTHORIZED},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -147,6 +147,9 @@ pub enum ErrorKind {
     Unauthorized,
     UsageLimitExceeded,
     RateLimitExceeded,
+    #[serde(alias = "internalServerError")]
+    ServerOverloaded,
+    ModelNotFound,
     ContextWindowExceeded,
     #[serde(other)]
     Other,
@@ -165,8 +168,15 @@ impl TurnError {
             ErrorInfo::Kind(ErrorKind::UsageLimitExceeded | ErrorKind::RateLimitExceeded) => {
                 Some(TOO_MANY_REQUESTS)
             }
-            ErrorInfo::Kind(ErrorKind::ContextWindowExceeded | ErrorKind::Other) => None,
+            ErrorInfo::Kind(ErrorKind::ServerOverloaded) => Some(SERVICE_UNAVAILABLE),
+            ErrorInfo::Kind(
+                ErrorKind::ModelNotFound | ErrorKind::ContextWindowExceeded | ErrorKind::Other,
+            ) => None,
         }
+    }
+
+    pub fn is_of_unknown_model(&self) -> bool {
+        matches!(self.info, Some(ErrorInfo::Kind(ErrorKind::ModelNotFound)))
     }
 
     /// What cut the model's answer short, if that is the error.

@@ -14,9 +14,10 @@ use self::messages::{
 use super::{
     conversation::Conversation,
     draft::Draft,
-    failure::{Failure, RETRIES_ALLOWED, Reset},
+    failure::{Failure, RETRIES_ALLOWED},
     json::read,
     outbox::Outbox,
+    reset::Reset,
     rpc::{self, Incoming, Rpc, RpcError},
     setup::Setup,
     signal::Signal,
@@ -273,6 +274,9 @@ impl Codex {
     }
 
     fn failure(&self, error: &TurnError) -> Failure {
+        if error.is_of_unknown_model() {
+            return Failure::ModelUnknown(error.text());
+        }
         Failure::of_error(error.http_status(), &error.text(), Source::Cli).with_reset(self.reset)
     }
 }

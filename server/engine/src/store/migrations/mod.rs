@@ -11,7 +11,7 @@ use rusqlite_migration::{M, Migrations};
 
 use super::error::unusable;
 
-const NEWEST_VERSION: i64 = 4;
+const NEWEST_VERSION: i64 = 5;
 
 pub fn migrate(connection: &mut Connection, locks: &Path) -> Result<()> {
     let version = connection.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0));
@@ -28,6 +28,7 @@ pub fn migrate(connection: &mut Connection, locks: &Path) -> Result<()> {
         }),
         M::up(include_str!("3.sql")),
         M::up(include_str!("4.sql")),
+        M::up(include_str!("5.sql")),
     ]);
     migrations.to_latest(connection).map_err(|error| {
         unusable(error).hint(phrase!(

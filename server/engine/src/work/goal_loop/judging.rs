@@ -5,10 +5,14 @@ use goalpost_model::evidence::{Level, Proof};
 use goalpost_proof::Finding;
 use goalpost_workspace::some_of;
 
-use super::{Action, Facts, Task, after_unfinished_round, end_with, must_wait, spent_time};
+use super::{
+    Action, Facts, Task, after_unfinished_round, end_with,
+    failing::{wait_out_limit, wait_out_outage},
+    spent_time,
+};
 use crate::{
     check::{CheckEnd, CheckResult},
-    run::{Next, Progress, Reason, last_line, quote},
+    run::{FailedCheck, Next, Progress, Reason, last_line, quote},
 };
 
 #[derive(Clone, Debug)]
@@ -26,6 +30,9 @@ pub enum Review {
     MustWait {
         detail: String,
         reset: Option<Reset>,
+    },
+    Unavailable {
+        detail: String,
     },
 }
 
@@ -59,6 +66,7 @@ pub fn after_checks(
         progress.broken_checks_in_a_row += 1;
     }
 
+    progress.failed_check = None;
     if results.is_empty() {
         return match facts.record.proof {
             Proof::Strict => Action::Work(Task::WeighEvidence),
@@ -77,19 +85,21 @@ pub fn after_checks(
         let command = quote(&endless.command);
         return end_with(Reason::CheckNeverEnds { command }, &endless.output);
     }
-    progress.next = fix(&results);
+    let FailedCheck { command, output } = progress.failed_check.insert(as_one(&results)).clone();
+    let command = Some(command);
+    progress.next = Next::FixCheck { command, output };
     after_unfinished_round(progress, facts)
 }
 
-fn fix(failures: &[CheckResult]) -> Next {
+fn as_one(failures: &[CheckResult]) -> FailedCheck {
     let commands: Vec<&str> = failures.iter().map(|one| one.command.as_str()).collect();
     let headed = |one: &CheckResult| format!("$ {}\n{}", one.command, one.output);
     let output = match failures {
         [only] => only.output.clone(),
         _ => failures.iter().map(headed).collect::<Vec<_>>().join("\n\n"),
     };
-    Next::FixCheck {
-        command: Some(commands.join("\n")),
+    FailedCheck {
+        command: commands.join("\n"),
         output,
     }
 }
@@ -131,7 +141,17 @@ pub fn after_review(progress: &mut Progress, facts: &Facts, review: Review) -> A
         Review::NoVerdict { said } => end_with(Reason::NoVerdict { agent }, &said),
         Review::MustWait { detail, reset } => {
             progress.awaits_judgement = true;
-            Action::End(must_wait(progress, facts, agent, &detail, reset))
+            Action::End(wait_out_limit(progress, facts, agent, &detail, reset))
+        }
+        Review::Unavailable { detail } => {
+            progress.awaits_judgement = true;
+            Action::End(wait_out_outage(
+                progress,
+                facts,
+                &agent,
+                agent.clone(),
+                &detail,
+            ))
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The goal loop: given a run's progress and what just happened, what comes next. It does no I/O.
 
+mod failing;
 mod judging;
 #[cfg(test)]
 mod tests;
@@ -9,7 +10,7 @@ use std::mem;
 use goalpost_agents::{
     Agent,
     delivery::Verdict,
-    protocol::{Failure, Reply, Reset},
+    protocol::{Failure, Reply},
 };
 use goalpost_proof::Finding;
 use goalpost_sandbox::Exit;
@@ -17,11 +18,10 @@ use goalpost_sandbox::Exit;
 pub use self::judging::Review;
 use crate::{
     check::CheckResult,
-    run::{Next, Outcome, Progress, Reason, Record, Step, last_line, quote},
+    run::{Next, Outcome, Progress, Reason, Record, Step, last_line},
 };
 
 const IDLE_ROUNDS_ALLOWED: u32 = 3;
-const LONGEST_BACKOFF_SECONDS: u64 = 1800;
 
 /// What the loop looks at, and never changes.
 pub struct Facts<'a> {
@@ -31,6 +31,7 @@ pub struct Facts<'a> {
     /// Whether the agent's own goal loop has a turn under way.
     pub agent_is_at_work: bool,
     pub retry_seconds: u64,
+    pub outage_seconds: u64,
     /// In milliseconds since 1970.
     pub now: i64,
 }
@@ -51,6 +52,8 @@ pub enum Event {
     },
     /// The agent could not resume its conversation.
     ConversationLost,
+    /// The session has spent its share of the day's budget.
+    ShareSpent,
     FellSilent {
         stderr: String,
     },
@@ -88,16 +91,15 @@ pub enum Task {
 }
 
 pub fn next_action(progress: &mut Progress, facts: &Facts, event: Event) -> Action {
-    match event {
-        Event::Started if progress.awaits_judgement => {
-            progress.awaits_judgement = false;
-            judging::after_claim(progress, facts)
-        }
+    let awaited_judgement = mem::take(&mut progress.awaits_judgement);
+    let action = match event {
+        Event::Started if awaited_judgement => judging::after_claim(progress, facts),
+        Event::ShareSpent => Action::Work(Task::RepeatTurn),
         Event::Started if progress.round_is_open => Action::Work(Task::RepeatTurn),
         Event::Started | Event::UserSpoke => another_round(progress, facts),
         Event::TurnEnded(reply) => after_reply(progress, facts, &reply),
         Event::TurnFailed { failure, stderr } => {
-            Action::End(outcome_of_failure(progress, facts, failure, &stderr))
+            Action::End(failing::outcome_of(progress, facts, failure, &stderr))
         }
         Event::AgentWentOn => {
             progress.close_round("");
@@ -119,7 +121,13 @@ pub fn next_action(progress: &mut Progress, facts: &Facts, event: Event) -> Acti
         Event::ChecksEnded(results) => judging::after_checks(progress, facts, results),
         Event::EvidenceWeighed(finding) => judging::after_weighing(progress, facts, &finding),
         Event::Reviewed(review) => judging::after_review(progress, facts, review),
-    }
+    };
+    // If Goalpost is stopped now, the work is judged afterwards and not asked for again.
+    progress.awaits_judgement |= matches!(
+        action,
+        Action::Work(Task::RunChecks | Task::WeighEvidence | Task::Review { .. })
+    );
+    action
 }
 
 /// The limit on time or cost that is used up. These end a run in the middle of a round too.
@@ -223,67 +231,4 @@ fn stop_unfinished(progress: &Progress, facts: &Facts, reason: Reason) -> Action
 
 fn end_with(reason: Reason, detail: &str) -> Action {
     Action::End(Outcome::with_detail(reason, detail))
-}
-
-fn outcome_of_failure(
-    progress: &mut Progress,
-    facts: &Facts,
-    failure: Failure,
-    stderr: &str,
-) -> Outcome {
-    let agent = facts.agent.label().to_owned();
-    match failure {
-        Failure::NotSignedIn(said) => {
-            let sign_in_command = facts.agent.family.sign_in.map(str::to_owned);
-            let reason = Reason::NotSignedIn {
-                agent,
-                sign_in_command,
-            };
-            Outcome::with_detail(reason, &format!("{stderr}\n{said}"))
-        }
-        Failure::RateLimited { detail, reset } => must_wait(progress, facts, agent, &detail, reset),
-        Failure::BudgetSpent => {
-            let dollars = facts.record.limits.max_cost_usd.unwrap_or_default();
-            Reason::CostLimit { dollars }.into()
-        }
-        Failure::Refused => Outcome::with_detail(Reason::Refused, stderr),
-        Failure::NoReply | Failure::ConversationLost => {
-            Outcome::with_detail(Reason::NoReply, stderr)
-        }
-        Failure::Error(said) => {
-            let error = quote(&said);
-            Outcome::with_detail(Reason::AgentError { agent, error }, stderr)
-        }
-    }
-}
-
-fn must_wait(
-    progress: &mut Progress,
-    facts: &Facts,
-    agent: String,
-    detail: &str,
-    reset: Option<Reset>,
-) -> Outcome {
-    let resumes_at = end_of_wait(reset, progress.waits_in_a_row, facts);
-    progress.waits_in_a_row += 1;
-    Outcome {
-        resumes_at: Some(resumes_at),
-        ..Outcome::with_detail(Reason::RateLimited { agent }, detail)
-    }
-}
-
-/// The stated reset if it lies ahead, else a wait that doubles each time.
-fn end_of_wait(reset: Option<Reset>, earlier_waits: u32, facts: &Facts) -> i64 {
-    let seconds = match reset {
-        Some(Reset::At(time)) if time > facts.now => return time,
-        Some(Reset::AfterSeconds(seconds)) if seconds > 0 => seconds,
-        _ => {
-            let first = facts.retry_seconds.max(1);
-            let doubled = first.saturating_mul(2_u64.saturating_pow(earlier_waits));
-            doubled.min(LONGEST_BACKOFF_SECONDS.max(first))
-        }
-    };
-    facts
-        .now
-        .saturating_add_unsigned(seconds.saturating_mul(1000))
 }

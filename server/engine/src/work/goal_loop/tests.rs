@@ -80,6 +80,7 @@ impl Play {
                 steps: &self.steps,
                 agent: &agent,
                 agent_is_at_work: self.agent_is_at_work,
+                outage_seconds: 100,
                 retry_seconds: 60,
                 now: NOW,
             };

@@ -1,7 +1,7 @@
-//! The inbox.
+//! The inbox, and what its runs have used.
 
 use axum::extract::Path;
-use goalpost_model::{inbox::ShelvedRuns, run::Run};
+use goalpost_model::{inbox::ShelvedRuns, run::Run, spending::Spending};
 use goalpost_support::RunId;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
@@ -15,6 +15,7 @@ pub fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(show_inbox))
         .routes(routes!(count_news))
         .routes(routes!(dismiss_run))
+        .routes(routes!(show_spending))
 }
 
 /// The newest runs of each shelf.
@@ -38,4 +39,10 @@ async fn dismiss_run(context: Context, Path(id): Path<String>) -> Answer<Run> {
     context
         .ask(move |engine, locale| engine.dismisser.dismiss(&id, locale))
         .await
+}
+
+/// Today's and this week's cost and tokens, by agent and by project.
+#[utoipa::path(get, path = "/api/spending", responses((status = 200, body = Spending)))]
+async fn show_spending(context: Context) -> Answer<Spending> {
+    context.ask(|engine, _| engine.accountant.spending()).await
 }

@@ -1,14 +1,17 @@
 //! The JSON API. Each route is declared once, for both the router and the OpenAPI document.
 
 mod agents;
+mod backlog;
 mod changes;
 mod copies;
 mod events;
 mod folders;
 mod inbox;
 mod messages;
+mod notifications;
 mod presets;
 mod runs;
+mod schedules;
 mod skills;
 
 use axum::{
@@ -39,6 +42,9 @@ fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::with_openapi(Description::openapi())
         .merge(presets::routes())
         .merge(runs::routes())
+        .merge(backlog::routes())
+        .merge(schedules::routes())
+        .merge(notifications::routes())
         .merge(inbox::routes())
         .merge(changes::routes())
         .merge(messages::routes())

@@ -15,7 +15,7 @@ use goalpost_model::{
     event::Transcript,
     inbox::Shelf,
     phrase,
-    run::{Diff, FollowUp, Run, RunPage, RunRequest, Status, UndoRequest},
+    run::{Diff, FollowUp, RetryRequest, Run, RunPage, RunRequest, Status, UndoRequest},
     share,
     submission::Submission,
 };
@@ -27,6 +27,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::http::{
     context::{Context, Shared},
+    headers::idempotency_key,
     input::{Body, Bytes, Params, parse_json},
     refusal::{Answer, Refusal},
 };
@@ -46,6 +47,7 @@ pub fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(show_diff))
         .routes(routes!(wait_for_run))
         .routes(routes!(cancel_run))
+        .routes(routes!(retry_run))
         .routes(routes!(continue_run))
         .routes(routes!(undo_run))
         .routes(routes!(redo_run))
@@ -164,14 +166,6 @@ async fn start_run(
     Ok((StatusCode::CREATED, location, run))
 }
 
-fn idempotency_key(headers: &HeaderMap) -> Option<String> {
-    let key = headers.get("idempotency-key")?;
-    if key.is_empty() {
-        return None;
-    }
-    Some(key.as_bytes().escape_ascii().to_string())
-}
-
 /// A run's state, usage and changed files.
 #[utoipa::path(get, path = "/api/runs/{id}", responses((status = 200, body = Run)))]
 async fn show_run(context: Context, Path(id): Path<String>) -> Answer<Run> {
@@ -191,6 +185,19 @@ async fn delete_run(context: Context, Path(id): Path<String>) -> Result<StatusCo
             let _warnings = engine.remover.delete(&id)?;
             Ok(())
         })
+        .await
+}
+
+/// Ends the run's wait now. A run that does not wait stays as it is.
+#[utoipa::path(post, path = "/api/runs/{id}/retry", request_body = RetryRequest, responses((status = 200, body = Run)))]
+async fn retry_run(
+    context: Context,
+    Path(id): Path<String>,
+    Body(request): Body<RetryRequest>,
+) -> Answer<Run> {
+    let id = RunId::from(id.as_str());
+    context
+        .ask(move |engine, locale| engine.retrier.retry(&id, &request, locale))
         .await
 }
 

@@ -1,0 +1,168 @@
+//! When a run starts, who takes it over, and whether it is repeated.
+
+use goalpost_model::{
+    agent::Agent,
+    schedule::NewSchedule,
+    submission::{StartTime, Submission},
+};
+use icondata_lu as lu;
+use leptos::prelude::*;
+
+use super::{state::State, usual::admitted};
+use crate::{
+    api::{self, Task},
+    reactive::{Binding, dynamic, memo},
+    router::Router,
+    widgets::{
+        Actions, Button, Checkbox, Field, Fold, InputKind, Note, Select, TaskError, TextField,
+        toggled,
+    },
+};
+
+#[component]
+pub fn LaterFields(state: State) -> impl IntoView {
+    let start_at = Binding::new(
+        move || state.answers.read().typed_start().unwrap_or_default(),
+        move |typed: String| {
+            state.edit(|answers| {
+                answers.start_at = (!typed.is_empty()).then_some(StartTime::Typed(typed))
+            });
+        },
+    );
+    view! {
+        <div class="fields" data-layout="split">
+            <TextField
+                id="start-at"
+                label=t!("Start at")
+                text=start_at
+                placeholder=t!("Now")
+                hint=t!(
+                    "Such as `23:00`, `in 2h` or `tomorrow 6:30`, by the clock of Goalpost's machine."
+                )
+                error=state.starting.error_of("startAt")
+            />
+            <PredecessorField state />
+        </div>
+        <FallbackField state />
+        <Repetition state />
+    }
+}
+
+#[component]
+fn PredecessorField(state: State) -> impl IntoView {
+    let value = Binding::new(
+        move || state.answers.get().after.unwrap_or_default(),
+        move |id: String| state.edit(|answers| answers.after = (!id.is_empty()).then_some(id)),
+    );
+    let runs = api::load(move || Some(api::runs_in(&state.project_path.get())));
+    let options = move || {
+        let mut options = vec![(String::new(), t!("No other run"))];
+        let runs = runs.get().into_iter().flat_map(|page| page.runs);
+        options.extend(runs.map(|run| (run.id, run.title)));
+        if options.iter().all(|(id, _)| *id != value.get()) {
+            options.push((value.get(), value.get()));
+        }
+        options
+    };
+    let hint = t!("It starts on that run's result, kept or not, and only if that succeeds.");
+    view! {
+        <Field control="after" label=t!("Start after") hint error=state.starting.error_of("after")>
+            <Select id="after" options value />
+        </Field>
+    }
+}
+
+#[component]
+fn FallbackField(state: State) -> impl IntoView {
+    let chosen = memo(move || state.fallbacks());
+    let others = memo(move || {
+        let mut agents = admitted(&state.preset.read_value(), state.agents.get());
+        let first = state.answers.get().agent;
+        agents.retain(|agent| agent.path.is_some() && Some(&agent.name) != first.as_ref());
+        agents
+    });
+    let draw = move |agent: Agent| {
+        let name = StoredValue::new(agent.name);
+        let place = move || {
+            chosen
+                .read()
+                .iter()
+                .position(|other| *other == *name.read_value())
+        };
+        let checked = Binding::new(
+            move || place().is_some(),
+            move |is_on| {
+                let names = toggled(chosen.get_untracked(), name.get_value(), is_on, true);
+                state.edit(|answers| answers.fallbacks = Some(names));
+            },
+        );
+        let label = memo(move || match place().filter(|_| chosen.read().len() > 1) {
+            Some(place) => format!("{}. {}", place + 1, agent.label),
+            None => agent.label.clone(),
+        });
+        view! { <Checkbox checked>{label}</Checkbox> }
+    };
+    let boxes = dynamic(move || match others.get() {
+        none if none.is_empty() => {
+            view! { <Note text=t!("No other agent is installed.") /> }.into_any()
+        }
+        agents => agents.into_iter().map(draw).collect_view().into_any(),
+    });
+    let hint = t!("They take over in this order, on a quota, an outage, no credit or a sign-out.");
+    view! {
+        <Field label=t!("Fallbacks") hint error=state.starting.error_of("fallbacks")>
+            <div class="fallbacks">{boxes}</div>
+        </Field>
+    }
+}
+
+#[component]
+fn Repetition(state: State) -> impl IntoView {
+    let (name, cron) = (
+        RwSignal::new(String::new()),
+        RwSignal::new("0 2 * * *".to_owned()),
+    );
+    let (task, router) = (Task::new(), Router::get());
+    let add = move || {
+        let new = NewSchedule {
+            name: name.get_untracked(),
+            cron: cron.get_untracked(),
+            time_zone: None,
+            submission: Submission {
+                recommended_defaults: true,
+                ..state.answers.get_untracked()
+            },
+        };
+        task.run(api::add_schedule(&new), move |_| router.go("/schedules"));
+    };
+    view! {
+        <Fold title=t!("Repeat on a schedule")>
+            <div class="fields" data-layout="split">
+                <TextField
+                    id="schedule-name"
+                    label=t!("Name of the schedule")
+                    text=name
+                    placeholder="nightly"
+                />
+                <TextField
+                    id="cron"
+                    label=t!("Cron expression")
+                    text=cron
+                    kind=InputKind::Code
+                    hint=t!(
+                        "Minute, hour, day, month and weekday. `0 2 * * 1-5` is 2:00 from Monday to Friday."
+                    )
+                />
+            </div>
+            <TaskError task />
+            <Actions>
+                <Button
+                    icon=lu::LuCalendarClock
+                    label=t!("Add the schedule")
+                    is_busy=task.busy
+                    on_click=add
+                />
+            </Actions>
+        </Fold>
+    }
+}

@@ -1,0 +1,146 @@
+//! The schedules, and the test of the notifications that tell of their runs.
+
+use goalpost_model::{notification::Delivery, schedule::Schedule};
+use icondata_lu as lu;
+use leptos::prelude::*;
+
+use crate::{
+    api::{self, Task},
+    names::Names,
+    reactive::dynamic,
+    route::run_address,
+    widgets::{
+        Actions, Badge, Button, Callout, Chips, Code, ConfirmButton, Empty, LinkButton, Look, Note,
+        PageHeader, Row, Rows, Section, TaskError, Tone, status::LocalTime,
+    },
+};
+
+#[component]
+pub fn SchedulesPage() -> impl IntoView {
+    let names = Names::load();
+    let list = api::load(|| Some(api::schedules())).view(move |all| {
+        if all.schedules.is_empty() {
+            let next_step = t!("Fill in any preset's form, open “Later and fallbacks”, and choose “Repeat on a schedule”.");
+            return view! { <Empty icon=lu::LuCalendarClock title=t!("No schedules yet") next_step /> }.into_any();
+        }
+        let rows = all.schedules.into_iter().map(|schedule| view! { <ScheduleRow schedule names /> }).collect_view();
+        view! { <Rows>{rows}</Rows> }.into_any()
+    });
+    view! {
+        <PageHeader
+            title=t!("Schedules")
+            lead=t!(
+                "They start runs while Goalpost is running. `goalpost service install` starts it at login."
+            )
+        >
+            <LinkButton icon=lu::LuPlus label=t!("Choose a preset") address="/presets" />
+        </PageHeader>
+        {list}
+        <NotificationTest />
+    }
+}
+
+#[component]
+fn ScheduleRow(schedule: Schedule, names: Names) -> impl IntoView {
+    let task = Task::new();
+    let name = schedule.name.clone();
+    let question = t!("Remove %{name}?", name);
+    let remove = move || task.run(api::remove_schedule(&name), drop);
+    let title = view! {
+        <strong>{schedule.name}</strong>
+        <Code text=schedule.cron />
+        <span class="note">{schedule.time_zone}</span>
+    }
+    .into_any();
+    let last_run = schedule.last_run.map(|id| {
+        view! {
+            <LinkButton
+                icon=lu::LuArrowRight
+                label=t!("Last run")
+                address=run_address(&id)
+                look=Look::Quiet
+            />
+        }
+    });
+    let actions = view! {
+        {last_run}
+        <ConfirmButton icon=lu::LuX label=t!("Remove") question on_confirm=remove>
+            <p>{t!("It starts no more runs. Those that it has started stay.")}</p>
+        </ConfirmButton>
+    }
+    .into_any();
+    let place = dynamic(move || {
+        format!(
+            "{} · {}",
+            names.project(&schedule.project),
+            names.preset(&schedule.preset)
+        )
+    });
+    let time = |time| {
+        view! {
+            <li class="badge">
+                <LocalTime time />
+            </li>
+        }
+    };
+    let times = schedule.next_times.into_iter().map(time).collect_view();
+    let skipped = schedule
+        .skipped
+        .map(|text| view! { <Callout tone=Tone::Warning text /> });
+    view! {
+        <Row title actions>
+            <p>{schedule.title} " " <span class="note">{place}</span></p>
+            <Chips>
+                <span class="note">{t!("Next times")}</span>
+                <ul class="chips" aria-label=t!("Next times")>
+                    {times}
+                </ul>
+            </Chips>
+            {skipped}
+            <TaskError task />
+        </Row>
+    }
+}
+
+#[component]
+fn NotificationTest() -> impl IntoView {
+    let (task, deliveries) = (Task::new(), RwSignal::new(Vec::new()));
+    let send = move || {
+        deliveries.set(Vec::new());
+        task.run(api::send_test_notification(), move |all| {
+            deliveries.set(all)
+        });
+    };
+    let line = |Delivery { target, error }| {
+        let (tone, icon, text) = match error {
+            None => (Tone::Good, lu::LuCheck, t!("Arrived")),
+            Some(_) => (Tone::Bad, lu::LuX, t!("Did not arrive")),
+        };
+        view! {
+            <Chips>
+                <Badge tone icon text />
+                <Code text=target />
+                <span class="note">{error}</span>
+            </Chips>
+        }
+    };
+    view! {
+        <Section title=t!("Notifications")>
+            <Note text=t!(
+                "When a run ends or starts to wait, each `[[notify]]` in config.toml is told: ntfy, Slack, any address, or a command."
+            ) />
+            <Actions>
+                <Button
+                    icon=lu::LuBellRing
+                    label=t!("Send a test")
+                    is_busy=task.busy
+                    on_click=send
+                />
+            </Actions>
+            <TaskError task />
+            <div class="section" role="status">
+                {dynamic(move || deliveries.get().into_iter().map(line).collect_view())}
+            </div>
+        </Section>
+    }
+}

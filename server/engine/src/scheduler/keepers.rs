@@ -1,0 +1,150 @@
+//! A *keeper* is a Goalpost that works without a terminal: a server, or one in the background.
+//!
+//! Keepers adopt the runs of processes that have ended, and send notifications. Each holds a lock
+//! whose name says what it is.
+
+use std::{
+    fs::File,
+    path::PathBuf,
+    sync::{Arc, Mutex},
+    thread,
+    time::{Duration, Instant},
+};
+
+use goalpost_model::{Problem, phrase};
+use goalpost_sandbox::Tether;
+use goalpost_support::{Environment, Result, lock};
+use sha2::{Digest, Sha256};
+
+use super::owners::Owners;
+use crate::store::queue::{Origin, OwnerId};
+
+const SERVER: &str = "server";
+const BACKGROUND: &str = "background-";
+/// A shell changes these from one command to the next.
+const PASSING_VARIABLES: [&str; 4] = ["_", "OLDPWD", "PWD", "SHLVL"];
+const LONGEST_START: Duration = Duration::from_secs(30);
+const LOOK_EVERY: Duration = Duration::from_millis(5);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Role {
+    Server,
+    /// It leaves when it has nothing more to do. The mark stands for the environment that it was given.
+    Background {
+        mark: String,
+    },
+    /// Its runs end with it.
+    Command,
+}
+
+impl Role {
+    pub(super) fn is_keeper(&self) -> bool {
+        *self != Self::Command
+    }
+
+    pub(super) fn origin(&self) -> Origin {
+        match self {
+            Self::Server => Origin::Server,
+            Self::Background { .. } => Origin::Detached,
+            Self::Command => Origin::Terminal,
+        }
+    }
+}
+
+pub struct Keepers {
+    owners: Arc<Owners>,
+    home: PathBuf,
+    /// Starts one in the background, when a mark is added to it.
+    command: Vec<String>,
+    own_mark: String,
+    own_lock: Mutex<Option<File>>,
+    /// The one that this process has started stays for at least as long as this process.
+    tether: Mutex<Option<Tether>>,
+}
+
+impl Keepers {
+    pub fn new(
+        owners: &Arc<Owners>,
+        home: PathBuf,
+        command: Vec<String>,
+        environment: &Environment,
+    ) -> Self {
+        Self {
+            owners: Arc::clone(owners),
+            home,
+            command,
+            own_mark: mark_of(environment),
+            own_lock: Mutex::default(),
+            tether: Mutex::default(),
+        }
+    }
+
+    pub fn enlist(&self, role: &Role) -> Result<()> {
+        let kind = match role {
+            Role::Server => SERVER.to_owned(),
+            Role::Background { mark } => format!("{BACKGROUND}{mark}"),
+            Role::Command => return Ok(()),
+        };
+        let file = self.owners.create_lock(&self.owners.own()?.id, &kind)?;
+        *lock(&self.own_lock) = Some(file);
+        Ok(())
+    }
+
+    pub fn resign(&self) {
+        *lock(&self.own_lock) = None;
+    }
+
+    pub fn has_any(&self) -> bool {
+        let is_keepers = |kind: &str| kind == SERVER || kind.starts_with(BACKGROUND);
+        !self.owners.holders_of(is_keepers).is_empty()
+    }
+
+    pub fn has_server(&self) -> bool {
+        !self.owners.holders_of(|kind| kind == SERVER).is_empty()
+    }
+
+    /// One in the background that finds the same programs and keys as this process does.
+    pub fn find_alike(&self) -> Option<OwnerId> {
+        let is_alike = |kind: &str| kind.strip_prefix(BACKGROUND) == Some(&self.own_mark);
+        self.owners.holders_of(is_alike).pop()
+    }
+
+    pub fn ensure_any(&self) -> Result<()> {
+        if self.has_any() {
+            return Ok(());
+        }
+        self.ensure_alike()
+    }
+
+    pub fn ensure_alike(&self) -> Result<()> {
+        let mut tether = lock(&self.tether);
+        if self.find_alike().is_some() {
+            return Ok(());
+        }
+        let words = [&self.command[..], std::slice::from_ref(&self.own_mark)].concat();
+        let started = tether.insert(Tether::start(&words, &self.home)?);
+        let started_at = Instant::now();
+        while self.find_alike().is_none() {
+            if started.has_ended() || started_at.elapsed() > LONGEST_START {
+                let message = phrase!("Goalpost could not be started in the background.");
+                return Err(
+                    Problem::conflict("background-failed", message).hint(phrase!(
+                        "The log, which `goalpost doctor` names, says more."
+                    )),
+                );
+            }
+            thread::sleep(LOOK_EVERY);
+        }
+        Ok(())
+    }
+}
+
+fn mark_of(environment: &Environment) -> String {
+    let mut hash = Sha256::new();
+    for (name, value) in &environment.variables {
+        if !PASSING_VARIABLES.contains(&name.as_str()) {
+            hash.update(format!("{name}={value}\0"));
+        }
+    }
+    hex::encode(&hash.finalize()[..8])
+}

@@ -1,0 +1,111 @@
+//! Ends a run's wait by hand.
+
+use std::sync::Arc;
+
+use goalpost_model::{
+    Locale, Problem, phrase,
+    run::{RetryRequest, Run},
+};
+use goalpost_support::{Result, RunId};
+
+use super::planner::Planner;
+use crate::{
+    bell::Topic,
+    run::{Progress, Record, Remark, hand_over},
+    scheduler::advance::end_wait,
+    storage::Storage,
+    store::{
+        StoreResult, Tables,
+        events::{self, NewEvent},
+        parts, pauses,
+        queue::{self, State},
+        runs,
+    },
+    transition,
+};
+
+pub struct Retrier {
+    pub(crate) storage: Arc<Storage>,
+    pub(crate) planner: Planner,
+}
+
+impl Retrier {
+    /// A run that does not wait is left as it is, so this is safe to repeat.
+    pub fn retry(&self, id: &RunId, request: &RetryRequest, locale: Locale) -> Result<Run> {
+        let store = &self.storage.store;
+        let record = store.read(|tables| runs::load(tables, id))?;
+        record.ensure_sound()?;
+        let agent = match request.agent.as_deref().filter(|name| !name.is_empty()) {
+            Some(name) => Some(self.planner.agent_to_take_over(&record, name)?.name),
+            None => None,
+        };
+        let record = store.write(|tables| retry_now(tables, id, agent.as_deref()))?;
+        self.storage.bell.ring(Topic::State);
+        Ok(record.into_run(locale))
+    }
+}
+
+fn retry_now(tables: &Tables, id: &RunId, agent: Option<&str>) -> StoreResult<Record> {
+    let mut record = runs::load(tables, id)?;
+    let agent = agent.filter(|agent| *agent != record.agent);
+    let entry = queue::find(tables, id)?;
+    let Some(entry) = entry.filter(|entry| !entry.state.is_active()) else {
+        return match agent {
+            Some(_) => Err(not_waiting(id).into()),
+            None => Ok(record),
+        };
+    };
+    let mut progress: Progress = parts::load(tables, id)?;
+    if let Some(agent) = agent {
+        take_over(tables, &mut record, &mut progress, agent)?;
+        parts::save(tables, id, &progress)?;
+    }
+    if entry.state != State::Queued {
+        let reviewer = record
+            .reviewer
+            .as_ref()
+            .filter(|_| progress.awaits_judgement);
+        if matches!(entry.state, State::Waiting(_)) {
+            pauses::lift(tables, reviewer.unwrap_or(&record.agent))?;
+        }
+        record.start_at = None;
+    }
+    runs::update(tables, &record)?;
+    if entry.state == State::Queued {
+        return Ok(record);
+    }
+    let record = end_wait(tables, &entry)?;
+    if record.status().is_final() {
+        // Ending it is for its owner, who may be waiting to hear of that.
+        return runs::load(tables, id);
+    }
+    transition::store(tables, &record)?;
+    Ok(record)
+}
+
+/// The caller stores the record and the progress.
+pub(super) fn take_over(
+    tables: &Tables,
+    record: &mut Record,
+    progress: &mut Progress,
+    agent: &str,
+) -> StoreResult<()> {
+    hand_over(record, progress, agent);
+    let agent = agent.to_owned();
+    events::append(
+        tables,
+        &record.id,
+        &[NewEvent::notice(Remark::TakesOver { agent })],
+    )
+}
+
+fn not_waiting(id: &RunId) -> Problem {
+    let message = phrase!(
+        "Run %{id} is not waiting, so no other agent can take it over now.",
+        id
+    );
+    Problem::conflict("run-not-waiting", message).hint(phrase!(
+        "Once it has ended, use `goalpost runs continue %{id} --agent AGENT`.",
+        id
+    ))
+}

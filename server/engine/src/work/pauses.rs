@@ -1,0 +1,60 @@
+//! Shares what one run learns of an agent's rate limit with all the others.
+
+use goalpost_support::{Result, RunId};
+
+use crate::{
+    bell::Topic,
+    clock,
+    run::{Outcome, Reason},
+    storage::Storage,
+    store::{
+        pauses::{self, Pause},
+        waits,
+    },
+};
+
+#[derive(Clone, Copy)]
+pub struct Pauses<'a>(pub &'a Storage);
+
+impl Pauses<'_> {
+    /// Fails with the wait, if another run has learnt of a limit that still holds.
+    pub fn ensure_none(self, name: &str, label: &str) -> Result<(), Outcome> {
+        let store = &self.0.store;
+        let Some(pause) = store.read(|tables| pauses::find(tables, name, clock::now()))? else {
+            return Ok(());
+        };
+        let reason = Reason::AgentPaused {
+            agent: label.to_owned(),
+        };
+        Err(Outcome::with_detail(reason, &pause.detail.unwrap_or_default()).until(pause.ends_at))
+    }
+
+    pub fn learn(self, agent: &str, outcome: &Outcome) -> Result<()> {
+        let (Reason::RateLimited { .. }, Some(ends_at)) = (&*outcome.reason, outcome.resumes_at)
+        else {
+            return Ok(());
+        };
+        let pause = Pause {
+            ends_at,
+            detail: outcome.detail.clone(),
+        };
+        self.0
+            .store
+            .write(|tables| pauses::set(tables, agent, &pause))
+    }
+
+    /// The agent's model has answered `run`. Unless a limit was met meanwhile, nobody need wait for it.
+    pub fn note_answer(self, agent: &str, run: &RunId) -> Result<()> {
+        let has_woken_any = self.0.store.write(|tables| {
+            waits::set_code(tables, run, None)?;
+            if pauses::find(tables, agent, clock::now())?.is_some() {
+                return Ok(false);
+            }
+            waits::end_for_agent(tables, agent)
+        })?;
+        if has_woken_any {
+            self.0.bell.ring(Topic::State);
+        }
+        Ok(())
+    }
+}

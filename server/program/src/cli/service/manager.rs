@@ -1,0 +1,93 @@
+//! The system's manager of a user's services.
+
+use std::{path::PathBuf, time::Duration};
+
+use goalpost_model::{Problem, ProblemKind, phrase};
+use goalpost_sandbox::Program;
+use goalpost_support::{Environment, Result, text::path_text};
+
+use super::definition::{Definition, LAUNCHD_LABEL};
+
+const UNIT: &str = "goalpost.service";
+/// Stopping waits for the runs to be stored.
+const LONGEST_ANSWER: Duration = Duration::from_mins(2);
+
+#[derive(Clone, Copy)]
+pub enum Manager {
+    Systemd,
+    Launchd,
+}
+
+impl Manager {
+    pub const OF_THIS_SYSTEM: Self = if cfg!(target_os = "macos") {
+        Self::Launchd
+    } else {
+        Self::Systemd
+    };
+
+    pub fn file(self, environment: &Environment) -> PathBuf {
+        let home = &environment.home;
+        match self {
+            Self::Systemd => {
+                let settings = environment.variable("XDG_CONFIG_HOME");
+                let settings = settings.map_or_else(|| home.join(".config"), PathBuf::from);
+                settings.join("systemd/user").join(UNIT)
+            }
+            Self::Launchd => home.join(format!("Library/LaunchAgents/{LAUNCHD_LABEL}.plist")),
+        }
+    }
+
+    /// Also starts it, or starts it anew.
+    pub fn install(self, definition: &Definition, environment: &Environment) -> Result<()> {
+        let file = self.file(environment);
+        fs_err::create_dir_all(file.parent().unwrap_or(&file))?;
+        match self {
+            Self::Systemd => {
+                fs_err::write(&file, definition.systemd_unit())?;
+                systemctl(&["daemon-reload"])?;
+                systemctl(&["enable", UNIT])?;
+                systemctl(&["restart", UNIT])
+            }
+            Self::Launchd => {
+                fs_err::write(&file, definition.launchd_list())?;
+                // It fails if there was none before.
+                let _ = ask(&["launchctl", "unload", &path_text(&file)]);
+                ask(&["launchctl", "load", "-w", &path_text(&file)])
+            }
+        }
+    }
+
+    /// The file goes even if the manager cannot be reached. That refusal is returned.
+    pub fn remove(self, environment: &Environment) -> Result<Option<Problem>> {
+        let file = self.file(environment);
+        let stopped = match self {
+            Self::Systemd => systemctl(&["disable", "--now", UNIT]),
+            Self::Launchd => ask(&["launchctl", "unload", &path_text(&file)]),
+        };
+        fs_err::remove_file(file)?;
+        Ok(match self {
+            Self::Systemd => stopped.and_then(|()| systemctl(&["daemon-reload"])).err(),
+            Self::Launchd => stopped.err(),
+        })
+    }
+}
+
+fn systemctl(words: &[&str]) -> Result<()> {
+    ask(&[&["systemctl", "--user"], words].concat())
+}
+
+fn ask(words: &[&str]) -> Result<()> {
+    let error = match Program::new(words).output(&[], LONGEST_ANSWER, 0) {
+        Ok(output) if output.success => return Ok(()),
+        Ok(output) => output.stderr,
+        Err(error) => error.to_string(),
+    };
+    let message = phrase!(
+        "`%{command}` failed: %{error}",
+        command = words.join(" "),
+        error
+    );
+    let hint =
+        phrase!("Without a service, `--detach` still leaves runs working in the background.");
+    Err(Problem::new(ProblemKind::RequirementUnmet, "service-failed", message).hint(hint))
+}
