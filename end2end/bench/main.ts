@@ -8,6 +8,7 @@ import { history } from './groups/history.ts';
 import { idle } from './groups/idle.ts';
 import { largeDiff } from './groups/large-diff.ts';
 import { longRun } from './groups/long-run.ts';
+import { night } from './groups/night.ts';
 import { overhead } from './groups/overhead.ts';
 import { proof } from './groups/proof.ts';
 import { queue } from './groups/queue.ts';
@@ -19,7 +20,7 @@ import { within } from './timing.ts';
 
 const GROUP_SECONDS = 120;
 /** For the groups that write many thousands of files. */
-const MORE_SECONDS: Record<string, number> = { copies: 1800, proof: 900 };
+const MORE_SECONDS: Record<string, number> = { night: 600, copies: 1800, proof: 900 };
 const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   'first-load': firstLoad,
   idle,
@@ -33,6 +34,7 @@ const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   discovery,
   crowd,
   queue,
+  night,
   copies,
   proof,
 };

@@ -10,7 +10,10 @@ type Workspace = 'copy' | 'in-place';
 export interface Run {
   id: string;
   preset: string;
+  title: string;
   agent: string;
+  agents: string[];
+  detail: string | null;
   status: Status;
   reason: string;
   reasonCode: string;
@@ -53,6 +56,9 @@ export interface Submission {
   workspace?: Workspace;
   proof?: 'strict' | 'basic';
   reviewer?: string;
+  model?: string;
+  fallbacks?: string[];
+  startAt?: string;
   attachments?: string[];
   limits?: { maxRounds?: number };
 }

@@ -71,12 +71,19 @@ export function processesIn(folder: string): Resident[] {
   });
 }
 
+const MOST_SWEEPS = 100;
+
+/** A Goalpost in the background is started again when it is killed, so this repeats. */
 export function killProcessesIn(folder: string): void {
-  for (const { pid } of processesIn(folder)) {
-    try {
-      process.kill(pid, 'SIGKILL');
-    } catch {
-      // It ended with its parent.
+  for (let sweep = 0; sweep < MOST_SWEEPS; sweep++) {
+    const residents = processesIn(folder);
+    if (residents.length === 0) return;
+    for (const { pid } of residents) {
+      try {
+        process.kill(pid, 'SIGKILL');
+      } catch {
+        // It ended with its parent.
+      }
     }
   }
 }

@@ -16,6 +16,8 @@ export function pinnedCli(name: Cli): string {
   return join(import.meta.dirname, '../node_modules/.bin', name);
 }
 
+export const NTFY = join(import.meta.dirname, '../.ntfy/bin/ntfy');
+
 export function findOnPath(...names: string[]): string[] {
   return execFileSync('which', names, { encoding: 'utf8' }).trimEnd().split('\n');
 }

@@ -13,6 +13,10 @@ import { AcpAgent, PlainAgent, type Profile } from './stand-ins.ts';
 interface Settings {
   max_parallel_runs?: number;
   retry_seconds?: number;
+  outage_seconds?: number;
+  daily_cost_usd?: number;
+  allowed_hosts?: string[];
+  notify?: { url: string; format: 'ntfy' | 'slack' | 'json' }[];
   writable?: string[];
 }
 
@@ -35,6 +39,7 @@ export class World {
   readonly bin: Folder = this.root.folder('bin');
   readonly started: Process[] = [];
 
+  #leadMs = 0;
   readonly #modelUrl: string;
   readonly #settings: Settings = {};
   readonly #profiles: Record<string, Profile> = {};
@@ -52,6 +57,7 @@ export class World {
     Object.assign(this.env, {
       HOME: this.home.path,
       TMPDIR: this.tmp.path,
+      GOALPOST_CLOCK_LEAD: this.root.at('lead'),
       GOALPOST_HOME: this.goalpostHome.path,
       PATH: this.bin.path,
       SHELL: '/bin/bash',
@@ -106,6 +112,14 @@ export class World {
   configure(settings: Settings): void {
     Object.assign(this.#settings, settings);
     this.#writeConfig();
+  }
+
+  /** Puts the clock of waits and schedules forward, and has every Goalpost look at it. */
+  skip(milliseconds: number): void {
+    this.#leadMs += milliseconds;
+    this.root.write({ 'next-lead': String(this.#leadMs) });
+    renameSync(this.root.at('next-lead'), this.root.at('lead'));
+    this.goalpostHome.write({ 'bell/state': '\n', 'bell/lists': '\n' });
   }
 
   profile(name: string, profile: Profile): void {

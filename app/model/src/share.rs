@@ -123,7 +123,11 @@ impl Submission {
         for fallback in self.fallbacks.iter().flatten() {
             add("fallbackAgent", "--fallback", fallback.clone());
         }
-        add("startAt", "--at", self.typed_start().unwrap_or_default());
+        add(
+            "runStartsAt",
+            "--at",
+            self.typed_start().unwrap_or_default(),
+        );
         let after = self.after.clone().unwrap_or_default();
         add("afterRun", "--after", after);
         let workspace = self.workspace.map(Workspace::name).unwrap_or_default();
@@ -200,7 +204,7 @@ impl Submission {
             "agentModel" => self.model = Some(value.into()),
             "agentEffort" => self.effort = Some(value.into()),
             "fallbackAgent" => self.fallbacks.get_or_insert_default().push(value.into()),
-            "startAt" => self.start_at = Some(StartTime::Typed(value.into())),
+            "runStartsAt" => self.start_at = Some(StartTime::Typed(value.into())),
             "afterRun" => self.after = Some(value.into()),
             "project" => self.project = value.into(),
             "command" => self.commands.push(value.into()),

@@ -35,7 +35,7 @@ pub fn LaterFields(state: State) -> impl IntoView {
                 id="start-at"
                 label=t!("Start at")
                 text=start_at
-                placeholder=t!("Now")
+                placeholder=t!("Right away")
                 hint=t!(
                     "Such as `23:00`, `in 2h` or `tomorrow 6:30`, by the clock of Goalpost's machine."
                 )

@@ -216,7 +216,7 @@ fn odd_fields_lose_neither_an_end_nor_an_error() {
         ),
         (
             "claude",
-            json!({"type": "result", "api_error_status": 500, "result": "Boom"}),
+            json!({"type": "result", "api_error_status": 400, "result": "Boom"}),
             &failed,
         ),
         ("codex", codex_end("completed", &json!(7)), &finished),
@@ -302,5 +302,87 @@ fn a_used_up_quota_says_when_it_resets() {
             reset: Some(Reset::At(2_000_000_000_000)),
         };
         assert_eq!(endings(&hosted_turn(family, "", &closing)), [Err(expected)]);
+    }
+}
+
+#[test]
+fn on_overage_claude_does_not_wait_for_the_plans_reset() {
+    let limit =
+        json!({"type": "result", "is_error": true, "api_error_status": 429, "result": "Limit"});
+    for (info, reset) in [
+        (
+            json!({"status": "rejected", "resetsAt": 900, "isUsingOverage": true}),
+            None,
+        ),
+        (
+            json!({"status": "rejected", "resetsAt": 900, "overageStatus": "rejected", "overageResetsAt": 500}),
+            Some(Reset::At(500_000)),
+        ),
+    ] {
+        let closing = [
+            json!({"type": "rate_limit_event", "rate_limit_info": info}),
+            limit.clone(),
+        ];
+        let detail = "Limit".to_owned();
+        assert_eq!(
+            endings(&hosted_turn("claude", "", &closing)),
+            [Err(Failure::RateLimited { detail, reset })]
+        );
+    }
+}
+
+#[test]
+fn a_typed_error_needs_no_words() {
+    let claude = |kind| {
+        vec![
+            json!({"type": "assistant", "error": kind, "message": {"model": "<synthetic>"}}),
+            json!({"type": "result", "is_error": true, "result": "No"}),
+        ]
+    };
+    let codex = |kind| {
+        vec![codex_end(
+            "failed",
+            &json!({"message": "No", "codexErrorInfo": kind}),
+        )]
+    };
+    let copilot = |kind| {
+        let event = json!({"type": "session.error", "data": {"errorType": kind, "message": "No"}});
+        [
+            vec![notice("github.com/copilot/sessionEvent", &event)],
+            acp_stop("end_turn"),
+        ]
+        .concat()
+    };
+    let no = || "No".to_owned();
+    for (family, closing, expected) in [
+        (
+            "claude",
+            claude("billing_error"),
+            Failure::OutOfCredit(no()),
+        ),
+        (
+            "claude",
+            claude("account_on_hold"),
+            Failure::OutOfCredit(no()),
+        ),
+        ("claude", claude("overloaded"), Failure::Unavailable(no())),
+        (
+            "claude",
+            claude("model_not_found"),
+            Failure::ModelUnknown(no()),
+        ),
+        (
+            "codex",
+            codex("serverOverloaded"),
+            Failure::Unavailable(no()),
+        ),
+        ("codex", codex("modelNotFound"), Failure::ModelUnknown(no())),
+        ("copilot", copilot("quota"), Failure::OutOfCredit(no())),
+    ] {
+        assert_eq!(
+            endings(&hosted_turn(family, "", &closing)),
+            [Err(expected)],
+            "{family}"
+        );
     }
 }

@@ -6,6 +6,7 @@ mod copies;
 mod faults;
 mod harness;
 mod http;
+mod night;
 mod presets;
 mod proof;
 mod random_faults;

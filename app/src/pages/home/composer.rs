@@ -170,7 +170,7 @@ fn Toolbar(state: State, panel: RwSignal<Option<Panel>>, goal_name: String) -> i
         },
     );
     let later = memo(move || match state.gist_of_later() {
-        nothing if nothing.is_empty() => t!("Now"),
+        nothing if nothing.is_empty() => t!("Right away"),
         gist => gist,
     });
     let start = memo(

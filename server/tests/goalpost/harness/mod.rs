@@ -18,7 +18,7 @@ pub use goalpost_testing::Folder;
 pub use rustix::process::Signal;
 
 pub use self::{
-    acp_agent::AcpAction,
+    acp_agent::{AcpAction, AcpAgent},
     app::TestApp,
     cli::{DEFAULT_GOAL, goal_args},
     client::{Client, goal_submission},
@@ -28,6 +28,7 @@ pub use self::{
         assert_contains, assert_ending, assert_in_order, assert_includes, changed_paths, reason,
         text_of,
     },
+    residents::residents_of,
     response::Response,
     wait::{wait_until, wait_until_within},
     world::World,

@@ -37,16 +37,17 @@ impl Manager {
         }
     }
 
-    /// Also starts it, or starts it anew.
+    /// Also starts it, or starts it anew. If the manager refuses, the file is as it was before.
     pub fn install(self, definition: &Definition, environment: &Environment) -> Result<()> {
         let file = self.file(environment);
         fs_err::create_dir_all(file.parent().unwrap_or(&file))?;
-        match self {
+        let earlier = fs_err::read(&file);
+        let started = match self {
             Self::Systemd => {
                 fs_err::write(&file, definition.systemd_unit())?;
-                systemctl(&["daemon-reload"])?;
-                systemctl(&["enable", UNIT])?;
-                systemctl(&["restart", UNIT])
+                let steps: [&[&str]; 3] =
+                    [&["daemon-reload"], &["enable", UNIT], &["restart", UNIT]];
+                steps.into_iter().try_for_each(systemctl)
             }
             Self::Launchd => {
                 fs_err::write(&file, definition.launchd_list())?;
@@ -54,7 +55,13 @@ impl Manager {
                 let _ = ask(&["launchctl", "unload", &path_text(&file)]);
                 ask(&["launchctl", "load", "-w", &path_text(&file)])
             }
+        };
+        match (&started, earlier) {
+            (Ok(()), _) => {}
+            (Err(_), Ok(earlier)) => fs_err::write(&file, earlier)?,
+            (Err(_), Err(_)) => fs_err::remove_file(&file)?,
         }
+        started
     }
 
     /// The file goes even if the manager cannot be reached. That refusal is returned.

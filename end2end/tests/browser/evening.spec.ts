@@ -1,0 +1,91 @@
+// Handing work over in the browser: lists, later starts, fallbacks, schedules and what was spent.
+import { button, confirm, expect, field, goalSubmission, link, row, section, test } from '../../harness/index.ts';
+
+const LIST = '# Tonight\n- [ ] Stock <b>apples</b>\n  - ripe ones\n- [x] Stock figs\n2. Stock pears';
+
+test('a pasted list is shown, and then makes a run for each item', async ({ world, ui, page }) => {
+  const agent = world.plainAgent('met');
+  const shop = world.repository();
+  await ui.open('/');
+  await button(page, 'Choose a project').click();
+  await field(page, 'Project').fill(shop.path);
+
+  await field(page, 'Goal').fill(LIST);
+  // Before the list is shown, this starts nothing.
+  await page.keyboard.press('Control+Enter');
+  await expect(field(page, 'Goals').getByRole('listitem')).toHaveText([/Stock <b>apples<\/b> +- ripe ones/, /Stock pears/]);
+  await expect(page.getByText('Left out, since they are ticked: 1')).toBeVisible();
+  expect(agent.prompts()).toEqual([]);
+  await button(page, 'Start 2 runs').click();
+
+  await expect(page.getByText('Runs started: 2')).toBeVisible();
+  await expect(section(page, 'Ready to review').getByRole('listitem')).toHaveCount(2);
+  await expect(field(page, 'Goal')).toHaveValue('');
+
+  await field(page, 'Goal').fill('Tidy the shop:\n- the shelves\n- the floor');
+  await expect(field(page, 'A run for each of these goals: 2')).not.toBeChecked();
+  await button(page, 'Start').click();
+  await expect(section(page, 'Ready to review').getByRole('listitem')).toHaveCount(3);
+});
+
+test('a run is set for later with a fallback, and then started at once', async ({ world, ui, page }) => {
+  const [first, second] = [world.plainAgent('met'), world.plainAgent('met')];
+  const shop = world.repository();
+  await ui.open('/');
+  await button(page, 'Choose a project').click();
+  await field(page, 'Project').fill(shop.path);
+  await field(page, 'Agent').selectOption(first.name);
+  await field(page, 'Goal').fill('Stock apples');
+  await button(page, 'Right away').click();
+  await field(page, second.name).check();
+  await field(page, 'Start at').fill('in 2h');
+  await button(page, 'Start').click();
+
+  await section(page, 'Scheduled').getByRole('link', { name: 'Stock apples' }).click();
+  await expect(page.getByText(/It goes on at .*, in 1h 59m/)).toBeVisible();
+  await button(page, 'Start now').click();
+
+  await ui.expectStatus('done');
+  expect(await (await ui.server()).api.runs()).toMatchObject([{ fallbacks: [second.name] }]);
+});
+
+test('a run that waits is handed to another agent, and Home says what was spent', async ({ world, model, ui, page }) => {
+  world.install('claude');
+  const other = world.plainAgent('met');
+  model.script([{ shell: 'touch hello.txt' }], { status: 429, headers: { 'retry-after': '3600' } });
+  const { api } = await ui.server();
+  const { id } = await api.start(goalSubmission('claude', world.repository()));
+  await ui.open(`/runs/${id}`);
+
+  await button(page, `Hand over to ${other.name}`).click();
+
+  await ui.expectStatus('done');
+  await expect(page.getByText(`Claude Code → ${other.name}`)).toBeVisible();
+  await link(page, 'Home').click();
+  await page.getByText('Spent', { exact: true }).click();
+  for (const name of ['Claude Code', 'shop']) await expect(page.getByRole('row', { name })).toContainText(/\$0\.\d+, 120 tokens/);
+  await expect(page.getByText(`No cost was reported by: ${other.name}.`)).toBeVisible();
+});
+
+test('a form becomes a schedule, which fires and is removed', async ({ world, ui, page, expectedInConsole }) => {
+  expectedInConsole.push(/400/);
+  const agent = world.plainAgent('met');
+  await ui.open(`/presets/goal?${new URLSearchParams({ project: world.repository().path, goalDescription: 'Tidy up', agent: agent.name })}`);
+  await page.getByText('Later and fallbacks').click();
+  await page.getByText('Repeat on a schedule').click();
+  await field(page, 'Name of the schedule').fill('nightly');
+  await field(page, 'Cron expression').fill('0 0 30 2 *');
+  await button(page, 'Add the schedule').click();
+  await expect(page.getByText('names no time that will ever come')).toBeVisible();
+  await field(page, 'Cron expression').fill('30 2 * * *');
+  await button(page, 'Add the schedule').click();
+
+  await expect(field(page, 'Next times').getByRole('listitem')).toHaveText(Array(3).fill(/2:30/));
+  world.skip(24 * 3_600_000);
+  await expect(link(page, 'Last run')).toBeVisible();
+
+  await button(page, 'Send a test').click();
+  await expect(page.getByText('Nobody is set to be notified.')).toBeVisible();
+  await confirm(row(page, 'nightly'), 'Remove');
+  await expect(page.getByText('No schedules yet')).toBeVisible();
+});

@@ -1,0 +1,14 @@
+//! What carries runs through a night without their user.
+
+mod backlog;
+mod budget;
+mod chains;
+mod detaching;
+mod fallbacks;
+mod listener;
+mod notifications;
+mod outages;
+mod schedules;
+mod service;
+mod support;
+mod tunnel;
