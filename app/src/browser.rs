@@ -113,8 +113,11 @@ pub fn settled(source: impl Fn() -> String + Send + Sync + 'static) -> Signal<St
 pub fn local_time(milliseconds: i64) -> String {
     let locale = crate::language::current().tag();
     let time = js_sys::Date::new(&(milliseconds as f64).into());
-    if time.to_date_string() == js_sys::Date::new_0().to_date_string() {
-        return time.to_locale_time_string(locale).into();
-    }
-    time.to_locale_string(locale, &JsValue::UNDEFINED).into()
+    let options = if time.to_date_string() == js_sys::Date::new_0().to_date_string() {
+        r#"{"timeStyle":"short"}"#
+    } else {
+        r#"{"timeStyle":"short","dateStyle":"medium"}"#
+    };
+    let options = js_sys::JSON::parse(options).unwrap_or(JsValue::UNDEFINED);
+    time.to_locale_string(locale, &options).into()
 }

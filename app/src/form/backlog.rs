@@ -29,16 +29,16 @@ pub fn BacklogPreview(state: State, text: Binding<String>) -> impl IntoView {
         list.filter(|list| list.goals.len() + list.ticked > 1)
             .unwrap_or_default()
     });
+    // After words of its own, a list is more likely the details of one goal.
+    let starts_with_words = move || text.get().trim_start().starts_with(char::is_alphabetic);
     let fault = memo(move || match latest.get() {
-        Some((_, Err(error))) if error.code == "too-large" => error.message,
+        Some((_, Err(error))) if error.code != "backlog-empty" && !starts_with_words() => {
+            error.message
+        }
         _ => String::new(),
     });
     let choice = RwSignal::new(None);
-    // After words of its own, a list is more likely the details of one goal.
-    let is_split = move || {
-        let starts_with_words = text.get().trim_start().starts_with(char::is_alphabetic);
-        choice.get().unwrap_or(!starts_with_words)
-    };
+    let is_split = move || choice.get().unwrap_or(!starts_with_words());
     let shown = StoredValue::new(Vec::new());
     effect(move || {
         if latest

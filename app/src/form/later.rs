@@ -25,26 +25,28 @@ pub fn LaterFields(state: State) -> impl IntoView {
         move || state.answers.read().typed_start().unwrap_or_default(),
         move |typed: String| {
             state.edit(|answers| {
-                answers.start_at = (!typed.is_empty()).then_some(StartTime::Typed(typed))
+                answers.start_at = (!typed.is_empty()).then_some(StartTime::Typed(typed));
             });
         },
     );
     view! {
-        <div class="fields" data-layout="split">
-            <TextField
-                id="start-at"
-                label=t!("Start at")
-                text=start_at
-                placeholder=t!("Right away")
-                hint=t!(
-                    "Such as `23:00`, `in 2h` or `tomorrow 6:30`, by the clock of Goalpost's machine."
-                )
-                error=state.starting.error_of("startAt")
-            />
-            <PredecessorField state />
+        <div class="fields">
+            <div class="fields" data-layout="split">
+                <TextField
+                    id="start-at"
+                    label=t!("Start at")
+                    text=start_at
+                    placeholder=t!("Right away")
+                    hint=t!(
+                        "Such as `23:00`, `in 2h` or `tomorrow 6:30`, by the clock of Goalpost's machine."
+                    )
+                    error=state.starting.error_of("startAt")
+                />
+                <PredecessorField state />
+            </div>
+            <FallbackField state />
+            <Repetition state />
         </div>
-        <FallbackField state />
-        <Repetition state />
     }
 }
 
@@ -137,32 +139,34 @@ fn Repetition(state: State) -> impl IntoView {
     };
     view! {
         <Fold title=t!("Repeat on a schedule")>
-            <div class="fields" data-layout="split">
-                <TextField
-                    id="schedule-name"
-                    label=t!("Name of the schedule")
-                    text=name
-                    placeholder="nightly"
-                />
-                <TextField
-                    id="cron"
-                    label=t!("Cron expression")
-                    text=cron
-                    kind=InputKind::Code
-                    hint=t!(
-                        "Minute, hour, day, month and weekday. `0 2 * * 1-5` is 2:00 from Monday to Friday."
-                    )
-                />
+            <div class="fields">
+                <div class="fields" data-layout="split">
+                    <TextField
+                        id="schedule-name"
+                        label=t!("Name of the schedule")
+                        text=name
+                        placeholder="nightly"
+                    />
+                    <TextField
+                        id="cron"
+                        label=t!("Cron expression")
+                        text=cron
+                        kind=InputKind::Code
+                        hint=t!(
+                            "Minute, hour, day, month and weekday. `0 2 * * 1-5` is 2:00 from Monday to Friday."
+                        )
+                    />
+                </div>
+                <TaskError task />
+                <Actions>
+                    <Button
+                        icon=lu::LuCalendarClock
+                        label=t!("Add the schedule")
+                        is_busy=task.busy
+                        on_click=add
+                    />
+                </Actions>
             </div>
-            <TaskError task />
-            <Actions>
-                <Button
-                    icon=lu::LuCalendarClock
-                    label=t!("Add the schedule")
-                    is_busy=task.busy
-                    on_click=add
-                />
-            </Actions>
         </Fold>
     }
 }

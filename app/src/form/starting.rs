@@ -136,7 +136,7 @@ impl Starting {
         if order.goals.is_empty() {
             self.task
                 .run(api::start_run(&order.submission, key), move |run| {
-                    finish(vec![run])
+                    finish(vec![run]);
                 });
         } else {
             self.task

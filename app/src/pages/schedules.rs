@@ -108,7 +108,7 @@ fn NotificationTest() -> impl IntoView {
     let send = move || {
         deliveries.set(Vec::new());
         task.run(api::send_test_notification(), move |all| {
-            deliveries.set(all)
+            deliveries.set(all);
         });
     };
     let line = |Delivery { target, error }| {

@@ -47,8 +47,18 @@ async function idleWith(rig: Rig, kind: 'scheduled' | 'waiting'): Promise<Row[]>
 
   const runs = `${number(MANY)} ${kind} runs`;
   return [
-    { what: `Memory that ${runs} add`, measured: `${number(growth, 1)} MiB`, target: `at most ${MOST_MIB} MiB`, holds: growth <= MOST_MIB },
-    { what: `Idle CPU over 60 s, with ${runs}`, measured: `${ms(cpuMs)}, wakeups: ${wakeups}`, target: 'under 10 ms', holds: cpuMs < 10 },
+    {
+      what: `Memory that ${runs} add`,
+      measured: `${number(growth, 1)} MiB`,
+      target: `at most ${MOST_MIB} MiB`,
+      holds: growth <= MOST_MIB,
+    },
+    {
+      what: `Idle CPU over 60 s, with ${runs}`,
+      measured: `${ms(cpuMs)}, wakeups: ${wakeups}`,
+      target: 'under 10 ms',
+      holds: cpuMs < 10,
+    },
   ];
 }
 
@@ -65,7 +75,11 @@ async function backlogMs(rig: Rig, goals: number): Promise<number> {
 }
 
 export async function night(rig: Rig): Promise<Row[]> {
-  const times = await paired(SAMPLES, () => backlogMs(rig, 100), () => backlogMs(rig, 10));
+  const times = await paired(
+    SAMPLES,
+    () => backlogMs(rig, 100),
+    () => backlogMs(rig, 10),
+  );
   return [
     ...(await idleWith(rig, 'scheduled')),
     ...(await idleWith(rig, 'waiting')),

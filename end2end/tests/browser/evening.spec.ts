@@ -13,7 +13,10 @@ test('a pasted list is shown, and then makes a run for each item', async ({ worl
   await field(page, 'Goal').fill(LIST);
   // Before the list is shown, this starts nothing.
   await page.keyboard.press('Control+Enter');
-  await expect(field(page, 'Goals').getByRole('listitem')).toHaveText([/Stock <b>apples<\/b> +- ripe ones/, /Stock pears/]);
+  await expect(field(page, 'Goals').getByRole('listitem')).toHaveText([
+    /Stock <b>apples<\/b> +- ripe ones/,
+    /Stock pears/,
+  ]);
   await expect(page.getByText('Left out, since they are ticked: 1')).toBeVisible();
   expect(agent.prompts()).toEqual([]);
   await button(page, 'Start 2 runs').click();
@@ -49,7 +52,12 @@ test('a run is set for later with a fallback, and then started at once', async (
   expect(await (await ui.server()).api.runs()).toMatchObject([{ fallbacks: [second.name] }]);
 });
 
-test('a run that waits is handed to another agent, and Home says what was spent', async ({ world, model, ui, page }) => {
+test('a run that waits is handed to another agent, and Home says what was spent', async ({
+  world,
+  model,
+  ui,
+  page,
+}) => {
   world.install('claude');
   const other = world.plainAgent('met');
   model.script([{ shell: 'touch hello.txt' }], { status: 429, headers: { 'retry-after': '3600' } });
@@ -62,15 +70,18 @@ test('a run that waits is handed to another agent, and Home says what was spent'
   await ui.expectStatus('done');
   await expect(page.getByText(`Claude Code → ${other.name}`)).toBeVisible();
   await link(page, 'Home').click();
-  await page.getByText('Spent', { exact: true }).click();
-  for (const name of ['Claude Code', 'shop']) await expect(page.getByRole('row', { name })).toContainText(/\$0\.\d+, 120 tokens/);
+  await page.getByText(/^SpentToday/).click();
+  for (const name of ['Claude Code', 'shop'])
+    await expect(page.getByRole('row', { name })).toContainText(/\$0\.\d+, 120 tokens/);
   await expect(page.getByText(`No cost was reported by: ${other.name}.`)).toBeVisible();
 });
 
 test('a form becomes a schedule, which fires and is removed', async ({ world, ui, page, expectedInConsole }) => {
   expectedInConsole.push(/400/);
   const agent = world.plainAgent('met');
-  await ui.open(`/presets/goal?${new URLSearchParams({ project: world.repository().path, goalDescription: 'Tidy up', agent: agent.name })}`);
+  await ui.open(
+    `/presets/goal?${new URLSearchParams({ project: world.repository().path, goalDescription: 'Tidy up', agent: agent.name })}`,
+  );
   await page.getByText('Later and fallbacks').click();
   await page.getByText('Repeat on a schedule').click();
   await field(page, 'Name of the schedule').fill('nightly');

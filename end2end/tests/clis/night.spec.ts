@@ -16,7 +16,11 @@ function fruitOf({ text }: ModelRequest): string {
   return FRUITS.find((fruit) => text.includes(`Stock ${fruit}`)) ?? '';
 }
 
-test('ten goals are handed over in the evening, and the proven ones are kept in the morning', async ({ world, model, goalpost }) => {
+test('ten goals are handed over in the evening, and the proven ones are kept in the morning', async ({
+  world,
+  model,
+  goalpost,
+}) => {
   test.setTimeout(15 * MINUTE_MS);
   world.install('claude', 'codex');
   const ntfy = await Ntfy.reserve();
@@ -59,16 +63,26 @@ test('ten goals are handed over in the evening, and the proven ones are kept in 
 
   const options = ['--agent', 'claude', '--fallback', 'codex', '--max-rounds', '3', '--project', shop.path];
   const check = ['--done-when', 'grep -r fresh stock'];
-  const evening = await goalpost.json<{ runs: Run[] }>('backlog', world.root.at('tonight.md'), ...options, ...check, '--detach');
+  const evening = await goalpost.json<{ runs: Run[] }>(
+    'backlog',
+    world.root.at('tonight.md'),
+    ...options,
+    ...check,
+    '--detach',
+  );
   expect(evening.code).toBe(0);
   expect(evening.json.runs).toHaveLength(10);
 
   // Both providers are down, so there is nothing to do but wait.
-  await letTimePass((runs) => runs.some((run) => run.status === 'waiting' && run.reasonCode === 'provider-unavailable'));
+  await letTimePass((runs) =>
+    runs.some((run) => run.status === 'waiting' && run.reasonCode === 'provider-unavailable'),
+  );
   weather.isDown = false;
 
   await letTimePass(() => weather.held > 0);
-  const [background] = processesIn(world.goalpostHome.path).filter(({ command }) => command.startsWith(`${GOALPOST} background`));
+  const [background] = processesIn(world.goalpostHome.path).filter(({ command }) =>
+    command.startsWith(`${GOALPOST} background`),
+  );
   process.kill(Number(background?.pid), 'SIGKILL');
   weather.holdsTheNext = false;
 
@@ -78,19 +92,22 @@ test('ten goals are handed over in the evening, and the proven ones are kept in 
     const changedFiles = [{ repository: '.', path: `stock/${fruit}` }];
     expect(runOf(fruit)).toMatchObject({ status: 'verified', evidence: { level: 'proven' }, changedFiles });
   }
-  for (const fruit of ['mangos', 'quinces']) expect(runOf(fruit)).toMatchObject({ status: 'stopped', changedFiles: [] });
+  for (const fruit of ['mangos', 'quinces'])
+    expect(runOf(fruit)).toMatchObject({ status: 'stopped', changedFiles: [] });
   const transcripts = (await Promise.all(runs.map((run) => goalpost.transcript(run.id)))).join();
   expect(transcripts).toMatch(/claude hit a rate limit or quota\. codex takes over/);
-  expect(transcripts).toContain('shut down or crashed');
+  expect(transcripts).toContain('Goalpost crashed here');
   expect(checkout()).toBe(inTheEvening);
 
   // The address was dead all night.
   await ntfy.start(world);
   const endings = async () => (await ntfy.messages()).filter(({ title }) => !title.endsWith('(waiting)'));
-  await expect.poll(() => {
-    world.skip(10 * MINUTE_MS);
-    return processesIn(world.goalpostHome.path);
-  }).toEqual([]);
+  await expect
+    .poll(() => {
+      world.skip(10 * MINUTE_MS);
+      return processesIn(world.goalpostHome.path);
+    })
+    .toEqual([]);
   const expected = runs.map(({ id, title, status }) => ({
     title: `Goalpost: ${title} (${status === 'verified' ? 'proven' : status})`,
     click: `http://127.0.0.1:7878/runs/${id}`,

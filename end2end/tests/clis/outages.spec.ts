@@ -15,7 +15,11 @@ const NO_QUOTA: Step = {
 };
 
 for (const cli of CLIS) {
-  test(`${cli} waits out an overload and a dropped connection, in one conversation`, async ({ world, model, goalpost }) => {
+  test(`${cli} waits out an overload and a dropped connection, in one conversation`, async ({
+    world,
+    model,
+    goalpost,
+  }) => {
     test.slow();
     world.install(cli);
     const shop = world.repository();
@@ -81,7 +85,11 @@ test('opencode’s tokens are those of all its calls, also after a follow-up', a
   expect((await goalpost.run('runs', 'continue', id)).usage).toMatchObject({ inputTokens: 500, outputTokens: 100 });
 });
 
-test('codex takes over from claude with its own goal loop, and the costs add up', async ({ world, model, goalpost }) => {
+test('codex takes over from claude with its own goal loop, and the costs add up', async ({
+  world,
+  model,
+  goalpost,
+}) => {
   world.install('claude', 'codex');
   const shop = world.repository();
   const steps: Step[] = [{ shell: 'echo half > half.txt' }];
@@ -97,7 +105,8 @@ test('codex takes over from claude with its own goal loop, and the costs add up'
   expect(run.usage.inputTokens).toBeGreaterThanOrEqual(400);
   expect(run.usage.costUsd).toBeGreaterThan(0);
   const told = model.turns.find((turn) => !turn.model?.startsWith('claude'))?.text;
-  for (const part of ['Write the greeting', '<changed>\nhalf.txt', 'echo half > half.txt']) expect(told).toContain(part);
+  for (const part of ['Write the greeting', '<changed>\nhalf.txt', 'echo half > half.txt'])
+    expect(told).toContain(part);
 });
 
 test('three runs of claude that would never stop keep to one daily budget', async ({ world, model, goalpost }) => {

@@ -68,6 +68,17 @@ pub fn unkept_predecessors(tables: &Tables, changes: &Changes) -> StoreResult<Ve
     Ok(unkept)
 }
 
+/// Those of them that the user has discarded or deleted since.
+pub fn discarded_predecessors(tables: &Tables, changes: &Changes) -> StoreResult<Vec<RunId>> {
+    let mut discarded = Vec::new();
+    for id in unkept_predecessors(tables, changes)? {
+        if runs::find(tables, &id)?.is_none_or(|record| record.is_discarded) {
+            discarded.push(id);
+        }
+    }
+    Ok(discarded)
+}
+
 pub fn is_in_users_files(tables: &Tables, id: &RunId) -> StoreResult<bool> {
     let is_kept = |record: &Record| record.kept_as.contains(&KeepAs::Files) && !record.undone;
     let Some(record) = runs::find(tables, id)? else {

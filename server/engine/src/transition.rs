@@ -28,8 +28,11 @@ pub fn store(tables: &Tables, record: &Record) -> StoreResult<()> {
         Status::Waiting => {
             let resumes_at = record.waiting_until.unwrap_or_else(now);
             queue::set_state(tables, id, State::Waiting(resumes_at))?;
-            // A wait that goes on after another try is no news.
-            if waits::set_code(tables, id, record.reason.as_ref().map(Reason::code))? {
+            let code = record.reason.as_ref().map(Reason::code);
+            let earlier = waits::replace_code(tables, id, code)?;
+            // A wait that goes on after another try is no news, even if it is now for another agent.
+            let is_for_money = |code: Option<&str>| code == Some("daily-budget");
+            if earlier.is_none() || is_for_money(earlier.as_deref()) != is_for_money(code) {
                 notices::add(tables, record)?;
             }
         }

@@ -13,7 +13,7 @@ const UNTICKED: [&str; 3] = ["[ ]", "[]", "☐"];
 /// between items, unless there is no list: then each heading is a goal, with its section.
 pub fn read(text: &str) -> Result<Backlog> {
     let text = text::decode(text.as_bytes()).unwrap_or_default();
-    let lines = lines_of(&text);
+    let lines = lines_of(without_front_matter(&text))?;
     let mut items = list_items(&lines);
     if items.is_empty() {
         items = sections(&lines);
@@ -108,11 +108,32 @@ fn starts_with_box(text: &str) -> bool {
         .any(|mark| after_box(text, mark).is_some())
 }
 
-fn lines_of(text: &str) -> Vec<Line<'_>> {
+/// A list between two rules is none, since front matter starts with a key.
+fn without_front_matter(text: &str) -> &str {
+    let parts = text
+        .strip_prefix("---\n")
+        .and_then(|rest| rest.split_once("\n---\n"));
+    match parts {
+        Some((matter, rest)) if matter.starts_with(char::is_alphabetic) => rest,
+        _ => text,
+    }
+}
+
+fn lines_of(text: &str) -> Result<Vec<Line<'_>>> {
     let mut lines = Vec::new();
     let mut open_fence: Option<&str> = None;
     let mut is_in_comment = false;
-    for whole in text.lines() {
+    for mut whole in text.lines() {
+        let mut opens_comment = false;
+        if let Some((before, comment)) = whole.split_once("<!--")
+            && open_fence.is_none()
+            && !is_in_comment
+            && !comment.contains("-->")
+            // In a code span it is a part of the goal.
+            && before.matches('`').count() % 2 == 0
+        {
+            (whole, opens_comment) = (before, true);
+        }
         let content = whole.trim();
         let kind = if let Some(fence) = open_fence {
             open_fence
@@ -127,6 +148,7 @@ fn lines_of(text: &str) -> Vec<Line<'_>> {
         } else {
             kind_of(content)
         };
+        is_in_comment |= opens_comment;
         if let Kind::Item { text } = kind {
             open_fence = fence_of(text);
         }
@@ -137,7 +159,15 @@ fn lines_of(text: &str) -> Vec<Line<'_>> {
             kind,
         });
     }
-    lines
+    if let Some(mark) = open_fence.or(is_in_comment.then_some("<!--")) {
+        let message = phrase!(
+            "The list opens a block with %{mark} and never closes it.",
+            mark
+        );
+        let hint = phrase!("Close it, or all that follows would be a part of it.");
+        return Err(Problem::bad_input("backlog-invalid", message).hint(hint));
+    }
+    Ok(lines)
 }
 
 fn width_of(space: char) -> usize {
@@ -285,6 +315,9 @@ mod tests {
             "# Tonight\n\nSome words.\n\n## Drinks\n- Tea\n## Food\n- Cake\n\nThat is all.",
             "- Tea\n---\n<!--\n- Soup\n-->\n* * *\n- Cake",
             "```\n- Soup\n```\n- Tea\n- Cake",
+            "---\ntags:\n  - soup\n---\n- Tea\n- Cake",
+            "---\n- Tea\n---\n- Cake",
+            "- Tea <!-- not now:\n- Soup\n-->\n- Cake",
             "# Tonight\n## Tea\n## [x] Soup\n## Cake",
         ] {
             assert_eq!(goals(text), ["Tea", "Cake"], "{text:?}");
@@ -316,6 +349,7 @@ mod tests {
         for text in ["", "\n", "# Title\nWords.", "- \n- [ ]"] {
             assert_eq!(refusal(text), "The list has no items.");
         }
+        assert!(refusal("- Tea\n  ```\n- Cake").contains("never closes"));
         assert_eq!(refusal("- [x] Tea"), "Every item of the list is ticked.");
         assert_eq!(goals(&"- Tea\n".repeat(MOST_GOALS)).len(), MOST_GOALS);
         assert!(refusal(&"- Tea\n".repeat(MOST_GOALS + 1)).contains("limit of 200"));

@@ -1,6 +1,7 @@
 //! A command that is run if Goalpost dies at a bad moment.
 
 use std::{
+    fs::File,
     io,
     os::unix::process::CommandExt,
     process::{Child, Command, Stdio},
@@ -16,6 +17,13 @@ impl Heir {
     /// The command gets Goalpost's environment and folder.
     pub fn appoint(words: &[String]) -> io::Result<Self> {
         Self::appoint_with(words, |_| {})
+    }
+
+    /// It keeps the file open, and so any lock on it, until its command has ended.
+    pub fn appoint_holding(words: &[String], file: File) -> io::Result<Self> {
+        Self::appoint_with(words, |shell| {
+            shell.stdout(file);
+        })
     }
 
     pub(crate) fn appoint_with(

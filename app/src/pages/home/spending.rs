@@ -22,18 +22,14 @@ pub fn SpendingFold(names: Names) -> impl IntoView {
             .map(|spending| gist_of(&spending))
             .unwrap_or_default()
     });
-    let details = move || {
-        dynamic(move || {
-            loaded
-                .get()
-                .map(|spending| view! { <Details spending names /> })
-        })
-    };
+    let content = move || dynamic(move || loaded.get().map(|spending| details(spending, names)));
     view! {
         <When holds=move || loaded.get().is_some_and(|spending| !spending.agents.is_empty())>
-            <Fold title=t!("Spent") gist>
-                {details()}
-            </Fold>
+            <div class="spending">
+                <Fold title=t!("Spent") gist>
+                    {content()}
+                </Fold>
+            </div>
         </When>
     }
 }
@@ -55,12 +51,13 @@ fn usage_text(usage: Usage) -> String {
     let count = short_count(usage.input_tokens.saturating_add(usage.output_tokens));
     match usage.cost_usd {
         Some(cost) => t!("%{cost}, %{count} tokens", cost = dollars(cost), count),
+        None if count == "0" => "–".to_owned(),
         None => t!("%{count} tokens", count),
     }
 }
 
-#[component]
-fn Details(spending: Spending, names: Names) -> impl IntoView {
+/// No component, since it must be drawn again when the names change.
+fn details(spending: Spending, names: Names) -> impl IntoView {
     let table = |heading: String, spenders: Vec<Spender>, name_of: fn(Names, &str) -> String| {
         let row = |spender: Spender| {
             view! {
@@ -98,7 +95,7 @@ fn Details(spending: Spending, names: Names) -> impl IntoView {
         )
     };
     view! {
-        <div class="table spending">
+        <div class="table">
             {table(t!("Agent"), spending.agents, Names::agent)}
             {table(t!("Project"), spending.projects, Names::project)}
         </div>

@@ -1,6 +1,9 @@
 //! How a run stands, and why.
 
-use goalpost_model::run::{Run, short_duration};
+use goalpost_model::{
+    copy::Review,
+    run::{Run, short_duration},
+};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
@@ -64,7 +67,12 @@ fn Reason(run: Run) -> impl IntoView {
         .reason
         .unwrap_or_else(|| t!("The agent is at work. You can close this page."));
     let blocker = |id: String| view! { <LinkButton icon=lu::LuArrowRight address=run_address(&id) label=id look=Look::Chip /> };
-    let predecessor = run.after.filter(|_| run.rounds == 0);
+    let is_pending = run.review == Some(Review::Pending);
+    let predecessor = run.after.filter(|_| run.rounds == 0 || is_pending);
+    let brings_both = predecessor
+        .as_ref()
+        .filter(|_| is_pending)
+        .map(|_| t!("It started on another run's result. Keeping it brings both."));
     let blockers = run
         .waits_for
         .into_iter()
@@ -78,6 +86,7 @@ fn Reason(run: Run) -> impl IntoView {
         </p>
         {run.waiting_until.map(|until| view! { <Resumption until /> })}
         <Note text=run.hint.unwrap_or_default() />
+        <Note text=brings_both.unwrap_or_default() />
         <Chips>{blockers}</Chips>
         <Output text=run.detail.unwrap_or_default() />
     }

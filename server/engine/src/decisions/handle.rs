@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     chain, copying, landing,
-    run::{Record, Remark},
+    run::{Record, Remark, Warning},
     scheduler::Scheduler,
     settings::Settings,
     storage::Storage,
@@ -87,6 +87,7 @@ impl Decisions {
             if !request.unchecked {
                 ensure_protected_files_are_unchanged(&case.record)?;
             }
+            warn_of_discarded_predecessors(&mut case)?;
             let kept = match request.way {
                 KeepAs::Files => as_files::keep(&mut case, request),
                 KeepAs::Branch | KeepAs::Pr => as_branch::keep(&mut case, request, name),
@@ -145,6 +146,24 @@ impl Decisions {
         landing::settle(storage, &mut record)?;
         Case::load(&self.tools, id)
     }
+}
+
+/// The run's own work rests on theirs, so it cannot be had without.
+fn warn_of_discarded_predecessors(case: &mut Case) -> Result<()> {
+    let discarded = case
+        .tools
+        .storage
+        .store
+        .read(|tables| chain::discarded_predecessors(tables, &case.changes))?;
+    for id in discarded {
+        let warning = Warning::BroughtDiscarded {
+            run: id.to_string(),
+        };
+        if !case.record.warnings.contains(&warning) {
+            case.record.warnings.push(warning);
+        }
+    }
+    Ok(())
 }
 
 fn mark_predecessors_kept(case: &Case) -> Result<()> {
@@ -211,7 +230,7 @@ fn read_changes_to_keep(case: &mut Case) -> Result<()> {
     }
     case.record.ensure_not_half_restored()?;
     read_late_changes(case)?;
-    if !case.changes.has_changed_files() {
+    if !case.changes_with_predecessors().has_changed_files() {
         return Err(as_files::nothing_to_keep());
     }
     goalpost_workspace::keep::ensure_resolved(&case.changes, &case.snapshots())

@@ -114,7 +114,17 @@ impl Courier {
         let remove = || store.write_urgently(|tables| notices::remove(tables, notice.number));
         let config = self.settings.read()?;
         let target = config.notify.iter().find(|target| target.key() == key);
-        let (Some(target), Some(record)) = (target, &notice.record) else {
+        let Some(record) = &notice.record else {
+            return remove();
+        };
+        let Some(target) = target else {
+            // The user may have mended its address.
+            for other in &config.notify {
+                if store.write(|tables| notices::redirect(tables, notice.number, &other.key()))? {
+                    return Ok(());
+                }
+            }
+            tracing::info!(id = %record.id, "a notification is dropped, since its target is gone");
             return remove();
         };
         let sender = Sender {

@@ -165,9 +165,7 @@ impl Progress {
     /// The agent's model has answered, so what hindered it is over.
     pub fn note_answer_of(&mut self, agent: &str) {
         self.setbacks.remove(agent);
-        if self.outages.remove(agent).is_some() {
-            self.waits_in_a_row = 0;
-        }
+        self.outages.remove(agent);
     }
 
     pub fn note_tool_call(&mut self, name: &str, text: &str) {

@@ -88,6 +88,7 @@ pub enum Remark {
         count: usize,
     },
     ReadAfterCrash,
+    GoesOnAfterCrash,
     EventDamaged,
     Agent(protocol::Warning),
 }
@@ -106,6 +107,7 @@ impl Remark {
                 | Self::NeverHeard { .. }
                 | Self::NotYetHeard { .. }
                 | Self::ReadAfterCrash
+                | Self::GoesOnAfterCrash
                 | Self::EventDamaged
                 | Self::Agent(_)
         )
@@ -213,6 +215,9 @@ impl Remark {
             Self::ReadAfterCrash => phrase!(
                 "The changes were read after the crash, so they include any edits made since."
             ),
+            Self::GoesOnAfterCrash => {
+                phrase!("Goalpost crashed here. The run goes on in the same copy.")
+            }
             Self::EventDamaged => phrase!("This part of the transcript is damaged."),
             Self::Agent(warning) => warning.phrase(),
         }

@@ -14,6 +14,9 @@ pub enum Warning {
         count: usize,
     },
     EditedByHand,
+    BroughtDiscarded {
+        run: String,
+    },
     CheckNeedsLeftovers,
     CheckWrittenByAgent {
         names: String,
@@ -45,6 +48,10 @@ impl Warning {
             Self::Trespasses { count } => {
                 phrase!("Files changed in read-only repositories: %{count}", count)
             }
+            Self::BroughtDiscarded { run } => phrase!(
+                "This run started on the result of run %{run}, so the keep also brought those changes, although that run was discarded or deleted.",
+                run
+            ),
             Self::CheckNeedsLeftovers => phrase!(
                 "The done-when command fails without the ignored files that the run changed, so it will fail in your folder."
             ),

@@ -94,7 +94,7 @@ impl Dispatcher {
         for run in self.storage.store.read(mailbox::runs_with_mail)? {
             self.workers.announce_mail(&run);
         }
-        self.see_to_other_owners()?;
+        let leaves_any_to_an_heir = self.see_to_other_owners()?;
         self.heed_raised_budget()?;
         self.start_what_may_start()?;
         let next_notice = self.see_to_notices();
@@ -103,7 +103,7 @@ impl Dispatcher {
         let next_run = store.read(|tables| waits::soonest(tables, &self.own_id))?;
         let is_due_soon = next_run.is_some_and(|time| time - clock::now() <= VIGIL_MS);
         vigil.keep(is_due_soon || !self.workers.is_empty());
-        if !all_endings_are_stored || !all_holds_are_released {
+        if !all_endings_are_stored || !all_holds_are_released || leaves_any_to_an_heir {
             return Ok(Some(RETRY_AFTER));
         }
         Ok(next_run
@@ -154,7 +154,7 @@ impl Dispatcher {
         // In a transaction, so that nobody hands it a run as it leaves.
         let has_resigned = self.storage.store.write_urgently(|tables| {
             let has_work = queue::has_any_of(tables, Some(&self.own_id))?
-                || queue::has_any_of(tables, None)?
+                || queue::has_detached_orphan(tables)?
                 || notices::has_any(tables)?;
             if !has_work {
                 self.keepers.resign();
@@ -212,7 +212,8 @@ impl Dispatcher {
         Ok(())
     }
 
-    fn see_to_other_owners(&self) -> Result<()> {
+    /// Returns whether a detached run is still without an owner.
+    fn see_to_other_owners(&self) -> Result<bool> {
         let mut others = self
             .storage
             .store
@@ -224,10 +225,17 @@ impl Dispatcher {
             self.owners
                 .watch(owner, move || bell.ring_here(Topic::State));
         }
-        if self.role.is_keeper() {
-            self.adopt_orphans()?;
+        let store = &self.storage.store;
+        if self.role != Role::Server {
+            for predecessor in store.read(|tables| waits::predecessors_for(tables, &self.own_id))? {
+                self.keepers.revive(&self.storage, &predecessor)?;
+            }
         }
-        Ok(())
+        if !self.role.is_keeper() {
+            return Ok(false);
+        }
+        self.adopt_orphans()?;
+        store.read(queue::has_detached_orphan)
     }
 
     /// Many commands in one queue must not each watch all the others.
@@ -236,7 +244,12 @@ impl Dispatcher {
             return queue::owners(tables);
         }
         let front = queue::front(tables, 1)?;
-        let mut entries = [queue::active(tables)?, queue::cancelled(tables)?].concat();
+        let mut entries = [
+            queue::active(tables)?,
+            queue::cancelled(tables)?,
+            waits::predecessors_for(tables, &self.own_id)?,
+        ]
+        .concat();
         for own in queue::owned_by(tables, Some(&self.own_id))? {
             if own.state == State::Queued {
                 let blockers = order::blockers(&own, &front, self.places_for(&own.run));
@@ -251,18 +264,19 @@ impl Dispatcher {
 
     fn adopt_orphans(&self) -> Result<()> {
         let store = &self.storage.store;
-        if store
-            .read(|tables| queue::owned_by(tables, None))?
-            .is_empty()
-        {
+        let adoptable = |tables: &Tables| {
+            let mut orphans = queue::owned_by(tables, None)?;
+            orphans.retain(|orphan| {
+                !orphan.state.is_active() && self.keepers.may_adopt(&self.role, orphan)
+            });
+            Ok(orphans)
+        };
+        if store.read(adoptable)?.is_empty() {
             return Ok(());
         }
         let config = self.settings.read().map(Arc::new);
         store.write_urgently(|tables| {
-            for entry in queue::owned_by(tables, None)? {
-                if entry.state.is_active() {
-                    continue;
-                }
+            for entry in adoptable(tables)? {
                 queue::set_owner(tables, &entry.run, &self.own_id)?;
                 if let Ok(config) = &config {
                     let agent = runs::load(tables, &entry.run)?.agent;

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use goalpost_sandbox::WatchdogCommand;
+use goalpost_sandbox::{Heir, WatchdogCommand};
 use goalpost_support::{Result, RunId, lock};
 
 use super::{
@@ -34,7 +34,7 @@ use crate::{
         StoreResult, Tables,
         events::{self, NewEvent},
         notices,
-        queue::{self, Origin, State},
+        queue::{self, State},
         runs,
     },
     transition,
@@ -195,7 +195,7 @@ impl Scheduler {
             };
             for entry in queue::owned_by(tables, Some(&own.id))? {
                 queue::set_owner(tables, &entry.run, &keeper)?;
-                queue::set_origin(tables, &entry.run, Origin::Detached)?;
+                queue::detach(tables, &entry.run, self.keepers.own_mark())?;
             }
             Ok(true)
         };
@@ -206,16 +206,31 @@ impl Scheduler {
         Ok(())
     }
 
-    /// Starts a keeper if the run has lost its process. Without a run, it asks that of the detached ones.
-    pub fn revive(&self, run: Option<&RunId>) -> Result<()> {
-        let is_needed = self.storage.store.read(|tables| match run {
-            Some(run) => Ok(queue::find(tables, run)?.is_some_and(|entry| entry.owner.is_none())),
-            None => queue::has_detached_orphan(tables),
-        })?;
-        if is_needed {
+    /// Starts a keeper if the run has lost its process.
+    pub fn revive(&self, run: &RunId) -> Result<()> {
+        match self.storage.store.read(|tables| queue::find(tables, run))? {
+            Some(entry) if !entry.state.is_active() => self.keepers.revive(&self.storage, &entry),
+            _ => Ok(()),
+        }
+    }
+
+    /// Starts a keeper if detached runs or notifications have none, as after a reboot.
+    pub fn revive_background(&self) -> Result<()> {
+        let courier = Courier::new(&self.storage, &self.settings);
+        if self.storage.store.read(queue::has_detached_orphan)?
+            || courier.address_new_notices().unwrap_or(false)
+        {
             self.keepers.ensure_any()?;
         }
         Ok(())
+    }
+
+    /// Has this command start a keeper of this mark again if this process dies.
+    pub fn appoint_heir(&self, words: &[String], mark: &str) -> Result<Heir> {
+        Ok(Heir::appoint_holding(
+            words,
+            self.keepers.lock_for_heir(mark)?,
+        )?)
     }
 
     pub fn has_server(&self) -> bool {

@@ -17,10 +17,15 @@ use goalpost_support::{Environment, Result, lock};
 use sha2::{Digest, Sha256};
 
 use super::owners::Owners;
-use crate::store::queue::{Origin, OwnerId};
+use crate::{
+    bell::Topic,
+    storage::Storage,
+    store::queue::{self, Entry, Origin, OwnerId},
+};
 
 const SERVER: &str = "server";
 const BACKGROUND: &str = "background-";
+const HEIR: &str = "heir-";
 /// A shell changes these from one command to the next.
 const PASSING_VARIABLES: [&str; 4] = ["_", "OLDPWD", "PWD", "SHLVL"];
 const LONGEST_START: Duration = Duration::from_secs(30);
@@ -90,11 +95,55 @@ impl Keepers {
         Ok(())
     }
 
+    /// Whoever is to start a keeper of this mark again holds the file, so that no other adopts its runs meanwhile.
+    pub fn lock_for_heir(&self, mark: &str) -> Result<File> {
+        Ok(self
+            .owners
+            .create_lock(&self.owners.own()?.id, &format!("{HEIR}{mark}"))?)
+    }
+
+    /// A run that was handed to a server waits for a server. A detached one needs the keys of its
+    /// own environment, so it goes elsewhere only once that is lost.
+    pub fn may_adopt(&self, role: &Role, orphan: &Entry) -> bool {
+        let is_kept_for_another = |mark: &String| {
+            let is_its = |kind: &str| {
+                [BACKGROUND, HEIR]
+                    .iter()
+                    .any(|start| kind.strip_prefix(start) == Some(mark))
+            };
+            !self.owners.holders_of(is_its).is_empty()
+        };
+        match role {
+            Role::Command => false,
+            Role::Background { .. } if orphan.origin != Origin::Detached => false,
+            Role::Background { mark } if orphan.mark.as_ref() == Some(mark) => true,
+            _ => !orphan.mark.as_ref().is_some_and(is_kept_for_another),
+        }
+    }
+
+    /// Sees to it that a run without an owner gets one.
+    pub fn revive(&self, storage: &Storage, orphan: &Entry) -> Result<()> {
+        if orphan.owner.is_some() || self.has_server() {
+            return Ok(());
+        }
+        if orphan.origin != Origin::Detached {
+            storage
+                .store
+                .write(|tables| queue::detach(tables, &orphan.run, &self.own_mark))?;
+            storage.bell.ring(Topic::State);
+        }
+        self.ensure_any()
+    }
+
+    pub fn own_mark(&self) -> &str {
+        &self.own_mark
+    }
+
     pub fn resign(&self) {
         *lock(&self.own_lock) = None;
     }
 
-    pub fn has_any(&self) -> bool {
+    fn has_any(&self) -> bool {
         let is_keepers = |kind: &str| kind == SERVER || kind.starts_with(BACKGROUND);
         !self.owners.holders_of(is_keepers).is_empty()
     }

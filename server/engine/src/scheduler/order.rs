@@ -73,6 +73,7 @@ mod tests {
                 folders: folders.split_whitespace().map(PathBuf::from).collect(),
                 is_cancelled: false,
                 origin: Origin::Terminal,
+                mark: None,
             });
         }
         queue

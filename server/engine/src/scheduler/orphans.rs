@@ -50,7 +50,7 @@ pub fn settle(
         } else if orphan.state == State::Deciding {
             end_deciding(storage, &owners.own()?.id, orphan)?;
         } else if let Some((entry, record)) = claim(storage, &owners.own()?.id, &orphan.run)? {
-            let is_awaited = entry.origin == Origin::Terminal && !keepers.has_any();
+            let is_awaited = entry.origin == Origin::Terminal && !keepers.has_server();
             end_run(storage, &entry, record, is_awaited);
         }
     }
@@ -114,7 +114,7 @@ fn end_deciding(storage: &Storage, owner: &OwnerId, orphan: &Entry) -> Result<()
     settled.and_then(|()| copying::clear_abandoned(storage))
 }
 
-/// A run `is_awaited` if its user sat before it, and nobody is there to carry it on.
+/// A run `is_awaited` if its user sat before it, and no server is there to carry it on.
 fn end_run(storage: &Storage, entry: &Entry, mut record: Record, is_awaited: bool) {
     if entry.state == State::Running
         && let Err(problem) = read_changes(storage, &mut record)
@@ -143,6 +143,11 @@ fn queue_again(storage: &Storage, mut record: Record) -> Result<()> {
     record.restarts += 1;
     record.enter(Reason::Restarting.into());
     storage.store.write_urgently(|tables| {
+        events::append(
+            tables,
+            &record.id,
+            &[NewEvent::notice(Remark::GoesOnAfterCrash)],
+        )?;
         transition::store(tables, &record)?;
         queue::let_go(tables, &record.id)
     })?;

@@ -48,9 +48,9 @@ pub fn has_untried(tables: &Transaction) -> StoreResult<bool> {
 pub fn address(tables: &Transaction, targets: &[String]) -> StoreResult<()> {
     for target in targets {
         tables.execute(
-            "INSERT INTO notices (run, record, target, due_at)
-            SELECT run, record, ?, 0 FROM notices WHERE target IS NULL ORDER BY number",
-            [target],
+            "INSERT INTO notices (run, record, target, all_targets, due_at)
+            SELECT run, record, ?, ?, 0 FROM notices WHERE target IS NULL ORDER BY number",
+            [target, &targets.join(" ")],
         )?;
     }
     drop_unaddressed(tables, i64::MAX)
@@ -94,6 +94,16 @@ pub fn postpone(tables: &Transaction, number: i64, due_at: i64) -> StoreResult<(
         [due_at, number],
     )?;
     Ok(())
+}
+
+/// Gives a notice to a target that was not there when it was addressed. False if this one was.
+pub fn redirect(tables: &Transaction, number: i64, target: &str) -> StoreResult<bool> {
+    let changed = tables.execute(
+        "UPDATE notices SET target = ?1, all_targets = all_targets || ' ' || ?1, failures = 0, due_at = 0
+        WHERE number = ?2 AND NOT instr(all_targets, ?1)",
+        params![target, number],
+    )?;
+    Ok(changed > 0)
 }
 
 pub fn remove(tables: &Transaction, number: i64) -> StoreResult<()> {

@@ -62,6 +62,8 @@ pub struct Entry {
     pub folders: Vec<PathBuf>,
     pub is_cancelled: bool,
     pub origin: Origin,
+    /// Stands for the environment that a detached run was started in.
+    pub mark: Option<String>,
 }
 
 impl State {
@@ -138,6 +140,7 @@ fn entry(row: &Row) -> rusqlite::Result<Entry> {
         folders,
         is_cancelled: row.get("is_cancelled")?,
         origin,
+        mark: row.get("mark").unwrap_or_default(),
     })
 }
 
@@ -254,6 +257,13 @@ pub fn set_owner(tables: &Transaction, run: &RunId, owner: &OwnerId) -> StoreRes
 pub fn set_origin(tables: &Transaction, run: &RunId, origin: Origin) -> StoreResult<()> {
     let mut update = tables.prepare_cached("UPDATE queue SET origin = ? WHERE run = ?")?;
     update.execute([origin.name(), run.as_str()])?;
+    Ok(())
+}
+
+pub fn detach(tables: &Transaction, run: &RunId, mark: &str) -> StoreResult<()> {
+    let mut update =
+        tables.prepare_cached("UPDATE queue SET origin = 'detached', mark = ? WHERE run = ?")?;
+    update.execute([mark, run.as_str()])?;
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! What the entries of the queue wait for, and the ending of those waits.
 
 use goalpost_support::RunId;
-use rusqlite::{Transaction, params};
+use rusqlite::{OptionalExtension, Transaction, params};
 
 use super::{
     error::StoreResult,
@@ -53,9 +53,24 @@ pub fn first_for_budget(tables: &Transaction, owner: &OwnerId) -> StoreResult<Op
     Ok(select(tables, condition, [owner])?.pop())
 }
 
-/// False if the run had that code already.
-pub fn set_code(tables: &Transaction, run: &RunId, code: Option<&str>) -> StoreResult<bool> {
-    let mut update = tables
-        .prepare_cached("UPDATE queue SET wait_code = ?1 WHERE run = ?2 AND wait_code IS NOT ?1")?;
-    Ok(update.execute(params![code, run.as_str()])? > 0)
+/// The entries of the runs whose end the owner's runs wait for.
+pub fn predecessors_for(tables: &Transaction, owner: &OwnerId) -> StoreResult<Vec<Entry>> {
+    let condition =
+        "run IN (SELECT predecessor FROM queue WHERE predecessor IS NOT NULL AND +owner = ?)";
+    select(tables, condition, [owner])
+}
+
+/// Returns the code that the run had before.
+pub fn replace_code(
+    tables: &Transaction,
+    run: &RunId,
+    code: Option<&str>,
+) -> StoreResult<Option<String>> {
+    let mut select = tables.prepare_cached("SELECT wait_code FROM queue WHERE run = ?")?;
+    let earlier = select
+        .query_row([run.as_str()], |row| row.get(0))
+        .optional()?;
+    let mut update = tables.prepare_cached("UPDATE queue SET wait_code = ? WHERE run = ?")?;
+    update.execute(params![code, run.as_str()])?;
+    Ok(earlier.flatten())
 }

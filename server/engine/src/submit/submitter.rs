@@ -119,7 +119,9 @@ impl Submitter {
             }
             Ok(accepted)
         })?;
-        accepted.iter().for_each(|run| self.announce(run));
+        for run in &accepted {
+            self.announce(run);
+        }
         Ok(accepted)
     }
 

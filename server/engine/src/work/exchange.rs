@@ -2,7 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use goalpost_agents::{
@@ -33,6 +33,8 @@ use crate::{
     turns,
 };
 
+const STEADY_TIME: Duration = Duration::from_mins(5);
+
 pub struct Exchange<'a> {
     agent: &'a Agent,
     program: PathBuf,
@@ -49,7 +51,9 @@ pub struct Exchange<'a> {
     /// Whether the session may spend less than the run may, because of the day's budget.
     session_has_share: bool,
     pauses: Pauses<'a>,
-    has_model_answered: bool,
+    /// When the model first answered in this stretch.
+    first_answer: Option<Instant>,
+    has_recovered: bool,
 }
 
 impl<'a> Exchange<'a> {
@@ -124,7 +128,8 @@ impl<'a> Exchange<'a> {
             copy,
             halt: &assignment.halt,
             pauses: Pauses(&assignment.storage),
-            has_model_answered: false,
+            first_answer: None,
+            has_recovered: false,
             session_has_share: false,
             onlooker,
             setup,
@@ -286,11 +291,8 @@ impl<'a> Exchange<'a> {
         session: &mut Session,
         journal: &mut Journal,
     ) -> Result<Option<Event>, Outcome> {
-        if !self.has_model_answered && is_from_model(&signal) {
-            self.has_model_answered = true;
-            journal.progress.note_answer_of(&self.agent.name);
-            self.pauses
-                .note_answer(&self.agent.name, &journal.record.id)?;
+        if is_from_model(&signal) {
+            self.note_answer(&signal, journal)?;
         }
         match signal {
             Signal::Ready { remembers } => self.send(session, journal, remembers),
@@ -325,6 +327,22 @@ impl<'a> Exchange<'a> {
         Ok(None)
     }
 
+    fn note_answer(&mut self, signal: &Signal, journal: &mut Journal) -> Result<(), Outcome> {
+        if self.first_answer.is_none() {
+            journal.progress.note_answer_of(&self.agent.name);
+            self.pauses.note_answer(&self.agent.name)?;
+        }
+        let since_first = self.first_answer.get_or_insert_with(Instant::now).elapsed();
+        // A provider that fails again after each call is still backed off from.
+        let is_steady = since_first >= STEADY_TIME || !matches!(signal, Signal::Event(_));
+        if is_steady && !self.has_recovered {
+            self.has_recovered = true;
+            journal.progress.waits_in_a_row = 0;
+            self.pauses.note_recovery(&journal.record.id)?;
+        }
+        Ok(())
+    }
+
     /// False if it was known already.
     fn remember_conversation(&self, id: ConversationId, progress: &mut Progress) -> bool {
         let earlier = progress.conversation.as_ref();
@@ -356,7 +374,7 @@ fn write_down(signal: Signal, journal: &mut Journal) {
             conversation.cost_usd += usage.cost_usd.unwrap_or(0.0);
         }
         (Signal::Event(EventBody::ToolCall { name, text, .. }), _) => {
-            progress.note_tool_call(name, text)
+            progress.note_tool_call(name, text);
         }
         _ => {}
     }

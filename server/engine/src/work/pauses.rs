@@ -43,10 +43,17 @@ impl Pauses<'_> {
             .write(|tables| pauses::set(tables, agent, &pause))
     }
 
-    /// The agent's model has answered `run`. Unless a limit was met meanwhile, nobody need wait for it.
-    pub fn note_answer(self, agent: &str, run: &RunId) -> Result<()> {
+    /// From now on, a wait of this run is news again.
+    pub fn note_recovery(self, run: &RunId) -> Result<()> {
+        self.0
+            .store
+            .write(|tables| waits::replace_code(tables, run, None))
+            .map(drop)
+    }
+
+    /// The agent's model has answered. Unless a limit was met meanwhile, nobody need wait for it.
+    pub fn note_answer(self, agent: &str) -> Result<()> {
         let has_woken_any = self.0.store.write(|tables| {
-            waits::set_code(tables, run, None)?;
             if pauses::find(tables, agent, clock::now())?.is_some() {
                 return Ok(false);
             }

@@ -27,8 +27,9 @@ pub fn arrange(
 
 /// With the state in which the run waits for it.
 fn next_agent(record: &Record, progress: &Progress, now: i64) -> Option<(String, Outcome)> {
-    let mut fallbacks = record.fallbacks.iter();
-    if let Some(untried) = fallbacks.find(|name| !progress.setbacks.contains_key(*name)) {
+    // After a follow-up, those that the run has left are worth another try.
+    let mut others = record.fallbacks.iter().chain(progress.model_choices.keys());
+    if let Some(untried) = others.find(|name| !progress.setbacks.contains_key(*name)) {
         return Some((untried.clone(), Reason::Queued.into()));
     }
     let passing = progress

@@ -1,10 +1,15 @@
 //! What comes before and after the rounds: the boundary, the snapshots, and storing the end.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    thread,
+    time::Duration,
+};
 
 use goalpost_agents::{Agent, delivery::without_status_line};
 use goalpost_model::{Problem, copy::Workspace, run::Boundary};
 use goalpost_proof::Work;
+use goalpost_sandbox::Exit;
 use goalpost_support::{Result, text};
 use goalpost_workspace::{Changes, Claim, PrivateCopy, Snapshots, WorkFiles, free_originals};
 
@@ -31,6 +36,7 @@ use crate::{
     tracking, transition,
 };
 
+const SHUTDOWN_LAG: Duration = Duration::from_secs(1);
 const ANSWER_BYTES: usize = 64 * 1024;
 
 /// Works on a run that has just left the queue, and returns it in its next state, which is stored.
@@ -84,7 +90,7 @@ struct Stretch<'a> {
 impl Stretch<'_> {
     fn run(mut self) -> (Record, Outcome) {
         let mut outcome = match catch_unwind(AssertUnwindSafe(|| self.work())) {
-            Ok(Ok(outcome)) => outcome,
+            Ok(Ok(outcome)) => self.unless_shutting_down(outcome),
             // A snapshot that is stopped fails, and that failure is not the reason.
             Ok(Err(hindrance)) => self
                 .assignment
@@ -119,6 +125,22 @@ impl Stretch<'_> {
             tracing::warn!(%problem, "cannot free the originals of the ignored files");
         }
         (self.journal.record, outcome)
+    }
+
+    /// Before a reboot every process is asked to end, and the agent may be asked before Goalpost is.
+    fn unless_shutting_down(&self, outcome: Outcome) -> Outcome {
+        let was_asked_to_end = matches!(
+            *outcome.reason,
+            Reason::AgentCrashed {
+                exit: Exit::Signal(1 | 15) | Exit::Code(129 | 143),
+                ..
+            }
+        );
+        if !was_asked_to_end {
+            return outcome;
+        }
+        thread::sleep(SHUTDOWN_LAG);
+        self.assignment.halt.reason().map_or(outcome, Outcome::from)
     }
 
     fn deal_with_setback(&mut self, outcome: Outcome) -> Outcome {

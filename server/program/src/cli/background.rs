@@ -7,7 +7,7 @@ use std::{
 };
 
 use clap::Args;
-use goalpost_engine::scheduler::Role;
+use goalpost_engine::scheduler::{Role, Scheduler};
 use goalpost_sandbox::{Heir, leave_terminal};
 use goalpost_support::Result;
 
@@ -36,7 +36,7 @@ impl Background {
             scheduler.shut_down(asker.parting());
             let _ = finish_early.send(());
         })?;
-        let _heir = self.appoint_heir()?;
+        let _heir = self.appoint_heir(&engine.scheduler)?;
         tracing::info!(self.restarts, "Goalpost starts in the background");
         engine
             .scheduler
@@ -56,7 +56,7 @@ impl Background {
     }
 
     /// It starts another if this one is killed.
-    fn appoint_heir(&self) -> Result<Option<Heir>> {
+    fn appoint_heir(&self, scheduler: &Scheduler) -> Result<Option<Heir>> {
         if self.restarts >= MOST_RESTARTS {
             return Ok(None);
         }
@@ -67,6 +67,6 @@ impl Background {
             self.mark.clone(),
             restarts,
         ];
-        Ok(Some(Heir::appoint(&words)?))
+        scheduler.appoint_heir(&words, &self.mark).map(Some)
     }
 }

@@ -140,7 +140,7 @@ pub fn watch(engine: &Engine, terminal: Terminal, id: &RunId) -> Result<Exit> {
         if run.status.is_final() {
             return Ok(conclude(engine, terminal, &run));
         }
-        engine.scheduler.revive(Some(id))?;
+        engine.scheduler.revive(id)?;
         rings.recv().map_err(Problem::internal)?;
     }
 }

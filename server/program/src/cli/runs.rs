@@ -170,7 +170,7 @@ impl Runs {
         let terminal = common.terminal();
         engine.scheduler.settle_orphans();
         if !matches!(self, Self::Cancel(_))
-            && let Err(problem) = engine.scheduler.revive(None)
+            && let Err(problem) = engine.scheduler.revive_background()
         {
             tracing::warn!(%problem, "the detached runs cannot go on");
         }
@@ -258,7 +258,7 @@ fn say(engine: &Engine, terminal: Terminal, id: &RunId, message: &Message) -> Re
 
 fn retry(engine: &Engine, terminal: Terminal, id: &RunId, agent: Option<String>) -> Result<Exit> {
     let run = engine.retrier.retry(id, &RetryRequest { agent }, LOCALE)?;
-    engine.scheduler.revive(Some(id))?;
+    engine.scheduler.revive(id)?;
     terminal.answer(&run, |run| summary(&engine.history, run));
     Ok(Exit::Success)
 }

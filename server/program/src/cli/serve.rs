@@ -11,6 +11,7 @@ use tokio::net::TcpListener;
 
 use super::{
     common::{Common, Exit},
+    progress,
     signals::{self, Asker},
     terminal::{BOLD, DIM, Terminal, print, styled, tell},
 };
@@ -54,6 +55,7 @@ impl Serve {
         if served? == Asker::ClosedTerminal {
             engine.scheduler.detach()?;
         }
+        progress::see_notices_off(&engine);
         tracing::info!("the server has shut down");
         Ok(Exit::Success)
     }

@@ -68,6 +68,15 @@ pub fn summary(history: &History, run: &Run) -> String {
             run.siblings.join(" ")
         ));
     }
+    if let Some(id) = run
+        .after
+        .as_ref()
+        .filter(|_| run.review == Some(Review::Pending))
+    {
+        lines.push(format!(
+            "It started on the result of {id}. Keeping it brings both."
+        ));
+    }
     lines.extend(about_copy(run));
     lines.join("\n")
 }

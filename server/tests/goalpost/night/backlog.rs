@@ -11,7 +11,7 @@ use crate::harness::{Outcome, TestApp, assert_contains, assert_in_order, cli};
 
 const LIST: &str = "\u{feff}# Tonight\r\n\r\n- [ ] Stock apples\r\n  - ripe ones\r\n- [x] Stock figs\r\n2. Stock pears\r\n";
 const GROCER: &str =
-    r#"grep -q pears "$prompt" && exec echo "GOAL_STATUS: blocked"; touch stock; met"#;
+    r#"grep -q pears "$prompt" && { echo "GOAL_STATUS: blocked"; exit; }; touch stock; met"#;
 
 fn backlog(night: &Night, list: &str, flags: &[&str]) -> Outcome {
     night.world.root.write("list.md", list);

@@ -8,7 +8,7 @@ use goalpost_model::{
 use serde_json::json;
 
 use super::support::{HOUR, Night, assert_refused};
-use crate::harness::{Signal, TestApp, assert_ending, changed_paths};
+use crate::harness::{Signal, TestApp, assert_contains, assert_ending, changed_paths};
 
 /// Three runs, of which each changes the line that the one before has written, and adds a file.
 fn chain(night: &Night) -> Vec<String> {
@@ -184,4 +184,24 @@ fn a_run_for_later_holds_no_folder_and_sees_the_project_as_it_is_then() {
     app.act_on(&much_later.id, "retry").assert_status(200);
     app.reaches(&much_later.id, Status::Done);
     assert_eq!(night.project.read("order.txt"), "1\n2\n3\n");
+}
+
+#[test]
+fn a_later_run_without_changes_still_brings_the_earlier_one_and_names_a_discarded_one() {
+    let night = Night::new();
+    let first: Run = night
+        .goal(&night.world.plain_agent("touch one; met").name, &[])
+        .json();
+    let second: Run = night
+        .goal(
+            &night.world.plain_agent("met").name,
+            &["--after", &first.id],
+        )
+        .json();
+    night.act(&["discard", &first.id]);
+
+    let kept = night.act(&["keep", &second.id]);
+
+    assert!(night.project.has("one"));
+    assert_contains(&kept.warnings.join(" "), &first.id);
 }

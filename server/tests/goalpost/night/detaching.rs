@@ -55,7 +55,12 @@ fn detached_runs_share_one_process_which_leaves_when_they_are_done() {
 #[test]
 fn a_detached_run_goes_on_by_itself_after_a_kill() {
     let night = Night::new();
-    let agent = night.world.plain_agent(HOLDING);
+    let agent = night
+        .world
+        .plain_agent(&format!("[ \"$KEY\" ] || exit 1; {HOLDING}"));
+    // It lacks the key, so it must leave the run alone.
+    let _server = TestApp::serve(&night.world);
+    night.world.set_variable("KEY", "secret");
     let id = night.detach(&agent.name, &[]).id;
     wait_for_prompt(&night, &agent, 1);
 
@@ -164,4 +169,45 @@ fn the_machine_stays_awake_only_while_a_run_works_or_is_near() {
 
     agent.release();
     wait_until("it may sleep", || !tmp.has("awake"));
+}
+
+#[test]
+fn a_reboot_that_ends_the_agent_first_is_no_failure_and_a_successor_revives_the_run() {
+    let night = Night::new();
+    let agent = night.world.plain_agent(HOLDING);
+    let id = night.detach(&agent.name, &[]).id;
+    wait_for_prompt(&night, &agent, 1);
+
+    let keeper = in_background(&night)[0];
+    for resident in night.world.running_in_projects() {
+        kill_process(resident.pid, Signal::TERM).ok();
+    }
+    night.world.wait_until_projects_are_quiet();
+    kill_process(keeper, Signal::TERM).unwrap();
+    wait_until("Goalpost has left", || in_background(&night).is_empty());
+    agent.release();
+
+    assert_ending(
+        &night.goal(&agent.name, &["--after", &id]).json(),
+        Status::Done,
+        "goal-met",
+    );
+}
+
+#[test]
+fn what_a_stopped_server_has_queued_is_not_started_in_the_background() {
+    let night = Night::new();
+    let slow = night.world.plain_agent("hold; met");
+    let quick = night.world.plain_agent("met");
+    let app = TestApp::serve(&night.world);
+    let [_, queued] = [(); 2].map(|()| app.start(&night.submission(&slow.name)));
+    slow.wait_until_holding();
+    app.end_with(Signal::INT);
+
+    night.act(&["wait", &night.detach(&quick.name, &[]).id]);
+
+    wait_until("Goalpost has left", || in_background(&night).is_empty());
+    assert_eq!(night.act(&["show", &queued.id]).status, Status::Queued);
+    slow.release();
+    assert_eq!(night.act(&["wait", &queued.id]).status, Status::Done);
 }

@@ -153,3 +153,17 @@ fn a_fallback_that_lacks_a_skill_is_refused_at_submission() {
     assert_contains(&outcome.stderr, "polish");
     assert!(cli::runs(world).is_empty());
 }
+
+#[test]
+fn after_a_follow_up_the_first_agent_can_take_the_run_back() {
+    let night = Night::new();
+    let first = night.agent_after(&[OVERLOADED]);
+    let second = night.world.acp_agent(&[&[MET], &[NO_CREDIT]]);
+    let run: Run = night
+        .goal(&first.name, &["--fallback", &second.name])
+        .json();
+
+    let run = night.act(&["continue", &run.id]);
+
+    assert_eq!((run.status, run.agent), (Status::Done, first.name));
+}

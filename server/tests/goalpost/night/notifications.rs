@@ -9,9 +9,9 @@ use goalpost_model::{
 
 use super::{
     listener::Listener,
-    support::{Night, OVERLOADED, assert_refused},
+    support::{MET, Night, OVERLOADED, assert_refused},
 };
-use crate::harness::{Signal, TestApp, assert_contains, cli, wait_until};
+use crate::harness::{AcpAction, Signal, TestApp, assert_contains, cli, wait_until};
 
 const TOKEN: &str = "a-token-that-must-stay-here";
 
@@ -141,4 +141,46 @@ fn a_test_names_the_cause_for_each_target() {
     {
         assert_contains(delivery.error.as_deref().unwrap(), cause);
     }
+}
+
+#[test]
+fn word_follows_an_address_that_is_mended() {
+    let night = Night::new();
+    let listener = Listener::start();
+    night
+        .world
+        .configure("[[notify]]\nurl = 'http://127.0.0.1:1/typo'");
+    let run: Run = night.goal(&night.world.plain_agent("met").name, &[]).json();
+    wait_until("the failure is noted", || {
+        cli::transcript(&night.world, &run.id).contains("could not be sent")
+    });
+
+    night.world.configure(&listener.table("json"));
+    night.skip_to(night.now() + 600_000);
+
+    assert_contains(&listener.wait_for(1)[0].body, &run.id);
+}
+
+#[test]
+fn a_provider_that_fails_after_each_call_is_backed_off_from_and_told_of_once() {
+    let night = Night::new();
+    let listener = Listener::start();
+    night.world.configure(&listener.table("json"));
+    let flapping = [AcpAction::ToolOutput("ok"), OVERLOADED];
+    let agent = night
+        .world
+        .acp_agent(&[&flapping, &flapping, &flapping, &[MET]]);
+    let id = night.detach(&agent.name, &[]).id;
+
+    for (prompts, seconds) in [(1, 60), (2, 120), (3, 240)] {
+        wait_until("it has tried", || agent.prompts().len() == prompts);
+        let until = night
+            .shows(&id, |run| run.status == Status::Waiting)
+            .waiting_until
+            .unwrap();
+        assert!(until - night.now() > seconds * 750);
+        night.skip_to(until);
+    }
+
+    assert_contains(&listener.wait_for(2)[1].body, "goal-met");
 }

@@ -1,5 +1,7 @@
 -- Who handed the run in: 'terminal', 'server' or 'detached'.
 ALTER TABLE queue ADD COLUMN origin TEXT NOT NULL DEFAULT 'terminal';
+-- Of a detached run: the mark of the environment that it was started in.
+ALTER TABLE queue ADD COLUMN mark TEXT;
 -- The run whose end it waits for.
 ALTER TABLE queue ADD COLUMN predecessor TEXT;
 -- The reason code of its latest wait, until the model answers again.
@@ -46,6 +48,8 @@ CREATE TABLE notices (
     record TEXT NOT NULL,
     -- A hash of the address or command. Null until there is a row for each of them.
     target TEXT,
+    -- The hashes of all that were to be told.
+    all_targets TEXT,
     due_at INTEGER NOT NULL,
     failures INTEGER NOT NULL DEFAULT 0
 ) STRICT;

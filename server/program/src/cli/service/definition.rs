@@ -93,7 +93,7 @@ fn unit_word(text: &str) -> String {
             '"' | '\\' => word.extend(['\\', character]),
             '%' => word.push_str("%%"),
             _ if character.is_ascii_control() => {
-                _ = write!(word, "\\x{:02x}", u32::from(character))
+                let _ = write!(word, "\\x{:02x}", u32::from(character));
             }
             _ => word.push(character),
         }
