@@ -153,7 +153,13 @@ impl Dispatcher {
         }
         // In a transaction, so that nobody hands it a run as it leaves.
         let has_resigned = self.storage.store.write_urgently(|tables| {
-            let has_work = queue::has_any_of(tables, Some(&self.own_id))?
+            // After a crash, another process may hold one of its runs for a moment.
+            let is_awaited = match &self.role {
+                Role::Background { mark } => queue::has_any_marked(tables, mark)?,
+                Role::Server | Role::Command => false,
+            };
+            let has_work = is_awaited
+                || queue::has_any_of(tables, Some(&self.own_id))?
                 || queue::has_detached_orphan(tables)?
                 || notices::has_any(tables)?;
             if !has_work {

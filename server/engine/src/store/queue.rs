@@ -174,6 +174,10 @@ pub fn has_any_of(tables: &Transaction, owner: Option<&OwnerId>) -> StoreResult<
     Ok(!select(tables, "owner IS ? LIMIT 1", [owner])?.is_empty())
 }
 
+pub fn has_any_marked(tables: &Transaction, mark: &str) -> StoreResult<bool> {
+    Ok(!select(tables, "mark = ? LIMIT 1", [mark])?.is_empty())
+}
+
 /// Whether a detached run has lost its process.
 pub fn has_detached_orphan(tables: &Transaction) -> StoreResult<bool> {
     Ok(!select(tables, "owner IS NULL AND origin = 'detached' LIMIT 1", [])?.is_empty())

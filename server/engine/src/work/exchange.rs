@@ -33,6 +33,8 @@ use crate::{
     turns,
 };
 
+/// A turn's cost may come just before its end, and the turn is then not to be done again.
+const BUDGET_GRACE: Duration = Duration::from_secs(1);
 const STEADY_TIME: Duration = Duration::from_mins(5);
 
 pub struct Exchange<'a> {
@@ -240,6 +242,7 @@ impl<'a> Exchange<'a> {
     ) -> Result<Event, Outcome> {
         let silence_limit = Duration::from_secs(journal.record.limits.silence_seconds);
         let mut silence = Duration::ZERO;
+        let mut over_budget_since = None;
         loop {
             while let Some(signal) = session.next_signal() {
                 if let Some(event) = self.act_on(signal, session, journal)? {
@@ -265,7 +268,11 @@ impl<'a> Exchange<'a> {
             if let Some(reason) = self.halt.reason().or_else(|| spent_limit(&journal.record)) {
                 return Err(reason.into());
             }
-            journal.share_of_budget()?;
+            if let Err(wait) = journal.share_of_budget()
+                && over_budget_since.get_or_insert_with(Instant::now).elapsed() >= BUDGET_GRACE
+            {
+                return Err(wait);
+            }
             if let Some(exit) = session.exit() {
                 // What exited may be the boundary's own program.
                 ensure_enforceable(journal.record.boundary)?;
