@@ -7,12 +7,12 @@ pub const MOST_GOALS: usize = 200;
 const TAB_WIDTH: usize = 4;
 const BULLETS: [char; 7] = ['-', '*', '+', '•', '◦', '–', '·'];
 const TICKED: [&str; 6] = ["[x]", "[X]", "[✓]", "☑", "☒", "✅"];
-const UNTICKED: [&str; 3] = ["[ ]", "[]", "☐"];
+const UNTICKED: [&str; 4] = ["[ ]", "[\u{a0}]", "[]", "☐"];
 
 /// Each outermost item is a goal, with all that is nested in it. Headings and other text only stand
 /// between items, unless there is no list: then each heading is a goal, with its section.
 pub fn read(text: &str) -> Result<Backlog> {
-    let text = text::decode(text.as_bytes()).unwrap_or_default();
+    let text = text::printable(&text::decode(text.as_bytes()).unwrap_or_default());
     let lines = lines_of(without_front_matter(&text))?;
     let mut items = list_items(&lines);
     if items.is_empty() {
@@ -311,6 +311,8 @@ mod tests {
             "- [ ] Tea\n- [x] Soup\n  with salt\n-[ ]Cake\n- \n",
             "[ ] Tea\n[X] Soup\n☐ Cake",
             "\u{feff}- Tea\r\n- Cake\r\n",
+            "-\u{a0}[\u{a0}]\u{a0}Tea\n- Cake",
+            "\x1b[32m- Tea\x1b[0m\n\0- Cake",
             "    - Tea\n     - Cake",
             "# Tonight\n\nSome words.\n\n## Drinks\n- Tea\n## Food\n- Cake\n\nThat is all.",
             "- Tea\n---\n<!--\n- Soup\n-->\n* * *\n- Cake",
