@@ -21,6 +21,7 @@ for (const cli of ['claude', 'gemini'] as const) {
 
     await ui.open('/');
     await link(page, 'All options').click();
+    await expect(page.getByRole('heading', { name: 'Goal', level: 1 })).toBeVisible();
     await field(page, 'Goal').fill('Write the greeting');
     await field(page, 'Project').fill(shop.path);
     await access(page, 'shop', 'Write').check();
