@@ -24,6 +24,7 @@ const SETTINGS: &str = "
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
     PRAGMA foreign_keys = ON;
+    PRAGMA cache_size = -512; -- In KiB. The kernel caches the file too.
     PRAGMA journal_size_limit = 8388608;";
 
 /// Differs after any write, by any process.
