@@ -9,6 +9,7 @@ use crate::{
     evidence::Proof,
     form::{Form, Widget},
     limits::RequestedLimits,
+    run::Boundary,
     scope::Mark,
 };
 
@@ -55,6 +56,9 @@ pub struct Submission {
     /// The id of a run on whose result this one starts, if that succeeds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<String>,
+    /// `enforced` refuses the run where the boundary could only be advisory.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub boundary: Option<Boundary>,
     pub limits: RequestedLimits,
     /// `in-place` by default.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -8,12 +8,14 @@ use std::{
 use goalpost_model::{run::Boundary, scope::Access};
 use goalpost_sandbox::{
     WatchdogCommand,
-    boundary::{Launcher, Permission, Rules, find_obstacle, prepare_build_caches},
+    boundary::{
+        Launcher, Permission, Rules, ToolFolders, find_obstacle, lend_ssh_settings, pnpm_variables,
+    },
 };
 use goalpost_support::Environment;
 use goalpost_workspace::{GitFolders, PrivateCopy, Scope, git_folders};
 
-use crate::{copying::path_inside, run::Reason};
+use crate::{config::Config, copying::path_inside, run::Reason};
 
 /// What git would later obey outside the boundary.
 const GIT_SETTINGS: [&str; 4] = ["hooks", "config", "config.worktree", "commondir"];
@@ -27,8 +29,7 @@ pub struct Places<'a> {
     pub protected: &'a [PathBuf],
     /// Where the agent keeps its own state.
     pub state_folders: &'a [PathBuf],
-    /// The `writable` of `config.toml`.
-    pub configured: &'a [PathBuf],
+    pub config: &'a Config,
     pub goalpost_home: &'a Path,
     /// The one part of that which can be read.
     pub attachments: Option<&'a Path>,
@@ -69,6 +70,7 @@ pub fn launcher_for(
     let launcher = match boundary {
         Boundary::Advisory => Launcher::advisory(&folder, watchdog),
         Boundary::Enforced => {
+            variables.extend(pnpm_variables(&places.scope.project, environment));
             Launcher::enforcing(&rules_for(places, environment), &folder, watchdog)
         }
     };
@@ -79,14 +81,14 @@ pub fn launcher_for(
 fn rules_for(places: &Places, environment: &Environment) -> Rules {
     let substitute = places.copy.and_then(PrivateCopy::substitute);
     let mut rules = substitute.map(Rules::with_substitute).unwrap_or_default();
+    let config = places.config;
     let temporary = env::temp_dir();
+    let tool_folders = ToolFolders::prepare(environment);
+    tool_folders.share_caches(&mut rules);
     rules.set(&temporary, Permission::Writable);
     if environment.home != temporary {
-        // In case it lies in the temporary folder.
+        // In case it lies in a temporary folder.
         rules.set(&environment.home, Permission::ReadOnly);
-    }
-    for cache in prepare_build_caches(environment) {
-        rules.set(&cache, Permission::Writable);
     }
     for folder in places.state_folders {
         // One that cannot be made is left for the agent to complain of.
@@ -94,8 +96,20 @@ fn rules_for(places: &Places, environment: &Environment) -> Rules {
         rules.set(folder, Permission::Writable);
     }
     guard_programs(&mut rules, places.scope, environment);
-    for folder in places.configured {
-        rules.set(&environment.expand_home(folder), Permission::Writable);
+    for folder in &config.writable {
+        let folder = environment.expand_home(folder);
+        // Otherwise it could be made in a private folder, and be lost. With an ending it may be meant as a file.
+        if folder.extension().is_none() && folder.is_absolute() {
+            let _ = fs::create_dir_all(&folder);
+        }
+        rules.set(&folder, Permission::Writable);
+    }
+    for device in config
+        .devices
+        .iter()
+        .flat_map(|device| device.find(environment))
+    {
+        rules.set(&device, Permission::Device);
     }
     match places.copy {
         Some(copy) => add_scope_in_copy(&mut rules, places.scope, copy),
@@ -104,11 +118,38 @@ fn rules_for(places: &Places, environment: &Environment) -> Rules {
     for path in places.protected {
         rules.set(&path_inside(places.copy, path), Permission::ReadOnly);
     }
+    for path in config
+        .hidden
+        .iter()
+        .flat_map(|hidden| hidden.find(environment))
+    {
+        hide(&mut rules, &path, places);
+    }
     rules.set(places.goalpost_home, Permission::Hidden);
     if let Some(folder) = places.attachments {
         rules.set(folder, Permission::ReadOnly);
     }
+    let scope: Vec<&Path> = places.scope.folders.keys().map(PathBuf::as_path).collect();
+    tool_folders.make_the_rest_private(&mut rules, &scope);
+    lend_ssh_settings(&mut rules, environment, &places.goalpost_home.join("ssh"));
     rules
+}
+
+/// What the run cannot work without stays open, even inside a hidden folder or under a wildcard.
+fn hide(rules: &mut Rules, path: &Path, places: &Places) {
+    let Ok(path) = path.canonicalize() else {
+        return;
+    };
+    let needed = places.scope.folders.keys().chain(places.state_folders);
+    let needed = needed.map(PathBuf::as_path).chain([places.goalpost_home]);
+    let needed: Vec<PathBuf> = needed
+        .filter_map(|folder| folder.canonicalize().ok())
+        .collect();
+    if needed.contains(&path) {
+        return;
+    }
+    rules.hide(&path, &needed);
+    rules.set(&path_inside(places.copy, &path), Permission::Hidden);
 }
 
 /// The user's own shell runs what lies on `PATH`.
@@ -217,7 +258,7 @@ mod tests {
             scope: &scope,
             protected: &[],
             state_folders: &[home.at(".agent")],
-            configured: &["~/notes".into()],
+            config: &toml_edit::de::from_str("writable = ['~/notes']").unwrap(),
             attachments: None,
             goalpost_home: goalpost_home.path(),
         };

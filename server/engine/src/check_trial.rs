@@ -16,7 +16,7 @@ use crate::{
     boundary::{Places, launcher_for},
     check::{self, CheckEnd},
     copying,
-    host::best_boundary,
+    host::boundary_for,
     settings::Settings,
     storage::Storage,
 };
@@ -43,7 +43,9 @@ impl CheckTrials {
             folders: BTreeMap::from([(project.clone(), Access::Write)]),
             project,
         };
-        let (boundary, stop) = (best_boundary(), Stop::default());
+        let config = self.settings.read()?;
+        let boundary = boundary_for(None, &config)?;
+        let stop = Stop::default();
         let copies = self.storage.copies_of(&RunId::random());
         let _claim = copies.claim()?;
         let mut stage = None;
@@ -59,7 +61,7 @@ impl CheckTrials {
             copy,
             protected: &[],
             state_folders: &[],
-            configured: &self.settings.read()?.writable,
+            config: &config,
             attachments: None,
             goalpost_home: self.storage.home.path(),
         };

@@ -3,9 +3,10 @@
 use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
 
 use goalpost_agents::Roster;
-use goalpost_model::agent::Profile;
+use goalpost_model::{Problem, agent::Profile};
+use goalpost_sandbox::boundary::matching;
 use goalpost_support::Environment;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use ureq::http::{Uri, uri::Authority};
 
 use crate::{notify_target::Target, project_file::dollars};
@@ -16,6 +17,11 @@ pub struct Config {
     pub max_parallel_runs: NonZeroUsize,
     /// More folders that every agent may write.
     pub writable: Vec<PathBuf>,
+    pub require_boundary: bool,
+    /// What no run may read.
+    pub hidden: Vec<PathPattern>,
+    /// What runs may use under `/dev`.
+    pub devices: Vec<PathPattern>,
     /// The first wait in an outage, or after a rate limit that states no reset. It doubles with each further one.
     pub retry_seconds: u64,
     /// How long a run waits for a provider that is unavailable.
@@ -25,7 +31,15 @@ pub struct Config {
     /// The names under which the user's own tunnel or proxy serves Goalpost.
     pub allowed_hosts: Vec<HostName>,
     pub notify: Vec<Target>,
-    pub agents: BTreeMap<String, Profile>,
+    /// Each is read by itself afterwards, so that a fault stays that profile's own.
+    #[serde(deserialize_with = "skip_profiles")]
+    pub agents: BTreeMap<String, Result<Profile, Problem>>,
+}
+
+fn skip_profiles<'de, D: Deserializer<'de>, T: Default>(deserializer: D) -> Result<T, D::Error> {
+    deserializer
+        .deserialize_map(IgnoredAny)
+        .map(|_| T::default())
 }
 
 /// A name, perhaps with a port. A whole address is taken too, since that is what people copy.
@@ -45,11 +59,42 @@ impl TryFrom<String> for HostName {
     }
 }
 
+/// A full path or one from `~`, whose last part may have wildcards.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "PathBuf")]
+pub struct PathPattern(PathBuf);
+
+impl TryFrom<PathBuf> for PathPattern {
+    type Error = &'static str;
+
+    /// A pattern that matches nothing by mistake would leave a secret in plain sight.
+    fn try_from(path: PathBuf) -> Result<Self, Self::Error> {
+        if !path.is_absolute() && !path.starts_with("~") {
+            return Err("expected a path that starts with / or ~/");
+        }
+        if path.parent().is_some_and(|folder| {
+            folder.to_string_lossy().contains(['*', '?', '[', '{']) && !folder.exists()
+        }) {
+            return Err("only the last part of the path may have a wildcard");
+        }
+        Ok(Self(path))
+    }
+}
+
+impl PathPattern {
+    pub fn find(&self, environment: &Environment) -> Vec<PathBuf> {
+        matching(&environment.expand_home(&self.0))
+    }
+}
+
 impl Default for Config {
     fn default() -> Self {
         Self {
             max_parallel_runs: const { NonZeroUsize::new(4).unwrap() },
             writable: Vec::new(),
+            require_boundary: false,
+            hidden: Vec::new(),
+            devices: Vec::new(),
             retry_seconds: 60,
             outage_seconds: 7200,
             daily_cost_usd: None,

@@ -1,9 +1,12 @@
 //! A running run as its worker holds it in memory, and the storing of what it adds.
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use goalpost_agents::protocol::Signal;
-use goalpost_model::{event::EventBody, run::Usage};
+use goalpost_model::{
+    event::EventBody,
+    run::{Boundary, Usage},
+};
 use goalpost_sandbox::AwakeInstant;
 use goalpost_support::{Result, now};
 use goalpost_workspace::Changes;
@@ -12,7 +15,7 @@ use crate::{
     bell::Topic,
     budget::DailyBudget,
     clock,
-    run::{Outcome, Progress, Record, Remark},
+    run::{Outcome, Progress, Record, RefusedWrite, Remark},
     storage::Storage,
     store::{
         StoreResult, Tables,
@@ -23,6 +26,9 @@ use crate::{
         spending::{self, Spent},
     },
 };
+
+/// The first few tell the story.
+const MOST_REFUSED_WRITES: usize = 3;
 
 pub struct Journal {
     pub record: Record,
@@ -62,7 +68,33 @@ impl Journal {
     }
 
     pub fn emit(&mut self, body: EventBody) {
+        let refused = match &body {
+            EventBody::ToolResult { output, .. }
+            | EventBody::Check { output, .. }
+            | EventBody::Output { text: output } => self.refused_writes_in(output),
+            _ => Vec::new(),
+        };
         self.unsaved.push(NewEvent::new(body));
+        self.note_refused_writes(refused);
+    }
+
+    pub fn refused_writes_in(&self, output: &str) -> Vec<RefusedWrite> {
+        match self.record.boundary {
+            Boundary::Enforced => RefusedWrite::all_in(output, Path::new(&self.record.project)),
+            Boundary::Advisory => Vec::new(),
+        }
+    }
+
+    pub fn note_refused_writes(&mut self, writes: Vec<RefusedWrite>) {
+        for write in writes {
+            let known = &mut self.record.refused_writes;
+            if known.len() < MOST_REFUSED_WRITES
+                && !known.iter().any(|other| other.has_remedy_of(&write))
+            {
+                known.push(write.clone());
+                self.notice(Remark::WriteRefused(write));
+            }
+        }
     }
 
     pub fn notice(&mut self, remark: Remark) {

@@ -18,16 +18,27 @@ fn read_processes(details: ProcessRefreshKind) -> System {
 pub fn ask_to_end(root: rustix::process::Pid) {
     let system = read_processes(ProcessRefreshKind::nothing());
     let root = Pid::from_u32(root.as_raw_nonzero().get().unsigned_abs());
+    let mut levels: Vec<Vec<&Process>> = Vec::new();
+    for level in levels_from(&system, root) {
+        let members = level.into_iter().filter_map(|pid| system.process(pid));
+        levels.push(
+            members
+                .filter(|process| process.name() != "bwrap")
+                .collect(),
+        );
+    }
+    levels.retain(|level| !level.is_empty());
+    // A parent that saw its child end before it was told to end itself would take its next step.
+    for process in levels.iter().flatten() {
+        process.kill_with(Signal::Stop);
+    }
     // The deepest come first, since the end of the topmost takes the whole namespace down.
-    for level in levels_from(&system, root).iter().rev() {
-        let members = level.iter().filter_map(|pid| system.process(*pid));
-        let mut has_asked = false;
-        for process in members.filter(|process| process.name() != "bwrap") {
-            has_asked |= process.kill_with(Signal::Term).is_some();
+    for level in levels.iter().rev() {
+        for process in level {
+            process.kill_with(Signal::Term);
+            process.kill_with(Signal::Continue);
         }
-        if has_asked {
-            thread::sleep(PAUSE_BETWEEN_LEVELS);
-        }
+        thread::sleep(PAUSE_BETWEEN_LEVELS);
     }
 }
 

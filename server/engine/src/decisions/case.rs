@@ -11,7 +11,8 @@ use goalpost_workspace::{
 
 use crate::{
     bell::Topic,
-    boundary::{Places, ensure_enforceable, launcher_for},
+    boundary::{Places, launcher_for},
+    host::boundary_for,
     run::{Plan, Record, Remark},
     settings::Settings,
     storage::Storage,
@@ -81,9 +82,8 @@ impl<'a> Case<'a> {
             watchdog,
             ..
         } = self.tools;
-        ensure_enforceable(self.record.boundary)
-            .map_err(|reason| Problem::conflict("boundary-unavailable", reason.text()))?;
         let config = settings.read()?;
+        let boundary = boundary_for(Some(self.record.boundary), &config)?;
         let environment = &settings.environment;
         let agent = config.roster(environment).agent(&self.record.agent);
         let state_folders = agent.map(|agent| agent.state_folders(environment));
@@ -92,16 +92,11 @@ impl<'a> Case<'a> {
             copy,
             protected: &[],
             state_folders: &state_folders.unwrap_or_default(),
-            configured: &config.writable,
+            config: &config,
             attachments: None,
             goalpost_home: storage.home.path(),
         };
-        Ok(launcher_for(
-            self.record.boundary,
-            &places,
-            environment,
-            watchdog,
-        ))
+        Ok(launcher_for(boundary, &places, environment, watchdog))
     }
 
     pub fn tell(&self, news: &[NewEvent]) -> Result<()> {

@@ -6,6 +6,7 @@ mod plan;
 mod progress;
 mod reason;
 mod record;
+mod refused_write;
 mod remark;
 mod said;
 mod skip;
@@ -18,6 +19,7 @@ pub use self::{
     progress::{FailedCheck, KnownConversation, Next, Progress},
     reason::{Reason, last_line, quote},
     record::Record,
+    refused_write::RefusedWrite,
     remark::Remark,
     said::Said,
     skip::Skip,

@@ -13,7 +13,7 @@ use goalpost_model::{
 use goalpost_support::{Result, RunId, now, text};
 use serde::{Deserialize, Serialize};
 
-use super::{outcome::Outcome, reason::Reason, warning::Warning};
+use super::{outcome::Outcome, reason::Reason, refused_write::RefusedWrite, warning::Warning};
 
 const FILES_IN_SHORT_RECORD: usize = 100;
 const ANSWER_BYTES_IN_SHORT_RECORD: usize = 300;
@@ -45,10 +45,12 @@ pub struct Record {
     pub reason: Option<Reason>,
     pub detail: Option<String>,
     pub warnings: Vec<Warning>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub refused_writes: Vec<RefusedWrite>,
     pub rounds: u32,
     pub boundary: Boundary,
     pub changed_files: Vec<ChangedFile>,
-    /// How many changed files `shorten` has left out.
+    /// How many changed files `shorten_file_list` has left out.
     #[serde(default)]
     pub files_left_out: usize,
     pub diffstat: Option<Diffstat>,
@@ -134,6 +136,7 @@ impl Record {
             reason: Some(Reason::Queued),
             detail: None,
             warnings: Vec::new(),
+            refused_writes: Vec::new(),
             rounds: 0,
             boundary: Boundary::Advisory,
             changed_files: Vec::new(),
@@ -330,7 +333,7 @@ impl Record {
     }
 
     /// A run that forgot to ignore `node_modules` would otherwise weigh megabytes.
-    pub fn shorten(&mut self) {
+    pub fn shorten_file_list(&mut self) {
         self.files_left_out += self
             .changed_files
             .len()
@@ -356,6 +359,16 @@ impl Record {
             answer.truncate(answer.floor_char_boundary(ANSWER_BYTES_IN_SHORT_RECORD));
             answer.push('…');
         }
+    }
+
+    /// Version 1 kept the edits that an undo overwrote only in the snapshots.
+    pub fn snapshots_may_hold_users_edits(&self) -> bool {
+        self.undone && self.rescued_edits.is_empty()
+    }
+
+    /// An undo takes that back.
+    pub fn is_kept_as_files(&self) -> bool {
+        self.kept_as.contains(&KeepAs::Files) && !self.undone
     }
 
     pub fn rescue_warnings(&self) -> Vec<Phrase> {
@@ -385,6 +398,7 @@ impl Record {
         if self.is_edited_by_hand && !self.is_decided() {
             warnings.push(Warning::EditedByHand.phrase());
         }
+        warnings.extend(self.refused_writes.iter().map(RefusedWrite::phrase));
         warnings.extend(self.rescue_warnings());
         Run {
             id: self.id.to_string(),

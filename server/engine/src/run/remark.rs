@@ -4,7 +4,7 @@ use goalpost_agents::protocol;
 use goalpost_model::{Phrase, agent::CostReport, evidence::LookKind, phrase};
 use serde::{Deserialize, Serialize};
 
-use super::{reason::Reason, takeover::Setback, warning::Warning};
+use super::{reason::Reason, refused_write::RefusedWrite, takeover::Setback, warning::Warning};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -70,6 +70,8 @@ pub enum Remark {
         error: String,
     },
     BoundaryAdvisory,
+    NothingHidden,
+    WriteRefused(RefusedWrite),
     NotUnderGit {
         folder: String,
     },
@@ -98,6 +100,8 @@ impl Remark {
         matches!(
             self,
             Self::BoundaryAdvisory
+                | Self::NothingHidden
+                | Self::WriteRefused(_)
                 | Self::HandedOver { .. }
                 | Self::NotNotified { .. }
                 | Self::NotUnderGit { .. }
@@ -205,6 +209,10 @@ impl Remark {
             Self::BoundaryAdvisory => phrase!(
                 "The boundary cannot be enforced here, so the agent is only asked to keep to it."
             ),
+            Self::NothingHidden => {
+                phrase!("Without a boundary, the agent can read what `hidden` lists.")
+            }
+            Self::WriteRefused(write) => write.phrase(),
             Self::NotUnderGit { folder } => phrase!(
                 "%{folder} is not under git, so it has no diff and no undo.",
                 folder

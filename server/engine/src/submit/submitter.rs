@@ -25,7 +25,7 @@ use crate::{
     attachments::Offered,
     bell::Topic,
     check,
-    host::best_boundary,
+    host::boundary_for,
     run::{Next, Plan, Progress, Record, Remark, Said},
     scheduler::Scheduler,
     settings::Settings,
@@ -251,7 +251,7 @@ impl Submitter {
         // A boundary may tighten, and never loosens.
         let boundary = match ended.boundary {
             Boundary::Enforced => Boundary::Enforced,
-            Boundary::Advisory => best_boundary(),
+            Boundary::Advisory => boundary_for(None, &config)?,
         };
 
         let accepted = store.write(|tables| {

@@ -8,7 +8,7 @@ use std::{
 use goalpost_agents::{
     Agent, Roster,
     delivery::{Turn, with_attachments},
-    protocol::{ConversationId, Failure, OtherFolder, Setup, Signal},
+    protocol::{ConversationId, Failure, OtherFolder, Protocol, Setup, Signal},
 };
 use goalpost_library::skills;
 use goalpost_model::{event::EventBody, run::Boundary, scope::Access};
@@ -171,6 +171,10 @@ impl<'a> Exchange<'a> {
     pub fn listen(&mut self, journal: &mut Journal) -> Result<Event, Outcome> {
         let mut session = self.session.take().ok_or(Reason::OwnFault)?;
         let heard = self.listen_to(&mut session, journal);
+        if self.agent.protocol == Protocol::Plain {
+            // It has no tool results, and its commands complain here.
+            journal.note_refused_writes(journal.refused_writes_in(&session.stderr()));
+        }
         if !matches!(heard, Ok(Event::ConversationLost)) {
             self.session = Some(session);
         }

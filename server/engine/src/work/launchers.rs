@@ -68,7 +68,7 @@ impl Launchers<'_> {
             copy,
             protected,
             state_folders: &agent.state_folders(environment),
-            configured: &self.config.writable,
+            config: self.config,
             attachments: Some(self.attachments),
             goalpost_home: storage.home.path(),
         };

@@ -28,6 +28,7 @@ use crate::{
     boundary::ensure_enforceable,
     budget::DailyBudget,
     chain, clock,
+    config::Config,
     journal::Journal,
     rescue,
     run::{Outcome, Plan, Progress, Reason, Record, Remark, Setback},
@@ -194,10 +195,16 @@ impl Stretch<'_> {
         if let Some(reason) = Reason::of_vanished_folder(&self.plan.scope) {
             return Err(reason.into());
         }
-        if self.journal.record.rounds > 0 {
-            ensure_enforceable(self.journal.record.boundary)?;
-        }
         let config = self.assignment.config.clone()?;
+        let record = &mut self.journal.record;
+        if config.require_boundary && record.boundary == Boundary::Advisory {
+            // The setting came after the run was submitted.
+            ensure_enforceable(Boundary::Enforced)?;
+            record.boundary = Boundary::Enforced;
+        }
+        if record.rounds > 0 {
+            ensure_enforceable(record.boundary)?;
+        }
         let roster = config.roster(environment);
         let name = self.journal.record.agent.clone();
         let agent = roster.agent(&name).map_err(|problem| match problem.code {
@@ -224,7 +231,7 @@ impl Stretch<'_> {
             }
         }
         self.mark_any_follow_up()?;
-        self.warn_of_gaps(&agent);
+        self.warn_of_gaps(&agent, &config);
         // It must exist now for the agent to see what is attached later.
         let attachments = self
             .assignment
@@ -354,7 +361,7 @@ impl Stretch<'_> {
     }
 
     /// Says which of the usual safeguards this run lacks.
-    fn warn_of_gaps(&mut self, agent: &Agent) {
+    fn warn_of_gaps(&mut self, agent: &Agent, config: &Config) {
         let record = &self.journal.record;
         let mut remarks = Vec::new();
         let report = agent.family.reports_cost;
@@ -365,6 +372,9 @@ impl Stretch<'_> {
         if record.rounds == 0 {
             if record.boundary == Boundary::Advisory {
                 remarks.push(Remark::BoundaryAdvisory);
+                if !config.hidden.is_empty() {
+                    remarks.push(Remark::NothingHidden);
+                }
             } else if record.workspace == Workspace::InPlace {
                 for folder in self.plan.scope.parts_of_repositories() {
                     let folder = text::path_text(&folder);

@@ -1,11 +1,15 @@
 //! `goalpost run` and `goalpost render`.
 
-use clap::Args;
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
 use goalpost_engine::Engine;
 use goalpost_model::{
     copy::Workspace,
     evidence::Proof,
     prompt::Rendered,
+    run::Boundary,
     submission::{StartTime, Submission},
 };
 use goalpost_support::Result;
@@ -68,6 +72,9 @@ pub struct Work {
     /// A second agent that must approve the work
     #[arg(long, value_name = "AGENT")]
     reviewer: Option<String>,
+    /// Refuse to work where the boundary cannot be enforced
+    #[arg(long, value_parser = PossibleValuesParser::new(["enforced"]).map(|_| Boundary::Enforced))]
+    boundary: Option<Boundary>,
     /// An agent that takes over on a quota, an outage, no credit or a sign-out; repeatable
     #[arg(long, value_name = "AGENT")]
     fallback: Option<Vec<String>>,
@@ -108,6 +115,7 @@ impl Work {
             protect: self.protect,
             reviewer: self.reviewer,
             fallbacks: self.fallback,
+            boundary: self.boundary,
             workspace: self.workspace,
             limits: (&self.limits).into(),
             ..answers

@@ -1,10 +1,14 @@
 //! The boundary on Linux.
 
-use std::path::Path;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use goalpost_support::text::path_text;
 
 use super::{
+    private_folders::sockets,
     rules::{Permission, Rules},
     substitute::{Substitute, mirrored},
 };
@@ -24,23 +28,69 @@ pub fn prefix(rules: &Rules, folder: &Path) -> Vec<String> {
         words.extend(ROOT_CAPABILITIES.split(' ').map(str::to_owned));
     }
     words.push(NO_TERMINAL.to_owned());
+    let sockets = sockets();
+    let mut hidden_folders = Vec::new();
     for (number, (path, permission)) in rules.to_enforce().into_iter().enumerate() {
-        words.extend(match rules.substitute_for(path) {
+        let mount = match rules.substitute_for(path) {
             Some(copy) => mount_copy(copy, number, path, permission),
             None => bind(path, path, permission),
-        });
+        };
+        if permission == Permission::Hidden && mount.contains(&"--tmpfs".to_owned()) {
+            hidden_folders.push(path);
+        }
+        words.extend(mount);
+        if permission == Permission::Private {
+            // Through an overlay, a socket such as the ssh agent's would refuse every connection.
+            let is_covered = |socket: &&PathBuf| {
+                socket.starts_with(path) && rules.permission_for(socket) == permission
+            };
+            for socket in sockets.iter().filter(is_covered) {
+                words.extend(bind(socket, socket, Permission::ReadOnly));
+            }
+        }
+    }
+    for (place, stand_in) in &rules.stand_ins {
+        if rules.permission_for(place) != Permission::Hidden {
+            words.extend(bind(stand_in, place, Permission::ReadOnly));
+        }
+    }
+    // Last, since what is mounted in them needs its place made. A write there would be lost.
+    for folder in hidden_folders {
+        words.extend(["--remount-ro".into(), path_text(folder)]);
     }
     words.extend(["--chdir".into(), path_text(folder), "--".into()]);
     words
 }
 
 fn bind(source: &Path, place: &Path, permission: Permission) -> Vec<String> {
-    let (source, place) = (path_text(source), path_text(place));
+    let (from, to) = (path_text(source), path_text(place));
     match permission {
-        Permission::Writable => vec!["--bind".into(), source, place],
-        Permission::ReadOnly => vec!["--ro-bind-try".into(), source, place],
-        Permission::Hidden => vec!["--tmpfs".into(), place],
+        Permission::Writable => vec!["--bind".into(), from, to],
+        Permission::ReadOnly => vec!["--ro-bind-try".into(), from, to],
+        Permission::Device => vec!["--dev-bind-try".into(), from, to],
+        // It has gone since the rules were made.
+        Permission::Private | Permission::Extensible | Permission::Hidden if !source.exists() => {
+            Vec::new()
+        }
+        Permission::Private => vec!["--overlay-src".into(), from, "--tmp-overlay".into(), to],
+        Permission::Extensible => rebuild_in_memory(place),
+        Permission::Hidden if !source.is_dir() => {
+            vec!["--ro-bind".into(), "/dev/null".into(), to]
+        }
+        Permission::Hidden => vec!["--tmpfs".into(), to],
     }
+}
+
+fn rebuild_in_memory(folder: &Path) -> Vec<String> {
+    let mut words = vec!["--tmpfs".to_owned(), path_text(folder)];
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let path = entry.path();
+        match path.read_link() {
+            Ok(target) => words.extend(["--symlink".into(), path_text(&target), path_text(&path)]),
+            Err(_) => words.extend(bind(&path, &path, Permission::ReadOnly)),
+        }
+    }
+    words
 }
 
 /// The real copies are the overlay's upper layer. So a folder of sources can be renamed, and a frozen
@@ -52,7 +102,14 @@ fn mount_copy(
     permission: Permission,
 ) -> Vec<String> {
     let files = mirrored(&copy.layers.files, place);
-    if !copy.needs_overlay(place) || permission == Permission::Hidden {
+    if permission == Permission::Hidden {
+        return bind(
+            &copy.place_of_existing(place).unwrap_or(files),
+            place,
+            permission,
+        );
+    }
+    if !copy.needs_overlay(place) {
         return bind(&files, place, permission);
     }
     let frozen = mirrored(&copy.layers.frozen, place);
@@ -80,10 +137,11 @@ mod tests {
         let rules = Rules::of(&[
             ("/shop/docs", Permission::ReadOnly),
             ("/shop", Permission::Writable),
-            ("/data", Permission::Hidden),
+            ("/etc", Permission::Hidden),
         ]);
         let line = prefix(&rules, Path::new("/shop")).join(" ");
-        let mounts = "--tmpfs /data --bind /shop /shop --ro-bind-try /shop/docs /shop/docs";
+        let mounts =
+            "--tmpfs /etc --bind /shop /shop --ro-bind-try /shop/docs /shop/docs --remount-ro /etc";
         assert!(
             line.ends_with(&format!("{mounts} --chdir /shop --")),
             "{line}"

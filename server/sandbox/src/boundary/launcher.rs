@@ -5,9 +5,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use goalpost_model::{Phrase, phrase};
-use serde::{Deserialize, Serialize};
-
 use super::{
     bubblewrap,
     rules::{Permission, Rules},
@@ -21,8 +18,8 @@ use crate::{
 };
 
 pub struct Launcher {
-    /// The words that come before a program's own.
-    prefix: Vec<String>,
+    /// None where the boundary is advisory.
+    rules: Option<Rules>,
     folder: PathBuf,
     variables: Vec<(String, String)>,
     has_overlay: bool,
@@ -45,7 +42,7 @@ impl Launcher {
             tracing::warn!(%error, "cannot make room for an overlay");
         }
         Self {
-            prefix: prefix(rules, folder),
+            rules: Some(rules.clone()),
             has_overlay: copy.is_some_and(|copy| !copy.frozen.is_empty()),
             containment,
             ..Self::advisory(folder, watchdog)
@@ -55,7 +52,7 @@ impl Launcher {
     /// Its programs may write whatever the user may.
     pub fn advisory(folder: &Path, watchdog: &WatchdogCommand) -> Self {
         Self {
-            prefix: Vec::new(),
+            rules: None,
             folder: folder.to_owned(),
             variables: Vec::new(),
             has_overlay: false,
@@ -75,14 +72,20 @@ impl Launcher {
     }
 
     pub fn program(&self, words: &[String]) -> Program {
-        self.program_after(&self.prefix, words)
+        self.program_after(&self.prefix(), words)
     }
 
     /// Runs a program to its end, on Goalpost's own terminal.
     pub fn run_attached(&self, words: &[String]) -> io::Result<Exit> {
-        let mut prefix = self.prefix.clone();
+        let mut prefix = self.prefix();
         prefix.retain(|word| word != bubblewrap::NO_TERMINAL);
         self.program_after(&prefix, words).run_attached()
+    }
+
+    /// The words that come before a program's own. They follow what exists at its start.
+    fn prefix(&self) -> Vec<String> {
+        let rules = self.rules.as_ref();
+        rules.map_or_else(Vec::new, |rules| prefix(rules, &self.folder))
     }
 
     fn program_after(&self, prefix: &[String], words: &[String]) -> Program {
@@ -93,45 +96,11 @@ impl Launcher {
     }
 }
 
-fn prefix(rules: &Rules, folder: &Path) -> Vec<String> {
+pub(super) fn prefix(rules: &Rules, folder: &Path) -> Vec<String> {
     if cfg!(target_os = "macos") {
         seatbelt::prefix(rules)
     } else {
         bubblewrap::prefix(rules, folder)
-    }
-}
-
-/// Why this machine cannot enforce a boundary.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "code", rename_all = "kebab-case")]
-pub enum Obstacle {
-    NotInstalled,
-    DoesNotWork { program: String, error: String },
-}
-
-impl Obstacle {
-    pub fn phrase(&self) -> Phrase {
-        match self {
-            Self::NotInstalled => phrase!(
-                "bubblewrap is not installed. On Debian or Ubuntu: `sudo apt install bubblewrap`."
-            ),
-            Self::DoesNotWork { program, error } => {
-                phrase!("`%{program}` does not work here: %{error}", program, error)
-            }
-        }
-    }
-}
-
-/// Tries the back end on a program that does nothing.
-pub fn find_obstacle() -> Option<Obstacle> {
-    let words = prefix(&Rules::default(), Path::new("/"));
-    match Program::new(&words).args(["/bin/sh", "-c", ":"]).probe() {
-        Ok(output) if output.success => None,
-        Ok(output) => Some(Obstacle::DoesNotWork {
-            program: words[0].clone(),
-            error: output.stderr,
-        }),
-        Err(_) => Some(Obstacle::NotInstalled),
     }
 }
 

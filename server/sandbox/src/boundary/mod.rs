@@ -5,13 +5,21 @@
 mod bubblewrap;
 mod caches;
 mod launcher;
+mod obstacle;
+mod private_folders;
 mod rules;
 mod seatbelt;
+mod ssh_settings;
 mod substitute;
+mod wildcards;
 
 pub use self::{
-    caches::prepare_build_caches,
-    launcher::{Launcher, Obstacle, can_overlay, find_obstacle},
+    caches::pnpm_variables,
+    launcher::{Launcher, can_overlay},
+    obstacle::{Obstacle, find_obstacle},
+    private_folders::ToolFolders,
     rules::{Permission, Rules},
+    ssh_settings::lend_ssh_settings,
     substitute::{Layers, Substitute, mirrored},
+    wildcards::matching,
 };

@@ -12,6 +12,11 @@ pub enum Permission {
     Writable,
     ReadOnly,
     Hidden,
+    /// Writes work, but only the program sees them, and they end with it.
+    Private,
+    /// New entries are private. Those that the folder has are read-only.
+    Extensible,
+    Device,
 }
 
 /// Real paths, each with a permission. The nearest one above a file decides.
@@ -19,6 +24,8 @@ pub enum Permission {
 pub struct Rules {
     permissions: BTreeMap<PathBuf, Permission>,
     pub(super) substitute: Option<Substitute>,
+    /// For a file, the one that programs see in its place.
+    pub(super) stand_ins: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl Rules {
@@ -30,6 +37,7 @@ impl Rules {
                 .map(|root| (root.clone(), Permission::ReadOnly))
                 .collect(),
             substitute: Some(substitute),
+            ..Self::default()
         }
     }
 
@@ -43,10 +51,29 @@ impl Rules {
         if let Ok(real) = real
             && self
                 .substitute_for(&real)
-                .is_none_or(|copy| copy.can_mount(&real))
+                .is_none_or(|copy| match permission {
+                    Permission::Hidden => copy.place_of_existing(&real).is_some(),
+                    _ => copy.can_mount(&real),
+                })
         {
             self.permissions.insert(real, permission);
         }
+    }
+
+    /// Drops the rules that would open parts of it again, apart from those within `spared` folders in it.
+    pub fn hide(&mut self, real: &Path, spared: &[PathBuf]) {
+        let is_spared = |path: &Path| {
+            let mut below = spared.iter().filter(|folder| folder.starts_with(real));
+            below.any(|folder| path.starts_with(folder))
+        };
+        self.permissions
+            .retain(|path, _| !path.starts_with(real) || is_spared(path));
+        self.set(real, Permission::Hidden);
+    }
+
+    /// Whether a rule is for this very path.
+    pub(super) fn names(&self, path: &Path) -> bool {
+        self.permissions.contains_key(path)
     }
 
     pub(super) fn substitute_for(&self, path: &Path) -> Option<&Substitute> {
@@ -82,12 +109,14 @@ impl Rules {
                 continue;
             }
             needed.insert(path.as_path(), permission);
-            if permission == Permission::Writable {
+            if !matches!(permission, Permission::ReadOnly | Permission::Hidden) {
                 continue;
             }
             // A mount point cannot be renamed, so nobody can move a guarded path aside and replace it.
             for parent in path.ancestors().skip(1) {
-                if self.permission_for(parent) == Permission::Writable {
+                let copy = self.substitute_for(parent);
+                let is_frozen = copy.is_some_and(|copy| copy.is_frozen(parent));
+                if self.permission_for(parent) == Permission::Writable && !is_frozen {
                     needed.insert(parent, Permission::Writable);
                 }
             }
@@ -102,7 +131,7 @@ impl Rules {
             .map(|&(path, permission)| (path.into(), permission));
         Self {
             permissions: rules.collect(),
-            substitute: None,
+            ..Self::default()
         }
     }
 }

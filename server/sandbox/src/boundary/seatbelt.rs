@@ -1,9 +1,23 @@
 //! The boundary on macOS.
 
+use std::path::{Path, PathBuf};
+
 use super::rules::{Permission, Rules};
 
 const READ_ONLY_SYSTEM: &str =
     r#"(version 1)(allow default)(deny file-write*)(allow file-write* (subpath "/dev"))"#;
+
+/// What tools and agents write on macOS, wherever `TMPDIR` points. Claude Code saves a refreshed token
+/// in the keychain.
+pub fn everyday_folders(home: &Path) -> [PathBuf; 5] {
+    [
+        PathBuf::from("/private/tmp"),
+        home.join("Library/Caches"),
+        home.join("Library/Keychains"),
+        home.join("Library/pnpm/store"),
+        home.join(".cache"),
+    ]
+}
 
 /// The words that come before the program's own.
 pub fn prefix(rules: &Rules) -> Vec<String> {
@@ -12,8 +26,11 @@ pub fn prefix(rules: &Rules) -> Vec<String> {
     let mut profile = vec![READ_ONLY_SYSTEM.to_owned()];
     for (number, (path, permission)) in rules.to_enforce().into_iter().enumerate() {
         let rule = match permission {
-            Permission::Writable => "allow file-read* file-write*",
-            Permission::ReadOnly => "deny file-write*",
+            Permission::Writable | Permission::Device => "allow file-read* file-write*",
+            // Nothing can be mounted here, so no write can be private.
+            Permission::ReadOnly | Permission::Private | Permission::Extensible => {
+                "deny file-write*"
+            }
             Permission::Hidden => "deny file-read* file-write*",
         };
         // As a parameter, no path is read as part of the profile.
@@ -37,6 +54,29 @@ pub fn prefix(rules: &Rules) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_everyday_folders_are_writable_unless_they_are_hidden() {
+        let folders = everyday_folders(Path::new("/Users/a"));
+        let mut rules: Vec<_> = folders
+            .iter()
+            .map(|folder| (folder.to_str().unwrap(), Permission::Writable))
+            .collect();
+        rules.push(("/Users/a/Library/Caches/secret", Permission::Hidden));
+
+        let text = prefix(&Rules::of(&rules)).join(" ");
+
+        for (number, path, rule) in [
+            (1, "/Users/a/Library/Caches", "allow"),
+            (2, "/Users/a/Library/Caches/secret", "deny"),
+            (3, "/Users/a/Library/Keychains", "allow"),
+            (5, "/private/tmp", "allow"),
+        ] {
+            assert!(text.contains(&format!("-D P{number}={path} ")), "{text}");
+            let line = format!(r#"({rule} file-read* file-write* (subpath (param "P{number}")))"#);
+            assert!(text.contains(&line), "{text}");
+        }
+    }
 
     #[test]
     fn a_path_never_becomes_part_of_the_profile() {

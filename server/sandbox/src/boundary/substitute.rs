@@ -30,6 +30,10 @@ pub fn mirrored(mirror: &Path, path: &Path) -> PathBuf {
     mirror.join(path.strip_prefix("/").unwrap_or(path))
 }
 
+fn is_real(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| real == path)
+}
+
 impl Substitute {
     pub(super) fn covers(&self, path: &Path) -> bool {
         self.roots.iter().any(|root| path.starts_with(root))
@@ -37,10 +41,18 @@ impl Substitute {
 
     /// Whether the copy has something that can be mounted there. Behind a link it could be anything.
     pub(super) fn can_mount(&self, path: &Path) -> bool {
-        let mut above = path.ancestors().skip(1);
-        let lies_in_frozen = above.any(|above| self.frozen.iter().any(|frozen| frozen == above));
-        let place = mirrored(&self.layers.files, path);
-        !lies_in_frozen && place.canonicalize().is_ok_and(|real| real == place)
+        let lies_in_frozen = path.parent().is_some_and(|parent| self.is_frozen(parent));
+        !lies_in_frozen && is_real(&mirrored(&self.layers.files, path))
+    }
+
+    pub(super) fn is_frozen(&self, path: &Path) -> bool {
+        self.frozen.iter().any(|frozen| path.starts_with(frozen))
+    }
+
+    /// In whichever layer has it.
+    pub(super) fn place_of_existing(&self, path: &Path) -> Option<PathBuf> {
+        let places = [&self.layers.files, &self.layers.frozen].map(|layer| mirrored(layer, path));
+        places.into_iter().find(|place| is_real(place))
     }
 
     pub(super) fn needs_overlay(&self, path: &Path) -> bool {

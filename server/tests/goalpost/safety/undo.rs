@@ -275,8 +275,9 @@ fn a_wiped_repository_is_called_out_and_its_files_come_back() {
     let run = cli::goal(&world, &agent.name, &shop, &[]);
     undo(&world, &run.id);
 
-    assert_eq!(run.warnings.len(), 1, "{run:#?}");
+    assert_eq!(run.warnings.len(), 2, "{run:#?}");
     assert_contains(&run.warnings[0], "git no longer works");
+    assert_contains(&run.warnings[1], "refused a write");
     assert_eq!(shop.listing(), before);
 }
 

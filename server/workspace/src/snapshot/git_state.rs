@@ -1,7 +1,10 @@
 //! What git itself knows of the user's work: branches, the index, stashes, and a merge or rebase
 //! under way.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use fs_err as fs;
 use goalpost_sandbox::git::Git;
@@ -102,7 +105,7 @@ impl GitReading {
         let git = shadow.users_git();
         let git_folder = git_folder(shadow)?;
         let listing = index.to_bytes();
-        let config = fs::read_to_string(git_folder.join("config")).unwrap_or_default();
+        let config = read_settings(&git_folder);
         let mut state = GitState {
             branch: None,
             commit: None,
@@ -179,6 +182,13 @@ pub fn git_folder(shadow: &Shadow) -> Result<PathBuf> {
         .users_git()
         .text(&["rev-parse", "--absolute-git-dir"])?;
     Ok(PathBuf::from(folder))
+}
+
+/// A linked worktree shares its repository's, and may have more of its own.
+fn read_settings(git_folder: &Path) -> String {
+    let read = |file: PathBuf| fs::read_to_string(file).unwrap_or_default();
+    let common = git_folder.join(read(git_folder.join("commondir")).trim());
+    read(common.join("config")) + &read(git_folder.join("config.worktree"))
 }
 
 fn hash_settings(config: &str) -> String {

@@ -122,3 +122,18 @@ fn a_change_of_gits_settings_is_called_out_unless_it_is_an_everyday_one() {
         [Warning::GitSettingsChanged { folder }]
     );
 }
+
+#[test]
+fn a_change_of_gits_settings_is_called_out_in_a_linked_worktree() {
+    let shop = shop();
+    shop.shell("git worktree add linked");
+    let linked = shop.folder("linked");
+
+    let run = Run::finished(&linked, "git config core.pager cat");
+
+    let folder = linked.path_text().to_owned();
+    assert_eq!(
+        run.changes.warnings(),
+        [Warning::GitSettingsChanged { folder }]
+    );
+}
