@@ -4,13 +4,13 @@ import { MODEL_NAME } from '../model/index.ts';
 import type { Environment, Files } from './folder.ts';
 import type { Cli } from './programs.ts';
 
-interface Settings {
+export interface Settings {
   env: Environment;
   /** Relative to HOME. */
   files?: Files;
 }
 
-const KEY = 'dummy';
+export const KEY = 'dummy';
 const SEES = ['text', 'image'];
 
 export const CLI_SETTINGS: Record<Cli, (url: string) => Settings> = {

@@ -10,7 +10,7 @@ import { World } from './world.ts';
 export { paths, textOf } from './contract.ts';
 export { goalArgs, goalSubmission } from './goalpost.ts';
 export { PICTURES } from './pictures.ts';
-export { CLIS, GOALPOST } from './programs.ts';
+export { CLIS, familyOf, GOALPOST, MORE_CLIS } from './programs.ts';
 export { listing, packageFiles, publish, skillFile, zip } from './sources.ts';
 export { access, button, changedFile, confirm, diffLines, field, hydrated, link, outcome, row, section } from './ui.ts';
 export { expect };

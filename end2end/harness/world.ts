@@ -6,8 +6,9 @@ import { stringify } from 'smol-toml';
 import type { AcpAction } from './acp-agent.ts';
 import { CLI_SETTINGS } from './cli-settings.ts';
 import { type Environment, type Files, Folder } from './folder.ts';
+import { MORE_CLI_SETTINGS } from './more-cli-settings.ts';
 import { killProcessesIn, Process, processesIn } from './processes.ts';
-import { type Cli, ORDINARY_PROGRAMS, pinnedCli } from './programs.ts';
+import { type Cli, type MoreCli, ORDINARY_PROGRAMS, pinnedCli } from './programs.ts';
 import { AcpAgent, PlainAgent, type Profile } from './stand-ins.ts';
 
 interface Settings {
@@ -69,10 +70,10 @@ export class World {
   }
 
   /** Puts pinned CLIs on PATH, talking to the scripted model. */
-  install(...clis: Cli[]): void {
+  install(...clis: (Cli | MoreCli)[]): void {
     for (const cli of clis) {
-      const { env, files = {} } = CLI_SETTINGS[cli](this.#modelUrl);
-      symlinkSync(pinnedCli(cli), this.bin.at(cli));
+      const { env, files = {} } = { ...CLI_SETTINGS, ...MORE_CLI_SETTINGS }[cli](this.#modelUrl);
+      symlinkSync(pinnedCli(cli), this.bin.at(basename(pinnedCli(cli))));
       Object.assign(this.env, env);
       this.home.write(files);
     }
@@ -86,10 +87,10 @@ export class World {
     return this.projects.repository(name, files);
   }
 
-  /** For the user, in the two folders that between them reach every family. */
+  /** For the user, in the folders that between them reach every family. */
   skill(name: string, body: string): void {
     const content = `---\nname: ${name}\ndescription: The ${name} skill.\n---\n\n${body}\n`;
-    for (const folder of ['.agents', '.claude']) {
+    for (const folder of ['.agents', '.claude', ...(this.bin.has('hermes') ? ['.hermes'] : [])]) {
       this.home.write({ [`${folder}/skills/${name}/SKILL.md`]: content });
     }
   }

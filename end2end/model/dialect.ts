@@ -1,6 +1,6 @@
 // What the scripted model can say, and what each provider's wire format has to supply.
 
-export type Reply = { say: string } | { shell: string };
+export type Reply = { say: string } | { shell: string } | { call: ToolCall };
 
 export type Step =
   | Reply
@@ -75,9 +75,12 @@ export const OUTPUT_TOKENS = 20;
 
 /** A call of whichever shell tool the agent offered, with its required arguments filled. */
 export function callShellTool(tools: Tool[], command: string): ToolCall {
-  const tool = tools.find(({ name }) => /^(bash|run_shell_command)$/i.test(name ?? ''));
+  const tool = tools.find(({ name }) =>
+    /^(bash|shell|run_shell_command|execute|terminal|run_commands)$/i.test(name ?? ''),
+  );
   if (!tool?.name) throw new Error('the agent offered no shell tool');
   const schema = tool.input_schema ?? tool.parameters ?? tool.parametersJsonSchema;
+  if (tool.name === 'run_commands') return { name: tool.name, args: { commands: [command] } };
   const filler = Object.fromEntries((schema?.required ?? []).map((key) => [key, 'scripted']));
   return { name: tool.name, args: { ...filler, command } };
 }

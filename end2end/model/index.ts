@@ -144,6 +144,7 @@ export class ScriptedModel {
 
   #content(dialect: Dialect, body: RequestBody, step: Reply | { goal: 'met' }): Answer['content'] {
     if ('say' in step) return step.say;
+    if ('call' in step) return step.call;
     if ('shell' in step) return dialect.shellCall(body, step.shell);
     return dialect.goalCall ?? GOAL_MET;
   }

@@ -1,4 +1,4 @@
-// OpenAI Chat Completions, spoken by opencode, copilot and pi.
+// OpenAI Chat Completions, spoken by most of the CLIs.
 import { type Answer, callShellTool, type Dialect, INPUT_TOKENS, OUTPUT_TOKENS } from '../dialect.ts';
 
 const usage = {

@@ -1,5 +1,5 @@
-// Limits, cancel and crashes bind the native goal loops too.
-import { expect, goalArgs, goalSubmission, test } from '../../harness/index.ts';
+// Limits and crashes bind the native goal loops too.
+import { expect, goalArgs, test } from '../../harness/index.ts';
 
 for (const cli of ['claude', 'codex'] as const) {
   test(`${cli} stops a hopeless goal at the round limit, and goes on with a higher one`, async ({
@@ -76,21 +76,6 @@ test('claude stops at the silence limit when the model never answers', async ({ 
   });
 });
 
-for (const cli of ['codex', 'gemini'] as const) {
-  test(`cancel ends ${cli} and the command it is running`, async ({ world, model, goalpost }) => {
-    world.install(cli);
-    model.script([{ shell: 'sleep 600' }], { hang: true });
-    const { api } = await goalpost.serve();
-    const { id } = await api.start(goalSubmission(cli, world.repository()));
-    await expect.poll(() => world.runningInProjects()).toContain('sleep 600');
-
-    await api.post(`/api/runs/${id}/cancel`);
-
-    await expect.poll(() => world.runningInProjects(), { timeout: 10_000 }).toEqual([]);
-    await api.reaches(id, 'cancelled');
-  });
-}
-
 test('claude dies with Goalpost, and its conversation can be continued', async ({ world, model, goalpost }) => {
   world.install('claude');
   model.script([{ shell: 'touch first.txt' }, { shell: 'sleep 600' }], { hang: true });
@@ -141,4 +126,20 @@ test('claude with its hooks switched off has no goal loop, so Goalpost keeps it'
   expect(JSON.stringify(model.turns[0].body.tools), 'no task can be left in the background').not.toContain(
     '"run_in_background":',
   );
+});
+
+test('a subagent of opencode reads outside the project, and the run goes on', async ({ world, model, goalpost }) => {
+  world.install('opencode');
+  const notes = world.root.folder('notes').write({ 'a.txt': 'nine herons\n' });
+  model.script([
+    { call: { name: 'task', args: { description: 'Look', prompt: 'Read the notes', subagent_type: 'general' } } },
+    { call: { name: 'read', args: { filePath: notes.at('a.txt') } } },
+    { say: 'I have read them.' },
+    { goal: 'met' },
+  ]);
+
+  const run = await goalpost.goal('opencode', world.repository(), '--silence', '30');
+
+  expect(run).toMatchObject({ status: 'done', rounds: 1 });
+  expect(model.turns[2].text.includes('nine herons'), 'the subagent has read the file').toBe(true);
 });

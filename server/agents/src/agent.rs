@@ -1,9 +1,12 @@
 //! An agent: a family with a profile laid over it.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use goalpost_model::{Phrase, Problem, agent::Profile, phrase};
-use goalpost_support::{Environment, Result};
+use goalpost_support::{Environment, Result, text::path_text};
 
 use crate::{
     family::{self, FAMILIES, Family, GENERIC, Place},
@@ -16,6 +19,8 @@ pub struct Agent {
     pub family: &'static Family,
     pub protocol: Protocol,
     pub profile: Profile,
+    /// The profile's, as its process gets them.
+    pub variables: BTreeMap<String, String>,
 }
 
 impl Agent {
@@ -25,22 +30,43 @@ impl Agent {
             family,
             protocol: family.protocol,
             profile: Profile::default(),
+            variables: BTreeMap::new(),
         }
     }
 
-    pub fn from_profile(name: &str, profile: Profile) -> Result<Self> {
+    pub fn from_profile(name: &str, profile: Profile, environment: &Environment) -> Result<Self> {
         let family = family_of(name, &profile)?;
         let Some(protocol) = protocol_of(&profile, family) else {
             let message = phrase!("The agent “%{name}” does not say how to start it.", name);
             let hint = phrase!("Give it a family, or a command and the protocol plain or acp.");
             return Err(Problem::bad_input("profile-invalid", message).hint(hint));
         };
+        let mut variables = profile.env.clone();
+        for value in variables.values_mut() {
+            *value = with_home(value, environment);
+        }
         Ok(Self {
+            variables,
             name: name.to_owned(),
             family: family.unwrap_or(&GENERIC),
             protocol,
             profile,
         })
+    }
+
+    /// As this version of its program has to be started.
+    #[must_use]
+    pub fn in_version(&self, version: &str) -> Self {
+        let major = version.trim_start_matches('v').split('.').next();
+        let major = major.and_then(|major| major.parse::<u32>().ok());
+        let family = match self.family.successor {
+            Some((first, successor)) if major >= Some(first) => successor,
+            _ => self.family,
+        };
+        Self {
+            family,
+            ..self.clone()
+        }
     }
 
     pub fn family_name(&self) -> Option<&'static str> {
@@ -168,9 +194,11 @@ impl Agent {
     }
 
     pub fn state_folders(&self, environment: &Environment) -> Vec<PathBuf> {
-        let places = self.family.state.iter();
-        places
-            .map(|place| self.locate(place, environment))
+        let locate = |place| self.locate(place, environment);
+        let optional = self.family.optional_state.iter().map(locate);
+        let usual = self.family.state.iter().map(locate);
+        usual
+            .chain(optional.filter(|folder| folder.is_dir()))
             .collect()
     }
 
@@ -192,21 +220,31 @@ impl Agent {
         name: &str,
         environment: &'a Environment,
     ) -> Option<&'a str> {
-        match self.profile.env.get(name) {
+        match self.variables.get(name) {
             Some(value) => Some(value.as_str()),
             None => environment.variable(name),
         }
     }
 
     fn home(&self, environment: &Environment) -> PathBuf {
-        match self.profile.env.get("HOME") {
+        match self.variables.get("HOME") {
             Some(home) => PathBuf::from(home),
             None => environment.home.clone(),
         }
     }
 }
 
-/// A profile that is named after a family and gives no protocol belongs to that family.
+/// As in a shell's assignment, `~` counts at the start and after each colon.
+fn with_home(value: &str, environment: &Environment) -> String {
+    let parts = value.split(':').map(|part| match part.strip_prefix('~') {
+        Some(rest) if rest.is_empty() || rest.starts_with('/') => {
+            path_text(&environment.home) + rest
+        }
+        _ => part.to_owned(),
+    });
+    parts.collect::<Vec<_>>().join(":")
+}
+
 fn leave_it_out() -> Phrase {
     phrase!("Leave it empty, and the agent uses its own.")
 }
@@ -223,6 +261,7 @@ fn is_plain_argument(name: &str) -> bool {
     !name.starts_with('-') && !name.contains(char::is_control)
 }
 
+/// A profile that is named after a family and gives no protocol belongs to that family.
 fn family_of(name: &str, profile: &Profile) -> Result<Option<&'static Family>> {
     let Some(wanted) = &profile.family else {
         if profile.protocol.is_some() {
@@ -267,7 +306,11 @@ mod tests {
     use super::*;
 
     fn agent(name: &str, profile: serde_json::Value) -> Result<Agent> {
-        Agent::from_profile(name, serde_json::from_value(profile).unwrap())
+        let environment = Environment {
+            home: "/home/user".into(),
+            ..Environment::default()
+        };
+        Agent::from_profile(name, serde_json::from_value(profile).unwrap(), &environment)
     }
 
     #[test]
@@ -313,6 +356,8 @@ mod tests {
         for (variables, expected) in [
             (json!({}), "/outer"),
             (json!({"CODEX_HOME": "/inner"}), "/inner"),
+            (json!({"CODEX_HOME": "~/work"}), "/home/user/work"),
+            (json!({"CODEX_HOME": "/a~/b"}), "/a~/b"),
             (json!({"CODEX_HOME": ""}), "/home/user/.codex"),
         ] {
             let codex = agent("codex", json!({ "env": variables })).unwrap();

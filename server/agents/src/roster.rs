@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use goalpost_model::{
-    Problem, ProblemKind,
+    Locale, Problem, ProblemKind,
     agent::{Agent as Description, Profile},
     phrase,
 };
@@ -11,17 +11,18 @@ use goalpost_support::{Environment, Result, text::path_text};
 
 use crate::{
     agent::Agent,
-    family::{self, FAMILIES},
+    family::{self, FAMILIES, GENERIC},
 };
 
 #[derive(Clone, Debug)]
 pub struct Roster {
-    profiles: BTreeMap<String, Profile>,
+    /// Each profile, or what is wrong with it.
+    profiles: BTreeMap<String, Result<Profile>>,
     environment: Environment,
 }
 
 impl Roster {
-    pub fn new(profiles: BTreeMap<String, Profile>, environment: Environment) -> Self {
+    pub fn new(profiles: BTreeMap<String, Result<Profile>>, environment: Environment) -> Self {
         Self {
             profiles,
             environment,
@@ -32,43 +33,64 @@ impl Roster {
         &self.environment
     }
 
-    /// The families, then the profiles. A profile with a family's name takes that family's place.
-    pub fn all(&self) -> Result<Vec<Agent>> {
-        let mut agents: Vec<Agent> = FAMILIES.iter().map(Agent::of_family).collect();
-        for (name, profile) in &self.profiles {
-            let agent = Agent::from_profile(name, profile.clone())?;
-            match agents.iter_mut().find(|known| known.name == *name) {
-                Some(known) => *known = agent,
-                None => agents.push(agent),
-            }
-        }
-        Ok(agents)
+    /// The families, then the sound profiles. A profile with a family's name takes that family's place.
+    pub fn all(&self) -> Vec<Agent> {
+        self.names()
+            .filter_map(|name| self.agent(name).ok())
+            .collect()
     }
 
-    pub fn installed(&self) -> Result<Vec<Agent>> {
-        let mut agents = self.all()?;
+    fn names(&self) -> impl Iterator<Item = &str> {
+        let families = FAMILIES.iter().map(|family| family.name);
+        let profiles = self.profiles.keys().map(String::as_str);
+        let is_new = |name: &&str| FAMILIES.iter().all(|family| family.name != *name);
+        families.chain(profiles.filter(is_new))
+    }
+
+    pub fn installed(&self) -> Vec<Agent> {
+        let mut agents = self.all();
         agents.retain(|agent| self.program_of(agent).is_some());
-        Ok(agents)
+        agents
     }
 
     /// A fault in another profile is no obstacle.
     pub fn agent(&self, name: &str) -> Result<Agent> {
-        if let Some(profile) = self.profiles.get(name) {
-            return Agent::from_profile(name, profile.clone());
-        }
-        let Some(family) = family::find(name) else {
-            return Err(self.unknown_agent(name));
-        };
+        let family = family::find(name);
         // A family is found in any letter case, and then its profile still applies.
-        match self.profiles.get(family.name) {
-            Some(profile) => Agent::from_profile(family.name, profile.clone()),
-            None => Ok(Agent::of_family(family)),
+        let profile = self.profiles.get_key_value(name);
+        let profile = profile.or_else(|| self.profiles.get_key_value(family?.name));
+        match (profile, family) {
+            (Some((name, profile)), _) => {
+                Agent::from_profile(name, profile.clone()?, &self.environment)
+            }
+            (None, Some(family)) => Ok(Agent::of_family(family)),
+            (None, None) => Err(self.unknown_agent(name)),
         }
     }
 
+    /// The profiles that cannot be used, each with its `problem`.
+    pub fn describe_broken(&self, locale: Locale) -> Vec<Description> {
+        let describe = |name: &String| {
+            let problem = self.agent(name).err()?;
+            let words = [Some(&problem.message), problem.hint.as_deref()];
+            let words: Vec<String> = words
+                .into_iter()
+                .flatten()
+                .map(|words| words.text(locale))
+                .collect();
+            Some(Description {
+                name: name.clone(),
+                label: name.clone(),
+                skill_folders: Vec::new(),
+                problem: Some(words.join(" ")),
+                ..self.describe(&Agent::of_family(&GENERIC))
+            })
+        };
+        self.profiles.keys().filter_map(describe).collect()
+    }
+
     fn unknown_agent(&self, name: &str) -> Problem {
-        let mut names: Vec<&str> = FAMILIES.iter().map(|family| family.name).collect();
-        names.extend(self.profiles.keys().map(String::as_str));
+        let names: Vec<&str> = self.names().collect();
         let message = phrase!("No agent is called “%{name}”.", name);
         let hint = phrase!("Choose one of: %{known}.", known = names.join(", "));
         Problem::bad_input("agent-unknown", message)
@@ -113,7 +135,14 @@ impl Roster {
             takes_pictures: agent.takes_pictures(),
             takes_model: agent.takes_model(),
             arrival: agent.protocol.arrival_of_messages(),
-            tested: agent.family.tested,
+            tested: !agent.family.tested_versions.is_empty(),
+            tested_versions: agent
+                .family
+                .tested_versions
+                .iter()
+                .map(|&version| version.to_owned())
+                .collect(),
+            problem: None,
             skill_folders: skill_folders
                 .iter()
                 .map(|folder| path_text(folder))
@@ -137,7 +166,11 @@ mod tests {
             home: home.path().to_owned(),
             variables: [("PATH".to_owned(), path_text(&home.at("bin")))].into(),
         };
-        Roster::new(serde_json::from_value(profiles).unwrap(), environment)
+        let profiles: BTreeMap<String, Profile> = serde_json::from_value(profiles).unwrap();
+        let profiles = profiles
+            .into_iter()
+            .map(|(name, profile)| (name, Ok(profile)));
+        Roster::new(profiles.collect(), environment)
     }
 
     #[test]
@@ -150,7 +183,9 @@ mod tests {
             Some("m")
         );
         assert_eq!(roster.agent("nobody").unwrap_err().code, "agent-unknown");
-        assert_eq!(roster.all().unwrap_err().code, "profile-invalid");
+        assert_eq!(roster.agent("broken").unwrap_err().code, "profile-invalid");
+        assert_eq!(roster.all().len(), FAMILIES.len());
+        assert_eq!(roster.describe_broken(Locale::English)[0].name, "broken");
     }
 
     #[test]
@@ -164,7 +199,7 @@ mod tests {
         });
         let roster = roster(&home, profiles);
 
-        let installed = roster.installed().unwrap();
+        let installed = roster.installed();
         let names: Vec<&str> = installed.iter().map(|agent| agent.name.as_str()).collect();
         assert_eq!(names, ["pi", "relative", "tilde"]);
         let claude = roster.agent("claude").unwrap();

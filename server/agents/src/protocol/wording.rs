@@ -198,6 +198,7 @@ const STATUS_LABELS: &[&str] = &[
     "http error",
     "api error",
     "last error",
+    "internal error",
 ];
 const EXIT_LABELS: &[&str] = &[
     "exit code",

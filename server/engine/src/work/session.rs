@@ -22,6 +22,7 @@ use goalpost_support::text;
 use tempfile::NamedTempFile;
 
 use super::local_server::OpenCodeServer;
+use crate::agent_probe::as_installed;
 
 /// Text that is being gathered is shown once the agent pauses this long.
 const PAUSE: Duration = Duration::from_secs(1);
@@ -58,6 +59,7 @@ impl Session {
         mut setup: Setup,
         launcher: &Launcher,
     ) -> io::Result<Self> {
+        let agent = &as_installed(agent, program);
         let mut system_file = None;
         if !setup.system.is_empty() {
             let mut file = NamedTempFile::with_prefix("goalpost-system-")?;
@@ -81,10 +83,12 @@ impl Session {
         } = agent.launch(setup);
         words[0] = text::path_text(program);
         tracing::info!(agent = agent.name, program = words[0], "starting the agent");
+        let usual = agent.family.variables.iter().copied();
         let process = launcher
             .program(&words)
+            .envs(usual.filter(|(name, _)| std::env::var_os(name).is_none()))
             .envs(password)
-            .envs(&agent.profile.env)
+            .envs(&agent.variables)
             .start()?;
 
         let mut outbox = Outbox::default();

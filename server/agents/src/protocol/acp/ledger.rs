@@ -16,7 +16,7 @@ use crate::protocol::{
 };
 
 /// A retry that is this far off follows the provider's word on when its limit ends.
-const LONG_SLEEP_MS: i64 = 30_000;
+pub const LONG_SLEEP_MS: i64 = 30_000;
 
 #[apply(lenient)]
 pub struct Totals {

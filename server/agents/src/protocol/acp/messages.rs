@@ -14,8 +14,10 @@ use crate::protocol::{
 #[derive(Clone, Copy, PartialEq)]
 pub enum Request {
     Initialize,
+    Authenticate,
     NewSession,
     LoadSession,
+    ResumeSession,
     SetModel,
     SetOption,
     Prompt,
@@ -25,6 +27,8 @@ impl Call for Request {
     fn method(self) -> &'static str {
         match self {
             Self::Initialize => "initialize",
+            Self::Authenticate => "authenticate",
+            Self::ResumeSession => "session/resume",
             Self::NewSession => "session/new",
             Self::LoadSession => "session/load",
             Self::SetModel => "session/set_model",
@@ -38,13 +42,42 @@ impl Call for Request {
 #[serde(rename_all = "camelCase")]
 pub struct Greeting {
     pub agent_capabilities: Capabilities,
+    pub auth_methods: List<AuthMethod>,
+}
+
+#[apply(lenient)]
+pub struct AuthMethod {
+    pub id: String,
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+}
+
+impl AuthMethod {
+    /// Whether it takes a key from the environment. Any other may open a browser, and nobody is there.
+    pub fn needs_no_person(&self) -> bool {
+        let words = format!("{} {}", self.id, self.name).to_lowercase();
+        let names_key = words.replace(['-', '_', ' '], "").contains("apikey");
+        self.kind == "env_var" || (names_key && self.kind != "terminal")
+    }
+}
+
+/// Each is an object where the agent has it.
+#[apply(lenient)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionCapabilities {
+    pub resume: Value,
+    pub additional_directories: Value,
 }
 
 #[apply(lenient)]
 #[serde(rename_all = "camelCase")]
 pub struct Capabilities {
     pub load_session: bool,
-    pub prompt_capabilities: PromptCapabilities,
+    #[serde(rename = "sessionCapabilities")]
+    pub session: SessionCapabilities,
+    #[serde(rename = "promptCapabilities")]
+    pub prompt: PromptCapabilities,
 }
 
 #[apply(lenient)]
@@ -104,6 +137,9 @@ impl From<Readable> for StopReason {
 #[apply(lenient)]
 pub struct Meta {
     pub quota: Quota,
+    pub usage: Tokens,
+    #[serde(rename = "opencode/retry")]
+    pub retry: Option<Retry>,
 }
 
 #[apply(lenient)]
@@ -113,10 +149,24 @@ pub struct Quota {
 
 #[apply(lenient)]
 pub struct Tokens {
-    #[serde(rename = "inputTokens", alias = "input_tokens")]
+    #[serde(rename = "inputTokens", alias = "input_tokens", alias = "promptTokens")]
     pub input: u64,
-    #[serde(rename = "outputTokens", alias = "output_tokens")]
+    #[serde(
+        rename = "outputTokens",
+        alias = "output_tokens",
+        alias = "completionTokens"
+    )]
     pub output: u64,
+}
+
+impl From<&Tokens> for Usage {
+    fn from(tokens: &Tokens) -> Self {
+        Self {
+            input_tokens: tokens.input,
+            output_tokens: tokens.output,
+            cost_usd: None,
+        }
+    }
 }
 
 #[apply(lenient)]
@@ -134,12 +184,13 @@ pub enum Update {
     Plan(Plan),
     #[serde(rename = "usage_update")]
     Usage(UsageUpdate),
+    #[serde(rename = "session_info_update")]
+    Info(SessionInfo),
     #[serde(
         alias = "user_message_chunk",
         alias = "available_commands_update",
         alias = "current_mode_update",
-        alias = "config_option_update",
-        alias = "session_info_update"
+        alias = "config_option_update"
     )]
     Bookkeeping,
     #[default]
@@ -150,6 +201,41 @@ pub enum Update {
 #[apply(lenient)]
 pub struct Chunk {
     pub content: Content,
+    #[serde(rename = "_meta")]
+    pub meta: Meta,
+}
+
+#[apply(lenient)]
+pub struct SessionInfo {
+    #[serde(rename = "_meta")]
+    pub meta: Meta,
+}
+
+/// `OpenCode` 2 announces so that it will try a model call again.
+#[apply(lenient)]
+#[serde(rename_all = "camelCase")]
+pub struct Retry {
+    pub next_retry_at: String,
+    pub error: RetryError,
+}
+
+#[apply(lenient)]
+pub struct RetryError {
+    pub status: Option<i64>,
+    pub message: String,
+    pub response: RetryResponse,
+}
+
+#[apply(lenient)]
+pub struct RetryResponse {
+    pub body: String,
+}
+
+/// Vibe does so.
+#[apply(lenient)]
+pub struct RetryNotice {
+    pub category: String,
+    pub detail: String,
 }
 
 #[apply(lenient)]

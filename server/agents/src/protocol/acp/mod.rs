@@ -1,29 +1,34 @@
 //! The Agent Client Protocol.
 
 mod choices;
+mod failed_calls;
 mod gatherer;
 mod ledger;
 mod messages;
 mod quirks;
 
+use std::mem;
+
 use goalpost_model::run::Usage;
-use goalpost_support::text::path_text;
+use goalpost_support::{now, text::path_text};
 use serde_json::{Value, json};
 
 pub use self::quirks::Quirks;
 use self::{
     choices::{Choices, Offer},
+    failed_calls::{FailedCalls, kimi_log, last_in_kimi_log, logged_error},
     gatherer::Gatherer,
     ledger::Ledger,
     messages::{
-        Cost, Greeting, NewSession, OptionKind, PermissionRequest, Request, SessionEvent,
-        SessionEventKind, StopReason, ToolStatus, TurnEnd, Update, UpdateNotice,
+        AuthMethod, Capabilities, Cost, Greeting, NewSession, OptionKind, PermissionRequest,
+        Request, SessionEvent, SessionEventKind, StopReason, Tokens, ToolStatus, TurnEnd, Update,
+        UpdateNotice,
     },
 };
 use super::{
     conversation::Conversation,
     draft::Draft,
-    failure::{Failure, RETRIES_ALLOWED},
+    failure::Failure,
     json::read,
     outbox::Outbox,
     rpc::{self, Incoming, Rpc, RpcError},
@@ -39,6 +44,10 @@ const AUTHENTICATION_REQUIRED: i64 = -32000;
 const ANY_ERROR: i64 = 500;
 /// An extension by which a CLI that reports errors as text can be asked to send events too.
 const SESSION_EVENTS: &str = "github.com/copilot";
+/// Vibe's extension.
+const RETRY_NOTICE: &str = "_session/retrying";
+/// Reasonix's extension.
+const STATUS_NOTICE: &str = "_reasonix.io/session/status_update";
 
 pub fn arguments(setup: &Setup, quirks: &Quirks) -> Vec<String> {
     let mut words = Vec::new();
@@ -67,7 +76,11 @@ pub struct Acp {
     model: Option<String>,
     effort: Option<String>,
     choices: Choices,
-    takes_pictures: bool,
+    abilities: Capabilities,
+    /// The way to sign in that is left to try, should the agent ask for it.
+    sign_in: Option<String>,
+    /// What the agent said when it asked.
+    sign_in_refusal: String,
     quirks: Quirks,
     rpc: Rpc<Request>,
     draft: Draft,
@@ -76,11 +89,16 @@ pub struct Acp {
     remembers: bool,
     /// The tokens reported before this turn, where they count from the start of the process.
     earlier_tokens: Usage,
+    /// Where they come in a notice, and not with the turn's end.
+    tokens_of_turn: Usage,
     /// Where there is one, it alone tells what was used.
     ledger: Option<Ledger>,
     /// Whether the call that is under way sets the model.
     is_setting_model: bool,
-    failed_calls_in_a_row: u64,
+    is_cancelled: bool,
+    failed_calls: FailedCalls,
+    /// In milliseconds since 1970.
+    turn_began_at: i64,
     /// A failure that was reported beside the turn, which itself will seem to end well.
     failure: Option<Failure>,
     /// The CLI's own latest words, which it is about to repeat as if they were the model's.
@@ -96,7 +114,9 @@ impl Acp {
                 .clone()
                 .filter(|_| quirks.effort_flag.is_none()),
             choices: Choices::default(),
-            takes_pictures: false,
+            abilities: Capabilities::default(),
+            sign_in: None,
+            sign_in_refusal: String::new(),
             setup,
             quirks: *quirks,
             rpc: Rpc::default(),
@@ -104,9 +124,12 @@ impl Acp {
             gatherer: Gatherer::default(),
             remembers: false,
             earlier_tokens: Usage::default(),
+            tokens_of_turn: Usage::default(),
             ledger: None,
             is_setting_model: false,
-            failed_calls_in_a_row: 0,
+            is_cancelled: false,
+            failed_calls: FailedCalls::default(),
+            turn_began_at: 0,
             failure: None,
             own_words: String::new(),
         }
@@ -117,18 +140,22 @@ impl Acp {
         match request {
             Request::Initialize => {
                 let greeting: Greeting = read(result);
-                self.takes_pictures = greeting.agent_capabilities.prompt_capabilities.image;
-                if !greeting.agent_capabilities.load_session {
-                    self.setup.conversation = None;
+                self.abilities = greeting.agent_capabilities;
+                let mut methods: Vec<AuthMethod> = greeting.auth_methods.into_iter().collect();
+                methods.retain(AuthMethod::needs_no_person);
+                // Of several, it would be a guess whose account pays. And one that is saved outlasts the run.
+                if methods.len() == 1 && !self.quirks.saves_sign_in {
+                    self.sign_in = methods.pop().map(|method| method.id);
                 }
                 self.open_conversation(out);
             }
+            Request::Authenticate => self.open_conversation(out),
             Request::NewSession => {
                 let NewSession { session_id } = read(result);
                 self.setup.conversation = Some(ConversationId(session_id.0));
                 self.conversation_opened(result, out);
             }
-            Request::LoadSession => {
+            Request::LoadSession | Request::ResumeSession => {
                 self.remembers = true;
                 self.conversation_opened(result, out);
             }
@@ -145,16 +172,23 @@ impl Acp {
     fn read_refusal(&mut self, request: Request, error: &RpcError, out: &mut Outbox) {
         self.flush(out);
         let detail = error.text();
-        if request == Request::LoadSession {
+        // In a turn, this code is also JSON-RPC's code for any error of a server.
+        let asks_for_sign_in =
+            error.code == Some(AUTHENTICATION_REQUIRED) && request != Request::Prompt;
+        if asks_for_sign_in && let Some(method) = self.sign_in.take() {
+            self.sign_in_refusal = detail;
+            return self
+                .rpc
+                .call(Request::Authenticate, &json!({ "methodId": method }), out);
+        }
+        if matches!(request, Request::LoadSession | Request::ResumeSession) {
             tracing::info!("the agent cannot load its conversation, and starts another: {detail}");
             self.setup.conversation = None;
-            self.open_conversation(out);
-            return;
+            return self.open_conversation(out);
         }
-        // In a turn, this code is also JSON-RPC's code for any error of a server.
-        if error.code == Some(AUTHENTICATION_REQUIRED) && request != Request::Prompt {
-            out.fail(Failure::of_sign_in(&detail));
-            return;
+        if asks_for_sign_in || request == Request::Authenticate {
+            let detail = format!("{} {detail}", self.sign_in_refusal);
+            return out.fail(Failure::of_sign_in(detail.trim()));
         }
         self.count_ledger(out);
         let code = error
@@ -181,13 +215,23 @@ impl Acp {
 
     fn open_conversation(&mut self, out: &mut Outbox) {
         let mut params = json!({ "cwd": path_text(&self.setup.project), "mcpServers": [] });
-        if let Some(id) = &self.setup.conversation {
-            params["sessionId"] = json!(id);
-            self.rpc.call(Request::LoadSession, &params, out);
-        } else {
-            self.setup.conversation_cost = 0.0;
-            self.rpc.call(Request::NewSession, &params, out);
+        let session = &self.abilities.session;
+        if session.additional_directories.is_object() && self.quirks.folder_flag.is_none() {
+            let folders = self.setup.other_folders.iter();
+            params["additionalDirectories"] =
+                folders.map(|folder| path_text(&folder.path)).collect();
         }
+        let request = match &self.setup.conversation {
+            Some(_) if self.abilities.load_session => Request::LoadSession,
+            Some(_) if session.resume.is_object() => Request::ResumeSession,
+            _ => Request::NewSession,
+        };
+        if request == Request::NewSession {
+            self.setup.conversation_cost = 0.0;
+        } else {
+            params["sessionId"] = json!(self.setup.conversation);
+        }
+        self.rpc.call(request, &params, out);
     }
 
     fn conversation_opened(&mut self, result: &Value, out: &mut Outbox) {
@@ -220,6 +264,13 @@ impl Acp {
                 ),
             };
         }
+        if self.setup.confined
+            && let Some((option, value)) = self.quirks.own_sandbox_off.take()
+        {
+            return self
+                .rpc
+                .call(Request::SetOption, &setting(option, value), out);
+        }
         match (self.effort.take(), &self.choices.effort_option) {
             (Some(effort), Some(option)) => {
                 return self
@@ -235,12 +286,13 @@ impl Acp {
     }
 
     fn end_turn(&mut self, end: TurnEnd, out: &mut Outbox) {
-        let reported = end.tokens();
+        let reported = end.tokens().plus(mem::take(&mut self.tokens_of_turn));
         let earlier = self.earlier_tokens;
-        if self.quirks.cumulative_usage {
+        let is_unreported = reported == Usage::default();
+        if self.quirks.cumulative_usage && !is_unreported {
             self.earlier_tokens = reported;
         }
-        if self.ledger.is_none() {
+        if self.ledger.is_none() && !self.quirks.usage_in_chunks {
             out.used(Usage {
                 input_tokens: reported.input_tokens.saturating_sub(earlier.input_tokens),
                 output_tokens: reported.output_tokens.saturating_sub(earlier.output_tokens),
@@ -254,9 +306,19 @@ impl Acp {
         }
         // Words that cost no tokens are not the model's.
         let words = self.draft.final_message();
-        if self.quirks.errors_as_text && reported == earlier && words.starts_with("Error: ") {
+        let mut openings = self.quirks.error_openings.iter();
+        if (is_unreported || reported == earlier)
+            && openings.any(|opening| words.starts_with(opening))
+        {
             out.fail(Failure::of_error(None, words, Source::Cli));
             return;
+        }
+        if self.quirks.fails_in_silence
+            && words.trim().is_empty()
+            && matches!(end.stop_reason, StopReason::EndTurn)
+            && let Some(log) = kimi_log(&self.setup)
+        {
+            return out.push(Signal::ReadLog(log));
         }
         match end.stop_reason {
             StopReason::EndTurn => self.draft.end(None, out),
@@ -276,7 +338,13 @@ impl Acp {
             self.read_update(update, line, out);
         } else if method.starts_with(SESSION_EVENTS) {
             self.read_session_event(read(params), out);
-        } else {
+        } else if method == RETRY_NOTICE {
+            self.failed_calls.read_notice(&read(params), out);
+        } else if method == STATUS_NOTICE {
+            let total: Tokens = read(&params["status"]["usage"]["turn"]);
+            self.tokens_of_turn = Usage::from(&total);
+        } else if !method.starts_with('_') {
+            // The protocol has it that an unknown extension is passed over.
             out.unknown(line);
         }
     }
@@ -284,6 +352,9 @@ impl Acp {
     fn read_update(&mut self, update: Update, line: &str, out: &mut Outbox) {
         match update {
             Update::AgentMessageChunk(chunk) => {
+                if self.quirks.usage_in_chunks {
+                    out.used(Usage::from(&chunk.meta.usage));
+                }
                 let text = chunk.content.text;
                 if !self.own_words.is_empty() && text.ends_with(&self.own_words) {
                     self.own_words.clear();
@@ -303,6 +374,12 @@ impl Acp {
                 self.charge(&usage.cost, out);
                 return;
             }
+            Update::Info(info) => {
+                if let Some(retry) = info.meta.retry {
+                    self.failed_calls.read_retry(&retry, out);
+                }
+                return;
+            }
             Update::ToolCall(call) => {
                 let has_ended = matches!(call.status, ToolStatus::Completed | ToolStatus::Failed);
                 self.gatherer.read_tool_call(call, &mut self.draft, out);
@@ -315,7 +392,7 @@ impl Acp {
             Update::Bookkeeping => {}
             Update::Unknown => out.unknown(line),
         }
-        self.failed_calls_in_a_row = 0;
+        self.failed_calls.in_a_row = 0;
     }
 
     fn charge(&mut self, total: &Cost, out: &mut Outbox) {
@@ -351,30 +428,17 @@ impl Acp {
         self.own_words = message;
     }
 
-    /// Left alone, these CLIs retry for over a minute.
     fn note_failed_call(&mut self, detail: &str, out: &mut Outbox) {
         self.gatherer.flush(&mut self.draft, out);
-        self.failed_calls_in_a_row += 1;
         let failure = Failure::of_error(None, detail, Source::Provider);
-        let has_had_enough = match failure {
-            Failure::RateLimited { .. } | Failure::OutOfCredit(_) => {
-                self.failed_calls_in_a_row >= RETRIES_ALLOWED
-            }
-            Failure::Unavailable(_) => self.failed_calls_in_a_row > RETRIES_ALLOWED,
-            _ => false,
-        };
-        if has_had_enough {
-            self.failed_calls_in_a_row = 0;
-            out.fail(failure);
-        } else {
-            out.warn(Warning::Retrying {
-                detail: detail.to_owned(),
-            });
-        }
+        self.failed_calls.note(failure, detail, out);
     }
 
     /// The boundary decides what may be touched, so whatever can be allowed is.
     fn permit(&mut self, id: &Value, request: PermissionRequest, out: &mut Outbox) {
+        if self.is_cancelled {
+            return rpc::answer(id, &json!({ "outcome": { "outcome": "cancelled" } }), out);
+        }
         self.flush(out);
         self.gatherer
             .show_once(&request.tool_call, &mut self.draft, out);
@@ -394,24 +458,11 @@ impl Acp {
     }
 }
 
-/// The error in a line of the CLI's log, if the line tells of a failed call to the main model.
-fn logged_error<'a>(line: &'a str, mark: &str) -> Option<&'a str> {
-    let (_, fields) = line.split_once(mark)?;
-    // The small model only makes up titles.
-    if line.contains("small=true") {
-        return None;
-    }
-    match fields.split_once("error") {
-        Some((_, error)) => Some(error.trim_start_matches(['=', '.'])),
-        None => Some(fields),
-    }
-}
-
 impl Conversation for Acp {
     fn open(&mut self, out: &mut Outbox) {
         let files = json!({ "readTextFile": false, "writeTextFile": false });
         let mut capabilities = json!({ "fs": files, "terminal": false });
-        if self.quirks.errors_as_text {
+        if self.quirks.session_events {
             let events = [
                 "session.error",
                 "session.warning",
@@ -430,10 +481,11 @@ impl Conversation for Acp {
 
     fn send(&mut self, turn: &Turn, out: &mut Outbox) {
         self.draft = Draft::for_turn(turn);
+        self.turn_began_at = now();
         self.gatherer = Gatherer::default();
         let mut prompt = vec![json!({ "type": "text", "text": turn.message() })];
         for picture in &turn.pictures {
-            if self.takes_pictures {
+            if self.abilities.prompt.image {
                 prompt.push(picture.as_block());
             } else {
                 out.warn(Warning::PictureIgnored {
@@ -467,6 +519,13 @@ impl Conversation for Acp {
         }
     }
 
+    fn read_log(&mut self, lines: &[String], out: &mut Outbox) {
+        match last_in_kimi_log(lines, self.turn_began_at) {
+            Some(failure) => out.fail(failure),
+            None => self.draft.end(None, out),
+        }
+    }
+
     fn read_stderr(&mut self, line: &str, out: &mut Outbox) {
         if let Some(mark) = self.quirks.error_log_mark
             && self.rpc.awaits(Request::Prompt)
@@ -479,17 +538,23 @@ impl Conversation for Acp {
     fn flush(&mut self, out: &mut Outbox) {
         self.gatherer.flush(&mut self.draft, out);
         // It has fallen silent after an error, and says nothing of how long it will sleep.
-        if self.failed_calls_in_a_row > 0
+        if self.failed_calls.in_a_row > 0
             && self.rpc.awaits(Request::Prompt)
             && let Some(failure) = self.ledger.as_ref().and_then(Ledger::lasting_retry)
         {
-            self.failed_calls_in_a_row = 0;
+            self.failed_calls.in_a_row = 0;
             out.fail(failure);
         }
     }
 
     fn interrupt(&mut self, out: &mut Outbox) -> bool {
         self.count_ledger(out);
-        false
+        if !self.rpc.awaits(Request::Prompt) || self.quirks.forgets_cancelled_turn {
+            return false;
+        }
+        self.is_cancelled = true;
+        let params = json!({ "sessionId": self.setup.conversation });
+        out.write(&json!({ "jsonrpc": "2.0", "method": "session/cancel", "params": params }));
+        true
     }
 }

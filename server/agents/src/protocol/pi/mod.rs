@@ -165,6 +165,12 @@ impl Conversation for Pi {
         out.write(&prompt);
     }
 
+    /// If it were only ended, it would tell the model of its killed command, and act on the answer.
+    fn interrupt(&mut self, out: &mut Outbox) -> bool {
+        out.write(&json!({ "type": "abort" }));
+        true
+    }
+
     fn ask_for_models(&mut self, out: &mut Outbox) {
         out.write(&json!({ "type": "get_available_models" }));
     }

@@ -1,0 +1,139 @@
+//! The agent families. Each is a row of data, and nothing else branches on a family's name.
+
+mod tested;
+mod untested;
+
+use std::sync::LazyLock;
+
+use goalpost_model::agent::CostReport;
+
+use crate::protocol::{Protocol, Quirks};
+
+/// A folder under the home folder, unless an environment variable moves its first part.
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub variable: Option<&'static str>,
+    pub default: &'static str,
+    pub below: &'static str,
+}
+
+const fn home(default: &'static str) -> Place {
+    Place {
+        variable: None,
+        default,
+        below: "",
+    }
+}
+
+const fn movable(variable: &'static str, default: &'static str, below: &'static str) -> Place {
+    Place {
+        variable: Some(variable),
+        default,
+        below,
+    }
+}
+
+const fn in_config(name: &'static str) -> Place {
+    movable("XDG_CONFIG_HOME", ".config", name)
+}
+
+const fn in_data(name: &'static str) -> Place {
+    movable("XDG_DATA_HOME", ".local/share", name)
+}
+
+const fn in_state(name: &'static str) -> Place {
+    movable("XDG_STATE_HOME", ".local/state", name)
+}
+
+const fn in_cache(name: &'static str) -> Place {
+    movable("XDG_CACHE_HOME", ".cache", name)
+}
+
+const SHARED: Place = home(".agents");
+/// As other agents read it, who know nothing of Claude's variable.
+const OF_CLAUDE: Place = home(".claude");
+
+#[derive(Debug)]
+pub struct Family {
+    pub name: &'static str,
+    pub label: &'static str,
+    pub protocol: Protocol,
+    /// The program, then the arguments that make it speak the protocol.
+    pub command: &'static [&'static str],
+    /// The folders that hold a `skills` folder. The family's own comes first, and up to
+    /// `.agents` the two lists run in step.
+    pub user_skills: &'static [Place],
+    pub project_skills: &'static [&'static str],
+    /// Whether it finds a skill more than one folder down.
+    pub nested_skills: bool,
+    /// Whether it ignores a `SKILL.md` that is a symlink or does not start with its front matter.
+    pub strict_skill_file: bool,
+    /// Where it writes its own state.
+    pub state: &'static [Place],
+    pub reports_cost: CostReport,
+    /// Further folders that it writes if the user has them.
+    pub optional_state: &'static [Place],
+    /// Set for its process, unless the user has set them.
+    pub variables: &'static [(&'static str, &'static str)],
+    /// The versions of its real CLI that the tests run.
+    pub tested_versions: &'static [&'static str],
+    /// From this major version on, the same program is started as another row says.
+    pub successor: Option<(u32, &'static Family)>,
+    pub install: Option<&'static str>,
+    pub sign_in: Option<&'static str>,
+    /// Arguments that exit 0 when it is signed in.
+    pub sign_in_probe: &'static [&'static str],
+    /// The levels of effort that it takes. Empty if they depend on the model, and none if it has no such choice.
+    pub efforts: Option<&'static [&'static str]>,
+    pub quirks: Quirks,
+}
+
+/// What holds for a profile without a family.
+pub const GENERIC: Family = Family {
+    name: "",
+    label: "",
+    protocol: Protocol::Acp,
+    command: &[],
+    user_skills: &[SHARED],
+    project_skills: &[".agents"],
+    nested_skills: false,
+    strict_skill_file: false,
+    state: &[],
+    reports_cost: CostReport::Never,
+    optional_state: &[],
+    variables: &[],
+    tested_versions: &[],
+    successor: None,
+    install: None,
+    sign_in: None,
+    sign_in_probe: &[],
+    efforts: Some(&[]),
+    quirks: Quirks::NONE,
+};
+
+pub static FAMILIES: LazyLock<Vec<&Family>> =
+    LazyLock::new(|| tested::FAMILIES.iter().chain(untested::FAMILIES).collect());
+
+pub fn find(name: &str) -> Option<&'static Family> {
+    let mut families = FAMILIES.iter().copied();
+    families.find(|family| family.name.eq_ignore_ascii_case(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_has_each_family_with_its_command_and_versions() {
+        let manual = include_str!("../../../../docs/agents.md");
+        for family in FAMILIES.iter() {
+            let start = format!("| `{}` |", family.name);
+            let row = manual.lines().find(|line| line.starts_with(&start));
+            let row = row.unwrap_or_default();
+            assert!(row.contains(&family.command.join(" ")), "{start}");
+            for version in family.tested_versions {
+                assert!(row.contains(version), "{row}");
+            }
+        }
+    }
+}
