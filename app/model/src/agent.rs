@@ -49,6 +49,12 @@ pub struct Agent {
     pub arrival: Arrival,
     /// Whether Goalpost's tests run this family's real CLI.
     pub tested: bool,
+    /// The versions of the CLI that they run.
+    #[serde(default)]
+    pub tested_versions: Vec<String>,
+    /// What is wrong with its profile. It then cannot be used.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
     pub skill_folders: Vec<String>,
     pub install_hint: Option<String>,
     pub sign_in_hint: Option<String>,

@@ -40,6 +40,7 @@ pub mod share;
 pub mod skill;
 pub mod spending;
 pub mod submission;
+pub mod variables;
 
 pub use phrase::{Locale, Phrase};
 pub use problem::{ApiError, Problem, ProblemKind};

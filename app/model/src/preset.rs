@@ -148,7 +148,10 @@ pub struct PackageSource {
 #[apply(wire)]
 pub struct StagedPresets {
     pub ticket: String,
+    /// Those with an error are shown, and are not installed.
     pub presets: Vec<StagedPreset>,
+    #[serde(default)]
+    pub skipped: Vec<crate::skill::Skipped>,
 }
 
 #[apply(wire)]

@@ -1,6 +1,10 @@
 //! Skills: where they are, and what installing one would do.
 
+use std::collections::BTreeMap;
+
 use macro_rules_attribute::apply;
+
+use crate::{Locale, Problem};
 
 #[apply(wire)]
 #[derive(Default)]
@@ -14,6 +18,9 @@ pub struct Skill {
     pub source: Option<String>,
     pub commit: Option<String>,
     pub needed_by: Vec<String>,
+    /// Set where it is installed for this project only.
+    #[serde(default)]
+    pub project: Option<String>,
 }
 
 /// A skill's name, and where it is known to come from.
@@ -38,6 +45,26 @@ pub struct StagedSkills {
     pub source: String,
     pub commit: Option<String>,
     pub skills: Vec<StagedSkill>,
+    /// Those that are broken, or were asked for and are not there.
+    #[serde(default)]
+    pub skipped: Vec<Skipped>,
+}
+
+/// A part of a source that cannot be installed. The rest can.
+#[apply(wire)]
+pub struct Skipped {
+    pub name: String,
+    pub reason: String,
+}
+
+impl Skipped {
+    pub fn all(problems: &BTreeMap<String, Problem>, locale: Locale) -> Vec<Self> {
+        let describe = |(name, problem): (&String, &Problem)| Self {
+            name: name.clone(),
+            reason: problem.message.text(locale),
+        };
+        problems.iter().map(describe).collect()
+    }
 }
 
 #[apply(wire)]
@@ -46,6 +73,16 @@ pub struct StagedSkill {
     pub description: String,
     pub html: String,
     pub files: Vec<SkillFile>,
+    /// Each `SKILL.md` that some agent would get. The first is for all that no other names.
+    #[serde(default)]
+    pub texts: Vec<SkillText>,
+}
+
+#[apply(wire)]
+pub struct SkillText {
+    pub agents: Vec<String>,
+    /// The whole file, front matter included.
+    pub text: String,
 }
 
 #[apply(wire)]
@@ -77,6 +114,9 @@ pub struct SkillUpdate {
     pub name: String,
     pub from_commit: Option<String>,
     pub to_commit: Option<String>,
+    /// Its present name at the source, if that is another. Here it keeps the name that presets know.
+    #[serde(default)]
+    pub renamed_to: Option<String>,
     pub changes: Vec<crate::run::FileDiff>,
     pub own_files: OwnFiles,
 }

@@ -161,7 +161,7 @@ pub fn host() -> Call<Host> {
 
 pub fn skills(project: &str) -> Call<Vec<Skill>> {
     Call::get("/api/skills")
-        .query(&[("project", project)])
+        .query(&[("project", project), ("everywhere", "true")])
         .following(Topic::Machine)
 }
 

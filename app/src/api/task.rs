@@ -11,6 +11,8 @@ use crate::live::Live;
 pub struct Task {
     pub busy: RwSignal<bool>,
     pub error: RwSignal<Option<ApiError>>,
+    /// Counts the calls, so that the answer to one that was given up is known.
+    calls: StoredValue<u32>,
     live: Live,
 }
 
@@ -21,6 +23,7 @@ impl Task {
         Self {
             busy: RwSignal::new(false),
             error: RwSignal::new(None),
+            calls: StoredValue::new(0),
             live: Live::get(),
         }
     }
@@ -35,7 +38,17 @@ impl Task {
         });
     }
 
-    /// The same, but `then` is also called once the page is gone.
+    /// For a question: it takes the place of one that is still unanswered.
+    pub fn run_instead<T: DeserializeOwned + 'static>(
+        self,
+        call: Call<T>,
+        then: impl FnOnce(T) + 'static,
+    ) {
+        self.busy.set(false);
+        self.run(call, then);
+    }
+
+    /// As [`Self::run`], but `then` is also called once the page is gone.
     pub fn run_to_the_end<T: DeserializeOwned + 'static>(
         self,
         call: Call<T>,
@@ -50,7 +63,16 @@ impl Task {
         }
         self.busy.set(true);
         self.error.set(None);
+        let number = self.calls.get_value() + 1;
+        self.calls.set_value(number);
         request.send(Box::new(move |reply| {
+            if self
+                .calls
+                .try_get_value()
+                .is_some_and(|latest| latest != number)
+            {
+                return;
+            }
             self.busy.try_set(false);
             match finish(&reply) {
                 Ok(()) => self.live.refresh(),

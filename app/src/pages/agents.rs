@@ -39,8 +39,15 @@ pub fn AgentsPage() -> impl IntoView {
                 .map(|agent| view! { <AgentRow agent editing /> })
                 .collect_view()
         };
+        let (broken, sound): (Vec<_>, Vec<_>) = agents
+            .into_iter()
+            .partition(|agent| agent.problem.is_some());
+        let broken = broken
+            .into_iter()
+            .filter_map(|agent| agent.problem)
+            .map(|text| view! { <Callout tone=Tone::Bad text /> });
         let (found, missing): (Vec<_>, Vec<_>) =
-            agents.into_iter().partition(|agent| agent.path.is_some());
+            sound.into_iter().partition(|agent| agent.path.is_some());
         let none = found.is_empty().then(|| {
             view! {
                 <Empty
@@ -51,6 +58,7 @@ pub fn AgentsPage() -> impl IntoView {
             }
         });
         view! {
+            {broken.collect_view()}
             <Section title=t!("Installed")>{none}<Rows>{rows(found)}</Rows></Section>
             <Section title=t!("Not installed")>
                 <Rows>{rows(missing)}</Rows>
@@ -128,7 +136,17 @@ fn AgentRow(agent: Agent, editing: RwSignal<Option<Editing>>) -> impl IntoView {
 
 #[component]
 fn AgentTitle(agent: Agent) -> impl IntoView {
-    let is_untested = !agent.tested && agent.family.is_some();
+    let trial = agent.family.is_some().then(|| {
+        let text = if agent.tested {
+            t!(
+                "Tested in %{version}",
+                version = agent.tested_versions.join(", ")
+            )
+        } else {
+            t!("Untested")
+        };
+        view! { <Badge text /> }
+    });
     let kind = agent.family.unwrap_or(agent.protocol);
     let profile = agent.profile.map(|profile| {
         view! {
@@ -140,7 +158,7 @@ fn AgentTitle(agent: Agent) -> impl IntoView {
         <strong>{agent.label}</strong>
         {profile}
         <Badge text=if agent.native_goal { t!("Native goal") } else { t!("Hosted goal") } />
-        {is_untested.then(|| view! { <Badge text=t!("Untested") /> })}
+        {trial}
         {agent
             .path
             .map(|_| {
@@ -197,7 +215,7 @@ fn Probe(name: String, sign_in: String) -> impl IntoView {
             view! { <Badge tone icon text /> }
         });
         view! {
-            {version.map(|text| view! { <Badge text /> })}
+            {version.map(|version| view! { <Badge text=t!("Version %{version}", version) /> })}
             {signed_in}
         }
         .into_any()

@@ -1,10 +1,9 @@
 //! The form that adds or edits an agent's profile.
 
-use std::collections::BTreeMap;
-
 use goalpost_model::{
     agent::{Agent, Profile},
     share::{join_words, split_words},
+    variables,
 };
 use icondata_lu as lu;
 use leptos::{ev::SubmitEvent, prelude::*};
@@ -12,7 +11,8 @@ use leptos::{ev::SubmitEvent, prelude::*};
 use crate::{
     api::{self, Task},
     browser,
-    reactive::on_shown,
+    language::translate,
+    reactive::{Binding, on_shown},
     widgets::{Actions, Button, Field, InputKind, Look, Select, TaskError, TextField},
 };
 
@@ -40,16 +40,17 @@ impl Typed {
         }
     }
 
-    /// Shows `fault` for as long as the text cannot be read.
-    fn read<T>(self, reader: impl FnOnce(&str) -> Option<T>, fault: String) -> Option<T> {
+    /// Shows the fault for as long as the text cannot be read.
+    fn read<T>(self, reader: impl FnOnce(&str) -> Result<T, String>) -> Option<T> {
         let value = reader(&self.text.get_untracked());
-        self.error.set(if value.is_some() {
-            String::new()
-        } else {
-            fault
-        });
-        value
+        self.error
+            .set(value.as_ref().err().cloned().unwrap_or_default());
+        value.ok()
     }
+}
+
+fn words(typed: &str) -> Result<Vec<String>, String> {
+    split_words(typed).ok_or_else(|| t!("A quote is left open."))
 }
 
 #[component]
@@ -61,12 +62,13 @@ pub fn ProfileEditor(
     let Editing { name, profile } = subject;
     let (is_new, task) = (name.is_empty(), Task::new());
     let kinds = kinds(&agents);
-    let kind = RwSignal::new(present_kind(&name, &profile, &agents).unwrap_or_default());
     let name = Typed::new(name);
+    let earlier = profile.clone();
+    let kind = kind_following(name.text, earlier.clone(), agents.clone());
     let model = RwSignal::new(profile.model.unwrap_or_default());
     let command = Typed::new(join_words(&profile.command));
     let args = Typed::new(join_words(&profile.args));
-    let env = Typed::new(variables_as_text(&profile.env));
+    let env = Typed::new(variables::to_text(&profile.env));
 
     let save = move |event: SubmitEvent| {
         event.prevent_default();
@@ -77,23 +79,19 @@ pub fn ProfileEditor(
                     .any(|agent| agent.name == name && agent.profile.is_some())
         };
         let free_name = |typed: &str| {
-            Some(typed.trim().to_owned()).filter(|name| !name.is_empty() && !is_taken(name))
+            Some(typed.trim().to_owned())
+                .filter(|name| !name.is_empty() && !is_taken(name))
+                .ok_or_else(|| t!("Give it a name that no other profile has."))
         };
         let (Some(name), Some(command), Some(args), Some(env)) = (
-            name.read(free_name, t!("Give it a name that no other profile has.")),
-            command.read(split_words, t!("A quote is left open.")),
-            args.read(split_words, t!("A quote is left open.")),
-            env.read(parse_variables, t!("Write one NAME=VALUE on each line.")),
+            name.read(free_name),
+            command.read(words),
+            args.read(words),
+            env.read(|typed| variables::parse(typed).map_err(|fault| translate(&fault))),
         ) else {
             return;
         };
-        let kind = kind.get_untracked();
-        let (protocol, family) = if PROTOCOLS.contains(&kind.as_str()) {
-            let family = profile.family.clone();
-            (Some(kind), family.filter(|_| profile.protocol.is_some()))
-        } else {
-            (None, Some(kind))
-        };
+        let (protocol, family) = protocol_and_family(kind.get_untracked(), &earlier);
         let model =
             Some(model.read_untracked().trim().to_owned()).filter(|model| !model.is_empty());
         let edited = Profile {
@@ -148,7 +146,7 @@ pub fn ProfileEditor(
                     text=env.text
                     kind=InputKind::Script
                     error=env.error
-                    hint=t!("Write one NAME=VALUE on each line.")
+                    hint=t!("One NAME=VALUE on each line, as in a shell. ~ is your home folder.")
                 />
             </div>
             <TaskError task />
@@ -158,6 +156,26 @@ pub fn ProfileEditor(
             </Actions>
         </form>
     }
+}
+
+/// A profile that had both keeps its family.
+fn protocol_and_family(kind: String, earlier: &Profile) -> (Option<String>, Option<String>) {
+    if PROTOCOLS.contains(&kind.as_str()) {
+        let family = earlier.family.clone();
+        (Some(kind), family.filter(|_| earlier.protocol.is_some()))
+    } else {
+        (None, Some(kind))
+    }
+}
+
+/// Until the user chooses one, it follows the name.
+fn kind_following(name: RwSignal<String>, profile: Profile, agents: Vec<Agent>) -> Binding<String> {
+    let picked = RwSignal::new(None);
+    let present = move || {
+        let by_name = || present_kind(name.read().trim(), &profile, &agents);
+        picked.get().or_else(by_name).unwrap_or_default()
+    };
+    Binding::new(present, move |kind| picked.set(Some(kind)))
 }
 
 fn is_family(agent: &Agent) -> bool {
@@ -187,28 +205,13 @@ fn present_kind(name: &str, profile: &Profile, agents: &[Agent]) -> Option<Strin
     {
         return Some(protocol.clone());
     }
-    if let Some(agent) = agents.iter().find(|agent| agent.name == name)
+    if let Some(agent) = agents
+        .iter()
+        .find(|agent| agent.name.eq_ignore_ascii_case(name))
         && agent.family.is_some()
     {
         return agent.family.clone();
     }
     let first_family = agents.iter().find(|agent| is_family(agent))?;
     Some(first_family.name.clone())
-}
-
-fn variables_as_text(variables: &BTreeMap<String, String>) -> String {
-    let lines = variables
-        .iter()
-        .map(|(name, value)| format!("{name}={value}"));
-    lines.collect::<Vec<_>>().join("\n")
-}
-
-/// None if a line is not `NAME=VALUE`.
-fn parse_variables(text: &str) -> Option<BTreeMap<String, String>> {
-    let mut variables = BTreeMap::new();
-    for line in text.lines().filter(|line| !line.trim().is_empty()) {
-        let (name, value) = line.split_once('=')?;
-        variables.insert(name.trim().to_owned(), value.to_owned());
-    }
-    Some(variables)
 }

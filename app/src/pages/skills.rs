@@ -32,12 +32,12 @@ pub fn SkillsPage() -> impl IntoView {
     let places = move || {
         let mut projects = folders.get().unwrap_or_default();
         projects.retain(|folder| folder.kind == FolderKind::Project);
-        let mut places = vec![(String::new(), t!("Your own skills"))];
+        let mut places = vec![(String::new(), t!("All skills"))];
         for folder in &projects {
             places.push((
                 folder.path.clone(),
                 t!(
-                    "With those of %{name}",
+                    "Those that %{name} sees",
                     name = distinct_name(&folder.path, &projects)
                 ),
             ));
@@ -57,7 +57,7 @@ pub fn SkillsPage() -> impl IntoView {
         let rows = dynamic(move || {
             let mut agents = agents.get().unwrap_or_default();
             agents.retain(|agent| agent.path.is_some());
-            let draw = |skill: &Skill| view! { <SkillRow skill=skill.clone() agents=agents.clone() project /> };
+            let draw = |skill: &Skill| view! { <SkillRow skill=skill.clone() agents=agents.clone() shown=project /> };
             skills.iter().map(draw).collect_view()
         });
         view! { <Rows>{rows}</Rows> }.into_any()
@@ -80,26 +80,32 @@ pub fn SkillsPage() -> impl IntoView {
 }
 
 #[component]
-fn SkillRow(skill: Skill, agents: Vec<Agent>, project: RwSignal<String>) -> impl IntoView {
+fn SkillRow(skill: Skill, agents: Vec<Agent>, shown: RwSignal<String>) -> impl IntoView {
+    let project = StoredValue::new(
+        skill
+            .project
+            .clone()
+            .unwrap_or_else(|| shown.get_untracked()),
+    );
     let (name, task) = (StoredValue::new(skill.name.clone()), Task::new());
     let update = RwSignal::new(None::<SkillUpdate>);
     let edited = RwSignal::new(None::<OwnFiles>);
     let look_for_update = move || {
-        let call = api::preview_skill_update(&name.read_value(), &project.read_untracked());
+        let call = api::preview_skill_update(&name.read_value(), &project.read_value());
         task.run(call, move |found| update.set(Some(found)));
     };
     let apply = move |ticket: String| {
-        let call = api::update_skill(&name.read_value(), &project.read_untracked(), ticket);
+        let call = api::update_skill(&name.read_value(), &project.read_value(), ticket);
         task.run(call, move |_| update.set(None));
     };
     let remove = move || {
         task.run(
-            api::remove_skill(&name.read_value(), &project.read_untracked()),
+            api::remove_skill(&name.read_value(), &project.read_value()),
             move |_| edited.set(None),
         );
     };
     let remove_unless_edited = move || {
-        let preview = api::preview_skill_removal(&name.read_value(), &project.read_untracked());
+        let preview = api::preview_skill_removal(&name.read_value(), &project.read_value());
         task.run(preview, move |files| {
             if files.paths.is_empty() {
                 remove();
@@ -129,7 +135,22 @@ fn SkillRow(skill: Skill, agents: Vec<Agent>, project: RwSignal<String>) -> impl
     });
     let install = install_link(&skill, &agents)
         .map(|address| view! { <LinkButton icon=lu::LuDownload label=t!("Install") address /> });
-    let title = view! { <strong>{skill.name.clone()}</strong> }.into_any();
+    let reach = skill.project.as_ref().map(|path| {
+        view! {
+            <Badge
+                tone=Tone::Accent
+                icon=lu::LuFolder
+                text=t!(
+                    "Only the project %{path}", path = path.rsplit('/').next().unwrap_or_default()
+                )
+            />
+        }
+    });
+    let title = view! {
+        <strong>{skill.name.clone()}</strong>
+        {reach}
+    }
+    .into_any();
     let actions = view! {
         {install}
         {manage}
@@ -243,6 +264,7 @@ fn install_link(skill: &Skill, agents: &[Agent]) -> Option<String> {
     }
     pairs.push(("skill", skill.name.as_str()));
     pairs.push(("source", skill.source.as_deref().unwrap_or_default()));
+    pairs.push(("project", skill.project.as_deref().unwrap_or_default()));
     pairs.push(("return", "/skills"));
     Some(share::filled_address("/skills/install", &pairs))
 }
@@ -257,6 +279,15 @@ fn UpdateOffer(update: SkillUpdate, #[prop(into)] on_apply: Callback<String>) ->
         None => t!("Update"),
     };
     view! {
+        {update
+            .renamed_to
+            .map(|name| {
+                view! {
+                    <Callout text=t!(
+                        "Its source now calls it %{name}. It keeps its name here.", name
+                    ) />
+                }
+            })}
         <OwnFilesWarning files=update.own_files />
         <div class="diff">
             {update.changes.into_iter().map(|file| view! { <Patch file /> }).collect_view()}

@@ -57,3 +57,30 @@ test('a profile is added, edited, used and removed, and the rest of config.toml 
   expect(world.goalpostHome.read('config.toml')).toContain(settings);
   expect(parse(world.goalpostHome.read('config.toml'))).not.toHaveProperty('agents.mine');
 });
+
+test("a bad profile fails alone, and a new one gets its namesake's family and pasted variables", async ({
+  world,
+  ui,
+  page,
+}) => {
+  world.goalpostHome.write({ 'config.toml': '[agents.typo]\nfamily = "pi"\nmodle = "m"\n' });
+  for (const path of ['/', '/skills', '/presets/goal']) {
+    await ui.open(path);
+    await expect(page.getByRole('main')).not.toContainText('config.toml');
+  }
+
+  await ui.open('/agents');
+  await expect(page.getByText(/config.toml, line 3.*modle/)).toBeVisible();
+  await expect(row(page, 'Qwen Code')).toContainText('Tested in');
+  await expect(row(page, 'Goose')).toContainText('Untested');
+  await button(page, 'Add profile').click();
+  await field(page, 'Name').fill('codex');
+  await field(page, 'Environment').fill('export CODEX_HOME="$HOME/my work" # for the office');
+  await button(page, 'Save').click();
+
+  await expect(row(page, 'Profile: codex')).toContainText(world.home.at('my work/skills'));
+  expect(parse(world.goalpostHome.read('config.toml'))).toHaveProperty('agents.codex', {
+    family: 'codex',
+    env: { CODEX_HOME: '~/my work' },
+  });
+});

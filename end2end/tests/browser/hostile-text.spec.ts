@@ -87,7 +87,7 @@ test("a package's and a skill's", async ({ world, site, ui, page }) => {
     await expectOnlyText(page);
   }
   await link(page, 'Install').click();
-  await expect(page.getByRole('article')).toContainText('click pixel');
+  await expect(page.getByRole('article')).toContainText(skill);
   await expectOnlyText(page);
   await button(page, 'Install').click();
   await expect(section(page, 'Requirements')).toContainText('Installed');

@@ -182,3 +182,28 @@ test('a box that was left empty says what belongs in it', async ({ ui, page, exp
     await expect(field(page, label), 'it can be corrected at once').toBeFocused();
   }
 });
+
+test('a catalog that is asked for while another loads takes its place', async ({ site, ui, page }) => {
+  const catalog = site.catalog(listing('ledger', '1.0.0'));
+  const released = Promise.withResolvers<void>();
+  const isSlow = (request) => `${request.url()}${request.postData()}`.includes('slow');
+  await page.route('**/api/**', async (route) => {
+    if (!isSlow(route.request())) return route.continue();
+    await released.promise;
+    await route.fulfill({ json: [] });
+  });
+  const listed = section(page, 'Catalog').getByRole('listitem');
+
+  await ui.open('/presets');
+  for (const address of [`${catalog}/slow`, catalog]) {
+    await field(page, 'Address of the catalog').fill(address);
+    await button(page, 'Browse').click();
+  }
+  await expect(listed).toHaveText([/ledger/]);
+  const lateAnswer = page.waitForEvent('requestfinished', isSlow);
+  released.resolve();
+  await lateAnswer;
+
+  await field(page, 'Search the catalog').fill('led');
+  await expect(listed).toHaveText([/ledger/]);
+});

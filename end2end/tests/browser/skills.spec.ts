@@ -62,7 +62,7 @@ test('a missing skill is installed from its link, and the form is as it was left
 
   await expect(field(page, 'Source of gather')).toHaveValue('birds/skills');
   await expect(page.getByText(source.git('rev-parse', '--short', 'HEAD'))).toBeVisible();
-  await expect(page.getByRole('strong').filter({ hasText: 'herons' })).toBeVisible();
+  await expect(page.getByText(/name: gather.*Count the \*\*herons/s)).toBeVisible();
   await expect(row(page, 'setup.sh')).toContainText('Script');
   expect(world.home.has(INSTALLED)).toBe(false);
   await button(page, 'Install').click();
@@ -252,4 +252,35 @@ test('a row keeps what it shows when the first refresh of the page comes late', 
   await button(gather, 'Remove').click();
   await expect(page.getByRole('dialog')).toBeVisible();
   await expect(gather).toContainText('It is up to date.');
+});
+
+test('a skill for one project is shown with it, and its namesake from elsewhere is asked about', async ({
+  world,
+  goalpost,
+  ui,
+  page,
+  expectedInConsole,
+}) => {
+  expectedInConsole.push(/status of 409/);
+  publish(world, 'birds/skills', GATHER);
+  publish(world, 'bees/skills', { ...GATHER, 'skills/odd/SKILL.md': skillFile('no/name', '') });
+  const agent = world.plainAgent('exit 1');
+  const shop = world.repository();
+  await goalpost.exec('skill', 'add', 'birds/skills', '--agent', agent.name, '--project', shop.path, '--yes');
+
+  await ui.open('/skills');
+  await expect(row(page, 'gather')).toContainText('Only the project shop');
+  await link(page, 'Add skills').click();
+  await field(page, 'Source').fill('bees/skills');
+  await button(page, 'Look').click();
+  await expect(page.getByText('no/name is left out')).toBeVisible();
+  await field(page, 'Install for').selectOption(shop.path);
+  await button(page, 'Install').click();
+  await expect(page.getByRole('alert')).toContainText(/from birds\/skills.*from bees\/skills/);
+  await button(page, 'Replace it').click();
+
+  await expect(row(page, 'gather')).toContainText(/Only the project shop.*bees\/skills/s);
+  await confirm(row(page, 'gather'), 'Remove');
+  await expect(row(page, 'gather')).toHaveCount(0);
+  expect(shop.has(INSTALLED)).toBe(false);
 });

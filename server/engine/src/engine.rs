@@ -3,6 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use goalpost_library::{Library, LibraryFolders};
+use goalpost_model::skill::SkillInstall;
 use goalpost_sandbox::WatchdogCommand;
 use goalpost_support::{Environment, Result};
 
@@ -66,6 +67,16 @@ pub struct Engine {
 }
 
 impl Engine {
+    /// Returns the folders that were written.
+    pub fn install_skills(&self, request: &SkillInstall) -> Result<Vec<String>> {
+        let installer = &self.library.skill_installer;
+        let folders = installer.install(&self.settings.roster()?, request)?;
+        if let Some(project) = request.project.as_deref().filter(|path| !path.is_empty()) {
+            self.projects.note(project)?;
+        }
+        Ok(folders)
+    }
+
     pub fn open(options: Options) -> Result<Self> {
         let home = options.home;
         let environment = Environment::of_this_process();

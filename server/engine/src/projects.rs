@@ -40,6 +40,16 @@ impl Projects {
         Ok(folder)
     }
 
+    /// For a project that got a skill of its own, which the Skills page would otherwise not know of.
+    pub(crate) fn note(&self, path: &str) -> Result<()> {
+        let project = Folder {
+            kind: FolderKind::Project,
+            path: path.to_owned(),
+            name: String::new(),
+        };
+        self.remember(&project).map(drop)
+    }
+
     pub fn forget(&self, kind: FolderKind, path: &str) -> Result<()> {
         let store = &self.storage.store;
         store.write(|tables| folders::forget(tables, kind, path))?;

@@ -9,8 +9,9 @@ use goalpost_model::{
     phrase,
 };
 use goalpost_support::{Environment, Result, text};
+use serde::{Deserialize, de::IntoDeserializer};
 use tempfile::NamedTempFile;
-use toml_edit::{DocumentMut, Item, Table, TableLike};
+use toml_edit::{Document, DocumentMut, Item, Key, Table, TableLike};
 
 use crate::config::Config;
 
@@ -36,7 +37,69 @@ impl Settings {
     }
 
     pub(crate) fn read(&self) -> Result<Config> {
-        toml_edit::de::from_str(&self.text()?).map_err(|error| self.invalid(error))
+        self.parse(&self.text()?)
+    }
+
+    fn parse(&self, text: &str) -> Result<Config> {
+        let mut config: Config =
+            toml_edit::de::from_str(text).map_err(|error| self.invalid(error))?;
+        let document = Document::parse(text).map_err(|error| self.invalid(error))?;
+        if let Some(profiles) = document.get("agents").and_then(Item::as_table_like) {
+            for (name, item) in profiles.iter() {
+                let start = profiles
+                    .key(name)
+                    .and_then(Key::span)
+                    .unwrap_or_default()
+                    .start;
+                let profile = self.read_profile(name, item, start);
+                let profile =
+                    profile.map_err(|(problem, offset)| self.with_line(problem, text, offset));
+                config.agents.insert(name.to_owned(), profile);
+            }
+        }
+        Ok(config)
+    }
+
+    fn with_line(&self, problem: Problem, text: &str, offset: usize) -> Problem {
+        let line = text
+            .bytes()
+            .take(offset)
+            .filter(|byte| *byte == b'\n')
+            .count()
+            + 1;
+        let message = phrase!(
+            "%{file}, line %{line}: %{problem}",
+            file = self.file.display(),
+            line
+        );
+        Problem {
+            message: message.with("problem", problem.message),
+            ..problem
+        }
+    }
+
+    /// A fault comes with its offset in the file.
+    fn read_profile(
+        &self,
+        name: &str,
+        item: &Item,
+        start: usize,
+    ) -> Result<Profile, (Problem, usize)> {
+        let value = item.clone().into_value().unwrap_or_else(|_| "".into());
+        let profile = Profile::deserialize(value.into_deserializer()).map_err(|error| {
+            let message = phrase!(
+                "The profile “%{name}” cannot be read: %{error}.",
+                name,
+                error = error.message()
+            );
+            let problem = Problem::bad_input("profile-invalid", message)
+                .hint(phrase!("Correct the file and try again."));
+            (problem, error.span().map_or(start, |span| span.start))
+        })?;
+        match Agent::from_profile(name, profile, &self.environment) {
+            Ok(agent) => Ok(agent.profile),
+            Err(problem) => Err((problem, start)),
+        }
     }
 
     /// None where the file may be in mid-save: an editor empties or moves it before it writes.
@@ -45,7 +108,7 @@ impl Settings {
         if text.is_empty() {
             return None;
         }
-        toml_edit::de::from_str(&text).ok()
+        self.parse(&text).ok()
     }
 
     pub fn save_profile(&self, name: &str, profile: &Profile) -> Result<agent::Agent> {
@@ -55,7 +118,7 @@ impl Settings {
                 .hint(phrase!("Use letters, digits and hyphens."))
                 .at("name"));
         }
-        let agent = Agent::from_profile(name, profile.clone())?;
+        let agent = Agent::from_profile(name, profile.clone(), &self.environment)?;
         let document = toml_edit::ser::to_document(profile).map_err(Problem::internal)?;
         let mut table = document.as_table().clone();
         table.set_implicit(false);
@@ -127,6 +190,39 @@ mod tests {
     use goalpost_testing::Folder;
 
     use super::*;
+
+    #[test]
+    fn a_bad_profile_fails_alone_and_names_its_line() {
+        let folder = Folder::temporary();
+        let lines = [
+            "[agents.sound]",
+            "family = 'pi'",
+            "[agents.typo]",
+            "family = 'pi'",
+            "modle = 'm'",
+            "[agents.codex]",
+            "args = 3",
+            "[agents.stranger]",
+            "family = 'nobody'",
+        ];
+        folder.write("config.toml", lines.join("\r\n"));
+        let roster = Settings::new(folder.at("config.toml"), Environment::default())
+            .roster()
+            .unwrap();
+
+        assert_eq!(roster.agent("sound").unwrap().family.name, "pi");
+        for (name, line, cause) in [
+            ("typo", 5, "modle"),
+            ("codex", 7, "integer"),
+            ("stranger", 8, "nobody"),
+        ] {
+            let fault = roster.agent(name).unwrap_err().to_string();
+            assert!(
+                fault.contains(&format!("line {line}:")) && fault.contains(cause),
+                "{fault}"
+            );
+        }
+    }
 
     #[test]
     fn saving_and_removing_a_profile_leave_the_rest_of_the_file() {

@@ -51,7 +51,7 @@ pub fn choose_agent(
             .iter()
             .all(|requirement| requirement.admits(family))
     };
-    Ok(roster.installed()?.into_iter().find(is_admitted))
+    Ok(roster.installed().into_iter().find(is_admitted))
 }
 
 /// Fails unless every requirement holds.

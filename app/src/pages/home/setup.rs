@@ -10,6 +10,9 @@ use crate::{
     widgets::{Callout, Code, Fact, Facts, LinkButton, Tone, When},
 };
 
+/// The Agents page has the rest.
+const MOST_SUGGESTED: usize = 6;
+
 #[component]
 pub fn Setup() -> impl IntoView {
     let agents = api::load(|| Some(api::agents()));
@@ -49,7 +52,10 @@ pub fn Setup() -> impl IntoView {
 
 #[component]
 fn NoAgent(agents: Vec<Agent>) -> impl IntoView {
-    let tested = agents.into_iter().filter(|agent| agent.tested);
+    let tested = agents
+        .into_iter()
+        .filter(|agent| agent.tested)
+        .take(MOST_SUGGESTED);
     let ways = tested.filter_map(|agent| {
         let text = agent.install_hint?;
         Some(view! {

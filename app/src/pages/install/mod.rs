@@ -12,6 +12,7 @@ use goalpost_model::{
 use icondata_lu as lu;
 use leptos::prelude::*;
 
+pub use self::source::LeftOut;
 use self::source::{Source, SourcePanel};
 use crate::{
     api::{self, Task},

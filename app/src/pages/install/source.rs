@@ -1,6 +1,8 @@
 //! One source on the install page, and the skills that it turns out to have.
 
-use goalpost_model::skill::{SkillFile, SkillRequest, StagedSkill, StagedSkills, short_commit};
+use goalpost_model::skill::{
+    SkillFile, SkillRequest, SkillText, Skipped, StagedSkill, StagedSkills, short_commit,
+};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
@@ -8,8 +10,8 @@ use crate::{
     api::{self, Task},
     reactive::{Binding, dynamic, on_shown},
     widgets::{
-        Badge, Button, Checkbox, Code, Fact, Facts, Field, Fold, InlineForm, InputKind, Loading,
-        Markdown, Note, TaskError, TextInput, Tone, When, toggled,
+        Badge, Button, Callout, Checkbox, Code, Fact, Facts, Field, Fold, InlineForm, InputKind,
+        Loading, Note, Output, TaskError, TextInput, Tone, When, toggled,
     },
 };
 
@@ -54,7 +56,7 @@ impl Source {
             skills: self.wanted.get_value(),
         };
         self.fetching
-            .run(api::inspect_skills(&request), move |staged| {
+            .run_instead(api::inspect_skills(&request), move |staged| {
                 self.staged.set(Some(staged));
             });
     }
@@ -111,7 +113,11 @@ pub fn SourcePanel(source: Source) -> impl IntoView {
             .skills
             .into_iter()
             .map(|skill| view! { <SkillOffer source skill is_only /> });
-        Some((commit, skills.collect_view()))
+        Some((
+            commit,
+            view! { <LeftOut all=staged.skipped /> },
+            skills.collect_view(),
+        ))
     });
     view! {
         <section class="form-section">
@@ -173,11 +179,36 @@ fn SkillOffer(source: Source, skill: StagedSkill, is_only: bool) -> impl IntoVie
         <article class="panel staged">
             {heading} <p class="description">{skill.description}</p> <Fold title opens_when=is_only>
                 <ul class="file-names">{files}</ul>
-            </Fold> <Fold title="SKILL.md".to_owned() opens_when=is_only>
-                <Markdown html=skill.html />
-            </Fold>
+            </Fold> <SkillTexts texts=skill.texts is_open=is_only />
         </article>
     }
+}
+
+/// Not rendered, since Markdown would hide comments and front matter, which the agent obeys.
+#[component]
+fn SkillTexts(texts: Vec<SkillText>, is_open: bool) -> impl IntoView {
+    let has_several = texts.len() > 1;
+    let draw = |(number, copy): (usize, SkillText)| {
+        let title = match number {
+            0 if has_several => t!("SKILL.md for every other agent"),
+            0 => "SKILL.md".to_owned(),
+            _ => t!("SKILL.md for %{agents}", agents = copy.agents.join(", ")),
+        };
+        view! {
+            <Fold title opens_when=is_open>
+                <Output text=copy.text />
+            </Fold>
+        }
+    };
+    texts.into_iter().enumerate().rev().map(draw).collect_view()
+}
+
+#[component]
+pub fn LeftOut(all: Vec<Skipped>) -> impl IntoView {
+    let draw = |Skipped { name, reason }| {
+        view! { <Callout tone=Tone::Warning text=t!("%{name} is left out: %{reason}", name, reason) /> }
+    };
+    all.into_iter().map(draw).collect_view()
 }
 
 #[component]

@@ -1,7 +1,7 @@
 //! Adding a preset: fetch it, show all that it will ask and run, and only then install.
 
 use goalpost_model::{
-    preset::{PackageSource, PresetDetails, PresetSummary, Severity, StagedPresets},
+    preset::{PackageSource, PresetDetails, PresetSummary, Severity, StagedPreset, StagedPresets},
     skill::OwnFiles,
 };
 use icondata_lu as lu;
@@ -11,7 +11,7 @@ use super::about::Requirements;
 use crate::{
     api::{self, Call, Task},
     browser,
-    pages::install::own_files::GoAhead,
+    pages::install::{LeftOut, own_files::GoAhead},
     reactive::dynamic,
     route::form_address,
     widgets::{
@@ -46,7 +46,7 @@ impl Adding {
         self.staged.set(None);
         self.added.set(Vec::new());
         self.task.error.set(None);
-        task.run(call, move |staged| {
+        task.run_instead(call, move |staged| {
             self.staged.set(Some(staged));
             browser::focus_soon("#adding");
         });
@@ -130,11 +130,14 @@ pub fn AddingPreview(adding: Adding) -> impl IntoView {
 
 #[component]
 fn Offer(adding: Adding, staged: StagedPresets) -> impl IntoView {
-    let mut diagnostics = staged
-        .presets
-        .iter()
-        .flat_map(|staged| &staged.details.preset.summary.diagnostics);
-    let is_sound = diagnostics.all(|found| found.severity != Severity::Error);
+    let has_error = |staged: &&StagedPreset| {
+        let mut diagnostics = staged.details.preset.summary.diagnostics.iter();
+        diagnostics.any(|found| found.severity == Severity::Error)
+    };
+    let faulty = staged.presets.iter().filter(has_error).count();
+    let refusal = (faulty > 0).then(|| {
+        view! { <Callout tone=Tone::Bad text=t!("A package with an error cannot be installed.") /> }
+    });
     let ticket = StoredValue::new(staged.ticket);
     let edited = RwSignal::new(None::<OwnFiles>);
     let install = move || adding.install(ticket.get_value());
@@ -154,7 +157,7 @@ fn Offer(adding: Adding, staged: StagedPresets) -> impl IntoView {
             },
         );
     };
-    let install_button = if is_sound {
+    let install_button = (faulty < staged.presets.len()).then(|| {
         view! {
             <Button
                 icon=lu::LuDownload
@@ -164,18 +167,14 @@ fn Offer(adding: Adding, staged: StagedPresets) -> impl IntoView {
                 on_click=install_unless_edited
             />
         }
-        .into_any()
-    } else {
-        view! { <Callout tone=Tone::Bad text=t!("A package with an error cannot be installed.") /> }
-            .into_any()
-    };
+    });
     let presets = staged
         .presets
         .into_iter()
         .map(|preset| view! { <Description details=preset.details replaces=preset.replaces /> });
     view! {
         <div class="panel staged">
-            {presets.collect_view()}
+            {presets.collect_view()} <LeftOut all=staged.skipped /> {refusal}
             <Actions>
                 {install_button}
                 <Button

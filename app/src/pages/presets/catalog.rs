@@ -32,7 +32,7 @@ pub fn Catalog(adding: Adding) -> impl IntoView {
     });
     let browse = move || {
         let url = address.get_untracked();
-        task.run(api::catalog(url.clone()), move |entries| {
+        task.run_instead(api::catalog(url.clone()), move |entries| {
             storage::set_setting(LAST_CATALOG, Some(&url));
             listing.set(Some((url, entries)));
         });
@@ -71,9 +71,12 @@ pub fn Catalog(adding: Adding) -> impl IntoView {
                 kind=InputKind::Code
                 name=t!("Address of the catalog")
             />
-            <Button icon=lu::LuStore label=t!("Browse") is_busy=task.busy />
+            <Button icon=lu::LuStore label=t!("Browse") />
         </InlineForm>
         <TaskError task />
+        <When holds=task.busy>
+            <Note text=t!("Fetching…") />
+        </When>
         <When holds=move || listing.read().is_some()>
             <TextInput
                 id="catalog-search"

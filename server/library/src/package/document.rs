@@ -73,6 +73,7 @@ impl Document {
                 Ok(typed) => {
                     for pointer in &ignored_keys {
                         self.report_if_misspelt(pointer, findings);
+                        self.report_if_unsupported(pointer, findings);
                     }
                     return typed;
                 }
@@ -105,6 +106,28 @@ impl Document {
             let hint = phrase!("Did you mean “%{known}”?", known);
             findings.add(Code::KEY_MISSPELT, || self.place(pointer), message, hint);
         }
+    }
+
+    /// The keys of the published format that would change a run, and that Goalpost does not act on.
+    fn report_if_unsupported(&self, pointer: &str, findings: &mut Findings) {
+        let key = pointer.rsplit('/').next().unwrap_or_default();
+        let Some(value) = self.value.pointer(pointer).filter(|value| !value.is_null()) else {
+            return;
+        };
+        let hint = match key {
+            "mutuallyExclusiveWith" if value.as_array().is_none_or(|others| !others.is_empty()) => {
+                phrase!("The form lets the user choose the same target for both.")
+            }
+            "outputSchema" => phrase!(
+                "The agent's answer is not checked against it. Describe the form of the answer in the prompt."
+            ),
+            "execution" if value["strategy"] != "declarative" => {
+                phrase!("No extension runs. The preset works from its templates alone.")
+            }
+            _ => return,
+        };
+        let message = phrase!("Goalpost does not act on the key “%{key}”.", key);
+        findings.add(Code::KEY_UNSUPPORTED, || self.place(pointer), message, hint);
     }
 
     pub fn text_keys(&self) -> Vec<TextKey<'_>> {

@@ -44,6 +44,7 @@ codes! {
     PLACEHOLDER_UNKNOWN = Warning "prelude-placeholder-unknown",
     SKILL_SOURCE_UNKNOWN = Warning "skill-source-unknown",
     KEY_MISSPELT = Warning "key-misspelt",
+    KEY_UNSUPPORTED = Warning "key-unsupported",
     TEMPLATE_FAILS = Warning "template-render-fails",
 }
 

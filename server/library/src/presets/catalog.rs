@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, error::Error, path::Path};
 
-use goalpost_model::{Locale, Problem, phrase, phrase::language_of, preset::CatalogEntry};
+use goalpost_model::{Locale, Phrase, Problem, phrase, phrase::language_of, preset::CatalogEntry};
 use goalpost_support::{Result, text};
 use semver::Version;
 use serde::Deserialize;
@@ -24,7 +24,7 @@ pub struct Catalog {
 
 #[derive(Deserialize)]
 struct Index {
-    tasks: Vec<Listing>,
+    tasks: Vec<Value>,
 }
 
 #[derive(Default, Deserialize)]
@@ -39,6 +39,9 @@ struct Listing {
     tags: Vec<String>,
     package_url: String,
     integrity: BTreeMap<String, Value>,
+    /// Why the entry cannot be read.
+    #[serde(skip)]
+    fault: Option<Phrase>,
 }
 
 impl Catalog {
@@ -53,7 +56,7 @@ impl Catalog {
             serde_json::from_str(&json).map_err(|error| not_a_catalog(typed, error))?;
         Ok(Self {
             base,
-            listings: index.tasks,
+            listings: index.tasks.iter().map(Listing::read).collect(),
         })
     }
 
@@ -70,6 +73,10 @@ impl Catalog {
 
     pub fn fetch_package(&self, fetcher: &Fetcher, id: &str) -> Result<Fetched> {
         let listing = self.listing(id)?;
+        if let Some(fault) = listing.fault.clone() {
+            let hint = phrase!("Nothing was installed. Try again, or tell the catalog's keeper.");
+            return Err(Problem::bad_input("catalog-invalid", fault).hint(hint));
+        }
         // A leading slash means the catalog's own root, which need not be the site's.
         let path = listing.package_url.trim_start_matches('/');
         let address = self.base.join(path).map_err(Problem::internal)?;
@@ -94,6 +101,18 @@ impl Catalog {
 }
 
 impl Listing {
+    /// One that is malformed is listed with its fault, and the others are not affected.
+    fn read(value: &Value) -> Self {
+        Self::deserialize(value).unwrap_or_else(|error| Self {
+            id: print(&value["taskId"]),
+            fault: Some(phrase!(
+                "The catalog's entry cannot be read: %{error}",
+                error
+            )),
+            ..Self::default()
+        })
+    }
+
     fn entry(&self, locale: Locale, installed_version: Option<String>) -> CatalogEntry {
         let version = print(&self.version);
         let mut tags = self.tags.clone();
@@ -107,9 +126,12 @@ impl Listing {
         CatalogEntry {
             id: self.id.clone(),
             name: localized(&self.name, locale).unwrap_or(&self.id).to_owned(),
-            summary: localized(&self.summary, locale)
-                .unwrap_or_default()
-                .to_owned(),
+            summary: match &self.fault {
+                Some(fault) => fault.text(locale),
+                None => localized(&self.summary, locale)
+                    .unwrap_or_default()
+                    .to_owned(),
+            },
             version,
             tags,
             installed_version,

@@ -9,7 +9,7 @@ use fs_err as fs;
 use goalpost_model::{
     Locale, Problem, phrase,
     preset::{CatalogEntry, Origin, PackageSource, PresetSummary, StagedPreset, StagedPresets},
-    skill::OwnFiles,
+    skill::{OwnFiles, Skipped},
 };
 use goalpost_support::Result;
 
@@ -68,7 +68,7 @@ impl PresetInstaller {
     pub fn preview_install(&self, ticket: &str) -> Result<OwnFiles> {
         let staged = self.staging.get(ticket)?;
         let mut changes = Vec::new();
-        for package in &staged.packages {
+        for package in staged.installable()? {
             changes.push(self.own_files(&package.id, &self.target(&package.id))?);
         }
         Ok(self.backups.announce(&changes))
@@ -76,16 +76,9 @@ impl PresetInstaller {
 
     pub fn install(&self, ticket: &str, locale: Locale) -> Result<Vec<PresetSummary>> {
         let staged = self.staging.get(ticket)?;
-        // A package with an error must never take the place of one that works.
-        for package in &staged.packages {
-            let hint = phrase!("A package with an error cannot be installed.");
-            package
-                .ensure_valid()
-                .map_err(|problem| problem.hint(hint))?;
-        }
-
+        let packages = staged.installable()?;
         let mut replacements = Vec::new();
-        for package in &staged.packages {
+        for package in &packages {
             let target = self.target(&package.id);
             replacements.push(Replacement::prepare(&target, package.files.root())?);
             self.backups.keep(&self.own_files(&package.id, &target)?)?;
@@ -95,8 +88,7 @@ impl PresetInstaller {
         self.presets.reload();
         recorded?;
 
-        let summaries = staged
-            .packages
+        let summaries = packages
             .iter()
             .map(|package| self.presets.summarize(Origin::Installed, package, locale));
         Ok(summaries.collect())
@@ -140,13 +132,14 @@ impl PresetInstaller {
             });
         }
         Ok(StagedPresets {
+            skipped: Skipped::all(&staged.skipped, locale),
             ticket: self.staging.hold(staged),
             presets,
         })
     }
 
     fn record(&self, staged: &Staged) -> Result<()> {
-        for package in &staged.packages {
+        for package in staged.installable()? {
             let folder = package.files.root();
             let inventory = Inventory::of(folder, &files_in(folder)?)?;
             self.presets
@@ -296,6 +289,32 @@ mod tests {
         );
         assert_eq!(machine.kept(), [format!("mine/manifest.json: {MANIFEST}")]);
         assert!(!machine.home.has("data/presets/mine"));
+    }
+
+    #[test]
+    fn a_broken_package_does_not_hold_up_the_others_of_its_source() {
+        let machine = Machine::new();
+        for name in ["tea", "cake", "soup"] {
+            let folder = machine.home.folder("all").at(name);
+            crate::presets::write_starter(&folder, crate::presets::Starter::Full).unwrap();
+        }
+        machine.home.write("all/cake/panel.json", "{");
+        machine.home.symlink("all/soup/secret", "/etc/hostname");
+        let source = PackageSource {
+            source: "~/all".to_owned(),
+            catalog: None,
+        };
+        let installer = &machine.preset_installer;
+
+        let staged = installer.inspect(&source, Locale::English).unwrap();
+        let added = installer.install(&staged.ticket, Locale::English).unwrap();
+
+        assert_eq!(
+            (staged.presets.len(), &*staged.skipped[0].name),
+            (2, "soup")
+        );
+        assert_eq!((added.len(), &*added[0].id), (1, "tea"));
+        assert!(machine.presets.package("cake").is_err());
     }
 
     #[test]

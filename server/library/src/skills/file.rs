@@ -26,6 +26,18 @@ impl SkillFile {
         Ok(Self::parse(&document, &text::file_name(folder)))
     }
 
+    /// With `name` in place of any other.
+    pub fn read_as(folder: &Path, name: &str) -> Result<Self> {
+        let file = Self::read(folder)?;
+        if file.name == name {
+            return Ok(file);
+        }
+        let (front_matter, body) = markdown::split_front_matter(&file.tidy);
+        let mut fields = front_matter.and_then(parse_yaml).unwrap_or_default();
+        fields.insert("name".to_owned(), name.into());
+        Ok(Self::parse(&with_front_matter(&fields, body), name))
+    }
+
     fn parse(document: &str, folder_name: &str) -> Self {
         let (front_matter, body) = markdown::split_front_matter(document);
         let as_written = front_matter.and_then(parse_yaml);

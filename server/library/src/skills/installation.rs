@@ -27,7 +27,7 @@ impl Installation {
     /// All of this skill that some agent finds. There is at least one.
     pub fn all_of(roster: &Roster, name: &str, project: Option<&Path>) -> Result<Vec<Self>> {
         let mut folders = BTreeSet::new();
-        for agent in roster.all()? {
+        for agent in roster.all() {
             for found in skills_of(&agent, roster.environment(), project) {
                 if found.file.name == name {
                     folders.insert(without_links_above(&found.folder));

@@ -7,15 +7,19 @@ use std::sync::Arc;
 
 use goalpost_agents::Roster;
 use goalpost_model::{
-    Phrase, Problem, phrase,
-    skill::{OwnFiles, SkillInstall, SkillRequest, SkillUpdate, StagedSkills},
+    Locale, Phrase, Problem, phrase,
+    skill::{OwnFiles, SkillInstall, SkillRequest, SkillUpdate, Skipped, StagedSkills},
 };
-use goalpost_support::{Result, text::path_text};
+use goalpost_support::{
+    Result,
+    text::{file_name, path_text},
+};
 
 use super::{
     changes::changes,
     installation::Installation,
     placement::{self, Placement},
+    preview::describe_skill,
     stage::Staged,
     survey::Obstacle,
 };
@@ -40,9 +44,18 @@ impl SkillInstaller {
     }
 
     /// Fetches a source's skills to be looked at.
-    pub fn inspect(&self, request: &SkillRequest) -> Result<StagedSkills> {
+    pub fn inspect(
+        &self,
+        roster: &Roster,
+        request: &SkillRequest,
+        locale: Locale,
+    ) -> Result<StagedSkills> {
         let staged = Staged::fetch(&self.fetcher, request)?;
-        let skills = staged.describe()?;
+        let mut skills = Vec::new();
+        for (name, copies) in &staged.skills {
+            skills.push(describe_skill(roster, name, copies)?);
+        }
+        let skipped = Skipped::all(&staged.skipped, locale);
         let source = staged.source.clone();
         let commit = staged.commit.clone();
         Ok(StagedSkills {
@@ -50,6 +63,7 @@ impl SkillInstaller {
             source,
             commit,
             skills,
+            skipped,
         })
     }
 
@@ -81,24 +95,20 @@ impl SkillInstaller {
         let project = roster.environment().optional_folder(project)?;
         let installations = Installation::all_of(roster, name, project.as_deref())?;
         let receipt = &installations[0].receipt;
-        let request = SkillRequest {
-            source: receipt.source.clone(),
-            skills: vec![name.to_owned()],
-        };
-        let mut staged = Staged::fetch(&self.fetcher, &request)?;
-        // The source's path may be spelled otherwise by now, and must still match the receipts.
-        staged.source = request.source;
+        let mut staged = Staged::fetch_update(&self.fetcher, name, &installations[0])?;
 
         let placements = placement::for_update(&installations, &staged, name)?;
         let changes = changes(&placements)?;
         let own_files = self.own_files(&placements);
         staged.announced.clone_from(&own_files.paths);
         let to_commit = staged.commit.clone();
+        let renamed_to = staged.renamed_to.clone();
         Ok(SkillUpdate {
             ticket: self.staging.hold(staged),
             name: name.to_owned(),
             from_commit: receipt.commit.clone(),
             to_commit,
+            renamed_to,
             changes,
             own_files,
         })
@@ -191,10 +201,14 @@ impl SkillInstaller {
             return Ok(placements);
         }
         let own_files = self.own_files(&placements);
-        let hint = phrase!(
-            "Leave it, or choose to replace it (--replace). Your copies are then kept in %{folder}.",
-            folder = own_files.kept_in
-        );
+        let hint = if own_files.paths.is_empty() {
+            phrase!("Leave it, or choose to replace it (--replace).")
+        } else {
+            phrase!(
+                "Leave it, or choose to replace it (--replace). Your copies are then kept in %{folder}.",
+                folder = own_files.kept_in
+            )
+        };
         let problem = Problem::conflict("skill-exists", what_is_in_the_way(&placements)).hint(hint);
         Err(naming(&own_files, problem))
     }
@@ -240,6 +254,16 @@ fn to_remove(roster: &Roster, name: &str, project: Option<&str>) -> Result<Vec<I
 }
 
 fn what_is_in_the_way(placements: &[Placement]) -> Phrase {
+    for placement in placements {
+        if let Some(Obstacle::OtherSource(installed)) = &placement.survey.obstacle {
+            return phrase!(
+                "The skill “%{name}” is installed from %{installed}. This would replace it with the one from %{source}.",
+                name = file_name(&placement.folder),
+                installed,
+                source = placement.staged.source
+            );
+        }
+    }
     let foreign: Vec<String> = placements
         .iter()
         .filter(|placement| placement.survey.obstacle == Some(Obstacle::ForeignSkill))

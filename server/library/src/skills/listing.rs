@@ -19,11 +19,17 @@ pub fn list(roster: &Roster, presets: &Presets, project: Option<&str>) -> Result
     let environment = roster.environment();
     let project = environment.optional_folder(project)?;
     let mut skills = BTreeMap::new();
-    for agent in roster.all()? {
+    for agent in roster.all() {
         for found in skills_of(&agent, environment, project.as_deref()) {
             let skill = entry(&mut skills, &found.file.name);
+            let own_project = project.as_deref().filter(|project| {
+                *project != environment.home && found.folder.ancestors().nth(3) == Some(project)
+            });
             if skill.folders.is_empty() {
                 skill.description = found.file.description;
+                skill.project = own_project.map(path_text);
+            } else if own_project.is_none() {
+                skill.project = None;
             }
             add_once(&mut skill.agents, agent.name.clone());
             add_once(&mut skill.folders, path_text(&found.folder));
@@ -43,6 +49,28 @@ pub fn list(roster: &Roster, presets: &Presets, project: Option<&str>) -> Result
         }
     }
     Ok(skills.into_values().collect())
+}
+
+/// The user's own, and a row for each that only one of the projects has.
+pub fn list_with_projects(
+    roster: &Roster,
+    presets: &Presets,
+    projects: &[String],
+) -> Result<Vec<Skill>> {
+    let mut skills = list(roster, presets, None)?;
+    for project in projects {
+        // The project may be gone.
+        let of_project = list(roster, presets, Some(project)).unwrap_or_default();
+        for skill in of_project
+            .into_iter()
+            .filter(|skill| skill.project.is_some())
+        {
+            skills.retain(|other| other.name != skill.name || !other.folders.is_empty());
+            skills.push(skill);
+        }
+    }
+    skills.sort_by(|one, other| one.name.cmp(&other.name));
+    Ok(skills)
 }
 
 /// Where a skill comes from: by the word of `preset`, of any other package, or of the built-in table.

@@ -8,8 +8,10 @@ mod installation;
 mod installer;
 mod listing;
 mod placement;
+mod preview;
 mod receipt;
 mod stage;
+mod successor;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -17,5 +19,5 @@ mod tests;
 pub use self::{
     discovery::find,
     installer::SkillInstaller,
-    listing::{list, source_of},
+    listing::{list, list_with_projects, source_of},
 };

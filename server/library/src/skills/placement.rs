@@ -26,7 +26,7 @@ pub struct Placement<'a> {
     /// The copy to be installed there.
     pub incoming: &'a Path,
     pub survey: Survey,
-    staged: &'a Staged,
+    pub staged: &'a Staged,
     variety: Option<String>,
 }
 
@@ -41,7 +41,7 @@ impl<'a> Placement<'a> {
         Ok(Self {
             folder: folder.to_owned(),
             incoming,
-            survey: Survey::take(folder, incoming)?,
+            survey: Survey::take(folder, incoming, &staged.source)?,
             staged,
             variety: variety.map(str::to_owned),
         })
@@ -60,6 +60,8 @@ impl<'a> Placement<'a> {
             source: self.staged.source.clone(),
             commit: self.staged.commit.clone(),
             variety: self.variety.clone(),
+            siblings: Some(self.staged.offered.clone()),
+            renamed_to: self.staged.renamed_to.clone(),
             inventory: Inventory::of(self.incoming, &skill_files(self.incoming)?)?,
         };
         receipt.write(&content)?;
@@ -121,7 +123,7 @@ fn chosen_agents(roster: &Roster, names: &[String]) -> Result<Vec<Agent>> {
     if !names.is_empty() {
         return names.iter().map(|name| roster.agent(name)).collect();
     }
-    let installed = roster.installed()?;
+    let installed = roster.installed();
     if installed.is_empty() {
         return Err(Problem::bad_input(
             "agent-missing",
@@ -133,14 +135,14 @@ fn chosen_agents(roster: &Roster, names: &[String]) -> Result<Vec<Agent>> {
     Ok(installed)
 }
 
-struct Destination {
+pub struct Destination {
     folder: PathBuf,
-    variety: &'static str,
+    pub variety: &'static str,
 }
 
 /// Where the agent already finds the skill, else its own folder if the source has a copy just for
 /// it, else the shared one.
-fn destination(
+pub fn destination(
     agent: &Agent,
     environment: &Environment,
     project: Option<&Path>,

@@ -17,6 +17,11 @@ pub struct Receipt {
     pub commit: Option<String>,
     /// The agent folder, such as `.claude`, for which this copy was chosen.
     pub variety: Option<String>,
+    #[serde(default, rename = "renamedTo", skip_serializing_if = "Option::is_none")]
+    pub renamed_to: Option<String>,
+    /// The source's skills at that time, none of which can be this one under a new name.
+    #[serde(default)]
+    pub siblings: Option<Vec<String>>,
     #[serde(flatten)]
     pub inventory: Inventory,
 }

@@ -1,119 +1,162 @@
 //! Fetches skills from a source, so that they can be looked at before they are installed.
 
-use std::{collections::BTreeMap, os::unix::fs::PermissionsExt, path::Path};
+use std::{collections::BTreeMap, path::Path};
 
 use fs_err as fs;
-use goalpost_model::{
-    Problem, phrase,
-    skill::{self, SkillRequest, StagedSkill},
-};
+use goalpost_model::{Problem, phrase, skill::SkillRequest};
 use goalpost_support::{Result, text};
 use tempfile::TempDir;
 
 use super::{
-    copies::{Copies, SHARED, choose_copy, variety_of},
+    copies::{Copies, variety_of},
     file::{SKILL_FILE, SkillFile},
-    receipt::skill_files,
+    installation::Installation,
+    successor::successor_of,
 };
-use crate::{
-    markdown,
-    source::{self, Fetched, Fetcher},
-};
+use crate::source::{self, Fetched, Fetcher};
 
 const SEARCH_DEPTH: usize = 6;
-const SCRIPT_ENDINGS: [&str; 12] = [
-    "sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "ps1", "bat",
-];
 
 pub struct Staged {
     pub source: String,
     pub commit: Option<String>,
     /// By name.
     pub skills: BTreeMap<String, Copies>,
+    /// The names of all skills of the source, wanted or not.
+    pub offered: Vec<String>,
+    /// Why each of the others cannot be installed.
+    pub skipped: BTreeMap<String, Problem>,
+    /// The name that the one skill of an update now has at its source, if that is another.
+    pub renamed_to: Option<String>,
     /// The user's files that the preview of an update named. The update may touch no others.
     pub announced: Vec<String>,
-    _scratch: TempDir,
+    scratch: TempDir,
 }
 
 impl Staged {
+    /// Fails only if none of the wanted skills can be installed.
     pub fn fetch(fetcher: &Fetcher, request: &SkillRequest) -> Result<Self> {
         let fetched = fetcher.fetch(&request.source)?;
-        let mut skills = find_skills(&fetched, &request.skills)?;
-        keep_wanted(&mut skills, &request.skills, &fetched.source)?;
-
-        let scratch = fetcher.scratch()?;
-        for (name, copies) in &mut skills {
-            ensure_plain(name)?;
-            for (number, folder) in copies.values_mut().enumerate() {
-                let copy = scratch.path().join(number.to_string()).join(name);
-                source::copy_tree(folder, &copy, &fetched.root)?;
-                fs::write(copy.join(SKILL_FILE), SkillFile::read(&copy)?.tidy)?;
-                *folder = copy;
+        let found = Found::in_source(&fetched)?;
+        let mut wanted = request.skills.clone();
+        if wanted.is_empty() {
+            wanted.extend(found.skills.keys().chain(found.unreadable.keys()).cloned());
+        }
+        let mut staged = Self::empty(fetcher, &fetched, &found)?;
+        for name in wanted {
+            let copies = found.copies_of(&name, &fetched.source);
+            if let Err(problem) = copies.and_then(|copies| staged.add(&name, copies, &fetched)) {
+                staged.skipped.insert(name, problem);
             }
         }
+        match staged.skipped.values().next() {
+            Some(problem) if staged.skills.is_empty() => Err(problem.clone()),
+            _ => Ok(staged),
+        }
+    }
+
+    /// The present version of an installed skill, wherever in its source that now lies.
+    pub fn fetch_update(fetcher: &Fetcher, name: &str, installed: &Installation) -> Result<Self> {
+        let source = &installed.receipt.source;
+        let stage = |fetched: Fetched, is_whole| {
+            let found = Found::in_source(&fetched)?;
+            let present_name = successor_of(name, installed, &found, is_whole);
+            let mut staged = Self::empty(fetcher, &fetched, &found)?;
+            staged.add(name, found.copies_of(&present_name, source)?, &fetched)?;
+            staged.renamed_to = (present_name != name).then_some(present_name);
+            // The source's path may be spelled otherwise by now, and must still match the receipts.
+            staged.source.clone_from(source);
+            Ok(staged)
+        };
+        let in_its_folder: Result<Self> = fetcher.fetch(source).and_then(|part| stage(part, false));
+        match in_its_folder {
+            Err(problem) if ["source-unknown", "skill-missing"].contains(&problem.code) => fetcher
+                .fetch_whole(source)
+                .and_then(|whole| stage(whole, true)),
+            result => result,
+        }
+    }
+
+    fn empty(fetcher: &Fetcher, fetched: &Fetched, found: &Found) -> Result<Self> {
         Ok(Self {
-            source: fetched.source,
-            commit: fetched.commit,
-            skills,
+            offered: found.skills.keys().cloned().collect(),
+            source: fetched.source.clone(),
+            commit: fetched.commit.clone(),
+            skills: BTreeMap::new(),
+            skipped: BTreeMap::new(),
+            renamed_to: None,
             announced: Vec::new(),
-            _scratch: scratch,
+            scratch: fetcher.scratch()?,
         })
     }
 
-    pub fn describe(&self) -> Result<Vec<StagedSkill>> {
-        self.skills.values().map(describe_skill).collect()
+    fn add(&mut self, name: &str, originals: &Copies, fetched: &Fetched) -> Result<()> {
+        ensure_plain(name)?;
+        let mut copies = Copies::new();
+        for (number, (variety, folder)) in originals.iter().enumerate() {
+            let copy = self.scratch.path().join(number.to_string()).join(name);
+            source::copy_tree(folder, &copy, &fetched.root)?;
+            fs::write(copy.join(SKILL_FILE), SkillFile::read_as(&copy, name)?.tidy)?;
+            copies.insert(variety.clone(), copy);
+        }
+        self.skills.insert(name.to_owned(), copies);
+        Ok(())
     }
 }
 
-/// Where only some skills are wanted, another that cannot be read is no obstacle.
-fn find_skills(fetched: &Fetched, wanted: &[String]) -> Result<BTreeMap<String, Copies>> {
-    let mut skills: BTreeMap<String, Copies> = BTreeMap::new();
-    let mut unreadable = None;
-    for folder in source::folders_holding(&fetched.folder, SKILL_FILE, SEARCH_DEPTH) {
-        match SkillFile::read(&folder) {
+/// The skills of a source, where they lie in it.
+#[derive(Default)]
+pub struct Found {
+    pub skills: BTreeMap<String, Copies>,
+    /// By the name of the folder.
+    pub unreadable: BTreeMap<String, Problem>,
+}
+
+impl Found {
+    fn in_source(fetched: &Fetched) -> Result<Self> {
+        let mut found = Self::default();
+        for folder in source::folders_holding(&fetched.folder, SKILL_FILE, SEARCH_DEPTH) {
+            found.add(&folder, &fetched.folder);
+        }
+        if found.skills.is_empty() && found.unreadable.is_empty() {
+            let message = phrase!("%{source} has no SKILL.md.", source = fetched.source);
+            return Err(
+                Problem::bad_input("skill-missing", message).hint(phrase!("Check the address."))
+            );
+        }
+        Ok(found)
+    }
+
+    fn add(&mut self, folder: &Path, root: &Path) {
+        match SkillFile::read(folder) {
             Ok(file) => {
-                let variety = variety_of(&folder, &fetched.folder);
-                let copies = skills.entry(file.name).or_default();
-                copies.entry(variety).or_insert(folder);
+                let copies = self.skills.entry(file.name).or_default();
+                copies
+                    .entry(variety_of(folder, root))
+                    .or_insert(folder.to_owned());
             }
-            Err(problem) => unreadable = Some(problem),
+            Err(problem) => drop(self.unreadable.insert(text::file_name(folder), problem)),
         }
     }
-    if let Some(problem) = unreadable
-        && (wanted.is_empty() || skills.is_empty())
-    {
-        return Err(problem);
-    }
-    if skills.is_empty() {
-        let message = phrase!("%{source} has no SKILL.md.", source = fetched.source);
-        return Err(
-            Problem::bad_input("skill-missing", message).hint(phrase!("Check the address."))
-        );
-    }
-    Ok(skills)
-}
 
-fn keep_wanted(
-    skills: &mut BTreeMap<String, Copies>,
-    wanted: &[String],
-    source: &str,
-) -> Result<()> {
-    if let Some(name) = wanted.iter().find(|name| !skills.contains_key(*name)) {
-        let names: Vec<&str> = skills.keys().map(String::as_str).collect();
-        let known = names.join(", ");
+    fn copies_of(&self, name: &str, source: &str) -> Result<&Copies> {
+        if let Some(copies) = self.skills.get(name) {
+            return Ok(copies);
+        }
+        if let Some(problem) = self.unreadable.get(name) {
+            return Err(problem.clone());
+        }
+        let names = self.skills.keys().chain(self.unreadable.keys());
+        let known = names.map(String::as_str).collect::<Vec<_>>().join(", ");
         let message = phrase!(
             "%{source} has no skill “%{name}”. It has: %{known}.",
             source,
             name,
             known
         );
-        return Err(Problem::bad_input("skill-missing", message)
-            .hint(phrase!("Choose one of those, or another source.")));
+        Err(Problem::bad_input("skill-missing", message)
+            .hint(phrase!("Choose one of those, or another source.")))
     }
-    if !wanted.is_empty() {
-        skills.retain(|name, _| wanted.contains(name));
-    }
-    Ok(())
 }
 
 /// The name becomes a folder's.
@@ -124,36 +167,4 @@ fn ensure_plain(name: &str) -> Result<()> {
     let message = phrase!("“%{name}” is not a plain name.", name);
     Err(Problem::bad_input("skill-name-invalid", message)
         .hint(phrase!("Use letters, digits and hyphens.")))
-}
-
-fn describe_skill(copies: &Copies) -> Result<StagedSkill> {
-    // Any of the copies may be installed, so the files of all are shown.
-    let mut files = BTreeMap::new();
-    for folder in copies.values() {
-        for path in skill_files(folder)? {
-            let file = describe_file(folder, &path)?;
-            files.insert(file.path.clone(), file);
-        }
-    }
-    let skill = SkillFile::read(choose_copy(copies, Some(SHARED))?)?;
-    Ok(StagedSkill {
-        name: skill.name,
-        description: skill.description,
-        html: markdown::to_html(&skill.body),
-        files: files.into_values().collect(),
-    })
-}
-
-fn describe_file(folder: &Path, path: &Path) -> Result<skill::SkillFile> {
-    let metadata = fs::metadata(folder.join(path))?;
-    let path = text::path_text(path);
-    let can_be_run = metadata.permissions().mode() & 0o111 != 0;
-    let has_script_ending = path
-        .rsplit_once('.')
-        .is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending));
-    Ok(skill::SkillFile {
-        path,
-        bytes: metadata.len(),
-        script: can_be_run || has_script_ending,
-    })
 }

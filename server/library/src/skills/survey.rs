@@ -11,16 +11,18 @@ use super::{
 };
 use crate::{
     own_files::{Displaced, Inventory, Provenance},
-    source::sha256_of,
+    source::{is_same_source, sha256_of},
 };
 
 /// Why an install needs the user's consent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Obstacle {
     /// Somebody else put it there.
     ForeignSkill,
     /// The user added or edited files that would be overwritten.
     OwnFiles,
+    /// A skill of the same name is there, from this source.
+    OtherSource(String),
 }
 
 pub struct Survey {
@@ -32,12 +34,16 @@ pub struct Survey {
 
 impl Survey {
     /// `incoming` holds the files that would be installed in `folder`.
-    pub fn take(folder: &Path, incoming: &Path) -> Result<Self> {
+    pub fn take(folder: &Path, incoming: &Path, source: &str) -> Result<Self> {
         if !exists(folder) {
             return Ok(Self::empty(folder));
         }
         if let Some(receipt) = Receipt::read(folder) {
-            return Self::sort_files(folder, &receipt.inventory, incoming);
+            let mut survey = Self::sort_files(folder, &receipt.inventory, incoming)?;
+            if !is_same_source(&receipt.source, source) {
+                survey.obstacle = Some(Obstacle::OtherSource(receipt.source));
+            }
+            return Ok(survey);
         }
         // A removal leaves such a folder, with what the user had added.
         let holds_no_skill =

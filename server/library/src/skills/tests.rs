@@ -2,7 +2,10 @@
 
 use std::time::{Duration, SystemTime};
 
-use goalpost_model::skill::{SkillInstall, SkillRequest, SkillUpdate};
+use goalpost_model::{
+    Locale,
+    skill::{SkillInstall, SkillRequest, SkillUpdate, StagedSkills},
+};
 use goalpost_support::Result;
 use goalpost_testing::Folder;
 use serde_json::json;
@@ -60,7 +63,7 @@ impl Scene {
             tickets: vec![
                 self.machine
                     .skill_installer
-                    .inspect(&source)
+                    .inspect(&self.machine.roster, &source, Locale::English)
                     .unwrap()
                     .ticket,
             ],
@@ -330,7 +333,11 @@ fn a_preview_marks_scripts_and_a_name_must_be_plain() {
         skills: Vec::new(),
     };
 
-    let staged = scene.machine.skill_installer.inspect(&request).unwrap();
+    let staged = scene
+        .machine
+        .skill_installer
+        .inspect(&scene.machine.roster, &request, Locale::English)
+        .unwrap();
     let scripts = staged.skills[0].files.iter().filter(|file| file.script);
     assert_eq!(
         scripts.map(|file| file.path.as_str()).collect::<Vec<_>>(),
@@ -338,6 +345,147 @@ fn a_preview_marks_scripts_and_a_name_must_be_plain() {
     );
 
     scene.source.write("SKILL.md", skill_file("../escaped", ""));
-    let refusal = scene.machine.skill_installer.inspect(&request).unwrap_err();
+    let refusal = scene
+        .machine
+        .skill_installer
+        .inspect(&scene.machine.roster, &request, Locale::English)
+        .unwrap_err();
     assert_eq!(refusal.code, "skill-name-invalid");
+}
+
+fn inspect(machine: &Machine, source: &str, wanted: &[&str]) -> StagedSkills {
+    let request = SkillRequest {
+        source: source.to_owned(),
+        skills: wanted.iter().map(|&name| name.to_owned()).collect(),
+    };
+    let installer = &machine.skill_installer;
+    installer
+        .inspect(&machine.roster, &request, Locale::English)
+        .unwrap()
+}
+
+fn install_for(machine: &Machine, staged: StagedSkills, agents: &[&str]) -> Result<Vec<String>> {
+    let request = SkillInstall {
+        tickets: vec![staged.ticket],
+        agents: agents.iter().map(|&agent| agent.to_owned()).collect(),
+        ..SkillInstall::default()
+    };
+    machine.skill_installer.install(&machine.roster, &request)
+}
+
+#[test]
+fn a_broken_or_missing_skill_does_not_hold_up_its_siblings() {
+    let scene = Scene::new();
+    let source = scene.machine.home.folder("source");
+    source.write("binary/SKILL.md", [0xff, 0x00, 0xfe]);
+    source.write("spaced/SKILL.md", skill_file("no/name", ""));
+    source.write("leaky/SKILL.md", skill_file("leaky", ""));
+    source.symlink("leaky/secret", "/etc/hostname");
+
+    for (wanted, skipped) in [
+        (&[][..], &["binary", "leaky", "no/name"][..]),
+        (&["tea", "gone"], &["gone"]),
+    ] {
+        let staged = inspect(&scene.machine, "~/source", wanted);
+        let names: Vec<&str> = staged.skipped.iter().map(|one| one.name.as_str()).collect();
+        assert_eq!(names, skipped);
+        let folders = install_for(&scene.machine, staged, &["claude"]).unwrap();
+        assert_eq!(scene.machine.relative(&folders), [TEA]);
+    }
+    assert_eq!(scene.preview_update().changes, []);
+}
+
+#[test]
+fn an_update_follows_a_new_name_and_keeps_the_old_one_here() {
+    let scene = Scene::installed();
+    let home = &scene.machine.home;
+    std::fs::rename(home.at("source/tea"), home.at("source/brew")).unwrap();
+    home.write("source/cake/SKILL.md", skill_file("cake", "Bake."));
+
+    for body in ["Boil.", "All is new."] {
+        home.write("source/brew/SKILL.md", skill_file("brew", body));
+        let preview = scene.preview_update();
+        assert_eq!(preview.renamed_to.as_deref(), Some("brew"));
+        scene.update(&preview).unwrap();
+
+        let text = scene.tea().read("SKILL.md");
+        assert!(
+            text.contains("name: \"tea\"") && text.contains(body),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_skill_that_its_source_dropped_is_not_taken_for_a_sibling() {
+    let scene = Scene::new();
+    let Machine {
+        home,
+        skill_installer,
+        roster,
+        ..
+    } = &scene.machine;
+    home.write("source/coffee/SKILL.md", skill_file("coffee", "Boil."));
+    install_for(
+        &scene.machine,
+        inspect(&scene.machine, "~/source", &["tea"]),
+        &["claude"],
+    )
+    .unwrap();
+    std::fs::remove_dir_all(home.at("source/tea")).unwrap();
+
+    let refusal = skill_installer
+        .preview_update(roster, "tea", None)
+        .unwrap_err();
+
+    assert_eq!(refusal.code, "skill-missing");
+}
+
+#[test]
+fn a_namesake_from_another_source_needs_consent() {
+    let scene = Scene::installed();
+    let machine = &scene.machine;
+    machine
+        .home
+        .write("other/tea/SKILL.md", skill_file("tea", "Steep."));
+
+    let refusal = install_for(machine, inspect(machine, "~/other", &[]), &["claude"]).unwrap_err();
+
+    assert_eq!(refusal.code, "skill-exists");
+    for source in ["source", "other"] {
+        assert!(
+            refusal
+                .to_string()
+                .contains(machine.home.folder(source).path_text())
+        );
+    }
+    assert!(scene.tea().read("SKILL.md").contains("Boil."));
+}
+
+#[test]
+fn the_preview_has_the_very_file_that_each_agent_gets() {
+    let machine = Machine::new();
+    let for_claude = "---\nname: tea\ndescription: Tea\nallowed-tools: Bash\n---\n<!-- Boil. -->\n";
+    machine
+        .home
+        .write("source/.claude/skills/tea/SKILL.md", for_claude);
+    machine.home.write("source/skills/tea/SKILL.md", "Steep.");
+    let staged = inspect(&machine, "~/source", &[]);
+    let texts = staged.skills[0].texts.clone();
+
+    install_for(&machine, staged, &["claude", "codex"]).unwrap();
+
+    assert_eq!(texts.len(), 2);
+    assert_eq!(
+        texts[0].text,
+        machine.home.read(".agents/skills/tea/SKILL.md")
+    );
+    assert_eq!(
+        texts[1].text,
+        machine.home.read(".claude/skills/tea/SKILL.md")
+    );
+    assert_eq!(
+        (&texts[1].agents[..], &*texts[1].text),
+        (&["claude".to_owned()][..], for_claude)
+    );
 }

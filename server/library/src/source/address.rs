@@ -32,6 +32,21 @@ pub enum Location {
     Joined(String),
 }
 
+/// However each is spelled, and whichever of its commits or folders each names.
+pub fn is_same_source(one: &str, other: &str) -> bool {
+    let repository = |typed: &str| {
+        let url = GitAddress::parse(typed)?.url.to_lowercase();
+        let place = url.rsplit('@').next()?.trim_start_matches("https://");
+        Some(place.trim_end_matches(".git").replace(':', "/"))
+    };
+    let is_folder_in =
+        |inner: &str, outer: &str| outer.starts_with('/') && Path::new(inner).starts_with(outer);
+    one == other
+        || is_folder_in(one, other)
+        || is_folder_in(other, one)
+        || repository(one).is_some_and(|one| Some(one) == repository(other))
+}
+
 impl GitAddress {
     pub fn parse(typed: &str) -> Option<Self> {
         let (address, fragment) = split_at_first('#', typed);
@@ -137,6 +152,20 @@ mod tests {
             }
             Location::Joined(path) => format!("{url} at {path}"),
         }
+    }
+
+    #[test]
+    fn a_source_is_the_same_in_any_spelling() {
+        for spelling in [
+            "https://github.com/Birds/skills.git",
+            "git@github.com:birds/skills",
+            "https://github.com/birds/skills/tree/main/tea",
+        ] {
+            assert!(is_same_source("birds/skills", spelling), "{spelling}");
+        }
+        assert!(is_same_source("/skills", "/skills/tea"));
+        assert!(!is_same_source("birds/skills", "bees/skills"));
+        assert!(!is_same_source("/skills", "/skills-2"));
     }
 
     #[test]

@@ -26,6 +26,12 @@ pub struct Fetched {
     _scratch: Option<TempDir>,
 }
 
+#[derive(Clone, Copy)]
+enum Part {
+    Named,
+    Whole,
+}
+
 #[derive(Clone)]
 pub struct Fetcher {
     staging: PathBuf,
@@ -52,6 +58,15 @@ impl Fetcher {
     }
 
     pub fn fetch(&self, typed: &str) -> Result<Fetched> {
+        self.fetch_part(typed, Part::Named)
+    }
+
+    /// All of a repository, whichever of its folders the address names.
+    pub fn fetch_whole(&self, typed: &str) -> Result<Fetched> {
+        self.fetch_part(typed, Part::Whole)
+    }
+
+    fn fetch_part(&self, typed: &str, part: Part) -> Result<Fetched> {
         let typed = typed.trim().trim_matches(['"', '\'']);
         if let Ok(path) = self.environment.expand_home(typed).canonicalize() {
             return self.fetch_local(&path);
@@ -60,7 +75,7 @@ impl Fetcher {
             let archive = self.download(typed)?;
             return self.unpack(typed, archive.path());
         }
-        self.fetch_repository(typed)
+        self.fetch_repository(typed, part)
     }
 
     pub fn unpack_upload(&self, zip: &[u8]) -> Result<Fetched> {
@@ -86,7 +101,7 @@ impl Fetcher {
             return self.unpack(&source, path);
         }
         if !path.is_dir() || is_bare_repository(path) {
-            return self.fetch_repository(&source);
+            return self.fetch_repository(&source, Part::Whole);
         }
         Ok(Fetched {
             source,
@@ -97,7 +112,7 @@ impl Fetcher {
         })
     }
 
-    fn fetch_repository(&self, typed: &str) -> Result<Fetched> {
+    fn fetch_repository(&self, typed: &str, part: Part) -> Result<Fetched> {
         let address = GitAddress::parse(typed).ok_or_else(|| unknown_source(typed))?;
         let scratch = self.scratch()?;
         // Named after the repository, for a skill at its root that has no name of its own.
@@ -106,7 +121,10 @@ impl Fetcher {
         let checkout = check_out(&address, &root)?;
         Ok(Fetched {
             source: typed.to_owned(),
-            folder: folder_within(&root, &checkout.folder)?,
+            folder: match part {
+                Part::Named => folder_within(&root, &checkout.folder)?,
+                Part::Whole => root.clone(),
+            },
             root,
             commit: Some(checkout.commit),
             _scratch: Some(scratch),

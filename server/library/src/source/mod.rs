@@ -11,6 +11,7 @@ mod staging;
 mod tree;
 
 pub use self::{
+    address::is_same_source,
     archive::unpack,
     download::prepare_tls,
     fetcher::{Fetched, Fetcher},

@@ -13,7 +13,12 @@ const PASS_LINES: usize = 2;
 const LINE_CHARACTERS: usize = 200;
 
 pub fn lines(run: &Run) -> Vec<String> {
-    let mut lines = run.evidence.as_ref().map(looks).unwrap_or_default();
+    // One that has not begun is neither proven nor unproven.
+    let evidence = run
+        .evidence
+        .as_ref()
+        .filter(|_| run.status.is_final() || run.rounds > 0);
+    let mut lines = evidence.map(looks).unwrap_or_default();
     if let Some(verdict) = run
         .reviewer_verdict
         .as_ref()

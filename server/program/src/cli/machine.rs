@@ -78,7 +78,7 @@ fn examine_agents(engine: &Engine, only_agent: Option<&str>) -> Result<Vec<Exami
     let roster = &engine.settings.roster()?;
     let agents = match only_agent {
         Some(name) => vec![roster.agent(name)?],
-        None => roster.all()?,
+        None => roster.all(),
     };
     let mut examined = Vec::new();
     thread::scope(|scope| {
@@ -93,6 +93,12 @@ fn examine_agents(engine: &Engine, only_agent: Option<&str>) -> Result<Vec<Exami
             examined.push(thread.join().unwrap_or_else(|panic| resume_unwind(panic)));
         }
     });
+    if only_agent.is_none() {
+        for agent in roster.describe_broken(LOCALE) {
+            let probe = AgentProbe::default();
+            examined.push(ExaminedAgent { agent, probe });
+        }
+    }
     Ok(examined)
 }
 
@@ -110,6 +116,9 @@ fn describe_boundary(host: &Host) -> String {
 impl ExaminedAgent {
     fn describe(&self) -> String {
         let name = styled(BOLD, &format!("{:<NAME_WIDTH$}", self.agent.name));
+        if let Some(problem) = &self.agent.problem {
+            return format!("{} {name} {}", styled(WARNING, "!"), styled(PLAIN, problem));
+        }
         let Some(path) = &self.agent.path else {
             let advice = match &self.agent.install_hint {
                 Some(command) => format!("not found; install with `{command}`"),

@@ -173,7 +173,16 @@ fn print_colours() -> Result<Exit> {
 
 fn print_completions(shell: clap_complete::Shell) {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "goalpost", &mut script);
+    // The generator would offer the hidden commands too.
+    let all = Arguments::command();
+    let shown = all
+        .get_subcommands()
+        .filter(|command| !command.is_hide_set());
+    let mut offered = clap::Command::new("goalpost")
+        .version(env!("CARGO_PKG_VERSION"))
+        .args(all.get_arguments())
+        .subcommands(shown);
+    clap_complete::generate(shell, &mut offered, "goalpost", &mut script);
     terminal::print(&String::from_utf8_lossy(&script));
 }
 

@@ -16,7 +16,7 @@ use serde_json::json;
 use super::{
     check,
     common::{Common, Exit, LOCALE},
-    skill::announce_own_files,
+    skill::{announce_own_files, skipped_line},
     terminal::{self, BOLD, DIM, PLAIN, WARNING, styled},
 };
 
@@ -77,7 +77,7 @@ impl Preset {
                 source,
                 catalog,
                 yes,
-            } => add(common, &PackageSource { source, catalog }, yes)?,
+            } => return add(common, &PackageSource { source, catalog }, yes),
             Self::Remove { id } => remove(common, &id)?,
             Self::New { folder, full } => start_new(
                 common,
@@ -131,12 +131,15 @@ fn row(preset: &PresetSummary) -> [String; 5] {
     ]
 }
 
-fn add(common: &Common, source: &PackageSource, already_agreed: bool) -> Result<()> {
+fn add(common: &Common, source: &PackageSource, already_agreed: bool) -> Result<Exit> {
     let engine = common.engine()?;
     let installer = &engine.library.preset_installer;
     let staged = installer.inspect(source, LOCALE)?;
     for preset in &staged.presets {
         terminal::tell(&preview(preset));
+    }
+    for skipped in &staged.skipped {
+        terminal::tell(&skipped_line(skipped));
     }
     announce_own_files(&installer.preview_install(&staged.ticket)?);
     terminal::confirm("Install?", already_agreed)?;
@@ -146,7 +149,21 @@ fn add(common: &Common, source: &PackageSource, already_agreed: bool) -> Result<
     common
         .terminal()
         .answer(&added, |added| added.iter().map(line).collect());
-    Ok(())
+    for preset in &staged.presets {
+        let id = &preset.details.preset.summary.id;
+        if added.iter().all(|added| added.id != *id) {
+            terminal::tell(&styled(
+                WARNING,
+                &format!("{id} is left out, since it has an error."),
+            ));
+        }
+    }
+    let is_whole = staged.skipped.is_empty() && added.len() == staged.presets.len();
+    Ok(if is_whole {
+        Exit::Success
+    } else {
+        Exit::Failure
+    })
 }
 
 /// Returns the ids of those that are now trusted.

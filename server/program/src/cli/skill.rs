@@ -6,13 +6,13 @@ use clap::{Args, Subcommand};
 use goalpost_engine::Engine;
 use goalpost_library::skills;
 use goalpost_model::skill::{
-    self, OwnFiles, SkillInstall, SkillRequest, StagedSkills, short_commit,
+    self, OwnFiles, SkillInstall, SkillRequest, Skipped, StagedSkills, short_commit,
 };
 use goalpost_support::Result;
 use serde::Serialize;
 
 use super::{
-    common::{Common, Exit, full_path},
+    common::{Common, Exit, LOCALE, full_path},
     terminal::{self, BOLD, DIM, PLAIN, Terminal, WARNING, styled},
 };
 
@@ -50,7 +50,7 @@ pub struct AddOptions {
     /// Install into this project instead of for yourself
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
-    /// Replace your own files, or a skill that Goalpost did not install; copies are kept
+    /// Replace your own files, or a skill of the same name from elsewhere; copies are kept
     #[arg(long)]
     replace: bool,
     /// Do not ask
@@ -103,7 +103,7 @@ fn list(common: &Common, project: &Path) -> Result<Exit> {
     let roster = engine.settings.roster()?;
     let project = full_path(project)?;
     let skills = skills::list(&roster, &engine.library.presets, Some(&project))?;
-    let installed = roster.installed()?;
+    let installed = roster.installed();
     let installed_agents: Vec<String> = installed.into_iter().map(|agent| agent.name).collect();
 
     common.terminal().answer(&skills, |skills| {
@@ -119,7 +119,12 @@ fn row(skill: &skill::Skill, installed_agents: &[String]) -> [String; 4] {
     } else {
         let mut agents = skill.agents.clone();
         agents.retain(|agent| installed_agents.contains(agent));
-        agents.join(", ")
+        let reach = if skill.project.is_some() {
+            " (this project only)"
+        } else {
+            ""
+        };
+        agents.join(", ") + reach
     };
     let source = match (&skill.source, &skill.commit) {
         (Some(source), Some(commit)) => format!("{source} @ {}", short_commit(commit)),
@@ -138,30 +143,42 @@ fn add(common: &Common, options: AddOptions) -> Result<Exit> {
     let engine = common.engine()?;
     let roster = engine.settings.roster()?;
     let installer = &engine.library.skill_installer;
-    let staged = installer.inspect(&SkillRequest {
+    let names_skills = !options.skills.is_empty();
+    let wanted = SkillRequest {
         source: options.source,
         skills: options.skills,
-    })?;
+    };
+    let staged = installer.inspect(&roster, &wanted, LOCALE)?;
     terminal::tell(&preview(&staged));
 
     let project = match &options.project {
         Some(project) => Some(full_path(project)?),
         None => None,
     };
-    let request = SkillInstall {
+    let mut request = SkillInstall {
         tickets: vec![staged.ticket],
         skills: Vec::new(),
         agents: options.agents,
         project,
         replace: options.replace,
     };
+    if let Err(problem) = installer.preview_install(&roster, &request)
+        && problem.code == "skill-exists"
+        && !options.yes
+    {
+        let question = styled(PLAIN, &format!("{problem} Replace?"));
+        request.replace = terminal::ask(&question) == Some(true);
+    }
     announce_own_files(&installer.preview_install(&roster, &request)?);
     terminal::confirm("Install?", options.yes)?;
 
-    let folders = installer.install(&roster, &request)?;
+    let folders = engine.install_skills(&request)?;
     common
         .terminal()
         .answer(&folders, |folders| folder_lines("Installed", folders));
+    if names_skills && !staged.skipped.is_empty() {
+        return Ok(Exit::Failure);
+    }
     Ok(Exit::Success)
 }
 
@@ -176,8 +193,44 @@ fn preview(staged: &StagedSkills) -> String {
             let path = styled(PLAIN, &script.path);
             lines.push(format!("  {} {path}", styled(WARNING, "script")));
         }
+        for (number, copy) in skill.texts.iter().enumerate() {
+            if skill.texts.len() > 1 {
+                let readers = if number == 0 {
+                    "most agents".to_owned()
+                } else {
+                    copy.agents.join(", ")
+                };
+                lines.push(styled(DIM, &format!("  SKILL.md for {readers}:")));
+            }
+            let shown = if staged.skills.len() == 1 {
+                &copy.text
+            } else {
+                front_matter(&copy.text)
+            };
+            lines.extend(
+                shown
+                    .lines()
+                    .map(|line| styled(PLAIN, &format!("    {line}"))),
+            );
+        }
     }
+    if staged.skills.len() > 1 {
+        lines.push(styled(DIM, "--skill NAME shows one skill's whole text."));
+    }
+    lines.extend(staged.skipped.iter().map(skipped_line));
     lines.join("\n")
+}
+
+fn front_matter(text: &str) -> &str {
+    let (matter, _body) = text.split_once("\n---").unwrap_or((text, ""));
+    matter.trim_start_matches("---\n")
+}
+
+pub fn skipped_line(skipped: &Skipped) -> String {
+    styled(
+        WARNING,
+        &format!("{} is left out: {}", skipped.name, skipped.reason),
+    )
 }
 
 /// How the update of one skill went.
@@ -233,6 +286,12 @@ fn update_one(
     let roster = engine.settings.roster()?;
     let installer = &engine.library.skill_installer;
     let update = installer.preview_update(&roster, name, Some(project))?;
+    if let Some(present) = &update.renamed_to {
+        terminal::tell(&styled(
+            PLAIN,
+            &format!("The source now calls {name} {present}. It keeps its name here."),
+        ));
+    }
     if update.changes.is_empty() {
         return Ok("up to date");
     }

@@ -135,3 +135,20 @@ fn a_foreign_origin_changes_nothing_and_neither_does_a_get() {
     agent.release();
     app.reaches(&id, Status::Done);
 }
+
+#[test]
+fn the_description_of_the_api_declares_each_placeholder_and_no_id_twice() {
+    let world = World::new();
+    let description: serde_json::Value = TestApp::serve(&world).get("/api/openapi.json").json();
+
+    let mut ids = std::collections::BTreeSet::new();
+    for (address, path) in description["paths"].as_object().unwrap() {
+        let declared = path["parameters"].as_array().map_or(0, Vec::len);
+        assert_eq!(declared, address.matches('{').count(), "{address}");
+        for operation in path.as_object().unwrap().values() {
+            if let Some(id) = operation["operationId"].as_str() {
+                assert!(ids.insert(id), "{id}");
+            }
+        }
+    }
+}

@@ -91,3 +91,36 @@ fn a_disabled_package_stays_listed_cannot_run_and_harms_no_other() {
     let run = app.start(&look_submission("sound", &agent.name, &shop));
     app.reaches(&run.id, Status::Done);
 }
+
+#[test]
+fn each_key_that_would_change_a_run_and_is_not_acted_on_is_warned_of() {
+    let world = World::new();
+    let package = world.root.at("full");
+    let path = package.to_str().unwrap();
+    cli::exec(&world, &["preset", "new", path, "--full"]).assert_code(0);
+    let package = world.root.folder("full");
+    let warned = |task: Value| {
+        package.write("task-preset.json", task.to_string());
+        let reports: Value = cli::exec_json(&world, &["check", path]).json();
+        let diagnostics = reports[0]["diagnostics"].as_array().unwrap().iter();
+        diagnostics
+            .filter(|found| found["code"] == "key-unsupported")
+            .count()
+    };
+    let task = |strategy: &str, others: &[&str]| {
+        let selections = json!([{ "id": "code", "mutuallyExclusiveWith": others }]);
+        json!({
+            "execution": { "strategy": strategy },
+            "targets": { "repositories": { "enabled": true, "selections": selections } },
+        })
+    };
+
+    assert_eq!(warned(task("declarative", &[])), 0);
+    assert_eq!(warned(task("extension", &["notes"])), 2);
+    let templates = json!({ "userTemplate": "templates/task.hbs", "outputSchema": "answer.json" });
+    package.write(
+        "prompts.json",
+        json!({ "locales": { "en-US": templates } }).to_string(),
+    );
+    assert_eq!(warned(json!({})), 1);
+}

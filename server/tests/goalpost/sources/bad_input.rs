@@ -147,7 +147,7 @@ fn a_bad_skill_source_is_refused() {
             &["no-such-agent"],
         ),
         Case::new(&["birds/empty"], &["no SKILL.md"]),
-        Case::new(&["birds/sly"], &["../escaped"]),
+        Case::new(&["birds/sly", "--skill", "../escaped"], &["../escaped"]),
     ]);
 
     for case in cases {

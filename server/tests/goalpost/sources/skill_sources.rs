@@ -50,7 +50,7 @@ fn every_kind_of_source_installs() {
         .under("skills-main")
         .with("__MACOSX/skills-main/._SKILL.md", "");
     let assert_installs = |source: &str, body: &str| {
-        add_skill(&world, source, &[]).assert_code(0);
+        add_skill(&world, source, &["--replace"]).assert_code(0);
         let installed = world.home.read(INSTALLED_GATHER);
         assert!(installed.contains(body), "{source} gave {installed}");
     };
@@ -143,7 +143,7 @@ fn scripts_are_shown_first_keep_their_run_bits_and_are_not_run() {
     assert!(!world.home.has(INSTALLED_GATHER));
 
     for source in ["birds/skills", "gather.zip"] {
-        add_skill(&world, source, &[]).assert_code(0);
+        add_skill(&world, source, &["--replace"]).assert_code(0);
         let skill = world.home.folder(".agents/skills/gather");
         assert!(is_executable(&skill, "setup"), "{source}");
         assert!(!is_executable(&skill, "SKILL.md"), "{source}");

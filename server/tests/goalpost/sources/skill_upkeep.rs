@@ -176,3 +176,19 @@ fn remove_deletes_only_what_was_installed() {
     assert!(skill.has("SKILL.md"));
     assert!(skill.has(".env"));
 }
+
+#[test]
+fn an_update_follows_a_skill_out_of_the_folder_that_its_address_named() {
+    let world = world_with_two_agents();
+    let repository = publish(&world, "birds/skills", &two_skills());
+    add_skill(&world, "birds/skills/skills/gather", &[]).assert_code(0);
+    repository.git(&["mv", "skills/gather", "gather"]);
+    commit(
+        &repository,
+        &Files::one("gather/SKILL.md", skill_file("gather", "Count the egrets.")),
+    );
+
+    cli::exec(&world, &["skill", "update", "--yes"]).assert_code(0);
+
+    assert_contains(&world.home.read(INSTALLED_GATHER), "egrets");
+}

@@ -265,11 +265,16 @@ fn settings_folders_presets_and_skills_read_as_they_did() {
         ("/api/agents", "name", "thorough"),
         ("/api/presets", "id", "survey"),
         ("/api/presets", "id", "resting"),
-        ("/api/skills", "name", "herons"),
     ] {
         let list = get(&app, route);
         assert_includes(item(&list, key, value), item(&recorded[route], key, value));
     }
+    let mut skill = item(&get(&app, "/api/skills"), "name", "herons").clone();
+    let earlier = item(&recorded["/api/skills"], "name", "herons");
+    // More families find it by now.
+    let agents = skill["agents"].as_array_mut().unwrap();
+    agents.retain(|agent| earlier["agents"].as_array().unwrap().contains(agent));
+    assert_includes(&skill, earlier);
 }
 
 #[test]

@@ -39,13 +39,14 @@ async fn list_agents(
 ) -> Answer<Vec<Agent>> {
     let shows_secrets = may_act.is_some() && listing.secrets != Some(false);
     context
-        .ask(move |engine, _| {
+        .ask(move |engine, locale| {
             let roster = engine.settings.roster()?;
             let mut agents: Vec<Agent> = roster
-                .all()?
+                .all()
                 .iter()
                 .map(|agent| roster.describe(agent))
                 .collect();
+            agents.extend(roster.describe_broken(locale));
             if !shows_secrets {
                 for profile in agents.iter_mut().filter_map(|agent| agent.profile.as_mut()) {
                     profile.command.clear();

@@ -21,9 +21,10 @@ use axum::{
 };
 use goalpost_model::{ApiError, Problem, phrase};
 use utoipa::{
-    OpenApi,
+    OpenApi, PartialSchema,
     openapi::{
-        Content, PathItem, Ref, ResponseBuilder,
+        Content, PathItem, Ref, Required, ResponseBuilder,
+        path::{ParameterBuilder, ParameterIn},
         security::{Http, HttpAuthScheme, SecurityScheme},
     },
 };
@@ -67,13 +68,36 @@ pub fn router(shared: Shared) -> Router {
 #[utoipa::path(get, path = "/api/openapi.json", responses((status = 200, description = "OpenAPI 3.1")))]
 async fn describe_api() -> Json<utoipa::openapi::OpenApi> {
     let mut document = routes().into_openapi();
-    for path in document.paths.paths.values_mut() {
+    for (address, path) in &mut document.paths.paths {
         describe_refusals(path);
+        describe_placeholders(address, path);
+        // One handler may serve both, and each operation needs an id of its own.
+        if let (Some(get), Some(post)) = (&path.get, &mut path.post)
+            && get.operation_id == post.operation_id
+        {
+            post.operation_id = get.operation_id.as_ref().map(|id| format!("{id}_by_post"));
+        }
     }
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     let components = document.components.get_or_insert_default();
     components.add_security_scheme("token", bearer);
     Json(document)
+}
+
+fn describe_placeholders(address: &str, path: &mut PathItem) {
+    let names = address
+        .split('/')
+        .filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
+    for name in names {
+        let parameter = ParameterBuilder::new()
+            .name(name)
+            .parameter_in(ParameterIn::Path)
+            .required(Required::True)
+            .schema(Some(String::schema()));
+        path.parameters
+            .get_or_insert_default()
+            .push(parameter.build().into());
+    }
 }
 
 /// Every operation refuses in the same format.

@@ -34,6 +34,16 @@ struct InProject {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
+struct Listing {
+    /// A project whose skills count too.
+    project: Option<String>,
+    /// Without a `project`, true adds those that only some remembered project has.
+    #[serde(default)]
+    everywhere: bool,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 struct Wanted {
     /// Names, with commas between.
     #[serde(default)]
@@ -43,12 +53,19 @@ struct Wanted {
 }
 
 /// Every skill that some agent finds or some preset needs.
-#[utoipa::path(get, path = "/api/skills", params(InProject), responses((status = 200, body = Vec<Skill>)))]
-async fn list_skills(context: Context, Params(place): Params<InProject>) -> Answer<Vec<Skill>> {
+#[utoipa::path(get, path = "/api/skills", params(Listing), responses((status = 200, body = Vec<Skill>)))]
+async fn list_skills(context: Context, Params(listing): Params<Listing>) -> Answer<Vec<Skill>> {
     context
         .ask(move |engine, _| {
             let roster = engine.settings.roster()?;
-            skills::list(&roster, &engine.library.presets, place.project.as_deref())
+            let presets = &engine.library.presets;
+            let project = listing.project.as_deref().filter(|path| !path.is_empty());
+            if project.is_some() || !listing.everywhere {
+                return skills::list(&roster, presets, project);
+            }
+            let folders = engine.projects.remembered()?.into_iter();
+            let projects: Vec<String> = folders.map(|folder| folder.path).collect();
+            skills::list_with_projects(&roster, presets, &projects)
         })
         .await
 }
@@ -62,10 +79,7 @@ async fn install_skills(
     Body(request): Body<SkillInstall>,
 ) -> Answer<Vec<String>> {
     context
-        .ask(move |engine, _| {
-            let roster = engine.settings.roster()?;
-            engine.library.skill_installer.install(&roster, &request)
-        })
+        .ask(move |engine, _| engine.install_skills(&request))
         .await
 }
 
@@ -159,6 +173,12 @@ async fn inspect_source(
     Body(request): Body<SkillRequest>,
 ) -> Answer<StagedSkills> {
     context
-        .ask(move |engine, _| engine.library.skill_installer.inspect(&request))
+        .ask(move |engine, locale| {
+            let roster = engine.settings.roster()?;
+            engine
+                .library
+                .skill_installer
+                .inspect(&roster, &request, locale)
+        })
         .await
 }
