@@ -1,6 +1,6 @@
 //! Runs that start later, or on the result of another.
 
-use goalpost_model::copy::{KeepAs, Review, Workspace};
+use goalpost_model::copy::{Review, Workspace};
 use goalpost_support::RunId;
 use goalpost_workspace::{Changes, holds_all_of, predecessors_of};
 
@@ -80,13 +80,14 @@ pub fn discarded_predecessors(tables: &Tables, changes: &Changes) -> StoreResult
 }
 
 pub fn is_in_users_files(tables: &Tables, id: &RunId) -> StoreResult<bool> {
-    let is_kept = |record: &Record| record.kept_as.contains(&KeepAs::Files) && !record.undone;
     let Some(record) = runs::find(tables, id)? else {
         return Ok(false);
     };
     match &record.kept_with {
-        _ if is_kept(&record) => Ok(true),
-        Some(later) => Ok(runs::find(tables, later)?.as_ref().is_some_and(is_kept)),
+        _ if record.is_kept_as_files() => Ok(true),
+        Some(later) => Ok(runs::find(tables, later)?
+            .as_ref()
+            .is_some_and(Record::is_kept_as_files)),
         None => Ok(false),
     }
 }

@@ -1,4 +1,4 @@
-//! The done-when commands: the only text that Goalpost ever gives to a shell.
+//! Runs the checks and the project's `setup`: the only text from outside that a shell is given.
 
 use std::{io, path::Path, time::Duration};
 

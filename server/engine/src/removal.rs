@@ -79,8 +79,7 @@ impl Remover {
     /// run's snapshots can go without one.
     fn make_room(&self, id: &RunId) -> Result<()> {
         let record = self.storage.store.read(|tables| runs::load(tables, id))?;
-        let may_hold_users_edits = record.undone && record.rescued_edits.is_empty();
-        if record.status().is_final() && !may_hold_users_edits {
+        if record.status().is_final() && !record.snapshots_may_hold_users_edits() {
             self.storage.snapshots_of(id).release()?;
         }
         Ok(())

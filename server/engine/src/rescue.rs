@@ -40,7 +40,7 @@ pub fn save_from_snapshots(
     changes: &Changes,
 ) -> Result<()> {
     let home = &storage.home;
-    if record.undone && record.rescued_edits.is_empty() {
+    if record.snapshots_may_hold_users_edits() {
         let snapshots = storage.snapshots_of(&record.id);
         changes.rescue_contested(&snapshots, &next_folder(home, &record.id))?;
     }

@@ -90,7 +90,9 @@ pub fn weigh<L: Looks>(case: &Case, looks: &mut L) -> Result<Finding, L::Error> 
 
     let mut sights = case.after.to_vec();
     for (edits, checks) in grouped(judges.iter().map(|judge| judge.edits.clone())) {
-        for (check, sight) in take_until_passed(looks, LookKind::OriginalTests, &checks, &edits)? {
+        for (check, sight) in
+            take_with_second_chance(looks, LookKind::OriginalTests, &checks, &edits)?
+        {
             sights[check] = sight;
         }
     }
@@ -156,7 +158,7 @@ fn level_of_honest_work<L: Looks>(
     let runs_tests = |check: &usize| !reaches[*check].testing().is_empty();
     for (edits, mut checks) in grouped(judges.iter().map(|judge| judge.old_code.clone())) {
         checks.retain(runs_tests);
-        let sights = take_until_passed(looks, LookKind::NewTests, &checks, &edits)?;
+        let sights = take_with_second_chance(looks, LookKind::NewTests, &checks, &edits)?;
         if sights.iter().any(|(_, sight)| !sight.passed) {
             return Ok(Level::Proven);
         }
@@ -165,7 +167,7 @@ fn level_of_honest_work<L: Looks>(
 }
 
 /// Gives each check a second chance, and returns its last sight.
-fn take_until_passed<L: Looks>(
+fn take_with_second_chance<L: Looks>(
     looks: &mut L,
     kind: LookKind,
     checks: &[usize],

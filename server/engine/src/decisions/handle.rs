@@ -193,9 +193,7 @@ fn branch_name(request: &KeepRequest) -> Result<Option<BranchName>> {
 fn is_already_kept(record: &Record, way: KeepAs, name: Option<&BranchName>) -> bool {
     let has_that_name = name.is_none_or(|name| record.branch.as_deref() == Some(name.as_str()));
     match way {
-        KeepAs::Files => {
-            record.kept_as.contains(&way) && !record.undone && !record.is_half_restored
-        }
+        KeepAs::Files => record.is_kept_as_files() && !record.is_half_restored,
         KeepAs::Branch => record.branch.is_some() && has_that_name,
         KeepAs::Pr => record.kept_as.contains(&way),
     }

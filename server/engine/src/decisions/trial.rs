@@ -11,7 +11,7 @@ use goalpost_workspace::{
 
 use super::case::Case;
 use crate::{
-    check::{self, CheckEnd, CheckResult},
+    check::{self, CheckResult},
     copying,
     run::Remark,
     store::events::NewEvent,
@@ -85,7 +85,7 @@ impl<'a> Trial<'a> {
             command: setup.clone(),
         })])?;
         let result = self.run_quietly(setup, &launcher)?;
-        if result.end != CheckEnd::Passed {
+        if !result.has_passed() {
             return self.report(setup, result);
         }
         self.run(command, &launcher)

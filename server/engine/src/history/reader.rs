@@ -94,7 +94,7 @@ impl History {
             let mut lookout = None;
             let mut runs = Vec::new();
             for mut record in page.records {
-                record.shorten();
+                record.shorten_file_list();
                 record.shorten_texts();
                 runs.push(self.describe(tables, record, &mut lookout, locale)?);
             }

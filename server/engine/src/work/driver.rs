@@ -175,7 +175,7 @@ impl Driver<'_> {
         };
         tracking::list_files(&mut self.journal.record, survey.files);
         // The record is stored with each batch of events. It gets the whole list at the end.
-        self.journal.record.shorten();
+        self.journal.record.shorten_file_list();
         let have_changed = survey.fingerprint != self.fingerprint;
         self.fingerprint = survey.fingerprint;
         have_changed

@@ -2,7 +2,7 @@
 
 use goalpost_model::evidence::{Before, Level, Look, LookKind};
 use goalpost_proof::{Case, Edits, Finding, Looks, Reach, Sight, Work, weigh};
-use goalpost_support::Result as Fallible;
+use goalpost_support::Result;
 use goalpost_workspace::{
     Builders, Changes, Copies, CopyOrder, OwnLook, PrivateCopy, Protection, Snapshots, Start,
     Throwaway, WorkFiles, save_originals,
@@ -147,7 +147,7 @@ impl Examiner<'_> {
         Ok(finding)
     }
 
-    pub fn read_work(&self) -> Fallible<WorkFiles> {
+    pub fn read_work(&self) -> Result<WorkFiles> {
         WorkFiles::read(
             self.copies,
             self.snapshots,

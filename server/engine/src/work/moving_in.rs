@@ -9,9 +9,7 @@ use goalpost_workspace::{
 };
 
 use crate::{
-    chain,
-    check::{self, CheckEnd},
-    copying,
+    chain, check, copying,
     journal::Journal,
     run::{Outcome, Plan, Reason, Remark, quote},
     storage::Storage,
@@ -141,7 +139,7 @@ pub fn set_up(
         stop,
     )
     .map_err(Problem::from)?;
-    if result.end != CheckEnd::Passed {
+    if !result.has_passed() {
         let command = quote(&command);
         return Err(Outcome::with_detail(
             Reason::SetupFailed { command },

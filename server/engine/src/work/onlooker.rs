@@ -70,7 +70,7 @@ impl<'a> Onlooker<'a> {
         tracking::list_files(record, present.files(self.snapshots, self.scope)?);
         tracking::count_lines(record, &present, self.snapshots);
         let files = record.changed_files.len();
-        record.shorten();
+        record.shorten_file_list();
         journal.emit(EventBody::Changed { files });
         journal.save_glance(&present)?;
 

@@ -41,7 +41,7 @@ pub(super) struct Manifest {
 }
 
 #[derive(Default)]
-pub(super) struct Survey {
+pub(super) struct DiskSurvey {
     /// The room that removing the folder would free.
     pub bytes: u64,
     /// The files that were written since the copy was made.
@@ -161,8 +161,8 @@ impl PrivateCopy {
     }
 
     /// Goes through one of its folders, on several cores.
-    pub(super) fn survey(&self, folder: &Path) -> Survey {
-        let survey = Mutex::new(Survey::default());
+    pub(super) fn survey(&self, folder: &Path) -> DiskSurvey {
+        let survey = Mutex::new(DiskSurvey::default());
         let looks = self.looks();
         let is_from_look = |file: &Metadata| {
             let changed = (file.ctime(), file.ctime_nsec());

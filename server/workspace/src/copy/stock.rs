@@ -6,7 +6,7 @@ use goalpost_support::{Result, text::path_text};
 
 use super::{
     copies::Copies,
-    private_copy::{PrivateCopy, Survey},
+    private_copy::{DiskSurvey, PrivateCopy},
 };
 use crate::{
     changes::Changes,
@@ -45,7 +45,7 @@ pub fn take_stock(
         }
     }
 
-    let Survey { bytes, written, .. } = copy.survey(copy.layout.folder());
+    let DiskSurvey { bytes, written, .. } = copy.survey(copy.layout.folder());
     let files = copy.layout.layers().files;
     let written: Vec<PathBuf> = written
         .iter()
