@@ -40,7 +40,8 @@ fn detached_runs_share_one_process_which_leaves_when_they_are_done() {
         night.detach(&agent.name, &[]),
     ];
     agent.wait_until_holding();
-    assert_eq!(in_background(&night).len(), 1);
+    // A child has its parent's command line until it loads its own program.
+    wait_until("one process has both", || in_background(&night).len() == 1);
 
     agent.release();
 
