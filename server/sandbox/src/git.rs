@@ -183,6 +183,10 @@ pub fn joined<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<u8> {
     input
 }
 
+pub fn is_bare_repository(folder: &Path) -> bool {
+    folder.join("HEAD").is_file() && folder.join("objects").is_dir()
+}
+
 #[cfg(test)]
 mod tests {
     use goalpost_testing::repository;

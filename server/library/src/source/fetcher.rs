@@ -7,7 +7,7 @@ use std::{
 
 use fs_err as fs;
 use goalpost_model::{Problem, phrase};
-use goalpost_sandbox::git::Git;
+use goalpost_sandbox::git::{Git, is_bare_repository};
 use goalpost_support::{Environment, Result, text::path_text};
 use tempfile::{NamedTempFile, TempDir};
 use url::Url;
@@ -137,10 +137,6 @@ fn is_address_of_zip(typed: &str) -> bool {
         return false;
     };
     url.scheme().starts_with("http") && url.path().to_lowercase().ends_with(".zip")
-}
-
-fn is_bare_repository(path: &Path) -> bool {
-    path.join("HEAD").is_file() && path.join("objects").is_dir()
 }
 
 fn folder_within(root: &Path, below: &str) -> Result<PathBuf> {

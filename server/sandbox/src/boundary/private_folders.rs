@@ -16,7 +16,7 @@ use super::{
     rules::{Permission, Rules},
     seatbelt,
 };
-use crate::program::Program;
+use crate::{git::is_bare_repository, program::Program};
 
 /// Where a tool that is new to the machine makes its folder.
 const COMMON_FOLDERS: [&str; 3] = [".cache", ".local/share", ".local/state"];
@@ -114,8 +114,7 @@ fn dot_folders(home: &Path) -> BTreeSet<PathBuf> {
 }
 
 fn is_repository(folder: &Path) -> bool {
-    let is_bare = folder.join("HEAD").is_file() && folder.join("objects").is_dir();
-    is_bare || folder.join(".git").exists()
+    is_bare_repository(folder) || folder.join(".git").exists()
 }
 
 /// An overlay needs bubblewrap 0.11, and fails on some file systems and over other mounts.
