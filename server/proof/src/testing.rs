@@ -50,9 +50,6 @@ impl Work for Files {
         &self.ignored
     }
 
-    fn keeps_ignored_files(&self) -> bool {
-        false
-    }
 
     fn before(&self, name: &str) -> Option<String> {
         self.before.get(name).cloned()

@@ -60,6 +60,8 @@ pub struct Finding {
     pub shortfall: Option<Shortfall>,
     /// The scripts that the checks call, and that the agent has written itself.
     pub agents_own_scripts: Vec<String>,
+    /// Those of the `changed_tests` that may be sources which git ignores.
+    pub ignored_sources: Vec<String>,
 }
 
 pub fn weigh<L: Looks>(case: &Case, looks: &mut L) -> Result<Finding, L::Error> {

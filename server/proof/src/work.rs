@@ -9,8 +9,6 @@ pub trait Work {
     fn changed(&self) -> &[String];
     /// The same for what git ignores, without build output.
     fn ignored_changes(&self) -> &[String];
-    /// Whether those stay with the user, as they do when the agent works in place.
-    fn keeps_ignored_files(&self) -> bool;
     /// A file's text, or a link's target. It is empty for a file that is very large.
     fn before(&self, name: &str) -> Option<String>;
     fn after(&self, name: &str) -> Option<String>;

@@ -40,6 +40,7 @@ const LOCATIONS: [&str; 5] = [
 pub struct Git {
     folder: PathBuf,
     variables: Vec<(&'static str, PathBuf)>,
+    settings: Vec<String>,
     runs_hooks: bool,
     stop: Stop,
 }
@@ -49,6 +50,7 @@ impl Git {
         Self {
             folder: folder.to_owned(),
             variables: Vec::new(),
+            settings: Vec::new(),
             runs_hooks: false,
             stop: Stop::default(),
         }
@@ -56,6 +58,11 @@ impl Git {
 
     pub fn with(mut self, variable: &'static str, value: impl Into<PathBuf>) -> Self {
         self.variables.push((variable, value.into()));
+        self
+    }
+
+    pub fn with_setting(mut self, key: &str, value: &Path) -> Self {
+        self.settings.push(format!("{key}={}", value.display()));
         self
     }
 
@@ -119,7 +126,8 @@ impl Git {
     fn run(&self, arguments: &[&str], stdin: &[u8], most_bytes: usize) -> Result<Output> {
         self.stop.check()?;
         let hooks = (!self.runs_hooks).then_some(NO_HOOKS);
-        let settings = HARMLESS_SETTINGS.into_iter().chain(hooks);
+        let own = self.settings.iter().map(String::as_str);
+        let settings = HARMLESS_SETTINGS.into_iter().chain(hooks).chain(own);
         let program = Program::new(["git"])
             .args(settings.flat_map(|setting| ["-c", setting]))
             .args(arguments)

@@ -14,21 +14,28 @@ use crate::{
 pub fn start_after(run: &RunId, result: &Changes, snapshots: &Snapshots) -> Result<Changes> {
     let mut changes = Changes {
         leftovers: result.leftovers.clone(),
+        conflicted: result.conflicted.clone(),
         ..Changes::default()
     };
     for tracked in result.writable() {
         let shadow = snapshots.open(&tracked.folder)?;
-        let mut predecessors = tracked.predecessors.clone();
-        predecessors.push(Predecessor {
+        let mut fresh = tracked.restarted_at(&tracked.after);
+        fresh.predecessors.push(Predecessor {
             run: run.clone(),
-            before: tracked.before.without_git(),
+            before: tracked.before.clone(),
         });
-        let start = tracked.after.without_git();
-        let fresh = Tracked {
-            coverage: tracked.coverage.clone(),
-            predecessors,
-            ..Tracked::unchanged(&shadow, tracked.name.clone(), tracked.access, start)
-        };
+        shadow.references.add(&fresh.objects())?;
+        changes.repositories.push(fresh);
+    }
+    Ok(changes)
+}
+
+/// The changes of a run that starts where another started.
+pub fn start_like(other: &Changes, snapshots: &Snapshots) -> Result<Changes> {
+    let mut changes = Changes::default();
+    for tracked in other.writable() {
+        let fresh = tracked.restarted_at(&tracked.before);
+        let shadow = snapshots.open(&tracked.folder)?;
         shadow.references.add(&fresh.objects())?;
         changes.repositories.push(fresh);
     }

@@ -44,6 +44,11 @@ impl CopyLayout {
         self.0.join("notes")
     }
 
+    /// Git logs the agent's commands into this file. The agent can write its folder.
+    pub fn git_log(&self) -> PathBuf {
+        self.0.join("git-log/commands")
+    }
+
     /// It is written last and removed first, so a copy that has one is whole.
     pub fn manifest(&self) -> PathBuf {
         self.0.join("manifest.json")

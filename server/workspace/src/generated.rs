@@ -1,6 +1,6 @@
 //! What tools write into a project by convention, as opposed to what people put there.
 
-use std::path::Path;
+use std::{fs::File, io::Read, path::Path};
 
 use goalpost_support::text::file_name;
 
@@ -52,6 +52,40 @@ const OUTPUT_ENDINGS: [&str; 9] = [
     ".coverage",
     "cache",
 ];
+/// Of those folders, the ones whose names people do not give to their own.
+pub const TOOL_FOLDERS: [&str; 20] = [
+    "node_modules",
+    "bower_components",
+    "Pods",
+    ".venv",
+    ".yarn",
+    ".bundle",
+    "__pycache__",
+    ".pytest_cache",
+    ".mypy_cache",
+    ".ruff_cache",
+    "htmlcov",
+    ".gradle",
+    ".next",
+    ".nuxt",
+    ".svelte-kit",
+    ".turbo",
+    ".tox",
+    ".nox",
+    ".hypothesis",
+    ".nyc_output",
+];
+/// Among ignored files, these too show that their folder is a tool's.
+const OUTPUT_MARKERS: [&str; 6] = [
+    "CMakeCache.txt",
+    "lcov.info",
+    "autoload.php",
+    "modules.txt",
+    "maven-status",
+    "project.assets.json",
+];
+/// How a compiled program or library begins: ELF, an archive, Mach-O and WebAssembly.
+const COMPILED_STARTS: [&[u8; 4]; 4] = [b"\x7fELF", b"!<ar", b"\xcf\xfa\xed\xfe", b"\0asm"];
 /// A folder that holds one of these is a tool's, whatever it is called.
 const MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta"];
 /// After a change to one of these, packages must be installed. Cargo and Go do that by themselves.
@@ -95,6 +129,31 @@ pub fn is_generated(path: &Path) -> bool {
         || OUTPUT_FOLDERS.contains(&name.as_str())
         || OUTPUT_ENDINGS.iter().any(|ending| name.ends_with(ending))
         || path.ancestors().take(2).any(is_marked)
+}
+
+/// Whether an ignored file is known to be a tool's. A folder's name such as `build` is not enough,
+/// since a pattern for it may catch sources too. `top` is the outermost ignored folder around the file.
+pub fn is_made_by_tool(file: &Path, top: &Path) -> bool {
+    let is_tools = |path: &Path| {
+        let name = file_name(path);
+        let mut markers = MARKERS.iter().chain(&OUTPUT_MARKERS);
+        TOOL_FOLDERS.contains(&name.as_str())
+            || (name.starts_with('.') && name.ends_with("cache"))
+            || OUTPUT_ENDINGS
+                .iter()
+                .any(|ending| ending.starts_with('.') && name.ends_with(ending))
+            || (path != file && markers.any(|marker| path.join(marker).exists()))
+    };
+    let mut ignored = file.ancestors().take_while(|path| path.starts_with(top));
+    ignored.any(is_tools) || is_compiled(file)
+}
+
+fn is_compiled(file: &Path) -> bool {
+    let mut start = [0; 4];
+    // Only a regular file, since opening a pipe would wait for ever.
+    file.symlink_metadata().is_ok_and(|found| found.is_file())
+        && File::open(file).is_ok_and(|mut file| file.read_exact(&mut start).is_ok())
+        && COMPILED_STARTS.contains(&&start)
 }
 
 /// Whether it is made from the project's own sources. Installed packages are not.

@@ -84,9 +84,9 @@ pub fn repository_around<'a>(folder: &'a Path, stop: &Stop) -> Option<&'a Path> 
     is_under_git(folder, stop).then_some(nearest)
 }
 
-/// Git in one of the user's folders.
+/// Git in one of the user's folders. It fetches nothing that a partial clone lacks.
 pub fn users_git(folder: &Path, stop: &Stop) -> Git {
-    let git = Git::at(folder).stopped_by(stop);
+    let git = Git::at(folder).stopped_by(stop).with("GIT_NO_LAZY_FETCH", "1");
     match folder.parent() {
         // Git would pass over a broken `.git`, and work on the repository around it instead.
         Some(parent) if is_repository(folder) => git.with("GIT_CEILING_DIRECTORIES", parent),

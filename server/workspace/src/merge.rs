@@ -9,25 +9,23 @@ use goalpost_support::{Result, text::path_text};
 use crate::{
     changes::Changes,
     git_folders::is_repository,
+    outside_git,
+    restore::{KeptFiles, without_kept},
     scope::Scope,
-    snapshot::{Coverage, Listing, Look, Snapshot, Tracked, folder_gone, is_real_folder},
-    store::{Batch, Files, Mode, Shadow, Snapshots, Version, changed_files},
-    three_way::{self, Merged, Trees},
+    snapshot::{Listing, Look, Origin, Snapshot, Tracked, folder_gone, is_real_folder},
+    store::{Batch, Files, Mode, Shadow, Snapshots, Version, changed_files, unignored_files},
+    three_way::{self, Merged, RUNS_SIDE, Trees, USERS_SIDE},
 };
-
-/// How the sides of a conflict are labelled.
-pub const USERS_SIDE: &str = "project";
-const RUNS_SIDE: &str = "run";
 
 pub struct Merge {
     /// As if the run had begun now: from the project's present state to the merged result.
     pub changes: Changes,
     /// The files that could not be merged, as users see them.
     pub conflicts: Vec<String>,
-    /// Whether the project may no longer be what the run's check saw.
+    /// Whether the project's files differ from those that the run started on.
     pub has_project_moved_on: bool,
-    /// Of each repository, only the files that the merge changes.
-    pub(crate) touched: Vec<Tracked>,
+    /// What is to be written into the user's folders.
+    pub files: Vec<KeptFiles>,
 }
 
 impl Merge {
@@ -39,9 +37,8 @@ impl Merge {
                 ..Changes::default()
             },
             conflicts: Vec::new(),
-            // Nothing tells whether a read-only part has changed.
-            has_project_moved_on: scope.has_read_only_parts(),
-            touched: Vec::new(),
+            has_project_moved_on: false,
+            files: Vec::new(),
         };
         for tracked in changes.writable() {
             merge.add(tracked, &snapshots.open_stoppable(&tracked.folder)?, scope)?;
@@ -52,8 +49,9 @@ impl Merge {
     fn add(&mut self, tracked: &Tracked, shadow: &Shadow, scope: &Scope) -> Result<()> {
         let mut look = look_at_project(tracked, shadow, scope)?;
         let now = look.store(shadow)?;
-        let Merged { tree, conflicts } = merge_trees(tracked, &now, shadow)?;
-        self.has_project_moved_on |= now.tree != tracked.before.tree;
+        let base = tracked.merge_base();
+        let Merged { tree, conflicts } = merge_trees(base, &now, &tracked.after, shadow)?;
+        self.has_project_moved_on |= now.tree != base.tree;
         for path in conflicts {
             self.conflicts.push(tracked.name_of(&path));
             self.changes
@@ -80,26 +78,45 @@ impl Merge {
 
         let mut batch = Batch::new(shadow);
         let rebased = Tracked {
-            coverage: Coverage::copy_of(&tracked.folder, &shadow.stop)?,
+            origin: Origin::of(&tracked.folder, &shadow.stop)?,
             before: now,
             after: Snapshot::of_files(&files, &mut batch)?,
+            merged: None,
             predecessors: Vec::new(),
             ..tracked.clone()
         };
-        let touched = tracked.only_these_files(&replaced, &written, &mut batch)?;
-        batch.finish(&[rebased.objects(), touched.objects()].concat())?;
+        batch.finish(&rebased.objects())?;
         self.changes.repositories.push(rebased);
-        self.touched.push(touched);
+        if replaced != written {
+            let kept = KeptFiles::store(shadow, &tracked.name, &replaced, &written)?;
+            self.files.push(kept);
+        }
         Ok(())
+    }
+
+    /// The changes of a run that goes on from here. What it has already `kept` in the user's files
+    /// still counts as its work.
+    pub fn into_changes(self, kept: &[KeptFiles], snapshots: &Snapshots) -> Result<Changes> {
+        let mut changes = self.changes;
+        changes.kept = kept.to_vec();
+        for tracked in changes.repositories.iter_mut().filter(|_| !kept.is_empty()) {
+            let shadow = snapshots.open(&tracked.folder)?;
+            let earlier = without_kept(&tracked.before.files(&shadow)?, kept, &shadow)?;
+            let mut batch = Batch::new(&shadow);
+            let before = Snapshot::of_files(&earlier, &mut batch)?;
+            tracked.merged = Some(std::mem::replace(&mut tracked.before, before));
+            batch.finish(&tracked.objects())?;
+        }
+        Ok(changes)
     }
 }
 
 /// It also covers the run's files where git now ignores them, since they would be overwritten.
 fn look_at_project(tracked: &Tracked, shadow: &Shadow, scope: &Scope) -> Result<Look> {
-    let origin = tracked.origin();
-    let has_lost_git = origin.is_some_and(|origin| !is_repository(&origin.repository));
-    if !is_real_folder(&tracked.folder) || has_lost_git {
-        return Err(folder_gone(&tracked.folder));
+    let folder = &tracked.folder;
+    let origin = tracked.origin.as_ref();
+    if !is_real_folder(folder) || origin.is_some_and(|origin| !is_repository(&origin.repository)) {
+        return Err(folder_gone(folder));
     }
     let listed = if origin.is_some() {
         let command = [
@@ -109,19 +126,29 @@ fn look_at_project(tracked: &Tracked, shadow: &Shadow, scope: &Scope) -> Result<
             "--others",
             "--exclude-standard",
         ];
-        Listing::of_untracked(shadow.users_git().paths(&command)?)
+        shadow.users_git().paths(&command)?
     } else {
-        Listing::without_repository(shadow)?
+        let scratch = shadow.scratch()?;
+        let rules = scratch.path().join("rules");
+        fs::write(&rules, outside_git::ignore_rules())?;
+        unignored_files(shadow, folder, folder, &rules)?
     };
-    let apart = scope.parts_tracked_apart(&tracked.folder);
+    let apart = scope.parts_tracked_apart(folder);
     let mut paths = tracked.known_paths(shadow)?;
-    let is_own = |path: &PathBuf| !apart.iter().any(|part| path.starts_with(part));
-    paths.extend(listed.files.into_iter().filter(is_own));
+    let is_own = |path: &PathBuf| {
+        !apart.iter().any(|part| path.starts_with(part)) && !shadow.is_goalposts_own(path)
+    };
+    paths.extend(Listing::of(listed).files.into_iter().filter(is_own));
     Look::at_paths(shadow, paths)
 }
 
-pub(crate) fn merge_trees(tracked: &Tracked, now: &Snapshot, shadow: &Shadow) -> Result<Merged> {
-    let (base, run) = (&tracked.before.tree, &tracked.after.tree);
+pub(crate) fn merge_trees(
+    base: &Snapshot,
+    now: &Snapshot,
+    run: &Snapshot,
+    shadow: &Shadow,
+) -> Result<Merged> {
+    let (base, run) = (&base.tree, &run.tree);
     if now.tree == *base || run == base {
         let tree = if run == base { &now.tree } else { run };
         return Ok(Merged {
@@ -162,7 +189,7 @@ fn mode_to_keep(tracked: &Tracked, path: &Path, merged: Mode, present: Option<&V
     let name = path.to_string_lossy();
     let runs = tracked.after.permissions_of(&name);
     let permissions = match present.map(|version| version.mode) {
-        Some(Mode::File(users)) if runs == tracked.before.permissions_of(&name) => users,
+        Some(Mode::File(users)) if runs == tracked.merge_base().permissions_of(&name) => users,
         _ => runs,
     };
     let wanted = Mode::File(permissions);

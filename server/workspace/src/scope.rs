@@ -50,14 +50,12 @@ impl Scope {
             .collect()
     }
 
-    /// The writable folders that lie in a repository whose git folder stays read-only.
-    pub fn parts_of_repositories(&self) -> Vec<PathBuf> {
-        let mut parts = self.writable();
-        parts.retain(|folder| {
+    /// Whether a writable folder lies in a repository that is otherwise read-only.
+    fn has_part_of_repository(&self) -> bool {
+        self.writable().iter().any(|folder| {
             let repository = folder.ancestors().find(|above| is_repository(above));
             repository.is_some_and(|repository| self.access_to(repository) == Access::Read)
-        });
-        parts
+        })
     }
 
     /// Whether a folder of the scope has snapshots of its own, or is just a part of the one around it.
@@ -77,9 +75,9 @@ impl Scope {
     }
 
     /// Whether the work may rest on files that it cannot write.
-    pub(crate) fn has_read_only_parts(&self) -> bool {
+    pub fn has_read_only_parts(&self) -> bool {
         let is_marked = self.folders.values().any(|access| *access == Access::Read);
-        is_marked || !self.parts_of_repositories().is_empty()
+        is_marked || self.has_part_of_repository()
     }
 
     /// A folder as users see it: relative to the project, or absolute outside it.

@@ -8,6 +8,10 @@ use goalpost_support::Result;
 
 use crate::store::ObjectId;
 
+/// How the sides of a conflict are labelled.
+pub const USERS_SIDE: &str = "project";
+pub const RUNS_SIDE: &str = "run";
+
 const STAND_IN_IDENTITY: [(&str, &str); 4] = [
     ("GIT_AUTHOR_NAME", "Goalpost"),
     ("GIT_AUTHOR_EMAIL", "goalpost@localhost"),

@@ -151,8 +151,7 @@ impl Judge {
             self.put_back(name, Edit::Original);
         }
         for name in work.ignored_changes() {
-            let role = roles.of(name);
-            if role != Role::Package && (role != Role::Work || !work.keeps_ignored_files()) {
+            if roles.of(name) != Role::Package {
                 self.put_back(name, Edit::Original);
             }
         }

@@ -108,11 +108,7 @@ impl Comparison<'_> {
     }
 
     fn differences_in(&self, tracked: &Tracked, shadow: &Shadow) -> Result<Vec<Difference>> {
-        let mut versions = changed_versions(shadow, self.start_of(tracked), &tracked.after.tree)?;
-        if tracked.began_at.is_none() {
-            let mistaken = tracked.sides(shadow)?.mistaken;
-            versions.retain(|path, _| !mistaken.contains(path));
-        }
+        let versions = changed_versions(shadow, self.start_of(tracked), &tracked.after.tree)?;
         let difference = |(path, [before, after]): (PathBuf, [Option<Version>; 2])| Difference {
             path,
             before,

@@ -7,20 +7,20 @@ use goalpost_support::{Result, text::path_text};
 
 use super::changed_files::in_order_of_git;
 use crate::{
-    snapshot::{Sides, Tracked},
-    store::{PATCH_CUT, Shadow, patches, snapshot_damaged},
+    snapshot::Tracked,
+    store::{PATCH_CUT, Shadow, changed_versions, patches, snapshot_damaged},
 };
 
 pub fn diff_of(tracked: &Tracked, shadow: &Shadow) -> Result<Vec<FileDiff>> {
-    let sides = tracked.sides(shadow)?;
-    let mut paths = sides.before.differences(&sides.after);
-    // Git makes patches for these too.
-    paths.extend(sides.mistaken.paths().cloned());
-
+    let (before, after) = (&tracked.before.tree, &tracked.after.tree);
+    let changed = changed_versions(shadow, before, after)?;
     let mut damaged = Vec::new();
-    for path in &paths {
-        if !can_be_read(shadow, &sides, path)? {
-            damaged.push(tracked.name_of(path));
+    for (path, sides) in &changed {
+        for version in sides.iter().flatten() {
+            if !shadow.objects.can_trust(&version.id)? {
+                damaged.push(tracked.name_of(path));
+                break;
+            }
         }
     }
     if !damaged.is_empty() {
@@ -28,35 +28,17 @@ pub fn diff_of(tracked: &Tracked, shadow: &Shadow) -> Result<Vec<FileDiff>> {
     }
 
     let folder = tracked.name_of(Path::new(""));
-    let prefix = folder.trim_start_matches('/');
-    let mut patches =
-        patches(shadow, &tracked.before.tree, &tracked.after.tree, prefix)?.into_iter();
-    let mut diffs = Vec::new();
-    for path in in_order_of_git(paths) {
-        let patch = patches.next().unwrap_or_else(|| PATCH_CUT.to_owned());
-        let change = match (sides.before.get(&path), sides.after.get(&path)) {
-            (Some(_), Some(_)) => Change::Modified,
-            (Some(_), None) => Change::Deleted,
-            (None, Some(_)) => Change::Added,
-            (None, None) => continue,
-        };
-        diffs.push(FileDiff {
-            repository: tracked.name.clone(),
-            path: path_text(&path),
-            change,
-            patch,
-        });
-    }
-    Ok(diffs)
-}
-
-fn can_be_read(shadow: &Shadow, sides: &Sides, path: &Path) -> Result<bool> {
-    for side in [&sides.before, &sides.after] {
-        if let Some(version) = side.get(path)
-            && !shadow.objects.can_trust(&version.id)?
-        {
-            return Ok(false);
-        }
-    }
-    Ok(true)
+    let mut patches = patches(shadow, before, after, folder.trim_start_matches('/'))?.into_iter();
+    let paths = in_order_of_git(changed.keys().cloned().collect());
+    let diffs = paths.iter().map(|path| FileDiff {
+        repository: tracked.name.clone(),
+        path: path_text(path),
+        change: match changed[path] {
+            [None, _] => Change::Added,
+            [_, None] => Change::Deleted,
+            _ => Change::Modified,
+        },
+        patch: patches.next().unwrap_or_else(|| PATCH_CUT.to_owned()),
+    });
+    Ok(diffs.collect())
 }

@@ -9,6 +9,7 @@ use super::warning::Warning;
 const MOST_NAMED: usize = 10;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Leftovers {
     /// Files and whole folders, by their full paths in the user's folders.
     pub entries: BTreeSet<String>,
@@ -18,6 +19,12 @@ pub struct Leftovers {
     pub dependency_files: Vec<String>,
     /// The stash, and the branches besides the one that is checked out, if the agent has moved them.
     pub references: Vec<String>,
+    /// The ignored files that the agent has added and no tool would make again, by their full paths.
+    pub new_sources: BTreeSet<String>,
+    /// The submodules that the agent has moved to other commits, as users see them.
+    pub moved_submodules: Vec<String>,
+    /// The files in which the user's uncommitted work had to be put back, as users see them.
+    pub put_back: Vec<String>,
 }
 
 impl Leftovers {
@@ -26,20 +33,15 @@ impl Leftovers {
     }
 
     pub fn warnings(&self) -> Vec<Warning> {
-        let mut warnings = Vec::new();
-        if !self.notable.is_empty() {
-            let files = some_of(&self.notable);
-            warnings.push(Warning::IgnoredNotKept { files });
-        }
-        if !self.dependency_files.is_empty() {
-            let files = some_of(&self.dependency_files);
-            warnings.push(Warning::PackagesNotKept { files });
-        }
-        if !self.references.is_empty() {
-            let names = some_of(&self.references);
-            warnings.push(Warning::ReferencesNotKept { names });
-        }
-        warnings
+        let named = |names: &[String]| (!names.is_empty()).then(|| some_of(names));
+        let warnings = [
+            named(&self.notable).map(|files| Warning::IgnoredNotKept { files }),
+            named(&self.dependency_files).map(|files| Warning::PackagesNotKept { files }),
+            named(&self.references).map(|names| Warning::ReferencesNotKept { names }),
+            named(&self.moved_submodules).map(|names| Warning::SubmodulesMoved { names }),
+            named(&self.put_back).map(|files| Warning::UncommittedWorkPutBack { files }),
+        ];
+        warnings.into_iter().flatten().collect()
     }
 }
 

@@ -3,14 +3,12 @@
 mod changed_files;
 mod comparison;
 mod diff;
-mod fingerprint;
 mod leftovers;
 mod record;
-mod user_edits;
 mod warning;
 
 pub use changed_files::ChangedFiles;
 pub use comparison::Comparison;
-pub use leftovers::some_of;
+pub use leftovers::{Leftovers, some_of};
 pub use record::{Changes, Survey};
 pub use warning::Warning;

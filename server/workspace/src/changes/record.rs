@@ -2,48 +2,38 @@
 
 use std::{
     collections::BTreeSet,
-    path::{Path, PathBuf},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
 };
 
-use goalpost_model::{
-    run::{Boundary, FileDiff},
-    scope::Access,
-};
+use goalpost_model::{run::FileDiff, scope::Access};
 use goalpost_sandbox::Stop;
-use goalpost_support::Result;
+use goalpost_support::{Result, text::path_text};
 use serde::{Deserialize, Serialize};
 
 use super::{
     changed_files::ChangedFiles,
     diff::diff_of,
-    fingerprint::Fingerprint,
     leftovers::{Leftovers, some_of},
-    user_edits,
-    warning::{Warning, warnings_of},
+    warning::Warning,
 };
 use crate::{
-    git_folders::{is_repository, is_under_git},
-    restore::{self, Restore},
+    restore::KeptFiles,
     scope::Scope,
-    snapshot::{Tracked, Unheld},
-    store::{Snapshots, Trees},
+    snapshot::Tracked,
+    store::{ObjectId, Snapshots, Trees},
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Changes {
     pub(crate) repositories: Vec<Tracked>,
-    /// What keeping a copy as files has changed in the user's folders. Undo works on these.
-    #[serde(default)]
-    pub(crate) kept: Vec<Tracked>,
-    #[serde(default)]
+    /// What keeping has written into the user's folders, the oldest first. Undo works on these.
+    pub kept: Vec<KeptFiles>,
+    /// What a keep is writing there at the moment.
+    pub landing: Vec<KeptFiles>,
     pub(crate) leftovers: Leftovers,
-    /// The files in which a sync left a conflict for the agent, by their full paths.
-    #[serde(default)]
+    /// The files in which a conflict was left for the agent, by their full paths.
     pub(crate) conflicted: BTreeSet<String>,
-    /// Writable folders that git does not cover.
-    pub untracked: Vec<PathBuf>,
-    /// Whether the run's work may hold changes that have not been read. Only then does one count as
-    /// the run's.
+    /// Whether the copy may hold changes that have not been read.
     pub is_open: bool,
 }
 
@@ -56,98 +46,39 @@ pub struct Survey {
 }
 
 impl Changes {
-    /// Takes the snapshots that a stretch of work starts from, and joins them to the `earlier` ones.
-    pub fn begin(
-        snapshots: &Snapshots,
-        scope: &Scope,
-        boundary: Boundary,
-        mut earlier: Self,
-    ) -> Result<Self> {
-        let mut changes = Self {
-            is_open: true,
-            ..Self::default()
-        };
-        for (folder, &access) in &scope.folders {
-            if access == Access::Read && (boundary == Boundary::Enforced || !folder.is_dir()) {
-                continue;
-            }
-            if let Some(mut tracked) = earlier.take_repository(folder) {
-                let shadow = snapshots.open_stoppable(folder)?;
-                if earlier.is_open {
-                    // Work that has not been read yet must not pass for the user's.
-                    tracked.close(&shadow, None)?;
-                }
-                user_edits::resume(&mut tracked, &shadow)?;
-                changes.repositories.push(tracked);
-            } else if let Some(ignored) = ignored_by_git(folder, snapshots.stop())? {
-                if !changes.covers_as_part(folder, access) {
-                    let shadow = snapshots.open_stoppable(folder)?;
-                    let tracked = Tracked::start(&shadow, scope.name_of(folder), access, ignored)?;
-                    changes.repositories.push(tracked);
-                }
-            } else if access == Access::Write {
-                changes.untracked.push(folder.clone());
-            }
-        }
-        Ok(changes)
-    }
 
-    fn take_repository(&mut self, folder: &Path) -> Option<Tracked> {
-        let position = self
-            .repositories
-            .iter()
-            .position(|tracked| tracked.folder == folder)?;
-        Some(self.repositories.remove(position))
-    }
 
-    /// Whether a folder is just a part of one that is tracked with the same access.
-    fn covers_as_part(&self, folder: &Path, access: Access) -> bool {
-        let nearest = self
-            .repositories
-            .iter()
-            .rfind(|tracked| folder.starts_with(&tracked.folder));
-        !is_repository(folder) && nearest.is_some_and(|tracked| tracked.access == access)
-    }
 
     /// Looks at the work so far, and stores none of it.
     pub fn survey(&self, snapshots: &Snapshots, scope: &Scope) -> Result<Survey> {
-        let stop = snapshots.stop();
-        let mut fingerprint = Fingerprint::default();
+        let mut trees = Vec::new();
         let mut files = ChangedFiles::default();
         for tracked in &self.repositories {
-            let shadow = tracked.open_at_work(snapshots, stop)?;
+            let shadow = snapshots.open_in_copy(&tracked.folder, snapshots.stop())?;
             let now = tracked.look(&shadow)?;
-            files.add(
-                tracked,
-                tracked.before.files(&shadow)?.differences(&now.files),
-                scope,
-            );
+            let changed = tracked.before.files(&shadow)?.differences(&now.files);
+            files.add(tracked, changed, scope);
             if tracked.access == Access::Write {
-                let git = now.git.as_ref().map(|git| &git.state);
-                fingerprint.add_repository(&Trees::of(&now.files).root, git);
-                fingerprint.add_folders(&unheld_repositories(tracked, &now.nested), stop);
+                trees.push(Trees::of(&now.files).root);
             }
         }
-        fingerprint.add_folders(&self.untracked, stop);
-        stop.check()?;
-        Ok(Survey {
-            fingerprint: fingerprint.finish(),
-            files,
-        })
+        let fingerprint = fingerprint_of(&trees);
+        Ok(Survey { fingerprint, files })
     }
 
     /// The work so far, stored only for reading its diff.
     pub fn glance(&self, snapshots: &Snapshots) -> Result<Self> {
         let mut present = self.clone();
         for tracked in &mut present.repositories {
-            tracked.glance(&tracked.open_at_work(snapshots, snapshots.stop())?)?;
+            tracked.glance(&snapshots.open_in_copy(&tracked.folder, snapshots.stop())?)?;
         }
         Ok(present)
     }
 
     pub fn drop_glances_but(&self, latest: &Self, snapshots: &Snapshots) -> Result<()> {
         for (own, glanced) in self.repositories.iter().zip(&latest.repositories) {
-            snapshots.keep_only(&own.folder, &[own.objects(), glanced.objects()].concat())?;
+            let needed = [self.objects_in(own), glanced.objects()].concat();
+            snapshots.keep_only(&own.folder, &needed)?;
         }
         Ok(())
     }
@@ -166,27 +97,17 @@ impl Changes {
 
     /// What a survey gives if nothing has changed since the latest snapshots.
     pub fn fingerprint(&self) -> u64 {
-        let never = Stop::default();
-        let mut fingerprint = Fingerprint::default();
-        for tracked in self.writable() {
-            let latest = &tracked.after;
-            fingerprint.add_repository(&latest.tree, latest.git.as_ref());
-            fingerprint.add_folders(&unheld_repositories(tracked, &latest.nested), &never);
-        }
-        fingerprint.add_folders(&self.untracked, &never);
-        fingerprint.finish()
+        let trees = self.writable().map(|tracked| tracked.after.tree.clone());
+        fingerprint_of(&trees.collect::<Vec<_>>())
     }
 
     /// Takes the snapshots that the work ends with. If one fails, the others are still taken, and
     /// the changes stay open for another try.
-    ///
-    /// `last_heard` is the time of the run's last event, for work that ended long ago. Undo then asks
-    /// before it touches a file that was written well after that.
-    pub fn close(&mut self, snapshots: &Snapshots, last_heard: Option<i64>) -> Result<()> {
+    pub fn close(&mut self, snapshots: &Snapshots) -> Result<()> {
         let mut outcome = Ok(());
         for tracked in &mut self.repositories {
-            let shadow = tracked.open_at_work(snapshots, &Stop::default());
-            let closed = shadow.and_then(|shadow| tracked.close(&shadow, last_heard));
+            let shadow = snapshots.open_in_copy(&tracked.folder, &Stop::default());
+            let closed = shadow.and_then(|shadow| tracked.close(&shadow));
             if let Err(problem) = &closed {
                 let folder = tracked.folder.display();
                 tracing::warn!(%folder, %problem, "cannot take the last snapshot");
@@ -219,7 +140,10 @@ impl Changes {
     }
 
     pub fn warnings(&self) -> Vec<Warning> {
-        let of_repositories = self.repositories.iter().flat_map(warnings_of);
+        let new = self.repositories.iter().flat_map(Tracked::new_repositories);
+        let of_repositories = new.map(|folder| Warning::NewRepositoryInCopy {
+            folder: path_text(&folder),
+        });
         let mut warnings: Vec<Warning> = of_repositories.chain(self.leftovers.warnings()).collect();
         if !self.conflicted.is_empty() {
             // Where a file is binary or was deleted, no marker shows that a conflict is still open.
@@ -248,6 +172,36 @@ impl Changes {
         self.writable().any(Tracked::has_changed_files)
     }
 
+    /// Whether the copy has work that the user's files have never had.
+    pub fn has_unmerged_work(&self) -> bool {
+        self.writable()
+            .any(|tracked| tracked.merge_base().tree != tracked.after.tree)
+    }
+
+    /// The user's files have all the work so far.
+    pub fn mark_merged(&mut self) {
+        for tracked in &mut self.repositories {
+            tracked.merged = Some(tracked.after.clone());
+        }
+    }
+
+    /// Drops the work that the user's files have never had.
+    pub fn drop_unmerged_work(&mut self) {
+        for tracked in &mut self.repositories {
+            tracked.after = tracked.merge_base().clone();
+        }
+        self.conflicted.clear();
+    }
+
+    /// The same changes, counted from the run's start whatever has been merged.
+    pub fn whole(&self) -> Self {
+        let mut whole = self.clone();
+        for tracked in &mut whole.repositories {
+            tracked.merged = None;
+        }
+        whole
+    }
+
     /// Whether two states of one run end with the same files.
     pub fn ends_like(&self, other: &Self) -> bool {
         let others = other.writable().map(|tracked| &tracked.after.tree);
@@ -256,57 +210,26 @@ impl Changes {
             .eq(others)
     }
 
-    fn is_in_copy(&self) -> bool {
-        self.repositories.iter().any(Tracked::is_in_copy)
-    }
 
-    /// What the run has changed in the user's own folders.
-    fn in_users_folders(&self) -> impl Iterator<Item = &Tracked> {
-        self.writable()
-            .filter(|tracked| !tracked.is_in_copy())
-            .chain(&self.kept)
-    }
 
-    pub fn can_undo(&self) -> bool {
-        self.in_users_folders().any(Tracked::has_changed)
-    }
 
-    /// For files that did not go into the user's folders after all.
-    pub fn forget_kept_files(&mut self) {
-        self.kept.clear();
-    }
 
-    /// Goes back to before the run, or forward again. A conflict or a damaged snapshot stops all of
-    /// it before anything is touched. After any other failure, repeating it completes it.
-    pub fn restore(&mut self, snapshots: &Snapshots, request: &Restore) -> Result<()> {
-        if self.is_in_copy() {
-            return restore::restore(&mut self.kept, snapshots, request);
-        }
-        restore::restore(&mut self.repositories, snapshots, request)
-    }
 
-    /// Writes the contested files to a folder, as the later snapshots have them.
-    pub fn rescue_contested(&self, snapshots: &Snapshots, into: &Path) -> Result<()> {
-        for tracked in self.in_users_folders() {
-            if !tracked.contested.is_empty() {
-                restore::rescue_contested(tracked, &snapshots.open(&tracked.folder)?, into)?;
-            }
-        }
-        Ok(())
-    }
 
     /// Frees the room of the run's snapshots that these have replaced. Call it only once these are
     /// stored, since a record that names the others would be left without them.
     pub fn drop_unneeded(&self, snapshots: &Snapshots) -> Result<()> {
         for tracked in &self.repositories {
-            let kept = self
-                .kept
-                .iter()
-                .filter(|kept| kept.folder == tracked.folder);
-            let needed: Vec<_> = kept.chain([tracked]).flat_map(Tracked::objects).collect();
-            snapshots.keep_only(&tracked.folder, &needed)?;
+            snapshots.keep_only(&tracked.folder, &self.objects_in(tracked))?;
         }
         Ok(())
+    }
+
+    fn objects_in(&self, tracked: &Tracked) -> Vec<ObjectId> {
+        let all = self.kept.iter().chain(&self.landing);
+        let kept = all.filter(|kept| kept.folder == tracked.folder);
+        let of_keeps = kept.flat_map(KeptFiles::objects);
+        of_keeps.chain(tracked.objects()).collect()
     }
 
     pub(crate) fn writable(&self) -> impl Iterator<Item = &Tracked> {
@@ -316,24 +239,8 @@ impl Changes {
     }
 }
 
-/// The new repositories whose files no snapshot has.
-fn unheld_repositories(tracked: &Tracked, nested: &BTreeSet<String>) -> Vec<PathBuf> {
-    if tracked.is_in_copy() {
-        return Vec::new();
-    }
-    tracked.new_repositories(nested)
-}
 
-/// None if git does not cover the folder, or does not work there.
-fn ignored_by_git(folder: &Path, stop: &Stop) -> Result<Option<Unheld>> {
-    if !is_under_git(folder, stop) {
-        return Ok(None);
-    }
-    let mut ignored = Unheld::default();
-    if let Err(problem) = ignored.add_ignored(folder, stop) {
-        stop.check()?;
-        tracing::warn!(folder = %folder.display(), %problem, "git does not work, so there is no undo");
-        return Ok(None);
-    }
-    Ok(Some(ignored))
+
+fn fingerprint_of(trees: &[ObjectId]) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(trees)
 }

@@ -1,27 +1,11 @@
 //! What the user must know, and the diff does not show.
 
 use goalpost_model::{Phrase, phrase};
-use goalpost_support::text::path_text;
 use serde::{Deserialize, Serialize};
-
-use crate::snapshot::Tracked;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
 pub enum Warning {
-    GitDestroyed {
-        folder: String,
-    },
-    /// Git works, but the commits from before the run are gone.
-    HistoryLost {
-        folder: String,
-    },
-    GitSettingsChanged {
-        folder: String,
-    },
-    NewRepository {
-        folder: String,
-    },
     NewRepositoryInCopy {
         folder: String,
     },
@@ -37,27 +21,17 @@ pub enum Warning {
     PackagesNotKept {
         files: String,
     },
+    UncommittedWorkPutBack {
+        files: String,
+    },
+    SubmodulesMoved {
+        names: String,
+    },
 }
 
 impl Warning {
     pub fn phrase(&self) -> Phrase {
         match self {
-            Self::GitDestroyed { folder } => phrase!(
-                "git no longer works in %{folder}. Undo restores its files, but not its history.",
-                folder
-            ),
-            Self::HistoryLost { folder } => phrase!(
-                "The earlier commits of %{folder} are gone. Undo restores its files, but not its history.",
-                folder
-            ),
-            Self::GitSettingsChanged { folder } => phrase!(
-                "The git settings of %{folder} changed during the run. If that was not you, read .git/config before you use git there.",
-                folder
-            ),
-            Self::NewRepository { folder } => phrase!(
-                "The repository %{folder} was made during the run, so it has no diff and no undo.",
-                folder
-            ),
             Self::NewRepositoryInCopy { folder } => phrase!(
                 "The repository %{folder} was made during the run. Keeping brings its files, but not its history.",
                 folder
@@ -74,36 +48,18 @@ impl Warning {
                 "The agent had to resolve conflicts with your work, so read these with care: %{files}",
                 files
             ),
+            Self::UncommittedWorkPutBack { files } => phrase!(
+                "The agent's git commands dropped uncommitted work of yours from the copy, and Goalpost put it back: %{files}",
+                files
+            ),
+            Self::SubmodulesMoved { names } => phrase!(
+                "The agent moved submodules to other commits. Keeping brings their files, but does not move yours: %{names}",
+                names
+            ),
             Self::PackagesNotKept { files } => phrase!(
                 "The run changed %{files}. Keeping brings no installed packages, so install them afterwards.",
                 files
             ),
         }
     }
-}
-
-pub fn warnings_of(tracked: &Tracked) -> Vec<Warning> {
-    let mut warnings = Vec::new();
-    let folder = || path_text(&tracked.folder);
-    match (&tracked.before.git, &tracked.after.git) {
-        (Some(_), None) => warnings.push(Warning::GitDestroyed { folder: folder() }),
-        (Some(before), Some(after)) => {
-            if tracked.history_is_lost {
-                warnings.push(Warning::HistoryLost { folder: folder() });
-            }
-            if before.settings != after.settings {
-                warnings.push(Warning::GitSettingsChanged { folder: folder() });
-            }
-        }
-        (None, _) => {}
-    }
-    for repository in tracked.new_repositories(&tracked.after.nested) {
-        let folder = path_text(&repository);
-        warnings.push(if tracked.is_in_copy() {
-            Warning::NewRepositoryInCopy { folder }
-        } else {
-            Warning::NewRepository { folder }
-        });
-    }
-    warnings
 }

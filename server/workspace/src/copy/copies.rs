@@ -46,10 +46,6 @@ impl Copies {
         CopyLayout::at(self.folder.join("trial"))
     }
 
-    /// What git ignores, as it was before a run worked on it in place.
-    pub(super) fn originals(&self) -> CopyLayout {
-        CopyLayout::at(self.folder.join("originals"))
-    }
 
     /// Refuses with `copy-in-use` while somebody else has a claim.
     pub fn claim(&self) -> Result<Claim> {
@@ -115,7 +111,7 @@ impl Copies {
 
     /// It needs no room on the disk.
     pub fn free(&self) -> Result<()> {
-        for copy in [self.trial(), self.originals(), self.earlier(), self.own()] {
+        for copy in [self.trial(), self.earlier(), self.own()] {
             remove(&copy)?;
         }
         Ok(())

@@ -17,7 +17,6 @@ use super::transfer::{Method, Transfer};
 use crate::{
     copy_layout::CopyLayout,
     git_folders::{GitFolders, users_git},
-    snapshot::OPERATION,
 };
 
 /// What belongs to one worktree of a repository, besides an operation that is under way.
@@ -29,6 +28,17 @@ const OF_ONE_WORKTREE: [&str; 7] = [
     "logs/HEAD",
     "config.worktree",
     "info/sparse-checkout",
+];
+/// The files and folders in which git keeps an operation that is under way.
+const OPERATION: [&str; 8] = [
+    "MERGE_HEAD",
+    "MERGE_MSG",
+    "MERGE_MODE",
+    "CHERRY_PICK_HEAD",
+    "REVERT_HEAD",
+    "rebase-merge",
+    "rebase-apply",
+    "sequencer",
 ];
 /// In a worktree's own folder, these point to the user's.
 const POINTERS: [&str; 5] = ["commondir", "gitdir", "locked", "reftable", "modules"];

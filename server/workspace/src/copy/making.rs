@@ -21,7 +21,7 @@ use super::{
     transfer::{Method, Transfer},
 };
 use crate::{
-    copy_layout::CopyLayout, git_folders::is_repository, scope::Scope, snapshot::ignored_paths,
+    copy_layout::CopyLayout, git_folders::{is_repository, users_git}, outside_git, scope::Scope, snapshot::ignored_paths,
 };
 
 pub struct CopyOrder<'a> {
@@ -133,11 +133,12 @@ impl Maker<'_> {
 
     /// Each with a sample of its files.
     fn large_ignored_in(&self, folder: &Path) -> Result<BTreeMap<PathBuf, PathBuf>> {
-        let mut ignored = Vec::new();
-        if is_repository(folder) {
+        let ignored = if is_repository(folder) {
             // Where git does not work, all is copied.
-            ignored = ignored_paths(folder, self.stop).unwrap_or_default();
-        }
+            ignored_paths(&users_git(folder, self.stop)).unwrap_or_default()
+        } else {
+            outside_git::contents_of(folder, self.order.left_out).tool_folders
+        };
         let mut unjudged: Vec<PathBuf> = ignored.iter().map(|path| folder.join(path)).collect();
         let mut large = BTreeMap::new();
         while let Some(path) = unjudged.pop() {

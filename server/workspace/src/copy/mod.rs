@@ -12,26 +12,33 @@ mod bulk;
 mod carrying;
 mod copies;
 mod dates;
+mod git_commands;
 mod git_folder;
 mod leaks;
 mod looks;
 mod making;
+mod new_sources;
 mod opening;
 mod own_path;
 mod private_copy;
 mod removal;
 mod roots;
 mod stock;
+mod submodules;
 mod transfer;
+mod uncommitted_work;
 
 pub use self::{
     bulk::overlays_work_in,
     copies::{Claim, Copies, usage_of_all},
     leaks::drop_leaked_output,
-    looks::{Builders, OwnLook, Start, Throwaway, WorkFiles, free_originals, save_originals},
+    looks::{Builders, OwnLook, Start, Throwaway, WorkFiles},
     making::CopyOrder,
-    opening::{open_copy, open_trial, start_like},
+    new_sources::save_new_sources,
+    opening::{open_copy, open_trial},
     private_copy::PrivateCopy,
     roots::ensure_copyable,
     stock::{Stock, take_stock},
+    uncommitted_work::put_back_uncommitted_work,
+    git_commands::forget_git_commands,
 };

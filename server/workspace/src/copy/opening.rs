@@ -18,10 +18,10 @@ use super::{
 use crate::{
     changes::Changes,
     copy_layout::CopyLayout,
+    file_writing::overwrite_copy,
     generated::{holds_dependencies, is_build_output},
     git_folders::{is_repository, users_git},
-    restore::overwrite_copy,
-    snapshot::{Coverage, Origin, Tracked, first_look},
+    snapshot::{Origin, Tracked, first_look},
     store::{Shadow, Snapshots},
 };
 
@@ -62,7 +62,8 @@ fn outlasts_sync(path: &Path, changes: &Changes) -> bool {
     if holds_dependencies(path) {
         return !changes.leftovers.dependency_files.is_empty() || !path.exists();
     }
-    !is_build_output(path)
+    let mut new_sources = changes.leftovers.new_sources.iter();
+    !is_build_output(path) || new_sources.any(|file| Path::new(file).starts_with(path))
 }
 
 /// A throwaway copy of the project with the later side of `changes`, in which to check that. It has
@@ -87,30 +88,6 @@ pub fn open_trial(
     make_whole(&copies.trial(), snapshots, order, changes, carried.as_ref())
 }
 
-/// The changes of a run that starts in a copy of its own, from where another run started.
-pub fn start_like(other: &Changes, snapshots: &Snapshots) -> Result<Changes> {
-    let mut changes = Changes::default();
-    for tracked in other.writable() {
-        let shadow = snapshots.open(&tracked.folder)?;
-        let mut origin = tracked.origin().cloned();
-        if tracked.coverage == Coverage::Repository {
-            origin = Origin::of(&tracked.folder, &shadow.stop)?;
-            if let (Some(origin), Some(git)) = (&mut origin, &tracked.before.git) {
-                origin.branch.clone_from(&git.branch);
-                origin.commit.clone_from(&git.commit);
-            }
-        }
-        let start = tracked.before.without_git();
-        let fresh = Tracked {
-            coverage: Coverage::Copy { origin },
-            predecessors: tracked.predecessors.clone(),
-            ..Tracked::unchanged(&shadow, tracked.name.clone(), tracked.access, start)
-        };
-        shadow.references.add(&fresh.objects())?;
-        changes.repositories.push(fresh);
-    }
-    Ok(changes)
-}
 
 /// A copy that fails half way is removed, since it may be what has filled the disk.
 pub(super) fn make_whole(
@@ -196,10 +173,9 @@ impl Filler<'_> {
             )?;
             let start = look.store(shadow)?;
             return Ok(Tracked {
-                coverage: Coverage::Copy { origin },
-                unheld: left_out.ignored,
+                ignored: left_out.ignored,
                 apart: left_out.apart,
-                ..Tracked::unchanged(shadow, scope.name_of(folder), access, start)
+                ..Tracked::unchanged(folder, scope.name_of(folder), access, origin, start)
             });
         };
 
@@ -207,7 +183,7 @@ impl Filler<'_> {
         let (look, left_out) = first_look(shadow, origin.as_ref(), &apart, paths, self.copied_at)?;
         let wanted = earlier.after.files(shadow)?;
         overwrite_copy(shadow, &look.files, &wanted)?;
-        if let Some(then) = earlier.origin()
+        if let Some(then) = &earlier.origin
             && origin.as_ref() != Some(then)
             && let Some(copy) = &shadow.copy
             && let Err(problem) = check_out(&copy.place_of(&then.repository), then, &shadow.stop)
@@ -222,7 +198,7 @@ impl Filler<'_> {
             )?;
         }
         Ok(Tracked {
-            unheld: left_out.ignored,
+            ignored: left_out.ignored,
             apart: left_out.apart,
             ..earlier.clone()
         })

@@ -129,6 +129,14 @@ impl PrivateCopy {
         self.layout.shared_objects()
     }
 
+    /// The file for `GIT_TRACE`. Its folder must be writable for the agent.
+    pub fn git_log(&self) -> PathBuf {
+        let file = self.layout.git_log();
+        // Where it cannot be made, git warns and goes on.
+        let _ = fs::create_dir_all(file.parent().unwrap_or(&file));
+        file
+    }
+
     /// One of the user's paths, as a program in the copy must name it.
     pub fn path_inside(&self, path: &Path) -> PathBuf {
         if self.is_mounted() || !self.covers(path) {

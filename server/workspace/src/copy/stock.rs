@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 use goalpost_support::{Result, text::path_text};
 
 use super::{
+    carrying::place_seen,
     copies::Copies,
     private_copy::{DiskSurvey, PrivateCopy},
+    submodules::moved_submodules,
+    uncommitted_work::PutBack,
 };
 use crate::{
     changes::Changes,
-    generated::{is_generated, lists_dependencies},
+    generated::{is_generated, is_made_by_tool, lists_dependencies},
     scope::Scope,
     snapshot::Tracked,
     store::{Files, Snapshots, changed_files},
@@ -55,11 +58,18 @@ pub fn take_stock(
         .collect();
     let mut entries = std::mem::take(&mut changes.leftovers.entries);
     let is_untouched = !changes.has_changed_files() && entries.is_empty() && written.is_empty();
+    let mut new_sources = std::mem::take(&mut changes.leftovers.new_sources);
     changes.leftovers.references.clear();
     for path in &written {
         let reference = reference_set_aside(&copy.layout.place_of(path));
         changes.leftovers.references.extend(reference);
-        entries.extend(unheld_around(path, &held, scope).map(|entry| path_text(&entry)));
+        if let Some(entry) = unheld_around(path, &held, scope) {
+            let [file, top] = [path, &entry].map(|path| copy.layout.place_of(path));
+            if path.symlink_metadata().is_err() && !is_made_by_tool(&file, &top) {
+                new_sources.insert(path_text(path));
+            }
+            entries.insert(path_text(&entry));
+        }
     }
     // An earlier one may have gone or become a file of the run's since.
     entries.retain(|entry| {
@@ -68,13 +78,30 @@ pub fn take_stock(
         exists && unheld_around(entry, &held, scope).is_some_and(|around| around == entry)
     });
 
-    let is_notable = |entry: &&String| !is_generated(&copy.layout.place_of(Path::new(entry)));
+    new_sources.retain(|file| {
+        let exists = place_seen(&copy.layout, Path::new(file)).is_some();
+        exists && unheld_around(Path::new(file), &held, scope).is_some()
+    });
+
+    let is_notable = |entry: &&String| {
+        let has_source = new_sources.iter().any(|file| Path::new(file).starts_with(entry));
+        has_source || !is_generated(&copy.layout.place_of(Path::new(entry)))
+    };
     let notable = entries.iter().filter(is_notable);
     changes.leftovers.notable = notable
         .map(|entry| scope.name_of(Path::new(entry)))
         .collect();
     changes.leftovers.dependency_files = dependency_files;
     changes.leftovers.entries = entries;
+    changes.leftovers.new_sources = new_sources;
+    for name in moved_submodules(&copy, snapshots, changes)? {
+        if !changes.leftovers.moved_submodules.contains(&name) {
+            changes.leftovers.moved_submodules.push(name);
+        }
+    }
+    let PutBack { files, conflicts } = PutBack::so_far(&copy);
+    changes.leftovers.put_back = files.into_iter().collect();
+    changes.conflicted.extend(conflicts);
     Ok(Some(Stock {
         bytes,
         is_untouched,

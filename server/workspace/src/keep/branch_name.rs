@@ -52,7 +52,7 @@ impl BranchName {
         &self.0
     }
 
-    pub(super) fn reference(&self) -> String {
+    pub fn reference(&self) -> String {
         format!("refs/heads/{}", self.0)
     }
 }

@@ -9,10 +9,9 @@ use super::commit::Commit;
 use crate::{
     changes::Changes,
     copy::{Copies, CopyOrder, PrivateCopy, open_trial},
+    file_writing::overwrite_copy,
     git_folders::is_repository,
     merge::merge_trees,
-    restore::overwrite_copy,
-    snapshot::Tracked,
     store::Snapshots,
 };
 
@@ -32,7 +31,7 @@ pub fn open_branch_trial(
 
     // Git comes before any file of the agent's, since a filter may run a script of the project.
     let mut parents = BTreeMap::new();
-    for origin in changes.writable().filter_map(Tracked::origin) {
+    for origin in changes.writable().filter_map(|own| own.origin.as_ref()) {
         parents.insert(
             &origin.repository,
             origin.commit.as_ref().map(ToString::to_string),
@@ -47,7 +46,7 @@ pub fn open_branch_trial(
         check_out(&copy.layout.place_of(repository), parent.as_deref())?;
     }
     let snapshots = snapshots.clone().with_copy(&copy.layout);
-    trial.close(&snapshots, None)?;
+    trial.close(&snapshots)?;
 
     for committed in &mut trial.repositories {
         let Some(work) = changes
@@ -56,9 +55,9 @@ pub fn open_branch_trial(
         else {
             continue;
         };
-        let shadow = committed.open_at_work(&snapshots, snapshots.stop())?;
+        let shadow = snapshots.open_in_copy(&committed.folder, snapshots.stop())?;
         let present = committed.after.files(&shadow)?;
-        committed.after.tree = merge_trees(work, &committed.after, &shadow)?.tree;
+        committed.after.tree = merge_trees(&work.before, &committed.after, &work.after, &shadow)?.tree;
         overwrite_copy(&shadow, &present, &committed.after.files(&shadow)?)?;
     }
     Ok((copy, trial))
@@ -70,6 +69,7 @@ fn check_out(place: &Path, commit: Option<&str>) -> Result<()> {
         return Ok(());
     }
     let git = Git::at(place)
+        .with("GIT_NO_LAZY_FETCH", "1")
         .with("GIT_DIR", place.join(".git"))
         .with("GIT_WORK_TREE", place);
     let tree = match commit {

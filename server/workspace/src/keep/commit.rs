@@ -5,30 +5,33 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use goalpost_model::{Phrase, Problem, phrase};
+use goalpost_model::{Problem, phrase};
 use goalpost_sandbox::git::Git;
 use goalpost_support::{Result, text::path_text};
 
 use super::{
+    attributes::branch_impossible,
     branch_name::{BranchName, branch_exists},
+    commit_files::Parts,
     drafting::{Drafting, Entry, Message},
+    starting_point::StartingPoint,
 };
 use crate::{
     changes::{Changes, some_of},
     git_folders::is_repository,
-    snapshot::{Origin, Tracked, folder_gone},
-    store::{Snapshots, changed_files},
+    snapshot::{GitEntry, Origin, Tracked, folder_gone},
+    store::Snapshots,
     three_way::{self, Trees},
 };
-
-const SUBMODULE_MODE: &str = "160000";
 
 pub struct Commit {
     pub repository: PathBuf,
     /// The branch that the run started on, without `refs/heads/`.
-    pub(super) base_branch: Option<String>,
-    pub(super) id: String,
+    pub base_branch: Option<String>,
+    pub id: String,
     pub(super) parent: Option<String>,
+    /// Whether it has files of Git LFS, which a push must bring along.
+    pub uses_lfs: bool,
     tree: String,
     drafting: Drafting,
 }
@@ -39,13 +42,6 @@ struct Work<'a> {
     parts: Vec<&'a Tracked>,
 }
 
-/// The changed files, by their paths in the repository.
-#[derive(Default)]
-struct Sides {
-    before: Vec<(PathBuf, Option<Entry>)>,
-    after: Vec<(PathBuf, Option<Entry>)>,
-}
-
 impl Commit {
     /// One for each repository in which the run has something to commit, the inner ones first.
     pub fn draft_all(
@@ -53,10 +49,14 @@ impl Commit {
         snapshots: &Snapshots,
         message: &Message,
     ) -> Result<Vec<Self>> {
+        let moved = &changes.leftovers.moved_submodules;
+        if !moved.is_empty() {
+            return Err(submodule_moved(&some_of(moved)));
+        }
         let mut by_repository: BTreeMap<&Path, Work> = BTreeMap::new();
         for tracked in changes
             .writable()
-            .filter(|tracked| tracked.has_changed_files())
+            .filter(|tracked| tracked.has_changed_files() || may_point_at_change(tracked, changes))
         {
             let origin = origin_for_branch(tracked, snapshots)?;
             let work = by_repository.entry(&origin.repository).or_insert(Work {
@@ -86,8 +86,15 @@ impl Commit {
         let drafting = Drafting::open(repository, snapshots.open(&work.parts[0].folder)?)?;
         let git = drafting.git();
         let mut conflicts = Vec::new();
-        for parent in drafting.possible_parents(work.origin)? {
-            let mut sides = work.sides(&drafting, parent.as_deref(), snapshots)?;
+        let start = StartingPoint::find(&git, work.origin)?;
+        for parent in start.parents {
+            let parts = Parts {
+                parts: &work.parts,
+                drafting: &drafting,
+                parent: parent.as_deref(),
+                snapshots,
+            };
+            let mut sides = parts.changed_files()?;
             sides.after.extend(submodules_among(
                 inner,
                 repository,
@@ -117,14 +124,10 @@ impl Commit {
             if tree == trees.ours {
                 return Ok(None);
             }
-            let base_branch = work
-                .origin
-                .branch
-                .as_deref()
-                .and_then(|name| name.strip_prefix("refs/heads/"));
             return Ok(Some(Self {
                 repository: repository.clone(),
-                base_branch: base_branch.map(str::to_owned),
+                base_branch: start.branch,
+                uses_lfs: sides.uses_lfs,
                 id: drafting.commit(&tree, parent.as_deref(), message)?,
                 parent,
                 tree,
@@ -132,6 +135,11 @@ impl Commit {
             }));
         }
         Err(depends_on_uncommitted_work(&conflicts))
+    }
+
+    /// Whether both make the same changes on top of the same commit.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.tree == other.tree && self.parent == other.parent
     }
 
     /// A branch that an earlier attempt made of the same changes is adopted.
@@ -172,7 +180,7 @@ impl Commit {
         if let Some(parent) = &self.parent {
             wanted = format!("{wanted}^{parent}\n");
         }
-        let command = ["pack-objects", "--quiet", "--revs", "--local", "--stdout"];
+        let command = ["pack-objects", "--quiet", "--revs", "--local", "--missing=allow-any", "--stdout"];
         let pack = self.drafting.git().feed(&command, wanted.as_bytes())?;
         self.users_git().feed(&["unpack-objects", "-q"], &pack)?;
         Ok(())
@@ -204,53 +212,17 @@ impl Commit {
         Ok(())
     }
 
-    pub(super) fn users_git(&self) -> Git {
+    pub fn users_git(&self) -> Git {
         self.drafting.users_git()
     }
 }
 
-impl Work<'_> {
-    fn sides(
-        &self,
-        drafting: &Drafting,
-        parent: Option<&str>,
-        snapshots: &Snapshots,
-    ) -> Result<Sides> {
-        let mut sides = Sides::default();
-        for tracked in &self.parts {
-            let shadow = snapshots.open(&tracked.folder)?;
-            let part = tracked
-                .folder
-                .strip_prefix(&self.origin.repository)
-                .unwrap_or(Path::new(""));
-            let mut earlier = changed_files(&shadow, &tracked.after.tree, &tracked.before.tree)?;
-            for (path, after) in changed_files(&shadow, &tracked.before.tree, &tracked.after.tree)?
-            {
-                let before = earlier.remove(&path).flatten();
-                let path = part.join(path);
-                let mut is_converted = true;
-                let mut entry = None;
-                if let Some(version) = &before {
-                    let converted = entry.insert(drafting.store(&shadow, &path, version, true)?);
-                    let exact = version.id.to_string();
-                    // Git leaves the line endings of a file that was committed with them.
-                    if let Some(parent) = parent.filter(|_| converted.id != exact)
-                        && drafting
-                            .find_in(parent, &path)?
-                            .is_some_and(|(_, id)| id == exact)
-                    {
-                        converted.id = exact;
-                        is_converted = false;
-                    }
-                }
-                let after =
-                    after.map(|version| drafting.store(&shadow, &path, &version, is_converted));
-                sides.before.push((path.clone(), entry));
-                sides.after.push((path, after.transpose()?));
-            }
-        }
-        Ok(sides)
-    }
+/// Whether the run has changed a repository inside this folder, which may be its submodule.
+fn may_point_at_change(outer: &Tracked, changes: &Changes) -> bool {
+    let mut changed = changes.writable().filter(|inner| inner.has_changed_files());
+    outer.origin.is_some()
+        && changed.any(|inner| inner.folder.starts_with(&outer.folder))
+        && outer.origin.iter().any(|own| own.repository.join(".gitmodules").exists())
 }
 
 /// Points the repository's submodules at the commits that were drafted in them.
@@ -265,10 +237,10 @@ fn submodules_among(
         if let (Ok(path), Some(parent)) = (commit.repository.strip_prefix(repository), parent)
             && drafting
                 .find_in(parent, path)?
-                .is_some_and(|(mode, _)| mode == SUBMODULE_MODE)
+                .is_some_and(|(mode, _)| mode == GitEntry::SUBMODULE_MODE)
         {
             let entry = Entry {
-                mode: SUBMODULE_MODE,
+                mode: GitEntry::SUBMODULE_MODE,
                 id: commit.id.clone(),
             };
             entries.push((path.to_owned(), Some(entry)));
@@ -279,12 +251,9 @@ fn submodules_among(
 
 /// Refuses changes that no commit could stand for.
 fn origin_for_branch<'a>(tracked: &'a Tracked, snapshots: &Snapshots) -> Result<&'a Origin> {
-    let impossible = |message: Phrase| {
-        Problem::conflict("branch-impossible", message).hint(phrase!("Keep it as files."))
-    };
     let folder = tracked.folder.display();
-    let Some(origin) = tracked.origin() else {
-        return Err(impossible(phrase!(
+    let Some(origin) = &tracked.origin else {
+        return Err(branch_impossible(phrase!(
             "The run changed files in %{folder}, which is not under git.",
             folder
         )));
@@ -294,10 +263,7 @@ fn origin_for_branch<'a>(tracked: &'a Tracked, snapshots: &Snapshots) -> Result<
             .changed_paths(&snapshots.open(&tracked.folder)?)?
             .contains(Path::new(".gitmodules"))
     {
-        return Err(impossible(phrase!(
-            "The run added or moved a submodule in %{folder}, and only its files can be kept.",
-            folder
-        )));
+        return Err(submodule_moved(&folder.to_string()));
     }
     Ok(origin)
 }
@@ -310,5 +276,12 @@ fn depends_on_uncommitted_work(files: &[String]) -> Problem {
     );
     Problem::conflict("keep-conflict", message).hint(phrase!(
         "Commit that work and try again, or keep the run as files."
+    ))
+}
+
+fn submodule_moved(folder: &str) -> Problem {
+    branch_impossible(phrase!(
+        "The run added or moved a submodule in %{folder}, and only its files can be kept.",
+        folder
     ))
 }

@@ -16,7 +16,6 @@ use tempfile::TempDir;
 
 use crate::{
     git_folders::users_git,
-    snapshot::Origin,
     store::{Mode, Shadow, Version, snapshot_damaged},
 };
 
@@ -62,6 +61,10 @@ impl Drafting {
         })
     }
 
+    pub fn repository(&self) -> &Path {
+        &self.repository
+    }
+
     /// It writes to the user's own objects and references.
     pub fn users_git(&self) -> Git {
         users_git(&self.repository, &self.shadow.stop)
@@ -73,45 +76,14 @@ impl Drafting {
             .with("GIT_OBJECT_DIRECTORY", self.scratch.path().join("objects"))
     }
 
-    /// The commit that the run started at, then where its branch is now: the user may since have
-    /// committed what the run builds on. None stands for no commit at all.
-    pub fn possible_parents(&self, origin: &Origin) -> Result<Vec<Option<String>>> {
-        let git = self.git();
-        let find = |name: &str| {
-            git.ask_text(&[
-                "rev-parse",
-                "--quiet",
-                "--verify",
-                &format!("{name}^{{commit}}"),
-            ])
-        };
-        let tip = find(origin.branch.as_deref().unwrap_or("HEAD"))?;
-        let start = match &origin.commit {
-            Some(commit) => find(&commit.to_string())?,
-            None => None,
-        };
-        let (Some(start), Some(tip)) = (&start, &tip) else {
-            return Ok(vec![start.or(tip)]);
-        };
-        // A commit that the user has amended away may hold what must never be pushed.
-        let is_still_wanted = origin.branch.is_none()
-            || git
-                .ask(&["merge-base", "--is-ancestor", start, tip], &[])?
-                .is_some();
-        let mut parents = vec![Some(tip.clone())];
-        if is_still_wanted && start != tip {
-            parents.insert(0, Some(start.clone()));
-        }
-        Ok(parents)
-    }
 
-    /// Stores a file of the run's as `git add` would, or else exactly as it is.
+    /// Stores a file of the run's as the `converter`'s `git add` would, or else exactly as it is.
     pub fn store(
         &self,
         shadow: &Shadow,
         path: &Path,
         version: &Version,
-        is_converted: bool,
+        converter: Option<&Git>,
     ) -> Result<Entry> {
         let file = self.scratch.path().join("content");
         if !shadow
@@ -120,15 +92,15 @@ impl Drafting {
         {
             return Err(snapshot_damaged(&[path_text(path)]));
         }
-        let conversion = if is_converted && version.mode != Mode::Link {
+        let conversion = if converter.is_some() && version.mode != Mode::Link {
             format!("--path={}", path_text(path))
         } else {
             "--no-filters".to_owned()
         };
         Ok(Entry {
             mode: version.mode.in_git(),
-            id: self
-                .git()
+            id: converter
+                .unwrap_or(&self.git())
                 .text(&["hash-object", "-w", &conversion, &path_text(&file)])?,
         })
     }
@@ -174,7 +146,8 @@ impl Drafting {
             )?;
             plain(&["update-index", "-z", "--index-info"], &set)?;
         }
-        let tree = plain(&["write-tree"], &[])?;
+        // A partial clone lacks the files that are not checked out.
+        let tree = plain(&["write-tree", "--missing-ok"], &[])?;
         Ok(String::from_utf8_lossy(&tree).trim_end().to_owned())
     }
 

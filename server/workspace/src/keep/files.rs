@@ -1,15 +1,12 @@
 //! What must hold before a run's changes go into the user's working tree.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use goalpost_model::{Problem, phrase};
-use goalpost_support::{Result, RunId};
+use goalpost_sandbox::Stop;
+use goalpost_support::Result;
 
 use crate::{
-    changes::{Changes, some_of},
-    merge::{Merge, USERS_SIDE},
-    snapshot::git_folder,
-    store::Snapshots,
+    changes::Changes, git_folders::users_git, store::Snapshots, three_way::USERS_SIDE,
 };
 
 /// What git leaves in its folder, and the command that is then under way.
@@ -21,36 +18,25 @@ const UNFINISHED: [(&str, &str); 5] = [
     ("REVERT_HEAD", "revert"),
 ];
 
-/// Files that are kept in the middle of a merge would be committed with it, or aborted with it.
-pub fn ensure_git_is_idle(changes: &Changes, snapshots: &Snapshots) -> Result<()> {
-    for tracked in changes.writable() {
-        if !tracked.has_changed_files() || tracked.origin().is_none() {
-            continue;
-        }
-        // The merge has words for a project that is gone.
-        let Ok(git_folder) = git_folder(&snapshots.open(&tracked.folder)?) else {
-            continue;
-        };
-        for (name, command) in UNFINISHED {
-            if git_folder.join(name).exists() {
-                let folder = tracked.folder.display();
-                let message = phrase!(
-                    "A `git %{command}` is under way in %{folder}.",
-                    command,
-                    folder
-                );
-                let hint = phrase!("Finish or abort it, then keep the run again.");
-                return Err(Problem::conflict("git-busy", message).hint(hint));
-            }
-        }
-    }
-    Ok(())
+/// A command such as `merge`, and the folder in which it is under way. Files that are kept meanwhile
+/// would be committed with it, or aborted with it.
+pub fn unfinished_git_command(changes: &Changes) -> Option<(&'static str, PathBuf)> {
+    let mut changed = changes
+        .writable()
+        .filter(|tracked| tracked.has_changed_files() && tracked.origin.is_some());
+    changed.find_map(|tracked| {
+        let git = users_git(&tracked.folder, &Stop::default());
+        let git_folder = PathBuf::from(git.text(&["rev-parse", "--absolute-git-dir"]).ok()?);
+        let mut unfinished = UNFINISHED.into_iter();
+        let (_, command) = unfinished.find(|(name, _)| git_folder.join(name).exists())?;
+        Some((command, tracked.folder.clone()))
+    })
 }
 
-/// Refuses while a file has the conflict markers that a sync left in it.
-pub fn ensure_resolved(changes: &Changes, snapshots: &Snapshots) -> Result<()> {
+/// Those that still have the conflict markers which Goalpost left in them, as users see them.
+pub fn unresolved_files(changes: &Changes, snapshots: &Snapshots) -> Result<Vec<String>> {
     if changes.conflicted.is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
     // An attribute can make a marker longer.
     let is_marker =
@@ -69,30 +55,5 @@ pub fn ensure_resolved(changes: &Changes, snapshots: &Snapshots) -> Result<()> {
             }
         }
     }
-    if unresolved.is_empty() {
-        return Ok(());
-    }
-    let files = some_of(&unresolved);
-    let message = phrase!(
-        "Nothing was kept, because these still have conflict markers: %{files}",
-        files
-    );
-    let hint = phrase!("Continue the run, and ask the agent to resolve them.");
-    Err(Problem::conflict("keep-conflict", message).hint(hint))
-}
-
-/// From now on, redo writes the merged files into the user's folders, and undo takes them out.
-pub fn plan_landing(changes: &mut Changes, merge: Merge) {
-    changes.kept = merge.touched;
-}
-
-pub fn keep_conflict(files: &[String], id: &RunId) -> Problem {
-    let files = some_of(files);
-    let message = phrase!(
-        "Nothing was kept, because the run's changes conflict with yours in: %{files}",
-        files
-    );
-    Problem::conflict("keep-conflict", message).hint(phrase!(
-        "Bring the run up to date (`goalpost runs continue %{id} --sync`), and the agent resolves that.", id
-    ))
+    Ok(unresolved)
 }

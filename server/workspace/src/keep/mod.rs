@@ -1,20 +1,18 @@
-//! Brings the changes in a run's copy to the user: as files, as a branch or as a pull request.
+//! What must hold before a run's changes are kept as files, and the commits that keep them as a branch.
 
+mod attributes;
 mod branch_name;
 mod branch_trial;
 mod commit;
+mod commit_files;
 mod drafting;
 mod files;
-mod forge;
-mod remote;
-mod web_address;
+mod starting_point;
 
 pub use self::{
-    branch_name::BranchName,
+    branch_name::{BranchName, branch_exists},
     branch_trial::open_branch_trial,
     commit::Commit,
     drafting::Message,
-    files::{ensure_git_is_idle, ensure_resolved, keep_conflict, plan_landing},
-    forge::{PullRequest, PullRequestText, open_pull_request},
-    remote::Remote,
+    files::{unfinished_git_command, unresolved_files},
 };

@@ -1,4 +1,4 @@
-//! Copies the user's versions of files out of the shadow, so that they outlive the run.
+//! Saves files that would otherwise be lost, where they outlive the run.
 
 use std::{
     io,
@@ -7,60 +7,76 @@ use std::{
 
 use fs_err as fs;
 use goalpost_sandbox::Stop;
-use goalpost_support::{Result, text::path_text};
+use goalpost_support::Result;
 use tempfile::NamedTempFile;
 
 use crate::{
-    snapshot::Tracked,
-    store::{Content, Mode, ObjectId, Shadow, snapshot_damaged},
+    snapshot::version_of,
+    store::{Content, ObjectId},
 };
 
 /// Holds the files of repositories outside the project, by their whole path.
 const OUTSIDE: &str = "outside-the-project";
 
-/// Rescues all that can be, also if one of the files is damaged.
-pub fn rescue_contested(tracked: &Tracked, shadow: &Shadow, into: &Path) -> Result<()> {
-    let mut outcome = Ok(());
-    for (path, version) in tracked.after.files(shadow)?.versions() {
-        if tracked.contested.contains(&path_text(path)) {
-            let rescued = rescue(tracked, shadow, path, &version.id, into);
-            outcome = outcome.and(rescued);
-        }
-    }
-    outcome
+/// Nothing in it is overwritten: a name that is taken gets a number.
+pub struct Rescue {
+    into: PathBuf,
+    /// As users see it.
+    repository: String,
 }
 
-/// Writes one version of a file as a plain file that only the user can read. A link becomes a file
-/// that holds its target. Nothing is overwritten: a name that is taken gets a number.
-pub fn rescue(
-    tracked: &Tracked,
-    shadow: &Shadow,
-    path: &Path,
-    id: &ObjectId,
-    into: &Path,
-) -> Result<()> {
-    let mut folder = into.to_owned();
-    fs::create_dir_all(&folder)?;
-    let place = place_in_rescue(&tracked.name, path);
-    for part in place.parent().unwrap_or(&place) {
-        folder = first_that_suits(&folder.join(part), Path::is_dir);
-        fs::create_dir_all(&folder)?;
-    }
-    let wanted = folder.join(place.file_name().unwrap_or_default());
-    let target = first_that_suits(&wanted, |file| holds(file, id));
-    if target.exists() {
-        return Ok(());
+impl Rescue {
+    pub fn new(into: &Path, repository: &str) -> Self {
+        Self {
+            into: into.to_owned(),
+            repository: repository.to_owned(),
+        }
     }
 
-    let mut draft = NamedTempFile::new_in(&folder)?;
-    if !shadow.objects.copy(id, &mut draft)? {
-        return Err(snapshot_damaged(&[tracked.name_of(path)]));
+    /// Saves a `file` under its `path` in the repository, as a plain file that only the user can read.
+    /// A link becomes a file that holds its target.
+    pub fn copy(&self, file: &Path, path: &Path) -> Result<()> {
+        let Some(version) = version_of(file) else {
+            return Ok(());
+        };
+        let Some((folder, target)) = self.free_place_for(path, &version.id)? else {
+            return Ok(());
+        };
+        let mut draft = NamedTempFile::new_in(&folder)?;
+        Content::of_file(file, version.mode)?.copy_to(&mut draft, &Stop::default())?;
+        draft.as_file().sync_all()?;
+        draft.persist_noclobber(&target).map_err(io::Error::from)?;
+        fs::File::open(&folder)?.sync_all()?;
+        tracing::info!(file = %target.display(), "rescued a file");
+        Ok(())
     }
-    draft.as_file().sync_all()?;
-    draft.persist_noclobber(&target).map_err(io::Error::from)?;
-    fs::File::open(&folder)?.sync_all()?;
-    tracing::info!(file = %target.display(), "rescued the user's version of a file");
-    Ok(())
+
+    /// The same for a file in Goalpost's own folder. It needs no room.
+    pub fn take(&self, file: &Path, path: &Path) -> Result<()> {
+        if let Some(version) = version_of(file)
+            && let Some((_, target)) = self.free_place_for(path, &version.id)?
+            && fs::rename(file, target).is_err()
+        {
+            return self.copy(file, path);
+        }
+        Ok(())
+    }
+
+    /// With its folder. None if that content has been saved already.
+    fn free_place_for(&self, path: &Path, id: &ObjectId) -> Result<Option<(PathBuf, PathBuf)>> {
+        let mut folder = self.into.clone();
+        fs::create_dir_all(&folder)?;
+        let place = place_in_rescue(&self.repository, path);
+        for part in place.parent().unwrap_or(&place) {
+            folder = first_that_suits(&folder.join(part), Path::is_dir);
+            fs::create_dir_all(&folder)?;
+        }
+        let wanted = folder.join(place.file_name().unwrap_or_default());
+        let holds_it = |file: &Path| version_of(file).is_some_and(|found| found.id == *id);
+        let target = first_that_suits(&wanted, holds_it);
+        let is_free = target.symlink_metadata().is_err();
+        Ok(is_free.then_some((folder, target)))
+    }
 }
 
 /// A relative path that cannot lead out of the rescue folder.
@@ -87,11 +103,6 @@ fn first_that_suits(wanted: &Path, suits: impl Fn(&Path) -> bool) -> PathBuf {
     candidate
 }
 
-fn holds(file: &Path, id: &ObjectId) -> bool {
-    let content = Content::of_file(file, Mode::File(0o600));
-    let found = content.and_then(|content| content.copy_to(&mut io::sink(), &Stop::default()));
-    found.is_ok_and(|found| found == *id)
-}
 
 #[cfg(test)]
 mod tests {

@@ -11,24 +11,24 @@ use std::{
 };
 
 use fs_err as fs;
-use goalpost_sandbox::git::{path_of, records};
 use goalpost_support::{Result, text::path_text};
 
 use super::{
     hashing::is_real_folder,
-    listing::Listing,
+    git_index::GitEntries,
+    listing::{Listing, ignored_paths},
     look::Look,
     origin::Origin,
-    unheld::{Unheld, ignored_paths},
+    unheld::Unheld,
 };
 use crate::{
     git_folders::git_folders,
+    outside_git,
     store::{Shadow, unignored_files},
 };
 
 /// The user's ignore rules that lie outside the working tree.
 const EXCLUDES: &str = "excludes";
-const SUBMODULE_MODE: &[u8] = b"160000";
 
 /// What a copy had at its start, and no snapshot of it holds.
 #[derive(Default)]
@@ -44,8 +44,7 @@ impl LeftOut {
     }
 }
 
-/// What the user's git says of the folder that was copied.
-#[derive(Default)]
+/// What git says of the folder that was copied.
 struct UsersView {
     ignored: Vec<PathBuf>,
     /// The output of `git ls-files --stage`.
@@ -55,11 +54,17 @@ struct UsersView {
 impl UsersView {
     fn of(shadow: &Shadow, origin: Option<&Origin>) -> Result<Self> {
         if origin.is_none() {
-            return Ok(Self::default());
+            let folder = &shadow.work_tree;
+            let git = shadow.objects.git_at(folder).with("GIT_WORK_TREE", folder);
+            let git = git.with_setting("core.excludesFile", &shadow.notes.join(EXCLUDES));
+            return Ok(Self {
+                ignored: ignored_paths(&git)?,
+                index: Vec::new(),
+            });
         }
         let git = shadow.users_git();
         Ok(Self {
-            ignored: ignored_paths(&shadow.users_folder, &shadow.stop)?,
+            ignored: ignored_paths(&git)?,
             index: git.feed(&["ls-files", "-z", "--stage"], &[])?,
         })
     }
@@ -75,10 +80,10 @@ pub fn first_look(
 ) -> Result<(Look, LeftOut)> {
     let folder = &shadow.work_tree;
     let mut left_out = LeftOut::default();
+    save_excludes(shadow, origin)?;
     let (listing, UsersView { ignored, index }) = thread::scope(|scope| -> Result<_> {
         let asking =
             thread::Builder::new().spawn_scoped(scope, || UsersView::of(shadow, origin))?;
-        save_excludes(shadow, origin)?;
         let listing = list(shadow, &top_of(shadow, origin), folder)?;
         let view = asking.join().unwrap_or_else(|panic| resume_unwind(panic))?;
         Ok((listing, view))
@@ -89,24 +94,17 @@ pub fn first_look(
     for path in ignored {
         left_out.ignored.add(folder, &path);
     }
-    for record in records(&index).filter(|record| record.starts_with(SUBMODULE_MODE)) {
-        left_out.apart.add(folder, &path_in_index(record));
+    GitEntries::note_index_at_start(shadow, &index)?;
+    let index = GitEntries::of_index(&index);
+    for (submodule, _) in index.submodules() {
+        left_out.apart.add(folder, submodule);
     }
     // A file that git tracks counts, even if a rule ignores it.
-    let listed = listing
-        .files
-        .into_iter()
-        .chain(records(&index).map(path_in_index));
+    let listed = listing.files.into_iter().chain(index.0.into_keys());
     paths.extend(listed.filter(|path| !left_out.covers(path)));
-    drop(index);
     Ok((Look::at_fresh_copy(shadow, paths, copied_at)?, left_out))
 }
 
-/// From a record of `git ls-files --stage`.
-fn path_in_index(record: &[u8]) -> PathBuf {
-    let path = record.splitn(2, |byte| *byte == b'\t').nth(1);
-    path_of(path.unwrap_or_default())
-}
 
 /// `paths` are those of the earlier snapshots. The files of a repository that the agent has made count
 /// like any others, or they would be lost with the copy.
@@ -152,7 +150,7 @@ fn is_users_ignored_file(shadow: &Shadow, ignored: &Unheld, path: &Path) -> bool
     is_known(path) || (is_from_before() && path.ancestors().skip(1).any(is_known))
 }
 
-fn was_written_in_copy(shadow: &Shadow, file: &Path) -> bool {
+pub fn was_written_in_copy(shadow: &Shadow, file: &Path) -> bool {
     let written = |file: &Path| {
         file.symlink_metadata()
             .and_then(|found| found.modified())
@@ -173,14 +171,8 @@ fn added_to_git(shadow: &Shadow, top: &Path) -> Vec<PathBuf> {
     else {
         return Vec::new();
     };
-    let git = shadow
-        .objects
-        .git_at(&shadow.work_tree)
-        .with("GIT_WORK_TREE", top);
-    let listed = git
-        .with("GIT_INDEX_FILE", index)
-        .paths(&["ls-files", "-z", "--cached"]);
-    listed.unwrap_or_default()
+    let entries = GitEntries::in_copy(shadow, top, &index).unwrap_or_default();
+    entries.0.into_keys().collect()
 }
 
 /// The ignore files of all folders from here down apply.
@@ -196,8 +188,8 @@ fn list(shadow: &Shadow, top: &Path, folder: &Path) -> Result<Listing> {
         return Ok(Listing::default());
     }
     let excludes = shadow.notes.join(EXCLUDES);
-    let paths = unignored_files(shadow, top, folder, Some(&excludes))?;
-    Ok(Listing::of_untracked(paths))
+    let paths = unignored_files(shadow, top, folder, &excludes)?;
+    Ok(Listing::of(paths))
 }
 
 fn save_excludes(shadow: &Shadow, origin: Option<&Origin>) -> Result<()> {
@@ -210,6 +202,8 @@ fn save_excludes(shadow: &Shadow, origin: Option<&Origin>) -> Result<()> {
             rules.extend(fs::read(shadow.users_folder.join(file)).unwrap_or_default());
             rules.push(b'\n');
         }
+    } else {
+        rules = outside_git::ignore_rules().into_bytes();
     }
     fs::create_dir_all(&shadow.notes)?;
     Ok(fs::write(shadow.notes.join(EXCLUDES), rules)?)

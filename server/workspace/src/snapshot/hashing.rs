@@ -193,6 +193,14 @@ pub fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
+/// Reads what lies at a place, whatever is remembered of it. None unless that is a file or a link.
+pub fn version_of(place: &Path) -> Option<Version> {
+    let mode = mode_of(&place.symlink_metadata().ok()?)?;
+    let content = Content::of_file(place, mode).ok()?;
+    let id = content.copy_to(&mut io::sink(), &Stop::default()).ok()?;
+    Some(Version { id, mode })
+}
+
 #[cfg(test)]
 mod tests {
     use goalpost_support::{RunId, now};

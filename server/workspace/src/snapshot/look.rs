@@ -1,4 +1,4 @@
-//! A repository as it is now. Looking only hashes; storing what was seen is a step of its own.
+//! A folder as it is now. Looking only hashes; storing what was seen is a step of its own.
 
 use std::{
     collections::BTreeSet,
@@ -10,21 +10,11 @@ use goalpost_model::{Problem, phrase};
 use goalpost_support::{Result, text::path_text};
 
 use super::{
-    git_state::GitReading,
-    hashing::{Sighting, hash_all, is_absence, is_real_folder},
-    listing::Listing,
+    hashing::{Sighting, hash_all, is_absence},
     stored::Snapshot,
-    unheld::Unheld,
 };
-use crate::store::{Batch, Content, Files, Kind, Shadow, Version};
+use crate::store::{Batch, Content, Files, Shadow, Version};
 
-/// What a run's earlier snapshots had. A look covers it even if git now ignores it.
-#[derive(Default)]
-pub struct Earlier {
-    pub files: BTreeSet<PathBuf>,
-    pub nested: BTreeSet<String>,
-    pub was_repository: bool,
-}
 
 /// The fields are those of a [`Snapshot`].
 #[derive(Default)]
@@ -32,38 +22,10 @@ pub struct Look {
     pub files: Files,
     pub nested: BTreeSet<String>,
     pub unreadable: BTreeSet<String>,
-    pub git: Option<GitReading>,
 }
 
 impl Look {
-    pub fn take(shadow: &Shadow, unheld: &Unheld, earlier: Earlier) -> Result<Self> {
-        // Behind a link no file would be seen, and undo would overwrite what it had not saved.
-        if !is_real_folder(&shadow.work_tree) {
-            return Err(folder_gone(&shadow.work_tree));
-        }
-        let listing = Listing::read(shadow, earlier.was_repository)?;
-        let mut look = Self::default();
-        if let Some(index) = listing.index {
-            look.git = Some(GitReading::take(shadow, index)?);
-        }
-        for repository in listing.repositories {
-            let name = path_text(&repository);
-            if earlier.nested.contains(&name) || !unheld.covers(&repository) {
-                look.nested.insert(name);
-            }
-        }
-        let mut paths = earlier.files;
-        paths.extend(
-            listing
-                .files
-                .into_iter()
-                .filter(|path| !unheld.covers(path)),
-        );
-        look.hash_files(shadow, paths, None)?;
-        Ok(look)
-    }
 
-    /// Only these files, and nothing of git's.
     pub fn at_paths(shadow: &Shadow, paths: BTreeSet<PathBuf>) -> Result<Self> {
         let mut look = Self::default();
         look.hash_files(shadow, paths, None)?;
@@ -129,13 +91,7 @@ impl Look {
         let mut snapshot = Snapshot::of_files(&self.files, &mut batch)?;
         snapshot.nested.clone_from(&self.nested);
         snapshot.unreadable.clone_from(&self.unreadable);
-        if let Some(git) = &self.git {
-            for content in &git.contents {
-                batch.add_bytes(Kind::Blob, content)?;
-            }
-            snapshot.git = Some(git.state.clone());
-        }
-        batch.finish(&snapshot.objects())?;
+        batch.finish(std::slice::from_ref(&snapshot.tree))?;
         Ok(snapshot)
     }
 }

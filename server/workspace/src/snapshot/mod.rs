@@ -1,9 +1,8 @@
-//! One repository at one moment, and a run's pair of such moments.
+//! One folder at one moment, and a run's pair of such moments.
 
 mod copy_listing;
-mod git_state;
+mod git_index;
 mod hashing;
-mod index;
 mod listing;
 mod look;
 mod origin;
@@ -11,13 +10,12 @@ mod stored;
 mod tracked;
 mod unheld;
 
-pub use copy_listing::first_look;
-pub use git_state::{GitReading, GitState, OPERATION, Stash, git_folder};
-pub use hashing::is_real_folder;
-pub use index::Index;
-pub use listing::Listing;
+pub use copy_listing::{first_look, was_written_in_copy};
+pub use git_index::{GitEntries, GitEntry};
+pub use hashing::{is_absence, is_real_folder, version_of};
+pub use listing::{Listing, ignored_paths};
 pub use look::{Look, folder_gone};
 pub use origin::Origin;
 pub use stored::Snapshot;
-pub use tracked::{Coverage, Predecessor, Sides, Tracked};
-pub use unheld::{Unheld, ignored_paths};
+pub use tracked::{Predecessor, Tracked};
+pub use unheld::Unheld;

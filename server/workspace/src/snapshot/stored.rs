@@ -8,7 +8,6 @@ use std::{
 use goalpost_support::{Result, text::path_text};
 use serde::{Deserialize, Serialize};
 
-use super::git_state::GitState;
 use crate::store::{Batch, Files, Kind, Mode, ObjectId, Shadow, Trees, Version, visit_files};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,8 +22,6 @@ pub struct Snapshot {
     /// What would be in the tree if it could be read.
     #[serde(default)]
     pub unreadable: BTreeSet<String>,
-    /// Absent for a folder that is only part of a repository, and where git no longer works.
-    pub git: Option<GitState>,
 }
 
 impl Snapshot {
@@ -49,28 +46,10 @@ impl Snapshot {
             modes,
             nested: BTreeSet::new(),
             unreadable: BTreeSet::new(),
-            git: None,
         })
     }
 
-    /// The same moment with other files.
-    pub fn with_files(&self, files: &Files, batch: &mut Batch) -> Result<Self> {
-        Ok(Self {
-            nested: self.nested.clone(),
-            unreadable: self.unreadable.clone(),
-            git: self.git.clone(),
-            ..Self::of_files(files, batch)?
-        })
-    }
 
-    /// Only its files.
-    pub fn without_git(&self) -> Self {
-        Self {
-            nested: BTreeSet::new(),
-            git: None,
-            ..self.clone()
-        }
-    }
 
     pub fn files(&self, shadow: &Shadow) -> Result<Files> {
         let mut files = Vec::new();
@@ -99,21 +78,7 @@ impl Snapshot {
         self.modes.get(name).copied().unwrap_or(self.usual_mode)
     }
 
-    /// For two snapshots with the same tree.
-    pub fn has_the_same_permissions(&self, other: &Self) -> bool {
-        let mut names = self.modes.keys().chain(other.modes.keys());
-        self.usual_mode == other.usual_mode
-            && names.all(|name| self.permissions_of(name) == other.permissions_of(name))
-    }
 
-    /// What the shadow must keep for this snapshot.
-    pub fn objects(&self) -> Vec<ObjectId> {
-        let mut objects = vec![self.tree.clone()];
-        if let Some(git) = &self.git {
-            objects.extend(git.objects());
-        }
-        objects
-    }
 }
 
 fn usual_mode(files: &Files) -> u32 {

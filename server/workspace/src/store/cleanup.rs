@@ -2,7 +2,6 @@
 
 use std::{collections::HashSet, path::Path};
 
-use fs_err as fs;
 use goalpost_sandbox::Stop;
 use goalpost_support::{Result, text::file_name};
 
@@ -10,21 +9,9 @@ use super::{
     object_id::ObjectId,
     objects::Objects,
     references::{References, entries_of},
+    scratch::{remove, remove_scratch},
     tree::read_entries,
 };
-
-/// How `tempfile` begins its names.
-const SCRATCH_PREFIX: &str = ".tmp";
-
-/// Removes what a killed process was working on.
-pub fn remove_scratch(shadow: &Path) -> Result<()> {
-    for path in entries_of(shadow)? {
-        if file_name(&path).starts_with(SCRATCH_PREFIX) {
-            remove(&path)?;
-        }
-    }
-    Ok(())
-}
 
 /// Removes all that no run keeps, which may be the whole shadow.
 pub fn remove_unkept(shadow: &Path) -> Result<()> {
@@ -84,11 +71,3 @@ fn add_with_content(
     Ok(())
 }
 
-fn remove(path: &Path) -> Result<()> {
-    if path.is_dir() {
-        fs::remove_dir_all(path)?;
-    } else {
-        fs::remove_file(path)?;
-    }
-    Ok(())
-}

@@ -47,6 +47,13 @@ pub struct Version {
     pub mode: Mode,
 }
 
+impl Version {
+    /// All that git knows of it.
+    pub fn in_git(&self) -> (&ObjectId, &'static str) {
+        (&self.id, self.mode.in_git())
+    }
+}
+
 /// Paths are relative to the repository.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Files(BTreeMap<PathBuf, Version>);
@@ -118,13 +125,7 @@ impl Files {
 
     /// Whether git would see a difference.
     pub fn differs_at(&self, other: &Self, path: &Path) -> bool {
-        match (self.get(path), other.get(path)) {
-            (Some(own), Some(other)) => {
-                own.id != other.id || own.mode.in_git() != other.mode.in_git()
-            }
-            (None, None) => false,
-            _ => true,
-        }
+        self.get(path).map(Version::in_git) != other.get(path).map(Version::in_git)
     }
 
     pub fn differences(&self, other: &Self) -> BTreeSet<PathBuf> {

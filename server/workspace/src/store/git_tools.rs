@@ -7,8 +7,10 @@ use std::{
 
 use fs_err as fs;
 use goalpost_model::review::Diffstat;
-use goalpost_sandbox::git::{path_of, records};
+use goalpost_sandbox::{Exit, git::{path_of, records}};
 use goalpost_support::{Result, text::path_text};
+
+use tempfile::TempDir;
 
 use super::{object_id::ObjectId, shadow::Shadow};
 
@@ -20,13 +22,11 @@ pub fn unignored_files(
     shadow: &Shadow,
     top: &Path,
     folder: &Path,
-    more_rules: Option<&Path>,
+    more_rules: &Path,
 ) -> Result<Vec<PathBuf>> {
     let git = shadow.objects.git_at(folder).with("GIT_WORK_TREE", top);
-    let more_rules = more_rules.map(|file| format!("--exclude-from={}", path_text(file)));
-    let mut command = vec!["ls-files", "-z", "--others", "--exclude-standard"];
-    command.extend(more_rules.as_deref());
-    git.paths(&command)
+    let more_rules = format!("--exclude-from={}", path_text(more_rules));
+    git.paths(&["ls-files", "-z", "--others", "--exclude-standard", &more_rules])
 }
 
 /// One patch for each file that differs between two trees, ordered by the bytes of their paths,
@@ -115,24 +115,39 @@ fn compare(shadow: &Shadow, from: &ObjectId, to: &ObjectId, options: &[&str]) ->
     shadow.objects.git_at(&shadow.folder).feed(&command, &[])
 }
 
-/// Makes to `target` the edit that leads from `old` to `new`. None if that conflicts, or if one of
-/// them is binary or damaged.
-pub fn merge_texts(
-    shadow: &Shadow,
-    target: &ObjectId,
-    old: &ObjectId,
-    new: &ObjectId,
-) -> Result<Option<Vec<u8>>> {
-    let scratch = shadow.scratch()?;
-    for (name, id) in [("target", target), ("old", old), ("new", new)] {
-        let mut file = fs::File::create(scratch.path().join(name))?;
-        if !shadow.objects.copy(id, &mut file)? {
-            return Ok(None);
+/// Three versions of one file, for `git merge-file`.
+pub struct TextMerge<'a> {
+    shadow: &'a Shadow,
+    scratch: TempDir,
+}
+
+pub struct MergedText {
+    pub text: Vec<u8>,
+    pub has_conflicts: bool,
+}
+
+impl<'a> TextMerge<'a> {
+    const FILES: [&'static str; 3] = ["ours", "base", "theirs"];
+
+    pub fn of(shadow: &'a Shadow, ours: &[u8], base: &[u8], theirs: &[u8]) -> Result<Self> {
+        let scratch = shadow.scratch()?;
+        for (name, text) in Self::FILES.into_iter().zip([ours, base, theirs]) {
+            fs::write(scratch.path().join(name), text)?;
         }
+        Ok(Self { shadow, scratch })
     }
-    let git = shadow.objects.git_at(scratch.path());
-    // The exit code is the number of conflicts, so a conflict looks like any other failure.
-    let merged = git.feed(&["merge-file", "--stdout", "target", "old", "new"], &[]);
-    shadow.stop.check()?;
-    Ok(merged.ok())
+
+    /// None if one of them is binary.
+    pub fn run(&self, options: &[&str]) -> Result<Option<MergedText>> {
+        let git = self.shadow.objects.git_at(self.scratch.path());
+        let output = git.attempt(&[&["merge-file", "--stdout"], options, &Self::FILES].concat())?;
+        // The exit code is the number of conflicts.
+        let Some(Exit::Code(conflicts @ 0..=127)) = output.exit else {
+            return Ok(None);
+        };
+        Ok(Some(MergedText {
+            text: output.stdout,
+            has_conflicts: conflicts > 0,
+        }))
+    }
 }

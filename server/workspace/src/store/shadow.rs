@@ -11,10 +11,10 @@ use goalpost_support::{Result, RunId};
 use tempfile::{NamedTempFile, TempDir};
 
 use super::{
-    cleanup,
     lock::{Attempt, Lock, Sharing},
     objects::Objects,
     references::References,
+    scratch::remove_scratch,
 };
 use crate::{copy_layout::CopyLayout, git_folders::users_git};
 
@@ -90,6 +90,13 @@ impl Shadow {
         Ok(tempfile::tempdir_in(&self.folder)?)
     }
 
+    /// Whether a path of the user's folder lies in Goalpost's own, which no copy holds.
+    pub fn is_goalposts_own(&self, path: &Path) -> bool {
+        let home = self.folder.ancestors().nth(2);
+        let inside = home.and_then(|home| home.strip_prefix(&self.users_folder).ok());
+        inside.is_some_and(|home| !home.as_os_str().is_empty() && path.starts_with(home))
+    }
+
     /// Never in a copy, whose git settings the agent may have written.
     pub fn users_git(&self) -> Git {
         users_git(&self.users_folder, &self.stop)
@@ -98,7 +105,7 @@ impl Shadow {
 
 fn clear_if_unused(folder: &Path) -> Result<()> {
     if let Attempt::Locked(_lock) = Lock::attempt(folder, Sharing::Exclusive)? {
-        cleanup::remove_scratch(folder)?;
+        remove_scratch(folder)?;
     }
     Ok(())
 }

@@ -16,6 +16,7 @@ use super::{
     lock::{Attempt, Lock, Sharing},
     object_id::ObjectId,
     references::{References, entries_of},
+    scratch::remove_scratch,
     shadow::Shadow,
 };
 use crate::copy_layout::CopyLayout;
@@ -39,7 +40,7 @@ impl Snapshots {
         }
     }
 
-    /// Says where the run's copy is, if it works in one.
+    /// Says which of the run's copies is looked at.
     pub fn with_copy(mut self, copy: &CopyLayout) -> Self {
         self.copy = Some(copy.clone());
         self
@@ -74,7 +75,7 @@ impl Snapshots {
             }
         } else if let Attempt::Locked(_lock) = Lock::attempt(shadow, Sharing::Exclusive)? {
             // The run may have been killed here, before it kept anything.
-            cleanup::remove_scratch(shadow)?;
+            remove_scratch(shadow)?;
             if References::of_all_runs(shadow)?.is_empty() {
                 cleanup::remove_unkept(shadow)?;
             }

@@ -12,7 +12,7 @@ use goalpost_support::Result;
 
 use super::work_files::WorkFiles;
 use crate::{
-    copy::dates::renew, copy_layout::CopyLayout, generated::is_bytecode, restore::remove_if_there,
+    copy::dates::renew, copy_layout::CopyLayout, file_writing::remove_if_there, generated::is_bytecode,
     snapshot::is_real_folder,
 };
 

@@ -5,17 +5,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use goalpost_sandbox::Stop;
-use goalpost_support::Result;
-use walkdir::WalkDir;
-
 use crate::{
-    changes::Changes,
-    copy::{PrivateCopy, dates::stamp_of, stock::unheld_around},
-    copy_layout::CopyLayout,
-    generated::{holds_dependencies, is_build_output, is_bytecode},
+    copy::{PrivateCopy, stock::unheld_around},
+    generated::{holds_dependencies, is_build_output, is_bytecode, is_made_by_tool},
     scope::Scope,
-    snapshot::{Tracked, ignored_paths},
+    snapshot::Tracked,
     store::Files,
 };
 
@@ -27,6 +21,8 @@ pub struct IgnoredWrites {
     /// By the agent.
     pub build_output: Vec<PathBuf>,
     pub others: Vec<PathBuf>,
+    /// Of the last two, those that may be sources: no tool is known to have made them.
+    pub possible_sources: Vec<PathBuf>,
     /// In a copy's git folders.
     pub of_git: Vec<PathBuf>,
     /// The outermost ignored files and folders around all of them.
@@ -67,6 +63,13 @@ impl IgnoredWrites {
             } else if let Some(entry) = unheld_around(&path, held, scope) {
                 let place = copy.layout.place_of(&entry);
                 let kind = *kinds.entry(entry).or_insert_with(|| Kind::of(&place));
+                let is_new = || path.symlink_metadata().is_err();
+                if is_agents
+                    && (kind == Kind::BuildOutput || (kind == Kind::Other && is_new()))
+                    && !is_made_by_tool(&copy.layout.place_of(&path), &place)
+                {
+                    writes.possible_sources.push(path.clone());
+                }
                 if is_agents || (kind == Kind::Packages && !is_bytecode(&path)) {
                     writes.add(path, kind);
                 }
@@ -76,30 +79,6 @@ impl IgnoredWrites {
         writes
     }
 
-    pub fn in_place(originals: &CopyLayout, changes: &Changes, stop: &Stop) -> Result<Self> {
-        let began = stamp_of(&originals.manifest()).and_then(|(_, time)| time);
-        let mut writes = Self::default();
-        for tracked in changes.writable().filter(|_| began.is_some()) {
-            for path in ignored_paths(&tracked.folder, stop)? {
-                let entry = tracked.folder.join(path);
-                if originals.folder().starts_with(&entry) {
-                    continue;
-                }
-                let kind = Kind::of(&entry);
-                let has_original = stamp_of(&originals.place_of(&entry)).is_some();
-                let walk = WalkDir::new(&entry).follow_root_links(false).into_iter();
-                for file in walk.flatten().filter(|file| !file.file_type().is_dir()) {
-                    let stamp = stamp_of(file.path());
-                    let is_later = stamp.is_some_and(|(_, time)| time >= began);
-                    let differs = || stamp != stamp_of(&originals.place_of(file.path()));
-                    if is_later || (has_original && differs()) {
-                        writes.add(file.into_path(), kind);
-                    }
-                }
-            }
-        }
-        Ok(writes)
-    }
 
     fn add(&mut self, path: PathBuf, kind: Kind) {
         match kind {

@@ -1,18 +1,16 @@
 //! The files that a strict proof runs its checks on.
 //!
 //! The agent's work is looked at in the run's own copy, and what the checks write there is taken
-//! back. Every other look, and each of a run that works in place, has a throwaway copy.
+//! back. Every other look has a throwaway copy.
 
 mod freshness;
 mod ignored_writes;
-mod originals;
 mod own_copy;
 mod throwaway;
 mod work_files;
 
 pub use self::{
     freshness::Builders,
-    originals::{free_originals, save_originals},
     own_copy::OwnLook,
     throwaway::{Start, Throwaway},
     work_files::WorkFiles,

@@ -1,5 +1,6 @@
 //! A look in the run's own copy. What the checks write there is not the agent's work.
 
+use goalpost_sandbox::Stop;
 use goalpost_support::Result;
 
 use super::{
@@ -9,7 +10,7 @@ use super::{
 use crate::{
     changes::Changes,
     copy::{PrivateCopy, private_copy::FileTime},
-    restore::overwrite_copy,
+    file_writing::overwrite_copy,
     store::Snapshots,
 };
 
@@ -33,7 +34,7 @@ impl<'a> OwnLook<'a> {
     /// Makes the files those that `changes` end with again. Ignored ones stay, for the next build.
     pub fn end(self, snapshots: &Snapshots, changes: &Changes) -> Result<()> {
         for tracked in changes.writable() {
-            let shadow = tracked.open_at_work(snapshots, &goalpost_sandbox::Stop::default())?;
+            let shadow = snapshots.open_in_copy(&tracked.folder, &Stop::default())?;
             let present = tracked.look(&shadow)?.files;
             let wanted = tracked.after.files(&shadow)?;
             if present != wanted {

@@ -19,16 +19,16 @@ use crate::{
     copy::{
         Copies, CopyOrder, PrivateCopy,
         carrying::Carried,
-        dates::{renew, renew_sources},
+        dates::renew,
         making::make,
         opening::make_whole,
         removal::remove,
         transfer::{Method, Transfer},
     },
     copy_layout::CopyLayout,
-    restore::write_draft,
+    file_writing::write_version,
+    generated::holds_dependencies,
     scope::Scope,
-    store::{Snapshots, snapshot_damaged},
 };
 
 /// What a look's edits are made to.
@@ -37,6 +37,8 @@ pub enum Start {
     /// The project as it was.
     Original,
     Work(Builders),
+    /// The work as keeping would bring it: with its packages, and with no other ignored file of its own.
+    Kept,
 }
 
 /// Dropping it frees the copy.
@@ -62,21 +64,6 @@ impl Throwaway {
         }
     }
 
-    /// The same for a run that works in place. `changes` end with the folders as they are.
-    pub fn of_place(
-        copies: &Copies,
-        order: &CopyOrder,
-        snapshots: &Snapshots,
-        changes: &Changes,
-    ) -> Result<Self> {
-        let mut throwaway = Self::of_project(copies, order, snapshots.stop())?;
-        throwaway.changes = changes.clone();
-        if !throwaway.copy.manifest.is_mounted {
-            // What was built from them has the user's path in it.
-            renew_sources(&throwaway.copy.layout, snapshots, changes)?;
-        }
-        Ok(throwaway)
-    }
 
     pub fn of_work(
         copies: &Copies,
@@ -86,22 +73,22 @@ impl Throwaway {
         edits: &Edits,
     ) -> Result<Self> {
         let layout = copies.trial();
-        let own = PrivateCopy::find(&copies.own());
-        let is_in_place = own.is_none();
-        let carried = own
-            .filter(|_| matches!(start, Start::Work(_)))
-            .map(|from| Carried {
-                from,
-                entries: ignored_entries(work, order.scope),
-            });
-        let snapshots = &work.snapshots;
-        let throwaway = if is_in_place {
-            Self::of_place(copies, order, snapshots, &work.changes)?
-        } else {
-            let mut changes = work.changes.clone();
-            let copy = make_whole(&layout, snapshots, order, &mut changes, carried.as_ref())?;
-            Self { copy, changes }
-        };
+        let mut entries = ignored_entries(work, order.scope);
+        match start {
+            Start::Original => entries.clear(),
+            Start::Work(_) => {}
+            Start::Kept => entries.retain(|entry| {
+                let mut sources = work.writes.possible_sources.iter();
+                holds_dependencies(&work.own_copy.place_of(entry))
+                    && !sources.any(|file| file.starts_with(entry))
+            }),
+        }
+        let carried = PrivateCopy::find(&copies.own())
+            .filter(|_| !matches!(start, Start::Original))
+            .map(|from| Carried { from, entries });
+        let mut changes = work.changes.clone();
+        let copy = make_whole(&layout, &work.snapshots, order, &mut changes, carried.as_ref())?;
+        let throwaway = Self { copy, changes };
 
         let mut edits = edits.clone();
         match start {
@@ -113,6 +100,7 @@ impl Throwaway {
                 );
             }
             Start::Work(builders) => distrust_output(&layout, work, builders)?,
+            Start::Kept => {}
         }
         if let Some(carried) = &carried {
             carry_git(&carried.from.layout, &layout, &work.writes.of_git)?;
@@ -134,7 +122,7 @@ impl Drop for Throwaway {
 fn ignored_entries(work: &WorkFiles, scope: &Scope) -> Vec<PathBuf> {
     let mut entries: BTreeSet<PathBuf> = work.writes.entries.clone();
     for tracked in work.changes.writable() {
-        entries.extend(tracked.unheld.paths().map(|path| tracked.folder.join(path)));
+        entries.extend(tracked.ignored.paths().map(|path| tracked.folder.join(path)));
     }
     let mut entries: Vec<PathBuf> = entries.into_iter().collect();
     entries.retain(|entry| !scope.folders.keys().any(|inner| inner.starts_with(entry)));
@@ -195,9 +183,7 @@ fn apply(copy: &CopyLayout, work: &WorkFiles, edits: &Edits) -> Result<()> {
         match (edit, version) {
             (Edit::Text(text), _) => fs::write(&place, text)?,
             (Edit::Original, Some((repository, Some(version)))) => {
-                if !write_draft(&work.snapshots.open(repository)?, &place, version)? {
-                    return Err(snapshot_damaged(std::slice::from_ref(name)));
-                }
+                write_version(&work.snapshots.open(repository)?, &place, Path::new(name), version)?;
             }
             (Edit::Original, _) => transfer.tree(&original, &place, Method::Copy, &|_, _| false)?,
         }

@@ -6,6 +6,7 @@ use std::{
 };
 
 use fs_err as fs;
+use goalpost_model::Problem;
 use goalpost_proof::Work;
 use goalpost_support::{Result, text::path_text};
 
@@ -13,7 +14,6 @@ use super::ignored_writes::IgnoredWrites;
 use crate::{
     changes::Changes,
     copy::{Copies, PrivateCopy, carrying::place_seen},
-    copy_layout::CopyLayout,
     generated::{is_build_output, is_bytecode, is_known_to_proof, lists_dependencies},
     scope::Scope,
     store::{Snapshots, Version},
@@ -25,13 +25,11 @@ const LARGEST_TEXT_BYTES: u64 = 8 * 1024 * 1024;
 pub struct WorkFiles {
     /// They end with the agent's work.
     pub(super) changes: Changes,
-    /// None in place.
-    pub(super) own_copy: Option<PrivateCopy>,
+    pub(super) own_copy: PrivateCopy,
     pub(super) writes: IgnoredWrites,
     pub(super) snapshots: Snapshots,
     /// For each changed file: its repository, and its version if it existed.
     pub(super) earlier: BTreeMap<String, (PathBuf, Option<Version>)>,
-    originals: CopyLayout,
     project: String,
     changed: Vec<String>,
     /// Sorted.
@@ -46,7 +44,7 @@ impl WorkFiles {
         scope: &Scope,
         mut changes: Changes,
     ) -> Result<Self> {
-        changes.close(snapshots, None)?;
+        changes.close(snapshots)?;
         Self::of_closed(copies, snapshots, scope, changes)
     }
 
@@ -60,19 +58,17 @@ impl WorkFiles {
         let mut held = Vec::new();
         let mut earlier = BTreeMap::new();
         for tracked in changes.writable() {
-            let sides = tracked.sides(&snapshots.open(&tracked.folder)?)?;
-            for path in sides.before.differences(&sides.after) {
-                let version = sides.before.get(&path).cloned();
+            let shadow = snapshots.open(&tracked.folder)?;
+            let (before, after) = (tracked.before.files(&shadow)?, tracked.after.files(&shadow)?);
+            for path in before.differences(&after) {
+                let version = before.get(&path).cloned();
                 earlier.insert(tracked.name_of(&path), (tracked.folder.clone(), version));
             }
-            held.push((tracked, sides.after));
+            held.push((tracked, after));
         }
         let own_copy = PrivateCopy::find(&copies.own());
-        let originals = copies.originals();
-        let writes = match &own_copy {
-            Some(copy) => IgnoredWrites::in_copy(copy, &held, scope),
-            None => IgnoredWrites::in_place(&originals, &changes, snapshots.stop())?,
-        };
+        let own_copy = own_copy.ok_or_else(|| Problem::internal("the copy has vanished"))?;
+        let writes = IgnoredWrites::in_copy(&own_copy, &held, scope);
         let mut work = Self {
             changed: earlier.keys().cloned().collect(),
             ignored_changes: Vec::new(),
@@ -82,7 +78,6 @@ impl WorkFiles {
             own_copy,
             writes,
             earlier,
-            originals,
         };
         work.ignored_changes = work.find_ignored_changes(scope);
         Ok(work)
@@ -101,7 +96,7 @@ impl WorkFiles {
             paths.extend(output.filter(|path| !is_bytecode(path)).cloned());
         }
         for tracked in self.changes.writable() {
-            let entries = tracked.unheld.paths().map(|path| tracked.folder.join(path));
+            let entries = tracked.ignored.paths().map(|path| tracked.folder.join(path));
             let is_removed = |entry: &PathBuf| self.present_place(entry).is_none();
             paths.extend(entries.filter(|entry| is_removed(entry) && !is_build_output(entry)));
         }
@@ -116,6 +111,12 @@ impl WorkFiles {
         names
     }
 
+    /// The ignored files that the agent has written, and that no tool is known to have made.
+    pub fn ignored_sources(&self, scope: &Scope) -> Vec<String> {
+        let paths = self.writes.possible_sources.iter();
+        paths.map(|path| scope.name_of(path)).collect()
+    }
+
     pub fn changes(&self) -> &Changes {
         &self.changes
     }
@@ -126,10 +127,10 @@ impl WorkFiles {
 
     /// Where the agent's version lies, if there is one.
     fn present_place(&self, path: &Path) -> Option<PathBuf> {
-        match self.own_copy.as_ref().filter(|copy| copy.covers(path)) {
-            Some(copy) => place_seen(&copy.layout, path),
-            None => path.symlink_metadata().is_ok().then(|| path.to_owned()),
+        if self.own_copy.covers(path) {
+            return place_seen(&self.own_copy.layout, path);
         }
+        path.symlink_metadata().is_ok().then(|| path.to_owned())
     }
 
     fn seen_or_plain(&self, path: &Path) -> PathBuf {
@@ -138,9 +139,7 @@ impl WorkFiles {
 
     /// Where the original of an ignored file would lie.
     pub(super) fn original_place(&self, path: &Path) -> PathBuf {
-        let Some(copy) = &self.own_copy else {
-            return self.originals.place_of(path);
-        };
+        let copy = &self.own_copy;
         let is_frozen = copy.manifest.frozen.iter().any(|top| path.starts_with(top));
         if is_frozen {
             copy.layout.frozen_place_of(path)
@@ -163,9 +162,6 @@ impl Work for WorkFiles {
         &self.ignored_changes
     }
 
-    fn keeps_ignored_files(&self) -> bool {
-        self.own_copy.is_none()
-    }
 
     fn before(&self, name: &str) -> Option<String> {
         if let Some((repository, version)) = self.earlier.get(name) {

@@ -5,8 +5,9 @@ use std::{io::ErrorKind, time::Duration};
 use goalpost_model::{Problem, phrase, share};
 use goalpost_sandbox::Program;
 use goalpost_support::{Result, text::printable};
+use goalpost_workspace::keep::{BranchName, Commit};
 
-use super::{branch_name::BranchName, commit::Commit, remote::Remote, web_address::WebAddress};
+use super::{remote::Remote, web_address::WebAddress};
 
 const TIME_LIMIT: Duration = Duration::from_mins(2);
 const MOST_OUTPUT_BYTES: usize = 64 * 1024;

@@ -40,6 +40,12 @@ impl WebAddress {
         })
     }
 
+    /// Another repository on the same host, such as `acme/shop`.
+    pub fn with_path(&self, path: &str) -> Self {
+        let path = path.to_owned();
+        Self { path, ..self.clone() }
+    }
+
     pub fn is_on(&self, forge: &str) -> bool {
         self.host.split('.').any(|label| label == forge)
     }

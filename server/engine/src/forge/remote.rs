@@ -1,13 +1,11 @@
 //! Where a branch is pushed, and where its pull request belongs.
 
 use goalpost_model::{Problem, phrase};
+use goalpost_sandbox::{Output, git::Git};
 use goalpost_support::{Result, text::printable};
+use goalpost_workspace::keep::{BranchName, Commit, branch_exists};
 
-use super::{
-    branch_name::{BranchName, branch_exists},
-    commit::Commit,
-    web_address::{WebAddress, without_credentials},
-};
+use super::web_address::{WebAddress, without_credentials};
 
 pub struct Remote {
     name: String,
@@ -15,7 +13,7 @@ pub struct Remote {
     pub(super) pushed_to: Option<WebAddress>,
     /// Where the pull request belongs, if the branch goes to a fork of that.
     upstream: Option<WebAddress>,
-    /// The branch that the run started on, if the remote has it.
+    /// The branch there that the run's own tracks, or else the one of the same name.
     pub(super) base_branch: Option<String>,
     pub(super) is_the_only_one: bool,
 }
@@ -60,14 +58,36 @@ impl Remote {
                 .as_ref()
                 .is_some_and(|own| own.host == other.host && own.path != other.path)
         };
-        let tracking = format!("refs/remotes/{source}/{base}");
-        let has_base = git
-            .ask_text(&["rev-parse", "--quiet", "--verify", &tracking])?
-            .is_some();
+        let (parent, upstream) = match chosen_default(&git, &known)? {
+            Some((remote, Some(path))) => {
+                let address = address_of(&remote, &[])?.map(|own| own.with_path(&path));
+                (None, address)
+            }
+            Some((remote, None)) => (Some(remote.clone()), address_of(&remote, &[])?),
+            None => (Some(source.clone()), address_of(&source, &[])?),
+        };
+        let has_branch = |remote: &str, name: &str| -> Result<bool> {
+            let pattern = format!("refs/remotes/{remote}/{name}");
+            Ok(!git.text(&["for-each-ref", "--count=1", &pattern])?.is_empty())
+        };
+        let tracked = named_by(&format!("branch.{base}.remote"))?
+            .and(setting(&format!("branch.{base}.merge"))?)
+            .and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned()));
+        // Of a parent that was never fetched, the fork's branches are all that is known.
+        let informant = match parent {
+            Some(parent) if has_branch(&parent, "")? => parent,
+            _ => source,
+        };
+        let mut base_branch = None;
+        for name in tracked.into_iter().chain(commit.base_branch.clone()) {
+            if base_branch.is_none() && has_branch(&informant, &name)? {
+                base_branch = Some(name);
+            }
+        }
         Ok(Self {
-            upstream: address_of(&source, &[])?.filter(is_fork_of),
+            upstream: upstream.filter(is_fork_of),
             pushed_to,
-            base_branch: commit.base_branch.clone().filter(|_| has_base),
+            base_branch,
             is_the_only_one: known.len() == 1,
             name,
         })
@@ -97,7 +117,17 @@ impl Remote {
             &self.name,
             &refspec,
         ];
-        let output = commit.users_git().with_hooks().attempt(&command)?;
+        // Another remote may need what a partial clone lacks.
+        let git = commit.users_git().with("GIT_NO_LAZY_FETCH", "0").with_hooks();
+        if commit.uses_lfs {
+            // Git LFS does that in a hook, which it installs only when it is first used.
+            let upload = git.attempt(&["lfs", "push", &self.name, &commit.id])?;
+            self.answer_to(&upload, branch)?;
+        }
+        self.answer_to(&git.attempt(&command)?, branch)
+    }
+
+    fn answer_to(&self, output: &Output, branch: &BranchName) -> Result<String> {
         // A hook of the user's may explain itself on stdout.
         let said = format!("{}\n{}", output.text(), output.stderr);
         let said = without_credentials(&printable(said.trim()));
@@ -116,4 +146,23 @@ impl Remote {
             "See to that and try again, or keep the run as a branch."
         )))
     }
+}
+
+/// What `gh repo set-default` or `glab` has noted: a remote, and perhaps another repository on its host.
+fn chosen_default(git: &Git, remotes: &[&str]) -> Result<Option<(String, Option<String>)>> {
+    for remote in remotes {
+        for client in ["gh", "glab"] {
+            let key = format!("remote.{remote}.{client}-resolved");
+            let Some(value) = git.ask_text(&["config", "--get", &key])? else {
+                continue;
+            };
+            // `glab` notes the source of a merge request there too.
+            if !value.starts_with("head:") && value != "head" {
+                let path = value.trim_start_matches("base:");
+                let path = (path != "base").then(|| path.to_owned());
+                return Ok(Some(((*remote).to_owned(), path)));
+            }
+        }
+    }
+    Ok(None)
 }

@@ -1,0 +1,205 @@
+//! An agent that tidies its copy with git drops the user's uncommitted work too. That is no change
+//! of the run's, so the work is put back.
+
+use std::{
+    collections::{BTreeSet, HashSet},
+    path::{Path, PathBuf},
+};
+
+use fs_err as fs;
+use goalpost_model::Problem;
+use goalpost_sandbox::Stop;
+use goalpost_support::{Result, text::path_text};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    copies::Copies,
+    git_commands::{forget_git_commands, may_have_dropped_work},
+    private_copy::PrivateCopy,
+};
+use crate::{
+    changes::Changes,
+    file_writing::{is_blocked, overwrite_copy},
+    snapshot::{GitEntries, GitEntry, Tracked},
+    store::{Batch, Files, Kind, Mode, Shadow, Snapshots, TextMerge, Version, blob_id},
+    three_way::{RUNS_SIDE, USERS_SIDE},
+};
+
+const NOTE: &str = "put-back.json";
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct PutBack {
+    /// As users see them.
+    pub files: BTreeSet<String>,
+    /// The full paths of those that got conflict markers.
+    pub conflicts: BTreeSet<String>,
+}
+
+impl PutBack {
+    pub fn so_far(copy: &PrivateCopy) -> Self {
+        let json = fs::read(copy.layout.notes().join(NOTE)).unwrap_or_default();
+        serde_json::from_slice(&json).unwrap_or_default()
+    }
+}
+
+/// Returns the files, as users see them. No program may be at work in the copy.
+pub fn put_back_uncommitted_work(
+    copies: &Copies,
+    snapshots: &Snapshots,
+    changes: &Changes,
+) -> Result<Vec<String>> {
+    let Some(copy) = PrivateCopy::find(&copies.own()) else {
+        return Ok(Vec::new());
+    };
+    if !may_have_dropped_work(&copy, changes)? {
+        return Ok(Vec::new());
+    }
+    let mut note = PutBack::so_far(&copy);
+    let mut names = Vec::new();
+    for tracked in changes.writable().filter(|own| own.origin.is_some()) {
+        let shadow = snapshots.open_in_copy(&tracked.folder, &Stop::default())?;
+        for (path, has_conflicts) in put_back_in(tracked, &shadow)? {
+            names.push(tracked.name_of(&path));
+            if has_conflicts {
+                note.conflicts.insert(path_text(&tracked.folder.join(path)));
+            }
+        }
+    }
+    note.files.extend(names.iter().cloned());
+    let json = serde_json::to_vec(&note).map_err(Problem::internal)?;
+    fs::write(copy.layout.notes().join(NOTE), json)?;
+    forget_git_commands(&copy)?;
+    Ok(names)
+}
+
+/// Returns each file with whether it has conflicts.
+fn put_back_in(tracked: &Tracked, shadow: &Shadow) -> Result<Vec<(PathBuf, bool)>> {
+    let mut look = tracked.look(shadow)?;
+    look.store(shadow)?;
+    let (start, present) = (tracked.merge_base().files(shadow)?, look.files);
+    let added = present.versions().filter(|(path, _)| !start.contains(path));
+    let moved: HashSet<_> = added.map(|(_, version)| &version.id).collect();
+    let known_to_git = known_to_git(tracked, shadow)?;
+
+    let mut wanted = present.clone();
+    let mut put_back = Vec::new();
+    for path in start.differences(&present) {
+        let file = File {
+            shadow,
+            path: &path,
+            users: start.get(&path),
+            present: present.get(&path),
+        };
+        let was_moved = file.present.is_none()
+            && file.users.is_some_and(|users| moved.contains(&users.id) && users.id != blob_id(b""));
+        if was_moved || is_blocked(&shadow.work_tree, &path, |_| false) {
+            continue;
+        }
+        for entries in &known_to_git {
+            if let Some((version, has_conflicts)) = file.with_users_work(entries.0.get(&path))? {
+                let version: Files = version.map(|own| (path.clone(), own)).into_iter().collect();
+                wanted.take_from(&version, &path);
+                put_back.push((path.clone(), has_conflicts));
+                break;
+            }
+        }
+    }
+    overwrite_copy(shadow, &present, &wanted)?;
+    Ok(put_back)
+}
+
+/// What git would go back to: the commit that the run started at, and the index.
+fn known_to_git(tracked: &Tracked, shadow: &Shadow) -> Result<Vec<GitEntries>> {
+    let mut committed = GitEntries::default();
+    if let Some(commit) = tracked.origin.as_ref().and_then(|own| own.commit.as_ref()) {
+        // The user's repository may have lost it. Then all files count as uncommitted.
+        let command = ["ls-tree", "-r", "-z", &commit.to_string()];
+        committed = GitEntries::of_tree(&shadow.users_git().attempt(&command)?.stdout);
+    }
+    let staged = GitEntries::at_start(shadow);
+    Ok([committed].into_iter().chain(staged).collect())
+}
+
+/// A file that differs between the run's start and now.
+struct File<'a> {
+    shadow: &'a Shadow,
+    path: &'a Path,
+    users: Option<&'a Version>,
+    present: Option<&'a Version>,
+}
+
+impl File<'_> {
+    /// The file with what the user had added to git's version, and whether it has conflicts. None if
+    /// the user had added nothing, or if that is still there.
+    fn with_users_work(&self, in_git: Option<&GitEntry>) -> Result<Option<(Option<Version>, bool)>> {
+        let is_same = |version: Option<&Version>, id: Option<&str>| {
+            let own = version.map(|own| (own.id.to_string(), own.mode.in_git()));
+            own == id.map(str::to_owned).zip(in_git.map(|entry| entry.mode.as_str()))
+        };
+        if is_same(self.users, in_git.map(|entry| entry.id.as_str())) {
+            return Ok(None);
+        }
+        let base = in_git.map(|entry| self.checked_out(entry));
+        let base_id = base.as_deref().map(|text| blob_id(text).to_string());
+        if is_same(self.users, base_id.as_deref()) {
+            return Ok(None);
+        }
+        if is_same(self.present, base_id.as_deref()) {
+            return Ok(Some((self.users.cloned(), false)));
+        }
+        match (self.users, self.present) {
+            (Some(users), Some(present)) if users.mode != Mode::Link && present.mode != Mode::Link => {
+                self.merge(users, &base.unwrap_or_default(), present)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// With the user's filters and line endings.
+    fn checked_out(&self, entry: &GitEntry) -> Vec<u8> {
+        let path = format!("--path={}", path_text(self.path));
+        let command = if entry.mode == Mode::Link.in_git() {
+            vec!["cat-file", "blob", &entry.id]
+        } else {
+            vec!["cat-file", "--filters", &path, &entry.id]
+        };
+        self.shadow.users_git().feed(&command, &[]).unwrap_or_default()
+    }
+
+    /// For a file that the agent has edited, before or after it was tidied.
+    fn merge(
+        &self,
+        users: &Version,
+        base: &[u8],
+        present: &Version,
+    ) -> Result<Option<(Option<Version>, bool)>> {
+        let objects = &self.shadow.objects;
+        let (Some(ours), Some(theirs)) = (objects.read(&users.id)?, objects.read(&present.id)?) else {
+            return Ok(None);
+        };
+        let added = &lines_of(&ours) - &lines_of(base);
+        if !added.is_disjoint(&lines_of(&theirs)) {
+            return Ok(None);
+        }
+        let labels = ["-L", USERS_SIDE, "-L", "committed", "-L", RUNS_SIDE];
+        let merged = TextMerge::of(self.shadow, &ours, base, &theirs)?.run(&labels)?;
+        let Some(merged) = merged.filter(|merged| merged.text != theirs) else {
+            return Ok(None);
+        };
+        // The user had only removed lines, and these are still gone.
+        let removed = &lines_of(base) - &lines_of(&ours);
+        if merged.has_conflicts && added.is_empty() && removed.is_disjoint(&lines_of(&theirs)) {
+            return Ok(None);
+        }
+        let mut batch = Batch::new(self.shadow);
+        let id = batch.add_bytes(Kind::Blob, &merged.text)?;
+        batch.finish(std::slice::from_ref(&id))?;
+        let mode = present.mode;
+        Ok(Some((Some(Version { id, mode }), merged.has_conflicts)))
+    }
+}
+
+fn lines_of(text: &[u8]) -> HashSet<&[u8]> {
+    let lines = text.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
+    lines.filter(|line| !line.is_empty()).collect()
+}

@@ -1,0 +1,77 @@
+//! The `.gitattributes` of one of a run's snapshots, which say how its files go into a commit.
+
+use std::path::{Path, PathBuf};
+
+use goalpost_model::{Phrase, Problem, phrase};
+use goalpost_sandbox::git::{Git, joined, records};
+use goalpost_support::Result;
+
+use super::drafting::{Drafting, Entry};
+
+pub const FILE: &str = ".gitattributes";
+
+/// A tree that holds them.
+pub struct Attributes(String);
+
+impl Attributes {
+    /// Those of the `parent` commit, with these files set or removed.
+    pub fn of(
+        drafting: &Drafting,
+        parent: Option<&str>,
+        files: &[(PathBuf, Option<Entry>)],
+    ) -> Result<Self> {
+        drafting.tree_with(parent, files).map(Self)
+    }
+
+    /// Git that goes by them, and not by those in the user's folder.
+    pub fn git(&self, drafting: &Drafting) -> Git {
+        drafting.git().with("GIT_ATTR_SOURCE", &self.0)
+    }
+
+    /// The names of the filters that apply to any of these files.
+    pub fn filters_of(&self, drafting: &Drafting, paths: &[PathBuf]) -> Result<Vec<String>> {
+        let command = ["check-attr", "-z", "--stdin", "filter"];
+        let answer = self.git(drafting).feed(&command, &joined(paths))?;
+        let values = records(&answer).skip(2).step_by(3);
+        let mut names: Vec<_> = values.map(String::from_utf8_lossy).map(String::from).collect();
+        names.retain(|name| !["unspecified", "unset", "set"].contains(&name.as_str()));
+        names.sort();
+        names.dedup();
+        Ok(names)
+    }
+
+    /// For attributes that the run has changed. Git would pass over a filter that it does not know.
+    pub fn ensure_usable(&self, drafting: &Drafting, new_filters: &[&String]) -> Result<()> {
+        let git = drafting.git();
+        let source = format!("--source={}", self.0);
+        if git.text(&["check-attr", &source, "filter", FILE]).is_err() {
+            let message = phrase!("The run changed .gitattributes, and a branch of that needs git 2.40.");
+            return Err(branch_impossible(message));
+        }
+        for name in new_filters {
+            if !is_defined(&git, name)? {
+                let message = phrase!(
+                    "The run's .gitattributes name the filter “%{name}”, which your git settings lack.",
+                    name
+                );
+                return Err(branch_impossible(message).hint(phrase!(
+                    "Set it up, as `git lfs install` does for its own, or keep the run as files."
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn is_defined(git: &Git, filter: &str) -> Result<bool> {
+    let setting = |key| git.ask_text(&["config", "--get", &format!("filter.{filter}.{key}")]);
+    Ok(setting("clean")?.or(setting("process")?).is_some())
+}
+
+pub fn holds_attributes(path: &Path) -> bool {
+    path.ends_with(FILE)
+}
+
+pub fn branch_impossible(message: Phrase) -> Problem {
+    Problem::conflict("branch-impossible", message).hint(phrase!("Keep it as files."))
+}

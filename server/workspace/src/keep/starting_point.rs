@@ -1,0 +1,66 @@
+//! Where in the user's history a new branch may start.
+
+use goalpost_sandbox::git::Git;
+use goalpost_support::Result;
+
+use crate::snapshot::Origin;
+
+pub struct StartingPoint {
+    /// The present name of the branch that the run started on, without `refs/heads/`.
+    pub branch: Option<String>,
+    /// The commit that the run started at, then where its branch is now: the user may since have
+    /// committed what the run builds on. None stands for no commit at all.
+    pub parents: Vec<Option<String>>,
+}
+
+impl StartingPoint {
+    /// A commit that the user has dropped may hold what must never be pushed, so it is no parent.
+    pub fn find(git: &Git, origin: &Origin) -> Result<Self> {
+        let branch = match &origin.branch {
+            Some(name) => present_name(git, name)?,
+            None => None,
+        };
+        let tip = commit_named(git, branch.as_deref().unwrap_or("HEAD"))?;
+        let mut parents = vec![tip.clone()];
+        if let Some(start) = origin.commit.as_ref().map(ToString::to_string)
+            && tip.as_ref() != Some(&start)
+            && commit_named(git, &start)?.is_some()
+        {
+            let is_below_tip = match &tip {
+                Some(tip) => git.ask(&["merge-base", "--is-ancestor", &start, tip], &[])?,
+                None => None,
+            };
+            if is_below_tip.is_some() || (origin.branch.is_none() && is_published(git, &start)?) {
+                parents.insert(0, Some(start));
+            }
+        }
+        let branch = branch.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned()));
+        Ok(Self { branch, parents })
+    }
+}
+
+fn commit_named(git: &Git, name: &str) -> Result<Option<String>> {
+    let commit = format!("{name}^{{commit}}");
+    git.ask_text(&["rev-parse", "--quiet", "--verify", &commit])
+}
+
+/// The branch itself, or what it was renamed to, or else the one that is checked out.
+fn present_name(git: &Git, branch: &str) -> Result<Option<String>> {
+    if commit_named(git, branch)?.is_some() {
+        return Ok(Some(branch.to_owned()));
+    }
+    let renaming = format!("--grep-reflog=Branch: renamed {branch} to ");
+    let command = ["log", "--walk-reflogs", "--branches", "--fixed-strings"];
+    let logged = git.attempt(&[&command[..], &["-1", "--format=%gD", &renaming]].concat())?;
+    if let Some((name, _)) = logged.text().rsplit_once("@{") {
+        let name = name.trim_start_matches("refs/heads/");
+        return Ok(Some(format!("refs/heads/{name}")));
+    }
+    git.ask_text(&["symbolic-ref", "--quiet", "HEAD"])
+}
+
+fn is_published(git: &Git, commit: &str) -> Result<bool> {
+    let command = ["for-each-ref", "--count=1", "--contains", commit];
+    let found = git.text(&[&command[..], &["refs/remotes", "refs/tags"]].concat())?;
+    Ok(!found.is_empty())
+}
