@@ -9,23 +9,21 @@ use leptos::{
 };
 use web_sys::{Element, Event, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 
-use crate::{reactive::effect, side::ON_SERVER};
+use crate::side::ON_SERVER;
 
 const SETTLING_TIME: Duration = Duration::from_millis(250);
 
 /// Hears an event of the window for as long as the caller is shown. On the server it does nothing.
 pub fn listen<E: JsCast>(name: &'static str, hear: impl Fn(E) + 'static) {
-    fn boxed(name: &'static str, hear: Box<dyn Fn(Event)>) {
-        let listener = window_event_listener(Custom::<Event>::new(name), hear);
-        on_cleanup(move || listener.remove());
-    }
     if !ON_SERVER {
-        boxed(name, Box::new(move |event| hear(event.unchecked_into())));
+        let listener = window_event_listener(Custom::<Event>::new(name), move |event: Event| {
+            hear(event.unchecked_into());
+        });
+        on_cleanup(move || listener.remove());
     }
 }
 
 pub fn after(delay: Duration, act: impl FnOnce() + 'static) {
-    let act: Box<dyn FnOnce()> = Box::new(act);
     set_timeout(act, delay);
 }
 
@@ -89,20 +87,18 @@ pub fn random_key() -> String {
 
 /// Follows `source` once it has stood still for a moment.
 pub fn settled(source: impl Fn() -> String + Send + Sync + 'static) -> Signal<String> {
-    fn follow(source: Memo<String>) -> Signal<String> {
-        let value = RwSignal::new(source.get_untracked());
-        effect(move || {
-            let typed = source.get();
-            after(SETTLING_TIME, move || {
-                let is_latest = source.try_get_untracked().as_ref() == Some(&typed);
-                if is_latest && value.get_untracked() != typed {
-                    value.set(typed);
-                }
-            });
+    let source = Memo::new(move |_| source());
+    let value = RwSignal::new(source.get_untracked());
+    Effect::new(move || {
+        let typed = source.get();
+        after(SETTLING_TIME, move || {
+            let is_latest = source.try_get_untracked().as_ref() == Some(&typed);
+            if is_latest && value.get_untracked() != typed {
+                value.set(typed);
+            }
         });
-        value.into()
-    }
-    follow(crate::reactive::memo(source))
+    });
+    value.into()
 }
 
 /// A time as the reader's clock and calendar show it.

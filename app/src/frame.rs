@@ -1,48 +1,46 @@
 //! What surrounds every page.
 
 use icondata_lu as lu;
-use leptos::prelude::*;
+use leptos::{ev::MouseEvent, prelude::*};
+use leptos_router::hooks::use_location;
 
 use crate::{
+    browser,
     keyboard::listen_to_keys,
     language,
     live::Live,
+    navigation::{Arrival, Navigation},
     overlays::{Overlay, Overlays},
-    parts,
-    reactive::{dynamic, memo},
-    route::Route,
-    router::Router,
-    title::Title,
-    widgets::{Button, Callout, Icon, Look, Tone, When},
+    route::{is_under, places},
+    widgets::{Button, ButtonStyle, Callout, Icon, Tone},
 };
 
 #[component]
-pub fn App(address: String, title: Title) -> impl IntoView {
-    let live = Live::provide();
-    Router::provide(address);
-    title.provide();
-    let router = Router::get();
+pub fn Frame(arrival: StoredValue<Arrival>, children: Children) -> impl IntoView {
+    Navigation::provide(arrival);
+    let live = Live::get();
     let overlay = RwSignal::new(None);
     listen_to_keys(overlay);
-    let page = dynamic(move || {
-        router.visits.track();
-        untrack(|| parts::draw(router.route()))
-    });
+    // The router would take the link for one that opens the page afresh.
+    let skip = |click: MouseEvent| {
+        click.prevent_default();
+        let _ = browser::find("main").map(|main| main.focus());
+    };
     view! {
-        <a class="skip" href="#main">
+        <a class="skip" href="#main" on:click=skip>
             {t!("Skip to the content")}
         </a>
         <TopBar overlay />
         <div class="connection" role="status">
-            <When holds=move || !live.is_connected.get()>
+            <Show when=move || !live.is_connected.get()>
                 <Callout
                     tone=Tone::Warning
                     text=t!("The connection to Goalpost is lost. Trying again…")
                 />
-            </When>
+            </Show>
         </div>
         <main id="main" tabindex="-1">
-            {page}
+            {children()}
         </main>
         <Overlays overlay />
     }
@@ -51,7 +49,7 @@ pub fn App(address: String, title: Title) -> impl IntoView {
 #[component]
 fn TopBar(overlay: RwSignal<Option<Overlay>>) -> impl IntoView {
     let (other_language, its_name) = language::other();
-    let links = Route::places().map(|(address, label)| view! { <PlaceLink address label /> });
+    let links = places().map(|(address, label)| view! { <PlaceLink address label /> });
     view! {
         <header class="top-bar">
             <a class="brand" href="/">
@@ -68,7 +66,7 @@ fn TopBar(overlay: RwSignal<Option<Overlay>>) -> impl IntoView {
                 <Button
                     icon=lu::LuSearch
                     label=t!("Jump to…")
-                    look=Look::Quiet
+                    kind=ButtonStyle::Quiet
                     on_click=move || overlay.set(Some(Overlay::Palette))
                 />
                 <button
@@ -89,8 +87,8 @@ const GOALPOST_SHAPE: &str = r#"<path d="M9 7v10h14V7M16 17v9" stroke-width="3" 
 
 #[component]
 fn PlaceLink(address: &'static str, label: String) -> impl IntoView {
-    let router = Router::get();
-    let current = memo(move || (router.route().place() == Route::of(address)).then_some("page"));
+    let path = use_location().pathname;
+    let current = move || is_under(&path.read(), address).then_some("page");
     view! {
         <a href=address aria-current=current>
             {label}

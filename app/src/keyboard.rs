@@ -3,18 +3,18 @@
 use leptos::{ev::KeyboardEvent, prelude::*, wasm_bindgen::JsCast};
 use web_sys::HtmlElement;
 
-use crate::{browser, overlays::Overlay, router::Router};
+use crate::{browser, navigation::Navigation, overlays::Overlay};
 
 /// Where letters are text.
 const TYPING_PLACES: &str = "textarea, select, input:not([type=checkbox], [type=radio])";
 
 pub fn listen_to_keys(overlay: RwSignal<Option<Overlay>>) {
-    let router = Router::get();
+    let navigation = Navigation::get();
     browser::listen("keydown", move |event: KeyboardEvent| {
         let is_taken = event.default_prevented() || browser::is_composing(&event);
         if !is_taken
             && browser::find("dialog[open]").is_none()
-            && obey(&event, overlay, router).is_some()
+            && obey(&event, overlay, navigation).is_some()
         {
             event.prevent_default();
         }
@@ -22,7 +22,11 @@ pub fn listen_to_keys(overlay: RwSignal<Option<Overlay>>) {
 }
 
 /// None for a key that is not Goalpost's.
-fn obey(event: &KeyboardEvent, overlay: RwSignal<Option<Overlay>>, router: Router) -> Option<()> {
+fn obey(
+    event: &KeyboardEvent,
+    overlay: RwSignal<Option<Overlay>>,
+    navigation: Navigation,
+) -> Option<()> {
     let key = event.key();
     if event.ctrl_key() || event.meta_key() || event.alt_key() {
         let opens_palette = key == "k" && !event.alt_key();
@@ -35,7 +39,7 @@ fn obey(event: &KeyboardEvent, overlay: RwSignal<Option<Overlay>>, router: Route
         "?" => overlay.set(Some(Overlay::Help)),
         "j" => step(true)?,
         "k" => step(false)?,
-        "c" => router.go("/"),
+        "c" => navigation.go("/"),
         "/" => browser::find("main :is([type=search], [autofocus], #follow-up)")?
             .focus()
             .ok()?,

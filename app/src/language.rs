@@ -43,12 +43,6 @@ pub fn translate(phrase: &Phrase) -> String {
     phrase.text_by(&translation_of)
 }
 
-/// What `t!` calls. It is one call, since there are many hundreds of them.
-#[inline(never)]
-pub fn fill_in(template: &'static str, arguments: &[(&str, &dyn std::fmt::Display)]) -> String {
-    translate(&Phrase::new(template, arguments))
-}
-
 /// The language that is not shown, and its own name for itself.
 pub fn other() -> (Locale, &'static str) {
     match current() {

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use goalpost_model::run::Status;
+use goalpost_model::{event::Update, run::Run};
 use leptos::prelude::*;
-use serde::Deserialize;
+
 use web_sys::{CustomEvent, Event, Notification, NotificationOptions};
 
-use crate::{browser, json, side::ON_SERVER, status_word::status_word, storage};
+use crate::{browser, side::ON_SERVER, status_word::status_word, storage};
 
 pub const NOTIFY_SETTING: &str = "goalpost.notify";
 /// Output comes in bursts, and lists need not follow each line of it.
@@ -34,28 +34,13 @@ pub struct Live {
     machine: Trigger,
     runs: Trigger,
     progress: Trigger,
+    /// The reader has gone to another page.
+    pub page_opened: Trigger,
     pub is_connected: RwSignal<bool>,
     /// Milliseconds since 1970.
     pub now: RwSignal<i64>,
     /// How the latest run ended while nobody looked at this tab.
     pub unseen_ending: RwSignal<String>,
-}
-
-/// The few fields of an `Update` that every page needs. Reading all of them would take much wasm.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct News {
-    #[serde(rename = "type")]
-    kind: String,
-    #[serde(default)]
-    id: String,
-    #[serde(default)]
-    title: String,
-    status: Option<Status>,
-    reason: Option<String>,
-    ended_at: Option<i64>,
-    #[serde(default)]
-    undone: bool,
 }
 
 #[expect(
@@ -74,30 +59,38 @@ fn clock() -> i64 {
 }
 
 /// Calls `hear` with each update that `boot.js` passes on, for as long as the caller is shown.
-fn on_news(hear: Box<dyn Fn(News)>) {
+fn on_update(hear: impl Fn(Update) + 'static) {
     browser::listen("goalpost-update", move |event: CustomEvent| {
-        if let Some(news) = json::parse(&event.detail().as_string().unwrap_or_default()) {
-            hear(news);
+        let json = event.detail().as_string().unwrap_or_default();
+        if let Ok(update) = serde_json::from_str::<Update>(&json) {
+            hear(update);
         }
     });
 }
 
 /// Calls `hear` whenever this run has new events or a new state, or may have been deleted.
 pub fn on_news_of(run: String, hear: impl Fn() + 'static) {
-    on_news(Box::new(move |news| {
-        if news.id == run || news.kind == "lists" {
+    on_update(move |update| {
+        let is_of_run = match update {
+            Update::Run(changed) => changed.id == run,
+            Update::Output { id } => id == run,
+            Update::Lists => true,
+            Update::Presets => false,
+        };
+        if is_of_run {
             hear();
         }
-    }));
+    });
 }
 
 impl Live {
-    pub fn provide() -> Self {
+    pub fn provide() {
         let live = Self {
             anything: Trigger::new(),
             machine: Trigger::new(),
             runs: Trigger::new(),
             progress: Trigger::new(),
+            page_opened: Trigger::new(),
             is_connected: RwSignal::new(true),
             now: RwSignal::new(clock()),
             unseen_ending: RwSignal::new(String::new()),
@@ -106,7 +99,6 @@ impl Live {
         if !ON_SERVER {
             live.listen();
         }
-        live
     }
 
     pub fn get() -> Self {
@@ -115,14 +107,15 @@ impl Live {
 
     fn listen(self) {
         let has_progress = RwSignal::new(false);
-        on_news(Box::new(move |news| match news.kind.as_str() {
-            "presets" => self.refresh(),
-            "output" => has_progress.set(true),
-            _ => {
+        on_update(move |update| match update {
+            Update::Presets => self.refresh(),
+            Update::Output { .. } => has_progress.set(true),
+            Update::Lists => self.runs.notify(),
+            Update::Run(run) => {
                 self.runs.notify();
-                self.tell_of_ending(&news);
+                self.tell_of_ending(&run);
             }
-        }));
+        });
         browser::listen("goalpost-connection", move |event: CustomEvent| {
             let is_connected = event.detail().is_truthy();
             if is_connected != self.is_connected.get_untracked() {
@@ -137,27 +130,24 @@ impl Live {
             self.unseen_ending.set(String::new());
             self.machine.notify();
         });
-        every(
-            Duration::from_secs(1),
-            Box::new(move || self.now.set(clock())),
-        );
+        set_interval(move || self.now.set(clock()), Duration::from_secs(1));
         let tell_of_progress = move || {
             if has_progress.get_untracked() {
                 has_progress.set(false);
                 self.progress.notify();
             }
         };
-        every(PROGRESS_PAUSE, Box::new(tell_of_progress));
+        set_interval(tell_of_progress, PROGRESS_PAUSE);
     }
 
-    fn tell_of_ending(self, run: &News) {
+    fn tell_of_ending(self, run: &Run) {
         // An undo is announced too, long after the end.
         let has_just_ended = run.ended_at.is_some_and(|at| clock() - at < 60_000) && !run.undone;
         let is_unseen = has_just_ended && !document().has_focus().unwrap_or(false);
-        let Some(status) = run.status.filter(|_| is_unseen) else {
+        if !is_unseen {
             return;
-        };
-        let ending = format!("{}: {}", status_word(status), run.title);
+        }
+        let ending = format!("{}: {}", status_word(run.status), run.title);
         if storage::setting(NOTIFY_SETTING).is_some() {
             // With one tag, several tabs make one notification.
             let options = NotificationOptions::new();
@@ -187,8 +177,4 @@ impl Live {
         }
         self.anything.track();
     }
-}
-
-fn every(pause: Duration, act: Box<dyn Fn()>) {
-    set_interval(act, pause);
 }

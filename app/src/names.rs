@@ -3,30 +3,31 @@
 use goalpost_model::{
     agent::Agent,
     folder::{Folder, FolderKind, distinct_name},
+    preset::PresetSummary,
 };
 use leptos::prelude::*;
 
-use crate::{
-    api::{self, PresetName},
-    reactive::memo,
-};
+use crate::api::Common;
 
 #[derive(Clone, Copy)]
 pub struct Names(Memo<Known>);
 
 #[derive(PartialEq)]
 struct Known {
-    presets: Vec<PresetName>,
+    presets: Vec<PresetSummary>,
     agents: Vec<Agent>,
     projects: Vec<Folder>,
 }
 
 impl Names {
-    pub fn load() -> Self {
-        let presets = api::load(|| Some(api::preset_names()));
-        let agents = api::load(|| Some(api::agents()));
-        let folders = api::load(|| Some(api::folders()));
-        Self(memo(move || {
+    pub fn new() -> Self {
+        let Common {
+            presets,
+            agents,
+            folders,
+            ..
+        } = Common::get();
+        Self(Memo::new(move |_| {
             let mut projects = folders.get().unwrap_or_default();
             projects.retain(|folder| folder.kind == FolderKind::Project);
             Known {

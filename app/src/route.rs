@@ -1,23 +1,7 @@
-//! Which page an address names.
+//! The addresses of the pages.
 
 use goalpost_model::share::segment;
 use percent_encoding::percent_decode_str;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Route {
-    Home,
-    Runs,
-    Run(String, Tab),
-    Schedules,
-    Presets,
-    Form(String),
-    About(String),
-    Skills,
-    Install,
-    Projects,
-    Agents,
-    Unknown,
-}
 
 /// A part of a run's page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,53 +49,31 @@ pub fn about_address(preset: &str) -> String {
     form_address(preset) + "/about"
 }
 
-impl Route {
-    /// The addresses and names of the pages in the top bar.
-    pub fn places() -> [(&'static str, String); 7] {
-        [
-            ("/", t!("Home")),
-            ("/runs", t!("Runs")),
-            ("/schedules", t!("Schedules")),
-            ("/presets", t!("Presets")),
-            ("/skills", t!("Skills")),
-            ("/projects", t!("Projects")),
-            ("/agents", t!("Agents")),
-        ]
-    }
+/// The addresses and names of the pages in the top bar.
+pub fn places() -> [(&'static str, String); 7] {
+    [
+        ("/", t!("Home")),
+        ("/runs", t!("Runs")),
+        ("/schedules", t!("Schedules")),
+        ("/presets", t!("Presets")),
+        ("/skills", t!("Skills")),
+        ("/projects", t!("Projects")),
+        ("/agents", t!("Agents")),
+    ]
+}
 
-    /// The one of those that this page belongs under.
-    pub fn place(self) -> Self {
-        match self {
-            Self::Run(..) => Self::Runs,
-            Self::Form(_) | Self::About(_) => Self::Presets,
-            Self::Install => Self::Skills,
-            place => place,
-        }
-    }
+/// Whether the page with this path belongs under one of the [`places`].
+pub fn is_under(path: &str, place: &str) -> bool {
+    path.split('/').nth(1) == place.split('/').nth(1)
+}
 
-    pub fn of(address: &str) -> Self {
-        let path = address.split(['?', '#']).next().unwrap_or_default();
-        let path = path.trim_end_matches('/');
-        let decoded = |id| percent_decode_str(id).decode_utf8_lossy().into_owned();
-        match path.split('/').skip(1).collect::<Vec<_>>()[..] {
-            [] => Self::Home,
-            ["runs"] => Self::Runs,
-            ["runs", id, ..] => {
-                let ending = &path["/runs/".len() + id.len()..];
-                let tab = Tab::ALL.into_iter().find(|tab| tab.ending() == ending);
-                tab.map_or(Self::Unknown, |tab| Self::Run(decoded(id), tab))
-            }
-            ["schedules"] => Self::Schedules,
-            ["presets"] => Self::Presets,
-            ["presets", id] => Self::Form(decoded(id)),
-            ["presets", id, "about"] => Self::About(decoded(id)),
-            ["skills"] => Self::Skills,
-            ["skills", "install"] => Self::Install,
-            ["projects"] => Self::Projects,
-            ["agents"] => Self::Agents,
-            _ => Self::Unknown,
-        }
-    }
+/// The preset whose form has this address.
+pub fn preset_of_form(address: &str) -> Option<String> {
+    let path = address.split(['?', '#']).next()?.trim_end_matches('/');
+    let id = path
+        .strip_prefix("/presets/")
+        .filter(|id| !id.contains('/'))?;
+    Some(percent_decode_str(id).decode_utf8_lossy().into_owned())
 }
 
 #[cfg(test)]
@@ -119,17 +81,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_address_leads_to_the_page_that_it_was_made_for() {
+    fn only_the_address_of_a_form_names_its_preset() {
         let id = "a b+/改?";
-        for tab in Tab::ALL {
-            assert_eq!(Route::of(&tab.address(id)), Route::Run(id.into(), tab));
-        }
-        assert_eq!(
-            Route::of(&(form_address(id) + "/?a=/b#c")),
-            Route::Form(id.into())
-        );
-        assert_eq!(Route::of(&about_address(id)), Route::About(id.into()));
-        assert_eq!(Route::of("/?token=x"), Route::Home);
-        assert_eq!(Route::of("/runs/1/changes/2"), Route::Unknown);
+        let address = form_address(id) + "/?a=/b#c";
+        assert_eq!(preset_of_form(&address).as_deref(), Some(id));
+        assert_eq!(preset_of_form(&about_address(id)), None);
+        assert_eq!(preset_of_form("/skills"), None);
     }
 }

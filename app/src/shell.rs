@@ -1,47 +1,16 @@
 //! The document around the app, which only the server renders.
 
-use std::{
-    pin::pin,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    task::{Context, Waker},
-};
-
 use goalpost_model::{Locale, phrase};
-use leptos::prelude::*;
+use leptos::{nonce::use_nonce, prelude::*};
+use leptos_meta::MetaTags;
 
-use crate::{
-    api::{Backend, Get, KEY_SETTING, Replies},
-    frame::App,
-    parts::Part,
-    route::Route,
-    title::Title,
-};
-
-pub struct PageRequest {
-    /// The path and the query.
-    pub address: String,
-    pub locale: Locale,
-    /// The folder under which the wasm, scripts and styles are served.
-    pub assets: &'static str,
-    /// Admits the one script that stands in the page.
-    pub nonce: String,
-    pub get: Get,
-}
-
-pub struct RenderedPage {
-    pub html: String,
-    pub exists: bool,
-}
+use crate::{app::App, language};
 
 #[component]
-fn HeadStart(assets: &'static str, title: String) -> impl IntoView {
+fn HeadStart(assets: &'static str) -> impl IntoView {
     view! {
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <meta name="color-scheme" content="light dark" />
-        <title inner_html=html_escape::encode_text(&title).into_owned()></title>
         <link rel="icon" href=format!("{assets}/icon.svg") />
         <link rel="stylesheet" href=format!("{assets}/goalpost.css") />
     }
@@ -58,52 +27,25 @@ fn key_script() -> String {
     )
 }
 
-/// It blocks while the API answers.
-pub fn render_page(request: PageRequest) -> RenderedPage {
-    let part = Part::of(&Route::of(&request.address));
-    let _ready_at_once = pin!(part.fetch()).poll(&mut Context::from_waker(Waker::noop()));
-    let is_missing = Arc::new(AtomicBool::new(false));
-    let owner = Owner::new_root(None);
-    provide_context(request.locale);
-    provide_context(Backend {
-        get: Arc::clone(&request.get),
-        is_missing: Arc::clone(&is_missing),
-    });
-    let html = document_for(request);
-    owner.unset_with_forced_cleanup();
-    RenderedPage {
-        html,
-        exists: !is_missing.load(Ordering::Relaxed),
-    }
-}
-
-fn document_for(request: PageRequest) -> String {
-    let assets = request.assets;
-    let replies = Replies::default();
-    provide_context(replies.clone());
-    let title = Title::new();
-    // First, since the head tells of what the body was made from.
-    let body = view! { <App address=request.address title /> }.to_html();
-    let page = view! {
+/// `assets` is the folder under which the wasm, scripts and styles are served.
+pub fn shell(assets: &'static str) -> impl IntoView {
+    view! {
         <!DOCTYPE html>
-        <html lang=request.locale.tag()>
+        <html lang=language::current().tag()>
             <head>
                 <meta charset="utf-8" />
                 // Before the stylesheet, or it would wait for that.
-                <script nonce=request.nonce inner_html=key_script()></script>
-                <HeadStart assets title=untrack(|| title.whole()) />
+                <script nonce=use_nonce() inner_html=key_script()></script>
+                <HeadStart assets />
                 <link rel="modulepreload" href=format!("{assets}/goalpost.js") />
                 <script type="module" src=format!("{assets}/boot.js")></script>
-                <script
-                    type="application/json"
-                    id=Replies::ELEMENT_ID
-                    inner_html=replies.embedded()
-                ></script>
+                <MetaTags />
             </head>
-            <body inner_html=body></body>
+            <body>
+                <App />
+            </body>
         </html>
-    };
-    page.to_html()
+    }
 }
 
 pub fn signed_out_page(assets: &'static str, locale: Locale) -> String {
@@ -112,7 +54,8 @@ pub fn signed_out_page(assets: &'static str, locale: Locale) -> String {
         <html lang=locale.tag()>
             <head>
                 <meta charset="utf-8" />
-                <HeadStart assets title="Goalpost".to_owned() />
+                <title>"Goalpost"</title>
+                <HeadStart assets />
             </head>
             <body>
                 <main class="signed-out">

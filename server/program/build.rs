@@ -26,9 +26,6 @@ const OUTER_SETTINGS: [&str; 3] = [
     "CARGO_BUILD_TARGET",
 ];
 
-/// In instructions.
-const SMALL_FUNCTION: u64 = 40;
-
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 #[derive(Hash)]
@@ -55,15 +52,11 @@ fn build() -> Result<()> {
     let is_release = env::var("PROFILE")? == "release";
 
     let wasm = compile_wasm(&out, is_release)?;
-    let main_wasm = out.join("main.wasm");
-    let parts = split_wasm(&wasm, &main_wasm, &out)?;
     wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(main_wasm)
+        .input_path(wasm)
         .out_name("goalpost")
         .web(true)?
-        // The parts call into the main module by these exports.
-        .keep_lld_exports(true)
-        .demangle(false)
+        .remove_name_section(is_release)
         .remove_producers_section(true)
         .generate(&out)?;
 
@@ -71,9 +64,9 @@ fn build() -> Result<()> {
     let styles = grass::from_path("../../style/main.scss", &compressed)?;
     fs::write(out.join("goalpost.css"), styles)?;
 
-    let mut assets = vec![
+    let assets = vec![
         read_asset(&out, "goalpost.js", "text/javascript")?,
-        read_asset(&out, "parts.js", "text/javascript")?,
+        read_asset(&out, "goalpost_bg.wasm", "application/wasm")?,
         read_asset(&out, "goalpost.css", "text/css")?,
         read_asset(Path::new("assets"), "boot.js", "text/javascript")?,
         read_asset(Path::new("assets"), "icon.svg", "image/svg+xml")?,
@@ -83,60 +76,7 @@ fn build() -> Result<()> {
             "application/json",
         )?,
     ];
-    for name in parts.iter().map(String::as_str).chain(["goalpost_bg.wasm"]) {
-        if is_release {
-            shrink(&out.join(name))?;
-        }
-        assets.push(read_asset(&out, name, "application/wasm")?);
-    }
     embed(&assets, &out, is_release)
-}
-
-/// Takes out what only some pages need. Returns the names of the files that hold it.
-fn split_wasm(whole: &Path, main_wasm: &Path, out: &Path) -> Result<Vec<String>> {
-    let whole = fs::read(whole)?;
-    let mut options = wasm_split_cli_support::Options::new(&whole);
-    options.output_dir = out;
-    options.main_out_path = main_wasm;
-    options.main_module = "./goalpost.js";
-    options.link_name = "./parts.js";
-    let parts = wasm_split_cli_support::transform(options)?.split_modules;
-    let names = parts.iter().filter_map(|path| path.file_name()?.to_str());
-    Ok(names.map(str::to_owned).collect())
-}
-
-/// Drops the names of functions, the padding that the relocations needed, and the code for
-/// hydrating step by step, which Leptos gives every view and Goalpost never calls.
-fn shrink(file: &Path) -> Result<()> {
-    let mut config = walrus::ModuleConfig::new();
-    config
-        .generate_name_section(false)
-        .generate_producers_section(false);
-    let mut module = config.parse_file(file)?;
-    for function in module.funcs.iter_mut() {
-        // The compiler merges equal functions under one name, so only the entry points are
-        // emptied, and no small one.
-        let name = function.name.as_deref().unwrap_or_default();
-        let is_unused = name.contains("into_any13hydrate_async");
-        if let walrus::FunctionKind::Local(code) = &mut function.kind
-            && is_unused
-            && code.size() > SMALL_FUNCTION
-        {
-            let mut body = code.builder_mut().func_body();
-            body.instrs_mut().clear();
-            body.unreachable();
-        }
-    }
-    // Leptos's server functions export these for streams, and Goalpost has none.
-    let of_streams = module
-        .exports
-        .iter()
-        .filter(|export| export.name.contains("intounderlying"));
-    for export in of_streams.map(walrus::Export::id).collect::<Vec<_>>() {
-        module.exports.delete(export);
-    }
-    walrus::passes::gc::run(&mut module);
-    Ok(module.emit_wasm_file(file)?)
 }
 
 fn compile_wasm(out: &Path, is_release: bool) -> Result<PathBuf> {
@@ -148,24 +88,22 @@ fn compile_wasm(out: &Path, is_release: bool) -> Result<PathBuf> {
     let profile = if is_release { "wasm" } else { "dev" };
 
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.args(["rustc", "--locked", "--package", "goalpost-frontend"]);
+    cargo.args(["build", "--locked", "--package", "goalpost-frontend"]);
     cargo.args(["--target", TARGET, "--profile", profile]);
     cargo.arg("--target-dir").arg(&folder);
-    if is_release {
-        // Views are large values that move often. One instruction for a move saves a twentieth.
-        cargo.args(["--", "-Cllvm-args=-max-store-memcpy=1"]);
-    }
     for name in OUTER_SETTINGS {
         cargo.env_remove(name);
     }
     // Empty, so that neither clippy's wrapper nor the configured one applies.
     cargo.env("RUSTC_WORKSPACE_WRAPPER", "");
-    // The server half has this flag too. Hydration fails unless the two agree.
-    // The relocations tell the splitter what calls what.
-    cargo.env(
-        "RUSTFLAGS",
-        "--cfg erase_components -Clink-arg=--emit-relocs",
-    );
+    // The flag changes the HTML, so hydration fails unless both halves agree on it.
+    let erases_components = env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some();
+    let flags = if erases_components {
+        "--cfg erase_components"
+    } else {
+        ""
+    };
+    cargo.env("RUSTFLAGS", flags);
     if !cargo.status()?.success() {
         return Err("the wasm half did not compile".into());
     }

@@ -114,16 +114,8 @@ pub fn read_limits(typed: &TypedLimits) -> (RequestedLimits, Vec<(Limit, Phrase)
     (limits, faults)
 }
 
-#[cfg(not(target_arch = "wasm32"))]
 pub(crate) fn parse_number(text: &str) -> Option<f64> {
     text.parse().ok()
-}
-
-/// The browser's own parser, since Rust's would add 12 kB to every page.
-#[cfg(target_arch = "wasm32")]
-pub(crate) fn parse_number(text: &str) -> Option<f64> {
-    let number = wasm_bindgen::JsValue::from_str(text).unchecked_into_f64();
-    (!text.is_empty() && !number.is_nan()).then_some(number)
 }
 
 /// A comma is a decimal sign. Before three digits it could also group them, so that is refused.

@@ -1,48 +1,37 @@
-//! One call of the API, and its reply. The untyped half is kept apart, so that the wasm has it only once.
+//! One call of the API, and its answer.
 
 use std::{collections::BTreeMap, marker::PhantomData};
 
 use goalpost_model::{ApiError, share};
-use leptos::{
-    prelude::window,
-    task::spawn_local,
-    wasm_bindgen::{JsCast, JsValue},
-};
+use leptos::task::spawn_local;
+use send_wrapper::SendWrapper;
 use serde::{Serialize, de::DeserializeOwned};
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{Headers, RequestInit, Response};
 
-use crate::{json, language, live::Topic, storage};
+use super::transport::{self, Body, Reply, Request};
+use crate::live::Topic;
 
-/// Where the browser stores the key that permits acting. Its cookie permits only reading.
-pub const KEY_SETTING: &str = "goalpost.key";
+/// The code of the error for a call that got no answer.
+pub(super) const UNREACHABLE: &str = "unreachable";
 
-/// A status and a body. The status is 0 when the server could not be reached.
-pub type Reply = (u16, String);
-
-#[derive(Default)]
-pub struct Request {
-    pub method: &'static str,
-    pub path: String,
-    pub topic: Topic,
-    text: Option<String>,
-    file: Option<web_sys::File>,
-    idempotency_key: Option<String>,
-}
-
+#[derive(Clone)]
 pub struct Call<T> {
     pub(super) request: Request,
-    answer: PhantomData<T>,
+    pub(super) topic: Topic,
+    is_subject_of_page: bool,
+    answer: PhantomData<fn() -> T>,
 }
 
-impl<T: DeserializeOwned> Call<T> {
+impl<T: DeserializeOwned + 'static> Call<T> {
     pub(super) fn new(method: &'static str, path: &str) -> Self {
         Self {
             request: Request {
                 method,
                 path: path.to_owned(),
-                ..Request::default()
+                body: None,
+                idempotency_key: None,
             },
+            topic: Topic::default(),
+            is_subject_of_page: false,
             answer: PhantomData,
         }
     }
@@ -52,8 +41,14 @@ impl<T: DeserializeOwned> Call<T> {
     }
 
     /// Says when a page that shows the answer is to ask again.
-    pub(super) fn following(mut self, topic: Topic) -> Self {
-        self.request.topic = topic;
+    pub fn following(mut self, topic: Topic) -> Self {
+        self.topic = topic;
+        self
+    }
+
+    /// For the data that a page is about: without it, the page has the status 404.
+    pub fn or_not_found(mut self) -> Self {
+        self.is_subject_of_page = true;
         self
     }
 
@@ -64,16 +59,16 @@ impl<T: DeserializeOwned> Call<T> {
     }
 
     pub(super) fn json(self, body: &impl Serialize) -> Self {
-        self.text(json::write(body))
+        self.text(serde_json::to_string(body).unwrap_or_default())
     }
 
     pub(super) fn text(mut self, json: String) -> Self {
-        self.request.text = Some(json);
+        self.request.body = Some(Body::Json(json));
         self
     }
 
     pub(super) fn file(mut self, file: web_sys::File) -> Self {
-        self.request.file = Some(file);
+        self.request.body = Some(Body::File(SendWrapper::new(file)));
         self
     }
 
@@ -83,68 +78,33 @@ impl<T: DeserializeOwned> Call<T> {
     }
 
     pub async fn answer(self) -> Result<T, ApiError> {
-        parse(&self.request.fetch().await.unwrap_or_default())
+        let reply = transport::send(self.request).await;
+        let Reply { status, body } = reply.ok_or_else(unreachable)?;
+        if status == 404 && self.is_subject_of_page {
+            transport::report_missing();
+        }
+        match status {
+            204 => parse("null"),
+            200..300 => parse(&body),
+            _ => Err(parse::<ApiError>(&body)?),
+        }
     }
 
     /// For a call that shows no progress and changes nothing else on the page.
     pub fn then(self, finish: impl FnOnce(Result<T, ApiError>) + 'static) {
-        self.request
-            .send(Box::new(move |reply| finish(parse(&reply))));
+        spawn_local(async move { finish(self.answer().await) });
     }
 }
 
-impl Request {
-    pub fn send(self, finish: Box<dyn FnOnce(Reply)>) {
-        spawn_local(async move { finish(self.fetch().await.unwrap_or_default()) });
-    }
-
-    async fn fetch(self) -> Result<Reply, JsValue> {
-        let headers = Headers::new()?;
-        headers.set("accept-language", language::current().tag())?;
-        // Read anew each time, so that signing in from another tab counts here too.
-        if let Some(key) = storage::setting(KEY_SETTING) {
-            headers.set("authorization", &format!("Bearer {key}"))?;
-        }
-        if let Some(key) = &self.idempotency_key {
-            headers.set("idempotency-key", key)?;
-        }
-        let options = RequestInit::new();
-        options.set_method(self.method);
-        if let Some(json) = self.text {
-            headers.set("content-type", "application/json")?;
-            options.set_body(&json.into());
-        } else if let Some(file) = self.file {
-            options.set_body(&file);
-        }
-        options.set_headers(&headers);
-        let sent = window().fetch_with_str_and_init(&self.path, &options);
-        let response: Response = JsFuture::from(sent).await?.unchecked_into();
-        let body = JsFuture::from(response.text()?).await?;
-        Ok((response.status(), body.as_string().unwrap_or_default()))
-    }
-}
-
-pub fn parse<T: DeserializeOwned>(reply: &Reply) -> Result<T, ApiError> {
-    json::parse(success(reply)?).ok_or_else(unreachable)
-}
-
-fn success((status, body): &Reply) -> Result<&str, ApiError> {
-    match status {
-        204 => Ok("null"),
-        200..300 => Ok(body),
-        _ => Err(json::parse(body).unwrap_or_else(unreachable)),
-    }
+fn parse<T: DeserializeOwned>(json: &str) -> Result<T, ApiError> {
+    serde_json::from_str(json).map_err(|_| unreachable())
 }
 
 fn unreachable() -> ApiError {
-    let (message, hint) = (
-        t!("Goalpost does not answer."),
-        t!("Check that it is still running, then try again."),
-    );
     ApiError {
-        code: "unreachable".into(),
-        message,
-        hint: Some(hint),
+        code: UNREACHABLE.into(),
+        message: t!("Goalpost does not answer."),
+        hint: Some(t!("Check that it is still running, then try again.")),
         fields: BTreeMap::new(),
     }
 }

@@ -1,129 +1,170 @@
-//! Data that a page shows. In the browser it is fetched again whenever it may have changed.
+//! Resources made from calls. In the browser they are fetched again whenever they may have changed.
 
-use std::marker::PhantomData;
+use std::pin::Pin;
 
 use goalpost_model::ApiError;
 use leptos::prelude::*;
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{
-    call::{Call, Reply, Request, parse},
-    replies::{Replies, report_missing},
-};
-use crate::{
-    live::Live,
-    reactive::{dynamic, effect},
-    widgets::{Loading, Refusal},
-};
+use super::call::{Call, UNREACHABLE};
+use crate::live::Live;
 
-/// The latest reply to a call that may change.
-#[derive(Clone, Copy)]
-struct Follower {
-    reply: RwSignal<Option<Reply>>,
-    /// The numbers of the latest request, and of the latest that was answered.
-    asked: RwSignal<usize>,
-    answered: RwSignal<usize>,
-    /// What was asked for by that one. It is empty if nothing was.
-    answered_path: RwSignal<String>,
+/// What a resource can hold.
+pub trait Data: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static {}
+
+impl<T: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static> Data for T {}
+
+/// Ends when a resource has its first answer.
+pub type Pending = Pin<Box<dyn Future<Output = ()> + Send>>;
+
+/// A resource's source. Its number makes the same call differ each time that it is due.
+#[derive(Clone)]
+struct Question<T> {
+    number: u32,
+    call: Option<Call<T>>,
 }
 
-pub struct Loaded<T> {
-    follower: Follower,
-    answer: PhantomData<fn() -> T>,
+impl<T> PartialEq for Question<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number
+    }
 }
 
-impl<T> Clone for Loaded<T> {
+/// A resource's value.
+#[derive(Clone, Serialize, Deserialize)]
+struct Fetched<T> {
+    number: u32,
+    path: String,
+    answer: Option<Result<T, ApiError>>,
+}
+
+/// A resource, read through a memo: a refetch that brings nothing new, or that meets a lost
+/// connection, leaves the page as it is.
+pub struct Loaded<T: Data> {
+    resource: AsyncDerived<Fetched<T>>,
+    question: Memo<Question<T>>,
+    answer: Memo<Option<Result<T, ApiError>>>,
+    /// The number and path of the question that was answered last.
+    answered: Memo<Option<(u32, String)>>,
+}
+
+impl<T: Data> Clone for Loaded<T> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T> Copy for Loaded<T> {}
+impl<T: Data> Copy for Loaded<T> {}
 
-/// Follows the call that `source` makes of the signals it reads. None means that there is nothing to load.
-pub fn load<T: 'static>(source: impl Fn() -> Option<Call<T>> + 'static) -> Loaded<T> {
-    Loaded {
-        follower: Follower::start(Box::new(move || source().map(|call| call.request)), true),
-        answer: PhantomData,
+/// A `Resource` for the call that `source` makes of the signals it reads. None means that there is
+/// nothing to load. Read it within an `AfterLoading` that waits for it.
+pub fn load<T: Data>(source: impl Fn() -> Option<Call<T>> + Send + Sync + 'static) -> Loaded<T> {
+    Loaded::embedded(questions(source))
+}
+
+/// A `LocalResource`, for what is too slow or large for the server's HTML. It may be made and read anywhere.
+pub fn load_later<T: Data>(
+    source: impl Fn() -> Option<Call<T>> + Send + Sync + 'static,
+) -> Loaded<T> {
+    Loaded::local(questions(source))
+}
+
+fn questions<T: Data>(
+    source: impl Fn() -> Option<Call<T>> + Send + Sync + 'static,
+) -> Memo<Question<T>> {
+    let live = Live::get();
+    Memo::new(move |last: Option<&Question<T>>| {
+        let call = source();
+        if let Some(call) = &call {
+            live.track(call.topic);
+        }
+        let number = last.map_or(0, |last| last.number + 1);
+        Question { number, call }
+    })
+}
+
+fn path_of<T>(call: Option<&Call<T>>) -> String {
+    call.map(|call| call.request.path.clone())
+        .unwrap_or_default()
+}
+
+async fn fetch<T: Data>(question: Question<T>) -> Fetched<T> {
+    let Question { number, call } = question;
+    let path = path_of(call.as_ref());
+    let answer = match call {
+        Some(call) => Some(call.answer().await),
+        None => None,
+    };
+    Fetched {
+        number,
+        path,
+        answer,
     }
 }
 
-/// The same for what is too slow or large for the server's HTML.
-pub fn load_later<T: 'static>(source: impl Fn() -> Option<Call<T>> + 'static) -> Loaded<T> {
-    Loaded {
-        follower: Follower::start(Box::new(move || source().map(|call| call.request)), false),
-        answer: PhantomData,
+impl<T: Data> Loaded<T> {
+    fn embedded(question: Memo<Question<T>>) -> Self {
+        let resource: Resource<Fetched<T>> = Resource::new(move || question.get(), fetch::<T>);
+        Self::of(*resource, question)
     }
-}
 
-/// The answer that the page was rendered from, for a part that keeps itself up to date.
-pub fn at_hand<T: DeserializeOwned>(call: &Call<T>) -> Option<T> {
-    parse(&Replies::at_hand(&call.request)?).ok()
-}
-
-impl Follower {
-    fn start(source: Box<dyn Fn() -> Option<Request>>, is_rendered: bool) -> Self {
-        let first = untrack(&source).filter(|_| is_rendered);
-        let first = first.and_then(|request| Some((Replies::at_hand(&request)?, request.path)));
-        let (first_reply, mut path_at_hand) = first.unzip();
-        let follower = Self {
-            reply: RwSignal::new(first_reply),
-            asked: RwSignal::new(0),
-            answered: RwSignal::new(0),
-            answered_path: RwSignal::new(path_at_hand.clone().unwrap_or_default()),
-        };
-        let live = Live::get();
-        effect(move || {
-            let request = source();
-            if let Some(request) = &request {
-                live.track(request.topic);
-            }
-            match (request, path_at_hand.take()) {
-                (Some(request), Some(path)) if request.path == path => {}
-                (request, _) => follower.ask(request),
+    fn local(question: Memo<Question<T>>) -> Self {
+        let resource = LocalResource::new(move || {
+            question.track();
+            // Read only when the fetch starts, which it never does on the server.
+            async move {
+                let gone = Question {
+                    number: 0,
+                    call: None,
+                };
+                fetch::<T>(question.try_get_untracked().unwrap_or(gone)).await
             }
         });
-        follower
+        Self::of(*resource, question)
     }
 
-    fn ask(self, request: Option<Request>) {
-        let number = self.asked.get_untracked() + 1;
-        self.asked.set(number);
-        let Some(request) = request else {
-            return self.take_in(number, String::new(), None);
-        };
-        let path = request.path.clone();
-        request.send(Box::new(move |reply| {
-            self.take_in(number, path, Some(reply));
-        }));
-    }
-
-    fn take_in(self, number: usize, path: String, next: Option<Reply>) {
-        if self
-            .answered
-            .try_get_untracked()
-            .is_none_or(|answered| answered > number)
-        {
-            return;
-        }
-        self.answered.set(number);
-        self.answered_path.set(path);
-        // A lost connection has its own banner, and what was shown stays.
-        let is_lost = matches!(next, Some((0, _))) && self.reply.read_untracked().is_some();
-        if !is_lost && *self.reply.read_untracked() != next {
-            self.reply.set(next);
+    fn of(resource: AsyncDerived<Fetched<T>>, question: Memo<Question<T>>) -> Self {
+        let answer = Memo::new(move |shown: Option<&Option<Result<T, ApiError>>>| {
+            let next = resource.get().and_then(|fetched| fetched.answer);
+            let is_lost = matches!(&next, Some(Err(error)) if error.code == UNREACHABLE);
+            match shown {
+                Some(Some(shown)) if is_lost => Some(shown.clone()),
+                _ => next,
+            }
+        });
+        let answered = Memo::new(move |_| {
+            resource.with(|fetched| {
+                fetched
+                    .as_ref()
+                    .map(|fetched| (fetched.number, fetched.path.clone()))
+            })
+        });
+        Self {
+            resource,
+            question,
+            answer,
+            answered,
         }
     }
-}
 
-impl<T: DeserializeOwned + 'static> Loaded<T> {
+    pub fn pending(self) -> Pending {
+        if self.resource.with_untracked(Option::is_some) {
+            return Box::pin(std::future::ready(()));
+        }
+        Box::pin(self.resource.ready())
+    }
+
     /// None while it loads.
     pub fn result(self) -> Option<Result<T, ApiError>> {
-        self.follower.reply.try_read()?.as_ref().map(parse)
+        self.answer.try_get().flatten()
     }
 
     pub fn get(self) -> Option<T> {
         self.result()?.ok()
+    }
+
+    pub fn get_untracked(self) -> Option<T> {
+        untrack(|| self.get())
     }
 
     pub fn error(self) -> Option<ApiError> {
@@ -132,28 +173,17 @@ impl<T: DeserializeOwned + 'static> Loaded<T> {
 
     /// Whether what it holds is the answer to this call, and not to an earlier one.
     pub fn is_answer_to(self, call: Option<Call<T>>) -> bool {
-        self.follower.answered_path.get() == call.map(|call| call.request.path).unwrap_or_default()
+        let wanted = path_of(call.as_ref());
+        self.answered.get().is_some_and(|(_, path)| path == wanted)
     }
 
     /// Whether a newer answer is on its way.
     pub fn is_stale(self) -> bool {
-        self.follower.asked.get() != self.follower.answered.get()
-    }
-
-    /// Shows the data, with a placeholder before it and an error in its place.
-    pub fn view<V: IntoAny>(self, show: impl Fn(T) -> V + Send + Sync + 'static) -> AnyView {
-        dynamic(move || match self.result() {
-            None => view! { <Loading /> }.into_any(),
-            Some(Ok(data)) => untrack(|| show(data)).into_any(),
-            Some(Err(error)) => view! { <Refusal error /> }.into_any(),
-        })
-    }
-
-    /// For the data that a page is about: without it, the page does not exist.
-    pub fn or_not_found(self) -> Self {
-        if matches!(*self.follower.reply.read_untracked(), Some((404, _))) {
-            report_missing();
-        }
-        self
+        let Question { number, call } = self.question.get();
+        call.is_some()
+            && self
+                .answered
+                .get()
+                .is_none_or(|(answered, _)| answered != number)
     }
 }

@@ -1,12 +1,12 @@
 //! The typed client: one function for each call that the interface makes.
 
 mod call;
-mod glimpses;
+mod common;
 mod load;
-mod replies;
 mod runs;
 mod schedules;
 mod task;
+mod transport;
 
 use goalpost_model::{
     agent::{Agent, AgentProbe, Host, ModelList, Profile},
@@ -25,17 +25,12 @@ use serde::de::IgnoredAny;
 
 pub use self::{
     call::Call,
-    glimpses::{PresetName, PresetTrust, RunGlimpse, RunGlimpses},
-    load::{Loaded, at_hand, load, load_later},
-    replies::{Replies, report_missing},
+    common::Common,
+    load::{Data, Loaded, Pending, load, load_later},
     runs::*,
     schedules::*,
     task::Task,
-};
-#[cfg(not(feature = "hydrate"))]
-pub use self::{
-    call::KEY_SETTING,
-    replies::{Backend, Get},
+    transport::{InProcessApi, KEY_SETTING, Reply, report_missing},
 };
 use crate::live::Topic;
 
@@ -47,10 +42,6 @@ fn preset_path(id: &str, rest: &str) -> String {
 }
 
 pub fn presets() -> Call<Vec<PresetSummary>> {
-    Call::get("/api/presets")
-}
-
-pub fn preset_names() -> Call<Vec<PresetName>> {
     Call::get("/api/presets")
 }
 
@@ -71,10 +62,6 @@ pub fn preset_details(id: &str) -> Call<PresetDetails> {
 
 pub fn team_presets() -> Call<Vec<TeamPreset>> {
     Call::get("/api/team-presets").following(Topic::Machine)
-}
-
-pub fn trust_in_team_presets() -> Call<Vec<PresetTrust>> {
-    Call::get("/api/team-presets")
 }
 
 pub fn trust_preset(request: &TrustRequest) -> Call<Done> {

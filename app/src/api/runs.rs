@@ -1,19 +1,19 @@
 //! The calls about runs.
 
 use goalpost_model::{
-    backlog::{Backlog, BacklogOrder, BacklogText},
+    backlog::{Backlog, BacklogOrder, BacklogRuns, BacklogText},
     copy::{CopyUsage, KeepRequest, SecondOpinion},
     event::Transcript,
     inbox::ShelvedRuns,
     message::{Attachment, Message, Receipt},
     review::{ChangeList, FileEntry, FileView, Side},
-    run::{FollowUp, RetryRequest, Run, RunPage, RunRequest, UndoRequest},
+    run::{FollowUp, RetryRequest, Run, RunPage, RunRequest},
     share::{filled_address, segment},
     spending::Spending,
     submission::Submission,
 };
 
-use super::{Call, Done, RunGlimpse, RunGlimpses};
+use super::{Call, Done};
 use crate::live::Topic;
 
 pub fn run_path(id: &str, rest: &str) -> String {
@@ -31,18 +31,18 @@ pub fn runs(query: &[(&str, &str)]) -> Call<RunPage> {
         .following(Topic::Progress)
 }
 
-pub fn run_titles(search: &str) -> Call<RunGlimpses> {
+pub fn run_titles(search: &str) -> Call<RunPage> {
     Call::get("/api/runs").query(&[("search", search), ("limit", "8")])
 }
 
-pub fn runs_in(project: &str) -> Call<RunGlimpses> {
+pub fn runs_in(project: &str) -> Call<RunPage> {
     let states = "queued,running,waiting,verified,done";
     let query = [("project", project), ("status", states), ("limit", "20")];
     Call::get("/api/runs").query(&query).following(Topic::Runs)
 }
 
 /// An empty preset or project stands for any.
-pub fn last_run(preset: &str, project: &str) -> Call<RunGlimpses> {
+pub fn last_run(preset: &str, project: &str) -> Call<RunPage> {
     let query = [("preset", preset), ("project", project), ("limit", "1")];
     Call::get("/api/runs").query(&query)
 }
@@ -55,7 +55,7 @@ pub fn count_of_news() -> Call<u32> {
     Call::get("/api/inbox/count").following(Topic::Runs)
 }
 
-pub fn start_run(submission: &Submission, idempotency_key: String) -> Call<RunGlimpse> {
+pub fn start_run(submission: &Submission, idempotency_key: String) -> Call<Run> {
     Call::new("POST", "/api/runs")
         .json(submission)
         .once(idempotency_key)
@@ -65,7 +65,7 @@ pub fn read_backlog(text: String) -> Call<Backlog> {
     Call::new("POST", "/api/backlog/preview").json(&BacklogText { text })
 }
 
-pub fn start_backlog(order: &BacklogOrder, idempotency_key: String) -> Call<RunGlimpses> {
+pub fn start_backlog(order: &BacklogOrder, idempotency_key: String) -> Call<BacklogRuns> {
     Call::new("POST", "/api/backlog")
         .json(order)
         .once(idempotency_key)
@@ -183,7 +183,7 @@ pub fn discard_run(id: &str) -> Call<Done> {
     Call::new("POST", &run_path(id, "/discard"))
 }
 
-pub fn second_opinion(id: &str, opinion: &SecondOpinion) -> Call<RunGlimpse> {
+pub fn second_opinion(id: &str, opinion: &SecondOpinion) -> Call<Run> {
     Call::new("POST", &run_path(id, "/second-opinion")).json(opinion)
 }
 
@@ -192,8 +192,7 @@ pub fn copy_usage() -> Call<CopyUsage> {
 }
 
 pub fn undo_run(id: &str, force: bool) -> Call<Done> {
-    let call = Call::new("POST", &run_path(id, "/undo")).query(&[("force", flag(force))]);
-    call.json(&UndoRequest { undone: Some(true) })
+    Call::new("POST", &run_path(id, "/undo")).query(&[("force", flag(force))])
 }
 
 pub fn redo_run(id: &str, force: bool) -> Call<Done> {

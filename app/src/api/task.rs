@@ -4,7 +4,7 @@ use goalpost_model::ApiError;
 use leptos::prelude::*;
 use serde::de::DeserializeOwned;
 
-use super::call::{Call, Reply, Request, parse};
+use super::call::Call;
 use crate::live::Live;
 
 #[derive(Clone, Copy)]
@@ -15,8 +15,6 @@ pub struct Task {
     calls: StoredValue<u32>,
     live: Live,
 }
-
-type Finish = Box<dyn FnOnce(&Reply) -> Result<(), ApiError>>;
 
 impl Task {
     pub fn new() -> Self {
@@ -54,10 +52,6 @@ impl Task {
         call: Call<T>,
         then: impl FnOnce(T) + 'static,
     ) {
-        self.start(call.request, Box::new(move |reply| parse(reply).map(then)));
-    }
-
-    fn start(self, request: Request, finish: Finish) {
         if self.busy.get_untracked() {
             return;
         }
@@ -65,7 +59,7 @@ impl Task {
         self.error.set(None);
         let number = self.calls.get_value() + 1;
         self.calls.set_value(number);
-        request.send(Box::new(move |reply| {
+        call.then(move |result| {
             if self
                 .calls
                 .try_get_value()
@@ -74,11 +68,11 @@ impl Task {
                 return;
             }
             self.busy.try_set(false);
-            match finish(&reply) {
+            match result.map(then) {
                 Ok(()) => self.live.refresh(),
                 Err(error) => _ = self.error.try_set(Some(error)),
             }
-        }));
+        });
     }
 
     pub fn was_refused_as(self, code: &str) -> bool {

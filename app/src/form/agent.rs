@@ -1,19 +1,18 @@
 //! Which agent works, with which model, and what the user should know of that before the start.
 
-use goalpost_model::{agent::Agent, copy::Workspace, scope::Access, submission::Submission};
+use goalpost_model::{agent::Agent, submission::Submission};
 use leptos::prelude::*;
 
 use super::{state::State, usual::admitted};
 use crate::{
     api,
     language::translate,
-    reactive::{Binding, dynamic, memo},
-    widgets::{Callout, Field, Note, Refusal, Select, TextInput, Tone, When},
+    widgets::{Binding, Callout, Field, Note, Refusal, Select, TextInput, Tone},
 };
 
 #[component]
 pub fn AgentList(state: State) -> impl IntoView {
-    let chosen = memo(move || state.answers.read().agent.clone().unwrap_or_default());
+    let chosen = Memo::new(move |_| state.answers.read().agent.clone().unwrap_or_default());
     let option = |agent: Agent| match agent.path {
         Some(_) => (agent.name, agent.label),
         None => (
@@ -44,7 +43,7 @@ pub fn AgentList(state: State) -> impl IntoView {
 /// Why the chosen agent cannot work, if it cannot.
 #[component]
 pub fn AgentTrouble(state: State) -> impl IntoView {
-    dynamic(move || match (state.agents.error(), state.agent()) {
+    move || match (state.agents.error(), state.agent()) {
         (Some(error), _) => view! { <Refusal error /> }.into_any(),
         (_, Some(agent)) if agent.path.is_none() => {
             let text = match agent.install_hint {
@@ -57,13 +56,13 @@ pub fn AgentTrouble(state: State) -> impl IntoView {
             view! { <Callout tone=Tone::Warning text /> }.into_any()
         }
         _ => ().into_any(),
-    })
+    }
 }
 
 /// Asking an agent for its models starts its program, so that waits until `is_wanted`.
 #[component]
 pub fn ModelFields(state: State, #[prop(into)] is_wanted: Signal<bool>) -> impl IntoView {
-    let agent = memo(move || {
+    let agent = Memo::new(move |_| {
         let agent = state
             .agent()
             .filter(|agent| agent.takes_model && agent.path.is_some());
@@ -103,7 +102,7 @@ pub fn ModelFields(state: State, #[prop(into)] is_wanted: Signal<bool>) -> impl 
         bind(|answers| &mut answers.model),
         bind(|answers| &mut answers.effort),
     );
-    let note = dynamic(move || {
+    let note = move || {
         let text = match offer.result() {
             _ if agent.get().is_empty() => t!("This agent cannot be given a model here."),
             _ if offer.is_stale() => t!("Asking the agent for its models…"),
@@ -114,10 +113,10 @@ pub fn ModelFields(state: State, #[prop(into)] is_wanted: Signal<bool>) -> impl 
             _ => String::new(),
         };
         view! { <Note text /> }
-    });
+    };
     let is_set = move || !(model.get() + &effort.get()).is_empty();
     view! {
-        <When holds=move || !agent.get().is_empty() || is_set()>
+        <Show when=move || !agent.get().is_empty() || is_set()>
             <div class="model-fields">
                 <Field control="model" label=t!("Model") error=state.starting.error_of("model")>
                     <TextInput
@@ -136,7 +135,7 @@ pub fn ModelFields(state: State, #[prop(into)] is_wanted: Signal<bool>) -> impl 
                     />
                 </Field>
             </div>
-        </When>
+        </Show>
         {note}
     }
 }
@@ -144,34 +143,22 @@ pub fn ModelFields(state: State, #[prop(into)] is_wanted: Signal<bool>) -> impl 
 #[component]
 pub fn Warnings(state: State) -> impl IntoView {
     let host = api::load_later(|| Some(api::host()));
-    let warnings = memo(move || {
+    let warnings = Memo::new(move |_| {
         let mut warnings = Vec::new();
         if let Some(why) = host.get().and_then(|host| host.detail) {
             warnings.push(t!("The boundary cannot be enforced here, so the agent is only asked to keep to it.") + " " + &why);
         }
         let answers = state.answers.read();
-        let project = state
-            .project
-            .get()
-            .filter(|_| state.workspace() == Workspace::InPlace);
-        for repository in project.into_iter().flat_map(|project| project.repositories) {
-            if !repository.under_git && repository.access(&answers.repositories) == Access::Write {
-                warnings.push(t!(
-                    "%{folder} is not under git, so it has no diff and no undo.",
-                    folder = repository.name
-                ));
-            }
-        }
         let agent = answers.limits.max_cost_usd.and_then(|_| state.agent());
         let of_cost = agent.and_then(|agent| agent.reports_cost.warning(&agent.label));
         warnings.extend(of_cost.as_ref().map(translate));
         warnings
     });
-    dynamic(move || {
+    move || {
         warnings
             .get()
             .into_iter()
             .map(|text| view! { <Callout tone=Tone::Warning text /> })
             .collect_view()
-    })
+    }
 }

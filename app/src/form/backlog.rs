@@ -6,8 +6,7 @@ use leptos::prelude::*;
 use super::state::State;
 use crate::{
     api, browser,
-    reactive::{Binding, dynamic, effect, memo},
-    widgets::{Checkbox, FieldError, Note, When},
+    widgets::{Binding, Checkbox, FieldError, Note},
 };
 
 #[component]
@@ -16,7 +15,7 @@ pub fn BacklogPreview(state: State, text: Binding<String>) -> impl IntoView {
     let settled = browser::settled(move || text.get());
     // With the text that it was read from.
     let latest = RwSignal::new(None::<(String, Result<Backlog, ApiError>)>);
-    effect(move || {
+    Effect::new(move || {
         let asked = settled.get();
         api::read_backlog(asked.clone()).then(move |answer| {
             if settled.try_get_untracked().as_ref() == Some(&asked) {
@@ -24,14 +23,14 @@ pub fn BacklogPreview(state: State, text: Binding<String>) -> impl IntoView {
             }
         });
     });
-    let list = memo(move || {
+    let list = Memo::new(move |_| {
         let list = latest.get().and_then(|(_, answer)| answer.ok());
         list.filter(|list| list.goals.len() + list.ticked > 1)
             .unwrap_or_default()
     });
     // After words of its own, a list is more likely the details of one goal.
     let starts_with_words = move || text.get().trim_start().starts_with(char::is_alphabetic);
-    let fault = memo(move || match latest.get() {
+    let fault = Memo::new(move |_| match latest.get() {
         Some((_, Err(error))) if error.code != "backlog-empty" && !starts_with_words() => {
             error.message
         }
@@ -40,7 +39,7 @@ pub fn BacklogPreview(state: State, text: Binding<String>) -> impl IntoView {
     let choice = RwSignal::new(None);
     let is_split = move || choice.get().unwrap_or(!starts_with_words());
     let shown = StoredValue::new(Vec::new());
-    effect(move || {
+    Effect::new(move || {
         if latest
             .read()
             .as_ref()
@@ -63,7 +62,7 @@ pub fn BacklogPreview(state: State, text: Binding<String>) -> impl IntoView {
             starting.goals.set(Some(goals));
         }
     });
-    let label = memo(move || {
+    let label = Memo::new(move |_| {
         t!(
             "A run for each of these goals: %{count}",
             count = list.read().goals.len()
@@ -72,12 +71,12 @@ pub fn BacklogPreview(state: State, text: Binding<String>) -> impl IntoView {
     let checked = Binding::new(is_split, move |is_on| choice.set(Some(is_on)));
     view! {
         <FieldError error=fault />
-        <When holds=move || !list.read().goals.is_empty()>
+        <Show when=move || !list.read().goals.is_empty()>
             <div class="composer-panel backlog">
                 <Checkbox checked>{label}</Checkbox>
-                {dynamic(move || is_split().then(|| view! { <Goals list=list.get() /> }))}
+                {move || is_split().then(|| view! { <Goals list=list.get() /> })}
             </div>
-        </When>
+        </Show>
     }
 }
 

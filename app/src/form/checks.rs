@@ -8,26 +8,26 @@ use super::state::State;
 use crate::{
     api::{self, Task},
     browser,
-    reactive::{Binding, dynamic, memo},
     widgets::{
-        Button, Callout, Chips, Field, InputKind, Look, Output, TaskError, TextInput, Tone, When,
+        Binding, Button, ButtonStyle, Callout, Chips, Field, InputKind, Output, TaskError,
+        TextInput, Tone,
     },
 };
 
 #[component]
 pub fn CheckFields(state: State) -> impl IntoView {
-    let count = memo(move || state.checks().len());
-    let lines = dynamic(move || {
+    let count = Memo::new(move |_| state.checks().len());
+    let lines = move || {
         (0..count.get())
             .map(|place| view! { <CheckLine state place /> })
             .collect_view()
-    });
+    };
     let add = move || {
         state.edit_checks(|checks| checks.push(String::new()));
         browser::focus_soon(&format!("#{}", id_of(count.get_untracked() - 1)));
     };
     let can_add = move || state.checks().last().is_some_and(|last| !last.is_empty());
-    let suggested = memo(move || {
+    let suggested = Memo::new(move |_| {
         let suggested = state
             .project
             .get()
@@ -40,13 +40,13 @@ pub fn CheckFields(state: State) -> impl IntoView {
         let command = suggested.get_untracked();
         state.edit_checks(|checks| checks[0] = command);
     };
-    let fault = dynamic(move || {
+    let fault = move || {
         let fault = state
             .project
             .get()
             .and_then(|project| project.defaults_error);
         fault.map(|text| view! { <Callout tone=Tone::Bad text /> })
-    });
+    };
     let hint = t!(
         "Goalpost runs this command itself when the agent claims to be done. If it fails, the agent goes on."
     );
@@ -59,17 +59,22 @@ pub fn CheckFields(state: State) -> impl IntoView {
         >
             {lines}
             <Chips>
-                <When holds=can_add>
-                    <Button icon=lu::LuPlus label=t!("Add a check") look=Look::Chip on_click=add />
-                </When>
-                <When holds=move || !suggested.get().is_empty()>
+                <Show when=can_add>
+                    <Button
+                        icon=lu::LuPlus
+                        label=t!("Add a check")
+                        kind=ButtonStyle::Chip
+                        on_click=add
+                    />
+                </Show>
+                <Show when=move || !suggested.get().is_empty()>
                     <Button
                         icon=lu::LuSparkles
                         label=move || t!("Use `%{command}`", command = suggested.get())
-                        look=Look::Chip
+                        kind=ButtonStyle::Chip
                         on_click=use_suggested
                     />
-                </When>
+                </Show>
             </Chips>
             {fault}
         </Field>
@@ -122,19 +127,24 @@ fn CheckLine(state: State, place: usize) -> impl IntoView {
         .into_any()
     };
     let remove = move || state.edit_checks(|checks| drop(checks.remove(place)));
-    let result = dynamic(move || {
+    let result = move || {
         let current = tried
             .get()
             .filter(|tried| tried.run.command == command.get().trim());
         current.map(|tried| view! { <TrialResult tried /> })
-    });
+    };
     view! {
         <div class="check-line">
             {input} <Button icon=lu::LuPlay label=t!("Try it") is_busy=task.busy on_click=try_it />
             {(place > 0)
                 .then(|| {
                     view! {
-                        <Button icon=lu::LuX label=t!("Remove") look=Look::Quiet on_click=remove />
+                        <Button
+                            icon=lu::LuX
+                            label=t!("Remove")
+                            kind=ButtonStyle::Quiet
+                            on_click=remove
+                        />
                     }
                 })}
         </div>

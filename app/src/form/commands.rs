@@ -5,9 +5,8 @@ use icondata_lu as lu;
 use leptos::prelude::*;
 
 use super::{folders::id_of, requirements::GateState, state::State};
-use crate::{
-    reactive::{Binding, dynamic, memo},
-    widgets::{Checkbox, Icon, InputKind, Note, TextInput, When, presets::SkillBadge, toggled},
+use crate::widgets::{
+    Binding, Checkbox, Icon, InputKind, Note, TextInput, presets::SkillBadge, toggled,
 };
 
 const SEARCHABLE_FROM: usize = 8;
@@ -17,7 +16,7 @@ pub fn CommandPicker(state: State, field: Field) -> impl IntoView {
     let form = state.preset.read_value().form.clone();
     let search = RwSignal::new(String::new());
     let has_no_match = |commands: Vec<Command>| {
-        memo(move || {
+        Memo::new(move |_| {
             !commands
                 .iter()
                 .any(|command| command.matches(&search.read()))
@@ -65,9 +64,9 @@ pub fn CommandPicker(state: State, field: Field) -> impl IntoView {
         <div class="command-picker">
             {search_box}
             <div class="commands">
-                {lists} <When holds=nothing_matches>
+                {lists} <Show when=move || nothing_matches.get()>
                     <Note text=t!("No command matches.") />
-                </When>
+                </Show>
             </div>
         </div>
     }
@@ -93,10 +92,10 @@ fn CommandLine(
     );
     let GateState(gate) = expect_context();
     let badge = command.skill.map(|skill| {
-        dynamic(move || {
+        move || {
             let is_installed = gate.read().skill_row(&skill).and_then(|row| row.satisfied);
             view! { <SkillBadge skill=skill.clone() is_installed /> }
-        })
+        }
     });
     let docs = command.docs_url.map(|address| {
         let name = t!("Documentation of %{name}", name = command.label);

@@ -1,18 +1,24 @@
 //! What the user has answered so far: from a link, a past run, or the browser's storage.
 
-use goalpost_model::{draft::Draft, submission::Submission};
+use goalpost_model::{draft::Draft, run::RunRequest};
 use leptos::prelude::*;
+use leptos_router::hooks::use_location;
 
 use crate::{
-    api, browser, json,
-    reactive::{effect, on_shown},
+    browser,
+    navigation::{self, Navigation},
     route::form_address,
-    router::Router,
     storage,
 };
 
 /// In `from=`, it marks a draft's name. Any other value is a run's id.
 const DRAFT_PREFIX: &str = "draft-";
+
+/// The id of the run whose answers the page's address asks for.
+pub fn run_in_address() -> Option<String> {
+    Some(navigation::parameter("from"))
+        .filter(|from| !from.is_empty() && !from.starts_with(DRAFT_PREFIX))
+}
 
 /// A preset has one draft of the user's own. A link or a past run makes another, with a name.
 #[derive(Clone, Copy)]
@@ -38,17 +44,18 @@ impl KeptDraft {
 
     pub fn own(preset: &str) -> Self {
         let kept = Self::new(preset, String::new(), "");
-        on_shown(move || kept.restore());
-        effect(move || _ = kept.save());
+        Effect::new(move || kept.restore());
+        Effect::new(move || _ = kept.save());
         kept
     }
 
     /// The one that the page's address asks for.
     pub fn of_address(preset: &str) -> Self {
-        let router = Router::get();
-        let from = router.parameter("from");
+        let navigation = Navigation::get();
+        let fragment = use_location().hash;
+        let from = navigation::parameter("from");
         let query = if from.is_empty() {
-            router.query()
+            navigation::query()
         } else {
             String::new()
         };
@@ -62,11 +69,8 @@ impl KeptDraft {
             },
             &query,
         );
-        if !is_stored && !from.is_empty() {
-            kept.fill_from_run(from.clone());
-        }
-        on_shown(move || {
-            let has_long_link = kept.fill_from_fragment();
+        Effect::new(move || {
+            let has_long_link = kept.fill_from_fragment(&fragment.get_untracked());
             if has_long_link || !query.is_empty() || (!is_stored && !from.is_empty()) {
                 kept.name
                     .set(format!("{DRAFT_PREFIX}{}", browser::random_key()));
@@ -74,10 +78,10 @@ impl KeptDraft {
                 kept.restore();
             }
         });
-        effect(move || {
+        Effect::new(move || {
             // From now on a reload must show the draft, not the link again.
             if kept.save() {
-                router.show(&untrack(|| kept.address()));
+                navigation.show(&untrack(|| kept.address()));
             }
         });
         kept
@@ -107,8 +111,7 @@ impl KeptDraft {
     }
 
     /// A link that is too long for a server has its answers after the `#`.
-    fn fill_from_fragment(self) -> bool {
-        let fragment = location().hash().unwrap_or_default();
+    fn fill_from_fragment(self, fragment: &str) -> bool {
         let answers = fragment
             .strip_prefix('#')
             .filter(|answers| answers.contains('='));
@@ -117,28 +120,16 @@ impl KeptDraft {
             .is_some()
     }
 
-    fn fill_from_run(self, id: String) {
-        let request = api::load(move || Some(api::run_request(&id)));
-        let is_filled = StoredValue::new(false);
-        let fill = move || {
-            if let Some(request) = request.get().filter(|_| !is_filled.get_value()) {
-                is_filled.set_value(true);
-                let mut draft = Draft::from(request.submission);
-                draft.attachments = request.attachments;
-                self.give(draft);
-            }
-        };
-        untrack(fill);
-        effect(fill);
+    pub fn fill_from_run(self, request: RunRequest) {
+        let mut draft = Draft::from(request.submission);
+        draft.attachments = request.attachments;
+        self.give(draft);
     }
 
     /// What was typed before the wasm had loaded goes over the stored draft.
     fn restore(self) {
         let text = storage::draft(&self.key()).unwrap_or_default();
-        // The first release stored the answers alone.
-        let stored =
-            json::parse(&text).or_else(|| json::parse::<Submission>(&text).map(Draft::from));
-        if let Some(mut stored) = stored {
+        if let Ok(mut stored) = serde_json::from_str::<Draft>(&text) {
             stored.take_in(self.draft.get_untracked());
             self.draft.set(stored);
         }
@@ -147,7 +138,7 @@ impl KeptDraft {
     /// Whether it holds work of the user's.
     fn save(self) -> bool {
         let draft = self.draft.get();
-        let text = json::write(&draft);
+        let text = serde_json::to_string(&draft).unwrap_or_default();
         // Once stored, a draft that is changed back must be stored again.
         let is_edited =
             draft != *self.given.read_value() || storage::setting(&self.key()).is_some();

@@ -13,12 +13,9 @@ use super::{
     references::{References, Repositories},
     state::State,
 };
-use crate::{
-    reactive::Binding,
-    widgets::{
-        AttachButton, Checkbox, DropZone, Field, FieldError, InputKind, Note, PendingFiles,
-        TextField, toggled,
-    },
+use crate::widgets::{
+    AttachButton, Binding, Checkbox, DropZone, Field, FieldError, InputKind, Note, PendingFiles,
+    TextField, toggled,
 };
 
 /// False for a field that leaves the user nothing to decide or to know.

@@ -9,10 +9,7 @@ use icondata_lu as lu;
 use leptos::prelude::*;
 
 use super::state::State;
-use crate::{
-    reactive::{Binding, dynamic, memo},
-    widgets::{Chips, Field, FolderInput, Icon},
-};
+use crate::widgets::{Binding, Chips, Field, FolderInput, Icon};
 
 const MOST_SHORTCUTS: usize = 8;
 
@@ -29,7 +26,7 @@ pub fn known(state: State, kind: FolderKind) -> Vec<Folder> {
 #[component]
 pub fn ProjectField(state: State, field: Declared) -> impl IntoView {
     let own_error = state.starting.error_of(&field.name);
-    let error = memo(move || {
+    let error = Memo::new(move |_| {
         state
             .project
             .error()
@@ -61,7 +58,7 @@ fn PathField(
     error: Memo<String>,
     #[prop(into)] on_choose: Callback<String>,
 ) -> impl IntoView {
-    let shortcuts = dynamic(move || {
+    let shortcuts = move || {
         let folders = known(state, kind);
         let shortcut = |folder: &Folder| {
             let path = folder.path.clone();
@@ -83,7 +80,7 @@ fn PathField(
             .take(MOST_SHORTCUTS)
             .map(shortcut)
             .collect_view()
-    });
+    };
     let (id, is_required) = (id_of(&field), field.required);
     view! {
         <Field

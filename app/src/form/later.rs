@@ -1,21 +1,16 @@
 //! When a run starts, who takes it over, and whether it is repeated.
 
-use goalpost_model::{
-    agent::Agent,
-    schedule::NewSchedule,
-    submission::{StartTime, Submission},
-};
+use goalpost_model::{agent::Agent, schedule::NewSchedule, submission::StartTime};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
 use super::{state::State, usual::admitted};
 use crate::{
     api::{self, Task},
-    reactive::{Binding, dynamic, memo},
-    router::Router,
+    navigation::Navigation,
     widgets::{
-        Actions, Button, Checkbox, Field, Fold, InputKind, Note, Select, TaskError, TextField,
-        toggled,
+        Actions, Binding, Button, Checkbox, Field, Fold, InputKind, Note, Select, TaskError,
+        TextField, toggled,
     },
 };
 
@@ -56,7 +51,7 @@ fn PredecessorField(state: State) -> impl IntoView {
         move || state.answers.get().after.unwrap_or_default(),
         move |id: String| state.edit(|answers| answers.after = (!id.is_empty()).then_some(id)),
     );
-    let runs = api::load(move || Some(api::runs_in(&state.project_path.get())));
+    let runs = api::load_later(move || Some(api::runs_in(&state.project_path.get())));
     let options = move || {
         let mut options = vec![(String::new(), t!("No other run"))];
         let runs = runs.get().into_iter().flat_map(|page| page.runs);
@@ -76,8 +71,8 @@ fn PredecessorField(state: State) -> impl IntoView {
 
 #[component]
 fn FallbackField(state: State) -> impl IntoView {
-    let chosen = memo(move || state.fallbacks());
-    let others = memo(move || {
+    let chosen = Memo::new(move |_| state.fallbacks());
+    let others = Memo::new(move |_| {
         let mut agents = admitted(&state.preset.read_value(), state.agents.get());
         let first = state.answers.get().agent;
         agents.retain(|agent| agent.path.is_some() && Some(&agent.name) != first.as_ref());
@@ -98,18 +93,18 @@ fn FallbackField(state: State) -> impl IntoView {
                 state.edit(|answers| answers.fallbacks = Some(names));
             },
         );
-        let label = memo(move || match place().filter(|_| chosen.read().len() > 1) {
+        let label = Memo::new(move |_| match place().filter(|_| chosen.read().len() > 1) {
             Some(place) => format!("{}. {}", place + 1, agent.label),
             None => agent.label.clone(),
         });
         view! { <Checkbox checked>{label}</Checkbox> }
     };
-    let boxes = dynamic(move || match others.get() {
+    let boxes = move || match others.get() {
         none if none.is_empty() => {
             view! { <Note text=t!("No other agent is installed.") /> }.into_any()
         }
         agents => agents.into_iter().map(draw).collect_view().into_any(),
-    });
+    };
     let hint = t!("They take over in this order, on a quota, an outage, no credit or a sign-out.");
     view! {
         <Field label=t!("Fallbacks") hint error=state.starting.error_of("fallbacks")>
@@ -124,18 +119,17 @@ fn Repetition(state: State) -> impl IntoView {
         RwSignal::new(String::new()),
         RwSignal::new("0 2 * * *".to_owned()),
     );
-    let (task, router) = (Task::new(), Router::get());
+    let (task, navigation) = (Task::new(), Navigation::get());
     let add = move || {
         let new = NewSchedule {
             name: name.get_untracked(),
             cron: cron.get_untracked(),
             time_zone: None,
-            submission: Submission {
-                recommended_defaults: true,
-                ..state.answers.get_untracked()
-            },
+            submission: state.submission.get_untracked(),
         };
-        task.run(api::add_schedule(&new), move |_| router.go("/schedules"));
+        task.run(api::add_schedule(&new), move |_| {
+            navigation.go("/schedules")
+        });
     };
     view! {
         <Fold title=t!("Repeat on a schedule")>

@@ -5,7 +5,7 @@ mod backlog;
 mod checks;
 mod commands;
 mod draft;
-mod extras;
+
 mod fields;
 mod folders;
 mod later;
@@ -21,10 +21,11 @@ mod usual;
 
 pub use self::{
     agent::{AgentList, AgentTrouble, ModelFields, Warnings},
+    backlog::BacklogPreview,
     checks::CheckFields,
     draft::KeptDraft,
-    extras::{Extra, Fetched},
     folders::ProjectField,
+    later::LaterFields,
     page::FormPage,
-    state::State,
+    state::{Basis, State},
 };

@@ -10,71 +10,96 @@ use leptos::prelude::*;
 
 use super::{
     checks::CheckFields,
-    draft::KeptDraft,
-    extras::{Extra, Fetched},
+    draft::{KeptDraft, run_in_address},
     fields::{AnyField, is_shown},
+    later::LaterFields,
     proof::{ProofFields, WorkspaceField},
-    requirements::follow_gate,
+    requirements::provide_gate,
     side::SideColumn,
-    state::State,
+    state::{Basis, State},
 };
 use crate::{
     api,
-    reactive::{Binding, memo},
+    navigation::{self, Navigation},
     route::{about_address, run_address},
-    router::Router,
     widgets::{
-        Callout, Fold, LimitFields, LinkButton, Look, Note, PageHeader, Tone, When,
-        focus_on_arrival, presets::Diagnostics,
+        AfterLoading, Binding, ButtonStyle, Callout, Fold, LimitFields, LinkButton, Note,
+        PageHeader, Tone, focus_on_arrival, presets::Diagnostics, show_loaded,
     },
 };
 
 #[component]
-pub fn FormPage(preset: String) -> impl IntoView {
+pub fn FormPage() -> impl IntoView {
+    let preset = navigation::id_in_path();
     // The draft outlives the form, which is drawn anew when its package is saved.
     let kept = KeptDraft::of_address(&preset);
-    let loaded = api::load(move || Some(api::preset(&preset)));
-    loaded.or_not_found().view(move |preset| {
-        let summary = preset.summary.clone();
-        let content = if summary.enabled {
-            view! { <Form preset kept /> }.into_any()
-        } else if summary.turned_off {
-            view! {
-                <Callout
-                    tone=Tone::Warning
-                    text=t!("This preset is turned off. Turn it on on the Presets page.")
-                />
-            }
-            .into_any()
-        } else {
-            view! {
-                <Callout
-                    tone=Tone::Bad
-                    text=t!("This preset is disabled until its package is corrected.")
-                />
-                <Diagnostics all=summary.diagnostics />
-            }
-            .into_any()
-        };
-        let about = about_address(&summary.id);
-        view! {
-            <PageHeader title=summary.name lead=summary.description>
-                <LinkButton icon=lu::LuInfo label=t!("About") address=about look=Look::Quiet />
-            </PageHeader>
-            {content}
+    let loaded = api::load(move || Some(api::preset(&preset).or_not_found()));
+    let earlier_run = run_in_address();
+    let request = api::load(move || earlier_run.as_deref().map(api::run_request));
+    let content = move || {
+        if let Some(request) = request.get_untracked() {
+            kept.fill_from_run(request);
         }
-    })
+        show_loaded(loaded, move |preset| view! { <PresetPage preset kept /> })
+    };
+    view! { <AfterLoading until=vec![loaded.pending(), request.pending()]>{content()}</AfterLoading> }
+}
+
+#[component]
+fn PresetPage(preset: Preset, kept: KeptDraft) -> impl IntoView {
+    let summary = preset.summary.clone();
+    let content = if summary.enabled {
+        view! { <Form preset kept /> }.into_any()
+    } else if summary.turned_off {
+        view! {
+            <Callout
+                tone=Tone::Warning
+                text=t!("This preset is turned off. Turn it on on the Presets page.")
+            />
+        }
+        .into_any()
+    } else {
+        view! {
+            <Callout
+                tone=Tone::Bad
+                text=t!("This preset is disabled until its package is corrected.")
+            />
+            <Diagnostics all=summary.diagnostics />
+        }
+        .into_any()
+    };
+    let about = about_address(&summary.id);
+    view! {
+        <PageHeader title=summary.name lead=summary.description>
+            <LinkButton icon=lu::LuInfo label=t!("About") address=about kind=ButtonStyle::Quiet />
+        </PageHeader>
+        {content}
+    }
 }
 
 #[component]
 fn Form(preset: Preset, kept: KeptDraft) -> impl IntoView {
-    let sections = preset.form.sections.clone();
-    let state = State::new(preset, kept);
-    provide_context(follow_gate(state));
-    let router = Router::get();
+    let basis = Basis::load(preset, kept);
+    let content = move || {
+        let state = State::new(basis);
+        let gate = provide_gate(state);
+        view! {
+            <AfterLoading until=vec![state.pending(), gate]>
+                <Questions state />
+            </AfterLoading>
+        }
+    };
+    view! { <AfterLoading until=basis.pending()>{content()}</AfterLoading> }
+}
+
+#[component]
+fn Questions(state: State) -> impl IntoView {
+    let kept = state.kept;
+    let sections = state.preset.read_value().form.sections.clone();
+    let navigation = Navigation::get();
     state.starting.arm(move |runs, _| {
         kept.discard();
-        router.go(&run_address(&runs[0].id));
+        navigation.go(&run_address(&runs[0].id));
     });
     focus_on_arrival();
     let limits = Binding::new(
@@ -111,12 +136,12 @@ fn LaterFold(state: State) -> impl IntoView {
         <div on:click=move |_| was_opened.set(true)>
             <Fold
                 title=t!("Later and fallbacks")
-                gist=memo(move || state.gist_of_later())
+                gist=Memo::new(move |_| state.gist_of_later())
                 opens_when=has_error
             >
-                <When holds=move || was_opened.get() || has_error()>
-                    <Fetched state extra=Extra::Later />
-                </When>
+                <Show when=move || was_opened.get() || has_error()>
+                    <LaterFields state />
+                </Show>
             </Fold>
         </div>
     }

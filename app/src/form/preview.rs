@@ -5,8 +5,7 @@ use leptos::prelude::*;
 
 use super::state::State;
 use crate::{
-    api, browser, json,
-    reactive::dynamic,
+    api, browser,
     widgets::{Badge, Loading, Note, Segmented},
 };
 
@@ -18,16 +17,16 @@ pub fn Preview(state: State) -> impl IntoView {
         answers.project = state.project_path.get();
         answers.repositories.retain(|_| !answers.project.is_empty());
         answers.limits = RequestedLimits::default();
-        json::write(&answers)
+        serde_json::to_string(&answers).unwrap_or_default()
     });
     let rendered = api::load_later(move || Some(api::preview(submission.get())));
     let mode = RwSignal::new("prompt".to_owned());
-    let variant = dynamic(move || {
+    let variant = move || {
         rendered
             .get()
             .map(|rendered| view! { <Badge text=variant_of(rendered) /> })
-    });
-    let parts = dynamic(move || {
+    };
+    let parts = move || {
         let parts = match rendered.result() {
             None => return view! { <Loading /> }.into_any(),
             Some(Err(error)) => return view! { <Note text=error.message /> }.into_any(),
@@ -51,7 +50,7 @@ pub fn Preview(state: State) -> impl IntoView {
             })
             .collect_view()
             .into_any()
-    });
+    };
     let options = vec![("prompt", t!("Rendered")), ("sent", t!("As sent"))];
     view! {
         <section class="preview" aria-labelledby="preview">

@@ -1,39 +1,40 @@
-//! Where the work is done, how strictly it is judged, who reviews it, and which files it must leave alone.
+//! Whether the work is merged unseen, how strictly it is judged, who reviews it, and which files it must leave alone.
 
 use goalpost_model::{copy::Workspace, evidence::Proof};
 use leptos::prelude::*;
 
 use super::state::State;
-use crate::{
-    reactive::{Binding, dynamic, memo},
-    widgets::{Checkbox, Field, FieldError, Fold, InputKind, Note, Select, TextField},
+use crate::widgets::{
+    Binding, Checkbox, Field, FieldError, Fold, InputKind, Note, Select, TextField,
 };
 
 #[component]
 pub fn WorkspaceField(state: State) -> impl IntoView {
-    let is_copy = memo(move || state.workspace() == Workspace::Copy);
-    let set = move |wants_copy| {
-        let workspace = if wants_copy {
+    let is_reviewed = Memo::new(move |_| state.workspace() == Workspace::Copy);
+    let set = move |wants_review| {
+        let workspace = if wants_review {
             Workspace::Copy
         } else {
             Workspace::InPlace
         };
         state.edit(|answers| answers.workspace = Some(workspace));
     };
-    let meaning = dynamic(move || {
-        let text = if is_copy.get() {
+    let meaning = move || {
+        let text = if is_reviewed.get() {
             t!("Your files stay as they are until you keep the result, so you can go on working.")
         } else {
-            t!("The agent works in your own folder. Leave it alone until the run has ended.")
+            t!(
+                "The run works in a private copy, and its changes are merged into your files when it ends."
+            )
         };
         view! { <Note text /> }
-    });
+    };
     view! {
         <div class="field">
             <Checkbox checked=Binding::new(
-                move || is_copy.get(),
+                move || is_reviewed.get(),
                 set,
-            )>{t!("Work in a private copy")}</Checkbox>
+            )>{t!("Review the changes first")}</Checkbox>
             {meaning}
             <FieldError error=state.starting.error_of("workspace") />
         </div>
@@ -72,7 +73,7 @@ pub fn ProofFields(state: State) -> impl IntoView {
         },
         move |typed: String| state.edit(|answers| answers.protect = Some(globs_in(&typed))),
     );
-    let gist = memo(move || {
+    let gist = Memo::new(move |_| {
         let proof = if is_strict.get() {
             t!("Strict")
         } else {

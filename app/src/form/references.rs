@@ -13,10 +13,7 @@ use super::{
     folders::{id_of, known},
     state::State,
 };
-use crate::{
-    reactive::{Binding, dynamic, memo},
-    widgets::{AddFolder, Badge, Code, Segmented, Tone},
-};
+use crate::widgets::{AddFolder, Badge, Binding, Code, Segmented, Tone};
 
 /// A folder with a switch between no mark and each access that is allowed. Its children are remarks.
 #[component]
@@ -74,7 +71,7 @@ fn FolderLine(
 #[component]
 pub fn Repositories(state: State, field: Field) -> impl IntoView {
     // A link or a past run may mark a folder that the search does not list.
-    let listed = memo(move || {
+    let listed = Memo::new(move |_| {
         let mut repositories = state.project.get()?.repositories;
         let marks = state.answers.read().repositories.clone();
         for Mark { path, .. } in marks {
@@ -92,14 +89,14 @@ pub fn Repositories(state: State, field: Field) -> impl IntoView {
         }
         Some(repositories)
     });
-    dynamic(move || {
+    move || {
         let Some(repositories) = listed.get() else {
             return view! { <p class="placeholder">{t!("Choose a project to see its repositories.")}</p> }.into_any();
         };
         let draw = |repository| view! { <RepositoryLine state field=field.clone() repository /> };
         view! { <ul class="folder-list">{repositories.into_iter().map(draw).collect_view()}</ul> }
             .into_any()
-    })
+    }
 }
 
 #[component]
@@ -131,15 +128,15 @@ fn RepositoryLine(state: State, field: Field, repository: Repository) -> impl In
         },
     );
     let is_writable =
-        memo(move || repository.access(&state.answers.read().repositories) == Access::Write);
-    let result = dynamic(move || {
+        Memo::new(move |_| repository.access(&state.answers.read().repositories) == Access::Write);
+    let result = move || {
         let (tone, icon, text) = if is_writable.get() {
             (Tone::Accent, lu::LuPencil, t!("Writable"))
         } else {
             (Tone::Neutral, lu::LuLock, t!("Read-only"))
         };
         view! { <Badge tone icon text /> }
-    });
+    };
     view! {
         <FolderLine
             group=id_of(&field)
@@ -174,7 +171,7 @@ pub fn References(state: State, field: Field) -> impl IntoView {
         }));
         state.set(&name.get_value(), Value::List(items));
     };
-    let paths = memo(move || {
+    let paths = Memo::new(move |_| {
         let mut paths: Vec<String> = known(state, kind)
             .into_iter()
             .map(|folder| folder.path)
@@ -212,14 +209,14 @@ pub fn References(state: State, field: Field) -> impl IntoView {
             />
         }
     };
-    let lines = dynamic(move || {
+    let lines = move || {
         let folders = known(state, kind);
         paths
             .get()
             .into_iter()
             .map(|path| draw(path, &folders))
             .collect_view()
-    });
+    };
     view! {
         <ul class="folder-list">{lines}</ul>
         <AddFolder id=adder_id kind on_added=move |path: String| set(&path, Some(Access::Read)) />

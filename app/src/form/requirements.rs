@@ -9,8 +9,7 @@ use leptos::prelude::*;
 
 use super::state::State;
 use crate::{
-    api,
-    reactive::{dynamic, effect, memo},
+    api::{self, Pending},
     widgets::{
         Badge, Fold, LinkButton, Note, Output, Tone,
         presets::{RequirementTitle, used_by},
@@ -24,23 +23,22 @@ const MOST_COMMANDS_NAMED: usize = 6;
 pub struct GateState(pub Memo<Gate>);
 
 /// The rows that the disk tells come at once, and the probes fill in the rest.
-pub fn follow_gate(state: State) -> GateState {
-    let agent = memo(move || state.answers.read().agent.clone().unwrap_or_default());
+pub fn provide_gate(state: State) -> Pending {
     let ask = move |probe| {
         api::requirements(
             &state.preset.read_value().summary.id,
-            &agent.get(),
+            &state.agent_name.get(),
             &state.project_path.get(),
             probe,
         )
     };
     let read = api::load(move || Some(ask(false)));
-    let needs_probes = memo(move || {
+    let needs_probes = Memo::new(move |_| {
         read.get()
             .is_some_and(|gate| gate.requirements.iter().any(|row| row.satisfied.is_none()))
     });
     let probed = api::load_later(move || needs_probes.get().then(|| ask(true)));
-    let gate = memo(move || {
+    let gate = Memo::new(move |_| {
         let mut gate = read.get().unwrap_or_default();
         for (row, probed) in gate
             .requirements
@@ -56,20 +54,21 @@ pub fn follow_gate(state: State) -> GateState {
     let task = state.starting.task;
     let mut unmet_before = 0;
     // A refusal is out of date once something that it names has been installed.
-    effect(move || {
+    Effect::new(move || {
         let unmet = gate.read().unmet().count();
         if unmet < unmet_before && untrack(|| task.was_refused_as("requirement-unmet")) {
             task.error.set(None);
         }
         unmet_before = unmet;
     });
-    GateState(gate)
+    provide_context(GateState(gate));
+    read.pending()
 }
 
 #[component]
 pub fn RequirementSummary(state: State) -> impl IntoView {
     let GateState(gate) = expect_context();
-    dynamic(move || {
+    move || {
         let gate = gate.get();
         let skills: Vec<String> = gate
             .unmet()
@@ -95,13 +94,13 @@ pub fn RequirementSummary(state: State) -> impl IntoView {
                 </section>
             }
         })
-    })
+    }
 }
 
 /// The form's draft is in the browser's storage, so the way back needs no answers.
 #[component]
 fn InstallLink(state: State, skills: Vec<String>, label: String) -> impl IntoView {
-    let address = memo(move || {
+    let address = Memo::new(move |_| {
         let skills: Vec<&str> = skills.iter().map(String::as_str).collect();
         share::install_link(
             &skills,

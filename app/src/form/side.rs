@@ -9,20 +9,17 @@ use super::{
     requirements::RequirementSummary,
     state::State,
 };
-use crate::{
-    reactive::memo,
-    widgets::{Actions, Button, Callout, CopyButton, Field, Fold, Look, TaskError, Tone, When},
+use crate::widgets::{
+    Actions, Button, ButtonStyle, Callout, CopyButton, Field, Fold, TaskError, Tone,
 };
 
 #[component]
 pub fn SideColumn(state: State) -> impl IntoView {
     let link = move || location().origin().unwrap_or_default() + &state.answers.get().link();
-    // The command has other defaults than the form.
     let command = move || {
-        let mut answers = state.answers.get();
-        answers.workspace = Some(state.workspace());
-        answers.proof = Some(state.proof());
-        answers.command_line()
+        let mut submission = state.submission.get();
+        submission.proof = Some(state.proof());
+        submission.command_line()
     };
     view! {
         <aside class="task-side" aria-label=t!("Agent and start")>
@@ -46,7 +43,7 @@ pub fn SideColumn(state: State) -> impl IntoView {
 #[component]
 fn ModelFold(state: State) -> impl IntoView {
     let was_opened = RwSignal::new(false);
-    let gist = memo(move || {
+    let gist = Memo::new(move |_| {
         let answers = state.answers.get();
         answers
             .model
@@ -84,7 +81,7 @@ fn Start(state: State) -> impl IntoView {
             <Button
                 icon=lu::LuPlay
                 label=label.unwrap_or_else(|| t!("Start"))
-                look=Look::Primary
+                kind=ButtonStyle::Primary
                 is_busy=move || starting.is_busy()
                 on_click=move || starting.start()
             />
@@ -93,9 +90,9 @@ fn Start(state: State) -> impl IntoView {
             </p>
             // Below the button, which must not move from under the pointer.
             <TaskError task=starting.task />
-            <When holds=has_own_errors>
+            <Show when=has_own_errors>
                 <Callout tone=Tone::Bad text=t!("Some answers need attention.") />
-            </When>
+            </Show>
         </div>
     }
 }

@@ -4,16 +4,15 @@ use std::collections::BTreeMap;
 
 use goalpost_model::{
     agent::Agent, answers::Answers, backlog::BacklogOrder, draft::Draft, limit_text::read_limits,
-    message::pictures_refused, preset::Preset, submission::Submission,
+    message::pictures_refused, preset::Preset, run::Run, submission::Submission,
 };
 use leptos::{ev::KeyboardEvent, prelude::*};
 
 use crate::{
-    api::{self, Loaded, RunGlimpse, Task},
+    api::{self, Loaded, Task},
     browser,
     language::translate,
-    reactive::{Binding, effect, memo},
-    widgets::Uploads,
+    widgets::{Binding, Uploads},
 };
 
 #[derive(Clone, Copy)]
@@ -47,7 +46,7 @@ impl Starting {
             move || draft.read().attachments.clone(),
             move |files| draft.update(|draft| draft.attachments = files),
         ));
-        let errors = memo(move || {
+        let errors = Memo::new(move |_| {
             let read = Answers::read(&preset.read_value().form, &answers.read());
             let missing = read.missing.into_iter().filter(|_| has_tried.get());
             let mut faults: Vec<_> = missing.chain(read.invalid).collect();
@@ -74,7 +73,7 @@ impl Starting {
             errors
         });
         let idempotency_key = StoredValue::new(String::new());
-        effect(move || {
+        Effect::new(move || {
             draft.track();
             idempotency_key.set_value(browser::random_key());
             task.error.set(None);
@@ -92,14 +91,14 @@ impl Starting {
     }
 
     /// Has `start` and Ctrl+Enter lead to one or more runs, which `started` is then told of with what was sent.
-    pub fn arm(self, started: impl Fn(Vec<RunGlimpse>, &Submission) + Copy + 'static) {
+    pub fn arm(self, started: impl Fn(Vec<Run>, &Submission) + Copy + 'static) {
         browser::listen("keydown", move |event: KeyboardEvent| {
             if browser::is_submit_key(&event) && browser::find("dialog[open]").is_none() {
                 event.prevent_default();
                 self.start();
             }
         });
-        effect(move || {
+        Effect::new(move || {
             let is_ready = self.is_settled.get() && self.goals.read().is_some();
             if self.uploads.is_awaited.get() && !self.uploads.is_busy() && is_ready {
                 self.uploads.is_awaited.set(false);
@@ -112,7 +111,7 @@ impl Starting {
         self.uploads.is_awaited.set(true);
     }
 
-    fn send(self, started: impl Fn(Vec<RunGlimpse>, &Submission) + 'static) {
+    fn send(self, started: impl Fn(Vec<Run>, &Submission) + 'static) {
         self.has_tried.set(true);
         self.task.error.set(None);
         if !self.errors.read().is_empty() {
@@ -120,10 +119,7 @@ impl Starting {
                 "[aria-invalid], .field:has(.field-error) :is(input, select)",
             );
         }
-        let submission = Submission {
-            recommended_defaults: true,
-            ..self.answers.get()
-        };
+        let submission = self.answers.get();
         let key = self.idempotency_key.get_value();
         let order = BacklogOrder {
             goals: self.goals.get().unwrap_or_default(),
@@ -150,6 +146,6 @@ impl Starting {
 
     pub fn error_of(self, name: &str) -> Memo<String> {
         let name = name.to_owned();
-        memo(move || self.errors.read().get(&name).cloned().unwrap_or_default())
+        Memo::new(move |_| self.errors.read().get(&name).cloned().unwrap_or_default())
     }
 }

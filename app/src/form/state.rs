@@ -9,16 +9,51 @@ use goalpost_model::{
     form::Widget,
     limit_text::read_limits,
     preset::Preset,
+    run::RunPage,
     submission::{Submission, Value},
 };
 use leptos::prelude::*;
 
 use super::{draft::KeptDraft, starting::Starting, usual::Usual};
 use crate::{
-    api::{self, Loaded},
+    api::{self, Call, Common, Loaded, Pending},
     browser, language,
-    reactive::{Binding, effect, memo},
+    widgets::Binding,
 };
+
+/// The first half of a form's state: the project. The rest can be asked for once that has loaded.
+#[derive(Clone, Copy)]
+pub struct Basis {
+    preset: StoredValue<Preset>,
+    kept: KeptDraft,
+    own: Memo<Submission>,
+    project: Loaded<Project>,
+    last_run: Loaded<RunPage>,
+}
+
+impl Basis {
+    pub fn load(preset: Preset, kept: KeptDraft) -> Self {
+        let (preset, folders) = (StoredValue::new(preset), Common::get().folders);
+        let own =
+            Memo::new(move |_| own_answers(&kept.draft.read(), &preset.read_value(), folders));
+        let typed_project = browser::settled(move || own.read().project.trim().to_owned());
+        Self {
+            preset,
+            kept,
+            own,
+            project: api::load(move || ask_about(&typed_project.get())),
+            last_run: api::load(|| Some(api::last_run("", ""))),
+        }
+    }
+
+    pub fn pending(self) -> Vec<Pending> {
+        vec![self.project.pending(), self.last_run.pending()]
+    }
+}
+
+fn ask_about(project: &str) -> Option<Call<Project>> {
+    (!project.is_empty()).then(|| api::project(project))
+}
 
 #[derive(Clone, Copy)]
 pub struct State {
@@ -26,8 +61,13 @@ pub struct State {
     pub kept: KeptDraft,
     /// The draft's answers, fitted to this form, with the last project where none is chosen.
     own: Memo<Submission>,
-    /// The same with all that is filled in for the user. It is what the form shows and sends.
+    /// The same with all that is filled in for the user. It is what the form shows.
     pub answers: Memo<Submission>,
+    /// What the form sends. It names the workspace, since the API's default is not the form's.
+    pub submission: Memo<Submission>,
+    /// Empty if there is none.
+    pub agent_name: Memo<String>,
+    usual: Usual,
     pub agents: Loaded<Vec<Agent>>,
     pub folders: Loaded<Vec<Folder>>,
     pub project: Loaded<Project>,
@@ -39,22 +79,35 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(preset: Preset, kept: KeptDraft) -> Self {
-        let preset = StoredValue::new(preset);
-        let agents = api::load(|| Some(api::agents()));
-        let folders = api::load(|| Some(api::folders()));
-        let own = memo(move || own_answers(&kept.draft.read(), &preset.read_value(), folders));
-        let typed_project = browser::settled(move || own.read().project.trim().to_owned());
-        let ask_about = |path: &str| (!path.is_empty()).then(|| api::project(path));
-        let project = api::load(move || ask_about(&typed_project.get()));
-        let project_path = memo(move || {
+    pub fn new(basis: Basis) -> Self {
+        let Basis {
+            preset,
+            kept,
+            own,
+            project,
+            last_run,
+        } = basis;
+        let Common {
+            agents, folders, ..
+        } = Common::get();
+        let project_path = Memo::new(move |_| {
             project
                 .get()
                 .map(|project| project.path)
                 .unwrap_or_default()
         });
-        let usual = Usual::load(preset, agents, project, project_path);
-        let answers = memo(move || usual.fill_in(own.get()));
+        let usual = Usual::load(preset, agents, project, project_path, last_run);
+        let answers = Memo::new(move |_| usual.fill_in(own.get()));
+        let agent_name = Memo::new(move |_| own.get().agent.unwrap_or_else(|| usual.agent.get()));
+        let submission = Memo::new(move |_| {
+            let mut submission = answers.get();
+            let of_project = project.get().and_then(|project| project.defaults.workspace);
+            submission.workspace = submission
+                .workspace
+                .or(of_project)
+                .or(Some(Workspace::Copy));
+            submission
+        });
         let is_settled = RwSignal::new(false);
         let state = Self {
             is_settled,
@@ -62,23 +115,30 @@ impl State {
             kept,
             own,
             answers,
+            submission,
+            agent_name,
+            usual,
             agents,
             folders,
             project,
             project_path,
-            starting: Starting::new(preset, kept.draft, answers, agents, is_settled),
+            starting: Starting::new(preset, kept.draft, submission, agents, is_settled),
         };
-        let has_loaded = memo(move || {
+        let has_loaded = Memo::new(move |_| {
             project.is_answer_to(ask_about(own.read().project.trim())) && usual.is_known.get()
         });
-        effect(move || {
+        Effect::new(move || {
             if has_loaded.get() {
                 state.recall_marks();
             }
             is_settled.set(has_loaded.get());
         });
-        effect(move || state.let_go_of_forgotten_project());
+        Effect::new(move || state.let_go_of_forgotten_project());
         state
+    }
+
+    pub fn pending(self) -> Pending {
+        self.usual.here.pending()
     }
 
     /// They may have been made under another spelling of the project's path.
@@ -203,31 +263,14 @@ impl State {
         parts.join(" · ")
     }
 
-    fn lacks_git(self) -> bool {
-        let repositories = self.project.get().map(|project| project.repositories);
-        repositories.is_some_and(|all| all.iter().all(|repository| !repository.under_git))
+    pub fn workspace(self) -> Workspace {
+        self.submission.read().workspace.unwrap_or(Workspace::Copy)
     }
 
     /// The user's choice, or else what the server will choose.
-    pub fn workspace(self) -> Workspace {
-        let usual = if self.lacks_git() {
-            Workspace::InPlace
-        } else {
-            Workspace::Copy
-        };
-        let chosen = self.answers.read().workspace;
-        chosen.or(self.defaults().workspace).unwrap_or(usual)
-    }
-
-    /// The same for the proof.
     pub fn proof(self) -> Proof {
-        let usual = if self.lacks_git() {
-            Proof::Basic
-        } else {
-            Proof::Strict
-        };
         let chosen = self.answers.read().proof;
-        chosen.or(self.defaults().proof).unwrap_or(usual)
+        chosen.or(self.defaults().proof).unwrap_or(Proof::Strict)
     }
 }
 

@@ -1,12 +1,15 @@
 //! The agent and the checks that a form offers before the user has chosen any.
 
-use goalpost_model::{agent::Agent, folder::Project, preset::Preset, submission::Submission};
+use goalpost_model::{
+    agent::Agent,
+    folder::Project,
+    preset::Preset,
+    run::{Run, RunPage},
+    submission::Submission,
+};
 use leptos::prelude::*;
 
-use crate::{
-    api::{self, Loaded, RunGlimpse},
-    reactive::memo,
-};
+use crate::api::{self, Loaded};
 
 /// The agents that the preset can use, the installed ones first.
 pub fn admitted(preset: &Preset, agents: Option<Vec<Agent>>) -> Vec<Agent> {
@@ -22,8 +25,10 @@ pub fn admitted(preset: &Preset, agents: Option<Vec<Agent>>) -> Vec<Agent> {
 /// What the user had last time. The project's `goalpost.toml` comes before it.
 #[derive(Clone, Copy)]
 pub struct Usual {
-    agent: Memo<String>,
+    pub agent: Memo<String>,
     checks: Memo<Vec<String>>,
+    /// The last run of this preset in this project.
+    pub here: Loaded<RunPage>,
     /// False while they are still those of another project.
     pub is_known: Memo<bool>,
 }
@@ -34,17 +39,16 @@ impl Usual {
         agents: Loaded<Vec<Agent>>,
         project: Loaded<Project>,
         path: Memo<String>,
+        anywhere: Loaded<RunPage>,
     ) -> Self {
-        let newest =
-            |runs: Loaded<api::RunGlimpses>| -> Option<RunGlimpse> { runs.get()?.runs.pop() };
-        let anywhere = api::load(|| Some(api::last_run("", "")));
+        let newest = |runs: Loaded<RunPage>| -> Option<Run> { runs.get()?.runs.pop() };
         let ask_here = move || {
             let path = path.get();
             (!path.is_empty()).then(|| api::last_run(&preset.read_value().summary.id, &path))
         };
         let here = api::load(ask_here);
-        let is_known = memo(move || here.is_answer_to(ask_here()));
-        let agent = memo(move || {
+        let is_known = Memo::new(move |_| here.is_answer_to(ask_here()));
+        let agent = Memo::new(move |_| {
             let agents = admitted(&preset.read_value(), agents.get());
             let last = newest(anywhere).map(|run| run.agent);
             let used = agents
@@ -57,7 +61,7 @@ impl Usual {
                 .or(usual)
                 .unwrap_or_default()
         });
-        let checks = memo(move || {
+        let checks = Memo::new(move |_| {
             let has_own = project
                 .get()
                 .is_some_and(|project| !project.defaults.done_when.is_empty());
@@ -68,6 +72,7 @@ impl Usual {
         Self {
             agent,
             checks,
+            here,
             is_known,
         }
     }

@@ -4,10 +4,10 @@ use icondata_lu as lu;
 use leptos::prelude::*;
 
 use crate::{
-    api, browser,
-    reactive::dynamic,
-    route::{Route, form_address, run_address},
-    router::Router,
+    api::{self, Common},
+    browser,
+    navigation::Navigation,
+    route::{form_address, places, run_address},
     widgets::{Dialog, Highlight, Icon, Note, Symbol, TextInput},
 };
 
@@ -33,11 +33,11 @@ struct Offer {
 pub fn Palette(#[prop(into)] on_close: Callback<()>) -> impl IntoView {
     let search = RwSignal::new(String::new());
     let settled = browser::settled(move || search.get());
-    let presets = api::load_later(|| Some(api::preset_names()));
+    let presets = Common::get().presets;
     let runs = api::load_later(move || Some(api::run_titles(&settled.get())));
     let own = offers_of_page();
     let highlight = Highlight::new("#palette-offers", search.into());
-    let list = dynamic(move || {
+    let list = move || {
         let mut offers = own.clone();
         let enabled = presets
             .get()
@@ -80,7 +80,7 @@ pub fn Palette(#[prop(into)] on_close: Callback<()>) -> impl IntoView {
             |(place, offer)| view! { <OfferLine offer current=highlight.mark(place) on_close /> },
         );
         (lines.collect_view(), nothing)
-    });
+    };
     view! {
         <Dialog title=t!("Jump to…") on_close>
             <div on:keydown=move |event| highlight.obey(&event)>
@@ -109,14 +109,14 @@ fn offers_of_page() -> Vec<Offer> {
             kind: t!("On this page"),
             deed: Deed::Click(place),
         });
-    let places = Route::places().map(|(address, label)| Offer {
+    let pages = places().map(|(address, label)| Offer {
         symbol: lu::LuArrowRight,
         label,
         kind: t!("Page"),
         deed: Deed::Go(address.to_owned()),
     });
     // The places stand first, so that a stray Enter keeps or deletes nothing.
-    places.into_iter().chain(actions).collect()
+    pages.into_iter().chain(actions).collect()
 }
 
 #[component]
@@ -131,12 +131,12 @@ fn OfferLine(
         kind,
         deed,
     } = offer;
-    let router = Router::get();
+    let navigation = Navigation::get();
     let own_label = label.clone();
     let choose = move |_| {
         on_close.run(());
         match &deed {
-            Deed::Go(address) => router.go(address),
+            Deed::Go(address) => navigation.go(address),
             Deed::Click(place) => click_action(*place, own_label.clone()),
         }
     };

@@ -6,33 +6,32 @@ use leptos::prelude::*;
 
 use super::profile::{Editing, ProfileEditor};
 use crate::{
-    api::{self, Task},
-    reactive::dynamic,
+    api::{self, Common, Task},
     widgets::{
-        Badge, Button, Callout, Code, ConfirmButton, Empty, Fact, Facts, Look, Note, PageHeader,
-        Row, Rows, Section, TaskError, Tone,
+        AfterLoading, Badge, Button, ButtonStyle, Callout, Code, ConfirmButton, Empty, Fact, Facts,
+        Note, PageHeader, Row, Rows, Section, TaskError, Tone, show_loaded,
     },
 };
 
 #[component]
 pub fn AgentsPage() -> impl IntoView {
-    let agents = api::load(|| Some(api::agents()));
+    let agents = Common::get().agents;
     let host = api::load(|| Some(api::host()));
     let editing = RwSignal::new(None);
-    let boundary = dynamic(move || {
+    let boundary = move || {
         let why = host.get()?.detail?;
         let text =
             t!("The boundary cannot be enforced here, so the agent is only asked to keep to it.")
                 + " "
                 + &why;
         Some(view! { <Callout tone=Tone::Warning text /> })
-    });
-    let editor = dynamic(move || {
+    };
+    let editor = move || {
         let subject = editing.get()?;
-        let agents = untrack(|| agents.get().unwrap_or_default());
+        let agents = agents.get_untracked().unwrap_or_default();
         Some(view! { <ProfileEditor subject agents on_close=move || editing.set(None) /> })
-    });
-    let lists = agents.view(move |agents| {
+    };
+    let lists = show_loaded(agents, move |agents| {
         let rows = move |agents: Vec<Agent>| {
             agents
                 .into_iter()
@@ -66,21 +65,23 @@ pub fn AgentsPage() -> impl IntoView {
         }
     });
     view! {
-        <PageHeader
-            title=t!("Agents")
-            lead=t!(
-                "Each family is found on PATH. A profile adds a model, arguments or environment."
-            )
-        >
-            <Button
-                icon=lu::LuPlus
-                label=t!("Add profile")
-                on_click=move || editing.set(Some(Editing::default()))
-            />
-        </PageHeader>
-        {boundary}
-        {editor}
-        {lists}
+        <AfterLoading until=vec![host.pending()]>
+            <PageHeader
+                title=t!("Agents")
+                lead=t!(
+                    "Each family is found on PATH. A profile adds a model, arguments or environment."
+                )
+            >
+                <Button
+                    icon=lu::LuPlus
+                    label=t!("Add profile")
+                    on_click=move || editing.set(Some(Editing::default()))
+                />
+            </PageHeader>
+            {boundary}
+            {editor}
+            {lists}
+        </AfterLoading>
     }
 }
 
@@ -180,7 +181,7 @@ fn ProfileActions(name: String, task: Task, editing: RwSignal<Option<Editing>>) 
     };
     let remove = move || task.run(api::remove_profile(&name.read_value()), drop);
     view! {
-        <Button icon=lu::LuPencil label=t!("Edit") look=Look::Quiet on_click=edit />
+        <Button icon=lu::LuPencil label=t!("Edit") kind=ButtonStyle::Quiet on_click=edit />
         <ConfirmButton
             icon=lu::LuTrash2
             label=t!("Remove")
@@ -197,7 +198,7 @@ fn ProfileActions(name: String, task: Task, editing: RwSignal<Option<Editing>>) 
 #[component]
 fn Probe(name: String, sign_in: String) -> impl IntoView {
     let probe = api::load_later(move || Some(api::probe_agent(&name)));
-    dynamic(move || {
+    move || {
         let Some(result) = probe.result() else {
             return view! { <Badge icon=lu::LuEllipsis text=t!("Checking") /> }.into_any();
         };
@@ -219,5 +220,5 @@ fn Probe(name: String, sign_in: String) -> impl IntoView {
             {signed_in}
         }
         .into_any()
-    })
+    }
 }

@@ -21,25 +21,27 @@ pub use self::{
     install::InstallPage,
     presets::{AboutPage, PresetsPage},
     projects::ProjectsPage,
-    run::RunPage,
+    run::{ChangesTab, ChecksTab, CompareTab, RunPage, SummaryTab, TranscriptTab},
     runs::RunsPage,
     schedules::SchedulesPage,
     skills::SkillsPage,
 };
 use crate::{
     api,
-    widgets::{LinkButton, PageHeader},
+    widgets::{AfterLoading, LinkButton, PageHeader},
 };
 
 #[component]
 pub fn UnknownPage() -> impl IntoView {
     api::report_missing();
     view! {
-        <PageHeader
-            title=t!("No such page")
-            lead=t!("Check the address, or start again from the home page.")
-        >
-            <LinkButton icon=lu::LuHouse label=t!("Home") address="/" />
-        </PageHeader>
+        <AfterLoading>
+            <PageHeader
+                title=t!("No such page")
+                lead=t!("Check the address, or start again from the home page.")
+            >
+                <LinkButton icon=lu::LuHouse label=t!("Home") address="/" />
+            </PageHeader>
+        </AfterLoading>
     }
 }

@@ -12,8 +12,9 @@ use crate::{
     api::{self, Task},
     browser,
     language::translate,
-    reactive::{Binding, on_shown},
-    widgets::{Actions, Button, Field, InputKind, Look, Select, TaskError, TextField},
+    widgets::{
+        Actions, Binding, Button, ButtonStyle, Field, InputKind, Select, TaskError, TextField,
+    },
 };
 
 const PROTOCOLS: [&str; 2] = ["acp", "plain"];
@@ -104,7 +105,7 @@ pub fn ProfileEditor(
         };
         task.run(api::save_profile(&name, &edited), move |_| on_close.run(()));
     };
-    on_shown(|| browser::focus_soon(".profile-editor :is(input, select)"));
+    Effect::new(|| browser::focus_soon(".profile-editor :is(input, select)"));
     view! {
         <form class="panel profile-editor" on:submit=save>
             <h2>{if is_new { t!("Add profile") } else { name.text.get_untracked() }}</h2>
@@ -151,8 +152,13 @@ pub fn ProfileEditor(
             </div>
             <TaskError task />
             <Actions>
-                <Button icon=lu::LuCheck label=t!("Save") look=Look::Primary is_busy=task.busy />
-                <Button icon=lu::LuX label=t!("Cancel") look=Look::Quiet on_click=on_close />
+                <Button
+                    icon=lu::LuCheck
+                    label=t!("Save")
+                    kind=ButtonStyle::Primary
+                    is_busy=task.busy
+                />
+                <Button icon=lu::LuX label=t!("Cancel") kind=ButtonStyle::Quiet on_click=on_close />
             </Actions>
         </form>
     }

@@ -8,48 +8,49 @@ use icondata_lu as lu;
 use leptos::prelude::*;
 
 use crate::{
-    api::{self, Loaded, Task},
+    api::{self, Common, Loaded, Task},
     browser,
-    reactive::{dynamic, memo},
     widgets::{
-        AddFolder, Badge, Button, Chips, Code, ConfirmButton, Empty, InlineForm, Keyed, Look,
-        PageHeader, Row, Rows, Section, TaskError, TextInput,
+        AddFolder, AfterLoading, Badge, Button, ButtonStyle, Chips, Code, ConfirmButton, Empty,
+        InlineForm, PageHeader, Row, Rows, Section, TaskError, TextInput, show_loaded,
     },
 };
 
 #[component]
 pub fn ProjectsPage() -> impl IntoView {
-    let folders = api::load(|| Some(api::folders()));
+    let folders = Common::get().folders;
     view! {
-        <PageHeader
-            title=t!("Projects")
-            lead=t!("Folders that Goalpost remembers. Forgetting one leaves its files alone.")
-        />
-        <Section title=t!("Projects")>
-            <AddFolder id="new-project" kind=FolderKind::Project />
-            <FolderList
-                folders
-                kind=FolderKind::Project
-                meaning=t!("A project is a folder that holds one or more repositories.")
+        <AfterLoading>
+            <PageHeader
+                title=t!("Projects")
+                lead=t!("Folders that Goalpost remembers. Forgetting one leaves its files alone.")
             />
-        </Section>
-        <Section title=t!("Vaults")>
-            <AddFolder id="new-vault" kind=FolderKind::Vault />
-            <FolderList
-                folders
-                kind=FolderKind::Vault
-                meaning=t!(
-                    "A vault is a folder of notes or reference code, for a run to read or write."
-                )
-            />
-        </Section>
+            <Section title=t!("Projects")>
+                <AddFolder id="new-project" kind=FolderKind::Project />
+                <FolderList
+                    folders
+                    kind=FolderKind::Project
+                    meaning=t!("A project is a folder that holds one or more repositories.")
+                />
+            </Section>
+            <Section title=t!("Vaults")>
+                <AddFolder id="new-vault" kind=FolderKind::Vault />
+                <FolderList
+                    folders
+                    kind=FolderKind::Vault
+                    meaning=t!(
+                        "A vault is a folder of notes or reference code, for a run to read or write."
+                    )
+                />
+            </Section>
+        </AfterLoading>
     }
 }
 
 /// A run that starts changes the order, which must not cost a name that is being typed.
 #[component]
 fn FolderList(folders: Loaded<Vec<Folder>>, kind: FolderKind, meaning: String) -> impl IntoView {
-    let own = memo(move || {
+    let own = Memo::new(move |_| {
         folders
             .get()
             .into_iter()
@@ -57,18 +58,7 @@ fn FolderList(folders: Loaded<Vec<Folder>>, kind: FolderKind, meaning: String) -
             .filter(|folder| folder.kind == kind)
             .collect::<Vec<_>>()
     });
-    let key_of = |folder: &Folder| format!("{}\n{}", folder.path, folder.name);
-    let keys = move || own.read().iter().map(key_of).collect::<Vec<_>>();
-    let draw = move |key: String| {
-        let folder = own
-            .get_untracked()
-            .into_iter()
-            .find(|folder| key_of(folder) == key);
-        folder
-            .map(|folder| view! { <FolderRow folder /> })
-            .into_any()
-    };
-    let placeholder = folders.view(move |folders| {
+    let placeholder = show_loaded(folders, move |folders| {
         let has_none = folders.iter().all(|folder| folder.kind != kind);
         has_none.then(
             || view! { <Empty icon=lu::LuFolder title=t!("None yet") next_step=meaning.clone() /> },
@@ -77,7 +67,11 @@ fn FolderList(folders: Loaded<Vec<Folder>>, kind: FolderKind, meaning: String) -
     view! {
         {placeholder}
         <Rows>
-            <Keyed keys draw />
+            <For
+                each=move || own.get()
+                key=|folder: &Folder| format!("{}\n{}", folder.path, folder.name)
+                children=|folder: Folder| view! { <FolderRow folder /> }
+            />
         </Rows>
     }
 }
@@ -102,7 +96,7 @@ fn FolderRow(folder: Folder) -> impl IntoView {
             is_renaming.set(false);
         });
     };
-    let shown_name = dynamic(move || {
+    let shown_name = move || {
         if !is_renaming.get() {
             return view! { <strong>{folder.get_value().name}</strong> }.into_any();
         }
@@ -113,7 +107,7 @@ fn FolderRow(folder: Folder) -> impl IntoView {
             </InlineForm>
         }
         .into_any()
-    });
+    };
     let start_renaming = move || {
         is_renaming.update(|is_renaming| *is_renaming = !*is_renaming);
         browser::focus_soon("#new-name");
@@ -125,7 +119,12 @@ fn FolderRow(folder: Folder) -> impl IntoView {
     }
     .into_any();
     let actions = view! {
-        <Button icon=lu::LuPencil label=t!("Rename") look=Look::Quiet on_click=start_renaming />
+        <Button
+            icon=lu::LuPencil
+            label=t!("Rename")
+            kind=ButtonStyle::Quiet
+            on_click=start_renaming
+        />
         <ConfirmButton icon=lu::LuX label=t!("Forget") question on_confirm=forget>
             <p>{t!("Its files and its runs stay as they are.")}</p>
         </ConfirmButton>
@@ -155,5 +154,8 @@ fn Repositories(path: String) -> impl IntoView {
         view! { <Badge icon text /> }
     };
     let project = api::load_later(move || Some(api::project(&path)));
-    project.view(move |project| view! { <Chips>{project.repositories.into_iter().map(badge).collect_view()}</Chips> })
+    show_loaded(
+        project,
+        move |project| view! { <Chips>{project.repositories.into_iter().map(badge).collect_view()}</Chips> },
+    )
 }

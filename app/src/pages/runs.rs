@@ -5,15 +5,15 @@ use icondata_lu as lu;
 use leptos::prelude::*;
 
 use crate::{
-    api, browser,
+    api::{self, Common},
+    browser,
     language::translate,
     names::Names,
-    reactive::{Binding, dynamic, effect, memo},
-    router::Router,
+    navigation::{self, Navigation},
     status_word::status_word,
     widgets::{
-        Button, Empty, InputKind, LinkButton, Loading, Look, Note, PageHeader, Refusal, Select,
-        TextInput, When, run_list::RunList,
+        AfterLoading, Binding, Button, ButtonStyle, Empty, InputKind, LinkButton, Loading, Note,
+        PageHeader, Refusal, Select, TextInput, run_list::RunList,
     },
 };
 
@@ -23,8 +23,8 @@ const LONGEST_SEARCH: usize = 4000;
 
 #[component]
 pub fn RunsPage() -> impl IntoView {
-    let router = Router::get();
-    let values = PARAMETERS.map(|name| RwSignal::new(router.parameter(name)));
+    let navigation = Navigation::get();
+    let values = PARAMETERS.map(|name| RwSignal::new(navigation::parameter(name)));
     let [typed, shelf, status, preset, agent, before] = values;
     let search = browser::settled(move || typed.get().chars().take(LONGEST_SEARCH).collect());
     let filter = move || {
@@ -34,7 +34,7 @@ pub fn RunsPage() -> impl IntoView {
         filter
     };
     let page = api::load(move || Some(api::runs(&pairs(&filter()))));
-    effect(move || router.show(&filled_address("/runs", &pairs(&filter()))));
+    Effect::new(move || navigation.show(&filled_address("/runs", &pairs(&filter()))));
     let narrowing = move |value: RwSignal<String>| {
         let set = move |chosen| {
             before.set(String::new());
@@ -42,9 +42,9 @@ pub fn RunsPage() -> impl IntoView {
         };
         Binding::new(move || value.get(), set)
     };
-    let runs = memo(move || page.get().map(|page| page.runs).unwrap_or_default());
-    let names = Names::load();
-    let placeholder = dynamic(move || match page.result() {
+    let runs = Memo::new(move |_| page.get().map(|page| page.runs).unwrap_or_default());
+    let names = Names::new();
+    let placeholder = move || match page.result() {
         None => view! { <Loading /> }.into_any(),
         Some(Err(error)) => view! { <Refusal error /> }.into_any(),
         Some(Ok(page)) => {
@@ -54,43 +54,50 @@ pub fn RunsPage() -> impl IntoView {
                 .then(|| view! { <NoRuns is_filtered /> })
                 .into_any()
         }
-    });
-    let next = memo(move || {
+    };
+    let next = Memo::new(move |_| {
         page.get()
             .and_then(|page| page.next)
             .map(|next| next.to_string())
             .unwrap_or_default()
     });
     view! {
-        <PageHeader title=t!("Runs") lead=t!("From the browser, the command line and the API.")>
-            <LinkButton icon=lu::LuPlus label=t!("New run") address="/" look=Look::Primary />
-        </PageHeader>
-        <Filters
-            search=narrowing(typed)
-            shelf=narrowing(shelf)
-            status=narrowing(status)
-            preset=narrowing(preset)
-            agent=narrowing(agent)
-        />
-        {placeholder}
-        <RunList runs names />
-        <div class="actions pager">
-            <When holds=move || !before.get().is_empty()>
-                <Button
-                    icon=lu::LuArrowLeft
-                    label=t!("Newest")
-                    on_click=move || before.set(String::new())
+        <AfterLoading until=vec![page.pending()]>
+            <PageHeader title=t!("Runs") lead=t!("From the browser, the command line and the API.")>
+                <LinkButton
+                    icon=lu::LuPlus
+                    label=t!("New run")
+                    address="/"
+                    kind=ButtonStyle::Primary
                 />
-            </When>
-            <When holds=move || !next.get().is_empty()>
-                <Button
-                    icon=lu::LuArrowRight
-                    label=t!("Older")
-                    on_click=move || before.set(next.get_untracked())
-                />
-            </When>
-        </div>
-        <CopyUsage />
+            </PageHeader>
+            <Filters
+                search=narrowing(typed)
+                shelf=narrowing(shelf)
+                status=narrowing(status)
+                preset=narrowing(preset)
+                agent=narrowing(agent)
+            />
+            {placeholder}
+            <RunList runs names />
+            <div class="actions pager">
+                <Show when=move || !before.get().is_empty()>
+                    <Button
+                        icon=lu::LuArrowLeft
+                        label=t!("Newest")
+                        on_click=move || before.set(String::new())
+                    />
+                </Show>
+                <Show when=move || !next.get().is_empty()>
+                    <Button
+                        icon=lu::LuArrowRight
+                        label=t!("Older")
+                        on_click=move || before.set(next.get_untracked())
+                    />
+                </Show>
+            </div>
+            <CopyUsage />
+        </AfterLoading>
     }
 }
 
@@ -114,7 +121,7 @@ fn Filters(
     };
     let shelves = Shelf::ALL.map(|shelf| (shelf.name().to_owned(), translate(&shelf.title())));
     let states = Status::ALL.map(|status| (status.name().to_owned(), status_word(status)));
-    let presets = api::load(|| Some(api::preset_names()));
+    let presets = Common::get().presets;
     let preset_options = move || {
         let presets = presets.get().into_iter().flatten();
         or_any(
@@ -122,7 +129,7 @@ fn Filters(
             presets.map(|preset| (preset.id, preset.name)).collect(),
         )
     };
-    let agents = api::load(|| Some(api::agents()));
+    let agents = Common::get().agents;
     let agent_options = move || {
         let installed = agents
             .get()
@@ -164,7 +171,7 @@ fn Filters(
 #[component]
 fn CopyUsage() -> impl IntoView {
     let usage = api::load_later(|| Some(api::copy_usage()));
-    dynamic(move || {
+    move || {
         let usage = usage.get().filter(|usage| usage.count > 0)?;
         let text = t!(
             "Private copies: %{count}, taking %{size}. Keep or discard a run to free its copy.",
@@ -172,7 +179,7 @@ fn CopyUsage() -> impl IntoView {
             size = short_size(usage.bytes)
         );
         Some(view! { <Note text /> })
-    })
+    }
 }
 
 #[component]

@@ -7,36 +7,45 @@ use leptos::prelude::*;
 use crate::{
     api::{self, Task},
     names::Names,
-    reactive::dynamic,
     route::run_address,
     widgets::{
-        Actions, Badge, Button, Callout, Chips, Code, ConfirmButton, Empty, LinkButton, Look, Note,
-        PageHeader, Row, Rows, Section, TaskError, Tone, status::LocalTime,
+        Actions, AfterLoading, Badge, Button, ButtonStyle, Callout, Chips, Code, ConfirmButton,
+        Empty, LinkButton, Note, PageHeader, Row, Rows, Section, TaskError, Tone, show_loaded,
+        status::LocalTime,
     },
 };
 
 #[component]
 pub fn SchedulesPage() -> impl IntoView {
-    let names = Names::load();
-    let list = api::load(|| Some(api::schedules())).view(move |all| {
+    let names = Names::new();
+    let schedules = api::load(|| Some(api::schedules()));
+    let list = show_loaded(schedules, move |all| {
         if all.schedules.is_empty() {
-            let next_step = t!("Fill in any preset's form, open “Later and fallbacks”, and choose “Repeat on a schedule”.");
+            let next_step = t!(
+                "Fill in any preset's form, open “Later and fallbacks”, and choose “Repeat on a schedule”."
+            );
             return view! { <Empty icon=lu::LuCalendarClock title=t!("No schedules yet") next_step /> }.into_any();
         }
-        let rows = all.schedules.into_iter().map(|schedule| view! { <ScheduleRow schedule names /> }).collect_view();
+        let rows = all
+            .schedules
+            .into_iter()
+            .map(|schedule| view! { <ScheduleRow schedule names /> })
+            .collect_view();
         view! { <Rows>{rows}</Rows> }.into_any()
     });
     view! {
-        <PageHeader
-            title=t!("Schedules")
-            lead=t!(
-                "They start runs while Goalpost is running. `goalpost service install` starts it at login."
-            )
-        >
-            <LinkButton icon=lu::LuPlus label=t!("Choose a preset") address="/presets" />
-        </PageHeader>
-        {list}
-        <NotificationTest />
+        <AfterLoading until=vec![schedules.pending()]>
+            <PageHeader
+                title=t!("Schedules")
+                lead=t!(
+                    "They start runs while Goalpost is running. `goalpost service install` starts it at login."
+                )
+            >
+                <LinkButton icon=lu::LuPlus label=t!("Choose a preset") address="/presets" />
+            </PageHeader>
+            {list}
+            <NotificationTest />
+        </AfterLoading>
     }
 }
 
@@ -58,7 +67,7 @@ fn ScheduleRow(schedule: Schedule, names: Names) -> impl IntoView {
                 icon=lu::LuArrowRight
                 label=t!("Last run")
                 address=run_address(&id)
-                look=Look::Quiet
+                kind=ButtonStyle::Quiet
             />
         }
     });
@@ -69,13 +78,13 @@ fn ScheduleRow(schedule: Schedule, names: Names) -> impl IntoView {
         </ConfirmButton>
     }
     .into_any();
-    let place = dynamic(move || {
+    let place = move || {
         format!(
             "{} · {}",
             names.project(&schedule.project),
             names.preset(&schedule.preset)
         )
-    });
+    };
     let time = |time| {
         view! {
             <li class="badge">
@@ -139,7 +148,7 @@ fn NotificationTest() -> impl IntoView {
             </Actions>
             <TaskError task />
             <div class="section" role="status">
-                {dynamic(move || deliveries.get().into_iter().map(line).collect_view())}
+                {move || deliveries.get().into_iter().map(line).collect_view()}
             </div>
         </Section>
     }

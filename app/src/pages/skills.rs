@@ -14,12 +14,11 @@ use super::{
     patch::Patch,
 };
 use crate::{
-    api::{self, Task},
-    reactive::dynamic,
+    api::{self, Common, Task},
     route::form_address,
     widgets::{
-        Badge, Button, Callout, Chips, Code, ConfirmButton, Empty, Fact, Facts, LinkButton, Look,
-        PageHeader, Row, Rows, Select, TaskError, Tone,
+        AfterLoading, Badge, Button, ButtonStyle, Callout, Chips, Code, ConfirmButton, Empty, Fact,
+        Facts, LinkButton, PageHeader, Row, Rows, Select, TaskError, Tone, show_loaded,
     },
 };
 
@@ -27,8 +26,8 @@ use crate::{
 pub fn SkillsPage() -> impl IntoView {
     let project = RwSignal::new(String::new());
     let skills = api::load(move || Some(api::skills(&project.read())));
-    let agents = api::load(|| Some(api::agents()));
-    let folders = api::load(|| Some(api::folders()));
+    let agents = Common::get().agents;
+    let folders = Common::get().folders;
     let places = move || {
         let mut projects = folders.get().unwrap_or_default();
         projects.retain(|folder| folder.kind == FolderKind::Project);
@@ -44,7 +43,7 @@ pub fn SkillsPage() -> impl IntoView {
         }
         places
     };
-    let list = skills.view(move |skills| {
+    let list = show_loaded(skills, move |skills| {
         if skills.is_empty() {
             return view! {
                 <Empty
@@ -52,30 +51,33 @@ pub fn SkillsPage() -> impl IntoView {
                     title=t!("No skills yet")
                     next_step=t!("Add some from a git repository, a folder or a zip.")
                 />
-            }.into_any();
+            }
+            .into_any();
         }
-        let rows = dynamic(move || {
+        let rows = move || {
             let mut agents = agents.get().unwrap_or_default();
             agents.retain(|agent| agent.path.is_some());
             let draw = |skill: &Skill| view! { <SkillRow skill=skill.clone() agents=agents.clone() shown=project /> };
             skills.iter().map(draw).collect_view()
-        });
+        };
         view! { <Rows>{rows}</Rows> }.into_any()
     });
     view! {
-        <PageHeader
-            title=t!("Skills")
-            lead=t!("A skill counts as installed where an agent really finds it.")
-        >
-            <Select id="skills-project" name=t!("Project") options=places value=project />
-            <LinkButton
-                icon=lu::LuPlus
-                label=t!("Add skills")
-                address=share::address("/skills/install", [("return", "/skills")])
-                look=Look::Primary
-            />
-        </PageHeader>
-        {list}
+        <AfterLoading until=vec![skills.pending()]>
+            <PageHeader
+                title=t!("Skills")
+                lead=t!("A skill counts as installed where an agent really finds it.")
+            >
+                <Select id="skills-project" name=t!("Project") options=places value=project />
+                <LinkButton
+                    icon=lu::LuPlus
+                    label=t!("Add skills")
+                    address=share::address("/skills/install", [("return", "/skills")])
+                    kind=ButtonStyle::Primary
+                />
+            </PageHeader>
+            {list}
+        </AfterLoading>
     }
 }
 
@@ -119,7 +121,7 @@ fn SkillRow(skill: Skill, agents: Vec<Agent>, shown: RwSignal<String>) -> impl I
             <Button
                 icon=lu::LuRefreshCw
                 label=t!("Check for updates")
-                look=Look::Quiet
+                kind=ButtonStyle::Quiet
                 is_busy=task.busy
                 on_click=look_for_update
             />
@@ -168,9 +170,7 @@ fn SkillRow(skill: Skill, agents: Vec<Agent>, shown: RwSignal<String>) -> impl I
                 label=t!("Remove, and keep the copies")
                 on_click=remove
             />
-            {dynamic(move || {
-                update.get().map(|update| view! { <UpdateOffer update on_apply=apply /> })
-            })}
+            {move || { update.get().map(|update| view! { <UpdateOffer update on_apply=apply /> }) }}
         </Row>
     }
 }
@@ -207,9 +207,9 @@ fn Presence(skill: Skill, agents: Vec<Agent>) -> impl IntoView {
 
 #[component]
 fn SkillFacts(skill: Skill) -> impl IntoView {
-    let presets = api::load(|| Some(api::preset_names()));
+    let presets = Common::get().presets;
     let needed_by = (!skill.needed_by.is_empty()).then(|| {
-        let links = dynamic(move || {
+        let links = move || {
             let needing = presets
                 .get()
                 .into_iter()
@@ -218,7 +218,7 @@ fn SkillFacts(skill: Skill) -> impl IntoView {
             needing
                 .map(|preset| view! { <a href=form_address(&preset.id)>{preset.name}</a> })
                 .collect_view()
-        });
+        };
         view! { <Fact name=t!("Needed by")>{links}</Fact> }
     });
     let folders = skill
@@ -295,7 +295,7 @@ fn UpdateOffer(update: SkillUpdate, #[prop(into)] on_apply: Callback<String>) ->
         <Button
             icon=lu::LuDownload
             label
-            look=Look::Primary
+            kind=ButtonStyle::Primary
             on_click=move || on_apply.run(update.ticket.clone())
         />
     }

@@ -11,7 +11,6 @@ use leptos::prelude::*;
 use super::window::{Entry, ToolEnding};
 use crate::{
     language::translate,
-    reactive::dynamic,
     widgets::{
         AttachedFiles, Badge, FoldedLine, Icon, Markdown, Note, Output, Prose, Symbol, Tone,
         status::{CheckBadge, Standing, StatusBadge},
@@ -122,7 +121,7 @@ fn UserMessage(
 #[component]
 fn ToolCall(name: String, input: String, ending: ArcRwSignal<Option<ToolEnding>>) -> impl IntoView {
     let own = ending.clone();
-    let marks = dynamic(move || {
+    let marks = move || {
         let ToolEnding {
             failed, exit_code, ..
         } = own.get()?;
@@ -133,15 +132,15 @@ fn ToolCall(name: String, input: String, ending: ArcRwSignal<Option<ToolEnding>>
         }
         // Without a status nothing is claimed: Gemini reports a failed command as completed.
         text.map(|text| view! { <Note text /> }.into_any())
-    });
-    let output = dynamic(move || {
+    };
+    let output = move || {
         ending
             .get()
             .map(|ending| view! { <Output text=ending.output /> })
-    });
+    };
     let is_long = input.len() > SHORT_LINE_BYTES || input.contains('\n');
     view! {
-        <FoldedLine symbol=lu::LuTerminal title=name gist=input.clone() marks>
+        <FoldedLine symbol=lu::LuTerminal title=name gist=input.clone() marks=marks.into_any()>
             {is_long.then(|| view! { <Output text=input /> })}
             {output}
         </FoldedLine>

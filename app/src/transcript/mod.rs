@@ -3,18 +3,39 @@
 mod entry;
 mod window;
 
+use goalpost_model::event;
 use icondata_lu as lu;
 use leptos::{html, prelude::*};
 
 use self::{entry::EntryView, window::Window};
-use crate::widgets::{Button, Icon, Look, When};
+use crate::{
+    api::Loaded,
+    live::Topic,
+    widgets::{AfterLoading, Button, ButtonStyle, Icon},
+};
 
 /// How far from the end still counts as being there, in pixels.
 const SLACK: i32 = 40;
 
 #[component]
 pub fn Transcript(run: String, #[prop(into)] is_running: Signal<bool>) -> impl IntoView {
-    let (window, scroller) = (Window::open(&run), NodeRef::<html::Div>::new());
+    let id = run.clone();
+    // From then on, the window keeps itself up to date.
+    let end = api::load(move || Some(api::transcript(&id, &[]).following(Topic::Nothing)));
+    view! {
+        <AfterLoading until=vec![end.pending()]>
+            <Entries run end is_running />
+        </AfterLoading>
+    }
+}
+
+#[component]
+fn Entries(run: String, end: Loaded<event::Transcript>, is_running: Signal<bool>) -> impl IntoView {
+    let events = end
+        .get_untracked()
+        .map(|end| end.events)
+        .unwrap_or_default();
+    let (window, scroller) = (Window::open(&run, events), NodeRef::<html::Div>::new());
     // The scroller is laid out from the bottom up, so the end is at 0 and stays in view by itself.
     let note_position = move |_| {
         scroller
@@ -46,29 +67,29 @@ pub fn Transcript(run: String, #[prop(into)] is_running: Signal<bool>) -> impl I
                 on:scroll=note_position
             >
                 <div class="entries">
-                    <When holds=move || window.has_earlier()>
+                    <Show when=move || window.has_earlier()>
                         <Button
                             icon=lu::LuArrowUp
                             label=t!("Show earlier")
-                            look=Look::Quiet
+                            kind=ButtonStyle::Quiet
                             is_busy=window.loading_earlier.busy
                             on_click=move || window.load_earlier(keep_place)
                         />
-                    </When>
+                    </Show>
                     <For each=move || window.entries.get() key=|entry| entry.event.seq let:entry>
                         <EntryView run=run.clone() entry />
                     </For>
-                    <When holds=is_running>
+                    <Show when=move || is_running.get()>
                         <p class="working">
                             <Icon symbol=lu::LuLoaderCircle />
                             {t!("Working…")}
                         </p>
-                    </When>
+                    </Show>
                 </div>
             </div>
-            <When holds=move || !window.following.get()>
+            <Show when=move || !window.following.get()>
                 <Button icon=lu::LuArrowDown label=t!("Jump to the latest") on_click=jump />
-            </When>
+            </Show>
         </div>
     }
 }

@@ -8,7 +8,6 @@ use leptos::{prelude::*, task::spawn_local};
 use crate::{
     api::{self, Task},
     live::{self, Live, Topic},
-    reactive::effect,
 };
 
 /// While following, the oldest entries beyond this many are dropped.
@@ -77,7 +76,7 @@ fn append(entries: &mut Vec<Entry>, events: Vec<Event>) {
 }
 
 impl Window {
-    pub fn open(run: &str) -> Self {
+    pub fn open(run: &str, events: Vec<Event>) -> Self {
         let (run, live) = (StoredValue::new(run.to_owned()), Live::get());
         let (entries, following) = (RwSignal::new(Vec::new()), RwSignal::new(true));
         let window = Self {
@@ -88,10 +87,8 @@ impl Window {
             newest: StoredValue::new(0),
             fetching: StoredValue::new(None),
         };
-        if let Some(rendered) = api::at_hand(&api::transcript(&run.read_value(), &[])) {
-            window.take_in(rendered.events);
-        }
-        effect(move || {
+        window.take_in(events);
+        Effect::new(move || {
             live.track(Topic::Packages);
             window.catch_up();
         });

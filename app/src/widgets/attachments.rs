@@ -13,12 +13,8 @@ use leptos::{
 };
 use web_sys::{DataTransfer, File, FileList, HtmlInputElement};
 
-use super::{Badge, Button, FieldError, Icon, Look, When};
-use crate::{
-    api,
-    language::translate,
-    reactive::{Binding, dynamic, memo},
-};
+use super::{Badge, Binding, Button, ButtonStyle, FieldError, Icon};
+use crate::{api, language::translate};
 
 /// The files of a message that is being written.
 #[derive(Clone, Copy)]
@@ -115,7 +111,7 @@ pub fn DropZone(uploads: Uploads, class: &'static str, children: Children) -> im
     view! {
         <div
             class=class
-            data-dropping=memo(move || is_hovered.get().then_some("true"))
+            data-dropping=Memo::new(move |_| is_hovered.get().then_some("true"))
             on:paste=paste
             on:dragover=hover
             on:dragleave=move |_| is_hovered.set(false)
@@ -152,7 +148,7 @@ pub fn AttachButton(uploads: Uploads) -> impl IntoView {
 /// The files that will go with the message.
 #[component]
 pub fn PendingFiles(uploads: Uploads) -> impl IntoView {
-    let files = memo(move || uploads.files.get());
+    let files = Memo::new(move |_| uploads.files.get());
     let draw = move |file: Attachment| {
         let remove = move || {
             uploads
@@ -170,16 +166,22 @@ pub fn PendingFiles(uploads: Uploads) -> impl IntoView {
                 <Icon symbol />
                 <span>{file.name}</span>
                 <span class="note">{short_size(file.bytes)}</span>
-                <Button icon=lu::LuX label is_icon_only=true look=Look::Quiet on_click=remove />
+                <Button
+                    icon=lu::LuX
+                    label
+                    is_icon_only=true
+                    kind=ButtonStyle::Quiet
+                    on_click=remove
+                />
             </span>
         }
     };
     view! {
         <div class="chips">
-            {dynamic(move || files.get().into_iter().map(draw).collect_view())}
-            <When holds=move || uploads.is_busy()>
+            {move || files.get().into_iter().map(draw).collect_view()}
+            <Show when=move || uploads.is_busy()>
                 <Badge icon=lu::LuLoaderCircle text=t!("Attaching…") />
-            </When>
+            </Show>
         </div>
         <FieldError error=uploads.error />
     }

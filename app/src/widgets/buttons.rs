@@ -7,15 +7,12 @@ use leptos::{ev::MouseEvent, prelude::*, task::spawn_local};
 use wasm_bindgen_futures::JsFuture;
 
 use super::{Icon, Prose, Symbol};
-use crate::{
-    browser,
-    reactive::{dynamic, memo},
-};
+use crate::browser;
 
 const RESULT_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Default)]
-pub enum Look {
+pub enum ButtonStyle {
     #[default]
     Plain,
     Primary,
@@ -25,7 +22,7 @@ pub enum Look {
     Chip,
 }
 
-impl Look {
+impl ButtonStyle {
     fn class(self) -> &'static str {
         match self {
             Self::Plain => "button",
@@ -42,7 +39,7 @@ impl Look {
 pub fn Button(
     icon: Symbol,
     #[prop(into)] label: Signal<String>,
-    #[prop(optional)] look: Look,
+    #[prop(optional)] kind: ButtonStyle,
     #[prop(optional, into)] is_busy: Signal<bool>,
     /// The label is then only read out, and shown under the pointer.
     #[prop(optional)]
@@ -60,27 +57,27 @@ pub fn Button(
             on_click.run(());
         }
     };
-    let busy = memo(move || is_busy.get().then_some("true"));
-    let expanded = memo(move || {
+    let busy = Memo::new(move |_| is_busy.get().then_some("true"));
+    let expanded = Memo::new(move |_| {
         is_expanded.map(|is_expanded| if is_expanded.get() { "true" } else { "false" })
     });
     view! {
         <button
             type=if on_click.is_some() { "button" } else { "submit" }
-            class=look.class()
+            class=kind.class()
             title=is_icon_only.then(|| label.get_untracked())
             aria-busy=busy
             aria-expanded=expanded
             on:click=click
         >
-            {dynamic(move || {
+            {move || {
                 view! { <Icon symbol=busy.get().map_or(icon, |_| lu::LuLoaderCircle) /> }
-            })}
+            }}
             <span class=if is_icon_only {
                 "visually-hidden"
             } else {
                 "button-label"
-            }>{dynamic(move || view! { <Prose text=label.get() /> })}</span>
+            }>{move || view! { <Prose text=label.get() /> }}</span>
         </button>
     }
 }
@@ -90,10 +87,10 @@ pub fn LinkButton(
     icon: Symbol,
     label: String,
     #[prop(into)] address: Signal<String>,
-    #[prop(optional)] look: Look,
+    #[prop(optional)] kind: ButtonStyle,
 ) -> impl IntoView {
     view! {
-        <a class=look.class() href=address>
+        <a class=kind.class() href=address>
             <Icon symbol=icon />
             {label}
         </a>
@@ -132,7 +129,7 @@ pub fn CopyButton(
     };
     view! {
         <span aria-live="polite">
-            <Button icon label look=Look::Quiet on_click=copy />
+            <Button icon label kind=ButtonStyle::Quiet on_click=copy />
         </span>
     }
 }

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::reactive::{Binding, dynamic, memo};
+use super::Binding;
 
 /// With a `group`, it is one of that group's radio buttons.
 #[component]
@@ -18,7 +18,7 @@ pub fn Checkbox(
                 type=kind
                 name=group
                 checked=checked.get_untracked()
-                prop:checked=memo(move || checked.get())
+                prop:checked=Memo::new(move |_| checked.get())
                 on:change=move |event| checked.set(event_target_checked(&event))
             />
             <span>{children()}</span>
@@ -64,14 +64,14 @@ pub fn Select(
 ) -> impl IntoView {
     let draw = move |(option, label): (String, String)| {
         let own = option.clone();
-        let is_chosen = memo(move || value.get() == own);
+        let is_chosen = Memo::new(move |_| value.get() == own);
         view! {
             <option value=option selected=is_chosen.get_untracked() prop:selected=is_chosen>
                 {label}
             </option>
         }
     };
-    let options = memo(move || options.get());
+    let options = Memo::new(move |_| options.get());
     view! {
         <select
             id=id
@@ -79,7 +79,7 @@ pub fn Select(
             aria-label=name
             on:change=move |event| value.set(event_target_value(&event))
         >
-            {dynamic(move || options.get().into_iter().map(draw).collect_view())}
+            {move || options.get().into_iter().map(draw).collect_view()}
         </select>
     }
 }

@@ -4,8 +4,8 @@ use icondata_lu as lu;
 use leptos::{ev::MouseEvent, html, prelude::*};
 use web_sys::Event;
 
-use super::{Actions, Button, Look, Symbol, When};
-use crate::{browser, reactive::on_shown};
+use super::{Actions, Button, ButtonStyle, Symbol};
+use crate::browser;
 
 /// It is open for as long as it is drawn, and the page behind it is out of reach.
 #[component]
@@ -15,7 +15,7 @@ pub fn Dialog(
     children: Children,
 ) -> impl IntoView {
     let dialog = NodeRef::<html::Dialog>::new();
-    on_shown(move || {
+    Effect::new(move || {
         if let Some(dialog) = dialog.get() {
             let _ = dialog.show_modal();
             StoredValue::new_local(Opened(dialog));
@@ -41,7 +41,7 @@ pub fn Dialog(
                         icon=lu::LuX
                         label=t!("Close")
                         is_icon_only=true
-                        look=Look::Quiet
+                        kind=ButtonStyle::Quiet
                         on_click=on_close
                     />
                 </header>
@@ -82,15 +82,15 @@ pub fn ConfirmButton(
         on_confirm.run(());
     };
     view! {
-        <Button icon label look=Look::Quiet is_busy on_click=move || is_asking.set(true) />
-        <When holds=is_asking>
+        <Button icon label kind=ButtonStyle::Quiet is_busy on_click=move || is_asking.set(true) />
+        <Show when=move || is_asking.get()>
             <Dialog title=question.get_value() on_close=close>
                 {children.get_value()()}
                 <Actions>
                     <Button icon=lu::LuArrowLeft label=t!("Cancel") on_click=close />
-                    <Button icon label look=Look::Danger on_click=confirm />
+                    <Button icon label kind=ButtonStyle::Danger on_click=confirm />
                 </Actions>
             </Dialog>
-        </When>
+        </Show>
     }
 }

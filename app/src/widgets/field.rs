@@ -3,7 +3,6 @@
 use leptos::prelude::*;
 
 use super::{Note, Prose};
-use crate::reactive::{dynamic, memo};
 
 /// Without the id of a `control`, it holds a group of them.
 #[component]
@@ -54,8 +53,8 @@ pub fn Field(
 
 #[component]
 pub fn FieldError(#[prop(into)] error: Signal<String>) -> impl IntoView {
-    let error = memo(move || error.get());
-    dynamic(move || {
+    let error = Memo::new(move |_| error.get());
+    move || {
         let text = error.get();
         (!text.is_empty()).then(|| {
             view! {
@@ -64,5 +63,5 @@ pub fn FieldError(#[prop(into)] error: Signal<String>) -> impl IntoView {
                 </p>
             }
         })
-    })
+    }
 }

@@ -4,11 +4,10 @@ use goalpost_model::folder::{Folder, FolderKind};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-use super::{Button, InlineForm, InputKind, TaskError, TextInput};
+use super::{Binding, Button, InlineForm, InputKind, TaskError, TextInput};
 use crate::{
     api::{self, Task},
     browser,
-    reactive::Binding,
 };
 
 /// Completes the path as it is typed. It must stand in a `Field`.

@@ -2,10 +2,7 @@
 
 use leptos::{ev::KeyboardEvent, prelude::*};
 
-use crate::{
-    browser,
-    reactive::{depend_on, effect, memo},
-};
+use crate::browser;
 
 #[derive(Clone, Copy)]
 pub struct Highlight {
@@ -17,16 +14,13 @@ pub struct Highlight {
 impl Highlight {
     pub fn new(list: &'static str, search: Signal<String>) -> Self {
         let place = RwSignal::new(0);
-        effect(move || {
-            depend_on(search);
-            place.set(0);
-        });
+        Effect::watch(move || search.get(), move |_, _, _| place.set(0), false);
         Self { list, place }
     }
 
     /// An option's `aria-current`.
     pub fn mark(self, place: usize) -> Memo<Option<&'static str>> {
-        memo(move || (self.place.get() == place).then_some("true"))
+        Memo::new(move |_| (self.place.get() == place).then_some("true"))
     }
 
     pub fn obey(self, event: &KeyboardEvent) {

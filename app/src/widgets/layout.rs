@@ -4,7 +4,7 @@ use leptos::{html::Details, prelude::*};
 use web_sys::Event;
 
 use super::{Icon, Prose, Symbol};
-use crate::{browser, reactive::effect, title::set_title};
+use crate::{browser, title::PageTitle};
 
 const LONGEST_GIST: usize = 200;
 
@@ -15,11 +15,12 @@ pub fn PageHeader(
     #[prop(optional)] lead: String,
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
-    set_title(title.clone());
+    let name = title.clone();
     view! {
         <header class="page-header">
             <div>
                 <h1>{title}</h1>
+                <PageTitle name />
                 <p class="lead">
                     <Prose text=lead />
                 </p>
@@ -100,7 +101,7 @@ pub fn Fold(
     children: Children,
 ) -> impl IntoView {
     let fold = NodeRef::<Details>::new();
-    effect(move || {
+    Effect::new(move || {
         if let Some(fold) = fold.get().filter(|_| opens_when.get()) {
             fold.set_open(true);
         }

@@ -6,12 +6,8 @@ use goalpost_model::{
 };
 use leptos::prelude::*;
 
-use super::{Fold, Note, TextField};
-use crate::{
-    api::Task,
-    language::translate,
-    reactive::{Binding, memo},
-};
+use super::{Binding, Fold, Note, TextField};
+use crate::{api::Task, language::translate};
 
 #[component]
 pub fn LimitFields(
@@ -35,14 +31,14 @@ pub fn LimitFields(
             move || typed.get()[limit as usize].clone(),
             move |text| typed.update(|typed| typed[limit as usize] = text),
         );
-        let placeholder = memo(move || match limit.text_in(usual.get().into()) {
+        let placeholder = Memo::new(move |_| match limit.text_in(usual.get().into()) {
             text if text.is_empty() => t!("None"),
             text => text,
         });
-        let error = memo(move || error_of(limit).unwrap_or_default());
+        let error = Memo::new(move |_| error_of(limit).unwrap_or_default());
         view! { <TextField id=limit.name() label=translate(&limit.label()) text placeholder error /> }
     };
-    let gist = memo(move || {
+    let gist = Memo::new(move |_| {
         let limits = usual.get().with(read_limits(&typed.get()).0);
         let minutes = limits.timeout_seconds.div_ceil(60);
         let cost = limits.max_cost_usd.map(|cost| format!(" · ${cost}"));
@@ -52,7 +48,7 @@ pub fn LimitFields(
             minutes
         ) + &cost.unwrap_or_default()
     });
-    let needs_attention = memo(move || {
+    let needs_attention = Memo::new(move |_| {
         opens_when.get()
             || Limit::ALL
                 .into_iter()

@@ -5,11 +5,7 @@ use icondata_lu as lu;
 use leptos::{html::Div, prelude::*};
 
 use super::{Icon, Note, Prose, Symbol};
-use crate::{
-    api::Task,
-    browser,
-    reactive::{dynamic, on_shown},
-};
+use crate::{api::Task, browser};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Tone {
@@ -81,7 +77,7 @@ pub fn Refusal(
 ) -> impl IntoView {
     let place = NodeRef::<Div>::new();
     if comes_into_sight {
-        on_shown(move || _ = place.get().map(|place| browser::reveal(&place)));
+        Effect::new(move || _ = place.get().map(|place| browser::reveal(&place)));
     }
     view! {
         <div class="callout" data-tone="bad" role="alert" node_ref=place>
@@ -99,11 +95,11 @@ pub fn Refusal(
 /// Why a task has failed, if it has.
 #[component]
 pub fn TaskError(task: Task) -> impl IntoView {
-    dynamic(move || {
+    move || {
         task.error
             .get()
             .map(|error| view! { <Refusal error comes_into_sight=true /> })
-    })
+    }
 }
 
 #[component]

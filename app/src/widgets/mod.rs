@@ -1,17 +1,20 @@
 //! The components that pages are built from.
 
 mod attachments;
+mod binding;
 mod buttons;
 mod choices;
 mod dialog;
 mod field;
-mod flow;
+
 mod folder_input;
 mod highlight;
 mod icons;
 mod layout;
 mod limits;
+mod loading;
 mod messages;
+mod near;
 pub mod presets;
 pub mod run_list;
 pub mod status;
@@ -20,17 +23,19 @@ mod text_input;
 
 pub use self::{
     attachments::{AttachButton, AttachedFiles, DropZone, PendingFiles, Uploads},
-    buttons::{Button, CopyButton, LinkButton, Look},
+    binding::Binding,
+    buttons::{Button, ButtonStyle, CopyButton, LinkButton},
     choices::{Checkbox, Segmented, Select, toggled},
     dialog::{ConfirmButton, Dialog},
     field::{Field, FieldError},
-    flow::{Keyed, When, WhenNear},
     folder_input::{AddFolder, FolderInput},
     highlight::Highlight,
     icons::{Icon, PresetIcon, Symbol},
     layout::{Actions, Chips, Fact, Facts, Fold, FoldedLine, Menu, PageHeader, Row, Rows, Section},
     limits::LimitFields,
+    loading::{AfterLoading, show_loaded},
     messages::{Badge, Callout, Empty, Loading, Refusal, TaskError, Tone},
+    near::WhenNear,
     text::{Code, Markdown, Note, Output, Prose},
     text_input::{InlineForm, InputKind, TextField, TextInput, focus_on_arrival},
 };

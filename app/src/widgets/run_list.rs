@@ -7,15 +7,10 @@ use goalpost_model::{
 use leptos::prelude::*;
 
 use super::{
-    Keyed, Prose,
+    Prose,
     status::{self, Ago, LineCounts, LocalTime, Standing, StatusBadge},
 };
-use crate::{
-    live::Live,
-    names::Names,
-    reactive::{dynamic, memo},
-    route::run_address,
-};
+use crate::{live::Live, names::Names, route::run_address};
 
 /// A line keeps the focus while its run changes.
 #[component]
@@ -26,7 +21,7 @@ pub fn RunList(
     #[prop(optional, into)]
     actions: Option<Callback<Run, AnyView>>,
 ) -> impl IntoView {
-    let keys = move || {
+    let ids = move || {
         runs.read()
             .iter()
             .map(|run| run.id.clone())
@@ -34,19 +29,19 @@ pub fn RunList(
     };
     let draw = move |id: String| {
         let address = run_address(&id);
-        let run = memo(move || runs.read().iter().find(|run| run.id == id).cloned());
-        let buttons = dynamic(move || {
+        let run = Memo::new(move |_| runs.read().iter().find(|run| run.id == id).cloned());
+        let buttons = move || {
             actions
                 .zip(run.get())
                 .map(|(actions, run)| actions.run(run))
-        });
+        };
         view! {
             <li data-stop="">
                 <a href=address data-handle="">
-                    {dynamic(move || {
+                    {move || {
                         run.get()
                             .map(|run| view! { <RunLine run names is_brief=actions.is_some() /> })
-                    })}
+                    }}
                 </a>
                 {buttons}
             </li>
@@ -55,7 +50,7 @@ pub fn RunList(
     };
     view! {
         <ul class="run-list">
-            <Keyed keys draw />
+            <For each=ids key=String::clone children=draw />
         </ul>
     }
 }
@@ -78,21 +73,21 @@ fn RunLine(run: Run, names: Names, is_brief: bool) -> impl IntoView {
     let title = run.title.clone();
     let run = StoredValue::new(run);
     view! {
-        {dynamic(move || {
+        {move || {
             view! {
                 <StatusBadge standing=Standing::of(&run.read_value(), live.is_connected.get()) />
             }
-        })}
+        }}
         <span class="run-title">{title}</span>
         <span class="run-size">{diffstat.map(|diffstat| view! { <LineCounts diffstat /> })}</span>
         <span class="run-time">{time}</span>
         <span class="run-meta">
-            {dynamic(move || {
+            {move || {
                 details(&run.read_value(), names, is_brief)
                     .into_iter()
                     .map(|text| view! { <span>{text}</span> })
                     .collect_view()
-            })}
+            }}
         </span>
         {reason
             .map(|text| {

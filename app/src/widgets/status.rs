@@ -10,13 +10,7 @@ use icondata_lu as lu;
 use leptos::prelude::*;
 
 use super::{Badge, Icon, Symbol, Tone};
-use crate::{
-    browser,
-    language::translate,
-    live::Live,
-    reactive::{memo, on_shown},
-    status_word::status_word,
-};
+use crate::{browser, language::translate, live::Live, status_word::status_word};
 
 /// How a run stands, at a glance.
 #[derive(Clone)]
@@ -151,7 +145,7 @@ pub fn has_lost_its_record(run: &Run) -> bool {
 #[component]
 pub fn Ago(time: i64) -> impl IntoView {
     let now = Live::get().now;
-    memo(move || match (now.get() - time) / 60_000 {
+    Memo::new(move |_| match (now.get() - time) / 60_000 {
         ..1 => t!("just now"),
         count @ ..60 => t!("%{count} min ago", count),
         minutes @ ..2880 => t!("%{count} h ago", count = minutes / 60),
@@ -163,15 +157,15 @@ pub fn Ago(time: i64) -> impl IntoView {
 #[component]
 pub fn LocalTime(time: i64) -> impl IntoView {
     let text = RwSignal::new(String::new());
-    on_shown(move || text.set(browser::local_time(time)));
-    memo(move || text.get())
+    Effect::new(move || text.set(browser::local_time(time)));
+    move || text.get()
 }
 
 /// The time spent working, which counts up while the run is seen to.
 #[component]
 pub fn Elapsed(counted_ms: u64, running_since: Option<i64>) -> impl IntoView {
     let live = Live::get();
-    memo(move || match running_since {
+    Memo::new(move |_| match running_since {
         Some(_) if !live.is_connected.get() => "–".to_owned(),
         Some(since) => translate(&short_duration(
             counted_ms + (live.now.get() - since).max(0).unsigned_abs(),

@@ -3,12 +3,8 @@
 use leptos::{ev::SubmitEvent, prelude::*, wasm_bindgen::JsCast};
 use web_sys::HtmlInputElement;
 
-use super::Field;
-use crate::{
-    browser,
-    reactive::{Binding, effect, memo, on_shown},
-    router::Router,
-};
+use super::{Binding, Field};
+use crate::{browser, navigation::Navigation};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum InputKind {
@@ -38,7 +34,7 @@ pub fn TextInput(
 ) -> impl IntoView {
     let own_id = id.clone();
     // Set only where it differs, so that the caret and a composition under way are left alone.
-    effect(move || {
+    Effect::new(move || {
         let text = text.get();
         // A text area's value is read and set in the same way.
         let control = document()
@@ -58,7 +54,7 @@ pub fn TextInput(
             aria-describedby=name.is_none().then(|| format!("{id}-notes"))
             aria-label=name
             aria-required=is_required.then_some("true")
-            aria-invalid=memo(move || (!error.get().is_empty()).then_some("true"))
+            aria-invalid=Memo::new(move |_| (!error.get().is_empty()).then_some("true"))
             spellcheck=is_code.then_some("false")
             autofocus=has_autofocus
             id=id
@@ -69,7 +65,7 @@ pub fn TextInput(
         // Leptos writes a text area's content unescaped, and the parser drops a first line break.
         let padding = if first.starts_with('\n') { "\n" } else { "" };
         let content = format!("{padding}{}", html_escape::encode_text(&first));
-        let rows = memo(move || text.get().split('\n').count().to_string());
+        let rows = Memo::new(move |_| text.get().split('\n').count().to_string());
         return view! { <textarea {..shared} rows=rows inner_html=content></textarea> }.into_any();
     }
     let input_type = if kind == InputKind::Search {
@@ -87,11 +83,7 @@ pub fn TextInput(
 #[component]
 fn Suggestions(id: String, values: Signal<Vec<String>>) -> impl IntoView {
     let option = |value| view! { <option value=value></option> };
-    view! {
-        <datalist id=id>
-            {crate::reactive::dynamic(move || values.get().into_iter().map(option).collect_view())}
-        </datalist>
-    }
+    view! { <datalist id=id>{move || values.get().into_iter().map(option).collect_view()}</datalist> }
 }
 
 /// A box with its label, hint and error.
@@ -130,9 +122,9 @@ pub fn InlineForm(#[prop(into)] on_submit: Callback<()>, children: Children) -> 
 
 /// A browser heeds `autofocus` only when it loads a document. This does so for a page reached by a link.
 pub fn focus_on_arrival() {
-    let router = Router::get();
-    on_shown(move || {
-        if !router.has_returned.get() && browser::find("main:focus").is_some() {
+    let navigation = Navigation::get();
+    Effect::new(move || {
+        if !navigation.has_returned() && browser::find("main:focus").is_some() {
             let _ = browser::find("main [autofocus]").map(|control| control.focus());
         }
     });

@@ -85,15 +85,6 @@ function followUpdates() {
   });
 }
 
-/**
- * The wasm refuses an integer that JavaScript cannot hold exactly, as a boundless limit is.
- * @param {string} text
- */
-function parseWithSafeNumbers(text) {
-  if (!/\d{16}/.test(text)) return JSON.parse(text);
-  return JSON.parse(text, (_, value) => (typeof value === 'number' ? Math.min(value, Number.MAX_SAFE_INTEGER) : value));
-}
-
 /** @returns {Promise<Map<string, string>>} */
 async function fetchTranslations() {
   const language = document.documentElement.lang;
@@ -104,10 +95,9 @@ async function fetchTranslations() {
 
 await hydrateKeepingInput(async () => {
   const translations = await fetchTranslations();
-  Object.assign(globalThis, { parseWithSafeNumbers, translationOf: translations.get.bind(translations) });
+  Object.assign(globalThis, { translationOf: translations.get.bind(translations) });
   const wasm = await import(new URL('goalpost.js', import.meta.url).href);
   await wasm.default({ module_or_path: new URL('goalpost_bg.wasm', import.meta.url) });
-  if (!(await wasm.prepare())) throw new Error("This page's code could not be fetched.");
   return wasm.hydrate;
 });
 followUpdates();

@@ -14,7 +14,7 @@ pub use self::{
     environment::Environment,
     ids::{RunId, random_uuid, random_word},
     locking::lock,
-    memory::{release_freed_memory, release_large_blocks_when_freed, release_unused_code},
+    memory::{release_freed_memory, release_large_blocks_when_freed},
     time::now,
     watcher::FolderWatcher,
 };

@@ -22,23 +22,3 @@ pub fn release_freed_memory() {
         libc::malloc_trim(0);
     }
 }
-
-/// Unmaps the program's own code and embedded files, most of which were needed once. They stay in the
-/// kernel's cache for as long as it has room, and are mapped again when they are next used.
-pub fn release_unused_code() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[expect(unsafe_code, reason = "no library offers a safe form of this call")]
-    // SAFETY: between the ELF header and the end of the code, the linker puts only pages that are never
-    // written. Reading them from the file again gives the same bytes.
-    unsafe {
-        unsafe extern "C" {
-            static __ehdr_start: u8;
-            static etext: u8;
-        }
-        const LARGEST_PAGE: usize = 64 * 1024;
-        let start = &raw const __ehdr_start;
-        let length = (&raw const etext).addr() - start.addr();
-        let whole_pages = length - length % LARGEST_PAGE;
-        libc::madvise(start.cast_mut().cast(), whole_pages, libc::MADV_DONTNEED);
-    }
-}

@@ -11,9 +11,8 @@ use leptos::{ev::KeyboardEvent, prelude::*};
 use crate::{
     api::{self, Loaded},
     form::State,
-    reactive::{Binding, depend_on, dynamic, effect, memo},
     route::form_address,
-    widgets::{Highlight, LinkButton, Note, When, presets::SkillBadge},
+    widgets::{Binding, Highlight, LinkButton, Note, presets::SkillBadge},
 };
 
 #[derive(Clone, Copy)]
@@ -30,26 +29,27 @@ pub struct CommandSearch {
 
 impl CommandSearch {
     pub fn new(state: State, goal: Binding<String>) -> Self {
-        let typed = memo(move || {
+        let typed = Memo::new(move |_| {
             split_command_search(&goal.get())
                 .map(|(search, _)| format!("/{search}"))
                 .unwrap_or_default()
         });
         let dismissed = RwSignal::new(String::new());
-        effect(move || {
-            depend_on(typed);
-            dismissed.set(String::new());
-        });
-        let word = memo(move || {
+        Effect::watch(
+            move || typed.get(),
+            move |_, _, _| dismissed.set(String::new()),
+            false,
+        );
+        let word = Memo::new(move |_| {
             Some(typed.get())
                 .filter(|word| *word != dismissed.get())
                 .unwrap_or_default()
         });
-        let agent = memo(move || state.answers.read().agent.clone().unwrap_or_default());
+
         let found = api::load_later(move || {
             Some(api::commands(
                 word.get().strip_prefix('/')?,
-                &agent.get(),
+                &state.agent_name.get(),
                 &state.project_path.get(),
             ))
         });
@@ -104,8 +104,8 @@ impl CommandSearch {
 
 #[component]
 pub fn CommandList(search: CommandSearch) -> impl IntoView {
-    let is_all_of_the_text = memo(move || search.word.get() == search.goal.get());
-    dynamic(move || {
+    let is_all_of_the_text = Memo::new(move |_| search.word.get() == search.goal.get());
+    move || {
         let found = search.found.get()?;
         if found.is_empty() {
             // Within a sentence, it is more likely a path.
@@ -122,17 +122,17 @@ pub fn CommandList(search: CommandSearch) -> impl IntoView {
                 <ul id="found-commands" class="options" aria-label=t!("Commands")>
                     {lines.collect_view()}
                 </ul>
-                <When holds=move || {
+                <Show when=move || {
                     !search.state.read_value().answers.read().attachments.is_empty()
                 }>
                     <Note text=t!(
                         "The attached files stay here. Attach them again in the command's form."
                     ) />
-                </When>
+                </Show>
             }
             .into_any(),
         )
-    })
+    }
 }
 
 #[component]
@@ -146,14 +146,14 @@ fn FoundLine(search: CommandSearch, found: FoundCommand, place: usize) -> impl I
         has_skill,
         ..
     } = found.clone();
-    let address = memo(move || search.link_to(&found));
+    let address = Memo::new(move |_| search.link_to(&found));
     let install = command
         .skill
         .clone()
         .filter(|_| has_skill == Some(false))
         .map(|skill| {
             let state = search.state.get_value();
-            let address = memo(move || {
+            let address = Memo::new(move |_| {
                 let back = Some(address.get()).filter(|back| back.len() < LONGEST_WAY_BACK);
                 let back = back.unwrap_or_else(|| form_address(&preset));
                 install_link(

@@ -7,6 +7,7 @@ use goalpost_model::{
     form::{Field, Widget},
     limit_text::Limit,
     preset::Preset,
+    run::Run,
     submission::{Submission, Value},
 };
 use icondata_lu as lu;
@@ -14,17 +15,15 @@ use leptos::prelude::*;
 
 use super::command_search::{CommandList, CommandSearch};
 use crate::{
-    api::RunGlimpse,
     browser,
     form::{
-        AgentList, AgentTrouble, CheckFields, Extra, Fetched, KeptDraft, ModelFields, ProjectField,
-        State, Warnings,
+        AgentList, AgentTrouble, BacklogPreview, Basis, CheckFields, KeptDraft, LaterFields,
+        ModelFields, ProjectField, State, Warnings,
     },
-    reactive::{depend_on, dynamic, effect, memo},
     route::run_address,
     widgets::{
-        AttachButton, Button, DropZone, FieldError, InputKind, LinkButton, Look, PendingFiles,
-        Symbol, TaskError, TextInput, When, focus_on_arrival,
+        AfterLoading, AttachButton, Button, ButtonStyle, DropZone, FieldError, InputKind,
+        LinkButton, PendingFiles, Symbol, TaskError, TextInput, focus_on_arrival,
     },
 };
 
@@ -39,8 +38,21 @@ enum Panel {
 
 #[component]
 pub fn Composer(preset: Preset, field: Field, kept: KeptDraft) -> impl IntoView {
-    let state = State::new(preset, kept);
-    let starting = state.starting;
+    let basis = Basis::load(preset, kept);
+    let content = move || {
+        let state = State::new(basis);
+        view! {
+            <AfterLoading until=vec![state.pending()]>
+                <GoalBox state field />
+            </AfterLoading>
+        }
+    };
+    view! { <AfterLoading until=basis.pending()>{content()}</AfterLoading> }
+}
+
+#[component]
+fn GoalBox(state: State, field: Field) -> impl IntoView {
+    let (starting, kept) = (state.starting, state.kept);
     let goal = state.text_of(&field.name);
     let name = StoredValue::new(field.name);
     let last_started = RwSignal::new(Vec::new());
@@ -54,13 +66,17 @@ pub fn Composer(preset: Preset, field: Field, kept: KeptDraft) -> impl IntoView 
     });
     focus_on_arrival();
     let search = CommandSearch::new(state, goal);
-    let may_be_list = memo(move || goal.get().trim().contains('\n'));
-    let typed = memo(move || goal.get());
-    effect(move || {
-        depend_on(typed);
-        starting.goals.set((!may_be_list.get()).then(Vec::new));
-    });
-    let receipt = dynamic(move || match &last_started.get()[..] {
+    let may_be_list = Memo::new(move |_| goal.get().trim().contains('\n'));
+    let typed = Memo::new(move |_| goal.get());
+    Effect::watch(
+        move || typed.get(),
+        move |_, _, _| {
+            let goals = (!may_be_list.get_untracked()).then(Vec::new);
+            starting.goals.set(goals);
+        },
+        true,
+    );
+    let receipt = move || match &last_started.get()[..] {
         [] => ().into_any(),
         [run] => view! {
             {t!("Started:")}
@@ -69,7 +85,7 @@ pub fn Composer(preset: Preset, field: Field, kept: KeptDraft) -> impl IntoView 
         }
         .into_any(),
         runs => t!("Runs started: %{count}", count = runs.len()).into_any(),
-    });
+    };
     view! {
         <section class="composer-area" aria-label=t!("New run")>
             <DropZone uploads=starting.uploads class="composer">
@@ -87,23 +103,23 @@ pub fn Composer(preset: Preset, field: Field, kept: KeptDraft) -> impl IntoView 
                     />
                 </div>
                 <CommandList search />
-                <When holds=may_be_list>
-                    <Fetched state extra=Extra::Backlog(goal) />
-                </When>
+                <Show when=move || may_be_list.get()>
+                    <BacklogPreview state text=goal />
+                </Show>
                 <PendingFiles uploads=starting.uploads />
                 <Toolbar state panel goal_name=name.get_value() />
                 <OpenPanel state panel />
             </DropZone>
             <Faults state panel />
             // With none at all, the top of the page says so already.
-            <When holds=move || {
+            <Show when=move || {
                 state
                     .agents
                     .get()
                     .is_none_or(|agents| agents.iter().any(|agent| agent.path.is_some()))
             }>
                 <AgentTrouble state />
-            </When>
+            </Show>
             <Warnings state />
             <p class="note receipt" role="status">
                 {receipt}
@@ -113,7 +129,7 @@ pub fn Composer(preset: Preset, field: Field, kept: KeptDraft) -> impl IntoView 
 }
 
 /// The settings stay for the next goal, and so does what was typed while this one was being started.
-fn ready_for_the_next(draft: &mut Draft, goal_name: &str, sent: &Submission, run: &RunGlimpse) {
+fn ready_for_the_next(draft: &mut Draft, goal_name: &str, sent: &Submission, run: &Run) {
     let goal_in = |answers: &Submission| {
         answers
             .values
@@ -142,19 +158,19 @@ fn ready_for_the_next(draft: &mut Draft, goal_name: &str, sent: &Submission, run
 #[component]
 fn Toolbar(state: State, panel: RwSignal<Option<Panel>>, goal_name: String) -> impl IntoView {
     let starting = state.starting;
-    let project = memo(move || match state.answers.read().project.trim() {
+    let project = Memo::new(move |_| match state.answers.read().project.trim() {
         "" => t!("Choose a project"),
         typed => distinct_name(
             typed.trim_end_matches('/'),
             &state.folders.get().unwrap_or_default(),
         ),
     });
-    let checks = memo(move || match &state.checks()[..] {
+    let checks = Memo::new(move |_| match &state.checks()[..] {
         [only] if only.trim().is_empty() => t!("No check"),
         [only] => only.clone(),
         several => t!("Checks: %{count}", count = several.len()),
     });
-    let model = memo(move || {
+    let model = Memo::new(move |_| {
         let answers = state.answers.get();
         let chosen: Vec<String> = answers.model.into_iter().chain(answers.effort).collect();
         if chosen.is_empty() {
@@ -163,19 +179,20 @@ fn Toolbar(state: State, panel: RwSignal<Option<Panel>>, goal_name: String) -> i
             chosen.join(" · ")
         }
     });
-    let options = memo(
-        move || match count_other_settings(&state.kept.draft.read(), &goal_name) {
-            0 => t!("All options"),
-            count => t!("Options set: %{count}", count),
-        },
-    );
-    let later = memo(move || match state.gist_of_later() {
+    let options =
+        Memo::new(
+            move |_| match count_other_settings(&state.kept.draft.read(), &goal_name) {
+                0 => t!("All options"),
+                count => t!("Options set: %{count}", count),
+            },
+        );
+    let later = Memo::new(move |_| match state.gist_of_later() {
         nothing if nothing.is_empty() => t!("Right away"),
         gist => gist,
     });
-    let start = memo(
-        move || match starting.goals.read().as_ref().map_or(0, Vec::len) {
-            _ if state.workspace() == Workspace::InPlace => t!("Start in place"),
+    let start = Memo::new(
+        move |_| match starting.goals.read().as_ref().map_or(0, Vec::len) {
+            _ if state.workspace() == Workspace::InPlace => t!("Start and merge"),
             0 | 1 => t!("Start"),
             count => t!("Start %{count} runs", count),
         },
@@ -192,20 +209,20 @@ fn Toolbar(state: State, panel: RwSignal<Option<Panel>>, goal_name: String) -> i
             <PanelButton panel own=Panel::Later icon=lu::LuClock label=later />
             <div class="actions" data-commands="">
                 <AttachButton uploads=starting.uploads />
-                {dynamic(move || {
+                {move || {
                     view! {
                         <LinkButton
                             icon=lu::LuSlidersHorizontal
                             label=options.get()
                             address=state.kept.address()
-                            look=Look::Quiet
+                            kind=ButtonStyle::Quiet
                         />
                     }
-                })}
+                }}
                 <Button
                     icon=lu::LuPlay
                     label=start
-                    look=Look::Primary
+                    kind=ButtonStyle::Primary
                     is_busy=move || starting.is_busy()
                     on_click=move || starting.start()
                 />
@@ -244,12 +261,12 @@ fn PanelButton(
     icon: Symbol,
     label: Memo<String>,
 ) -> impl IntoView {
-    let is_expanded = memo(move || panel.get() == Some(own));
+    let is_expanded = Memo::new(move |_| panel.get() == Some(own));
     let toggle = move || {
         panel.set((!is_expanded.get_untracked()).then_some(own));
         browser::focus_soon(".composer-panel :is(input, textarea)");
     };
-    view! { <Button icon label look=Look::Chip is_expanded on_click=toggle /> }
+    view! { <Button icon label kind=ButtonStyle::Chip is_expanded on_click=toggle /> }
 }
 
 #[component]
@@ -263,29 +280,29 @@ fn OpenPanel(state: State, panel: RwSignal<Option<Panel>>) -> impl IntoView {
             .cloned()
     };
     let errors = state.starting.errors;
-    effect(move || {
+    Effect::new(move || {
         let lacks_project =
             project_field().is_some_and(|field| errors.read().contains_key(&field.name));
         if lacks_project && panel.get_untracked() != Some(Panel::Project) {
             panel.set(Some(Panel::Project));
         }
     });
-    dynamic(move || {
+    move || {
         let content = match panel.get()? {
             Panel::Project => view! { <ProjectField state field=project_field()? /> }.into_any(),
             Panel::Checks => view! { <CheckFields state /> }.into_any(),
-            Panel::Later => view! { <Fetched state extra=Extra::Later /> }.into_any(),
+            Panel::Later => view! { <LaterFields state /> }.into_any(),
             Panel::Model => view! { <ModelFields state is_wanted=true /> }.into_any(),
         };
         Some(view! { <div class="composer-panel">{content}</div> })
-    })
+    }
 }
 
 /// All that keeps the run from starting, since most of the form's fields are not here to say it.
 #[component]
 fn Faults(state: State, panel: RwSignal<Option<Panel>>) -> impl IntoView {
     let starting = state.starting;
-    let faults = memo(move || {
+    let faults = Memo::new(move |_| {
         let form = &state.preset.read_value().form;
         let shown = form
             .field_with(Widget::Project)

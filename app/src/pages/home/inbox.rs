@@ -4,6 +4,7 @@ use goalpost_model::{
     copy::Review,
     inbox::{Shelf, ShelvedRuns},
     run::Run,
+    spending::Spending,
 };
 use icondata_lu as lu;
 use leptos::prelude::*;
@@ -14,22 +15,20 @@ use super::{
     spending::SpendingFold,
 };
 use crate::{
-    api::{self, Task},
+    api::{self, Loaded, Task},
     language::translate,
     names::Names,
-    reactive::{dynamic, memo},
     widgets::{
-        Actions, Button, Empty, LinkButton, Loading, Look, Refusal, TaskError, When,
+        Actions, Button, ButtonStyle, Empty, LinkButton, Loading, Refusal, TaskError,
         run_list::RunList,
     },
 };
 
 #[component]
-pub fn Inbox() -> impl IntoView {
-    let loaded = api::load(|| Some(api::inbox()));
-    let shelves = memo(move || loaded.get().unwrap_or_default());
-    let (names, keeping) = (Names::load(), Keeping::new());
-    let placeholder = dynamic(move || {
+pub fn Inbox(loaded: Loaded<Vec<ShelvedRuns>>, spending: Loaded<Spending>) -> impl IntoView {
+    let shelves = Memo::new(move |_| loaded.get().unwrap_or_default());
+    let (names, keeping) = (Names::new(), Keeping::new());
+    let placeholder = move || {
         if shelves.read().iter().any(|shelf| !shelf.runs.is_empty()) {
             return ().into_any();
         }
@@ -47,12 +46,12 @@ pub fn Inbox() -> impl IntoView {
             }
             .into_any(),
         }
-    });
+    };
     view! {
         {placeholder}
         <KeepingReport keeping />
         {Vec::from(Shelf::ALL.map(|shelf| view! { <ShelfSection shelf shelves names keeping /> }))}
-        <SpendingFold names />
+        <SpendingFold loaded=spending names />
         <Actions>
             <NotificationSwitch />
             <p class="note shortcut">
@@ -77,9 +76,9 @@ fn ShelfSection(
             .find(|other| other.shelf == shelf)
             .cloned()
     };
-    let runs = memo(move || own().map(|own| own.runs).unwrap_or_default());
-    let has_more = memo(move || own().is_some_and(|own| own.has_more));
-    let count = memo(move || match (shelf, has_more.get()) {
+    let runs = Memo::new(move |_| own().map(|own| own.runs).unwrap_or_default());
+    let has_more = Memo::new(move |_| own().is_some_and(|own| own.has_more));
+    let count = Memo::new(move |_| match (shelf, has_more.get()) {
         (Shelf::Earlier, _) => String::new(),
         (_, true) => format!("{}+", runs.read().len()),
         (_, false) => runs.read().len().to_string(),
@@ -88,12 +87,12 @@ fn ShelfSection(
     let task = Task::new();
     let actions = move |run: Run| view! { <RunActions run keeping task /> }.into_any();
     view! {
-        <When holds=move || !runs.read().is_empty()>
+        <Show when=move || !runs.read().is_empty()>
             <section class="section shelf">
                 <header class="toolbar" data-commands="">
                     <h2>{translate(&shelf.title())}</h2>
                     <span class="note">{count}</span>
-                    <When holds=move || proven().next().is_some()>
+                    <Show when=move || proven().next().is_some()>
                         <Button
                             icon=lu::LuCheckCheck
                             label=t!("Keep proven")
@@ -103,20 +102,20 @@ fn ShelfSection(
                                 keeping.keep_all_but_rivals(untrack(|| proven().rev().collect()));
                             }
                         />
-                    </When>
+                    </Show>
                 </header>
                 <TaskError task />
                 <RunList runs names actions />
-                <When holds=has_more>
+                <Show when=move || has_more.get()>
                     <LinkButton
                         icon=lu::LuList
                         label=t!("Show all")
                         address=format!("/runs?shelf={}", shelf.name())
-                        look=Look::Quiet
+                        kind=ButtonStyle::Quiet
                     />
-                </When>
+                </Show>
             </section>
-        </When>
+        </Show>
     }
 }
 
@@ -126,11 +125,11 @@ fn RunActions(run: Run, keeping: Keeping, task: Task) -> impl IntoView {
     let is_pending = run.review == Some(Review::Pending);
     if run.shelf == Shelf::Ready && is_pending && run.status.is_success() {
         let keep = move || keeping.keep(vec![run.clone()]);
-        return view! { <Button icon=lu::LuCheck label=t!("Keep") look=Look::Quiet on_click=keep /> }.into_any();
+        return view! { <Button icon=lu::LuCheck label=t!("Keep") kind=ButtonStyle::Quiet on_click=keep /> }.into_any();
     }
     if matches!(run.shelf, Shelf::NeedsYou | Shelf::Ready) && !is_pending {
         let dismiss = move || task.run(api::dismiss_run(&run.id), drop);
-        return view! { <Button icon=lu::LuArchive label=t!("Dismiss") look=Look::Quiet on_click=dismiss /> }.into_any();
+        return view! { <Button icon=lu::LuArchive label=t!("Dismiss") kind=ButtonStyle::Quiet on_click=dismiss /> }.into_any();
     }
     ().into_any()
 }

@@ -7,9 +7,8 @@ use leptos::prelude::*;
 use crate::{
     api,
     live::Live,
-    reactive::dynamic,
     route::run_address,
-    widgets::{Badge, Button, Look, Note, Tone, When},
+    widgets::{Badge, Button, ButtonStyle, Note, Tone},
 };
 
 #[derive(Clone)]
@@ -103,29 +102,27 @@ impl Keeping {
 pub fn KeepingReport(keeping: Keeping) -> impl IntoView {
     let attempts = keeping.attempts;
     let lines = move || {
-        dynamic(move || {
-            attempts
-                .get()
-                .into_iter()
-                .map(|attempt| view! { <AttemptLine attempt /> })
-                .collect_view()
-        })
+        attempts
+            .get()
+            .into_iter()
+            .map(|attempt| view! { <AttemptLine attempt /> })
+            .collect_view()
     };
     view! {
-        <When holds=move || !attempts.read().is_empty()>
+        <Show when=move || !attempts.read().is_empty()>
             <section class="keeping" aria-label=t!("What was kept")>
-                <ul aria-live="polite">{lines()}</ul>
-                <When holds=move || !keeping.is_busy.get()>
+                <ul aria-live="polite">{lines}</ul>
+                <Show when=move || !keeping.is_busy.get()>
                     <Button
                         icon=lu::LuX
                         label=t!("Close")
                         is_icon_only=true
-                        look=Look::Quiet
+                        kind=ButtonStyle::Quiet
                         on_click=move || attempts.set(Vec::new())
                     />
-                </When>
+                </Show>
             </section>
-        </When>
+        </Show>
     }
 }
 

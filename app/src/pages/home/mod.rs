@@ -8,17 +8,18 @@ mod notifications;
 mod setup;
 mod spending;
 
+use goalpost_model::preset::PresetSummary;
 use icondata_lu as lu;
 use leptos::prelude::*;
 
 use self::{composer::Composer, inbox::Inbox, setup::Setup};
 use crate::{
-    api::{self, PresetName},
+    api::{self, Common},
     form::KeptDraft,
-    reactive::dynamic,
+    live::Topic,
     route::form_address,
-    title::set_title,
-    widgets::{Badge, Callout, PresetIcon, Tone},
+    title::PageTitle,
+    widgets::{AfterLoading, Badge, Callout, PresetIcon, Tone, show_loaded},
 };
 
 /// The preset that the composer fills in.
@@ -26,10 +27,17 @@ const FEATURED: &str = "goal";
 
 #[component]
 pub fn HomePage() -> impl IntoView {
-    set_title(t!("Home"));
     let kept = KeptDraft::own(FEATURED);
-    let composer = api::load(|| Some(api::preset(FEATURED))).view(move |preset| {
-        let field = preset.form.main_text_field().filter(|_| preset.summary.enabled).cloned();
+    let featured = api::load(|| Some(api::preset(FEATURED)));
+    let team_presets = api::load(|| Some(api::team_presets().following(Topic::Packages)));
+    let inbox = api::load(|| Some(api::inbox()));
+    let spending = api::load(|| Some(api::spending()));
+    let composer = show_loaded(featured, move |preset| {
+        let field = preset
+            .form
+            .main_text_field()
+            .filter(|_| preset.summary.enabled)
+            .cloned();
         match field {
             Some(field) => view! { <Composer preset field kept /> }.into_any(),
             None => view! {
@@ -40,20 +48,28 @@ pub fn HomePage() -> impl IntoView {
         }
     });
     view! {
-        <div class="home">
-            <h1 class="visually-hidden">"Goalpost"</h1>
-            <Setup />
-            {composer}
-            <OtherPresets />
-            <Inbox />
-        </div>
+        <AfterLoading until=vec![
+            featured.pending(),
+            team_presets.pending(),
+            inbox.pending(),
+            spending.pending(),
+        ]>
+            <div class="home">
+                <h1 class="visually-hidden">"Goalpost"</h1>
+                <PageTitle name=t!("Home") />
+                <Setup team_presets />
+                {composer}
+                <OtherPresets />
+                <Inbox loaded=inbox spending />
+            </div>
+        </AfterLoading>
     }
 }
 
 #[component]
 fn OtherPresets() -> impl IntoView {
-    let presets = api::load(|| Some(api::preset_names()));
-    let draw = |preset: PresetName| {
+    let presets = Common::get().presets;
+    let draw = |preset: PresetSummary| {
         let disabled = (!preset.enabled)
             .then(|| view! { <Badge tone=Tone::Bad icon=lu::LuCircleX text=t!("Disabled") /> });
         view! {
@@ -64,11 +80,11 @@ fn OtherPresets() -> impl IntoView {
             </a>
         }
     };
-    let chips = dynamic(move || {
+    let chips = move || {
         let mut presets = presets.get().unwrap_or_default();
         presets.retain(|preset| !preset.turned_off && (preset.id != FEATURED || !preset.enabled));
         presets.into_iter().map(draw).collect_view()
-    });
+    };
     view! {
         <section class="chips home-presets" aria-label=t!("Presets")>
             <span class="note">{t!("Or start from a preset")}</span>

@@ -7,9 +7,8 @@ use web_sys::{Notification, NotificationPermission};
 
 use crate::{
     live::NOTIFY_SETTING,
-    reactive::on_shown,
     storage,
-    widgets::{Button, Look, Note, When},
+    widgets::{Button, ButtonStyle, Note},
 };
 
 fn is_allowed() -> bool {
@@ -19,7 +18,7 @@ fn is_allowed() -> bool {
 #[component]
 pub fn NotificationSwitch() -> impl IntoView {
     let (is_on, is_blocked) = (RwSignal::new(false), RwSignal::new(false));
-    on_shown(move || is_on.set(storage::setting(NOTIFY_SETTING).is_some() && is_allowed()));
+    Effect::new(move || is_on.set(storage::setting(NOTIFY_SETTING).is_some() && is_allowed()));
     let switch = move || {
         let is_wanted = !is_on.get_untracked();
         spawn_local(async move {
@@ -40,11 +39,11 @@ pub fn NotificationSwitch() -> impl IntoView {
         }
     };
     view! {
-        <Button icon=lu::LuBell label look=Look::Quiet on_click=switch />
-        <When holds=is_blocked>
+        <Button icon=lu::LuBell label kind=ButtonStyle::Quiet on_click=switch />
+        <Show when=move || is_blocked.get()>
             <Note text=t!(
                 "The browser blocks notifications. Allow them in its settings for this site."
             ) />
-        </When>
+        </Show>
     }
 }

@@ -1,52 +1,54 @@
 //! What this machine lacks, and how to get it.
 
-use goalpost_model::{agent::Agent, preset::Trust};
+use goalpost_model::{
+    agent::Agent,
+    preset::{TeamPreset, Trust},
+};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
 use crate::{
-    api,
-    reactive::dynamic,
-    widgets::{Callout, Code, Fact, Facts, LinkButton, Tone, When},
+    api::{self, Common, Loaded},
+    widgets::{Callout, Code, Fact, Facts, LinkButton, Tone},
 };
 
 /// The Agents page has the rest.
 const MOST_SUGGESTED: usize = 6;
 
 #[component]
-pub fn Setup() -> impl IntoView {
-    let agents = api::load(|| Some(api::agents()));
+pub fn Setup(team_presets: Loaded<Vec<TeamPreset>>) -> impl IntoView {
+    let agents = Common::get().agents;
     let host = api::load_later(|| Some(api::host()));
-    let of_teams = api::load(|| Some(api::trust_in_team_presets()));
+
     let has_untrusted = move || {
-        of_teams
+        team_presets
             .get()
             .into_iter()
             .flatten()
             .any(|preset| preset.trust != Trust::Trusted)
     };
-    let no_agent = dynamic(move || {
+    let no_agent = move || {
         let agents = agents
             .get()
             .filter(|agents| agents.iter().all(|agent| agent.path.is_none()));
         agents.map(|agents| view! { <NoAgent agents /> })
-    });
+    };
     view! {
         {no_agent}
-        <When holds=move || host.get().is_some_and(|host| !host.has_git)>
+        <Show when=move || host.get().is_some_and(|host| !host.has_git)>
             <Callout
                 tone=Tone::Warning
                 text=t!(
                     "Git is not installed, and private copies, diffs and undo need it. Install it with your package manager, such as `apt install git` or `brew install git`."
                 )
             />
-        </When>
-        <When holds=has_untrusted>
+        </Show>
+        <Show when=has_untrusted>
             <div class="banner">
                 <Callout text=t!("A project of yours has presets that you have not trusted yet.") />
                 <LinkButton icon=lu::LuEye label=t!("Look") address="/presets" />
             </div>
-        </When>
+        </Show>
     }
 }
 

@@ -7,30 +7,28 @@ use goalpost_model::{
 use leptos::prelude::*;
 
 use crate::{
-    api,
+    api::Loaded,
     names::Names,
-    reactive::{dynamic, memo},
-    widgets::{Fold, Note, When},
+    widgets::{Fold, Note},
 };
 
 #[component]
-pub fn SpendingFold(names: Names) -> impl IntoView {
-    let loaded = api::load(|| Some(api::spending()));
-    let gist = memo(move || {
+pub fn SpendingFold(loaded: Loaded<Spending>, names: Names) -> impl IntoView {
+    let gist = Memo::new(move |_| {
         loaded
             .get()
             .map(|spending| gist_of(&spending))
             .unwrap_or_default()
     });
-    let content = move || dynamic(move || loaded.get().map(|spending| details(spending, names)));
+    let content = move || loaded.get().map(|spending| details(spending, names));
     view! {
-        <When holds=move || loaded.get().is_some_and(|spending| !spending.agents.is_empty())>
+        <Show when=move || loaded.get().is_some_and(|spending| !spending.agents.is_empty())>
             <div class="spending">
                 <Fold title=t!("Spent") gist>
-                    {content()}
+                    {content}
                 </Fold>
             </div>
-        </When>
+        </Show>
     }
 }
 

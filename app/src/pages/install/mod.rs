@@ -15,13 +15,12 @@ use leptos::prelude::*;
 pub use self::source::LeftOut;
 use self::source::{Source, SourcePanel};
 use crate::{
-    api::{self, Task},
-    reactive::{Binding, dynamic, effect, memo},
-    route::Route,
-    router::Router,
+    api::{self, Common, Task},
+    navigation::{self, Navigation},
+    route::preset_of_form,
     widgets::{
-        Button, Callout, Checkbox, Field, LinkButton, Look, Output, PageHeader, Select, TaskError,
-        When, toggled,
+        AfterLoading, Binding, Button, ButtonStyle, Callout, Checkbox, Field, LinkButton, Output,
+        PageHeader, Select, TaskError, show_loaded, toggled,
     },
 };
 
@@ -41,7 +40,7 @@ fn read_address() -> Wanted {
         back: "/skills".into(),
         ..Wanted::default()
     };
-    for (name, value) in form_urlencoded::parse(Router::get().query().as_bytes()).into_owned() {
+    for (name, value) in form_urlencoded::parse(navigation::query().as_bytes()).into_owned() {
         match name.as_str() {
             "skill" => wanted.skills.push(value),
             "agent" => wanted.agents.push(value),
@@ -62,12 +61,9 @@ pub fn InstallPage() -> impl IntoView {
         skills => t!("Install %{name}", name = skills.join(", ")),
     };
     let back = wanted.read_value().back.clone();
-    let preset = match Route::of(&back) {
-        Route::Form(preset) => preset,
-        _ => String::new(),
-    };
+    let preset = preset_of_form(&back).unwrap_or_default();
     let known = api::load(move || Some(api::skill_sources(&wanted.read_value().skills, &preset)));
-    let content = known.view(move |known| {
+    let content = show_loaded(known, move |known| {
         let sources = by_source(known, &wanted.read_value().source);
         let panels = sources
             .iter()
@@ -81,15 +77,22 @@ pub fn InstallPage() -> impl IntoView {
         }
     });
     view! {
-        <PageHeader
-            title
-            lead=t!(
-                "Look before you install: an agent follows a skill's text and may run its scripts. Installing runs nothing."
-            )
-        >
-            <LinkButton icon=lu::LuArrowLeft label=t!("Back") address=back look=Look::Quiet />
-        </PageHeader>
-        {content}
+        <AfterLoading until=vec![known.pending()]>
+            <PageHeader
+                title
+                lead=t!(
+                    "Look before you install: an agent follows a skill's text and may run its scripts. Installing runs nothing."
+                )
+            >
+                <LinkButton
+                    icon=lu::LuArrowLeft
+                    label=t!("Back")
+                    address=back
+                    kind=ButtonStyle::Quiet
+                />
+            </PageHeader>
+            {content}
+        </AfterLoading>
     }
 }
 
@@ -118,7 +121,7 @@ fn by_source(known: Vec<SkillSource>, suggested: &str) -> Vec<Source> {
 
 #[component]
 fn Destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> impl IntoView {
-    let agents = api::load(|| Some(api::agents()));
+    let agents = Common::get().agents;
     let offered = move || {
         let all = agents.get().into_iter().flatten();
         all.filter(move |agent| {
@@ -126,14 +129,14 @@ fn Destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> impl IntoVi
         })
     };
     let picked = RwSignal::new(None::<Vec<String>>);
-    let chosen = memo(move || {
+    let chosen = Memo::new(move |_| {
         let asked = Some(wanted.read_value().agents.clone()).filter(|asked| !asked.is_empty());
         picked
             .get()
             .or(asked)
             .unwrap_or_else(|| offered().map(|agent| agent.name).collect())
     });
-    let boxes = dynamic(move || {
+    let boxes = move || {
         let draw = |agent: Agent| {
             let name = StoredValue::new(agent.name);
             let checked = Binding::new(
@@ -150,8 +153,8 @@ fn Destination(sources: Vec<Source>, wanted: StoredValue<Wanted>) -> impl IntoVi
             view! { <Checkbox checked>{agent.label}</Checkbox> }
         };
         offered().map(draw).collect_view()
-    });
-    let no_agent = memo(move || {
+    };
+    let no_agent = Memo::new(move |_| {
         if chosen.read().is_empty() {
             t!("Choose the agents to install the skill for.")
         } else {
@@ -180,11 +183,11 @@ fn InstallButtons(
     back: String,
 ) -> impl IntoView {
     let (sources, back) = (StoredValue::new(sources), StoredValue::new(back));
-    let (task, router) = (Task::new(), Router::get());
+    let (task, navigation) = (Task::new(), Navigation::get());
     // While a click waits for the fetches: whether it was one on Replace.
     let is_asked = RwSignal::new(None);
     let last_sent = StoredValue::new(None::<SkillInstall>);
-    effect(move || {
+    Effect::new(move || {
         let Some(replace) = is_asked
             .get()
             .filter(|_| !sources.read_value().iter().any(|source| source.is_busy()))
@@ -203,7 +206,7 @@ fn InstallButtons(
         request.replace = replace && is_unchanged;
         if !request.skills.is_empty() && !request.agents.is_empty() {
             task.run(api::install_skills(&request), move |_| {
-                router.go(&back.read_value());
+                navigation.go(&back.read_value());
             });
         }
     });
@@ -214,7 +217,7 @@ fn InstallButtons(
             .for_each(|source| source.fetch_if_needed());
         is_asked.set(Some(replace));
     };
-    let in_the_way = dynamic(move || {
+    let in_the_way = move || {
         let refusal = task
             .error
             .get()
@@ -224,18 +227,18 @@ fn InstallButtons(
             <Output text=paths.join("\n") />
             <Button icon=lu::LuReplace label=t!("Replace it") on_click=move || ask(true) />
         })
-    });
+    };
     view! {
         <div class="start">
             <TaskError task />
-            <When holds=move || is_asked.get().is_some()>
+            <Show when=move || is_asked.get().is_some()>
                 <Callout text=t!("Installing as soon as the source is fetched.") />
-            </When>
+            </Show>
             {in_the_way}
             <Button
                 icon=lu::LuDownload
                 label=t!("Install")
-                look=Look::Primary
+                kind=ButtonStyle::Primary
                 is_busy=task.busy
                 on_click=move || ask(false)
             />
@@ -246,7 +249,7 @@ fn InstallButtons(
 /// The choice between the user's own skills and those of one project.
 #[component]
 fn Places(wanted: StoredValue<Wanted>, project: RwSignal<String>) -> impl IntoView {
-    let folders = api::load(|| Some(api::folders()));
+    let folders = Common::get().folders;
     let options = move || {
         let own = wanted.read_value().project.clone();
         let mut known = folders.get().unwrap_or_default();

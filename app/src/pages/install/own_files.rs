@@ -3,10 +3,7 @@
 use goalpost_model::skill::OwnFiles;
 use leptos::prelude::*;
 
-use crate::{
-    reactive::dynamic,
-    widgets::{Button, Callout, Output, Symbol, Tone},
-};
+use crate::widgets::{Button, Callout, Output, Symbol, Tone};
 
 #[component]
 pub fn OwnFilesWarning(files: OwnFiles) -> impl IntoView {
@@ -30,12 +27,12 @@ pub fn GoAhead(
     label: String,
     #[prop(into)] on_click: Callback<()>,
 ) -> impl IntoView {
-    dynamic(move || {
+    move || {
         files.get().map(|files| {
             view! {
                 <OwnFilesWarning files />
                 <Button icon label=label.clone() on_click />
             }
         })
-    })
+    }
 }

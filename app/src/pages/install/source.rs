@@ -8,10 +8,9 @@ use leptos::prelude::*;
 
 use crate::{
     api::{self, Task},
-    reactive::{Binding, dynamic, on_shown},
     widgets::{
-        Badge, Button, Callout, Checkbox, Code, Fact, Facts, Field, Fold, InlineForm, InputKind,
-        Loading, Note, Output, TaskError, TextInput, Tone, When, toggled,
+        Badge, Binding, Button, Callout, Checkbox, Code, Fact, Facts, Field, Fold, InlineForm,
+        InputKind, Loading, Note, Output, TaskError, TextInput, Tone, toggled,
     },
 };
 
@@ -44,7 +43,7 @@ impl Source {
             left_out: RwSignal::new(Vec::new()),
         };
         if is_known {
-            on_shown(move || source.fetch());
+            Effect::new(move || source.fetch());
         }
         source
     }
@@ -97,7 +96,7 @@ pub fn SourcePanel(source: Source) -> impl IntoView {
         [] => t!("Source"),
         names => t!("Source of %{name}", name = names.join(", ")),
     };
-    let found = dynamic(move || {
+    let found = move || {
         let staged = source.staged.get()?;
         let is_only = staged.skills.len() == 1;
         let commit = staged.commit.map(|commit| {
@@ -118,7 +117,7 @@ pub fn SourcePanel(source: Source) -> impl IntoView {
             view! { <LeftOut all=staged.skipped /> },
             skills.collect_view(),
         ))
-    });
+    };
     view! {
         <section class="form-section">
             <Field
@@ -134,10 +133,10 @@ pub fn SourcePanel(source: Source) -> impl IntoView {
                 </InlineForm>
             </Field>
             <TaskError task=source.fetching />
-            <When holds=source.fetching.busy>
+            <Show when=move || source.fetching.busy.get()>
                 <Note text=t!("Fetching…") />
                 <Loading />
-            </When>
+            </Show>
             {found}
         </section>
     }

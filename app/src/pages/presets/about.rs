@@ -9,21 +9,22 @@ use icondata_lu as lu;
 use leptos::prelude::*;
 
 use crate::{
-    api,
+    api, navigation,
     route::form_address,
     widgets::{
-        Badge, Callout, Chips, Code, LinkButton, Look, Markdown, Note, PageHeader, Row, Rows,
-        Section, Tone,
+        AfterLoading, Badge, ButtonStyle, Callout, Chips, Code, LinkButton, Markdown, Note,
+        PageHeader, Row, Rows, Section, Tone,
         presets::{Diagnostics, PresetBadges, RequirementTitle, used_by},
+        show_loaded,
     },
 };
 
 #[component]
-pub fn AboutPage(preset: String) -> impl IntoView {
-    let details = api::load(move || Some(api::preset_details(&preset)));
-    details
-        .or_not_found()
-        .view(|details| view! { <About details /> })
+pub fn AboutPage() -> impl IntoView {
+    let preset = navigation::id_in_path();
+    let details = api::load(move || Some(api::preset_details(&preset).or_not_found()));
+    let content = show_loaded(details, |details| view! { <About details /> });
+    view! { <AfterLoading until=vec![details.pending()]>{content}</AfterLoading> }
 }
 
 #[component]
@@ -31,7 +32,7 @@ fn About(details: PresetDetails) -> impl IntoView {
     let summary = details.preset.summary.clone();
     let address = form_address(&summary.id);
     let open = summary.enabled.then(
-        || view! { <LinkButton icon=lu::LuPlay label=t!("Use") address look=Look::Primary /> },
+        || view! { <LinkButton icon=lu::LuPlay label=t!("Use") address kind=ButtonStyle::Primary /> },
     );
     let folder = (summary.origin != Origin::Bundled).then(|| view! { <Code text=details.path /> });
     let found = if summary.diagnostics.is_empty() {

@@ -12,11 +12,10 @@ use crate::{
     api::{self, Call, Task},
     browser,
     pages::install::{LeftOut, own_files::GoAhead},
-    reactive::dynamic,
     route::form_address,
     widgets::{
-        Actions, Badge, Button, Callout, Icon, InlineForm, InputKind, LinkButton, Loading, Look,
-        Markdown, Note, TaskError, TextInput, Tone, When, presets::Diagnostics,
+        Actions, Badge, Button, ButtonStyle, Callout, Icon, InlineForm, InputKind, LinkButton,
+        Loading, Markdown, Note, TaskError, TextInput, Tone, presets::Diagnostics,
     },
 };
 
@@ -110,7 +109,7 @@ pub fn AddingPreview(adding: Adding) -> impl IntoView {
                     icon=lu::LuPlay
                     label=t!("Use")
                     address=form_address(&id)
-                    look=Look::Primary
+                    kind=ButtonStyle::Primary
                 />
             </div>
         }
@@ -118,12 +117,12 @@ pub fn AddingPreview(adding: Adding) -> impl IntoView {
     view! {
         <div id="adding" class="adding" tabindex="-1" role="region" aria-label=t!("Add a preset")>
             <TaskError task=adding.task />
-            <When holds=move || adding.task.busy.get() && adding.staged.read().is_none()>
+            <Show when=move || adding.task.busy.get() && adding.staged.read().is_none()>
                 <Note text=t!("Fetching…") />
                 <Loading />
-            </When>
-            {dynamic(move || adding.staged.get().map(|staged| view! { <Offer adding staged /> }))}
-            {dynamic(move || adding.added.get().into_iter().map(receipt).collect_view())}
+            </Show>
+            {move || adding.staged.get().map(|staged| view! { <Offer adding staged /> })}
+            {move || adding.added.get().into_iter().map(receipt).collect_view()}
         </div>
     }
 }
@@ -162,7 +161,7 @@ fn Offer(adding: Adding, staged: StagedPresets) -> impl IntoView {
             <Button
                 icon=lu::LuDownload
                 label=t!("Install")
-                look=Look::Primary
+                kind=ButtonStyle::Primary
                 is_busy=adding.task.busy
                 on_click=install_unless_edited
             />
@@ -180,7 +179,7 @@ fn Offer(adding: Adding, staged: StagedPresets) -> impl IntoView {
                 <Button
                     icon=lu::LuX
                     label=t!("Cancel")
-                    look=Look::Quiet
+                    kind=ButtonStyle::Quiet
                     on_click=move || adding.staged.set(None)
                 />
             </Actions>

@@ -6,12 +6,11 @@ use leptos::prelude::*;
 
 use super::add::Adding;
 use crate::{
-    api::{self, Task},
-    reactive::{dynamic, on_shown},
+    api::{self, Common, Task},
     storage,
     widgets::{
         Badge, Button, Chips, Empty, InlineForm, InputKind, Note, Row, Rows, TaskError, TextInput,
-        Tone, When,
+        Tone,
     },
 };
 
@@ -22,10 +21,10 @@ pub fn Catalog(adding: Adding) -> impl IntoView {
     let address = RwSignal::new(PUBLIC_CATALOG.to_owned());
     let (search, task) = (RwSignal::new(String::new()), Task::new());
     let listing = RwSignal::new(None::<(String, Vec<CatalogEntry>)>);
-    let presets = api::load(|| Some(api::presets()));
-    on_shown(move || {
+    let presets = Common::get().presets;
+    Effect::new(move || {
         if let Some(last) =
-            storage::setting(LAST_CATALOG).filter(|_| address.get() == PUBLIC_CATALOG)
+            storage::setting(LAST_CATALOG).filter(|_| address.get_untracked() == PUBLIC_CATALOG)
         {
             address.set(last);
         }
@@ -37,7 +36,7 @@ pub fn Catalog(adding: Adding) -> impl IntoView {
             listing.set(Some((url, entries)));
         });
     };
-    let entries = dynamic(move || {
+    let entries = move || {
         let Some((url, mut entries)) = listing.get() else {
             return view! { <Note text=t!("Nothing is fetched until you ask.") /> }.into_any();
         };
@@ -62,7 +61,7 @@ pub fn Catalog(adding: Adding) -> impl IntoView {
         };
         let rows = entries.into_iter().map(draw).collect_view();
         view! { <Rows>{rows}</Rows> }.into_any()
-    });
+    };
     view! {
         <InlineForm on_submit=browse>
             <TextInput
@@ -74,10 +73,10 @@ pub fn Catalog(adding: Adding) -> impl IntoView {
             <Button icon=lu::LuStore label=t!("Browse") />
         </InlineForm>
         <TaskError task />
-        <When holds=task.busy>
+        <Show when=move || task.busy.get()>
             <Note text=t!("Fetching…") />
-        </When>
-        <When holds=move || listing.read().is_some()>
+        </Show>
+        <Show when=move || listing.read().is_some()>
             <TextInput
                 id="catalog-search"
                 text=search
@@ -85,7 +84,7 @@ pub fn Catalog(adding: Adding) -> impl IntoView {
                 name=t!("Search the catalog")
                 placeholder=t!("Search the catalog")
             />
-        </When>
+        </Show>
         {entries}
     }
 }

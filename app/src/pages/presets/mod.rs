@@ -19,19 +19,20 @@ use self::{
     team::UntrustedPresets,
 };
 use crate::{
-    api::{self, Task},
+    api::{self, Common, Task},
     pages::install::own_files::GoAhead,
     route::{about_address, form_address},
     widgets::{
-        Button, ConfirmButton, LinkButton, Look, PageHeader, PresetIcon, Row, Rows, Section,
-        TaskError, presets::PresetBadges,
+        AfterLoading, Button, ButtonStyle, ConfirmButton, LinkButton, PageHeader, PresetIcon, Row,
+        Rows, Section, TaskError, presets::PresetBadges, show_loaded,
     },
 };
 
 #[component]
 pub fn PresetsPage() -> impl IntoView {
     let adding = Adding::new();
-    let list = api::load(|| Some(api::presets())).view(move |presets| {
+    let team_presets = api::load(|| Some(api::team_presets()));
+    let list = show_loaded(Common::get().presets, move |presets| {
         view! {
             <Rows>
                 {presets
@@ -42,21 +43,23 @@ pub fn PresetsPage() -> impl IntoView {
         }
     });
     view! {
-        <PageHeader
-            title=t!("Presets")
-            lead=t!(
-                "A preset is a form, commands and prompts. To write one, run `goalpost preset new`."
-            )
-        />
-        <UntrustedPresets />
-        <AddingPreview adding />
-        {list}
-        <Section title=t!("Add a preset")>
-            <AddForm adding />
-        </Section>
-        <Section title=t!("Catalog")>
-            <Catalog adding />
-        </Section>
+        <AfterLoading until=vec![team_presets.pending()]>
+            <PageHeader
+                title=t!("Presets")
+                lead=t!(
+                    "A preset is a form, commands and prompts. To write one, run `goalpost preset new`."
+                )
+            />
+            <UntrustedPresets presets=team_presets />
+            <AddingPreview adding />
+            {list}
+            <Section title=t!("Add a preset")>
+                <AddForm adding />
+            </Section>
+            <Section title=t!("Catalog")>
+                <Catalog adding />
+            </Section>
+        </AfterLoading>
     }
 }
 
@@ -82,7 +85,7 @@ fn PresetRow(preset: PresetSummary, adding: Adding) -> impl IntoView {
             <Button
                 icon=lu::LuRefreshCw
                 label=t!("Check for updates")
-                look=Look::Quiet
+                kind=ButtonStyle::Quiet
                 on_click=move || adding.inspect(&source)
             />
         }
@@ -104,7 +107,7 @@ fn PresetRow(preset: PresetSummary, adding: Adding) -> impl IntoView {
         <Button
             icon=lu::LuPower
             label=if turned_off { t!("Turn on") } else { t!("Turn off") }
-            look=Look::Quiet
+            kind=ButtonStyle::Quiet
             on_click=switch
         />
         {removal}

@@ -6,15 +6,13 @@ use leptos::prelude::*;
 
 use super::add::Description;
 use crate::{
-    api::{self, Task},
-    reactive::dynamic,
-    widgets::{Button, Callout, Look, TaskError, Tone},
+    api::{self, Loaded, Task},
+    widgets::{Button, ButtonStyle, Callout, TaskError, Tone},
 };
 
 #[component]
-pub fn UntrustedPresets() -> impl IntoView {
-    let presets = api::load(|| Some(api::team_presets()));
-    dynamic(move || {
+pub fn UntrustedPresets(presets: Loaded<Vec<TeamPreset>>) -> impl IntoView {
+    move || {
         let untrusted = presets
             .get()
             .into_iter()
@@ -23,7 +21,7 @@ pub fn UntrustedPresets() -> impl IntoView {
         untrusted
             .map(|preset| view! { <TrustOffer preset /> })
             .collect_view()
-    })
+    }
 }
 
 #[component]
@@ -55,7 +53,7 @@ fn TrustOffer(preset: TeamPreset) -> impl IntoView {
                 <Button
                     icon=lu::LuShieldCheck
                     label=t!("Trust it")
-                    look=Look::Primary
+                    kind=ButtonStyle::Primary
                     is_busy=task.busy
                     on_click=trust
                 />

@@ -9,13 +9,12 @@ use goalpost_model::{
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-use super::{redraw_on, state_of};
+use super::shown::{ShownRun, redraw_on, state_of};
 use crate::{
     api,
     language::translate,
-    reactive::dynamic,
     widgets::{
-        Badge, Empty, FoldedLine, Note, Output, Section, Tone,
+        AfterLoading, Badge, Empty, FoldedLine, Note, Output, Section, Tone,
         status::{CheckBadge, Standing, StatusBadge},
     },
 };
@@ -34,8 +33,8 @@ pub fn evidence_state(run: &Run) -> String {
 }
 
 #[component]
-pub fn ChecksTab(run: Memo<Run>) -> impl IntoView {
-    redraw_on(run, evidence_state, |run| {
+pub fn ChecksTab() -> impl IntoView {
+    redraw_on(ShownRun::get().run, evidence_state, |run| {
         if run.all_checks().next().is_none() && run.reviewer.is_none() {
             let next_step = t!(
                 "Only the agent's word says that the goal is met. Next time, give a done-when command."
@@ -101,7 +100,7 @@ pub fn LevelLine(evidence: Evidence) -> impl IntoView {
 #[component]
 fn LatestResults(id: String, commands: Vec<String>) -> impl IntoView {
     let transcript = api::load(move || Some(api::transcript(&id, &[])));
-    dynamic(move || {
+    let lines = move || {
         let events = transcript
             .get()
             .map(|transcript| transcript.events)
@@ -133,7 +132,8 @@ fn LatestResults(id: String, commands: Vec<String>) -> impl IntoView {
             }
         };
         commands.iter().map(draw).collect_view()
-    })
+    };
+    view! { <AfterLoading until=vec![transcript.pending()]>{lines}</AfterLoading> }
 }
 
 /// One that fails where it should pass stands open.

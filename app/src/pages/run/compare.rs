@@ -8,15 +8,15 @@ use goalpost_model::{
 use icondata_lu as lu;
 use leptos::prelude::*;
 
+use super::shown::ShownRun;
 use crate::{
-    api::{self, Task},
+    api::{self, Common, Task},
     live::{self, Live},
     names::Names,
-    reactive::{dynamic, memo},
     route::{Tab, run_address},
     widgets::{
-        Actions, Button, Code, Fact, Facts, LinkButton, Markdown, Note, Prose, Section, TaskError,
-        When,
+        Actions, AfterLoading, Button, Code, Fact, Facts, LinkButton, Markdown, Note, Prose,
+        Section, TaskError, show_loaded,
         status::{self, Elapsed, LineCounts, Standing, StatusBadge},
     },
 };
@@ -24,8 +24,9 @@ use crate::{
 const MOST_FILES: usize = 10;
 
 #[component]
-pub fn CompareTab(run: Memo<Run>, names: Names) -> impl IntoView {
-    let ids = memo(move || {
+pub fn CompareTab() -> impl IntoView {
+    let ShownRun { run, names, .. } = ShownRun::get();
+    let ids = Memo::new(move |_| {
         let run = run.read();
         [&run.id]
             .into_iter()
@@ -34,20 +35,18 @@ pub fn CompareTab(run: Memo<Run>, names: Names) -> impl IntoView {
             .collect::<Vec<_>>()
     });
     let columns = move || {
-        dynamic(move || {
-            ids.get()
-                .into_iter()
-                .map(|id| view! { <Column id names /> })
-                .collect_view()
-        })
+        ids.get()
+            .into_iter()
+            .map(|id| view! { <Column id names /> })
+            .collect_view()
     };
     view! {
-        <When holds=move || { ids.read().len() > 1 }>
-            <div class="comparison">{columns()}</div>
-        </When>
-        <When holds=move || !status::is_damaged(&run.read())>
+        <Show when=move || { ids.read().len() > 1 }>
+            <div class="comparison">{columns}</div>
+        </Show>
+        <Show when=move || !status::is_damaged(&run.read())>
             <OtherAgents run=run.get_untracked() />
-        </When>
+        </Show>
     }
 }
 
@@ -60,20 +59,23 @@ fn Column(id: String, names: Names) -> impl IntoView {
         changed.track();
         Some(api::run(&id.read_value()))
     });
-    let has_answer = memo(move || {
+    let has_answer = Memo::new(move |_| {
         run.get()
             .is_some_and(|run| run.status.is_final() && run.answer.is_some())
     });
-    let answer = api::load(move || has_answer.get().then(|| api::answer_html(&id.read_value())));
+    let answer =
+        api::load_later(move || has_answer.get().then(|| api::answer_html(&id.read_value())));
     view! {
-        <article class="panel">
-            {run.view(move |run| view! { <Figures run names /> })}
-            <LinkButton
-                icon=lu::LuFileDiff
-                label=t!("Read the changes")
-                address=Tab::Changes.address(&id.read_value())
-            /> {dynamic(move || answer.get().map(|html| view! { <Markdown html /> }))}
-        </article>
+        <AfterLoading until=vec![run.pending()]>
+            <article class="panel">
+                {show_loaded(run, move |run| view! { <Figures run names /> })}
+                <LinkButton
+                    icon=lu::LuFileDiff
+                    label=t!("Read the changes")
+                    address=Tab::Changes.address(&id.read_value())
+                /> {move || answer.get().map(|html| view! { <Markdown html /> })}
+            </article>
+        </AfterLoading>
     }
 }
 
@@ -81,14 +83,14 @@ fn Column(id: String, names: Names) -> impl IntoView {
 fn Figures(run: Run, names: Names) -> impl IntoView {
     let live = Live::get();
     let own = run.clone();
-    let heading = dynamic(move || {
+    let heading = move || {
         view! {
             <h2>
                 <a href=run_address(&own.id)>{names.agent(&own.agent)}</a>
             </h2>
             <StatusBadge standing=Standing::of(&own, live.is_connected.get()) />
         }
-    });
+    };
     let files = run.changed_files.iter().take(MOST_FILES);
     let files = files
         .map(|file| view! { <Code text=path_in_project(&file.repository, &file.path) /> })
@@ -118,13 +120,13 @@ fn Figures(run: Run, names: Names) -> impl IntoView {
 #[component]
 fn OtherAgents(run: Run) -> impl IntoView {
     let (id, task) = (StoredValue::new(run.id), Task::new());
-    let agents = api::load(|| Some(api::agents()));
+    let agents = Common::get().agents;
     let button = move |agent: Agent| {
         let opinion = SecondOpinion { agent: agent.name };
         let ask = move || task.run(api::second_opinion(&id.read_value(), &opinion), drop);
         view! { <Button icon=lu::LuPlay label=agent.label on_click=ask /> }
     };
-    let buttons = agents.view(move |mut agents| {
+    let buttons = show_loaded(agents, move |mut agents| {
         agents.retain(|agent| agent.path.is_some() && agent.name != run.agent);
         let none = agents
             .is_empty()

@@ -11,10 +11,9 @@ use leptos::prelude::*;
 use crate::{
     api::{self, Task},
     browser,
-    reactive::dynamic,
     widgets::{
-        Actions, Button, ConfirmButton, Icon, InputKind, Look, Menu, Note, Output, Prose,
-        TaskError, TextField, When,
+        Actions, Button, ButtonStyle, ConfirmButton, Icon, InputKind, Menu, Note, Output, Prose,
+        TaskError, TextField,
     },
 };
 
@@ -114,24 +113,22 @@ pub fn Decision(run: Run) -> impl IntoView {
                 </p>
             </div>
             <div role="status">
-                <When holds=move || can_keep && choice.task.busy.get()>
+                <Show when=move || can_keep && choice.task.busy.get()>
                     <Note text=t!(
                         "If your project has moved on, the done-when command runs on the result first."
                     ) />
-                </When>
+                </Show>
             </div>
             <TaskError task=choice.task />
-            {dynamic(move || {
-                choice.task.error.get().map(|refusal| view! { <WayOut choice refusal /> })
-            })}
+            {move || { choice.task.error.get().map(|refusal| view! { <WayOut choice refusal /> }) }}
             <TaskError task=undoing />
-            <When holds=move || undoing.fault_of("force").is_some()>
+            <Show when=move || undoing.fault_of("force").is_some()>
                 <Button
                     icon=lu::LuTriangleAlert
                     label=t!("Go ahead anyway")
                     on_click=move || undo(true)
                 />
-            </When>
+            </Show>
         </section>
     })
 }
@@ -152,7 +149,9 @@ fn situation(run: &Run) -> Option<String> {
             "The private copy has nothing to keep, and takes %{size}.",
             size = short_size(bytes)
         ),
-        (None, ..) if run.can_undo => t!("The run worked in your own folder."),
+        (None, ..) if run.can_undo => {
+            t!("The run's changes went into your files without a review.")
+        }
         (None, ..) => return None,
     })
 }
@@ -164,7 +163,7 @@ fn KeepButtons(choice: Choice) -> impl IntoView {
             <Button
                 icon=lu::LuCheck
                 label=t!("Keep")
-                look=Look::Primary
+                kind=ButtonStyle::Primary
                 is_busy=choice.task.busy
                 on_click=move || choice.keep(KeepAs::Files, false)
             />
@@ -172,13 +171,13 @@ fn KeepButtons(choice: Choice) -> impl IntoView {
                 <Button
                     icon=lu::LuGitBranch
                     label=t!("As a branch")
-                    look=Look::Quiet
+                    kind=ButtonStyle::Quiet
                     on_click=move || choice.keep(KeepAs::Branch, false)
                 />
                 <Button
                     icon=lu::LuGitPullRequest
                     label=t!("As a pull request")
-                    look=Look::Quiet
+                    kind=ButtonStyle::Quiet
                     on_click=move || choice.keep(KeepAs::Pr, false)
                 />
             </Menu>

@@ -12,24 +12,28 @@ use leptos::prelude::*;
 use crate::{
     api::{self, Task},
     names::Names,
-    reactive::{dynamic, memo},
+    navigation::Navigation,
     route::{form_address, run_address},
-    router::Router,
-    title::set_title,
+    title::PageTitle,
     widgets::{
-        Button, ConfirmButton, Icon, LinkButton, Look, Note, Output, TaskError,
+        Button, ButtonStyle, ConfirmButton, Icon, LinkButton, Note, Output, TaskError,
         status::{self, Ago, Elapsed, LineCounts, Standing},
     },
 };
 
 #[component]
 pub fn Header(run: Run) -> impl IntoView {
-    set_title(format!("{}: {}", Standing::of(&run, true).word, run.title));
+    let name_in_tab = format!("{}: {}", Standing::of(&run, true).word, run.title);
     let (id, task) = (StoredValue::new(run.id.clone()), Task::new());
     let links = (!status::has_lost_its_record(&run)).then(|| {
         let again = address(&form_address(&run.preset), [("from", run.id.as_str())]);
         view! {
-            <LinkButton icon=lu::LuRotateCw label=t!("Run again") address=again look=Look::Quiet />
+            <LinkButton
+                icon=lu::LuRotateCw
+                label=t!("Run again")
+                address=again
+                kind=ButtonStyle::Quiet
+            />
             <a class="button quiet" href=api::run_path(&run.id, "/export") download="">
                 <Icon symbol=lu::LuDownload />
                 {t!("Export")}
@@ -48,6 +52,7 @@ pub fn Header(run: Run) -> impl IntoView {
     view! {
         <header class="page-header">
             <h1>{title}</h1>
+            <PageTitle name=name_in_tab />
             <div class="actions" data-commands="">
                 {links}
                 {can_be_dismissed
@@ -56,7 +61,7 @@ pub fn Header(run: Run) -> impl IntoView {
                             <Button
                                 icon=lu::LuArchive
                                 label=t!("Dismiss")
-                                look=Look::Quiet
+                                kind=ButtonStyle::Quiet
                                 on_click=dismiss
                             />
                         }
@@ -71,7 +76,7 @@ pub fn Header(run: Run) -> impl IntoView {
 
 #[component]
 fn DeleteButton(run: Run, task: Task) -> impl IntoView {
-    let router = Router::get();
+    let navigation = Navigation::get();
     let loss = if run.review == Some(Review::Pending) {
         t!("Its changes have not been kept, and go with it.")
     } else {
@@ -85,7 +90,7 @@ fn DeleteButton(run: Run, task: Task) -> impl IntoView {
             "Undo overwrote edits of yours. They stay in these folders, but with the run gone, Goalpost will no longer point to them."
         )
     };
-    let delete = move || task.run(api::delete_run(&run.id), move |_| router.go("/runs"));
+    let delete = move || task.run(api::delete_run(&run.id), move |_| navigation.go("/runs"));
     view! {
         <ConfirmButton
             icon=lu::LuTrash2
@@ -105,7 +110,7 @@ fn DeleteButton(run: Run, task: Task) -> impl IntoView {
 #[component]
 fn NextToReview(id: String) -> impl IntoView {
     let inbox = api::load_later(|| Some(api::inbox()));
-    let next = memo(move || {
+    let next = Memo::new(move |_| {
         let shelves = inbox.get().into_iter().flatten();
         let waiting = shelves.filter(|shelf| matches!(shelf.shelf, Shelf::NeedsYou | Shelf::Ready));
         let ids: Vec<String> = waiting
@@ -122,12 +127,17 @@ fn NextToReview(id: String) -> impl IntoView {
             .filter(|next| **next != id);
         next.map(|next| run_address(next)).unwrap_or_default()
     });
-    dynamic(move || {
+    move || {
         let address = Some(next.get()).filter(|address| !address.is_empty())?;
-        Some(
-            view! { <LinkButton icon=lu::LuArrowRight label=t!("Next to review") address look=Look::Quiet /> },
-        )
-    })
+        Some(view! {
+            <LinkButton
+                icon=lu::LuArrowRight
+                label=t!("Next to review")
+                address
+                kind=ButtonStyle::Quiet
+            />
+        })
+    }
 }
 
 #[component]
@@ -151,7 +161,7 @@ pub fn Byline(run: Run, names: Names) -> impl IntoView {
             </span>
         }
     });
-    let words = dynamic(move || {
+    let words = move || {
         let project = is_known.then(|| names.project(&run.project));
         let earlier = run.agents.iter().filter(|name| **name != run.agent);
         let agents: Vec<String> = earlier
@@ -169,6 +179,6 @@ pub fn Byline(run: Run, names: Names) -> impl IntoView {
             .flatten()
             .map(|word| view! { <span>{word}</span> })
             .collect_view()
-    });
+    };
     view! { <p class="run-meta byline">{words}{figures}</p> }
 }

@@ -4,147 +4,132 @@ mod changes;
 mod checks;
 mod compare;
 mod decision;
+mod fallback;
 mod header;
 mod outcome;
-mod relief;
 mod reply;
 mod reply_draft;
+mod shown;
 mod summary;
 
 use goalpost_model::{copy::Review, inbox::Shelf, run::Run};
 use leptos::prelude::*;
+use leptos_router::{
+    components::Outlet,
+    hooks::{use_location, use_params_map},
+};
 
+pub use self::{changes::ChangesTab, checks::ChecksTab, compare::CompareTab, summary::SummaryTab};
 use self::{
-    changes::ChangesTab,
-    checks::ChecksTab,
-    compare::CompareTab,
     decision::Decision,
+    fallback::Fallbacks,
     header::{Byline, Header},
     outcome::Outcome,
-    relief::Relief,
     reply::ReplyBox,
     reply_draft::ReplyDraft,
-    summary::SummaryTab,
+    shown::{ShownRun, redraw_on, state_of},
 };
 use crate::{
     api,
     live::{self, Live},
     names::Names,
-    reactive::{depend_on, dynamic, effect, memo},
-    route::{Route, Tab},
-    router::Router,
+    navigation::Navigation,
+    route::Tab,
     transcript::Transcript,
-    widgets::{When, status},
+    widgets::{AfterLoading, show_loaded, status},
 };
 
 #[component]
-pub fn RunPage(id: String) -> impl IntoView {
+pub fn RunPage() -> impl IntoView {
+    let (navigation, params) = (Navigation::get(), use_params_map());
+    let id = Memo::new(move |_| params.with(|params| params.get("id").unwrap_or_default()));
+    move || {
+        navigation.arrive();
+        view! { <OneRun id=id.get() /> }
+    }
+}
+
+#[component]
+fn OneRun(id: String) -> impl IntoView {
     let changed = Trigger::new();
     live::on_news_of(id.clone(), move || changed.notify());
     let loaded = api::load(move || {
         changed.track();
-        Some(api::run(&id))
+        Some(api::run(&id).or_not_found())
     });
-    let latest = memo(move || loaded.get());
-    let exists = memo(move || latest.read().is_some());
-    let otherwise = loaded.or_not_found();
-    dynamic(move || {
-        depend_on(exists);
-        let Some(first) = latest.get_untracked() else {
-            return otherwise.view(|_| ());
+    let latest = Memo::new(move |_| loaded.get());
+    let exists = Memo::new(move |_| latest.read().is_some());
+    let content = move || {
+        let first = exists.get().then(|| latest.get_untracked()).flatten();
+        let Some(first) = first else {
+            return show_loaded(loaded, |_| ());
         };
-        let run = memo(move || latest.get().unwrap_or_else(|| first.clone()));
+        let run = Memo::new(move |_| latest.get().unwrap_or_else(|| first.clone()));
         view! { <Content run /> }.into_any()
-    })
+    };
+    view! { <AfterLoading until=vec![loaded.pending()]>{content}</AfterLoading> }
 }
 
-/// Draws a part from the run, and again only when its `key` changes, so that the reader keeps their place.
-fn redraw_on<V: IntoAny>(
-    run: Memo<Run>,
-    key: fn(&Run) -> String,
-    draw: impl Fn(Run) -> V + Send + Sync + 'static,
-) -> AnyView {
-    let key = memo(move || key(&run.read()));
-    dynamic(move || {
-        depend_on(key);
-        untrack(|| draw(run.get()))
-    })
-}
-
-/// Differs between any two states that a run is in.
-fn state_of(run: &Run) -> String {
-    let numbers = [
-        run.ended_at.unwrap_or_default(),
-        run.waiting_until.unwrap_or_default(),
-        run.undone.into(),
-        run.can_undo.into(),
-        run.copy_bytes.is_some().into(),
-    ];
-    let review = run.review.map(Review::name).unwrap_or_default();
-    let reason = run.reason.as_deref().unwrap_or_default();
-    let lists = [&run.warnings[..], &run.waits_for].concat().join(" ");
-    format!(
-        "{} {} {review} {numbers:?} {reason} {lists}",
-        run.status.name(),
-        run.shelf.name()
-    )
+#[component]
+pub fn TranscriptTab() -> impl IntoView {
+    let ShownRun {
+        run, is_running, ..
+    } = ShownRun::get();
+    let id = run.read_untracked().id.clone();
+    view! {
+        <h2 class="visually-hidden">{t!("Transcript")}</h2>
+        <Transcript run=id is_running />
+    }
 }
 
 #[component]
 fn Content(run: Memo<Run>) -> impl IntoView {
     let id = run.read_untracked().id.clone();
-    let (names, draft) = (Names::load(), ReplyDraft::open(&id));
+    let (names, draft) = (Names::new(), ReplyDraft::open(&id));
     dismiss_once_seen(run);
-    let router = Router::get();
-    let tab = memo(move || match router.route() {
-        Route::Run(_, tab) => tab,
-        _ => Tab::Summary,
-    });
     let live = Live::get();
-    let is_running = memo(move || run.read().running_since.is_some() && live.is_connected.get());
-    let can_go_on = memo(move || !status::is_damaged(&run.read()) && !run.read().is_decided());
-    let content = dynamic(move || match tab.get() {
-        Tab::Summary => view! { <SummaryTab run names is_running /> }.into_any(),
-        Tab::Changes => {
-            view! { <ChangesTab run draft=can_go_on.get().then_some(draft) /> }.into_any()
-        }
-        Tab::Checks => view! { <ChecksTab run /> }.into_any(),
-        Tab::Transcript => view! {
-            <h2 class="visually-hidden">{t!("Transcript")}</h2>
-            <Transcript run=id.clone() is_running />
-        }
-        .into_any(),
-        Tab::Compare => view! { <CompareTab run names /> }.into_any(),
+    let is_running =
+        Memo::new(move |_| run.read().running_since.is_some() && live.is_connected.get());
+    let can_go_on =
+        Memo::new(move |_| !status::is_damaged(&run.read()) && !run.read().is_decided());
+    provide_context(ShownRun {
+        run,
+        names,
+        draft,
+        is_running,
+        can_go_on,
     });
     view! {
         {redraw_on(run, state_of, |run| view! { <Header run /> })}
-        {dynamic(move || view! { <Byline run=run.get() names /> })}
+        {move || view! { <Byline run=run.get() names /> }}
         {redraw_on(
             run,
             state_of,
             |run| {
                 view! {
                     <Outcome run=run.clone() />
-                    <Relief run=run.clone() />
+                    <Fallbacks run=run.clone() />
                     <Decision run />
                 }
             },
         )}
-        <Tabs run tab />
-        <div class="tab-content">{content}</div>
-        <When holds=can_go_on>
+        <Tabs run />
+        <div class="tab-content">
+            <Outlet />
+        </div>
+        <Show when=move || can_go_on.get()>
             <ReplyBox run draft />
-        </When>
+        </Show>
     }
 }
 
 /// A good result with nothing to keep asks only to be seen.
 fn dismiss_once_seen(run: Memo<Run>) {
     let live = Live::get();
-    let is_news = memo(move || {
+    let is_news = Memo::new(move |_| {
         run.read().shelf == Shelf::Ready && run.read().review != Some(Review::Pending)
     });
-    effect(move || {
+    Effect::new(move || {
         live.track(live::Topic::Machine);
         if is_news.get() && document().has_focus().unwrap_or(false) {
             api::dismiss_run(&run.read_untracked().id).then(drop);
@@ -153,7 +138,8 @@ fn dismiss_once_seen(run: Memo<Run>) {
 }
 
 #[component]
-fn Tabs(run: Memo<Run>, tab: Memo<Tab>) -> impl IntoView {
+fn Tabs(run: Memo<Run>) -> impl IntoView {
+    let path = use_location().pathname;
     let link = move |own: Tab| {
         let label = match own {
             Tab::Summary => t!("Summary"),
@@ -162,16 +148,16 @@ fn Tabs(run: Memo<Run>, tab: Memo<Tab>) -> impl IntoView {
             Tab::Transcript => t!("Transcript"),
             Tab::Compare => t!("Compare"),
         };
-        let count = memo(move || run.read().changed_count);
-        let count = dynamic(move || {
+        let count = Memo::new(move |_| run.read().changed_count);
+        let count = move || {
             let count = Some(count.get()).filter(|count| own == Tab::Changes && *count > 0)?;
             Some(view! { <span class="count">{count.to_string()}</span> })
-        });
+        };
+        let address = own.address(&run.read_untracked().id);
+        let own_path = address.clone();
+        let current = move || (path.read().trim_end_matches('/') == own_path).then_some("page");
         view! {
-            <a
-                href=own.address(&run.read_untracked().id)
-                aria-current=memo(move || (tab.get() == own).then_some("page"))
-            >
+            <a href=address aria-current=current data-noscroll="">
                 {label}
                 {count}
             </a>

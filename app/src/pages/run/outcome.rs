@@ -11,10 +11,9 @@ use crate::{
     browser,
     language::translate,
     live::Live,
-    reactive::{depend_on, dynamic, memo, on_shown},
     route::run_address,
     widgets::{
-        Callout, Chips, LinkButton, Look, Note, Output, Prose, Tone,
+        ButtonStyle, Callout, Chips, LinkButton, Note, Output, Prose, Tone,
         status::{Standing, StatusBadge},
     },
 };
@@ -29,9 +28,9 @@ pub fn Outcome(run: Run) -> impl IntoView {
     let live = Live::get();
     let run = StoredValue::new(run);
     let standing = move || Standing::of(&run.read_value(), live.is_connected.get());
-    let name = memo(move || standing().name);
-    let content = dynamic(move || {
-        depend_on(name);
+    let name = Memo::new(move |_| standing().name);
+    let content = move || {
+        name.with(|_| ());
         let standing = untrack(standing);
         let why = if standing.name == "unknown" {
             view! {
@@ -47,12 +46,12 @@ pub fn Outcome(run: Run) -> impl IntoView {
             <StatusBadge standing />
             <div>{why}</div>
         }
-    });
+    };
     view! {
         <div
             class="outcome"
             role="status"
-            data-tone=memo(move || standing().tone.name())
+            data-tone=Memo::new(move |_| standing().tone.name())
             data-status=name
         >
             {content}
@@ -66,7 +65,16 @@ fn Reason(run: Run) -> impl IntoView {
     let text = run
         .reason
         .unwrap_or_else(|| t!("The agent is at work. You can close this page."));
-    let blocker = |id: String| view! { <LinkButton icon=lu::LuArrowRight address=run_address(&id) label=id look=Look::Chip /> };
+    let blocker = |id: String| {
+        view! {
+            <LinkButton
+                icon=lu::LuArrowRight
+                address=run_address(&id)
+                label=id
+                kind=ButtonStyle::Chip
+            />
+        }
+    };
     let is_pending = run.review == Some(Review::Pending);
     let predecessor = run.after.filter(|_| run.rounds == 0 || is_pending);
     let brings_both = predecessor
@@ -97,8 +105,8 @@ fn Resumption(until: i64) -> impl IntoView {
     let now = Live::get().now;
     // Only the browser knows the reader's time zone.
     let clock = RwSignal::new(String::new());
-    on_shown(move || clock.set(browser::local_time(until)));
-    let text = memo(move || {
+    Effect::new(move || clock.set(browser::local_time(until)));
+    let text = Memo::new(move |_| {
         let time = translate(&short_duration((until - now.get()).max(0).unsigned_abs()));
         t!(
             "It goes on at %{clock}, in %{time}.",

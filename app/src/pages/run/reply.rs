@@ -11,19 +11,18 @@ use leptos::{ev::KeyboardEvent, prelude::*};
 
 use super::{changes::file_address, reply_draft::ReplyDraft};
 use crate::{
-    api::{self, Task},
+    api::{self, Common, Task},
     browser,
     language::translate,
-    reactive::{depend_on, dynamic, effect, memo},
     widgets::{
-        AttachButton, Button, Code, DropZone, FieldError, Fold, InputKind, LimitFields, Look,
-        PendingFiles, TaskError, TextInput, Uploads, When,
+        AttachButton, Button, ButtonStyle, Code, DropZone, FieldError, Fold, InputKind,
+        LimitFields, PendingFiles, TaskError, TextInput, Uploads,
     },
 };
 
 #[component]
 pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
-    let agents = api::load(|| Some(api::agents()));
+    let agents = Common::get().agents;
     let agent = move || {
         agents
             .get()?
@@ -31,16 +30,16 @@ pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
             .find(|agent| agent.name == run.read().agent)
     };
     let uploads = Uploads::new(draft.bind(|reply| &mut reply.attachments));
-    let refusal = memo(move || {
+    let refusal = Memo::new(move |_| {
         let blind = agent().filter(|agent| !agent.takes_pictures && uploads.has_pictures());
         blind
             .map(|agent| translate(&pictures_refused(&agent.label)))
             .unwrap_or_default()
     });
-    let has_ended = memo(move || run.read().status.is_final());
+    let has_ended = Memo::new(move |_| run.read().status.is_final());
     let (task, is_wanted) = (Task::new(), uploads.is_awaited);
     let receipt = RwSignal::new(String::new());
-    effect(move || {
+    Effect::new(move || {
         if is_wanted.get() && !uploads.is_busy() {
             is_wanted.set(false);
             if refusal.get_untracked().is_empty() {
@@ -48,16 +47,17 @@ pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
             }
         }
     });
-    effect(move || {
-        depend_on(has_ended);
-        receipt.set(String::new());
-    });
+    Effect::watch(
+        move || has_ended.get(),
+        move |_, _, _| receipt.set(String::new()),
+        false,
+    );
     browser::listen("keydown", move |event: KeyboardEvent| {
         if browser::is_submit_key(&event) && browser::around_target(&event, ".reply").is_some() {
             is_wanted.set(true);
         }
     });
-    let timing = memo(move || {
+    let timing = Memo::new(move |_| {
         let is_running = run.read().status == Status::Running;
         let arrival = agent()
             .filter(|_| is_running)
@@ -73,7 +73,7 @@ pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
             t!("Say something to the agent")
         }
     };
-    let has_hit_a_limit = memo(move || {
+    let has_hit_a_limit = Memo::new(move |_| {
         run.read()
             .reason_code
             .as_deref()
@@ -94,7 +94,7 @@ pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
                 <FieldError error=refusal />
                 <TaskError task />
                 <div class="composer-tools">
-                    <When holds=has_ended>
+                    <Show when=move || has_ended.get()>
                         <LimitFields
                             typed=draft.bind(|reply| &mut reply.limits)
                             usual=move || run.read().limits
@@ -104,12 +104,12 @@ pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
                             )
                             opens_when=has_hit_a_limit
                         />
-                    </When>
-                    <When holds=move || !has_ended.get()>
+                    </Show>
+                    <Show when=move || !has_ended.get()>
                         <p class="note" role="status">
                             {timing}
                         </p>
-                    </When>
+                    </Show>
                     <div class="actions">
                         <AttachButton uploads />
                         <Button
@@ -166,7 +166,7 @@ fn send(run: &Run, draft: ReplyDraft, task: Task, receipt: RwSignal<String>) {
 #[component]
 fn CommentList(run: String, draft: ReplyDraft) -> impl IntoView {
     let comments = draft.comments();
-    let written = memo(move || {
+    let written = Memo::new(move |_| {
         comments
             .get()
             .into_iter()
@@ -191,20 +191,20 @@ fn CommentList(run: String, draft: ReplyDraft) -> impl IntoView {
                     icon=lu::LuX
                     label=t!("Remove the comment")
                     is_icon_only=true
-                    look=Look::Quiet
+                    kind=ButtonStyle::Quiet
                     on_click=remove
                 />
             </li>
         }
     };
-    let count = memo(move || written.read().len().to_string());
+    let count = Memo::new(move |_| written.read().len().to_string());
     view! {
-        <When holds=move || !written.read().is_empty()>
+        <Show when=move || !written.read().is_empty()>
             <Fold title=t!("Comments that go with the message") gist=count>
                 <ul class="comment-list">
-                    {dynamic(move || written.get().into_iter().map(draw).collect_view())}
+                    {move || written.get().into_iter().map(draw).collect_view()}
                 </ul>
             </Fold>
-        </When>
+        </Show>
     }
 }

@@ -7,11 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use web_sys::Event;
 
-use crate::{
-    browser, json,
-    reactive::{Binding, on_shown},
-    storage,
-};
+use crate::{browser, storage, widgets::Binding};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -25,12 +21,14 @@ pub struct Reply {
 impl Reply {
     fn load(key: &str) -> Self {
         storage::setting(key)
-            .and_then(|text| json::parse(&text))
+            .and_then(|text| serde_json::from_str(&text).ok())
             .unwrap_or_default()
     }
 
     fn save(&self, key: &str) {
-        let text = (*self != Self::default()).then(|| json::write(self));
+        let text = serde_json::to_string(self)
+            .ok()
+            .filter(|_| *self != Self::default());
         storage::set_setting(key, text.as_deref());
     }
 
@@ -63,10 +61,10 @@ impl ReplyDraft {
             is_restored: StoredValue::new(false),
         };
         let stored = move || Reply::load(&draft.key.read_value());
-        on_shown(move || {
+        Effect::new(move || {
             let mut reply = stored();
             // What was typed before the wasm had loaded.
-            reply.message += &draft.get().message;
+            reply.message += &draft.reply.get_untracked().message;
             draft.is_restored.set_value(true);
             draft.edit(|own| *own = reply);
         });

@@ -2,8 +2,8 @@
 
 use goalpost_model::{
     copy::{Workspace, short_size},
-    evidence::{Look as CheckLook, check_title},
-    run::{Boundary, Run, path_in_project},
+    evidence::{Look, check_title},
+    run::{Boundary, Run, RunRequest, path_in_project},
 };
 use icondata_lu as lu;
 use leptos::prelude::*;
@@ -11,18 +11,16 @@ use leptos::prelude::*;
 use super::{
     changes::{CoverageWarnings, NothingChanged, file_address},
     checks::{LevelLine, VerdictBadge, evidence_state},
-    redraw_on, state_of,
+    shown::{ShownRun, redraw_on, state_of},
 };
 use crate::{
-    api,
+    api::{self, Loaded},
     language::translate,
-    names::Names,
-    reactive::{dynamic, memo},
     route::Tab,
     transcript::Transcript,
     widgets::{
-        AttachedFiles, Badge, Code, Fact, Facts, Fold, LinkButton, Look, Markdown, Section, Tone,
-        When,
+        AfterLoading, AttachedFiles, Badge, ButtonStyle, Code, Fact, Facts, Fold, LinkButton,
+        Markdown, Section, Tone, show_loaded,
         status::{self, CheckBadge},
     },
 };
@@ -32,49 +30,65 @@ const MOST_FILES: usize = 8;
 const SHORT_GOAL_BYTES: usize = 600;
 
 #[component]
-pub fn SummaryTab(run: Memo<Run>, names: Names, is_running: Memo<bool>) -> impl IntoView {
+pub fn SummaryTab() -> impl IntoView {
+    let ShownRun {
+        run,
+        names,
+        is_running,
+        ..
+    } = ShownRun::get();
     let files_state = |run: &Run| format!("{} {}", state_of(run), run.changed_count);
     let id = move || run.read_untracked().id.clone();
+    // None while there is no answer to show. A follow-up brings another.
+    let answered_state = Memo::new(move |_| run.with(|run| has_answer(run).then(|| state_of(run))));
+    let answer = api::load(move || answered_state.get().map(|_| api::answer_html(&id())));
+    let request = api::load(move || Some(api::run_request(&id())));
     view! {
-        <div class="summary">
-            <div class="summary-main">
-                {redraw_on(run, state_of, |run| view! { <Answer run /> })}
-                <When holds=memo(move || !run.read().status.is_final())>
-                    <Section title=t!("Now")>
-                        <Transcript run=id() is_running />
-                    </Section>
-                </When> {redraw_on(run, evidence_state, |run| view! { <EvidenceSummary run /> })}
-                {redraw_on(run, files_state, |run| view! { <Files run /> })}
+        <AfterLoading until=vec![answer.pending(), request.pending()]>
+            <div class="summary">
+                <div class="summary-main">
+                    <Show when=move || answered_state.read().is_some()>
+                        <Answer html=answer />
+                    </Show>
+                    <Show when=move || !run.read().status.is_final()>
+                        <Section title=t!("Now")>
+                            <Transcript run=id() is_running />
+                        </Section>
+                    </Show>
+                    {redraw_on(run, evidence_state, |run| view! { <EvidenceSummary run /> })}
+                    {redraw_on(run, files_state, |run| view! { <Files run /> })}
+                </div>
+                <aside class="summary-side" aria-label=t!("What was asked")>
+                    <Goal run=id() request title=run.read_untracked().title.clone() />
+                    {move || {
+                        view! { <Settings preset=names.preset(&run.read().preset) run=run.get() /> }
+                    }}
+                </aside>
             </div>
-            <aside class="summary-side" aria-label=t!("What was asked")>
-                <Goal id=id() title=run.read_untracked().title.clone() />
-                {dynamic(move || {
-                    view! { <Settings preset=names.preset(&run.read().preset) run=run.get() /> }
-                })}
-            </aside>
-        </div>
+        </AfterLoading>
     }
 }
 
-#[component]
-fn Answer(run: Run) -> impl IntoView {
+fn has_answer(run: &Run) -> bool {
     // A blocked run has its answer as the detail.
     let is_in_detail = run.reason_code.as_deref() == Some("blocked");
-    (run.status.is_final() && run.answer.is_some() && !is_in_detail).then(|| {
-        let html = api::load(move || Some(api::answer_html(&run.id)));
-        view! {
-            <section class="answer" aria-label=t!("Answer")>
-                <h2 class="visually-hidden">{t!("Answer")}</h2>
-                {html.view(|html| view! { <Markdown html /> })}
-            </section>
-        }
-    })
+    run.status.is_final() && run.answer.is_some() && !is_in_detail
+}
+
+#[component]
+fn Answer(html: Loaded<String>) -> impl IntoView {
+    view! {
+        <section class="answer" aria-label=t!("Answer")>
+            <h2 class="visually-hidden">{t!("Answer")}</h2>
+            {show_loaded(html, |html| view! { <Markdown html /> })}
+        </section>
+    }
 }
 
 #[component]
 fn EvidenceSummary(run: Run) -> impl IntoView {
     let evidence = run.evidence.filter(|evidence| !evidence.looks.is_empty());
-    let draw = |look: &CheckLook| {
+    let draw = |look: &Look| {
         let text = translate(&check_title(Some(look.kind), look.passed));
         view! {
             <li>
@@ -82,7 +96,7 @@ fn EvidenceSummary(run: Run) -> impl IntoView {
             </li>
         }
     };
-    let mut looks: Vec<&CheckLook> = evidence
+    let mut looks: Vec<&Look> = evidence
         .iter()
         .flat_map(|evidence| &evidence.looks)
         .collect();
@@ -140,7 +154,7 @@ fn Files(run: Run) -> impl IntoView {
                     icon=lu::LuFileDiff
                     label
                     address=Tab::Changes.address(&run.id)
-                    look=Look::Quiet
+                    kind=ButtonStyle::Quiet
                 />
             }
             .into_any()
@@ -155,10 +169,8 @@ fn Files(run: Run) -> impl IntoView {
 }
 
 #[component]
-fn Goal(id: String, title: String) -> impl IntoView {
-    let run = id.clone();
-    let request = api::load(move || Some(api::run_request(&id)));
-    dynamic(move || {
+fn Goal(run: String, request: Loaded<RunRequest>, title: String) -> impl IntoView {
+    move || {
         let request = request.get()?;
         let goal = request.goal.filter(|goal| *goal != title).map(|goal| {
             let is_short = goal.len() < SHORT_GOAL_BYTES;
@@ -172,7 +184,7 @@ fn Goal(id: String, title: String) -> impl IntoView {
             {goal}
             <AttachedFiles run=run.clone() files=request.attachments />
         })
-    })
+    }
 }
 
 #[component]
@@ -190,7 +202,7 @@ fn Settings(run: Run, preset: String) -> impl IntoView {
         Boundary::Advisory => (Tone::Warning, lu::LuShieldAlert, t!("Advisory")),
     };
     let workspace = match (run.workspace, run.copy_bytes) {
-        (Workspace::InPlace, _) => t!("In place"),
+        (Workspace::InPlace, _) => t!("Merged when the run ends"),
         (Workspace::Copy, None) => t!("Private copy"),
         (Workspace::Copy, Some(bytes)) => format!("{} · {}", t!("Private copy"), short_size(bytes)),
     };

@@ -14,7 +14,6 @@ use super::{
     changes::Changes,
     headers::locale_of,
     refusal::{Answer, Refusal},
-    rest::Rest,
 };
 
 /// The router's state.
@@ -22,17 +21,12 @@ use super::{
 pub struct Shared {
     engine: Arc<Engine>,
     pub changes: Changes,
-    rest: Rest,
 }
 
 impl Shared {
     pub fn new(engine: Arc<Engine>) -> Self {
         let changes = Changes::of(&engine);
-        Self {
-            engine,
-            changes,
-            rest: Rest::start(),
-        }
+        Self { engine, changes }
     }
 }
 
@@ -88,7 +82,6 @@ impl FromRequestParts<Shared> for Context {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, shared: &Shared) -> Result<Self, Infallible> {
-        shared.rest.put_off();
         Ok(Self {
             engine: Arc::clone(&shared.engine),
             locale: locale_of(&parts.headers),

@@ -11,7 +11,6 @@ mod input;
 mod own_site;
 mod pages;
 mod refusal;
-mod rest;
 mod user_files;
 
 use std::sync::Arc;

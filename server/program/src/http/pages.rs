@@ -1,54 +1,54 @@
 //! Renders the pages. They get their data from the same API router, called in process.
 
-use std::sync::Arc;
-
 use axum::{
     Router,
     body::{Body, to_bytes},
-    extract::{Request, State},
-    http::{StatusCode, header},
-    response::{Html, IntoResponse, Response},
+    extract::Request,
+    http::{HeaderValue, header, request::Parts},
+    response::Html,
     routing::get,
 };
-use goalpost_app::PageRequest;
+use goalpost_app::{InProcessApi, Reply};
 use goalpost_model::Locale;
-use goalpost_support::random_word;
-use tokio::{runtime::Handle, task::spawn_blocking};
+use leptos::{
+    nonce::Nonce,
+    prelude::{expect_context, provide_context},
+    task::Executor,
+};
+use leptos_axum::{ResponseOptions, render_app_async_with_context};
 use tower::ServiceExt;
 
 use super::{assets, headers::locale_of};
 
+/// Answers every address, since the app's router also has the page for an unknown one.
 pub fn router(api: Router) -> Router {
-    Router::new().fallback(get(render)).with_state(api)
+    // It fails only if it has been done already.
+    let _ = Executor::init_tokio();
+    // A page is sent when all its data is there, so it can be read without the wasm.
+    let render = render_app_async_with_context(
+        move || prepare_page(api.clone()),
+        || goalpost_app::shell(assets::FOLDER),
+    );
+    Router::new().fallback(get(render))
 }
 
 pub fn signed_out(locale: Locale) -> Html<String> {
     Html(goalpost_app::signed_out_page(assets::FOLDER, locale))
 }
 
-async fn render(State(api): State<Router>, request: Request) -> Response {
-    let locale = locale_of(request.headers());
-    let nonce = random_word();
-    let policy = [(header::CONTENT_SECURITY_POLICY, security_policy(&nonce))];
-    let address = request.uri().path_and_query();
-    let wanted = PageRequest {
-        address: address.map(ToString::to_string).unwrap_or_default(),
-        locale,
-        assets: assets::FOLDER,
-        nonce,
-        get: Arc::new(move |path| {
-            let reply = call(api.clone(), path, locale);
-            Handle::current().block_on(reply).unwrap_or_default()
-        }),
-    };
-    match spawn_blocking(move || goalpost_app::render_page(wanted)).await {
-        Ok(page) if page.exists => (policy, Html(page.html)).into_response(),
-        Ok(page) => (StatusCode::NOT_FOUND, policy, Html(page.html)).into_response(),
-        Err(_panic) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
-    }
+/// Provides the contexts that the app expects, and sets the response's security policy.
+fn prepare_page(api: Router) {
+    let locale = locale_of(&expect_context::<Parts>().headers);
+    provide_context(locale);
+    provide_context(InProcessApi::new(move |path| {
+        call(api.clone(), path, locale)
+    }));
+    let policy = security_policy(&expect_context::<Nonce>());
+    let policy = HeaderValue::try_from(policy).expect("a nonce is written in base64");
+    expect_context::<ResponseOptions>().insert_header(header::CONTENT_SECURITY_POLICY, policy);
 }
 
-fn security_policy(nonce: &str) -> String {
+fn security_policy(nonce: &Nonce) -> String {
     format!(
         "default-src 'none'; script-src 'self' 'wasm-unsafe-eval' 'nonce-{nonce}'; \
          style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; \
@@ -56,13 +56,12 @@ fn security_policy(nonce: &str) -> String {
     )
 }
 
-/// The answer's status and body.
-async fn call(api: Router, path: &str, locale: Locale) -> Option<(u16, String)> {
+async fn call(api: Router, path: String, locale: Locale) -> Option<Reply> {
     let request = Request::get(path).header(header::ACCEPT_LANGUAGE, locale.tag());
     let request = request.body(Body::empty()).ok()?;
     let Ok(response) = api.oneshot(request).await;
     let status = response.status().as_u16();
-    let body = to_bytes(response.into_body(), usize::MAX).await.ok()?;
-    let text = String::from_utf8(body.into()).ok()?;
-    Some((status, text))
+    let bytes = to_bytes(response.into_body(), usize::MAX).await.ok()?;
+    let body = String::from_utf8(bytes.into()).ok()?;
+    Some(Reply { status, body })
 }

@@ -1,9 +1,6 @@
 //! What a run's list of changes does not cover.
 
-use goalpost_model::{
-    copy::Workspace,
-    run::{Run, path_in_project},
-};
+use goalpost_model::run::{Run, path_in_project};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
@@ -51,18 +48,4 @@ pub fn NothingChanged(run: Run) -> impl IntoView {
         t!("No changes so far")
     };
     is_known.then(|| view! { <Empty icon=lu::LuFileCheck title /> })
-}
-
-pub fn coverage(run: &Run) -> String {
-    if run.workspace == Workspace::Copy {
-        t!("Files that git ignores are neither shown nor kept.")
-    } else if run.rescued_edits.is_empty() {
-        t!(
-            "Only the run's own changes are shown. Files that git ignores are not covered, by the diff or by undo."
-        )
-    } else {
-        t!(
-            "These changes may include edits of yours that were overwritten. Files that git ignores are not covered, by the diff or by undo."
-        )
-    }
 }

@@ -10,9 +10,8 @@ use leptos::prelude::*;
 use super::{Reading, lines::Lines};
 use crate::{
     api::{self, ChangedFile},
-    reactive::{dynamic, memo},
     widgets::{
-        Badge, Button, Code, FieldError, Icon, Keyed, Look, Note, Tone, When, WhenNear,
+        Badge, Button, ButtonStyle, Code, FieldError, Icon, Note, Tone, WhenNear, show_loaded,
         status::LineCounts,
     },
 };
@@ -25,14 +24,14 @@ pub fn FileChanges(file: Memo<ChangedFile>, reading: Reading) -> impl IntoView {
     let first = file.get_untracked().entry;
     let is_open = RwSignal::new(!first.is_lockfile);
     let loaded = api::load_later(move || Some(file.get().first_rows()));
-    let counts = dynamic(move || {
+    let counts = move || {
         let diffstat = loaded
             .get()
             .map(|view| view.diffstat)
             .filter(|diffstat| diffstat.added + diffstat.removed > 0);
         diffstat.map(|diffstat| view! { <LineCounts diffstat /> })
-    });
-    let expanded = memo(move || if is_open.get() { "true" } else { "false" });
+    };
+    let expanded = Memo::new(move |_| if is_open.get() { "true" } else { "false" });
     view! {
         <article class="file-diff" data-stop="top" data-name=first.name>
             <button
@@ -43,12 +42,14 @@ pub fn FileChanges(file: Memo<ChangedFile>, reading: Reading) -> impl IntoView {
                 on:click=move |_| is_open.update(|is_open| *is_open = !*is_open)
             >
                 <Icon symbol=lu::LuChevronDown />
-                {dynamic(move || view! { <FileTitle entry=file.get().entry /> })}
+                {move || view! { <FileTitle entry=file.get().entry /> }}
                 {counts}
             </button>
-            <When holds=is_open>
-                {loaded.view(move |content| view! { <FileBody file content reading /> })}
-            </When>
+            <Show when=move || {
+                is_open.get()
+            }>
+                {show_loaded(loaded, move |content| view! { <FileBody file content reading /> })}
+            </Show>
         </article>
     }
 }
@@ -81,19 +82,11 @@ fn FileTitle(entry: FileEntry) -> impl IntoView {
 fn FileBody(file: Memo<ChangedFile>, content: FileView, reading: Reading) -> impl IntoView {
     let blocks = RwSignal::new(content.blocks);
     let key_of = |block: &Block| format!("{} {} {}", block.from, block.to, block.rows.len());
-    let keys = move || blocks.read().iter().map(key_of).collect::<Vec<_>>();
-    let draw = move |key: String| match blocks
-        .read_untracked()
-        .iter()
-        .find(|block| key_of(block) == key)
-        .cloned()
-    {
-        Some(gap) if gap.rows.is_empty() => view! { <Gap file gap blocks /> }.into_any(),
-        Some(block) => {
-            view! { <Lines file=file.get_untracked().entry.name rows=block.rows reading /> }
-                .into_any()
+    let draw = move |block: Block| {
+        if block.rows.is_empty() {
+            return view! { <Gap file gap=block blocks /> }.into_any();
         }
-        None => ().into_any(),
+        view! { <Lines file=file.get_untracked().entry.name rows=block.rows reading /> }.into_any()
     };
     let pictures = content
         .pictures
@@ -103,7 +96,7 @@ fn FileBody(file: Memo<ChangedFile>, content: FileView, reading: Reading) -> imp
     view! {
         {content.notices.into_iter().map(|text| view! { <Note text /> }).collect_view()}
         <div class="pictures">{pictures}</div>
-        <Keyed keys draw />
+        <For each=move || blocks.get() key=key_of children=draw />
     }
 }
 
@@ -117,7 +110,7 @@ fn Picture(file: Memo<ChangedFile>, side: Side) -> impl IntoView {
     view! {
         <figure>
             <figcaption>{caption}</figcaption>
-            <img src=memo(move || file.read().picture_address(side)) alt=description />
+            <img src=Memo::new(move |_| file.read().picture_address(side)) alt=description />
         </figure>
     }
 }
@@ -162,7 +155,7 @@ fn Gap(file: Memo<ChangedFile>, gap: Block, blocks: RwSignal<Vec<Block>>) -> imp
                             icon=lu::LuArrowDown
                             label=t!("Show more lines below")
                             is_icon_only=true
-                            look=Look::Quiet
+                            kind=ButtonStyle::Quiet
                             on_click=below_last
                         />
                     }
@@ -174,7 +167,7 @@ fn Gap(file: Memo<ChangedFile>, gap: Block, blocks: RwSignal<Vec<Block>>) -> imp
                             icon=lu::LuArrowUp
                             label=t!("Show more lines above")
                             is_icon_only=true
-                            look=Look::Quiet
+                            kind=ButtonStyle::Quiet
                             on_click=above_next
                         />
                     }
@@ -182,7 +175,7 @@ fn Gap(file: Memo<ChangedFile>, gap: Block, blocks: RwSignal<Vec<Block>>) -> imp
             <Button
                 icon=lu::LuUnfoldVertical
                 label
-                look=Look::Quiet
+                kind=ButtonStyle::Quiet
                 on_click=move || show(from, to)
             /> <FieldError error />
             {hides_changes.then(|| view! { <WhenNear on_near=move || show(from, to) /> })}

@@ -7,8 +7,7 @@ use leptos::{ev::MouseEvent, prelude::*};
 use super::Reading;
 use crate::{
     browser,
-    reactive::{Binding, dynamic, memo},
-    widgets::{Button, InputKind, Look, Note, TextInput},
+    widgets::{Binding, Button, ButtonStyle, InputKind, Note, TextInput},
 };
 
 #[component]
@@ -16,7 +15,7 @@ pub fn Lines(file: String, rows: Vec<Row>, reading: Reading) -> impl IntoView {
     let (file, rows) = (StoredValue::new(file), StoredValue::new(rows));
     let comments = reading.draft.map(super::ReplyDraft::comments);
     // The places of the rows that have a comment. Typing in one does not change them.
-    let commented = memo(move || {
+    let commented = Memo::new(move |_| {
         let comments = comments.map(Binding::get).unwrap_or_default();
         let (file, rows) = (file.read_value(), rows.read_value());
         let has_comment = |row: &&Row| comments.iter().any(|comment| comment.is_on(&file, row));
@@ -41,7 +40,7 @@ pub fn Lines(file: String, rows: Vec<Row>, reading: Reading) -> impl IntoView {
         }
     };
     let can_comment = comments.is_some();
-    let content = dynamic(move || {
+    let content = move || {
         let (rows, commented) = (rows.read_value(), commented.get());
         let comment_box = |row: &Row| {
             let comments = comments.filter(|_| commented.contains(&row.place()))?;
@@ -67,7 +66,7 @@ pub fn Lines(file: String, rows: Vec<Row>, reading: Reading) -> impl IntoView {
             }
         }
         parts
-    });
+    };
     view! {
         <div class="lines" on:click=start_comment>
             {content}
@@ -186,7 +185,7 @@ fn CommentBox(file: String, row: Row, comments: Binding<Vec<Comment>>) -> impl I
                     icon=lu::LuTrash2
                     label=t!("Remove the comment")
                     is_icon_only=true
-                    look=Look::Quiet
+                    kind=ButtonStyle::Quiet
                     on_click=remove
                 />
             </div>

@@ -12,19 +12,21 @@ use goalpost_model::{
 };
 use icondata_lu as lu;
 use leptos::prelude::*;
+use leptos_router::hooks::use_url;
 
 pub use self::coverage::{CoverageWarnings, NothingChanged};
 use self::{coverage::coverage, file::FileChanges, tree::FileTree};
-use super::{redraw_on, reply_draft::ReplyDraft, state_of};
+use super::{
+    reply_draft::ReplyDraft,
+    shown::{ShownRun, redraw_on, state_of},
+};
 use crate::{
     api::{self, ChangedFile},
-    browser,
-    reactive::{Binding, dynamic, effect, memo, on_shown},
+    browser, navigation,
     route::Tab,
-    router::Router,
     storage,
     widgets::{
-        Button, Checkbox, Empty, Keyed, Loading, Look, Note, Refusal, Segmented, When, WhenNear,
+        Binding, Button, ButtonStyle, Checkbox, Empty, Loading, Note, Refusal, Segmented, WhenNear,
     },
 };
 
@@ -53,11 +55,22 @@ struct Stretch {
 }
 
 #[component]
-pub fn ChangesTab(run: Memo<Run>, draft: Option<ReplyDraft>) -> impl IntoView {
+pub fn ChangesTab() -> impl IntoView {
+    let ShownRun {
+        run,
+        draft,
+        can_go_on,
+        ..
+    } = ShownRun::get();
+    move || view! { <Changes run draft=can_go_on.get().then_some(draft) /> }
+}
+
+#[component]
+fn Changes(run: Memo<Run>, draft: Option<ReplyDraft>) -> impl IntoView {
     let since_follow_up = RwSignal::new(false);
     let has_follow_up = RwSignal::new(false);
     let layout = RwSignal::new("unified".to_owned());
-    on_shown(move || _ = storage::setting(LAYOUT_SETTING).map(|stored| layout.set(stored)));
+    Effect::new(move || _ = storage::setting(LAYOUT_SETTING).map(|stored| layout.set(stored)));
     let chosen_layout = Binding::new(
         move || layout.get(),
         move |chosen: String| {
@@ -66,38 +79,36 @@ pub fn ChangesTab(run: Memo<Run>, draft: Option<ReplyDraft>) -> impl IntoView {
         },
     );
     let reading = Reading {
-        is_side_by_side: memo(move || layout.get() == "split"),
+        is_side_by_side: Memo::new(move |_| layout.get() == "split"),
         draft,
     };
     let layouts = move || vec![("unified", t!("Unified")), ("split", t!("Side by side"))];
-    let has_changes = memo(move || run.read().changed_count > 0);
-    let list = dynamic(
-        move || view! { <ChangeList run since_follow_up=since_follow_up.get() has_follow_up reading /> },
-    );
+    let has_changes = Memo::new(move |_| run.read().changed_count > 0);
+    let list = move || view! { <ChangeList run since_follow_up=since_follow_up.get() has_follow_up reading /> };
     view! {
         <section class="section changes">
             <header class="toolbar">
                 <h2 class="visually-hidden">{t!("Changes")}</h2>
-                <When holds=move || has_changes.get() && draft.is_some()>
+                <Show when=move || has_changes.get() && draft.is_some()>
                     <Note text=t!("Click a line's number to comment on it.") />
-                </When>
-                <When holds=has_follow_up>
+                </Show>
+                <Show when=move || has_follow_up.get()>
                     <Checkbox checked=since_follow_up>
                         {t!("Only since my last follow-up")}
                     </Checkbox>
-                </When>
-                <When holds=has_changes>
+                </Show>
+                <Show when=move || has_changes.get()>
                     <Segmented
                         group="diff-layout"
                         name=t!("Layout")
                         options=layouts()
                         value=chosen_layout
                     />
-                </When>
+                </Show>
             </header>
             {redraw_on(run, state_of, |run| view! { <CoverageWarnings run /> })}
             {list}
-            {redraw_on(run, state_of, |run| view! { <Note text=coverage(&run) /> })}
+            <Note text=t!("Files that git ignores are neither shown nor kept.") />
         </section>
     }
 }
@@ -111,7 +122,7 @@ fn ChangeList(
     reading: Reading,
 ) -> impl IntoView {
     let id = StoredValue::new(run.read_untracked().id.clone());
-    let is_working = memo(move || run.read().status == Status::Running);
+    let is_working = Memo::new(move |_| run.read().status == Status::Running);
     let list = api::load_later(move || {
         Some(api::changes(
             &id.read_value(),
@@ -119,21 +130,21 @@ fn ChangeList(
             is_working.get(),
         ))
     });
-    let files = memo(move || list.get().map(|list| list.files).unwrap_or_default());
-    effect(move || _ = list.get().map(|list| has_follow_up.set(list.has_follow_up)));
-    let placeholder = dynamic(move || {
+    let files = Memo::new(move |_| list.get().map(|list| list.files).unwrap_or_default());
+    Effect::new(move || _ = list.get().map(|list| has_follow_up.set(list.has_follow_up)));
+    let placeholder = move || {
         files.read().is_empty().then(|| match list.result() {
             None => view! { <Loading /> }.into_any(),
             Some(Err(error)) => view! { <Refusal error /> }.into_any(),
             Some(Ok(_)) if since_follow_up => view! { <Empty icon=lu::LuFileCheck title=t!("Nothing has changed since your follow-up") /> }.into_any(),
             Some(Ok(_)) => redraw_on(run, state_of, |run| view! { <NothingChanged run /> }),
         })
-    });
+    };
     view! {
         {placeholder}
-        <When holds=move || !files.read().is_empty()>
+        <Show when=move || !files.read().is_empty()>
             <Files run=id.get_value() files since_follow_up reading />
-        </When>
+        </Show>
     }
 }
 
@@ -148,12 +159,12 @@ fn Files(
         first: RwSignal::new(String::new()),
         count: RwSignal::new(FILES_AT_ONCE),
     };
-    let start = memo(move || {
+    let start = Memo::new(move |_| {
         files
             .read()
             .partition_point(|file| file.name < *stretch.first.read())
     });
-    let keys = memo(move || {
+    let keys = Memo::new(move |_| {
         let files = files.read();
         files
             .iter()
@@ -170,7 +181,7 @@ fn Files(
             return ().into_any();
         };
         let run = own_run.clone();
-        let file = memo(move || ChangedFile {
+        let file = Memo::new(move |_| ChangedFile {
             run: run.clone(),
             entry: entry().unwrap_or_else(|| first.clone()),
             since_follow_up,
@@ -187,23 +198,23 @@ fn Files(
             .set(files.read_untracked()[earlier].name.clone());
     };
     // Drawn anew with each batch, so that it tells again if it is still near.
-    let more = dynamic(move || {
+    let more = move || {
         let has_more = start.get() + stretch.count.get() < files.read().len();
         has_more.then(|| view! { <WhenNear on_near=move || stretch.count.update(|count| *count += FILES_AT_ONCE) /> })
-    });
+    };
     view! {
         <div class="review-layout">
             <FileTree run files />
             <div class="diff">
-                <When holds=move || { start.get() > 0 }>
+                <Show when=move || { start.get() > 0 }>
                     <Button
                         icon=lu::LuArrowUp
                         label=t!("Show earlier files")
-                        look=Look::Quiet
+                        kind=ButtonStyle::Quiet
                         on_click=show_earlier
                     />
-                </When>
-                <Keyed keys draw />
+                </Show>
+                <For each=move || keys.get() key=String::clone children=draw />
                 {more}
             </div>
         </div>
@@ -212,10 +223,10 @@ fn Files(
 
 /// Brings the file that the address names into view.
 fn follow_address(stretch: Stretch, drawn: Memo<Vec<String>>) {
-    let router = Router::get();
-    effect(move || {
-        router.route();
-        let name = router.parameter("file");
+    let url = use_url();
+    Effect::new(move || {
+        url.track();
+        let name = navigation::parameter("file");
         if name.is_empty() {
             return;
         }

@@ -9,10 +9,7 @@ use icondata_lu as lu;
 use leptos::prelude::*;
 
 use super::file_address;
-use crate::{
-    reactive::{dynamic, memo},
-    widgets::{Icon, InputKind, Keyed, Note, TextInput, When, WhenNear, toggled},
-};
+use crate::widgets::{Icon, InputKind, Note, TextInput, WhenNear, toggled};
 
 const LINES_AT_ONCE: usize = 40;
 /// The styles indent no further.
@@ -23,7 +20,7 @@ pub fn FileTree(run: String, files: Memo<Vec<FileEntry>>) -> impl IntoView {
     let search = RwSignal::new(String::new());
     let closed = RwSignal::new(Vec::<String>::new());
     let count = RwSignal::new(LINES_AT_ONCE);
-    let lines = memo(move || {
+    let lines = Memo::new(move |_| {
         let (files, wanted) = (files.read(), search.get().trim().to_lowercase());
         let names = files.iter().map(|file| file.name.as_str());
         let names: Vec<&str> = names
@@ -33,37 +30,30 @@ pub fn FileTree(run: String, files: Memo<Vec<FileEntry>>) -> impl IntoView {
     });
     // A folder's line changes when the filter joins it with another.
     let key_of = |line: &TreeLine| format!("{} {} {}", line.depth, line.label.len(), line.path);
-    let keys = move || {
+    let shown = move || {
         lines
             .read()
             .iter()
             .take(count.get())
-            .map(key_of)
+            .cloned()
             .collect::<Vec<_>>()
     };
-    let draw = move |key: String| {
-        let line = lines
-            .read_untracked()
-            .iter()
-            .find(|line| key_of(line) == key)
-            .cloned();
-        let draw = |line: TreeLine| {
-            let depth = line.depth.min(DEEPEST).to_string();
-            let content = if line.is_folder() {
-                view! { <FolderLine line closed /> }.into_any()
-            } else {
-                view! { <FileLine address=file_address(&run, &line.path) line files /> }.into_any()
-            };
-            view! { <li data-depth=depth>{content}</li> }
+    let draw = move |line: TreeLine| {
+        let depth = line.depth.min(DEEPEST).to_string();
+        let content = if line.is_folder() {
+            view! { <FolderLine line closed /> }.into_any()
+        } else {
+            view! { <FileLine address=file_address(&run, &line.path) line files /> }.into_any()
         };
-        line.map(draw).into_any()
+        view! { <li data-depth=depth>{content}</li> }
     };
-    let more = dynamic(move || {
+
+    let more = move || {
         let has_more = count.get() < lines.read().len();
         has_more.then(
             || view! { <WhenNear on_near=move || count.update(|count| *count += LINES_AT_ONCE) /> },
         )
-    });
+    };
     view! {
         <nav class="file-tree" aria-label=t!("Changed files")>
             <TextInput
@@ -75,12 +65,12 @@ pub fn FileTree(run: String, files: Memo<Vec<FileEntry>>) -> impl IntoView {
             />
             <div>
                 <ul>
-                    <Keyed keys draw />
+                    <For each=shown key=key_of children=draw />
                 </ul>
                 {more}
-                <When holds=move || lines.read().is_empty()>
+                <Show when=move || lines.read().is_empty()>
                     <Note text=t!("Nothing matches.") />
-                </When>
+                </Show>
             </div>
         </nav>
     }
@@ -101,7 +91,7 @@ fn FolderLine(line: TreeLine, closed: RwSignal<Vec<String>>) -> impl IntoView {
     view! {
         <button
             type="button"
-            aria-expanded=memo(move || if is_open() { "true" } else { "false" })
+            aria-expanded=Memo::new(move |_| if is_open() { "true" } else { "false" })
             on:click=toggle
         >
             <Icon symbol=lu::LuChevronDown />
@@ -113,7 +103,7 @@ fn FolderLine(line: TreeLine, closed: RwSignal<Vec<String>>) -> impl IntoView {
 #[component]
 fn FileLine(line: TreeLine, address: String, files: Memo<Vec<FileEntry>>) -> impl IntoView {
     let title = line.path.clone();
-    let kind = memo(move || {
+    let kind = Memo::new(move |_| {
         let files = files.read();
         let place = files.binary_search_by(|file| file.name.cmp(&line.path));
         match place.map(|place| &files[place]) {
@@ -123,7 +113,7 @@ fn FileLine(line: TreeLine, address: String, files: Memo<Vec<FileEntry>>) -> imp
             _ => "modified",
         }
     });
-    let icon = dynamic(move || {
+    let icon = move || {
         let symbol = match kind.get() {
             "judge" => lu::LuScale,
             "added" => lu::LuFilePlus,
@@ -131,9 +121,9 @@ fn FileLine(line: TreeLine, address: String, files: Memo<Vec<FileEntry>>) -> imp
             _ => lu::LuFileDiff,
         };
         view! { <Icon symbol /> }
-    });
+    };
     view! {
-        <a href=address title=title data-kind=kind>
+        <a href=address title=title data-kind=kind data-noscroll="">
             {icon}
             <span>{line.label}</span>
         </a>

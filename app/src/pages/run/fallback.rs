@@ -9,8 +9,7 @@ use icondata_lu as lu;
 use leptos::prelude::*;
 
 use crate::{
-    api::{self, Task},
-    reactive::dynamic,
+    api::{self, Common, Task},
     widgets::{Actions, Button, TaskError},
 };
 
@@ -24,11 +23,11 @@ const AGENTS_REASONS: [&str; 5] = [
 ];
 
 #[component]
-pub fn Relief(run: Run) -> impl IntoView {
+pub fn Fallbacks(run: Run) -> impl IntoView {
     let is_agents_fault = AGENTS_REASONS.contains(&run.reason_code.as_deref().unwrap_or_default());
-    let can_be_relieved = is_agents_fault && !run.is_decided();
+    let can_be_handed_over = is_agents_fault && !run.is_decided();
     let waits_for_time = run.shelf == Shelf::Scheduled && run.waiting_until.is_some();
-    if !can_be_relieved && !waits_for_time {
+    if !can_be_handed_over && !waits_for_time {
         return None;
     }
     let (id, task, status) = (StoredValue::new(run.id), Task::new(), run.status);
@@ -60,12 +59,15 @@ pub fn Relief(run: Run) -> impl IntoView {
         };
         view! { <Button icon=lu::LuArrowRightLeft label on_click /> }
     };
-    let agents = api::load(move || can_be_relieved.then(api::agents));
-    let others = dynamic(move || {
-        let mut agents = agents.get().unwrap_or_default();
+    let agents = Common::get().agents;
+    let others = move || {
+        let mut agents = agents
+            .get()
+            .filter(|_| can_be_handed_over)
+            .unwrap_or_default();
         agents.retain(|agent| agent.path.is_some() && agent.name != run.agent);
         agents.into_iter().map(hand_over).collect_view()
-    });
+    };
     Some(view! {
         <Actions>{retry} {others}</Actions>
         <TaskError task />

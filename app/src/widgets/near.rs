@@ -1,4 +1,4 @@
-//! Components that decide what is drawn, and when.
+//! Tells when the reader has scrolled near a place.
 
 use leptos::{
     html::Div,
@@ -7,32 +7,14 @@ use leptos::{
 };
 use web_sys::{IntersectionObserver, IntersectionObserverEntry, IntersectionObserverInit};
 
-use crate::reactive::{dynamic, memo, on_shown};
-
 /// Leaves out the window's top, where growth would push at what is being read.
 const NEAR_MARGIN: &str = "-150px 0px 900px 0px";
-
-/// Its children are there while a condition holds. They are not drawn again meanwhile.
-#[component]
-pub fn When(#[prop(into)] holds: Signal<bool>, children: ChildrenFn) -> impl IntoView {
-    let holds = memo(move || holds.get());
-    dynamic(move || holds.get().then(|| untrack(|| children())))
-}
-
-/// A list whose items stay as they are, with their focus, for as long as their keys do.
-#[component]
-pub fn Keyed(
-    #[prop(into)] keys: Signal<Vec<String>>,
-    #[prop(into)] draw: Callback<String, AnyView>,
-) -> impl IntoView {
-    view! { <For each=move || keys.get() key=String::clone children=move |key| draw.run(key) /> }
-}
 
 /// A mark that tells when the reader has scrolled near it.
 #[component]
 pub fn WhenNear(#[prop(into)] on_near: Callback<()>) -> impl IntoView {
     let mark = NodeRef::<Div>::new();
-    on_shown(move || {
+    Effect::new(move || {
         let hear = Closure::<dyn Fn(js_sys::Array)>::new(move |entries: js_sys::Array| {
             let latest: IntersectionObserverEntry = entries.at(-1).unchecked_into();
             if latest.is_intersecting() {
