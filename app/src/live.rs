@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use goalpost_model::{event::Update, run::Run};
 use leptos::prelude::*;
-
 use web_sys::{CustomEvent, Event, Notification, NotificationOptions};
 
 use crate::{browser, side::ON_SERVER, status_word::status_word, storage};

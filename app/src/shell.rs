@@ -4,7 +4,7 @@ use goalpost_model::{Locale, phrase};
 use leptos::{nonce::use_nonce, prelude::*};
 use leptos_meta::MetaTags;
 
-use crate::{app::App, language};
+use crate::{api::KEY_SETTING, app::App, language};
 
 #[component]
 fn HeadStart(assets: &'static str) -> impl IntoView {
@@ -28,7 +28,7 @@ fn key_script() -> String {
 }
 
 /// `assets` is the folder under which the wasm, scripts and styles are served.
-pub fn shell(assets: &'static str) -> impl IntoView {
+pub fn shell(assets: &'static str) -> AnyView {
     view! {
         <!DOCTYPE html>
         <html lang=language::current().tag()>
@@ -46,6 +46,7 @@ pub fn shell(assets: &'static str) -> impl IntoView {
             </body>
         </html>
     }
+    .into_any()
 }
 
 pub fn signed_out_page(assets: &'static str, locale: Locale) -> String {

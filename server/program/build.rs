@@ -7,7 +7,7 @@ use std::{
     fs,
     hash::{DefaultHasher, Hash, Hasher},
     path::{Path, PathBuf},
-    process::{Command, ExitCode},
+    process::{Command, ExitCode, Stdio},
 };
 
 const TARGET: &str = "wasm32-unknown-unknown";
@@ -51,6 +51,7 @@ fn build() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let is_release = env::var("PROFILE")? == "release";
 
+    ensure_wasm_target()?;
     let wasm = compile_wasm(&out, is_release)?;
     wasm_bindgen_cli_support::Bindgen::new()
         .input_path(wasm)
@@ -77,6 +78,18 @@ fn build() -> Result<()> {
         )?,
     ];
     embed(&assets, &out, is_release)
+}
+
+/// `.cargo/config.toml` does this sooner, but an install from a git URL ignores that file.
+fn ensure_wasm_target() -> Result<()> {
+    let status = Command::new("../../scripts/with-wasm-target")
+        .args([&env::var("RUSTC")?, "--version"])
+        .stdout(Stdio::null())
+        .status()?;
+    if !status.success() {
+        return Err("the wasm target is missing".into());
+    }
+    Ok(())
 }
 
 fn compile_wasm(out: &Path, is_release: bool) -> Result<PathBuf> {

@@ -128,7 +128,7 @@ fn Repetition(state: State) -> impl IntoView {
             submission: state.submission.get_untracked(),
         };
         task.run(api::add_schedule(&new), move |_| {
-            navigation.go("/schedules")
+            navigation.go("/schedules");
         });
     };
     view! {

@@ -5,7 +5,6 @@ mod backlog;
 mod checks;
 mod commands;
 mod draft;
-
 mod fields;
 mod folders;
 mod later;

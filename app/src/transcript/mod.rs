@@ -9,7 +9,7 @@ use leptos::{html, prelude::*};
 
 use self::{entry::EntryView, window::Window};
 use crate::{
-    api::Loaded,
+    api::{self, Loaded},
     live::Topic,
     widgets::{AfterLoading, Button, ButtonStyle, Icon},
 };

@@ -6,7 +6,6 @@ mod buttons;
 mod choices;
 mod dialog;
 mod field;
-
 mod folder_input;
 mod highlight;
 mod icons;

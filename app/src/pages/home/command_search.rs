@@ -45,7 +45,6 @@ impl CommandSearch {
                 .filter(|word| *word != dismissed.get())
                 .unwrap_or_default()
         });
-
         let found = api::load_later(move || {
             Some(api::commands(
                 word.get().strip_prefix('/')?,

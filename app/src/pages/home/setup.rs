@@ -19,7 +19,6 @@ const MOST_SUGGESTED: usize = 6;
 pub fn Setup(team_presets: Loaded<Vec<TeamPreset>>) -> impl IntoView {
     let agents = Common::get().agents;
     let host = api::load_later(|| Some(api::host()));
-
     let has_untrusted = move || {
         team_presets
             .get()

@@ -1,5 +1,6 @@
 //! Renders the pages. They get their data from the same API router, called in process.
 
+use any_spawner::Executor;
 use axum::{
     Router,
     body::{Body, to_bytes},
@@ -13,7 +14,6 @@ use goalpost_model::Locale;
 use leptos::{
     nonce::Nonce,
     prelude::{expect_context, provide_context},
-    task::Executor,
 };
 use leptos_axum::{ResponseOptions, render_app_async_with_context};
 use tower::ServiceExt;

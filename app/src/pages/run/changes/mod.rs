@@ -15,7 +15,7 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_url;
 
 pub use self::coverage::{CoverageWarnings, NothingChanged};
-use self::{coverage::coverage, file::FileChanges, tree::FileTree};
+use self::{file::FileChanges, tree::FileTree};
 use super::{
     reply_draft::ReplyDraft,
     shown::{ShownRun, redraw_on, state_of},

@@ -47,7 +47,6 @@ pub fn FileTree(run: String, files: Memo<Vec<FileEntry>>) -> impl IntoView {
         };
         view! { <li data-depth=depth>{content}</li> }
     };
-
     let more = move || {
         let has_more = count.get() < lines.read().len();
         has_more.then(
