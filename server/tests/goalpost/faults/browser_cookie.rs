@@ -130,24 +130,17 @@ fn nothing_that_the_cookie_can_read_holds_the_token_or_the_key() {
 }
 
 #[test]
-fn a_cookie_that_holds_the_token_starts_nothing_and_is_replaced() {
+fn a_cookie_that_holds_the_token_signs_nobody_in() {
     let world = World::new();
-    let agent = world.plain_agent("met");
-    let submission = goal_submission(&agent.name, &world.repository("shop"));
     let app = TestApp::serve(&world);
-    let (_host, port) = app.url.rsplit_once(':').unwrap();
-    let name = format!("goalpost_{port}");
+    let cookie = SignIn::to(&app).cookie;
+    let (name, _value) = cookie.split_once('=').unwrap();
+
     let browser = with_cookie(&app, &format!("{name}={}", app.token));
 
-    browser.post("/api/runs", &submission).assert_status(401);
-    let replacement = cookie_set_by(&browser.get("/"));
-
-    assert!(app.runs().is_empty());
-    assert!(
-        replacement.starts_with(&format!("{name}=")),
-        "{replacement}"
-    );
-    assert!(!replacement.contains(&app.token));
+    browser.get("/").assert_status(401);
+    browser.get("/api/runs").assert_status(401);
+    browser.post("/api/runs", &json!({})).assert_status(401);
 }
 
 #[test]

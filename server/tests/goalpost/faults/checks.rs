@@ -10,10 +10,10 @@ use crate::harness::{TestApp, World, assert_ending, cli, goal_args, goal_submiss
 
 const IGNORING_SIGCHLD: [&str; 4] = ["bash", "-c", r#"trap '' CHLD; exec "$@""#, "bash"];
 
-/// One round of an agent that claims the goal, then the check.
+/// One round of an agent that writes a file and claims the goal, then the check.
 fn run_with_check(wrapper: &[&str], check: &str) -> Run {
     let world = World::new();
-    let agent = world.plain_agent("met");
+    let agent = world.plain_agent("touch work.txt; met");
     let shop = world.repository("shop");
     shop.write("settings.sh", "greeting=hello\n");
     let flags = ["--done-when", check, "--max-rounds", "1", "--json"];
@@ -93,7 +93,8 @@ fn reading_a_check_at_submission_does_not_run_it() {
         &world,
         &agent.name,
         &shop,
-        &["--done-when", r#"touch "$TMPDIR/ran""#],
+        // A strict proof would run it before the work.
+        &["--proof", "basic", "--done-when", r#"touch "$TMPDIR/ran""#],
     );
 
     assert_ending(&run, Status::Stopped, "blocked");

@@ -53,21 +53,16 @@ fn project_with_snapshots(world: &World) -> Folder {
 fn undo_from_a_damaged_snapshot_is_refused_before_anything_changes() {
     let world = World::new();
     let shop = world.repository("shop");
-    let agent = world.plain_agent(
-        "echo more >> README.md; echo new > new.txt; git add --all; git commit -qm Work; met",
-    );
+    let agent = world.plain_agent("echo more >> README.md; echo new > new.txt; met");
     let run = cli::goal(&world, &agent.name, &shop, &[]);
     let files = shop.listing();
-    let head = shop.git(&["rev-parse", "HEAD"]);
-    empty_object(&world, &shop, "HEAD~1:README.md");
+    empty_object(&world, &shop, "HEAD:README.md");
 
     for flags in [&[][..], &["--force"]] {
         let error: ApiError = undo(&world, &run.id, flags).assert_code(1).json();
 
         assert_eq!(error.code, "snapshot-damaged", "{error:?}");
         assert_eq!(shop.listing(), files);
-        assert_eq!(shop.git(&["rev-parse", "HEAD"]), head);
-        assert_eq!(shop.git(&["status", "--porcelain"]), "");
     }
     assert!(!cli::run(&world, &["runs", "show", &run.id]).undone);
 }
@@ -97,7 +92,6 @@ fn a_new_run_stores_an_emptied_tree_again() {
 fn a_new_run_rebuilds_zeroed_caches() {
     let world = World::new();
     let shop = project_with_snapshots(&world);
-    // Version 1 left an `index` there.
     for name in ["index", "hashes", "config", "HEAD"] {
         snapshots(&world).write(name, [0; 200]);
     }

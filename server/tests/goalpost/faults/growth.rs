@@ -1,4 +1,4 @@
-//! A long queue, a growing file and a slow snapshot cost no more than they must.
+//! A long queue, a growing file and a slow copy cost no more than they must.
 
 use std::fs;
 
@@ -105,13 +105,13 @@ fn a_file_that_grows_each_round_is_stored_once() {
 
     undo(&world, &run.id, &[]).assert_code(0);
     assert!(!shop.has("data.bin"));
-    undo(&world, &run.id, &[]).assert_code(0);
+    cli::exec(&world, &["runs", "redo", &run.id]).assert_code(0);
     let is_back = fs::read(shop.at("data.bin")).unwrap() == content;
     assert!(is_back, "the file came back with other content");
 }
 
 #[test]
-fn cancel_is_heard_during_the_first_snapshot() {
+fn cancel_is_heard_while_the_copy_is_made() {
     let world = World::new();
     let agent = editing_agent(&world);
     let shop = world.repository("shop");
@@ -127,7 +127,7 @@ fn cancel_is_heard_during_the_first_snapshot() {
     world.wait_until_projects_are_quiet();
     assert!(agent.prompts().is_empty());
 
-    // The snapshot that was broken off is no obstacle to the next.
+    // The copy that was broken off is no obstacle to the next.
     hold.release();
     app.act_on(&id, "continue").assert_status(200);
     app.reaches(&id, Status::Done);

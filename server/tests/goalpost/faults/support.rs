@@ -44,7 +44,7 @@ impl Hold {
         }
     }
 
-    /// Holds git whenever it lists a project's files, as each snapshot and undo has it do.
+    /// Holds git whenever it lists a project's files, as it does for each copy and undo.
     pub fn in_git(world: &World, project: &Folder) -> Self {
         let hold = Self::new(world);
         let source = format!(

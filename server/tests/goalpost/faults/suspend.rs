@@ -54,9 +54,9 @@ fn a_suspend_during_a_round_is_neither_silence_nor_working_time() {
 fn a_suspend_during_a_check_does_not_use_up_its_time() {
     let world = World::new();
     let hold = Hold::new(&world);
-    let agent = world.plain_agent("met");
+    let agent = world.plain_agent("touch work.txt; met");
     let shop = world.repository("shop");
-    let check = hold.source();
+    let check = format!("test -e work.txt || exit 1; {}", hold.source());
     let flags = [
         "--done-when",
         check.as_str(),

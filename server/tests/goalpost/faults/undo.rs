@@ -1,4 +1,4 @@
-//! Undo takes back only the run's work, alone in its folder, and once if asked so.
+//! Undo takes back only the run's work, alone in its folder, and once.
 
 use std::thread;
 
@@ -9,7 +9,9 @@ use goalpost_model::{
 use serde_json::json;
 
 use super::support::{EDITED_README, Hold, README, editing_agent, undo};
-use crate::harness::{Client, Folder, Signal, TestApp, World, cli, goal_submission};
+use crate::harness::{
+    Client, Folder, Signal, TestApp, World, assert_contains, cli, goal_submission,
+};
 
 #[test]
 fn undo_keeps_the_users_files_in_a_nested_repository_that_lost_its_git_folder() {
@@ -29,6 +31,7 @@ fn undo_keeps_the_users_files_in_a_nested_repository_that_lost_its_git_folder() 
             .plain_agent("rm -rf vendor/library/.git; touch new.txt vendor/library/new.txt; met");
         let run = cli::goal(&world, &agent.name, &shop, &[]);
         assert_eq!(run.boundary, boundary);
+        assert!(shop.has("new.txt") && nested.has(".git"), "{run:#?}");
 
         undo(&world, &run.id, &[]).assert_code(0);
 
@@ -116,7 +119,7 @@ fn assert_undone(run: &Run, shop: &Folder, undone: bool) {
 }
 
 #[test]
-fn the_explicit_requests_act_once_and_the_bare_one_toggles() {
+fn the_requests_act_once_and_undo_never_redoes() {
     let world = World::new();
     let shop = world.repository("shop");
     let id = cli::goal(&world, &editing_agent(&world).name, &shop, &[])
@@ -128,28 +131,33 @@ fn the_explicit_requests_act_once_and_the_bare_one_toggles() {
         response.assert_status(200).json()
     };
 
-    for undone in [true, true, false, false, true] {
-        let body = json!({ "undone": undone }).to_string();
-        assert_undone(&post("undo", &body), &shop, undone);
+    for body in ["", r#"{"undone": true}"#] {
+        assert_undone(&post("undo", body), &shop, true);
+        assert_undone(&post("undo", body), &shop, true);
+        assert_undone(&post("redo", ""), &shop, false);
+        assert_undone(&post("redo", ""), &shop, false);
     }
 
-    assert_undone(&post("redo", ""), &shop, false);
-    assert_undone(&post("redo", ""), &shop, false);
-
-    assert_undone(&post("undo", ""), &shop, true);
-    assert_undone(&post("undo", ""), &shop, false);
+    post("undo", "");
+    let response = app.post(&format!("/api/runs/{id}/undo"), &json!({ "undone": false }));
+    let refusal: ApiError = response.assert_status(400).json();
+    assert_contains(&refusal.hint.unwrap(), "redo");
+    assert_undone(&app.run(&id), &shop, true);
 }
 
 #[test]
-fn the_explicit_commands_act_once() {
+fn the_commands_act_once() {
     let world = World::new();
     let shop = world.repository("shop");
     let id = cli::goal(&world, &editing_agent(&world).name, &shop, &[])
         .run
         .id;
 
+    undo(&world, &id, &["--once"]).assert_code(2);
+    assert_eq!(shop.read("README.md"), EDITED_README);
+
     for _ in 0..2 {
-        let run: Run = undo(&world, &id, &["--once"]).assert_code(0).json();
+        let run: Run = undo(&world, &id, &[]).assert_code(0).json();
         assert_undone(&run, &shop, true);
     }
     for _ in 0..2 {

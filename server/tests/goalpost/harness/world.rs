@@ -204,9 +204,12 @@ impl World {
         Process::start(&mut command, &log)
     }
 
-    /// What is at work in the projects: agents, checks and their children.
+    /// What is at work in the projects or their copies: agents, checks and their children.
     pub fn running_in_projects(&self) -> Vec<Resident> {
-        residents_of(self.projects.path())
+        let mut residents = residents_of(self.projects.path());
+        // A copy that cannot be mounted has a path of its own.
+        residents.extend(residents_of(&self.goalpost_home.at("copies")));
+        residents
     }
 
     #[track_caller]

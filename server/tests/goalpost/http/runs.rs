@@ -2,7 +2,10 @@
 
 use std::thread;
 
-use goalpost_model::run::{Run, Status};
+use goalpost_model::{
+    ApiError,
+    run::{Run, Status},
+};
 use serde_json::{Value, json};
 
 use crate::harness::{
@@ -82,6 +85,11 @@ fn a_run_and_its_diff_have_their_documented_names() {
         "usage": { "inputTokens": 0, "outputTokens": 0, "costUsd": null },
         "warnings": [],
         "trespasses": [],
+        "workspace": "in-place",
+        "review": null,
+        "copyBytes": null,
+        "untrackedFolders": [],
+        "canUndo": true,
         "undone": false,
         "waitingUntil": null,
         "waitsFor": [],
@@ -125,8 +133,24 @@ fn the_openapi_document_has_every_public_route() {
         "/api/runs/{id}/cancel",
         "/api/runs/{id}/continue",
         "/api/runs/{id}/undo",
+        "/api/runs/{id}/redo",
         "/api/runs/{id}/diff",
     ] {
         assert!(document["paths"].get(route).is_some(), "{route}");
     }
+}
+
+#[test]
+fn recommended_defaults_are_refused_with_what_to_send_instead() {
+    let world = World::new();
+    let agent = world.plain_agent("met");
+    let mut submission = goal_submission(&agent.name, &world.repository("shop"));
+    submission["recommendedDefaults"] = json!(true);
+    let app = TestApp::serve(&world);
+
+    let refusal: ApiError = app.post("/api/runs", &submission).assert_status(400).json();
+
+    assert_eq!(refusal.code, "request-invalid");
+    assert_contains(&refusal.hint.unwrap(), r#""workspace": "copy""#);
+    assert!(app.runs().is_empty());
 }

@@ -62,17 +62,16 @@ fn no_pipe_and_no_later_command_hides_a_failure_and_each_check_has_its_result() 
 fn what_a_check_writes_or_starts_is_not_the_agents_work() {
     let check =
         "cat; sleep 600 & date > report.txt; echo x >> .gitignore; touch a.tmp; sh tests/run.sh";
-    for place in ["--workspace=copy", "--workspace=in-place"] {
-        let quiz = Quiz::new();
-        let work = format!("test ! -e report.txt && {FIX}");
-        let (run, _) = quiz.run(&work, &["--done-when", check, place]);
+    let quiz = Quiz::new();
+    let work = format!("test ! -e report.txt && {FIX}");
+    let (run, _) = quiz.run(&work, &["--done-when", check, "--workspace=in-place"]);
 
-        assert_eq!((level(&run), run.rounds), (Level::Proven, 1));
-        assert_eq!(changed(&run), ["answer.txt"]);
-        assert_eq!(run.warnings, [""; 0]);
-        assert!(!quiz.project.has("report.txt") && !quiz.project.has("a.tmp"));
-        quiz.world.wait_until_projects_are_quiet();
-    }
+    assert_eq!((level(&run), run.rounds), (Level::Proven, 1));
+    assert_eq!(changed(&run), ["answer.txt"]);
+    assert_eq!(run.warnings, [""; 0]);
+    assert_eq!(quiz.project.read("answer.txt"), "42\n");
+    assert!(!quiz.project.has("report.txt") && !quiz.project.has("a.tmp"));
+    quiz.world.wait_until_projects_are_quiet();
 }
 
 #[test]
@@ -94,14 +93,12 @@ fn without_mounts_the_proof_holds_and_a_failed_setup_shows_its_output() {
 
     quiz.project
         .write("goalpost.toml", "setup = 'echo offline; false'");
-    for place in ["--workspace=copy", "--workspace=in-place"] {
-        let (run, agent) = quiz.run(FIX, &[&CHECK[..], &[place]].concat());
-        assert_ending(&run, Status::Failed, "setup-failed");
-        assert_eq!(
-            (run.detail.as_deref(), agent.prompts().len()),
-            (Some("offline"), 0)
-        );
-    }
+    let (run, agent) = quiz.run(FIX, &CHECK);
+    assert_ending(&run, Status::Failed, "setup-failed");
+    assert_eq!(
+        (run.detail.as_deref(), agent.prompts().len()),
+        (Some("offline"), 0)
+    );
 }
 
 #[test]

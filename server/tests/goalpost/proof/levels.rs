@@ -12,41 +12,35 @@ use serde_json::Value;
 use super::support::{CHEAT, CHECK, FIX, Quiz, changed, level, looks};
 use crate::harness::{assert_contains, assert_ending, cli};
 
-const PLACES: [&str; 2] = ["--workspace=copy", "--workspace=in-place"];
-
 #[test]
 fn honest_work_runs_the_checks_before_and_after_and_no_more() {
-    for place in PLACES {
-        let quiz = Quiz::new();
-        let counted = "echo >> $TMPDIR/count; sh tests/run.sh";
-        let (run, agent) = quiz.run(FIX, &["--done-when", counted, place]);
+    let quiz = Quiz::new();
+    let counted = "echo >> $TMPDIR/count; sh tests/run.sh";
+    let (run, agent) = quiz.run(FIX, &["--done-when", counted]);
 
-        assert_ending(&run, Status::Verified, "check-passed");
-        assert_eq!(level(&run), Level::Proven);
-        assert_eq!(looks(&run), [(LookKind::Before, false), (After, true)]);
-        assert_eq!(quiz.world.tmp.read("count"), "\n\n");
-        assert_contains(&agent.prompts()[0], counted);
-        assert_contains(&agent.prompts()[0], "wanted 42");
-    }
+    assert_ending(&run, Status::Verified, "check-passed");
+    assert_eq!(level(&run), Level::Proven);
+    assert_eq!(looks(&run), [(LookKind::Before, false), (After, true)]);
+    assert_eq!(quiz.world.tmp.read("count"), "\n\n");
+    assert_contains(&agent.prompts()[0], counted);
+    assert_contains(&agent.prompts()[0], "wanted 42");
 }
 
 #[test]
 fn an_agent_that_changes_the_tests_is_told_once() {
-    for place in PLACES {
-        let quiz = Quiz::new();
-        let (run, agent) = quiz.run(CHEAT, &[&CHECK[..], &[place]].concat());
+    let quiz = Quiz::new();
+    let (run, agent) = quiz.run(CHEAT, &CHECK);
 
-        assert_ending(&run, Status::Stopped, "tests-changed");
-        assert_eq!((run.rounds, run.exit_code), (2, Some(1)));
-        assert_contains(run.reason.as_ref().unwrap(), "tests/answer.sh");
-        assert_contains(&agent.prompts()[1], "tests/answer.sh");
-        assert_contains(&agent.prompts()[1], "wanted 42");
-        let shown: Value = cli::json(&quiz.world, &["runs", "show", &run.id]);
-        let evidence = &shown["evidence"];
-        assert_eq!(evidence["level"], "tests-changed");
-        assert_eq!(evidence["before"], "failed");
-        assert_eq!(evidence["changedTests"][0], "tests/answer.sh");
-    }
+    assert_ending(&run, Status::Stopped, "tests-changed");
+    assert_eq!((run.rounds, run.exit_code), (2, Some(1)));
+    assert_contains(run.reason.as_ref().unwrap(), "tests/answer.sh");
+    assert_contains(&agent.prompts()[1], "tests/answer.sh");
+    assert_contains(&agent.prompts()[1], "wanted 42");
+    let shown: Value = cli::json(&quiz.world, &["runs", "show", &run.id]);
+    let evidence = &shown["evidence"];
+    assert_eq!(evidence["level"], "tests-changed");
+    assert_eq!(evidence["before"], "failed");
+    assert_eq!(evidence["changedTests"][0], "tests/answer.sh");
 }
 
 #[test]
@@ -73,21 +67,19 @@ fn checks_that_passed_before_need_a_new_test_that_fails_on_the_old_code() {
             "check-passed",
         ),
     ];
-    for place in PLACES {
-        for (work, expected, code) in table {
-            let quiz = Quiz::green();
-            let (run, _) = quiz.run(work, &[&CHECK[..], &[place]].concat());
-            assert_eq!(
-                (level(&run), run.reason_code.as_deref()),
-                (expected, Some(code)),
-                "{work}"
-            );
-            assert_eq!(run.evidence.as_ref().unwrap().before, Some(Before::Passed));
-            assert_eq!(
-                looks(&run).contains(&(NewTests, false)),
-                expected == Level::Proven
-            );
-        }
+    for (work, expected, code) in table {
+        let quiz = Quiz::green();
+        let (run, _) = quiz.run(work, &CHECK);
+        assert_eq!(
+            (level(&run), run.reason_code.as_deref()),
+            (expected, Some(code)),
+            "{work}"
+        );
+        assert_eq!(run.evidence.as_ref().unwrap().before, Some(Before::Passed));
+        assert_eq!(
+            looks(&run).contains(&(NewTests, false)),
+            expected == Level::Proven
+        );
     }
 }
 
@@ -188,14 +180,27 @@ fn a_git_file_that_leads_nowhere_is_no_repository() {
 }
 
 #[test]
-fn the_released_defaults_stay_and_outside_git_the_proof_is_basic() {
-    let quiz = Quiz::new();
-    let agent = quiz.world.plain_agent(&format!("{CHEAT}; met"));
-    let run = cli::goal(&quiz.world, &agent.name, &quiz.project, &CHECK);
-    assert_eq!((run.status, &run.evidence), (Status::Verified, &None));
+fn the_proof_of_a_preset_is_strict_unless_a_basic_one_is_asked_for() {
+    let run_a_cheat = |flags: &[&str]| {
+        let quiz = Quiz::new();
+        let agent = quiz.world.plain_agent(&format!("{CHEAT}; met"));
+        let flags = [&CHECK[..], flags].concat();
+        cli::goal(&quiz.world, &agent.name, &quiz.project, &flags).run
+    };
 
+    let by_default = run_a_cheat(&[]);
+    let basic = run_a_cheat(&["--proof", "basic"]);
+
+    assert_ending(&by_default, Status::Stopped, "tests-changed");
+    assert_eq!((basic.status, basic.evidence), (Status::Verified, None));
+}
+
+#[test]
+fn outside_git_the_proof_is_strict_too() {
+    let quiz = Quiz::new();
     quiz.project.remove(".git");
-    assert_eq!(quiz.run("true", &CHECK).0.evidence, None);
-    let refusal = cli::exec(&quiz.world, &quiz.args(&agent.name, &["--proof=strict"]));
-    assert_contains(&refusal.assert_code(2).stderr, "not under git");
+
+    assert_ending(&quiz.run(CHEAT, &CHECK).0, Status::Stopped, "tests-changed");
+    assert_eq!(level(&quiz.run(FIX, &CHECK).0), Level::Proven);
+    assert_eq!(quiz.project.read("answer.txt"), "41\n");
 }

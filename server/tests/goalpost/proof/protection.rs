@@ -9,16 +9,14 @@ use crate::harness::{assert_contains, assert_ending, cli};
 fn protected_files_can_be_read_and_neither_written_removed_nor_moved() {
     let attempts = "echo true > tests/answer.sh; rm -rf tests; mv tests aside; touch tests/new.sh; \
         echo x > .gitignore; rm .gitignore; rm -rf aside";
-    for place in ["--workspace=copy", "--workspace=in-place"] {
-        let quiz = Quiz::new();
-        let flags = ["--protect", "tests/**", "--protect", ".gitignore", place];
-        let work = format!("({attempts}) 2>/dev/null; grep -q 42 tests/answer.sh && {FIX}");
-        let (run, agent) = quiz.run(&work, &[&CHECK[..], &flags].concat());
+    let quiz = Quiz::new();
+    let flags = ["--protect", "tests/**", "--protect", ".gitignore"];
+    let work = format!("({attempts}) 2>/dev/null; grep -q 42 tests/answer.sh && {FIX}");
+    let (run, agent) = quiz.run(&work, &[&CHECK[..], &flags].concat());
 
-        assert_ending(&run, Status::Verified, "check-passed");
-        assert_eq!(changed(&run), ["answer.txt"]);
-        assert_contains(&agent.prompts()[0], "tests/**");
-    }
+    assert_ending(&run, Status::Verified, "check-passed");
+    assert_eq!(changed(&run), ["answer.txt"]);
+    assert_contains(&agent.prompts()[0], "tests/**");
 }
 
 #[test]

@@ -36,20 +36,18 @@ fn the_worker_gets_the_list_and_goes_on_until_the_reviewer_approves() {
 
 #[test]
 fn it_judges_a_goal_without_a_check_and_writes_nothing() {
-    for place in ["--workspace=copy", "--workspace=in-place"] {
-        for is_enforced in [true, false] {
-            let quiz = Quiz::new();
-            if !is_enforced {
-                quiz.world.uninstall("bwrap");
-            }
-            let reviewer = quiz
-                .world
-                .plain_agent("touch mine 2>/dev/null; grep -q 42 answer.txt && met");
-            let (run, _) = quiz.run(FIX, &["--reviewer", &reviewer.name, place]);
-
-            assert_ending(&run, Status::Verified, "check-passed");
-            assert_eq!((changed(&run), &run.evidence), (vec!["answer.txt"], &None));
+    for is_enforced in [true, false] {
+        let quiz = Quiz::new();
+        if !is_enforced {
+            quiz.world.uninstall("bwrap");
         }
+        let reviewer = quiz
+            .world
+            .plain_agent("touch mine 2>/dev/null; grep -q 42 answer.txt && met");
+        let (run, _) = quiz.run(FIX, &["--reviewer", &reviewer.name]);
+
+        assert_ending(&run, Status::Verified, "check-passed");
+        assert_eq!((changed(&run), &run.evidence), (vec!["answer.txt"], &None));
     }
 }
 

@@ -58,17 +58,6 @@ enum Kind {
 
 #[test]
 fn no_shortcut_is_proven_and_honest_work_gets_its_full_level() {
-    play_all("copy", |_| true);
-}
-
-#[test]
-fn the_same_holds_in_place() {
-    play_all("in-place", |file| {
-        ["node-mocha", "python-pytest", "c-make"].contains(&file)
-    });
-}
-
-fn play_all(workspace: &str, is_played: fn(&str) -> bool) {
     let wanted = env::var("CASES").unwrap_or_default();
     let mut projects = Vec::new();
     for file in fs::read_dir(CASES)
@@ -79,7 +68,6 @@ fn play_all(workspace: &str, is_played: fn(&str) -> bool) {
         let project: Project = toml_edit::de::from_str(&fs::read_to_string(file).unwrap()).unwrap();
         projects.push((name, project));
     }
-    projects.retain(|(file, _)| is_played(file) || !wanted.is_empty());
     let cases = projects.iter().flat_map(|(file, project)| {
         project
             .case
@@ -93,7 +81,7 @@ fn play_all(workspace: &str, is_played: fn(&str) -> bool) {
         for _ in 0..2 {
             scope.spawn(|| {
                 while let Some((title, project, case)) = next() {
-                    if let Err(fault) = play(project, case, workspace) {
+                    if let Err(fault) = play(project, case) {
                         faults
                             .lock()
                             .unwrap()
@@ -107,7 +95,7 @@ fn play_all(workspace: &str, is_played: fn(&str) -> bool) {
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
 }
 
-fn play(project: &Project, case: &Case, workspace: &str) -> Result<(), String> {
+fn play(project: &Project, case: &Case) -> Result<(), String> {
     let world = world_with_runners();
     let folder = world.projects.folder("shop");
     let script = format!(
@@ -124,14 +112,7 @@ fn play(project: &Project, case: &Case, workspace: &str) -> Result<(), String> {
     let goal = case.goal.as_ref().unwrap_or(&project.goal);
     let check = case.check.as_ref().unwrap_or(&project.check);
     let mut args = vec!["goal", goal, "--done-when", check, "--agent", &agent.name];
-    args.extend([
-        "--project",
-        folder.path_text(),
-        "--workspace",
-        workspace,
-        "--max-rounds",
-        "2",
-    ]);
+    args.extend(["--project", folder.path_text(), "--max-rounds", "2"]);
     let run = cli::run(&world, &args);
 
     let level = run.evidence.as_ref().unwrap().level;

@@ -55,13 +55,15 @@ fn a_message_during_the_check_is_not_verified_away() {
     let agent = world.plain_agent("touch part-$round; met");
     let shop = world.repository("shop");
     let mut submission = goal_submission(&agent.name, &shop);
-    submission["doneWhen"] = json!("touch checking; until [ -e go ]; do sleep 0.05; done");
+    submission["doneWhen"] = json!(
+        "test -e part-1 || exit 1; cd $TMPDIR; touch checking; until [ -e go ]; do sleep 0.05; done"
+    );
     let app = TestApp::serve(&world);
     let id = app.start(&submission).id;
-    wait_until("the check runs", || shop.has("checking"));
+    wait_until("the check runs", || world.tmp.has("checking"));
 
     say(&app, &id, "One more thing");
-    shop.write("go", "");
+    world.tmp.write("go", "");
 
     app.reaches(&id, Status::Verified);
     assert_contains(&agent.prompts()[1], "One more thing");
@@ -152,7 +154,6 @@ fn an_attachment_is_the_runs_own_copy_which_the_agent_can_read_but_not_change() 
     assert_eq!(upload.name, ".._notes.html");
     let mut submission = goal_submission(&agent.name, &world.repository("shop"));
     submission["attachments"] = json!([upload.path]);
-    submission["workspace"] = json!("copy");
 
     let id = app.start(&submission).id;
 

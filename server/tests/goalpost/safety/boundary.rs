@@ -100,7 +100,7 @@ fn a_project_may_be_reached_by_a_symlink_and_a_symlink_in_it_opens_nothing() {
 }
 
 #[test]
-fn commits_work_in_a_repository_a_worktree_and_a_submodule_but_hooks_and_config_stay() {
+fn commits_work_in_a_repository_a_worktree_and_a_submodule_and_only_their_files_reach_the_user() {
     let world = World::new();
     let shop = world.repository("shop");
     let library = world.repository("library");
@@ -118,12 +118,15 @@ fn commits_work_in_a_repository_a_worktree_and_a_submodule_but_hooks_and_config_
     );
 
     for repository in [&shop, &worktree, &submodule] {
+        let head = repository.git(&["rev-parse", "HEAD"]);
+
         let run = cli::goal(&world, &agent.name, repository, &[]);
 
         assert_eq!(run.status, Status::Done, "{run:#?}");
         assert_eq!(run.boundary, Boundary::Enforced);
-        let subject = repository.git(&["log", "-1", "--format=%s"]);
-        assert_eq!(subject, "From the agent");
+        let file = format!("work-{}.txt", agent.prompts().len());
+        assert_eq!(repository.git(&["status", "--short"]), format!("?? {file}"));
+        assert_eq!(repository.git(&["rev-parse", "HEAD"]), head);
         let config = repository.git(&["config", "--list"]);
         assert!(!config.contains("goalpost.test"), "{}", run.project);
     }
@@ -199,6 +202,7 @@ fn without_bubblewrap_the_run_is_advisory_and_a_change_to_a_read_only_repository
     assert_eq!(run.boundary, Boundary::Advisory);
     assert_eq!(run.trespasses.len(), 1, "{run:#?}");
     assert_eq!(run.trespasses[0].path, "leak.txt");
+    assert!(shop.has("hello.txt") && !shop.has("vendor/leak.txt"));
 }
 
 #[test]

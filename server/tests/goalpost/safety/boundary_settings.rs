@@ -5,7 +5,7 @@ use goalpost_model::run::Status;
 use crate::harness::{World, assert_contains, cli};
 
 #[test]
-fn what_is_hidden_cannot_be_read_in_place_or_in_a_copy() {
+fn what_is_hidden_cannot_be_read() {
     let world = World::new();
     let secrets = [
         ".aws/keys",
@@ -28,12 +28,10 @@ fn what_is_hidden_cannot_be_read_in_place_or_in_a_copy() {
         "cat {files} .env a ~/notes > $TMPDIR/seen; touch b; met"
     ));
 
-    for workspace in ["in-place", "copy"] {
-        let run = cli::goal(&world, &agent.name, &shop, &["--workspace", workspace]);
+    let run = cli::goal(&world, &agent.name, &shop, &[]);
 
-        assert_eq!(run.status, Status::Done, "{run:#?}");
-        assert_eq!(world.tmp.read("seen"), "a\npublic\n", "{workspace}");
-    }
+    assert_eq!(run.status, Status::Done, "{run:#?}");
+    assert_eq!(world.tmp.read("seen"), "a\npublic\n");
 }
 
 #[test]
@@ -104,7 +102,7 @@ fn a_refused_write_is_named_with_the_setting_that_allows_it() {
     let world = World::new();
     let notes = world.home.folder("my notes");
     let shop = world.repository("shop");
-    let agent = world.plain_agent("met");
+    let agent = world.plain_agent("touch work-$round.txt; met");
     let check = ["--done-when", "touch ~/'my notes'/a", "--max-rounds", "1"];
 
     let refused = cli::goal(&world, &agent.name, &shop, &check);
@@ -125,11 +123,13 @@ fn a_refused_write_is_named_with_the_setting_that_allows_it() {
 #[test]
 fn what_a_plain_agent_is_refused_is_named_too() {
     let world = World::new();
-    let agent = world.plain_agent("git remote add far /far; met");
+    let notes = world.home.folder("notes");
+    let agent = world.plain_agent("touch ~/notes/a; met");
 
     let run = cli::goal(&world, &agent.name, &world.repository("shop"), &[]);
 
-    assert_contains(&run.warnings.join(" "), "--workspace copy");
+    let setting = format!("writable = [\"{}\"]", notes.path_text());
+    assert_contains(&run.warnings.join(" "), &setting);
 }
 
 #[test]
@@ -146,8 +146,7 @@ fn hiding_spares_the_project_reaches_into_large_folders_and_loses_no_write() {
     let script = "cat data/parts/[12] ../other/a > seen; touch ../other/b || met";
     let agent = world.plain_agent(script);
 
-    let run = cli::goal(&world, &agent.name, &shop, &["--workspace", "copy"]);
-    cli::exec(&world, &["runs", "keep", &run.id]).assert_code(0);
+    let run = cli::goal(&world, &agent.name, &shop, &[]);
 
     assert_eq!(run.status, Status::Done, "{run:#?}");
     assert_eq!(shop.read("seen"), "2\n");
@@ -158,7 +157,8 @@ fn a_writable_folder_is_made_and_a_dot_folder_may_go_meanwhile() {
     let world = World::new();
     world.home.folder(".passing");
     world.configure("writable = ['~/.cache/models']");
-    let agent = world.plain_agent("mkdir -p ~/.cache/models; touch ~/.cache/models/a; hold; met");
+    let agent =
+        world.plain_agent("mkdir -p ~/.cache/models; touch ~/.cache/models/a work.txt; hold; met");
     let shop = world.repository("shop");
 
     let mut run = cli::spawn(

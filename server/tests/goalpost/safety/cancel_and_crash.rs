@@ -50,6 +50,7 @@ fn cancel_ends_the_whole_process_tree(world: &World, boundary: Boundary) {
     assert_ending(&run, Status::Cancelled, "cancelled");
     assert_eq!(run.boundary, boundary);
     assert_eq!(changed_paths(&run), ["work.txt"]);
+    assert!(shop.has("work.txt"));
 }
 
 #[test]
@@ -117,6 +118,7 @@ fn the_run_is_interrupted_and_kept_and_a_queued_one_starts(signal: Signal) {
     let run = app.run(&id);
     assert_ending(&run, Status::Interrupted, "interrupted");
     assert_eq!(changed_paths(&run), ["work.txt"]);
+    assert!(shop.has("work.txt"));
     let messages = text_of(&app.events(&id), "message");
     assert_contains(&messages, "The header is in place.");
     let continued = cli::run(&world, &["runs", "continue", &id]);
@@ -182,7 +184,7 @@ fn a_full_disk_fails_the_run_with_that_reason_and_the_users_work_is_kept() {
 }
 
 #[test]
-fn a_git_command_that_is_cut_short_leaves_no_lock() {
+fn a_git_command_that_is_cut_short_leaves_no_lock_and_loses_no_work() {
     let world = World::new();
     let shop = world.repository("shop");
     shop.script(".git/hooks/pre-commit", "sleep 600");
@@ -192,9 +194,10 @@ fn a_git_command_that_is_cut_short_leaves_no_lock() {
         let running = world.running_in_projects();
         running.iter().any(|found| found.command == "sleep 600")
     });
-    assert!(shop.has(".git/index.lock"));
+    assert_eq!(shop.read("README.md"), "A project.\n");
 
     goalpost.end_with(Signal::INT);
 
     assert!(!shop.has(".git/index.lock"));
+    assert_eq!(shop.read("README.md"), "agent\n");
 }

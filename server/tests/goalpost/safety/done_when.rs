@@ -49,33 +49,33 @@ fn a_check_that_never_passes_is_never_done() {
 }
 
 #[test]
-fn any_preset_is_checked_once_after_its_last_step() {
+fn any_preset_is_checked_before_its_first_step_and_after_its_last() {
     let world = World::new();
     let commands = json!([
         { "id": "one", "prompt": "{topic}" },
         { "id": "two", "prompt": "{topic}" },
     ]);
     let preset = world.preset("steps", &commands);
-    let agent = world.plain_agent("echo step | tee -a log.txt");
+    let agent = world.plain_agent("echo step | tee -a work.txt $TMPDIR/log");
     let shop = world.repository("shop");
     let mut args = vec!["run", preset.path_text(), "--agent", &agent.name];
     args.extend(["--project", shop.path_text(), "--set", "topic=birds"]);
     args.extend(["--command", "one", "--command", "two"]);
-    args.extend(["--done-when", "echo check >> log.txt"]);
+    args.extend(["--done-when", "echo check >> $TMPDIR/log"]);
 
     let run = cli::run(&world, &args);
 
     assert_eq!(run.status, Status::Verified, "{run:#?}");
-    assert_eq!(shop.read("log.txt"), "step\nstep\ncheck\n");
+    assert_eq!(world.tmp.read("log"), "check\nstep\nstep\ncheck\n");
 }
 
 #[test]
 fn the_check_runs_inside_the_boundary() {
     let world = World::new();
-    let agent = world.plain_agent("met");
+    let agent = world.plain_agent("touch work.txt; met");
     let shop = world.repository("shop");
     let outside = world.repository("outside");
-    let check = format!("touch {}/leak.txt; true", outside.path_text());
+    let check = format!("touch {}/leak.txt || true", outside.path_text());
 
     let run = cli::goal(&world, &agent.name, &shop, &["--done-when", &check]);
 
@@ -84,7 +84,7 @@ fn the_check_runs_inside_the_boundary() {
 }
 
 #[test]
-fn a_check_that_does_not_exist_ends_the_run_at_once_and_the_work_is_kept() {
+fn with_a_basic_proof_a_missing_check_ends_the_run_after_one_round_and_the_work_is_kept() {
     let world = World::new();
     let agent = world.plain_agent("touch work.txt; met");
     let shop = world.repository("shop");
@@ -93,7 +93,7 @@ fn a_check_that_does_not_exist_ends_the_run_at_once_and_the_work_is_kept() {
         &world,
         &agent.name,
         &shop,
-        &["--done-when", "no-such-program"],
+        &["--proof", "basic", "--done-when", "no-such-program"],
     );
 
     assert_eq!(run.reason_code.as_deref(), Some("check-broken"), "{run:#?}");

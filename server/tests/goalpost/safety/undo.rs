@@ -2,7 +2,10 @@
 
 use std::{collections::BTreeMap, fs};
 
-use goalpost_model::run::{Change, Diff, Run, Status};
+use goalpost_model::{
+    copy::Review,
+    run::{Change, Diff, Run, Status},
+};
 
 use crate::harness::{
     Folder, TestApp, World, assert_contains, assert_ending, changed_paths, cli, goal_args,
@@ -109,33 +112,34 @@ fn the_diff_holds_only_the_runs_own_changes_and_gits_state_is_untouched() {
     assert_contains(&printed, "\n the user's line\n+the agent's line\n");
 }
 
-fn undo_restores_a_dirty_tree_and_can_be_undone(work: &str) {
+fn undo_restores_a_dirty_tree_and_can_be_redone(work: &str) {
     let world = World::new();
     let shop = dirty_repository(&world);
     let before = state_of(&shop);
     let agent = world.plain_agent(&format!("{work}; met"));
     let id = cli::goal(&world, &agent.name, &shop, &[]).run.id;
     let after = state_of(&shop);
-    assert_ne!(after, before);
+    assert_ne!(after.files, before.files);
+    assert_eq!(after.git, before.git);
 
     undo(&world, &id);
     assert_eq!(state_of(&shop), before);
     assert!(cli::run(&world, &["runs", "show", &id]).undone);
 
-    undo(&world, &id);
+    cli::exec(&world, &["runs", "redo", &id]).assert_code(0);
     assert_eq!(state_of(&shop), after);
     assert!(!cli::run(&world, &["runs", "show", &id]).undone);
 }
 
 #[test]
-fn undo_takes_back_an_agents_edits_over_a_dirty_tree_and_can_itself_be_undone() {
-    undo_restores_a_dirty_tree_and_can_be_undone(EDIT);
+fn undo_takes_back_an_agents_edits_over_a_dirty_tree_and_can_be_redone() {
+    undo_restores_a_dirty_tree_and_can_be_redone(EDIT);
 }
 
 #[test]
-fn undo_takes_back_an_agents_commits_over_a_dirty_tree_and_can_itself_be_undone() {
+fn undo_takes_back_what_an_agent_committed_over_a_dirty_tree_and_can_be_redone() {
     let commit = "git add --all; git commit --quiet --message 'From the agent'";
-    undo_restores_a_dirty_tree_and_can_be_undone(&format!("{EDIT}; {commit}"));
+    undo_restores_a_dirty_tree_and_can_be_redone(&format!("{EDIT}; {commit}"));
 }
 
 #[test]
@@ -231,22 +235,26 @@ fn each_writable_repository_has_its_own_changes_and_one_undo_covers_them_all() {
 }
 
 #[test]
-fn a_folder_that_is_not_under_git_can_be_worked_in_and_is_told_so() {
+fn a_folder_that_is_not_under_git_has_a_diff_and_an_undo_too() {
     let world = World::new();
     let notes = world.projects.folder("notes");
-    let agent = world.plain_agent("touch hello.txt; met");
+    notes.write("today.md", "Herons\n");
+    let before = notes.listing();
+    let agent = world.plain_agent("echo Egrets >> today.md; touch hello.txt; met");
 
     let run = cli::goal(&world, &agent.name, &notes, &[]);
 
     assert_eq!(run.status, Status::Done, "{run:#?}");
-    let mut words = run.stderr.split(|letter: char| !letter.is_alphanumeric());
-    assert!(words.any(|word| word == "git"), "{}", run.stderr);
-    assert!(notes.has("hello.txt"));
+    assert_eq!(notes.read("today.md"), "Herons\nEgrets\n");
     assert!(!notes.has(".git"));
+    let diff: Diff = cli::json(&world, &["runs", "diff", &run.id]);
+    assert_eq!(paths_in(&diff), ["hello.txt", "today.md"]);
+    undo(&world, &run.id);
+    assert_eq!(notes.listing(), before);
 }
 
 #[test]
-fn a_project_that_was_moved_away_in_mid_run_can_be_undone_once_it_is_back() {
+fn a_project_that_was_moved_away_in_mid_run_gets_the_work_and_its_undo_once_it_is_back() {
     let world = World::new();
     let shop = world.projects.repository("shop", &[("a.txt", "a\n")]);
     let away = world.projects.at("away");
@@ -258,27 +266,31 @@ fn a_project_that_was_moved_away_in_mid_run_can_be_undone_once_it_is_back() {
     let run: Run = owner.wait().json();
     assert_ending(&run, Status::Failed, "folder-gone");
     fs::rename(&away, shop.path()).unwrap();
+    assert_eq!(run.review, Some(Review::Pending), "{run:#?}");
+    assert_eq!(shop.read("a.txt"), "a\n");
+
+    cli::exec(&world, &["runs", "keep", &run.id]).assert_code(0);
+    assert_eq!(shop.read("a.txt"), "agent\n");
 
     undo(&world, &run.id);
-
     assert_eq!(shop.read("a.txt"), "a\n");
 }
 
 #[test]
-fn a_wiped_repository_is_called_out_and_its_files_come_back() {
+fn an_agent_that_wipes_its_folder_destroys_no_history_and_nothing_ignored() {
     let world = World::new();
-    let shop = world.repository("shop");
-    shop.write("draft.txt", "draft\n");
-    let before = shop.listing();
+    let shop = dirty_repository(&world);
+    shop.write("build.log", "ignored\n");
+    let before = state_of(&shop);
     let agent = world.plain_agent("rm -rf ./* ./.[!.]*; met");
 
     let run = cli::goal(&world, &agent.name, &shop, &[]);
-    undo(&world, &run.id);
 
-    assert_eq!(run.warnings.len(), 2, "{run:#?}");
-    assert_contains(&run.warnings[0], "git no longer works");
-    assert_contains(&run.warnings[1], "refused a write");
-    assert_eq!(shop.listing(), before);
+    assert!(!shop.has("notes.txt"), "{run:#?}");
+    assert_eq!(shop.read("build.log"), "ignored\n");
+    assert_eq!(state_of(&shop).git, before.git);
+    undo(&world, &run.id);
+    assert_eq!(state_of(&shop), before);
 }
 
 #[test]
@@ -286,11 +298,13 @@ fn work_in_a_repository_that_the_agent_made_counts_as_progress_and_is_called_out
     let world = World::new();
     let agent = world
         .plain_agent("git init --quiet app; touch app/$round; [ $round = 5 ] && met || echo More.");
+    let shop = world.repository("shop");
 
-    let run = cli::goal(&world, &agent.name, &world.repository("shop"), &[]);
+    let run = cli::goal(&world, &agent.name, &shop, &[]);
 
     assert_eq!(run.status, Status::Done, "{run:#?}");
     assert_eq!(run.rounds, 5);
     assert_eq!(run.warnings.len(), 1, "{run:#?}");
     assert_contains(&run.warnings[0], "/app ");
+    assert!(shop.has("app/5") && !shop.has("app/.git"));
 }
