@@ -5,7 +5,7 @@ use goalpost_model::{
     run::{Run, Status},
 };
 
-use super::support::{IN_COPY, LINES, Shop, assert_unchanged, every_byte};
+use super::support::{IN_COPY, LINES, Shop, assert_unchanged, basic_check, every_byte};
 use crate::harness::{Signal, assert_contains, assert_ending, changed_paths, cli, wait_until};
 
 #[test]
@@ -37,7 +37,7 @@ fn a_failed_check_and_the_agent_see_each_others_writes_through_the_overlay() {
 
     let run = shop.run(
         "echo agent >> node_modules/left-pad/1.js; touch new.txt",
-        &["--done-when", check],
+        &basic_check(check),
     );
 
     assert_eq!(
@@ -148,7 +148,7 @@ fn what_is_changed_in_a_shell_is_kept_too_and_checked_first() {
 
     shop.inside(&run.id, "touch broken.txt by-hand.txt");
 
-    assert_contains(&shop.show(&run.id).warnings.concat(), "by hand");
+    assert_ending(&shop.show(&run.id), Status::Done, "changed-by-hand");
     shop.assert_keep_is_refused(&run.id, &[], "keep-check-failed", "broken.txt");
     shop.inside(&run.id, "rm broken.txt");
     shop.keep(&run.id, &[]);

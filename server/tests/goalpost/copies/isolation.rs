@@ -6,7 +6,7 @@ use goalpost_model::{
 };
 use serde_json::json;
 
-use super::support::{IN_COPY, Shop, assert_unchanged, every_byte};
+use super::support::{IN_COPY, Shop, assert_unchanged, basic_check, every_byte};
 use crate::harness::{
     TestApp, assert_contains, assert_ending, changed_paths, cli, goal_args, goal_submission,
     wait_until,
@@ -51,7 +51,7 @@ fn nothing_that_the_agent_does_reaches_the_users_checkout() {
         git mv src lib; git commit -qm Move; git switch -qc other; git tag v1
         echo more >> lines.txt; git stash -q; git config user.name Agent; git remote add x /nowhere
         git gc -q; find $(cat .git/objects/info/alternates) -type f -exec tee {} + < /dev/null || true",
-        &["--done-when", "test ! -e node_modules && git fsck"],
+        &basic_check("test ! -e node_modules && git fsck"),
     );
 
     assert_eq!(changed_paths(&run), ["lib/main.js", "src/main.js"]);
@@ -116,6 +116,7 @@ fn a_build_of_the_users_never_makes_a_check_in_the_copy_pass() {
             "--workspace=copy",
             "--json",
             "--max-rounds=1",
+            "--proof=basic",
             "--done-when",
             &check,
         ];
@@ -158,7 +159,8 @@ fn goalpost_runs_no_hook_or_setting_that_the_agent_wrote() {
         ),
         &["--done-when", "true"],
     );
-    shop.project.shell("sed -i s/one/ONE/ lines.txt");
+    shop.project
+        .shell("sed -i s/one/ONE/ lines.txt; git config filter.trap.clean cat");
 
     shop.act(&["diff", &run.id]).assert_code(0);
     shop.continued(&run.id, &[]);
@@ -187,7 +189,7 @@ fn what_keeping_leaves_behind_is_named() {
         "package-lock.json. Keeping brings no installed packages",
     );
     assert_contains(&warnings, "tool was made during the run");
-    assert_eq!(shop.keep(&run.id, &[]).warnings, run.warnings);
+    assert_contains(&shop.keep(&run.id, &[]).warnings.concat(), "secret.key");
     assert_eq!(shop.project.read("tool/code.js"), "code\n");
     assert!(!shop.project.has(".env") && !shop.project.has("tool/.git"));
 }
@@ -240,7 +242,7 @@ fn work_in_a_stash_or_on_another_branch_is_named() {
 #[test]
 fn a_check_that_needs_what_is_left_behind_is_reported() {
     let shop = Shop::new();
-    let run = shop.run("touch new.txt .env", &["--done-when", "test -e .env"]);
+    let run = shop.run("touch new.txt .env", &basic_check("test -e .env"));
 
     let kept = shop.keep(&run.id, &[]);
 

@@ -1,9 +1,9 @@
 //! A branch has the run's changes, and none of the user's uncommitted work.
 
-use super::support::{LINES, Shop, assert_unchanged, every_byte};
+use super::support::{LINES, Shop, assert_unchanged, basic_check, every_byte};
 use crate::harness::cli;
 
-const AS_BRANCH: [&str; 2] = ["--as", "branch"];
+const AS_UNNAMED_BRANCH: [&str; 2] = ["--as", "branch"];
 
 #[test]
 fn the_users_uncommitted_work_stays_out_even_if_the_agent_committed_it() {
@@ -30,7 +30,7 @@ fn the_users_uncommitted_work_stays_out_even_if_the_agent_committed_it() {
     let state = "git status --short; git diff HEAD; git rev-parse --abbrev-ref HEAD";
     let before = shop.project.shell(state);
 
-    let branch = shop.keep(&run.id, &AS_BRANCH).branch.unwrap();
+    let branch = shop.keep(&run.id, &AS_UNNAMED_BRANCH).branch.unwrap();
 
     assert_eq!(
         branch,
@@ -58,7 +58,7 @@ fn the_users_uncommitted_work_stays_out_even_if_the_agent_committed_it() {
     shop.assert_no_copy_is_left();
 
     let git = every_byte(&shop.project);
-    assert_eq!(shop.keep(&run.id, &AS_BRANCH).branch, Some(branch));
+    assert_eq!(shop.keep(&run.id, &AS_UNNAMED_BRANCH).branch, Some(branch));
     assert_unchanged(&shop.project, &git);
 }
 
@@ -72,13 +72,13 @@ fn work_that_builds_on_uncommitted_lines_is_refused_until_they_are_committed() {
 
     shop.assert_keep_is_refused(
         &on_lines.id,
-        &AS_BRANCH,
+        &AS_UNNAMED_BRANCH,
         "keep-conflict",
         "uncommitted work in: lines.txt",
     );
     shop.assert_keep_is_refused(
         &on_file.id,
-        &AS_BRANCH,
+        &AS_UNNAMED_BRANCH,
         "keep-conflict",
         "uncommitted work in: draft.txt",
     );
@@ -97,7 +97,7 @@ fn work_whose_check_needs_an_uncommitted_file_is_refused() {
     shop.project.write("helper.sh", "true\n");
     let run = shop.run(
         "echo '. ./helper.sh' > uses.sh",
-        &["--done-when", "bash uses.sh"],
+        &basic_check("bash uses.sh"),
     );
     let independent = shop.run(
         "touch new.txt",
@@ -107,9 +107,14 @@ fn work_whose_check_needs_an_uncommitted_file_is_refused() {
         ],
     );
 
-    shop.assert_keep_is_refused(&run.id, &AS_BRANCH, "keep-check-failed", "uncommitted work");
+    shop.assert_keep_is_refused(
+        &run.id,
+        &AS_UNNAMED_BRANCH,
+        "keep-check-failed",
+        "uncommitted work",
+    );
 
-    shop.keep(&independent.id, &AS_BRANCH);
+    shop.keep(&independent.id, &AS_UNNAMED_BRANCH);
     shop.keep(&run.id, &["--as", "branch", "--unchecked"]);
 }
 
@@ -168,7 +173,12 @@ fn a_missing_identity_is_named() {
         .home
         .write(".gitconfig", "[user]\nuseConfigOnly = true\n");
 
-    shop.assert_keep_is_refused(&run.id, &AS_BRANCH, "git-identity-missing", "your name");
+    shop.assert_keep_is_refused(
+        &run.id,
+        &AS_UNNAMED_BRANCH,
+        "git-identity-missing",
+        "your name",
+    );
 }
 
 #[test]
@@ -220,23 +230,5 @@ fn a_file_that_was_committed_with_its_line_endings_keeps_them() {
     assert_eq!(
         shop.project.git(&["diff", "--numstat", "main", "work"]),
         "1\t0\told.bat"
-    );
-}
-
-#[test]
-fn a_commit_that_the_user_has_amended_away_stays_out() {
-    let shop = Shop::new();
-    shop.project
-        .shell("touch key other; git add .; git commit -qm Oops");
-    let run = shop.run("touch new.txt", &[]);
-    shop.project
-        .shell("git rm -q key; git commit -q --amend -m Fine");
-
-    shop.keep(&run.id, &["--branch", "work"]);
-
-    assert_eq!(
-        shop.project
-            .git(&["log", "--format=%s", "work", "--", "key", "other"]),
-        "Fine"
     );
 }

@@ -9,7 +9,7 @@ use goalpost_model::{
 };
 use serde_json::{Value, json};
 
-use super::support::{LINES, Shop, assert_unchanged, every_byte};
+use super::support::{LINES, Shop, assert_unchanged, basic_check, every_byte};
 use crate::harness::{TestApp, assert_contains, assert_in_order, cli, goal_args, wait_until};
 
 const COUNTING_CHECK: &str = "echo >> $TMPDIR/checks";
@@ -50,11 +50,11 @@ fn the_changes_are_merged_and_git_is_left_alone_and_undo_takes_them_out() {
 #[test]
 fn the_check_runs_again_only_if_the_project_has_moved_on() {
     let shop = Shop::new();
-    let first = shop.run("echo a > a.txt", &["--done-when", COUNTING_CHECK]);
+    let first = shop.run("echo a > a.txt", &basic_check(COUNTING_CHECK));
     let check = format!("{COUNTING_CHECK}; ls > $TMPDIR/seen; touch by-the-check.txt");
     let second = shop.run(
         "echo b > b.txt",
-        &["--done-when", &format!("{check}; rm by-the-check.txt")],
+        &basic_check(&format!("{check}; rm by-the-check.txt")),
     );
 
     shop.keep(&first.id, &[]);
@@ -109,7 +109,7 @@ fn the_merged_result_is_checked_with_the_packages_that_the_run_installed() {
     let check = "test -e node_modules/new.js -a -e node_modules/left-pad/2.js -a ! -e node_modules/left-pad/1.js";
     let run = shop.run(
         "touch package-lock.json node_modules/new.js; rm node_modules/left-pad/1.js",
-        &["--done-when", check],
+        &basic_check(check),
     );
     shop.project.write("mine.txt", "mine\n");
 
@@ -226,7 +226,7 @@ fn a_project_that_was_moved_is_named_and_can_be_kept_once_it_is_back() {
 }
 
 #[test]
-fn only_an_ended_run_with_changes_in_a_copy_can_be_kept() {
+fn only_an_ended_run_with_changes_can_be_kept() {
     let shop = Shop::new();
     let code_of = |args: &[&str]| shop.act(args).assert_code(1).json::<ApiError>().code;
     let agent = shop.world.plain_agent("touch new.txt; hold; met");
@@ -247,10 +247,7 @@ fn only_an_ended_run_with_changes_in_a_copy_can_be_kept() {
         code_of(&["keep", &shop.run(":", &[]).id]),
         "nothing-to-keep"
     );
-    let in_place = cli::goal(&shop.world, &agent.name, &shop.project, &[]);
-    assert_eq!(in_place.review, None);
-    assert_eq!(code_of(&["keep", &in_place.id]), "not-a-copy");
-    assert_eq!(code_of(&["discard", &in_place.id]), "not-a-copy");
+    shop.project.write("new.txt", "");
 
     assert!(
         !shop.keep(&id, &[]).can_undo,
@@ -263,7 +260,7 @@ fn only_an_ended_run_with_changes_in_a_copy_can_be_kept() {
 #[test]
 fn sent_twice_at_once_keep_acts_once() {
     let shop = Shop::new();
-    let run = shop.run("echo eight >> lines.txt", &["--done-when", COUNTING_CHECK]);
+    let run = shop.run("echo eight >> lines.txt", &basic_check(COUNTING_CHECK));
     shop.project.write("mine.txt", "mine\n");
     let app = TestApp::serve(&shop.world);
     let route = format!("/api/runs/{}/keep", run.id);

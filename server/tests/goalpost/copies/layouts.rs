@@ -1,11 +1,9 @@
 //! The shapes that a project can have in git.
 
-use goalpost_model::{ApiError, copy::Workspace, run::Run};
+use goalpost_model::ApiError;
 
 use super::support::{IN_COPY, Shop, assert_unchanged, every_byte};
 use crate::harness::{Folder, assert_contains, changed_paths, cli, goal_args};
-
-const COMMIT: &str = "git add --all; git commit -qm Work";
 
 /// The agent commits a file in the folder, which is then kept in both ways.
 #[track_caller]
@@ -35,13 +33,6 @@ fn commit_and_keep(shop: &Shop, project: &Folder, folder: &str, flags: &[&str]) 
     shop.act(&["undo", &run.id]).assert_code(0);
     assert!(!repository.has("made.txt"));
     shop.assert_no_copy_is_left();
-}
-
-fn add_submodule(shop: &Shop) {
-    shop.world.repository("library");
-    shop.project.shell(format!(
-        "git -c protocol.file.allow=always submodule add -q ../library vendor/library; {COMMIT}"
-    ));
 }
 
 #[test]
@@ -76,16 +67,14 @@ fn a_worktree_inside_the_project() {
 
 #[test]
 fn a_submodule() {
-    let shop = Shop::new();
-    add_submodule(&shop);
+    let shop = Shop::new().with_submodule();
 
     commit_and_keep(&shop, &shop.project, "vendor/library", &[]);
 }
 
 #[test]
 fn a_branch_points_at_the_work_in_its_submodule_and_rests_on_nothing_uncommitted_there() {
-    let shop = Shop::new();
-    add_submodule(&shop);
+    let shop = Shop::new().with_submodule();
     let library = shop.project.folder("vendor/library");
     let both = shop.run("touch new.txt vendor/library/new.txt", &[]);
     let moved = shop.run("git mv vendor/library library", &[]);
@@ -117,8 +106,7 @@ fn a_branch_points_at_the_work_in_its_submodule_and_rests_on_nothing_uncommitted
 
 #[test]
 fn a_submodule_of_a_read_only_project() {
-    let shop = Shop::new().with_packages();
-    add_submodule(&shop);
+    let shop = Shop::new().with_packages().with_submodule();
 
     commit_and_keep(
         &shop,
@@ -130,16 +118,14 @@ fn a_submodule_of_a_read_only_project() {
 
 #[test]
 fn a_submodule_as_the_project() {
-    let shop = Shop::new();
-    add_submodule(&shop);
+    let shop = Shop::new().with_submodule();
 
     commit_and_keep(&shop, &shop.project.folder("vendor/library"), ".", &[]);
 }
 
 #[test]
 fn a_submodule_that_the_agent_checks_out_is_no_change() {
-    let shop = Shop::new();
-    add_submodule(&shop);
+    let shop = Shop::new().with_submodule();
     shop.project.shell("git submodule deinit -q --all");
 
     let run = shop.run("git -c protocol.file.allow=always submodule update --init; test -e vendor/library/README.md", &[]);
@@ -226,51 +212,17 @@ fn a_project_that_holds_goalposts_own_folder() {
 }
 
 #[test]
-fn a_project_outside_git_is_refused_a_copy_and_by_default_works_in_place() {
+fn a_repository_that_git_refuses_is_not_worked_in() {
     let shop = Shop::new();
-    let notes = shop.world.projects.folder("notes");
-    let agent = shop.world.plain_agent("echo made > made.txt; met");
-
-    let refusal = cli::exec_json(&shop.world, &goal_args(&agent.name, &notes, &IN_COPY));
-    let error: ApiError = refusal.assert_code(2).json();
-    assert_contains(&error.message, "not under git");
-    assert_contains(&error.hint.unwrap(), "git init");
-    assert!(!notes.has("made.txt"));
-
-    let outcome = cli::exec_json(
-        &shop.world,
-        &[
-            "goal",
-            "Write",
-            "--agent",
-            &agent.name,
-            "--project",
-            notes.path_text(),
-        ],
-    );
-    assert_eq!(outcome.json::<Run>().workspace, Workspace::InPlace);
-    assert_contains(&outcome.stderr, "works in your own folder");
-}
-
-#[test]
-fn a_repository_that_git_refuses_is_not_worked_in_unasked() {
-    let shop = Shop::new();
-    let agent = shop.world.plain_agent("echo made > made.txt; met");
+    let agent = shop.agent("echo made > made.txt");
     shop.project.write(".git/config", "not a setting\n");
 
-    let project = shop.project.path_text();
-    let args = [
-        "goal",
-        "Write",
-        "--agent",
-        &agent.name,
-        "--project",
-        project,
-    ];
-    let refusal = cli::exec_json(&shop.world, &args);
+    for workspace in ["--workspace=copy", "--workspace=in-place"] {
+        let args = goal_args(&agent.name, &shop.project, &[workspace]);
+        let error: ApiError = cli::exec_json(&shop.world, &args).assert_code(2).json();
 
-    let error: ApiError = refusal.assert_code(2).json();
-    assert_contains(&error.message, "bad config line 1");
-    assert_contains(&error.hint.unwrap(), "--workspace in-place");
-    assert!(!shop.project.has("made.txt"));
+        assert_eq!(error.code, "git-failed");
+        assert_contains(&error.message, "bad config line 1");
+    }
+    assert!(agent.prompts().is_empty());
 }

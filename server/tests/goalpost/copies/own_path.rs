@@ -2,7 +2,7 @@
 
 use goalpost_model::{ApiError, run::Status};
 
-use super::support::{IN_COPY, Shop, assert_unchanged, every_byte};
+use super::support::{IN_COPY, Shop, assert_unchanged, basic_check, every_byte};
 use crate::harness::{assert_contains, assert_ending, cli, goal_args};
 
 fn shop_without_mounts() -> Shop {
@@ -27,7 +27,7 @@ fn the_prompt_the_check_links_and_virtual_environments_all_lead_to_the_copy() {
         "named=$(sed -n 's/^The project is at `\\([^`]*\\)`.*/\\1/p' $prompt); touch $named/by-prompt.txt
         echo eight >> link; echo changed >> node_modules/left-pad/1.js; touch $VIRTUAL_ENV/by-variable
         touch $(cat .venv/lib/site-packages/shop.pth)/by-python.txt; . .venv/bin/tool; git commit -qam Work",
-        &["--done-when", &format!("test -e {path}/by-prompt.txt")],
+        &basic_check(&format!("test -e {path}/by-prompt.txt")),
     );
 
     assert_contains(&run.stderr, "cannot be mounted");

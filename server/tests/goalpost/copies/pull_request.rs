@@ -1,23 +1,12 @@
 //! A pull request goes through the user's own git and forge client, which are stand-ins here.
 
-use super::support::Shop;
-use crate::harness::{Folder, assert_contains, assert_in_order};
-
-const AS_PR: [&str; 4] = ["--as", "pr", "--branch", "work"];
-
-/// A remote with the address of a forge, whose pushes go to a folder.
-fn add_remote(shop: &Shop, address: &str) -> Folder {
-    let remote = shop.world.root.folder("remote.git");
-    remote.git(&["init", "--quiet", "--bare"]);
-    let folder = remote.path_text();
-    shop.project.shell(format!("git remote add origin {address}; git config url.{folder}.insteadOf {address}; git push -q origin main"));
-    remote
-}
+use super::support::{AS_PR, Shop};
+use crate::harness::{assert_contains, assert_in_order};
 
 #[test]
 fn gh_gets_the_goal_the_answer_and_the_evidence() {
     let shop = Shop::new();
-    let remote = add_remote(&shop, "git@github.com:acme/shop.git");
+    let remote = shop.add_remote("git@github.com:acme/shop.git");
     let run = shop.run(
         "touch new.txt; echo 'I made `new.txt`.'",
         &["--done-when", "test -e new.txt"],
@@ -63,7 +52,7 @@ fn gh_gets_the_goal_the_answer_and_the_evidence() {
 #[test]
 fn a_forge_of_any_name_goes_to_the_client_that_is_signed_in_there() {
     let shop = Shop::new();
-    add_remote(&shop, "git@code.example:acme/shop.git");
+    shop.add_remote("git@code.example:acme/shop.git");
     shop.world
         .install("gh", "echo \"$*\" >> $TMPDIR/asked; exit 1");
     let glab = "[ $1 = auth ] || { echo '409 Another open merge request already'; echo 'exists: !3]}'; exit 1; } >&2";
@@ -92,7 +81,7 @@ fn a_forge_of_any_name_goes_to_the_client_that_is_signed_in_there() {
 #[test]
 fn without_a_client_the_branch_is_pushed_and_the_link_is_given() {
     let shop = Shop::new();
-    let remote = add_remote(&shop, "git@gitlab.com:acme/shop.git");
+    let remote = shop.add_remote("git@gitlab.com:acme/shop.git");
     let run = shop.run("touch new.txt", &[]);
 
     let kept = shop.keep(&run.id, &AS_PR);
@@ -112,7 +101,7 @@ fn no_remote_or_a_rejected_push_leaves_no_branch() {
     let run = shop.run("touch new.txt", &[]);
     shop.assert_keep_is_refused(&run.id, &AS_PR, "no-remote", "no remote");
 
-    let remote = add_remote(&shop, "git@github.com:acme/shop.git");
+    let remote = shop.add_remote("git@github.com:acme/shop.git");
     remote.git(&["branch", "work", "main"]);
     shop.assert_keep_is_refused(&run.id, &AS_PR, "branch-exists", "origin");
     assert_eq!(remote.git(&["diff", "main", "work"]), "");
@@ -128,7 +117,7 @@ fn no_remote_or_a_rejected_push_leaves_no_branch() {
 #[test]
 fn a_branch_in_a_fork_is_offered_to_the_repository_that_it_came_from() {
     let shop = Shop::new();
-    let remote = add_remote(&shop, "git@github.com:acme/shop.git");
+    let remote = shop.add_remote("git@github.com:acme/shop.git");
     shop.project.shell(format!(
         "git remote add fork git@github.com:me/shop.git; git config remote.pushDefault fork
         git config --add url.{}.insteadOf git@github.com:me/shop.git; git commit -q --allow-empty -m Unpushed",
@@ -146,4 +135,63 @@ fn a_branch_in_a_fork_is_offered_to_the_repository_that_it_came_from() {
         &kept.warnings[0],
         "not pushed before went with the branch: 1",
     );
+}
+
+/// Keeps a run as a pull request, and returns the client's arguments, each on a line.
+fn arguments_of(shop: &Shop, client: &str) -> String {
+    shop.world.install(
+        client,
+        r#"printf '%s\n' "$@" > $TMPDIR/words; cat > /dev/null; echo https://forge.example/pull/7"#,
+    );
+    let run = shop.run("touch new.txt", &[]);
+    shop.keep(&run.id, &AS_PR);
+    shop.world.tmp.read("words")
+}
+
+#[test]
+fn the_request_goes_to_the_repository_that_the_user_set_as_the_default() {
+    // The client, its setting, and the repository and head that follow from it.
+    let cases = [
+        ("gh", "upstream.gh-resolved base", "acme/shop", "me:work"),
+        ("gh", "origin.gh-resolved acme/shop", "acme/shop", "me:work"),
+        ("gh", "origin.gh-resolved base", "me/shop", "work"),
+        (
+            "glab",
+            "upstream.glab-resolved base",
+            "acme/shop",
+            "me/shop",
+        ),
+    ];
+    for (client, setting, repository, head) in cases {
+        let host = if client == "gh" {
+            "github.com"
+        } else {
+            "gitlab.com"
+        };
+        let shop = Shop::new();
+        let fork = shop.add_remote(&format!("git@{host}:me/shop.git"));
+        shop.project.shell(format!(
+            "git remote add upstream git@{host}:acme/shop.git; git config remote.{setting}
+            git branch -q --set-upstream-to=origin/main"
+        ));
+
+        let arguments = arguments_of(&shop, client);
+
+        assert_contains(&arguments, &format!("--repo=https://{host}/{repository}\n"));
+        assert_contains(&arguments, &format!("--head={head}\n"));
+        assert_eq!(
+            fork.git(&["diff", "--name-only", "main", "work"]),
+            "new.txt"
+        );
+    }
+}
+
+#[test]
+fn the_base_is_the_branch_that_the_runs_branch_tracks() {
+    let shop = Shop::new();
+    shop.add_remote("git@github.com:acme/shop.git");
+    shop.project
+        .shell("git push -q origin main:release/2; git switch -qc fix --track origin/release/2");
+
+    assert_contains(&arguments_of(&shop, "gh"), "--base=release/2\n");
 }

@@ -1,6 +1,6 @@
 //! What a user or a failing machine does. An action that finds nothing to act on does nothing.
 
-use std::{fs::OpenOptions, io::Write, path::PathBuf, thread, time::Duration};
+use std::{thread, time::Duration};
 
 use fastrand::Rng;
 use goalpost_model::run::RunPage;
@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 use super::{
     decisions,
     diary::Diary,
-    endings,
-    oracles::{self, Undo},
-    scene::{Scene, UserLine, has_commits, mark_next_process},
+    endings, oracles,
+    scene::{Scene, is_repository, mark_next_process},
     stand_in::AGENT,
     task::{Owner, Stretch, Task, uses_copies},
+    user::UserLine,
 };
 use crate::harness::{Folder, Signal, TestApp, cli, goal_submission, wait_until};
 
@@ -28,7 +28,7 @@ pub const ACTIONS: &[(Action, usize)] = &[
     (decisions::keep, 6),
     (decisions::discard, 1),
     (cancel, 3),
-    (edit, 4),
+    (edit, 6),
     (kill_server, 2),
     (kill_command, 2),
     (delete, 1),
@@ -53,10 +53,6 @@ pub fn any_task(scene: &Scene, random: &mut Rng, suits: impl Fn(&Task) -> bool) 
     random.choice(recent)
 }
 
-fn any_ended_task(scene: &Scene, random: &mut Rng) -> Option<usize> {
-    any_task(scene, random, |task| !task.is_unfinished())
-}
-
 fn any_signal(random: &mut Rng) -> Signal {
     if random.u8(0..3) == 0 {
         Signal::TERM
@@ -76,11 +72,9 @@ fn submit(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
         endings::wait_for_all_in(scene, diary, &project);
     }
     let name = diary.fresh_name("task");
-    let script = scene.stand_in.prepare(
-        &name,
-        has_commits(&project) || uses_copies(&project),
-        random,
-    );
+    let script = scene
+        .stand_in
+        .prepare(&name, is_repository(&project), random);
     let check = random.bool().then(|| scene.stand_in.check_command(&name));
     let most_rounds = random.u32(2..=6);
     let folder = project.path_text();
@@ -108,8 +102,9 @@ fn submit(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
         has_check: check.is_some(),
         stretch: Some(stretch),
         work: Vec::new(),
+        landed: Vec::new(),
         is_undone: false,
-        is_kept: false,
+        is_pending: false,
         is_discarded: false,
         may_conflict: false,
         withdrawn: Vec::new(),
@@ -162,8 +157,7 @@ fn wait_until_listed(scene: &Scene, name: &str, command: &mut Owner) -> String {
 }
 
 fn follow_up(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
-    let can_go_on = |task: &Task| !task.is_unfinished() && !task.is_kept && !task.is_discarded;
-    let Some(index) = any_task(scene, random, can_go_on) else {
+    let Some(index) = any_task(scene, random, Task::can_go_on) else {
         return;
     };
     let message = diary.fresh_name("wish");
@@ -177,7 +171,7 @@ fn follow_up(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
     });
     scene.stand_in.hold_again(&task.name);
     let route = format!("/api/runs/{}/continue", task.id);
-    let syncs = task.is_in_copy() && random.bool();
+    let syncs = random.bool();
     if syncs {
         diary.note("with a sync", &task.name);
     }
@@ -240,14 +234,13 @@ fn kill_command(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
 
 /// Now and then it asks for the state that the run is already in, as a retry does.
 fn undo_or_redo(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
-    let Some(index) = any_ended_task(scene, random) else {
+    let suits = |task: &Task| !task.is_unfinished() && !task.is_discarded;
+    let Some(index) = any_task(scene, random, suits) else {
         return;
     };
     let project = scene.tasks[index].project.clone();
-    if has_commits(&project) || random.bool() {
+    if random.bool() {
         endings::wait_for_all_in(scene, diary, &project);
-        // A git that was killed in mid-commit leaves its locks for the user to remove.
-        project.shell("find .git -name '*.lock' -delete");
     }
 
     let task = &scene.tasks[index];
@@ -257,60 +250,48 @@ fn undo_or_redo(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
     } else {
         !task.is_undone
     };
+    let verb = if undone { "undo" } else { "redo" };
     let is_forced = random.bool();
-    let route = format!("/api/runs/{}/undo?force={is_forced}", task.id);
-    let listing = project.listing();
-    let response = scene.app.post(&route, &json!({ "undone": undone }));
+    let route = format!("/api/runs/{}/{verb}?force={is_forced}", task.id);
+    let files = scene.settled_files(&project);
+    let response = scene.app.send("POST", &route, b"");
     let answer: Value = response.json();
 
-    let verb = if undone { "undo" } else { "redo" };
     let result = answer["code"].as_str().unwrap_or("carried out");
     let detail = format!("{}, forced: {is_forced}, retry: {is_retry}", task.name);
     diary.note(&format!("{verb}, {result}"), &detail);
-    let undo = Undo {
-        task,
-        is_forced,
-        response: &response,
-        listing,
-    };
-    oracles::undo_is_refused_only_for_a_cause(scene, &undo);
-    oracles::undo_touches_only_its_file(scene, &undo);
+    oracles::undo_is_refused_only_for_a_cause(scene, task, is_forced, &response);
+    let is_carried_out = response.status == 200;
+    oracles::no_other_file_is_touched(scene, task, files, is_carried_out);
 
-    if response.status == 200 {
+    if is_carried_out {
         assert_eq!(answer["undone"], undone, "{answer:#}");
         scene.tasks[index].is_undone = undone;
-        let folders: Vec<PathBuf> = serde_json::from_value(answer["rescuedEdits"].clone()).unwrap();
-        scene.rescue_folders.extend(folders);
     }
 }
 
-/// The user adds a line to a run's file, or to one that no run writes.
+/// The user adds a line to a run's file, or to one that no run writes, also while that run works.
 fn edit(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
-    let Some(index) = any_ended_task(scene, random) else {
+    let is_at_work = random.bool();
+    let Some(index) = any_task(scene, random, |task| task.is_unfinished() == is_at_work) else {
         return;
     };
-    let project = scene.tasks[index].project.clone();
-    if !uses_copies(&project) {
-        // An edit during a run counts as the run's.
-        endings::wait_for_all_in(scene, diary, &project);
-    }
-
     let task = &mut scene.tasks[index];
     let file = if random.u8(0..3) == 0 {
-        project.at("README.md")
+        task.project.at("README.md")
     } else {
         task.may_conflict = true;
-        project.at(task.file())
+        task.project.at(task.file())
     };
     let text = diary.fresh_name("user");
     diary.note("edit", &format!("{text} in {}", file.display()));
-    let opened = OpenOptions::new().create(true).append(true).open(&file);
-    writeln!(opened.unwrap(), "{text}").unwrap();
-    scene.user_lines.push(UserLine { file, text });
+    let line = UserLine { file, text };
+    line.save_by_appending();
+    scene.user_lines.push(line);
 }
 
 fn delete(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
-    let Some(index) = any_ended_task(scene, random) else {
+    let Some(index) = any_task(scene, random, |task| !task.is_unfinished()) else {
         return;
     };
     let task = scene.tasks.remove(index);

@@ -1,4 +1,4 @@
-//! Keeps and discards the runs that work in copies.
+//! Keeps and discards the runs that wait for it, and the in-place ones whose merge was refused.
 
 use std::{fs, thread, time::Duration};
 
@@ -16,7 +16,11 @@ use super::{
 use crate::harness::{Signal, cli, wait_until};
 
 fn is_open_to_decide(task: &Task) -> bool {
-    task.is_in_copy() && !task.is_unfinished() && !task.is_discarded
+    (task.waits_for_keep() || task.is_pending) && !task.is_unfinished() && !task.is_discarded
+}
+
+fn can_be_discarded(task: &Task) -> bool {
+    is_open_to_decide(task) && (task.is_pending || task.landed.is_empty())
 }
 
 pub fn keep(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
@@ -24,7 +28,7 @@ pub fn keep(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
         return;
     };
     let task = &scene.tasks[index];
-    let listing = task.project.listing();
+    let files = scene.settled_files(&task.project);
     if random.u8(0..3) == 0 {
         let mark = mark_next_process(&scene.world, &diary.fresh_name("keep"));
         let mut command = cli::spawn(&scene.world, &["runs", "keep", &task.id]);
@@ -53,21 +57,23 @@ pub fn keep(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
 
     // The command waits for a keep that is being completed. `agents_work_stands` then judges the file.
     let run = cli::run(&scene.world, &["runs", "show", &task.id]);
-    let is_kept = run.review == Some(Review::Kept);
-    let now = task.project.listing();
-    for file in listing.keys().chain(now.keys()) {
-        if *file != task.file() || !is_kept {
-            assert_eq!(now.get(file), listing.get(file), "keep changed {file}");
-        }
+    let is_merged = !task.waits_for_keep() && run.review.is_none();
+    let is_kept = is_merged || run.review == Some(Review::Kept);
+    oracles::no_other_file_is_touched(scene, task, files, is_kept);
+
+    let task = &mut scene.tasks[index];
+    task.is_undone = run.undone;
+    if is_kept {
+        task.is_pending = false;
+        task.landed.clone_from(&task.work);
     }
-    scene.tasks[index].is_kept = is_kept;
-    scene.tasks[index].is_undone = run.undone;
 }
 
 fn has_cause(scene: &Scene, task: &Task, code: &str) -> bool {
     match code {
         "nothing-to-keep" => task.work.is_empty(),
         "keep-conflict" => task.may_conflict,
+        "folder-busy" => !task.waits_for_keep() && !scene.unfinished_in(&task.project).is_empty(),
         "keep-check-failed" => {
             scene.stand_in.journal(&task.name).last() == Some(&Entry::CheckFailed)
         }
@@ -76,9 +82,7 @@ fn has_cause(scene: &Scene, task: &Task, code: &str) -> bool {
 }
 
 pub fn discard(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
-    if let Some(index) = any_task(scene, random, |task| {
-        is_open_to_decide(task) && !task.is_kept
-    }) {
+    if let Some(index) = any_task(scene, random, can_be_discarded) {
         discard_task(scene, diary, index);
     }
 }
@@ -87,14 +91,23 @@ fn discard_task(scene: &mut Scene, diary: &mut Diary, index: usize) {
     let task = &mut scene.tasks[index];
     diary.note("discard", &task.name);
     scene.app.act_on(&task.id, "discard").assert_status(200);
-    task.is_discarded = true;
-    let diff = scene.app.get(&format!("/api/runs/{}/diff", task.id)).json();
-    assert_eq!(Task::lines_in(&diff), task.work, "discard changed the diff");
+    task.is_pending = false;
+    if task.landed.is_empty() {
+        task.is_discarded = true;
+    } else {
+        // Only the stretch that was not merged is dropped.
+        task.work.clone_from(&task.landed);
+    }
+    // An in-place run may fall back to a stretch that was undone, which the test has forgotten.
+    if task.waits_for_keep() || !task.is_discarded {
+        let diff = scene.app.get(&format!("/api/runs/{}/diff", task.id)).json();
+        assert_eq!(Task::lines_in(&diff), task.work, "the diff after a discard");
+    }
 }
 
 pub fn discard_the_rest_and_find_no_copy(scene: &mut Scene, diary: &mut Diary) {
     for index in 0..scene.tasks.len() {
-        if is_open_to_decide(&scene.tasks[index]) && !scene.tasks[index].is_kept {
+        if can_be_discarded(&scene.tasks[index]) {
             discard_task(scene, diary, index);
         }
     }

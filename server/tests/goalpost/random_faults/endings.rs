@@ -1,6 +1,7 @@
 //! Notices the runs that have ended, and has each ending judged once.
 
 use goalpost_model::{
+    copy::Review,
     event::{Event, EventBody},
     run::{Diff, Run, Status},
 };
@@ -72,19 +73,26 @@ fn judge(scene: &mut Scene, diary: &mut Diary, index: usize, run: &Run) {
     oracles::events_are_whole(&ending);
     oracles::follow_ups_are_sent_unless_withdrawn(&ending);
     oracles::changes_are_the_agents(&ending);
+    oracles::merge_is_refused_only_for_a_cause(&ending);
     if let Some(command) = &mut stretch.command {
-        oracles::exit_code_is_true(&command.process.wait(), run);
+        oracles::exit_code_is_true(&command.process.wait(), task, run);
     }
 
-    if task.is_in_copy() {
-        task.work = Task::lines_in(&diff);
+    // A kill can come between a line and its entry in the journal, so the diff knows best.
+    task.work = Task::lines_in(&diff);
+    task.is_pending = run.review == Some(Review::Pending);
+    if task.is_undone && !run.undone {
+        // The run went on without the work that was undone.
+        task.landed.clear();
+    }
+    task.is_undone = run.undone;
+    if task.waits_for_keep() {
         return;
     }
-    task.may_conflict |= stretch.owner_was_killed;
-    task.is_undone = run.undone;
-    if !run.undone {
-        // A kill can come between a line and its entry in the journal, so the file knows best.
-        task.work = task.lines_in_project();
+    if task.is_pending {
+        diary.note("merge refused", &task.name);
+    } else if !run.undone {
+        task.landed.clone_from(&task.work);
     }
 }
 

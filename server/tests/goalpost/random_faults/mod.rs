@@ -1,4 +1,5 @@
-//! Random kills, cancels, follow-ups, undos and keeps leave every ending true and nothing lost.
+//! Random kills, cancels, follow-ups, undos, keeps and saves leave every ending true and nothing
+//! lost.
 //!
 //! `GOALPOST_FAULT_RUNS` says how many runs to submit, and `GOALPOST_FAULT_SEED` seeds the choices.
 //! The choices also depend on which runs have ended, so a seed repeats a failure only by and large.
@@ -10,9 +11,11 @@ mod diary;
 mod endings;
 mod journal;
 mod oracles;
+mod racing_saves;
 mod scene;
 mod stand_in;
 mod task;
+mod user;
 
 use std::{env, fmt::Debug, str::FromStr};
 
@@ -26,6 +29,8 @@ use self::{
 
 const DEFAULT_RUNS: usize = 60;
 const DEFAULT_SEED: u64 = 1;
+/// For this many runs, each kind of writing races once with the user's saves.
+const RUNS_PER_RACE: usize = 20;
 
 fn setting<Number: FromStr<Err: Debug>>(variable: &str, default: Number) -> Number {
     match env::var(variable) {
@@ -66,5 +71,23 @@ fn every_ending_is_true_and_nothing_is_lost() {
     oracles::users_work_is_kept(&scene);
     oracles::no_agent_is_left(&scene);
     decisions::discard_the_rest_and_find_no_copy(&mut scene, &mut diary);
+    oracles::no_draft_is_left(&scene);
+    oracles::gits_state_is_untouched(&scene);
+    diary.print_counts();
+}
+
+#[test]
+fn no_save_is_lost_while_goalpost_writes_the_same_files() {
+    let runs = setting("GOALPOST_FAULT_RUNS", DEFAULT_RUNS);
+    let seed = setting("GOALPOST_FAULT_SEED", DEFAULT_SEED);
+    let mut random = Rng::with_seed(seed);
+    let mut diary = Diary::new(seed);
+
+    for _ in 0..runs.div_ceil(RUNS_PER_RACE) {
+        for writer in racing_saves::WRITERS {
+            racing_saves::race_with(writer, &mut diary, &mut random);
+        }
+    }
+
     diary.print_counts();
 }

@@ -4,15 +4,16 @@ use std::{collections::BTreeMap, fs};
 
 use goalpost_model::{
     ApiError,
+    copy::Review,
     event::{Event, EventBody},
     run::{Diff, Run, Status},
 };
-use walkdir::WalkDir;
 
 use super::{
     journal::{self, Entry},
-    scene::{Scene, has_commits},
+    scene::{DRAFT_PREFIX, Scene, git_state},
     task::{Stretch, Task},
+    user,
 };
 use crate::harness::{Outcome, Response, changed_paths, wait_until};
 
@@ -54,8 +55,23 @@ pub fn ending_is_true(ending: &Ending) {
     assert!(is_true, "a false ending after {entries:?}: {run:#?}");
 }
 
-pub fn exit_code_is_true(outcome: &Outcome, run: &Run) {
-    outcome.assert_code(i32::from(!run.status.is_success()));
+fn is_merge_refused(task: &Task, run: &Run) -> bool {
+    !task.waits_for_keep() && run.review == Some(Review::Pending)
+}
+
+pub fn exit_code_is_true(outcome: &Outcome, task: &Task, run: &Run) {
+    let has_failed = !run.status.is_success() || is_merge_refused(task, run);
+    outcome.assert_code(i32::from(has_failed));
+}
+
+/// That the work of a merged run is in the project is for `agents_work_stands` to say.
+pub fn merge_is_refused_only_for_a_cause(ending: &Ending) {
+    let Ending { task, run, .. } = *ending;
+    if is_merge_refused(task, run) {
+        assert!(task.may_conflict, "not merged: {run:#?}");
+    } else if !task.waits_for_keep() {
+        assert_eq!((run.review, run.copy_bytes), (None, None), "{run:#?}");
+    }
 }
 
 pub fn events_are_whole(ending: &Ending) {
@@ -105,27 +121,35 @@ pub fn changes_are_the_agents(ending: &Ending) {
         "somebody else's change counts as the run's: {run:#?}"
     );
 
+    let files = &ending.diff.files;
+    let adds = |text: &str| files.iter().any(|diff| diff.patch.contains(text));
+    // Between two stretches, the user's line can be mixed with the run's.
+    if ending.stretch.follow_up.is_none() {
+        assert!(!adds("+user-"), "the user's line is the run's: {files:#?}");
+    }
+
     let written = journal::lines_written(ending.entries);
+    let is_pending = run.review == Some(Review::Pending);
     if run.undone {
-        assert!(task.is_undone && written.is_empty(), "not undone: {run:#?}");
+        let is_unmerged = written.is_empty() || is_pending;
+        assert!(task.is_undone && is_unmerged, "not undone: {run:#?}");
         return;
     }
     let mut expected = written;
     if !task.is_undone {
         expected.extend_from_slice(&task.work);
     }
-    let found = task.lines_in_project();
-    let files = &ending.diff.files;
     for line in &expected {
-        let is_in_place = !task.is_in_copy();
-        assert_eq!(found.contains(line), is_in_place, "{line:?} in {file}");
-        assert_eq!(run.can_undo, is_in_place, "{run:#?}");
         assert!(changed.contains(&file), "{run:#?}");
-        let added = format!("+{line}\n");
         assert!(
-            files.iter().any(|diff| diff.patch.contains(&added)),
+            adds(&format!("+{line}\n")),
             "the diff lacks {line:?}: {files:#?}"
         );
+        if task.waits_for_keep() {
+            assert!(is_pending && !run.can_undo, "{run:#?}");
+        } else {
+            assert!(is_pending || run.can_undo, "{run:#?}");
+        }
     }
 }
 
@@ -149,67 +173,69 @@ pub fn no_agent_is_left(scene: &Scene) {
 pub fn agents_work_stands(scene: &Scene) {
     for task in scene.tasks.iter().filter(|task| !task.is_unfinished()) {
         let found = task.lines_in_project();
-        if task.is_in_project() {
-            assert_eq!(found, task.work, "the work of {}", task.name);
+        if task.is_undone {
+            assert!(found.is_empty(), "undone: {found:?}");
         } else {
-            assert!(found.is_empty(), "undone, or never kept: {found:?}");
+            assert_eq!(found, task.landed, "the work of {}", task.name);
         }
     }
 }
 
+/// A file that a run may be merging is judged once that run has ended.
 pub fn users_work_is_kept(scene: &Scene) {
-    let mut rescued = String::new();
-    for folder in &scene.rescue_folders {
-        for entry in WalkDir::new(folder).into_iter().flatten() {
-            rescued.push_str(&fs::read_to_string(entry.path()).unwrap_or_default());
-        }
-    }
-    for line in &scene.user_lines {
-        let present = fs::read_to_string(&line.file).unwrap_or_default();
-        assert!(
-            present.contains(&line.text) || rescued.contains(&line.text),
-            "{:?} is neither in {} nor rescued",
-            line.text,
-            line.file.display()
-        );
-    }
+    let unfinished = scene.tasks.iter().filter(|task| task.is_unfinished());
+    let in_flux: Vec<_> = unfinished
+        .map(|task| task.project.at(task.file()))
+        .collect();
+    let lines = scene.user_lines.iter();
+    let settled = lines.filter(|line| !in_flux.contains(&line.file));
+    user::assert_none_is_lost(&scene.world, settled);
 }
 
-/// An undo or redo that has just been asked for.
-pub struct Undo<'a> {
-    pub task: &'a Task,
-    pub is_forced: bool,
-    pub response: &'a Response,
-    /// The project's files before it.
-    pub listing: BTreeMap<String, String>,
-}
-
-/// That the task's own file has the right lines is for `agents_work_stands` to say.
-pub fn undo_touches_only_its_file(scene: &Scene, undo: &Undo) {
-    let project = &undo.task.project;
-    let unfinished = scene.unfinished_in(project);
-    let mut may_differ: Vec<String> = unfinished.iter().map(|task| task.file()).collect();
-    if undo.response.status == 200 {
-        may_differ.push(undo.task.file());
-    }
-    let now = project.listing();
-    for file in undo.listing.keys().chain(now.keys()) {
-        if !may_differ.contains(file) {
-            assert_eq!(now.get(file), undo.listing.get(file), "undo changed {file}");
+pub fn no_draft_is_left(scene: &Scene) {
+    for project in &scene.projects {
+        for name in project.listing().keys() {
+            assert!(!name.starts_with(DRAFT_PREFIX), "{name} was left behind");
         }
     }
 }
 
-pub fn undo_is_refused_only_for_a_cause(scene: &Scene, undo: &Undo) {
-    if undo.response.status == 200 {
+pub fn gits_state_is_untouched(scene: &Scene) {
+    let states: Vec<_> = scene.projects.iter().map(git_state).collect();
+    assert_eq!(states, scene.first_git_states);
+}
+
+/// For a keep, an undo or a redo. That the task's own file has the right lines is for
+/// `agents_work_stands` to say.
+pub fn no_other_file_is_touched(
+    scene: &Scene,
+    task: &Task,
+    mut before: BTreeMap<String, String>,
+    is_carried_out: bool,
+) {
+    let mut after = scene.settled_files(&task.project);
+    if is_carried_out {
+        before.remove(&task.file());
+        after.remove(&task.file());
+    }
+    assert_eq!(after, before, "the files beside {}", task.name);
+}
+
+pub fn undo_is_refused_only_for_a_cause(
+    scene: &Scene,
+    task: &Task,
+    is_forced: bool,
+    response: &Response,
+) {
+    if response.status == 200 {
         return;
     }
-    let task = undo.task;
-    let error: ApiError = undo.response.assert_status(409).json();
+    let error: ApiError = response.assert_status(409).json();
     let has_cause = match error.code.as_str() {
-        "nothing-to-undo" => task.work.is_empty() || (task.is_in_copy() && !task.is_kept),
+        "nothing-to-undo" => task.landed.is_empty(),
+        "review-pending" => task.is_pending,
         "folder-busy" => !scene.unfinished_in(&task.project).is_empty(),
-        "undo-conflict" => has_commits(&task.project) || (task.may_conflict && !undo.is_forced),
+        "undo-conflict" => task.may_conflict && !is_forced,
         _ => false,
     };
     assert!(has_cause, "undo of {} was refused: {error:?}", task.name);

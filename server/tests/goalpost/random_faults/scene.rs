@@ -1,20 +1,16 @@
 //! The world under test, and the test's own account of what has been done in it.
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::{collections::BTreeMap, fs};
 
-use super::{stand_in::StandIn, task::Task};
+use super::{stand_in::StandIn, task::Task, user::UserLine};
 use crate::harness::{Folder, TestApp, World};
 
-/// Agents commit only here. Elsewhere no moved branch can excuse a refused undo.
-const PROJECT_WITH_COMMITS: &str = "commits";
-/// The runs in these work in copies. The first has enough that is ignored to need an overlay.
-const PROJECTS_WITH_COPIES: [&str; 2] = ["large-copies", "copies"];
-const PROJECTS: [&str; 3] = ["shop", "blog", PROJECT_WITH_COMMITS];
-
-pub struct UserLine {
-    pub file: PathBuf,
-    pub text: String,
-}
+/// The runs in the first two wait for Keep, and the others are merged when they end. The first has
+/// enough that is ignored to need an overlay.
+const REPOSITORIES: [&str; 4] = ["large-copies", "copies", "shop", "blog"];
+const FOLDER_OUTSIDE_GIT: &str = "notes";
+/// How the name of a file starts while Goalpost writes it.
+pub const DRAFT_PREFIX: &str = ".goalpost";
 
 pub struct Scene {
     pub app: TestApp,
@@ -25,8 +21,8 @@ pub struct Scene {
     /// The runs that have not been deleted, the oldest first.
     pub tasks: Vec<Task>,
     pub user_lines: Vec<UserLine>,
-    /// The folders in which Goalpost has said that it keeps overwritten edits.
-    pub rescue_folders: BTreeSet<PathBuf>,
+    /// That of each project, before the first run.
+    pub first_git_states: Vec<Option<String>>,
     /// Last, so that it is dropped after the processes in it.
     pub world: World,
 }
@@ -37,8 +33,10 @@ impl Scene {
         // Fewer than the projects, so that runs also wait for a place.
         world.configure("max_parallel_runs = 2");
         let stand_in = StandIn::install(&world);
-        let names = PROJECTS_WITH_COPIES.iter().chain(&PROJECTS);
-        let projects: Vec<Folder> = names.map(|name| world.repository(name)).collect();
+        let mut projects = REPOSITORIES.map(|name| world.repository(name)).to_vec();
+        let notes = world.projects.folder(FOLDER_OUTSIDE_GIT);
+        notes.write("README.md", "Some notes.\n");
+        projects.push(notes);
         projects[0].shell(
             "echo target > .git/info/exclude; mkdir target; cd target; seq 600 | xargs touch",
         );
@@ -47,10 +45,10 @@ impl Scene {
             app: TestApp::serve(&world),
             server_mark,
             stand_in,
+            first_git_states: projects.iter().map(git_state).collect(),
             projects,
             tasks: Vec::new(),
             user_lines: Vec::new(),
-            rescue_folders: BTreeSet::new(),
             world,
         }
     }
@@ -61,10 +59,33 @@ impl Scene {
             .filter(|task| task.is_unfinished() && task.works_in(project))
             .collect()
     }
+
+    /// The project's files and their content, without those that a run may be merging meanwhile.
+    pub fn settled_files(&self, project: &Folder) -> BTreeMap<String, String> {
+        let mut unfinished = self.unfinished_in(project);
+        unfinished.retain(|task| !task.waits_for_keep());
+        let mut files = BTreeMap::new();
+        for entry in fs::read_dir(project.path()).unwrap().flatten() {
+            let name = entry.file_name().into_string().unwrap();
+            let may_change =
+                name.starts_with(DRAFT_PREFIX) || unfinished.iter().any(|task| task.file() == name);
+            if !may_change && entry.path().is_file() {
+                let content = project.read(&name);
+                files.insert(name, content);
+            }
+        }
+        files
+    }
 }
 
-pub fn has_commits(project: &Folder) -> bool {
-    project.path().ends_with(PROJECT_WITH_COMMITS)
+pub fn is_repository(project: &Folder) -> bool {
+    project.has(".git")
+}
+
+/// `HEAD`, the branches, the stash and the index. `None` outside git.
+pub fn git_state(project: &Folder) -> Option<String> {
+    let commands = "git symbolic-ref HEAD; git for-each-ref; git ls-files --stage";
+    is_repository(project).then(|| project.shell(commands))
 }
 
 /// Returns the mark as it stands in a process's environment.

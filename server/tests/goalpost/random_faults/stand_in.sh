@@ -1,5 +1,4 @@
 # shellcheck shell=bash
-# shellcheck shell=bash
 # The agent of every run, or with the arguments `check TASK` its done-when command.
 # Both note what they do in the task's journal, which `journal.rs` reads.
 [[ ${1:-} != --version ]] || exec echo 1.0.0
@@ -16,7 +15,7 @@ begin() {
   task=$1
   journal=$state/journals/$task
   own_mark=$task-$RANDOM
-  # Runs in copies work side by side.
+  # Only in-place runs take turns.
   [[ $PWD != *copies ]] || place=$state/at-work/$task
   echo "$own_mark" >"$place"
 }

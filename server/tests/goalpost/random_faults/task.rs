@@ -13,12 +13,15 @@ pub struct Task {
     pub has_check: bool,
     /// `None` once its ending has been judged.
     pub stretch: Option<Stretch>,
-    /// The agent's lines that the task's file must hold while the run is not undone.
+    /// The agent's lines in the run's diff.
     pub work: Vec<String>,
+    /// Those that were merged or kept. The task's file must hold them while the run is not undone.
+    pub landed: Vec<String>,
     pub is_undone: bool,
-    pub is_kept: bool,
+    /// Whether some of its work waits for a decision.
+    pub is_pending: bool,
     pub is_discarded: bool,
-    /// Whether undo has a cause to refuse: an edit of its file, or changes read after a kill.
+    /// Whether a merge or an undo has a cause to refuse: the user has edited its file.
     pub may_conflict: bool,
     /// The follow-ups that were cancelled in the queue.
     pub withdrawn: Vec<String>,
@@ -48,13 +51,15 @@ impl Task {
         self.stretch.is_some()
     }
 
-    pub fn is_in_copy(&self) -> bool {
+    /// Otherwise it is an in-place run, which is merged when it ends.
+    pub fn waits_for_keep(&self) -> bool {
         uses_copies(&self.project)
     }
 
-    /// Whether the user's own file must hold the agent's lines.
-    pub fn is_in_project(&self) -> bool {
-        !self.is_undone && (self.is_kept || !self.is_in_copy())
+    /// Only an in-place run goes on once its work is in the project.
+    pub fn can_go_on(&self) -> bool {
+        let is_kept = self.waits_for_keep() && !self.landed.is_empty();
+        !self.is_unfinished() && !self.is_discarded && !is_kept
     }
 
     /// The agent's lines that a diff adds.
