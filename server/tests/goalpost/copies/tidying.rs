@@ -38,7 +38,7 @@ fn what_git_drops_is_back_for_the_check_and_is_no_change_of_the_runs() {
     assert_eq!(notices_after("git stash -u; git stash pop"), usual);
     for command in [
         "git reset --hard; git clean -fd",
-        "git -C drafts clean -f",
+        "git clean -fd drafts",
         "git checkout -- .",
         "git restore --staged --worktree src",
         "git stash -u",
