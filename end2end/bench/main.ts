@@ -1,40 +1,34 @@
 // Runs the groups one after another. Progress goes to stderr, and the table to stdout.
 import { copies } from './groups/copies.ts';
 import { crowd } from './groups/crowd.ts';
-import { discovery } from './groups/discovery.ts';
 import { firstLoad } from './groups/first-load.ts';
 import { flood } from './groups/flood.ts';
 import { history } from './groups/history.ts';
+import { home } from './groups/home.ts';
 import { idle } from './groups/idle.ts';
 import { largeDiff } from './groups/large-diff.ts';
 import { longRun } from './groups/long-run.ts';
-import { night } from './groups/night.ts';
 import { overhead } from './groups/overhead.ts';
 import { proof } from './groups/proof.ts';
-import { queue } from './groups/queue.ts';
 import { start } from './groups/start.ts';
-import { throughput } from './groups/throughput.ts';
 import { Rig } from './rig.ts';
 import { type Row, table } from './table.ts';
 import { within } from './timing.ts';
 
 const GROUP_SECONDS = 120;
-/** For the groups that write many thousands of files. */
-const MORE_SECONDS: Record<string, number> = { night: 600, copies: 1800, proof: 900 };
+/** For a group that writes many thousands of files. */
+const MORE_SECONDS: Record<string, number> = { copies: 600 };
 const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   'first-load': firstLoad,
   idle,
   start,
-  throughput,
+  home,
   flood,
   overhead,
   history,
   'long-run': longRun,
   'large-diff': largeDiff,
-  discovery,
   crowd,
-  queue,
-  night,
   copies,
   proof,
 };

@@ -6,8 +6,8 @@ function read(server: Server, file: string): string {
   return readFileSync(`/proc/${server.process.child.pid}/${file}`, 'utf8');
 }
 
-/** Resident memory in MiB: `VmRSS` is the present, `VmHWM` the peak, and `RssFile` the part that maps files. */
-export function memory(server: Server, field: 'VmRSS' | 'VmHWM' | 'RssFile'): number {
+/** Resident memory in MiB: `VmRSS` is the present, and `VmHWM` the peak. */
+export function memory(server: Server, field: 'VmRSS' | 'VmHWM'): number {
   return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(read(server, 'status'))?.[1]) / 1024;
 }
 
@@ -41,18 +41,4 @@ export async function activityDuring(server: Server, wait: () => Promise<void>):
 export function longestSendQueue(server: Server): number {
   const sockets = read(server, 'net/tcp').trim().split('\n').slice(1);
   return Math.max(...sockets.map((socket) => Number.parseInt(socket.trim().split(/\s+/)[4] ?? '0', 16)));
-}
-
-const MS_PER_TICK = 10;
-
-/** The CPU time so far of all the server's threads, ended ones too, and of the children that it has waited for. */
-export function cpuMs(server: Server): number {
-  const stat = read(server, 'stat');
-  const afterName = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  const ticks = afterName.slice(11, 15).map(Number);
-  return ticks.reduce((sum, count) => sum + count) * MS_PER_TICK;
-}
-
-export function threadCount(server: Server): number {
-  return readdirSync(`/proc/${server.process.child.pid}/task`).length;
 }

@@ -11,8 +11,6 @@ export interface Installation {
   goalpost: Goalpost;
 }
 
-export type Workspace = 'in-place' | 'copy';
-
 export class Rig {
   readonly model: ScriptedModel;
   readonly #worlds: World[] = [];

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { DatabaseSync, type StatementSync } from 'node:sqlite';
+import type { Server } from '../harness/server.ts';
 import type { Installation } from './rig.ts';
 
 export const REPLY = 'The greeting is written';
@@ -39,4 +40,9 @@ export async function seedRuns({ world, goalpost }: Installation, count: number)
   assert.equal(database.prepare('SELECT count(*) AS runs FROM runs').get()?.runs, count);
   database.close();
   return id;
+}
+
+export async function serverWith(installation: Installation, runs: number): Promise<Server> {
+  await seedRuns(installation, runs);
+  return installation.goalpost.serve();
 }

@@ -29,6 +29,14 @@ export function within<Result>(seconds: number, what: string, work: Promise<Resu
   return Promise.race([work, limit.then(() => assert.fail(`${what} took more than ${seconds} s`))]);
 }
 
+/** The median, after a warm-up. */
+export async function sampled(count: number, sampler: Sampler): Promise<number> {
+  const times: number[] = [];
+  const warmUp = Math.ceil(count / 10);
+  while (times.length < warmUp + count) times.push(await sampler());
+  return median(times.slice(warmUp));
+}
+
 /** The median of each side, after a warm-up. They take turns to go first, so that drift hits both alike. */
 export async function paired(pairs: number, first: Sampler, second: Sampler): Promise<[number, number]> {
   const firsts: number[] = [];

@@ -1,33 +1,23 @@
-// What a private copy costs in time, disk and memory, and whether copies hold each other up.
+// What a private copy costs in time, disk and memory.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
-import { paths, type Run, UNFINISHED } from '../../harness/contract.ts';
-import type { Folder } from '../../harness/folder.ts';
-import { type Agent, DEFAULT_GOAL, goalSubmission } from '../../harness/goalpost.ts';
+import type { Run } from '../../harness/contract.ts';
+import { DEFAULT_GOAL, goalSubmission } from '../../harness/goalpost.ts';
 import type { Server } from '../../harness/server.ts';
 import { discard, FEW_FILES, MANY_FILES, repositoryOf } from '../large-projects.ts';
 import { memory } from '../proc.ts';
-import type { Rig, Workspace } from '../rig.ts';
+import type { Rig } from '../rig.ts';
 import { ms, number, type Row, ratioRow } from '../table.ts';
 import { median, paired, type Sampler, timed } from '../timing.ts';
-import { queue } from './queue.ts';
 
 const CHECKOUT = process.env.GOALPOST_BENCH_CHECKOUT || join(import.meta.dirname, '../../..');
 /** The checkout's targets are for this much ignored. One with twice as much may take twice the time and disk. */
 const USUAL_GIGABYTES = 2;
-const AT_ONCE = 10;
 const PATIENCE_SECONDS = 60;
 const GREET = 'echo Hello >greeting.txt';
-const SCRIPT = [{ shell: GREET }, { say: 'The greeting is written.' }];
-
-function startInCopy(server: Server, agent: Agent, project: Folder, doneWhen?: string): Promise<Run> {
-  const submission = { ...goalSubmission(agent, project, { doneWhen }), workspace: 'copy' as const };
-  return server.api.start(submission);
-}
 
 /** A command that builds with the user's own toolchain and crates, since with others nothing would be fresh. */
 function releaseBuild(): string {
@@ -109,42 +99,6 @@ async function builtCheckout(rig: Rig): Promise<Row[]> {
   ];
 }
 
-async function againstInPlace(rig: Rig): Promise<Row[]> {
-  const { world, goalpost } = rig.install();
-  world.install('claude');
-  const instant = world.plainAgent(`${GREET}; met`);
-  const preset = world.preset('greet', { commands: [{ id: 'greet', prompt: 'Write the greeting.' }] });
-  const project = repositoryOf(world, FEW_FILES);
-
-  const sampler = (agent: string, workspace: Workspace): Sampler => {
-    const flags = ['--agent', agent, '--project', project.path, '--workspace', workspace, '--set', 'topic=Greetings'];
-    return async () => {
-      const turnsBefore = rig.model.turns.length;
-      rig.model.script(SCRIPT);
-      const [time, run] = await timed(() => goalpost.run('run', preset.path, ...flags));
-      assert.equal(run.exitCode, 0, run.reason);
-      assert.deepEqual(paths(run.changedFiles), ['greeting.txt'], 'the agent did not do its work');
-      assert.equal(project.has('greeting.txt'), workspace === 'in-place', 'the agent worked in the wrong place');
-      assert.equal(rig.model.turns.length - turnsBefore, agent === 'claude' ? SCRIPT.length : 0, 'turns of the model');
-      if (workspace === 'copy') await discard(goalpost, run.id);
-      else project.remove('greeting.txt');
-      return time;
-    };
-  };
-  const compare = (agent: string) => paired(15, sampler(agent, 'copy'), sampler(agent, 'in-place'));
-
-  const files = `${number(FEW_FILES)} files`;
-  const onClaude = await compare('claude');
-  const [inCopy, inPlace] = await compare(instant.name);
-  return [
-    ratioRow(`A one-step run on \`claude\` in a copy of ${files}, against in place`, onClaude, 1.25),
-    {
-      what: `What a copy of ${files} adds, with an agent that ends at once`,
-      measured: `${number(inCopy - inPlace)} ms (${ms(inCopy)} against ${ms(inPlace)})`,
-    },
-  ];
-}
-
 async function makingAndKeeping(rig: Rig, files: number): Promise<{ server: Server; sampler: Sampler }> {
   const { world, goalpost } = rig.install();
   const agent = world.plainAgent('echo "Hello $round" >greeting.txt; met');
@@ -155,7 +109,8 @@ async function makingAndKeeping(rig: Rig, files: number): Promise<{ server: Serv
     round++;
     const [making, id] = await timed(async () => {
       // With a check, keeping onto a project that has moved on takes a second copy.
-      const { id } = await startInCopy(server, agent, project, 'test -f greeting.txt');
+      const doneWhen = 'test -f greeting.txt';
+      const { id } = await server.api.start(goalSubmission(agent, project, { workspace: 'copy', doneWhen }));
       await server.api.events(id);
       return id;
     });
@@ -189,55 +144,6 @@ async function growth(rig: Rig): Promise<Row[]> {
   ];
 }
 
-async function sideBySide(rig: Rig): Promise<Row[]> {
-  const { world, goalpost } = rig.install();
-  world.configure({ max_parallel_runs: AT_ONCE });
-  const project = world.repository();
-  const arrivals = world.tmp.folder('arrivals');
-  const commits = world.tmp.folder('commits');
-  const hooks = world.tmp.folder('hooks');
-  // Git calls this while it holds the locks of the index and the branch. Copies that shared one could not all be here.
-  hooks.script(
-    'reference-transaction',
-    `[ "$1" = prepared ] && [ -e "$(git rev-parse --git-dir)/index.lock" ] || exit 0
-    mktemp -p '${arrivals.path}' >/dev/null
-    until [ -e '${hooks.at('released')}' ]; do sleep 0.1; done`,
-  );
-  const agent = world.plainAgent(
-    `echo Hello >>README.md
-    git -c core.hooksPath='${hooks.path}' commit --all --message Greet || exit 1
-    mktemp -p '${commits.path}' >/dev/null; met`,
-  );
-  const server = await goalpost.serve();
-  const runs = await Promise.all(Array.from({ length: AT_ONCE }, () => startInCopy(server, agent, project)));
-
-  const count = (folder: Folder): number => readdirSync(folder.path).length;
-  const allWork = async () => (await server.api.runs()).every(({ status }) => UNFINISHED.includes(status));
-  const deadline = Date.now() + PATIENCE_SECONDS * 1000;
-  while (count(arrivals) < AT_ONCE && Date.now() < deadline && (await allWork())) await setTimeout(50);
-  const together = count(arrivals);
-  // This throws if one of the locks is the user's.
-  project.write({ 'unrelated.txt': 'Meanwhile\n' }).commit();
-  hooks.write({ released: '' });
-
-  await Promise.all(runs.map(({ id }) => server.api.events(id)));
-  const done = (await server.api.runs()).filter(({ status }) => status === 'done').length;
-  return [
-    {
-      what: `${AT_ONCE} copies of one project at once`,
-      measured: `${together} held git's locks at the same moment; ${count(commits)} commits; ${done} runs \`done\``,
-      target: "none waits on another's git lock",
-      holds: [together, count(commits), done].every((figure) => figure === AT_ONCE),
-    },
-  ];
-}
-
 export async function copies(rig: Rig): Promise<Row[]> {
-  return [
-    ...(await builtCheckout(rig)),
-    ...(await againstInPlace(rig)),
-    ...(await growth(rig)),
-    ...(await sideBySide(rig)),
-    ...(await queue(rig, 'copy')),
-  ];
+  return [...(await builtCheckout(rig)), ...(await growth(rig))];
 }

@@ -1,5 +1,6 @@
 // Many runs and many readers at once, while one reader takes nothing.
 import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import type { EventSourceMessage } from 'eventsource-parser';
 import type { RunEvent } from '../../harness/contract.ts';
@@ -17,7 +18,7 @@ const linesPerBurst = (run: number): number => (run === 0 ? 3000 : 100);
 const PATIENCE_SECONDS = 60;
 const LONGEST_DELAY_MS = 1000;
 
-const AGENT = `lines=$(cat lines-per-burst); : >arrived; hold
+const AGENT = `lines=$(cat lines-per-burst); mktemp -p "$TMPDIR/arrivals" >/dev/null; hold
   for burst in $(seq 0 ${BURSTS - 1}); do
     seq -f 'Line %.0f ${'.'.repeat(90)}' $((burst * lines + 1)) $((burst * lines + lines))
     sleep 0.1
@@ -48,6 +49,7 @@ async function read(stream: AsyncGenerator<EventSourceMessage>, run: number): Pr
 export async function crowd(rig: Rig): Promise<Row[]> {
   const { world, goalpost } = rig.install();
   world.configure({ max_parallel_runs: RUNS });
+  const arrivals = world.tmp.folder('arrivals');
   const agent = world.plainAgent(AGENT);
   const projects = Array.from({ length: RUNS }, (_, run) =>
     world.repository(`shop-${run}`, { 'lines-per-burst': String(linesPerBurst(run)) }),
@@ -59,7 +61,7 @@ export async function crowd(rig: Rig): Promise<Row[]> {
   const stalled = await follow(0);
   const others = await Promise.all(Array.from({ length: READERS - 1 }, (_, reader) => follow(reader % RUNS)));
   const deadline = Date.now() + PATIENCE_SECONDS * 1000;
-  while (!projects.every((project) => project.has('arrived'))) {
+  while (readdirSync(arrivals.path).length < RUNS) {
     assert(Date.now() < deadline, 'the agents do not all run at once');
     await setTimeout(50);
   }

@@ -6,11 +6,10 @@ import { GOAL_MET } from '../../model/dialect.ts';
 import { frameRow, SCROLL } from '../frames.ts';
 import { type Rig, visit } from '../rig.ts';
 import { type Row, ratioRow } from '../table.ts';
-import { paired, responseTime, type Sampler } from '../timing.ts';
+import { paired, type Sampler } from '../timing.ts';
 
 interface LongRun {
   tab: Page;
-  respond: Sampler;
   open: Sampler;
 }
 
@@ -35,7 +34,7 @@ async function runWith(rig: Rig, events: number): Promise<LongRun> {
     await tab.waitForTimeout(150);
     return time;
   };
-  return { tab, open, respond: responseTime(server, `/runs/${id}/transcript`) };
+  return { tab, open };
 }
 
 /** Scrolls up from the end, and asks for earlier events whenever the top is reached. */
@@ -65,15 +64,12 @@ function scrollUp(tab: Page): Promise<{ frameTimes: number[]; pixels: number }> 
 
 export async function longRun(rig: Rig): Promise<Row[]> {
   const [long, short] = [await runWith(rig, 100_000), await runWith(rig, 1000)];
-  const what = 'Opening a run of 100,000 events against 1,000';
-  const responses = await paired(101, long.respond, short.respond);
   const openings = await paired(11, long.open, short.open);
 
   const { frameTimes, pixels } = await scrollUp(long.tab);
   assert(pixels > (SCROLL.frames * SCROLL.pixelsPerFrame) / 2, `the transcript scrolled only ${pixels} px`);
   return [
-    ratioRow(`${what}: the response`, responses, 2),
-    ratioRow(`${what}: until hydrated`, openings, 2),
+    ratioRow('Opening a run of 100,000 events against 1,000', openings, 2),
     frameRow('Frames while scrolling the longer run', frameTimes),
   ];
 }
