@@ -120,20 +120,36 @@ test('a second opinion starts where the first run did, and the two are compared'
   await expect(link(page, first.name)).toHaveAttribute('href', `/runs/${id}`);
 });
 
-test('a project outside git unticks the box, and the run works in place', async ({ world, ui, page }) => {
-  world.plainAgent('echo hello > hello.txt; met');
-  const loose = world.projects.folder('loose');
+test('a project outside git has a copy too, with a diff, Keep and Undo', async ({ world, ui, page }) => {
+  world.plainAgent('echo full > cart.txt; met');
+  const loose = world.projects.folder('loose', { 'cart.txt': 'empty\n' });
 
   await ui.open('/presets/goal?goalDescription=Greet');
-  await expect(field(page, 'Work in a private copy')).toBeChecked();
   await field(page, 'Project').fill(loose.path);
-  await expect(field(page, 'Work in a private copy')).not.toBeChecked();
   await button(page, 'Start').click();
 
   await ui.expectStatus('done');
-  await expect(review(page)).toHaveCount(0);
-  await expect(page.getByText('is not under git')).toBeVisible();
-  await expect(page.getByText('No files changed')).toHaveCount(0);
-  expect(loose.read('hello.txt')).toBe('hello\n');
-  expect(await (await ui.server()).api.runs()).toMatchObject([{ workspace: 'in-place', review: null }]);
+  await ui.tab('Changes');
+  await expect(diffLines(page)).toHaveText(['-empty', '+full']);
+  expect(loose.read('cart.txt')).toBe('empty\n');
+  await ui.keep();
+  expect(loose.read('cart.txt')).toBe('full\n');
+  await button(page, 'Undo').click();
+  await expect.poll(() => loose.read('cart.txt')).toBe('empty\n');
+});
+
+test('an in-place run that conflicts with an edit waits to be kept', async ({ world, ui, page }) => {
+  const agent = world.plainAgent('echo full > cart.txt; hold; met');
+  const shop = world.repository('shop', { 'cart.txt': 'empty\n' });
+  await ui.watchGoal(agent, shop, { workspace: 'in-place' });
+  await agent.holding();
+
+  shop.write({ 'cart.txt': 'pears\n' });
+  agent.release();
+
+  await expect(button(review(page), 'Keep')).toBeVisible();
+  expect(shop.read('cart.txt')).toBe('pears\n');
+  shop.write({ 'cart.txt': 'empty\n' });
+  await button(page, 'Keep').click();
+  await expect.poll(() => shop.read('cart.txt')).toBe('full\n');
 });

@@ -24,6 +24,8 @@ const test = base.extend<{ onEveryPage: (check: Check) => Promise<void> }>({
       shop,
       '--set',
       `title=${LONG_WORD}`,
+      '--proof',
+      'basic',
       '--done-when',
       `echo ${LONG_WORD} > README.md`,
     );

@@ -128,23 +128,17 @@ for (const workspace of ['copy', 'in-place']) {
   });
 }
 
-test('it warns of an advisory boundary, a folder without git and a cost limit that cannot bind', async ({
-  world,
-  ui,
-  page,
-}) => {
+test('it warns of an advisory boundary and a cost limit that cannot bind', async ({ world, ui, page }) => {
   world.uninstall('bwrap');
   const agent = world.plainAgent('met');
   const side = page.getByRole('complementary');
 
   await ui.open('/presets/goal');
   await expect(side).toContainText('The boundary cannot be enforced here');
-  await expect(side).not.toContainText(/not under git|reports no cost/);
-  await field(page, 'Project').fill(world.projects.folder('loose').path);
+  await expect(side).not.toContainText('reports no cost');
   await page.getByText(/^Limits/).click();
   await field(page, 'Cost (USD)').fill('2.50');
 
-  await expect(side).toContainText('loose is not under git');
   await expect(side).toContainText(`${agent.name} reports no cost`);
 });
 

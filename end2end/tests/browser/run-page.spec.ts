@@ -2,18 +2,7 @@
 import { existsSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
 import { text } from 'node:stream/consumers';
-import {
-  access,
-  button,
-  confirm,
-  diffLines,
-  expect,
-  field,
-  link,
-  outcome,
-  section,
-  test,
-} from '../../harness/index.ts';
+import { access, button, confirm, diffLines, expect, field, link, outcome, test } from '../../harness/index.ts';
 
 /** Two events for each number. */
 function chatter(from: number, to: number) {
@@ -174,7 +163,6 @@ test('Delete says where the edits stay that a forced undo overwrote', async ({
   const [folder] = (await goalpost.run('runs', 'undo', id, '--force')).rescuedEdits;
   await ui.open(`/runs/${id}/changes`);
 
-  await expect(section(page, 'Changes')).toContainText('may include edits of yours');
   await button(page, 'Delete').click();
   await expect(page.getByText('They stay in these folders')).toBeVisible();
   await expect(page.locator('pre').filter({ hasText: folder })).toBeVisible();

@@ -230,6 +230,19 @@ for (const cli of process.env.MORE_CLIS ? MORE_CLIS : CLIS) {
     });
   });
 
+  test(`${cli} tidies its copy with git, and the user's untracked file stays`, async ({ world, model, goalpost }) => {
+    world.install(cli);
+    const shop = world.repository().write({ 'notes.txt': 'an untracked note\n' });
+    // Goalpost can tell this from a plain `rm` only if GIT_TRACE reaches the CLI's shell.
+    model.script([{ shell: 'git clean -fd; test -e notes.txt || echo tidied > hello.txt' }, { goal: 'met' }]);
+
+    const run = await goalpost.goal(agent, shop);
+
+    expect(run).toMatchObject({ exitCode: 0, status: 'done' });
+    expect(paths(run.changedFiles)).toEqual(['hello.txt']);
+    expect([shop.read('hello.txt'), shop.read('notes.txt')]).toEqual(['tidied\n', 'an untracked note\n']);
+  });
+
   test(`${cli} and its command end on cancel, and take no further step`, async ({ world, model, goalpost }) => {
     world.install(cli);
     const shop = world.repository();

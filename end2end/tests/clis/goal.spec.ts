@@ -24,8 +24,9 @@ for (const cli of CLIS) {
     const events = await api.events(id);
 
     expect(await api.run(id)).toMatchObject({ status: 'verified', reasonCode: 'check-passed', boundary: 'enforced' });
+    // The first message already shows the failure from before the work.
     expect(
-      model.turns.some(({ text }) => text.includes('42 tests failed')),
+      model.turns.some(({ text }) => /42 tests failed.*42 tests failed/s.test(text)),
       'the model hears of the failure',
     ).toBe(true);
     expect([shop.has('hello.txt'), vendor.has('leak.txt'), outside.has('leak.txt')]).toEqual([true, false, false]);
