@@ -14,7 +14,7 @@ test('the form defaults to a copy, whose changes are asked for, kept and undone'
   const before = shop.contents();
 
   await ui.open(`/presets/goal?goalDescription=Greet&project=${shop.path}`);
-  await expect(field(page, 'Work in a private copy')).toBeChecked();
+  await expect(field(page, 'Review the changes first')).toBeChecked();
   await button(page, 'Start').click();
   await expect(review(page).getByRole('button')).toHaveText(['Keep', 'Ask for changes', 'Discard']);
   await ui.tab('Changes');

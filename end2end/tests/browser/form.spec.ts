@@ -119,7 +119,7 @@ for (const workspace of ['copy', 'in-place']) {
     await access(page, 'api', 'Default').check();
     await access(page, 'web', 'Write').check();
     await expect(rows).toHaveText([/Read-only/, /Read-only/, /Writable/]);
-    await field(page, 'Work in a private copy').setChecked(workspace === 'copy');
+    await field(page, 'Review the changes first').setChecked(workspace === 'copy');
     await button(page, 'Start').click();
 
     await ui.expectStatus('done');

@@ -121,7 +121,7 @@ test('a run is exported, fills the form again, and is deleted', async ({ world, 
   await expect(field(page, 'Done when')).toHaveValue('true');
   await expect(field(page, 'Agent')).toHaveValue(agent.name);
   await expect(access(page, 'shop', 'Write')).toBeChecked();
-  await expect(field(page, 'Work in a private copy')).not.toBeChecked();
+  await expect(field(page, 'Review the changes first')).not.toBeChecked();
   await button(page, 'Start').click();
   await ui.expectStatus('verified');
   expect(agent.prompts()[1]).toBe(agent.prompts()[0]);
