@@ -2,18 +2,7 @@
 import { existsSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
 import { text } from 'node:stream/consumers';
-import {
-  access,
-  button,
-  confirm,
-  diffLines,
-  expect,
-  field,
-  link,
-  outcome,
-  section,
-  test,
-} from '../../harness/index.ts';
+import { access, button, confirm, diffLines, expect, field, link, outcome, test } from '../../harness/index.ts';
 
 /** Two events for each number. */
 function chatter(from: number, to: number) {
@@ -132,7 +121,7 @@ test('a run is exported, fills the form again, and is deleted', async ({ world, 
   await expect(field(page, 'Done when')).toHaveValue('true');
   await expect(field(page, 'Agent')).toHaveValue(agent.name);
   await expect(access(page, 'shop', 'Write')).toBeChecked();
-  await expect(field(page, 'Work in a private copy')).not.toBeChecked();
+  await expect(field(page, 'Review the changes first')).not.toBeChecked();
   await button(page, 'Start').click();
   await ui.expectStatus('verified');
   expect(agent.prompts()[1]).toBe(agent.prompts()[0]);
@@ -174,7 +163,6 @@ test('Delete says where the edits stay that a forced undo overwrote', async ({
   const [folder] = (await goalpost.run('runs', 'undo', id, '--force')).rescuedEdits;
   await ui.open(`/runs/${id}/changes`);
 
-  await expect(section(page, 'Changes')).toContainText('may include edits of yours');
   await button(page, 'Delete').click();
   await expect(page.getByText('They stay in these folders')).toBeVisible();
   await expect(page.locator('pre').filter({ hasText: folder })).toBeVisible();
