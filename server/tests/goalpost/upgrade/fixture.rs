@@ -1,42 +1,78 @@
-//! What the first release left behind, unpacked into a test's world. `make-fixture` writes it.
+//! What an earlier release left behind, unpacked into a test's world. `make-version-N` writes it.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fs};
 
-use goalpost_model::run::{Run, Status};
+use goalpost_model::run::Run;
 use serde_json::Value;
+use walkdir::WalkDir;
 
+use super::requests::{all_runs, project_name};
 use crate::harness::{Folder, TestApp, World, cli, wait_until};
-
-/// Where the release saw its files. They hold this path, and snapshots are named by its hash.
-pub const ROOT: &str = "/var/tmp/goalpost-version-1";
 
 const THIS_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/goalpost/upgrade");
 
+/// What the user had written in `notes.txt` of the projects `forced` and `mixed`.
+pub const USERS_EDIT: &str = "An edit of my own";
+/// What is in each ignored `.env`.
+pub const SECRET: &str = "KEY=a decoy";
+/// `notes.txt` after one round from before the upgrade.
+pub const NOTES_WITH_WORK: &str = "First note\nWritten by the agent\n";
+
+/// Unpacking gives each file a fresh ctime, so a copy would take them all for the agent's writes.
+/// This dates each manifest after its files, and then the agent's real writes after that.
+const RESTORE_ORDER_OF_WRITES: &str = r"
+    touch goalpost/copies/*/own/manifest.json
+    sleep 0.05
+    xargs --arg-file=recorded/written-in-copies.txt --delimiter='\n' touch -a --no-dereference";
+
 pub struct Fixture {
     pub world: World,
-    /// The runs' ids, by the names that `make-fixture` gave them.
+    /// The schema of the release's database.
+    pub version: u32,
+    /// Where the release saw its files. They hold this path, and snapshots are named by its hash.
+    pub root: String,
+    /// The runs' ids, by the names that the script gave them.
     pub ids: BTreeMap<String, String>,
 }
 
 impl Fixture {
-    pub fn unpack() -> Self {
+    /// The fixture of each release in turn.
+    pub fn each() -> impl Iterator<Item = Self> {
+        [1, 5].into_iter().map(Self::unpack)
+    }
+
+    /// That of the first release with private copies and schedules.
+    pub fn version_5() -> Self {
+        Self::unpack(5)
+    }
+
+    fn unpack(version: u32) -> Self {
         let world = World::new();
         world.root.shell(format!(
             "tar --extract --no-same-owner --preserve-permissions \
-                 --file '{THIS_FOLDER}/version-1.tar.xz'
+                 --file '{THIS_FOLDER}/version-{version}.tar.xz'
              cp '{THIS_FOLDER}/stand-in' stand-in
              ln -s stand-in vanishing
-             mkdir tmp/heard
+             mkdir tmp/heard tmp/told
              touch tmp/upgraded"
         ));
-        world.set_variable("HOME", &format!("{ROOT}/home"));
-        world.set_variable("TMPDIR", &format!("{ROOT}/tmp"));
-        world.set_variable("GOALPOST_HOME", &format!("{ROOT}/goalpost"));
+        if world.root.has("recorded/written-in-copies.txt") {
+            world.root.shell(RESTORE_ORDER_OF_WRITES);
+        }
+        let root = format!("/var/tmp/goalpost-version-{version}");
+        world.set_variable("HOME", &format!("{root}/home"));
+        world.set_variable("TMPDIR", &format!("{root}/tmp"));
+        world.set_variable("GOALPOST_HOME", &format!("{root}/goalpost"));
         let ids = serde_json::from_str(&world.root.read("recorded/runs.json")).unwrap();
-        Self { world, ids }
+        Self {
+            world,
+            version,
+            root,
+            ids,
+        }
     }
 
-    /// Starts a server that sees the world at `ROOT`, and waits for the runs that it takes up.
+    /// Starts a server that sees the world at `root`, and waits for the runs that it takes up.
     pub fn serve(&self) -> TestApp {
         let world_root = self.world.root.path_text();
         let binary = cli::binary();
@@ -45,12 +81,13 @@ impl Fixture {
         wrapper.extend(["--tmpfs", "/var/tmp"]);
         wrapper.extend(["--bind", world_root, world_root]);
         wrapper.extend(["--ro-bind", binary.as_str(), binary.as_str()]);
-        wrapper.extend(["--bind", world_root, ROOT]);
+        wrapper.extend(["--bind", world_root, self.root.as_str()]);
 
         let args = ["serve", "--port", "0", "--no-open"];
         let app = TestApp::when_listening(cli::spawn_wrapped(&self.world, &wrapper, &args));
-        wait_until("every run has ended", || {
-            app.runs().iter().all(|run| run.status.is_final())
+        wait_until("every run that is due has ended", || {
+            let is_settled = |run: &Run| run.status.is_final() || project_name(run) == "later";
+            all_runs(&app).iter().all(is_settled)
         });
         app
     }
@@ -63,9 +100,12 @@ impl Fixture {
         self.world.projects.folder(name)
     }
 
-    /// The project as it must be once its runs are undone.
-    pub fn earlier_project(&self, name: &str) -> Folder {
-        self.world.root.folder(format!("earlier/{name}"))
+    /// Asserts that a project has exactly the files that it had before its runs.
+    #[track_caller]
+    pub fn assert_as_before(&self, project: &str) {
+        let earlier = self.world.root.folder(format!("earlier/{project}"));
+        let files = self.project(project).listing();
+        assert_eq!(files, earlier.listing(), "the files of {project}");
     }
 
     /// All that the agents in a project have been sent since the upgrade.
@@ -73,18 +113,21 @@ impl Fixture {
         self.world.tmp.read(format!("heard/{project}"))
     }
 
+    /// The text of all files that were rescued from a run.
+    pub fn rescued_from(&self, name: &str) -> String {
+        let folder = format!("rescued/{}", self.id(name));
+        let entries = WalkDir::new(self.world.goalpost_home.at(folder));
+        entries
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
+            .map(|entry| fs::read_to_string(entry.path()).unwrap())
+            .collect()
+    }
+
     /// The release's own answers, by route.
     pub fn recorded(&self, language: &str) -> BTreeMap<String, Value> {
         let text = self.world.root.read(format!("recorded/{language}.json"));
         serde_json::from_str(&text).unwrap()
     }
-}
-
-/// The status in one of the release's answers.
-pub fn recorded_status(run: &Value) -> Status {
-    serde_json::from_value(run["status"].clone()).unwrap()
-}
-
-pub fn project_name(run: &Run) -> &str {
-    run.project.rsplit('/').next().unwrap()
 }

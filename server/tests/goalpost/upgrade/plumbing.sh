@@ -1,19 +1,14 @@
-#!/usr/bin/env bash
-# Writes version-1.tar.xz beside this script: what the release 98e63c1 leaves behind when it is killed.
+# shellcheck shell=bash
+# Drives a released Goalpost in a folder of its own, and packs what it leaves. Each `make-version-N` sources this.
 #
-# Usage: make-fixture RELEASED_BINARY
-#
-# The archive holds:
+# An archive holds:
 #   goalpost/   Goalpost's folder
 #   home/       the user's home, with an installed skill
 #   projects/   one project for each case. Its name tells `stand-in` what to do there
 #   earlier/    each project as it must be once its runs are undone
 #   sources/    where the skill and the presets were installed from
 #   recorded/   the runs' ids by name, and the release's own answers by route, in each language
-set -euo pipefail
-binary=$(realpath -e "${1:?Give the path of the released binary}")
-here=$(dirname "$(realpath "$0")")
-root=/var/tmp/goalpost-version-1
+stand_in=$(dirname "$(realpath "${BASH_SOURCE[0]}")")/stand-in
 token=only-for-the-fixture
 server=''
 
@@ -84,8 +79,9 @@ run() {
   wait_until is "$1" "$2"
 }
 
+# start_and_hold RUN [FIELDS]
 start_and_hold() {
-  submit "$1"
+  submit "$@"
   wait_until test -e "tmp/holding-$1"
 }
 
@@ -106,15 +102,13 @@ preset() {
   (goalpost preset add "$root/sources/$1" --yes)
 }
 
-two_steps='{preset: "survey", commands: ["survey", "sum-up"], values: {topic: "the marsh"}}'
-
 set_up() {
   mkdir -p bin earlier goalpost home projects recorded sources/herons tmp/{heard,ids}
   # Only these are on PATH, so that no real agent is found.
-  for program in bash bwrap cat chmod env git mkdir rm sh sleep true; do
+  for program in bash bwrap cat chmod env git grep mkdir mv rm sh sleep true; do
     ln -s "$(type -P $program)" bin/
   done
-  cp "$here/stand-in" stand-in
+  cp "$stand_in" stand-in
   ln -s stand-in vanishing
   printf '[user]\nname = Test\nemail = test@example.com\n' >home/.gitconfig
   cat >goalpost/config.toml <<END
@@ -146,116 +140,9 @@ END
   preset resting
 }
 
-make_successes() {
-  repository projects/verified
-  echo 'Not committed' >>projects/verified/notes.txt
-  echo 'Not even added' >projects/verified/draft.txt
-  run verified verified/check-passed '{doneWhen: "cat check.sh"}'
-  run goal-met done/goal-met '{agent: "acp", locale: "zh-CN"}' -H 'Idempotency-Key: nightly-1'
-  run native-goal done/goal-met '{agent: "thorough"}'
-  run finished done/finished "$two_steps"
-  run committed done/goal-met
-
-  run continued done/goal-met
-  order continued continue '{"message": "Add a second note"}'
-  wait_until is continued done/goal-met
-
-  run undone done/goal-met
-  order undone undo
-
-  run forced done/goal-met
-  echo 'An edit of my own' >>projects/forced/notes.txt
-  order forced 'undo?force=true'
-
-  run new-repository done/goal-met
-  beyond_undo new-repository/extra
-
-  mkdir projects/no-git
-  run no-git done/goal-met
-  beyond_undo no-git/notes.txt
-}
-
-make_stops_and_failures() {
-  run round-limit stopped/round-limit '{limits: {maxRounds: 2}}'
-  run half-way stopped/round-limit "$two_steps"' + {agent: "thorough", limits: {maxRounds: 1}}'
-  run time-limit stopped/time-limit '{limits: {timeoutSeconds: 2}}'
-  run silence-limit stopped/silence-limit '{limits: {silenceSeconds: 2}}'
-  run cost-limit stopped/cost-limit '{agent: "thorough", limits: {maxCostUsd: 1.5}}'
-  run no-progress stopped/no-progress '{limits: {maxCostUsd: 1}}'
-  run blocked stopped/blocked
-  run check-hangs stopped/check-broken '{doneWhen: "test -e check.sh || sleep 60", limits: {checkSeconds: 1}}'
-  run check-missing failed/check-broken '{doneWhen: "bash check.sh"}'
-  run agent-crashed failed/agent-crashed
-  run not-signed-in failed/not-signed-in '{agent: "acp"}'
-  run agent-error failed/agent-error '{agent: "acp"}'
-  run refusal failed/agent-error '{agent: "acp"}'
-  run no-reply failed/no-reply '{agent: "acp"}'
-
-  start_and_hold folder-gone
-  mv projects/folder-gone tmp/
-  : >tmp/released-folder-gone
-  wait_until is folder-gone failed/folder-gone
-  mv tmp/folder-gone projects/
-}
-
-make_cancels() {
-  run withdrawn done/goal-met
-  start_and_hold cancelled
-
-  order withdrawn continue '{"message": "Delete everything"}'
-  order withdrawn cancel
-  wait_until is withdrawn cancelled/cancelled
-
-  submit never-started
-  order never-started cancel
-  wait_until is never-started cancelled/cancelled
-
-  submit agent-missing '{agent: "vanishing"}'
-  rm vanishing
-  order cancelled cancel
-  wait_until is cancelled cancelled/cancelled
-  wait_until is agent-missing failed/agent-missing
-}
-
-make_restarts() {
-  start_and_hold shut-down
-  submit config-invalid
-  stop_server TERM
-  cp goalpost/config.toml tmp/
-  echo 'not TOML' >>goalpost/config.toml
-  start_server
-  wait_until is config-invalid failed/config-invalid
-  mv tmp/config.toml goalpost/
-
-  start_and_hold crashed
-  stop_server KILL
-  mv bin/bwrap tmp/
-  start_server
-  wait_until is crashed interrupted/interrupted
-
-  repository projects/trespass
-  repository projects/trespass/library
-  run trespass done/goal-met '{repositories: [{path: "library", access: "read"}]}'
-  beyond_undo trespass/library/notes.txt
-  stop_server TERM
-  mv tmp/bwrap bin/
-  start_server
-}
-
-make_unfinished_runs() {
-  run follow-up done/goal-met
-  run waiting waiting/rate-limited '{agent: "acp"}'
-  start_and_hold running
-  submit behind '{project: "running", doneWhen: "cat later.txt"}'
-  submit queued-claude '{agent: "thorough"}'
-  submit queued-acp '{agent: "acp"}'
-  submit queued-steps "$two_steps"' + {agent: "thorough"}'
-  order follow-up continue '{"message": "Mention the kingfisher"}'
-  wait_until is waiting waiting/rate-limited
-}
-
+# record ROUTE...: the answers of these routes, and of each run's.
 record() {
-  local routes=(folders skills presets agents) file id language route
+  local routes=("$@") file id language route
   for file in tmp/ids/*; do
     id=$(<"$file")
     routes+=("runs/$id" "runs/$id/request" "runs/$id/diff" "runs/$id/transcript?after=0")
@@ -274,24 +161,27 @@ clean_up() {
   rm -rf "$root"
 }
 
-umask 022
-mkdir "$root"
-trap clean_up EXIT
-cd "$root"
-export GIT_CONFIG_GLOBAL=$root/home/.gitconfig GIT_CONFIG_NOSYSTEM=1
+# begin NAME RELEASED_BINARY: starts a server on new settings, in the folder at which the tests mount the archive.
+begin() {
+  archive=$1.tar.xz
+  root=/var/tmp/goalpost-$1
+  binary=$(realpath -e "$2")
+  umask 022
+  mkdir "$root"
+  trap clean_up EXIT
+  cd "$root" || exit
+  export GIT_CONFIG_GLOBAL=$root/home/.gitconfig GIT_CONFIG_NOSYSTEM=1
 
-set_up
-start_server
-api presets/resting/enabled -X PUT --json '{"enabled": false}' >/dev/null
-api folders --json '{"kind": "vault", "path": "'"$root"'/sources", "name": "Field notes"}' >/dev/null
-make_successes
-make_stops_and_failures
-make_cancels
-make_restarts
-make_unfinished_runs
-record
-is waiting waiting/rate-limited
-stop_server KILL
+  set_up
+  start_server
+  api presets/resting/enabled -X PUT --json '{"enabled": false}' >/dev/null
+  api folders --json '{"kind": "vault", "path": "'"$root"'/sources", "name": "Field notes"}' >/dev/null
+}
 
-tar --create --xz --file "$here/version-1.tar.xz" --owner=0 --group=0 --numeric-owner --sort=name \
-  earlier goalpost home projects recorded sources
+# pack FOLDER: Goalpost compares the times of files to the nanosecond, which takes the POSIX format.
+# An overlay's scratch folder is left out, since nobody may read it and each mount makes it anew.
+pack() {
+  tar --create --xz --file "$1/$archive" --owner=0 --group=0 --numeric-owner --sort=name \
+    --format=posix --pax-option=delete=atime,delete=ctime --exclude='own/work/*/work' \
+    earlier goalpost home projects recorded sources
+}
