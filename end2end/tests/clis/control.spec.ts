@@ -1,5 +1,5 @@
 // Limits and crashes bind the native goal loops too.
-import { expect, goalArgs, test } from '../../harness/index.ts';
+import { expect, goalArgs, goalSubmission, test } from '../../harness/index.ts';
 
 for (const cli of ['claude', 'codex'] as const) {
   test(`${cli} stops a hopeless goal at the round limit, and goes on with a higher one`, async ({
@@ -91,6 +91,24 @@ test('claude dies with Goalpost, and its conversation can be continued', async (
   expect(await goalpost.run('runs', 'continue', run.id)).toMatchObject({ status: 'done' });
   expect(model.turns.at(-1).text.includes('touch first.txt'), 'the same conversation').toBe(true);
 });
+
+// These two get no word to stop, and are killed in the middle of their turn.
+for (const cli of ['codex', 'gemini'] as const) {
+  test(`${cli} remembers its steps after a cancel during a command`, async ({ world, model, goalpost }) => {
+    world.install(cli);
+    model.script([{ shell: 'touch first.txt' }, { shell: 'sleep 600' }], { hang: true });
+    const { api } = await goalpost.serve();
+    const { id } = await api.start(goalSubmission(cli, world.repository()));
+    await expect.poll(() => world.runningInProjects()).toContain('sleep 600');
+
+    await api.post(`/api/runs/${id}/cancel`);
+
+    await api.reaches(id, 'cancelled');
+    model.script([{ goal: 'met' }]);
+    expect(await goalpost.run('runs', 'continue', id)).toMatchObject({ status: 'done' });
+    expect(model.turns.at(-1).text.includes('touch first.txt'), 'the same conversation').toBe(true);
+  });
+}
 
 test("a profile's model, arguments and environment reach the CLI", async ({ world, model, goalpost }) => {
   world.install('claude');

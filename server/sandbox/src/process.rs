@@ -17,7 +17,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use crate::{
     awake::{AwakeInstant, TICK},
     exit::Exit,
-    tree,
+    tree::{self, GRACE},
     watchdog::Watchdog,
 };
 
@@ -25,8 +25,6 @@ const CHUNK_BYTES: usize = 64 * 1024;
 const CHUNKS_IN_FLIGHT: usize = 16;
 /// How long output may go on after the exit. A pipe that stays open longer is held by a stray child.
 const LINGER: Duration = Duration::from_secs(3);
-/// How long processes get to clean up before they are killed.
-const GRACE: Duration = Duration::from_millis(1500);
 
 pub enum ProcessEvent {
     Stdout(Vec<u8>),
@@ -119,18 +117,27 @@ impl Process {
     fn is_alive(&self) -> bool {
         !self.is_reaped.load(Ordering::SeqCst)
     }
-}
 
-impl Drop for Process {
-    fn drop(&mut self) {
+    /// Ends an agent in the middle of its turn, so that it does not react to the end of its command.
+    pub fn halt(mut self) {
+        self.end(tree::halt);
+    }
+
+    fn end(&mut self, signal_tree: fn(Pid)) {
         if self.is_alive() {
-            tree::ask_to_end(self.group);
+            signal_tree(self.group);
             self.wait_for_exit(GRACE);
         }
         if self.is_alive() {
             let _ = kill_process_group(self.group, Signal::KILL);
         }
         self.wait_for_exit(2 * LINGER);
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.end(tree::ask_to_end);
     }
 }
 

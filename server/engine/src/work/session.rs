@@ -265,6 +265,10 @@ impl Session {
             self.process.close_input();
             self.process.wait_for_exit(FAREWELL);
         }
+        let may_still_be_at_work = awaits_end || !may_save_its_state;
+        if may_still_be_at_work {
+            self.process.halt();
+        }
         last_signals
     }
 }
