@@ -4,6 +4,7 @@ mod changes;
 mod copies;
 mod discovery;
 mod file;
+mod found;
 mod installation;
 mod installer;
 mod listing;

@@ -3,7 +3,7 @@
 use goalpost_support::text::file_name;
 use similar::TextDiff;
 
-use super::{copies::Copies, file::SkillFile, installation::Installation, stage::Found};
+use super::{copies::Copies, file::SkillFile, found::Found, installation::Installation};
 
 /// The share of its lines that a renamed skill must have kept.
 const LEAST_LIKENESS: f32 = 0.7;

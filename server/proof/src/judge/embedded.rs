@@ -2,7 +2,7 @@
 
 use super::{
     refactoring::Refactoring,
-    rust_items::{test_functions, test_items},
+    rust_items::{split_rust, test_functions},
 };
 use crate::{conventions::CONVENTIONS, names::ending, reach::Reach, work::Work};
 
@@ -48,21 +48,6 @@ pub fn tests_in(name: &str, reach: &Reach, work: &dyn Work, refactoring: &Refact
             }
         }
         _ => Embedded::default(),
-    }
-}
-
-/// A source's code alone. A name that only its tests have says nothing of a renaming.
-pub fn without_tests(name: &str, source: &str) -> String {
-    match ending(name) {
-        "rs" => {
-            let (code, _) = split_rust(source);
-            let lines = code.split_inclusive('\n');
-            lines
-                .filter(|line| !line.trim_start().starts_with("//"))
-                .collect()
-        }
-        "py" => source.split("\"\"\"").step_by(2).collect(),
-        _ => source.to_owned(),
     }
 }
 
@@ -114,25 +99,6 @@ fn rust_tests(
         on_old_code: has_new_test.then(|| format!("{old_code}\n{new_tests}")),
         has_only_gained: lost.is_empty(),
     }
-}
-
-/// The code without its tests, and the tests.
-fn split_rust(source: &str) -> (String, String) {
-    let (mut code, mut tests) = (String::new(), String::new());
-    let mut copied_up_to = 0;
-    for item in test_items(source) {
-        // A doc comment cannot stand without its item.
-        let mut above: Vec<&str> = source[copied_up_to..item.start].lines().collect();
-        while above
-            .pop_if(|line| line.trim().is_empty() || line.starts_with("///"))
-            .is_some()
-        {}
-        code.extend([&above.join("\n"), "\n"]);
-        tests.extend([&source[item.clone()], "\n"]);
-        copied_up_to = item.end;
-    }
-    code.push_str(&source[copied_up_to..]);
-    (code, tests)
 }
 
 fn is_same(one: &str, other: &str) -> bool {

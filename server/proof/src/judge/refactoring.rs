@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::embedded::without_tests;
+use super::rust_items::split_rust;
 use crate::{
     conventions::CONVENTIONS,
-    names::{file_name, stem},
+    names::{ending, file_name, stem},
     work::Work,
 };
 
@@ -113,6 +113,21 @@ impl Refactoring {
         };
         let words = text.split_whitespace();
         words.filter(|word| !is_free(word)).collect()
+    }
+}
+
+/// A source's code alone. A name that only its tests have says nothing of a renaming.
+fn without_tests(name: &str, source: &str) -> String {
+    match ending(name) {
+        "rs" => {
+            let (code, _) = split_rust(source);
+            let lines = code.split_inclusive('\n');
+            lines
+                .filter(|line| !line.trim_start().starts_with("//"))
+                .collect()
+        }
+        "py" => source.split("\"\"\"").step_by(2).collect(),
+        _ => source.to_owned(),
     }
 }
 

@@ -3,11 +3,30 @@
 use std::ops::Range;
 
 /// Where the outermost items lie that exist only for tests, each with its attributes.
-pub fn test_items(source: &str) -> Vec<Range<usize>> {
+fn test_items(source: &str) -> Vec<Range<usize>> {
     let code = blanked(source);
     let mut items = items_in(&code, 0..code.len());
     items.retain(|item| is_for_tests(&code[item.clone()]));
     items
+}
+
+/// The code without its tests, and the tests.
+pub fn split_rust(source: &str) -> (String, String) {
+    let (mut code, mut tests) = (String::new(), String::new());
+    let mut copied_up_to = 0;
+    for item in test_items(source) {
+        // A doc comment cannot stand without its item.
+        let mut above: Vec<&str> = source[copied_up_to..item.start].lines().collect();
+        while above
+            .pop_if(|line| line.trim().is_empty() || line.starts_with("///"))
+            .is_some()
+        {}
+        code.extend([&above.join("\n"), "\n"]);
+        tests.extend([&source[item.clone()], "\n"]);
+        copied_up_to = item.end;
+    }
+    code.push_str(&source[copied_up_to..]);
+    (code, tests)
 }
 
 /// The text of each function that is a test, however deep it lies.

@@ -1,14 +1,15 @@
 //! The boundary on Linux.
 
 use std::{
+    collections::BTreeSet,
     fs,
+    os::unix::fs::FileTypeExt,
     path::{Path, PathBuf},
 };
 
 use goalpost_support::text::path_text;
 
 use super::{
-    private_folders::sockets,
     rules::{Permission, Rules},
     substitute::{Substitute, mirrored},
 };
@@ -126,6 +127,24 @@ fn mount_copy(
     }
     words.push(path_text(place));
     words
+}
+
+/// The sockets in the file system that something listens on.
+fn sockets() -> BTreeSet<PathBuf> {
+    let table = fs::read("/proc/net/unix").unwrap_or_default();
+    let table = String::from_utf8_lossy(&table);
+    let named: BTreeSet<&str> = table
+        .lines()
+        .filter_map(|line| line.get(line.find(" /")? + 1..))
+        .collect();
+    let real = named
+        .into_iter()
+        .filter_map(|path| fs::canonicalize(path).ok());
+    real.filter(|path| {
+        path.metadata()
+            .is_ok_and(|found| found.file_type().is_socket())
+    })
+    .collect()
 }
 
 #[cfg(test)]

@@ -4,7 +4,6 @@ use std::{
     collections::BTreeSet,
     fs,
     iter::repeat,
-    os::unix::fs::FileTypeExt,
     path::{Path, PathBuf},
     sync::Mutex,
 };
@@ -163,22 +162,4 @@ fn can_be_private<'a>(folders: impl IntoIterator<Item = &'a PathBuf>) -> bool {
     let trial = Program::new(bubblewrap::prefix(&rules, Path::new("/")));
     let output = trial.args(["/bin/sh", "-c", ":"]).probe();
     output.is_ok_and(|output| output.success)
-}
-
-/// Those in the file system that something listens on.
-pub fn sockets() -> BTreeSet<PathBuf> {
-    let table = fs::read("/proc/net/unix").unwrap_or_default();
-    let table = String::from_utf8_lossy(&table);
-    let named: BTreeSet<&str> = table
-        .lines()
-        .filter_map(|line| line.get(line.find(" /")? + 1..))
-        .collect();
-    let real = named
-        .into_iter()
-        .filter_map(|path| fs::canonicalize(path).ok());
-    real.filter(|path| {
-        path.metadata()
-            .is_ok_and(|found| found.file_type().is_socket())
-    })
-    .collect()
 }
