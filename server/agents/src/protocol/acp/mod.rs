@@ -5,9 +5,8 @@ mod failed_calls;
 mod gatherer;
 mod ledger;
 mod messages;
+mod meter;
 mod quirks;
-
-use std::mem;
 
 use goalpost_model::run::Usage;
 use goalpost_support::{now, text::path_text};
@@ -20,10 +19,11 @@ use self::{
     gatherer::Gatherer,
     ledger::Ledger,
     messages::{
-        AuthMethod, Capabilities, Cost, Greeting, NewSession, OptionKind, PermissionRequest,
-        Request, SessionEvent, SessionEventKind, StopReason, Tokens, ToolStatus, TurnEnd, Update,
+        AuthMethod, Capabilities, Greeting, NewSession, OptionKind, PermissionRequest, Request,
+        SessionEvent, SessionEventKind, StopReason, Tokens, ToolStatus, TurnEnd, Update,
         UpdateNotice,
     },
+    meter::Meter,
 };
 use super::{
     conversation::Conversation,
@@ -87,12 +87,7 @@ pub struct Acp {
     gatherer: Gatherer,
     /// Whether the conversation was loaded, and so has its earlier turns.
     remembers: bool,
-    /// The tokens reported before this turn, where they count from the start of the process.
-    earlier_tokens: Usage,
-    /// Where they come in a notice, and not with the turn's end.
-    tokens_of_turn: Usage,
-    /// Where there is one, it alone tells what was used.
-    ledger: Option<Ledger>,
+    meter: Meter,
     /// Whether the call that is under way sets the model.
     is_setting_model: bool,
     is_cancelled: bool,
@@ -117,15 +112,13 @@ impl Acp {
             abilities: Capabilities::default(),
             sign_in: None,
             sign_in_refusal: String::new(),
+            meter: Meter::new(setup.conversation_cost, quirks),
             setup,
             quirks: *quirks,
             rpc: Rpc::default(),
             draft: Draft::default(),
             gatherer: Gatherer::default(),
             remembers: false,
-            earlier_tokens: Usage::default(),
-            tokens_of_turn: Usage::default(),
-            ledger: None,
             is_setting_model: false,
             is_cancelled: false,
             failed_calls: FailedCalls::default(),
@@ -190,11 +183,11 @@ impl Acp {
             let detail = format!("{} {detail}", self.sign_in_refusal);
             return out.fail(Failure::of_sign_in(detail.trim()));
         }
-        self.count_ledger(out);
+        out.used(self.meter.count_ledger());
         let code = error
             .code
             .filter(|code| *code != ANY_ERROR || !self.quirks.retries_as_thoughts);
-        let failure = match (&self.ledger, error.data.class == "APIError") {
+        let failure = match (&self.meter.ledger, error.data.class == "APIError") {
             (Some(ledger), true) => ledger.refusal(&detail),
             (None, true) => Failure::of_error(code, &detail, Source::Provider),
             (_, false) => Failure::of_error(code, &detail, Source::Cli),
@@ -205,12 +198,6 @@ impl Acp {
             }
             failure => failure,
         });
-    }
-
-    fn count_ledger(&mut self, out: &mut Outbox) {
-        if let Some(ledger) = &mut self.ledger {
-            out.used(ledger.new_usage());
-        }
     }
 
     fn open_conversation(&mut self, out: &mut Outbox) {
@@ -227,7 +214,7 @@ impl Acp {
             _ => Request::NewSession,
         };
         if request == Request::NewSession {
-            self.setup.conversation_cost = 0.0;
+            self.meter.start_new_conversation();
         } else {
             params["sessionId"] = json!(self.setup.conversation);
         }
@@ -237,7 +224,7 @@ impl Acp {
     fn conversation_opened(&mut self, result: &Value, out: &mut Outbox) {
         if let Some(id) = &self.setup.conversation {
             out.identified(&id.0);
-            self.ledger = self
+            self.meter.ledger = self
                 .setup
                 .server
                 .as_ref()
@@ -286,20 +273,8 @@ impl Acp {
     }
 
     fn end_turn(&mut self, end: TurnEnd, out: &mut Outbox) {
-        let reported = end.tokens().plus(mem::take(&mut self.tokens_of_turn));
-        let earlier = self.earlier_tokens;
-        let is_unreported = reported == Usage::default();
-        if self.quirks.cumulative_usage && !is_unreported {
-            self.earlier_tokens = reported;
-        }
-        if self.ledger.is_none() && !self.quirks.usage_in_chunks {
-            out.used(Usage {
-                input_tokens: reported.input_tokens.saturating_sub(earlier.input_tokens),
-                output_tokens: reported.output_tokens.saturating_sub(earlier.output_tokens),
-                cost_usd: None,
-            });
-        }
-        self.count_ledger(out);
+        let count = self.meter.count_turn(end.tokens());
+        out.used(count.usage);
         if let Some(failure) = self.failure.take() {
             out.fail(failure);
             return;
@@ -307,9 +282,7 @@ impl Acp {
         // Words that cost no tokens are not the model's.
         let words = self.draft.final_message();
         let mut openings = self.quirks.error_openings.iter();
-        if (is_unreported || reported == earlier)
-            && openings.any(|opening| words.starts_with(opening))
-        {
+        if !count.has_used_tokens && openings.any(|opening| words.starts_with(opening)) {
             out.fail(Failure::of_error(None, words, Source::Cli));
             return;
         }
@@ -342,7 +315,7 @@ impl Acp {
             self.failed_calls.read_notice(&read(params), out);
         } else if method == STATUS_NOTICE {
             let total: Tokens = read(&params["status"]["usage"]["turn"]);
-            self.tokens_of_turn = Usage::from(&total);
+            self.meter.note_tokens_of_turn(Usage::from(&total));
         } else if !method.starts_with('_') {
             // The protocol has it that an unknown extension is passed over.
             out.unknown(line);
@@ -352,9 +325,7 @@ impl Acp {
     fn read_update(&mut self, update: Update, line: &str, out: &mut Outbox) {
         match update {
             Update::AgentMessageChunk(chunk) => {
-                if self.quirks.usage_in_chunks {
-                    out.used(Usage::from(&chunk.meta.usage));
-                }
+                out.used(self.meter.count_chunk(Usage::from(&chunk.meta.usage)));
                 let text = chunk.content.text;
                 if !self.own_words.is_empty() && text.ends_with(&self.own_words) {
                     self.own_words.clear();
@@ -371,7 +342,7 @@ impl Acp {
                 self.gatherer.add_to_thought(&text, &mut self.draft, out);
             }
             Update::Usage(usage) => {
-                self.charge(&usage.cost, out);
+                out.used(self.meter.count_cost(&usage.cost));
                 return;
             }
             Update::Info(info) => {
@@ -385,7 +356,7 @@ impl Acp {
                 self.gatherer.read_tool_call(call, &mut self.draft, out);
                 if has_ended {
                     // So that a limit on cost holds within a long turn.
-                    self.count_ledger(out);
+                    out.used(self.meter.count_ledger());
                 }
             }
             Update::Plan(plan) => self.gatherer.read_plan(plan, &mut self.draft, out),
@@ -393,20 +364,6 @@ impl Acp {
             Update::Unknown => out.unknown(line),
         }
         self.failed_calls.in_a_row = 0;
-    }
-
-    fn charge(&mut self, total: &Cost, out: &mut Outbox) {
-        if self.ledger.is_none()
-            && total.currency == "USD"
-            && total.amount > self.setup.conversation_cost
-        {
-            let cost_usd = Some(total.amount - self.setup.conversation_cost);
-            self.setup.conversation_cost = total.amount;
-            out.used(Usage {
-                cost_usd,
-                ..Usage::default()
-            });
-        }
     }
 
     fn read_session_event(&mut self, event: SessionEvent, out: &mut Outbox) {
@@ -540,7 +497,7 @@ impl Conversation for Acp {
         // It has fallen silent after an error, and says nothing of how long it will sleep.
         if self.failed_calls.in_a_row > 0
             && self.rpc.awaits(Request::Prompt)
-            && let Some(failure) = self.ledger.as_ref().and_then(Ledger::lasting_retry)
+            && let Some(failure) = self.meter.ledger.as_ref().and_then(Ledger::lasting_retry)
         {
             self.failed_calls.in_a_row = 0;
             out.fail(failure);
@@ -548,7 +505,7 @@ impl Conversation for Acp {
     }
 
     fn interrupt(&mut self, out: &mut Outbox) -> bool {
-        self.count_ledger(out);
+        out.used(self.meter.count_ledger());
         if !self.rpc.awaits(Request::Prompt) || self.quirks.forgets_cancelled_turn {
             return false;
         }
