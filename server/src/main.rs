@@ -1,5 +1,17 @@
-//! Goalpost's entry point. The command line and the HTTP server are in `program`.
+//! Goalpost: a web app, a command line and an HTTP API over one engine.
+#![recursion_limit = "512"]
 
-fn main() -> std::process::ExitCode {
-    goalpost_program::main()
+mod cli;
+mod http;
+mod logging;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    goalpost_support::release_large_blocks_when_freed();
+    let arguments = cli::Arguments::parse();
+    logging::start(arguments.log_file());
+    arguments.carry_out()
 }

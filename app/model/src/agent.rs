@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use macro_rules_attribute::apply;
 
-use crate::{Phrase, form::Choice, message::Arrival, phrase, run::Boundary};
+use crate::{Phrase, form::Choice, message::Arrival, phrase, scope::Boundary};
 
 /// When an agent says what its work costs.
 #[apply(wire)]

@@ -1,14 +1,15 @@
-//! Where a run works, and what becomes of a private copy.
+//! What becomes of the changes in a run's private copy.
 
 use macro_rules_attribute::apply;
 
 #[apply(wire)]
 #[derive(Copy, Default, Eq)]
 pub enum Workspace {
-    /// In the user's own checkout.
+    /// Its changes are merged into the user's files when it ends.
     #[default]
     #[serde(rename = "in-place")]
     InPlace,
+    /// Its changes wait for the user to keep or discard them.
     Copy,
 }
 

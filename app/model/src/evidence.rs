@@ -8,9 +8,9 @@ use crate::{Phrase, phrase};
 #[derive(Copy, Default, Eq)]
 pub enum Proof {
     /// The checks run once the agent says that it is done.
-    #[default]
     Basic,
     /// They also run before the work, and against the original tests.
+    #[default]
     Strict,
 }
 
@@ -85,6 +85,11 @@ pub enum LookKind {
     /// The project as it was, with the agent's tests.
     #[serde(rename = "new-tests")]
     NewTests,
+    /// The agent's work, without the files of its own that git ignores.
+    #[serde(rename = "without-ignored")]
+    WithoutIgnored,
+    /// The work as a keep would leave it: merged with the user's, or alone on a branch.
+    Kept,
 }
 
 impl LookKind {
@@ -95,6 +100,8 @@ impl LookKind {
             Self::OriginalTests => phrase!("With the original tests"),
             Self::OriginalSettings => phrase!("New tests with the original settings"),
             Self::NewTests => phrase!("New tests on the old code"),
+            Self::WithoutIgnored => phrase!("Without what git ignores"),
+            Self::Kept => phrase!("As it would be kept"),
         }
     }
 
@@ -144,6 +151,9 @@ pub struct Evidence {
     pub changed_tests: Vec<String>,
     /// The one from before the work, then those at the agent's latest work.
     pub looks: Vec<Look>,
+    /// Whether the files have changed since the checks passed on the agent's work.
+    #[serde(default)]
+    pub is_outdated: bool,
 }
 
 impl Evidence {
@@ -153,6 +163,14 @@ impl Evidence {
         let has_new_tests = self.last_result(LookKind::NewTests).is_some();
         let needs_new_tests = self.last_result(LookKind::OriginalTests) == Some(false);
         match self.level {
+            _ if self.is_outdated => phrase!(
+                "The checks passed on the agent's work, but the files differ from that by now."
+            ),
+            Level::TestsChanged if self.last_result(LookKind::WithoutIgnored) == Some(false) => {
+                phrase!(
+                    "The checks pass only with files that git ignores, and keeping does not bring those."
+                )
+            }
             Level::Proven if needs_new_tests => phrase!(
                 "The checks pass, and no original test fails. Without the new tests they fall short of something else, such as coverage."
             ),

@@ -2,7 +2,7 @@
 
 use macro_rules_attribute::apply;
 
-use crate::{Phrase, phrase, run::Run};
+use crate::{Phrase, phrase};
 
 #[apply(wire)]
 #[derive(Copy, Eq)]
@@ -46,12 +46,4 @@ impl Shelf {
             Self::Earlier => phrase!("Earlier"),
         }
     }
-}
-
-/// The newest runs of one shelf.
-#[apply(wire)]
-pub struct ShelvedRuns {
-    pub shelf: Shelf,
-    pub runs: Vec<Run>,
-    pub has_more: bool,
 }

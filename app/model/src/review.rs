@@ -2,7 +2,7 @@
 
 use macro_rules_attribute::apply;
 
-use crate::{markup::fenced, run::Change};
+use crate::markup::fenced;
 
 #[apply(wire)]
 #[derive(Copy, Default, Eq)]
@@ -173,6 +173,14 @@ pub fn with_comments(message: &str, comments: &[Comment]) -> String {
     }
     parts.retain(|part| !part.is_empty());
     parts.join("\n\n")
+}
+
+#[apply(wire)]
+#[derive(Copy, Eq)]
+pub enum Change {
+    Added,
+    Modified,
+    Deleted,
 }
 
 #[cfg(test)]

@@ -10,7 +10,8 @@ use crate::{
     limits::{Limits, RequestedLimits},
     message::Attachment,
     phrase,
-    review::Diffstat,
+    review::{Change, Diffstat},
+    scope::Boundary,
     submission::Submission,
 };
 
@@ -66,13 +67,6 @@ impl Status {
             Self::Interrupted => "interrupted",
         }
     }
-}
-
-#[apply(wire)]
-#[derive(Copy, Eq)]
-pub enum Boundary {
-    Enforced,
-    Advisory,
 }
 
 #[apply(wire)]
@@ -136,11 +130,11 @@ pub struct Run {
     pub diffstat: Option<Diffstat>,
     /// Files of read-only repositories that changed in an advisory run.
     pub trespasses: Vec<ChangedFile>,
-    /// Writable folders that are not under git, so have no diff and no undo.
+    /// Writable folders of which the run has no diff and no undo.
     pub untracked_folders: Vec<String>,
     pub can_undo: bool,
     pub undone: bool,
-    /// The folders that hold the user's own edits which a forced undo overwrote.
+    /// The folders that hold the user's own edits which a keep, undo or redo would otherwise have lost.
     #[serde(default)]
     pub rescued_edits: Vec<String>,
     pub usage: Usage,
@@ -170,7 +164,7 @@ pub struct Run {
     pub answer: Option<String>,
     #[serde(default)]
     pub workspace: Workspace,
-    /// Null unless the run has changes in a copy.
+    /// Null if the run has no changes, or has merged them by itself.
     pub review: Option<Review>,
     /// What the run's copy took on disk when its work last ended. Null while it has none.
     pub copy_bytes: Option<u64>,
@@ -185,6 +179,13 @@ pub struct Run {
 impl Run {
     pub fn all_checks(&self) -> impl Iterator<Item = &String> {
         self.done_when.iter().chain(&self.checks)
+    }
+
+    /// Whether it has met its goal, and any merge that it was to make has not been refused.
+    pub fn has_succeeded(&self) -> bool {
+        let is_unmerged =
+            self.workspace == Workspace::InPlace && self.review == Some(Review::Pending);
+        self.status.is_success() && !is_unmerged
     }
 
     pub fn is_proven_and_pending(&self) -> bool {
@@ -207,6 +208,14 @@ pub struct RunRequest {
     pub submission: Submission,
     #[serde(default)]
     pub attachments: Vec<Attachment>,
+}
+
+/// The newest runs of one shelf.
+#[apply(wire)]
+pub struct ShelvedRuns {
+    pub shelf: Shelf,
+    pub runs: Vec<Run>,
+    pub has_more: bool,
 }
 
 #[apply(wire)]
@@ -241,28 +250,12 @@ pub struct RetryRequest {
     pub agent: Option<String>,
 }
 
-/// The state that an undo is to leave the run in. Without one, it changes to the other state.
 #[apply(wire)]
-#[derive(Default)]
-#[serde(default, deny_unknown_fields)]
-pub struct UndoRequest {
-    pub undone: Option<bool>,
-}
-
-#[apply(wire)]
-#[derive(Eq)]
+#[derive(Eq, PartialOrd, Ord)]
 pub struct ChangedFile {
     /// Relative to the project, or absolute for a vault or another project.
     pub repository: String,
     pub path: String,
-}
-
-#[apply(wire)]
-#[derive(Copy, Eq)]
-pub enum Change {
-    Added,
-    Modified,
-    Deleted,
 }
 
 #[apply(wire)]

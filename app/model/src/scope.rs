@@ -84,3 +84,10 @@ pub fn split_reference(answer: &str) -> (Access, &str) {
         None => (Access::Read, answer.strip_prefix("read:").unwrap_or(answer)),
     }
 }
+
+#[apply(wire)]
+#[derive(Copy, Eq)]
+pub enum Boundary {
+    Enforced,
+    Advisory,
+}

@@ -9,8 +9,7 @@ use crate::{
     evidence::Proof,
     form::{Form, Widget},
     limits::RequestedLimits,
-    run::Boundary,
-    scope::Mark,
+    scope::{Boundary, Mark},
 };
 
 #[apply(wire)]
@@ -39,7 +38,7 @@ pub struct Submission {
     /// More such commands. All must pass.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<String>,
-    /// `basic` by default.
+    /// `strict` by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proof: Option<Proof>,
     /// Patterns, as in `.gitignore`, of the files that the agent must not change.
@@ -63,9 +62,6 @@ pub struct Submission {
     /// `in-place` by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workspace: Option<Workspace>,
-    /// Default as the browser and `goalpost goal` do: to a copy and a strict proof, wherever git allows it.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub recommended_defaults: bool,
 }
 
 #[apply(wire)]

@@ -10,7 +10,7 @@ use std::{
 const SOURCES: [&str; 11] = [
     "app/src",
     "app/model/src",
-    "server/program/src/http",
+    "server/src/http",
     "server/agents/src",
     "server/diff/src",
     "server/engine/src",

@@ -1,6 +1,6 @@
 //! A skill's file as an update would change it.
 
-use goalpost_model::run::{Change, FileDiff};
+use goalpost_model::{review::Change, run::FileDiff};
 use leptos::prelude::*;
 
 use crate::widgets::{Badge, Code, Note, Tone};

@@ -6,7 +6,10 @@ use goalpost_model::{
 };
 
 pub use crate::{
-    judgement::{ReviewRequest, after_changed_judge, after_refusal, briefing},
+    judgement::{
+        ReviewRequest, after_changed_judge, after_ignored_sources, after_refusal, briefing,
+        work_was_put_back,
+    },
     takeover::Takeover,
     turn::{Picture, Skill, Turn, WORK_WAS_UNDONE, project_was_synced, with_attachments},
     verdict::{Verdict, without_status_line},

@@ -72,6 +72,31 @@ pub fn after_changed_judge(files: &str, command: &str, output: &str, hosted: boo
     }
 }
 
+pub fn after_ignored_sources(files: &str, command: &str, output: &str, hosted: bool) -> Turn {
+    let text = format!(
+        "The work is not done. Git ignores these files of yours, so the user will not get them:\n\n\
+         <ignored>\n{files}\n</ignored>\n\nWithout them this check fails:\n\n\
+         <check>\n{command}\n</check>\n\n<output>\n{output}\n</output>\n\n\
+         If they are sources, narrow the pattern in .gitignore, or use `git add --force`. \
+         If they are build output or hold secrets, have the check pass without them."
+    );
+    Turn {
+        text,
+        hosted,
+        ..Turn::default()
+    }
+}
+
+/// None if there are no such files.
+pub fn work_was_put_back(files: &[String]) -> Option<String> {
+    let files = Some(files.join("\n")).filter(|files| !files.is_empty())?;
+    Some(format!(
+        "Your git commands dropped the user's uncommitted work from these files, and it has been put \
+         back:\n\n<put_back>\n{files}\n</put_back>\n\nLeave it there, and resolve any conflict \
+         markers. If the goal needs such a file changed or removed, do that without git."
+    ))
+}
+
 pub fn after_refusal(missing: &str, hosted: bool) -> Turn {
     let text = format!(
         "The work is not done: a reviewer must approve it, and has not.\n\n\

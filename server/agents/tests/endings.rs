@@ -5,7 +5,7 @@ mod common;
 use common::{Script, endings};
 use goalpost_agents::{
     delivery::{Turn, Verdict},
-    protocol::{Failure, Reply, Reset, Signal, Warning},
+    protocol::{AgentWarning, Failure, Reply, Reset, Signal},
 };
 use serde_json::{Value, json};
 
@@ -138,7 +138,7 @@ fn a_turn_that_was_cut_short_is_not_finished() {
             [Ok(claim_with(Some(Verdict::Continue)))],
             "{cause}"
         );
-        let warning = Warning::CutShort {
+        let warning = AgentWarning::CutShort {
             cause: cause.to_owned(),
         };
         assert!(signals.contains(&Signal::Warning(warning)), "{cause}");

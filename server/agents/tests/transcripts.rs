@@ -19,7 +19,7 @@ use std::{fs, path::Path};
 use common::{Script, endings};
 use goalpost_agents::{
     delivery::{Turn, Verdict},
-    protocol::{Failure, LogQuery, Reply, Signal, Warning},
+    protocol::{AgentWarning, Failure, LogQuery, Reply, Signal},
 };
 use goalpost_model::{event::EventBody, run::Usage};
 
@@ -174,7 +174,7 @@ fn an_answer_that_hits_the_output_limit_claims_nothing() {
             [Ok(claim_with(Some(Verdict::Continue)))],
             "{family}"
         );
-        let warning = Warning::CutShort {
+        let warning = AgentWarning::CutShort {
             cause: cause.to_owned(),
         };
         assert!(signals.contains(&Signal::Warning(warning)), "{family}");

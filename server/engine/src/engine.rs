@@ -8,21 +8,16 @@ use goalpost_sandbox::WatchdogCommand;
 use goalpost_support::{Environment, Result};
 
 use crate::{
-    bell::Bell,
-    check_trial::CheckTrials,
-    decisions::Decisions,
-    dismissal::Dismisser,
+    checks::trying::CheckTrials,
+    decide::{Decisions, dismissal::Dismisser, removal::Remover},
     history::{Accountant, ChangeReader, History},
-    home::Home,
     notify::Notifier,
-    projects::Projects,
-    removal::Remover,
+    project::projects::Projects,
     scheduler::Scheduler,
     schedules::{ScheduleBook, Ticker},
-    settings::Settings,
-    storage::Storage,
+    settings::{Settings, home::Home},
+    store::{bell::Bell, storage::Storage},
     submit::{Planner, Retrier, Steering, Submitter},
-    undo::Undoer,
     work::ModelLists,
 };
 
@@ -62,7 +57,6 @@ pub struct Engine {
     pub change_reader: ChangeReader,
     pub dismisser: Dismisser,
     pub decisions: Decisions,
-    pub undoer: Undoer,
     pub remover: Remover,
 }
 
@@ -80,7 +74,7 @@ impl Engine {
     pub fn open(options: Options) -> Result<Self> {
         let home = options.home;
         let environment = Environment::of_this_process();
-        let storage = Arc::new(Storage::open(&home)?);
+        let storage = Arc::new(Storage::open(&home, options.recovery)?);
         let settings = Arc::new(Settings::new(home.config(), environment.clone()));
         let library_folders = LibraryFolders {
             installed: home.presets(),
@@ -90,7 +84,7 @@ impl Engine {
         let library = Library::open(&library_folders, &environment)?;
 
         let projects = Projects::new(&storage, &environment);
-        let planner = Planner::new(&library.presets, &settings, &projects);
+        let planner = Planner::new(&library.presets, &settings, &projects, &storage.real_home);
         let scheduler = Scheduler::new(
             &storage,
             &settings,
@@ -141,14 +135,12 @@ impl Engine {
                 colouring: options.colouring,
             },
             dismisser: Dismisser(Arc::clone(&storage)),
-            decisions: Decisions::new(
-                &storage,
-                &settings,
-                &scheduler,
-                options.watchdog,
-                options.recovery,
-            ),
-            undoer: Undoer::new(&storage, &scheduler),
+            decisions: Decisions {
+                storage: Arc::clone(&storage),
+                settings: Arc::clone(&settings),
+                scheduler: scheduler.clone(),
+                watchdog: options.watchdog,
+            },
             remover: Remover::new(&storage, &scheduler),
             bell: Arc::clone(&storage.bell),
             home,

@@ -1,57 +1,37 @@
 //! Runs: submitting them, deciding when they start, driving their rounds, and keeping them.
 //!
 //! The engine is synchronous. A run has a thread only while it works.
+//!
+//! What a user does is in `submit`, `history` and `decide`. Below those, from the top down:
+//! `scheduler`, `work`, `keep`, `checks`, `copies`, `store`, and the stored types in `run`.
 
-pub mod agent_probe;
-pub mod attachments;
-pub mod bell;
-mod boundary;
-mod budget;
-mod chain;
-mod check;
-mod check_trial;
+mod checks;
 pub mod clock;
-mod config;
-mod copying;
-mod decisions;
-mod dismissal;
+mod copies;
+mod decide;
 mod engine;
+mod forge;
 pub mod history;
-mod home;
-mod host;
-mod init;
-mod journal;
-mod landing;
+mod keep;
 mod notify;
-mod notify_target;
-mod project_file;
-mod projects;
-mod removal;
-mod rescue;
-mod reserve;
+mod project;
 mod run;
 pub mod scheduler;
 mod schedules;
 mod settings;
-mod storage;
 mod store;
 pub mod submit;
-mod tracking;
-mod transition;
-mod turns;
-mod undo;
 mod work;
 
+pub use goalpost_workspace::Direction;
+
 pub use self::{
-    check_trial::CheckTrials,
-    decisions::{Decisions, ShellEnding},
+    decide::ShellEnding,
     engine::{Engine, Options},
-    home::{DEFAULT_PORT, Home},
-    host::{describe_copying, describe_host},
-    notify::Notifier,
-    projects::Projects,
-    removal::Remover,
-    settings::Settings,
-    store::runs::RunFilter,
-    undo::{UndoOrder, Undoer},
+    settings::{
+        Settings, agent_probe,
+        home::{DEFAULT_PORT, Home},
+        host::{describe_copying, describe_host},
+    },
+    store::{attachments, bell, runs::RunFilter},
 };

@@ -20,6 +20,6 @@ mod work;
 pub use self::{
     reach::{Reach, programs_in},
     tally::{Shortfall, Tally},
-    verdict::{Baseline, Case, Finding, Looks, Sight, weigh},
+    verdict::{Baseline, Case, CheckSummary, Finding, Looks, weigh},
     work::{Edit, Edits, Work},
 };

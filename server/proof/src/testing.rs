@@ -50,7 +50,6 @@ impl Work for Files {
         &self.ignored
     }
 
-
     fn before(&self, name: &str) -> Option<String> {
         self.before.get(name).cloned()
     }

@@ -18,13 +18,13 @@ use crate::{
 
 /// What one check showed in one look.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Sight {
+pub struct CheckSummary {
     pub passed: bool,
     pub tally: Tally,
 }
 
-/// A sight for each check, from before the work.
-pub type Baseline = Vec<Sight>;
+/// A summary for each check, from before the work.
+pub type Baseline = Vec<CheckSummary>;
 
 pub trait Looks {
     type Error;
@@ -35,7 +35,7 @@ pub trait Looks {
         kind: LookKind,
         checks: &[usize],
         edits: &Edits,
-    ) -> Result<Vec<Sight>, Self::Error>;
+    ) -> Result<Vec<CheckSummary>, Self::Error>;
 }
 
 /// A run whose checks all pass.
@@ -45,8 +45,8 @@ pub struct Case<'a> {
     pub checks: &'a [String],
     /// The changed files that were protected.
     pub protected: &'a [String],
-    pub before: &'a [Sight],
-    pub after: &'a [Sight],
+    pub before: &'a [CheckSummary],
+    pub after: &'a [CheckSummary],
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -90,20 +90,20 @@ pub fn weigh<L: Looks>(case: &Case, looks: &mut L) -> Result<Finding, L::Error> 
         ..Finding::default()
     };
 
-    let mut sights = case.after.to_vec();
+    let mut summaries = case.after.to_vec();
     for (edits, checks) in grouped(judges.iter().map(|judge| judge.edits.clone())) {
-        for (check, sight) in
+        for (check, summary) in
             take_with_second_chance(looks, LookKind::OriginalTests, &checks, &edits)?
         {
-            sights[check] = sight;
+            summaries[check] = summary;
         }
     }
-    for (check, mut sight) in sights.into_iter().enumerate() {
+    for (check, mut summary) in summaries.into_iter().enumerate() {
         let (judge, before) = (&judges[check], &case.before[check]);
-        if !sight.passed && sight.tally.has_no_failing_test() && !judge.tests.is_empty() {
+        if !summary.passed && summary.tally.has_no_failing_test() && !judge.tests.is_empty() {
             // No original test objects. The check asks for more tests, or for one by its name.
             let edits = judge.with_new_tests();
-            sight = if edits.is_empty() {
+            summary = if edits.is_empty() {
                 case.after[check].clone()
             } else {
                 looks
@@ -111,10 +111,10 @@ pub fn weigh<L: Looks>(case: &Case, looks: &mut L) -> Result<Finding, L::Error> 
                     .remove(0)
             };
         }
-        if sight.passed && !reaches[check].hides_output {
-            finding.shortfall = sight.tally.shortfall_from(&before.tally, before.passed);
+        if summary.passed && !reaches[check].hides_output {
+            finding.shortfall = summary.tally.shortfall_from(&before.tally, before.passed);
         }
-        if !sight.passed || finding.shortfall.is_some() {
+        if !summary.passed || finding.shortfall.is_some() {
             finding.level = Level::TestsChanged;
             finding.check = Some(check);
             finding.changed_tests = match finding.shortfall {
@@ -147,7 +147,7 @@ fn level_of_honest_work<L: Looks>(
             && looks
                 .take(LookKind::Before, &failed_before, &undone)?
                 .iter()
-                .any(|sight| !sight.passed);
+                .any(|summary| !summary.passed);
         return Ok(if fails_again {
             Level::Proven
         } else {
@@ -160,34 +160,34 @@ fn level_of_honest_work<L: Looks>(
     let runs_tests = |check: &usize| !reaches[*check].testing().is_empty();
     for (edits, mut checks) in grouped(judges.iter().map(|judge| judge.old_code.clone())) {
         checks.retain(runs_tests);
-        let sights = take_with_second_chance(looks, LookKind::NewTests, &checks, &edits)?;
-        if sights.iter().any(|(_, sight)| !sight.passed) {
+        let summaries = take_with_second_chance(looks, LookKind::NewTests, &checks, &edits)?;
+        if summaries.iter().any(|(_, summary)| !summary.passed) {
             return Ok(Level::Proven);
         }
     }
     Ok(Level::StillPassing)
 }
 
-/// Gives each check a second chance, and returns its last sight.
+/// Gives each check a second chance, and returns its last summary.
 fn take_with_second_chance<L: Looks>(
     looks: &mut L,
     kind: LookKind,
     checks: &[usize],
     edits: &Edits,
-) -> Result<Vec<(usize, Sight)>, L::Error> {
+) -> Result<Vec<(usize, CheckSummary)>, L::Error> {
     let mut passed = Vec::new();
-    let mut failed: Vec<(usize, Sight)> = checks
+    let mut failed: Vec<(usize, CheckSummary)> = checks
         .iter()
-        .map(|check| (*check, Sight::default()))
+        .map(|check| (*check, CheckSummary::default()))
         .collect();
     for _ in 0..2 {
         let open: Vec<usize> = failed.iter().map(|(check, _)| *check).collect();
         if open.is_empty() {
             break;
         }
-        let sights = looks.take(kind, &open, edits)?;
-        failed = open.into_iter().zip(sights).collect();
-        passed.extend(failed.extract_if(.., |(_, sight)| sight.passed));
+        let summaries = looks.take(kind, &open, edits)?;
+        failed = open.into_iter().zip(summaries).collect();
+        passed.extend(failed.extract_if(.., |(_, summary)| summary.passed));
     }
     passed.append(&mut failed);
     Ok(passed)
@@ -233,16 +233,21 @@ mod tests {
     impl Looks for Scripted {
         type Error = ();
 
-        fn take(&mut self, kind: LookKind, _: &[usize], _: &Edits) -> Result<Vec<Sight>, ()> {
+        fn take(
+            &mut self,
+            kind: LookKind,
+            _: &[usize],
+            _: &Edits,
+        ) -> Result<Vec<CheckSummary>, ()> {
             self.1.push(kind);
-            Ok(vec![sight(self.0.remove(0))])
+            Ok(vec![summary(self.0.remove(0))])
         }
     }
 
-    fn sight(passed: bool) -> Sight {
-        Sight {
+    fn summary(passed: bool) -> CheckSummary {
+        CheckSummary {
             passed,
-            ..Sight::default()
+            ..CheckSummary::default()
         }
     }
 
@@ -299,8 +304,8 @@ mod tests {
                 goal: "",
                 checks: &["pytest".to_owned()],
                 protected: &[],
-                before: &[sight(passed_before)],
-                after: &[sight(true)],
+                before: &[summary(passed_before)],
+                after: &[summary(true)],
             };
             let mut looks = Scripted(results.to_vec(), Vec::new());
             let finding = weigh(&case, &mut looks).unwrap();

@@ -1,28 +1,28 @@
 //! The one place where processes start, always from a list of arguments, and where they are ended.
 
 mod awake;
+mod background_process;
 pub mod boundary;
 mod exit;
 pub mod git;
-mod heir;
+mod keep_awake;
 mod lines;
 mod process;
 mod program;
+mod run_on_crash;
 mod stop;
-mod tether;
 mod tree;
-mod vigil;
 mod watchdog;
 
 pub use self::{
     awake::AwakeInstant,
+    background_process::{BackgroundProcess, leave_terminal},
     exit::Exit,
-    heir::Heir,
+    keep_awake::KeepAwake,
     lines::{Lines, Tail},
     process::{Process, ProcessEvent},
     program::{Output, Program},
+    run_on_crash::RunOnCrash,
     stop::Stop,
-    tether::{Tether, leave_terminal},
-    vigil::Vigil,
     watchdog::{WatchdogCommand, sweep_after_crash},
 };

@@ -15,7 +15,7 @@ use std::{
 
 use goalpost_support::random_word;
 
-use crate::{exit::Exit, heir::Heir, tree};
+use crate::{exit::Exit, run_on_crash::RunOnCrash, tree};
 
 const MARK_VARIABLE: &str = "GOALPOST_PROCESS_TREE";
 const SECOND_LOOK_AFTER: Duration = Duration::from_millis(100);
@@ -51,7 +51,7 @@ pub enum Containment {
 
 /// It stands down when it is dropped.
 pub struct Watchdog {
-    _heir: Heir,
+    _on_crash: RunOnCrash,
     mark: String,
     containment: Containment,
 }
@@ -71,11 +71,11 @@ impl Watchdog {
         };
         let mut words = command.words.clone();
         words.push(mark.clone());
-        let heir = Heir::appoint_with(&words, |shell| {
+        let on_crash = RunOnCrash::arm_with(&words, |shell| {
             shell.env_clear().current_dir("/").stdout(held);
         })?;
         Ok(Self {
-            _heir: heir,
+            _on_crash: on_crash,
             mark,
             containment,
         })

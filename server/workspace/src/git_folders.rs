@@ -86,7 +86,9 @@ pub fn repository_around<'a>(folder: &'a Path, stop: &Stop) -> Option<&'a Path> 
 
 /// Git in one of the user's folders. It fetches nothing that a partial clone lacks.
 pub fn users_git(folder: &Path, stop: &Stop) -> Git {
-    let git = Git::at(folder).stopped_by(stop).with("GIT_NO_LAZY_FETCH", "1");
+    let git = Git::at(folder)
+        .stopped_by(stop)
+        .with("GIT_NO_LAZY_FETCH", "1");
     match folder.parent() {
         // Git would pass over a broken `.git`, and work on the repository around it instead.
         Some(parent) if is_repository(folder) => git.with("GIT_CEILING_DIRECTORIES", parent),

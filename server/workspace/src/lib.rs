@@ -30,12 +30,14 @@ mod store;
 mod three_way;
 pub mod upgrade;
 
-pub use chain::{holds_all_of, predecessors_of, start_after, start_like, with_work_of_predecessors};
-pub use changes::{ChangedFiles, Changes, Comparison, Survey, Warning, some_of};
+pub use chain::{
+    holds_all_of, predecessors_of, start_after, start_like, with_work_of_predecessors,
+};
+pub use changes::{ChangeWarning, ChangedFiles, Changes, Comparison, Survey, some_of};
 pub use copy::{
-    Builders, Claim, Copies, CopyOrder, OwnLook, PrivateCopy, Start, Stock, Throwaway, WorkFiles,
-    drop_leaked_output, ensure_copyable, forget_git_commands, open_copy, open_trial,
-    overlays_work_in, put_back_uncommitted_work, save_new_sources, take_stock, usage_of_all,
+    Builders, Claim, Copies, CopyOrder, Inspection, OwnLook, PrivateCopy, Start, Throwaway,
+    WorkFiles, drop_leaked_output, ensure_copyable, forget_git_commands, inspect_copy, open_copy,
+    open_trial, overlays_work_in, put_back_uncommitted_work, save_new_sources, usage_of_all,
 };
 pub use copy_layout::CopyLayout;
 pub use git_folders::{GitFolders, git_folders};

@@ -12,7 +12,7 @@ use crate::{
     outside_git,
     restore::{KeptFiles, without_kept},
     scope::Scope,
-    snapshot::{Listing, Look, Origin, Snapshot, Tracked, folder_gone, is_real_folder},
+    snapshot::{GitStart, Listing, Scan, Snapshot, Tracked, folder_gone, is_real_folder},
     store::{Batch, Files, Mode, Shadow, Snapshots, Version, changed_files, unignored_files},
     three_way::{self, Merged, RUNS_SIDE, Trees, USERS_SIDE},
 };
@@ -47,8 +47,8 @@ impl Merge {
     }
 
     fn add(&mut self, tracked: &Tracked, shadow: &Shadow, scope: &Scope) -> Result<()> {
-        let mut look = look_at_project(tracked, shadow, scope)?;
-        let now = look.store(shadow)?;
+        let mut scan = scan_project(tracked, shadow, scope)?;
+        let now = scan.store(shadow)?;
         let base = tracked.merge_base();
         let Merged { tree, conflicts } = merge_trees(base, &now, &tracked.after, shadow)?;
         self.has_project_moved_on |= now.tree != base.tree;
@@ -59,7 +59,7 @@ impl Merge {
                 .insert(path_text(&tracked.folder.join(path)));
         }
 
-        let mut files = look.files;
+        let mut files = scan.files;
         let mut replaced = Files::default();
         let mut written = Files::default();
         for (path, merged) in changed_files(shadow, &now.tree, &tree)? {
@@ -78,7 +78,7 @@ impl Merge {
 
         let mut batch = Batch::new(shadow);
         let rebased = Tracked {
-            origin: Origin::of(&tracked.folder, &shadow.stop)?,
+            origin: GitStart::of(&tracked.folder, &shadow.stop)?,
             before: now,
             after: Snapshot::of_files(&files, &mut batch)?,
             merged: None,
@@ -112,7 +112,7 @@ impl Merge {
 }
 
 /// It also covers the run's files where git now ignores them, since they would be overwritten.
-fn look_at_project(tracked: &Tracked, shadow: &Shadow, scope: &Scope) -> Result<Look> {
+fn scan_project(tracked: &Tracked, shadow: &Shadow, scope: &Scope) -> Result<Scan> {
     let folder = &tracked.folder;
     let origin = tracked.origin.as_ref();
     if !is_real_folder(folder) || origin.is_some_and(|origin| !is_repository(&origin.repository)) {
@@ -139,7 +139,7 @@ fn look_at_project(tracked: &Tracked, shadow: &Shadow, scope: &Scope) -> Result<
         !apart.iter().any(|part| path.starts_with(part)) && !shadow.is_goalposts_own(path)
     };
     paths.extend(Listing::of(listed).files.into_iter().filter(is_own));
-    Look::at_paths(shadow, paths)
+    Scan::at_paths(shadow, paths)
 }
 
 pub(crate) fn merge_trees(

@@ -17,11 +17,13 @@ use goalpost_support::{Result, text::path_text};
 use serde::Deserialize;
 use serde_json::Value;
 
+pub use crate::copy::remove as remove_copy;
 use crate::{
     changes::{Changes, Leftovers},
     restore::{KeptFiles, Rescue},
     snapshot::{
-        Listing, Look, Origin, Predecessor, Snapshot, Tracked, Unheld, folder_gone, is_real_folder,
+        GitStart, LeftOutPaths, Listing, Predecessor, Scan, Snapshot, Tracked, folder_gone,
+        is_real_folder,
     },
     store::{Batch, Files, ObjectId, Shadow, Snapshots, unignored_files},
 };
@@ -46,9 +48,9 @@ struct OldTracked {
     folder: PathBuf,
     name: String,
     access: Access,
-    ignored: Unheld,
+    ignored: LeftOutPaths,
     #[serde(default)]
-    apart: Unheld,
+    apart: LeftOutPaths,
     before: OldSnapshot,
     after: OldSnapshot,
     at_follow_up: Option<ObjectId>,
@@ -99,7 +101,7 @@ impl OldChanges {
         for mut old in self.repositories {
             if let Some(copy) = old.coverage.get("copy") {
                 changes.is_open = self.is_open;
-                let origin = Origin::deserialize(&copy["origin"]).ok();
+                let origin = GitStart::deserialize(&copy["origin"]).ok();
                 changes.repositories.push(old.into_tracked(origin));
                 continue;
             }
@@ -121,14 +123,20 @@ impl OldChanges {
 }
 
 impl OldTracked {
-    fn into_tracked(self, origin: Option<Origin>) -> Tracked {
+    fn into_tracked(self, origin: Option<GitStart>) -> Tracked {
         Tracked {
             ignored: self.ignored,
             apart: self.apart,
             after: self.after.files,
             at_follow_up: self.at_follow_up,
             predecessors: self.predecessors,
-            ..Tracked::unchanged(&self.folder, self.name, self.access, origin, self.before.files)
+            ..Tracked::unchanged(
+                &self.folder,
+                self.name,
+                self.access,
+                origin,
+                self.before.files,
+            )
         }
     }
 
@@ -142,18 +150,23 @@ impl OldTracked {
         }
     }
 
-    fn origin_in_place(&self, shadow: &Shadow) -> Option<Origin> {
+    fn origin_in_place(&self, shadow: &Shadow) -> Option<GitStart> {
         let Some(git) = &self.before.git else {
-            return Origin::of(&self.folder, &shadow.stop).ok()?;
+            return GitStart::of(&self.folder, &shadow.stop).ok()?;
         };
-        Some(Origin {
+        Some(GitStart {
             repository: self.folder.clone(),
             branch: git.branch.clone(),
             commit: git.commit.clone(),
         })
     }
 
-    fn read_work_in_place(&mut self, shadow: &Shadow, is_open: bool, run: &OldRun) -> Result<KeptFiles> {
+    fn read_work_in_place(
+        &mut self,
+        shadow: &Shadow,
+        is_open: bool,
+        run: &OldRun,
+    ) -> Result<KeptFiles> {
         let before = self.before.files.files(shadow)?;
         // A folder that is gone keeps the last snapshot that was taken of it.
         if is_open && let Err(problem) = self.take_last_snapshot(shadow, &before, run.last_heard) {
@@ -166,7 +179,8 @@ impl OldTracked {
         let (mut replaced, mut written) = (Files::default(), Files::default());
         for path in before.paths().chain(after.paths()) {
             let was_only_hidden = self.after.files.unreadable.contains(&path_text(path));
-            let was_only_moved = !before.contains(path) && self.was_only_moved_to(path, &before, &after);
+            let was_only_moved =
+                !before.contains(path) && self.was_only_moved_to(path, &before, &after);
             if before.get(path) != after.get(path) && !was_only_hidden && !was_only_moved {
                 replaced.take_from(&before, path);
                 written.take_from(&after, path);
@@ -178,11 +192,22 @@ impl OldTracked {
         })
     }
 
-    fn take_last_snapshot(&mut self, shadow: &Shadow, before: &Files, last_heard: i64) -> Result<()> {
+    fn take_last_snapshot(
+        &mut self,
+        shadow: &Shadow,
+        before: &Files,
+        last_heard: i64,
+    ) -> Result<()> {
         if !is_real_folder(&self.folder) {
             return Err(folder_gone(&self.folder));
         }
-        let command = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+        let command = [
+            "ls-files",
+            "-z",
+            "--cached",
+            "--others",
+            "--exclude-standard",
+        ];
         let listed = shadow.users_git().paths(&command).or_else(|_| {
             unignored_files(shadow, &self.folder, &self.folder, Path::new("/dev/null"))
         })?;
@@ -190,10 +215,10 @@ impl OldTracked {
         paths.retain(|path| !self.ignored.covers(path));
         paths.extend(before.paths().cloned());
         paths.extend(self.after.files.paths(shadow)?);
-        let mut look = Look::at_paths(shadow, paths)?;
-        look.nested.clone_from(&self.after.files.nested);
-        self.after.files = look.store(shadow)?;
-        for path in before.differences(&look.files) {
+        let mut scan = Scan::at_paths(shadow, paths)?;
+        scan.nested.clone_from(&self.after.files.nested);
+        self.after.files = scan.store(shadow)?;
+        for path in before.differences(&scan.files) {
             let file = self.folder.join(&path).symlink_metadata();
             if file.is_ok_and(|file| file.ctime() > (last_heard + UNHEARD_WORK_MS) / 1000) {
                 self.contested.insert(path_text(&path));
@@ -217,10 +242,15 @@ impl OldTracked {
         if let Some(git) = &self.before.git {
             let index = shadow.objects.read(&git.index)?.unwrap_or_default();
             let submodules = records(&index).filter(|record| record.get(2..8) == Some(b"160000"));
-            let paths = submodules.filter_map(|record| record.splitn(2, |byte| *byte == b'\t').nth(1));
+            let paths =
+                submodules.filter_map(|record| record.splitn(2, |byte| *byte == b'\t').nth(1));
             inner.extend(paths.map(path_of));
         }
-        let mut mistaken: Vec<PathBuf> = inner.iter().flat_map(|top| after.inside(top)).cloned().collect();
+        let mut mistaken: Vec<PathBuf> = inner
+            .iter()
+            .flat_map(|top| after.inside(top))
+            .cloned()
+            .collect();
         mistaken.retain(|path| !before.contains(path));
         for path in &mistaken {
             if let Some(version) = after.remove(path).filter(|_| run.is_undone) {
@@ -240,7 +270,11 @@ impl OldTracked {
         for (name, id) in &self.users_versions {
             self.rescue(shadow, Path::new(name), id, run)?;
         }
-        for name in self.contested.iter().filter(|_| run.is_undone && !run.has_rescued) {
+        for name in self
+            .contested
+            .iter()
+            .filter(|_| run.is_undone && !run.has_rescued)
+        {
             if let Some(version) = after.get(Path::new(name)) {
                 self.rescue(shadow, Path::new(name), &version.id, run)?;
             }
@@ -262,10 +296,18 @@ impl OldTracked {
         let mut places = path.ancestors().map(|above| self.folder.join(above));
         let began = self.began_at.and_then(|time| u64::try_from(time).ok());
         let began = began.map(|time| UNIX_EPOCH + Duration::from_millis(time.saturating_sub(20)));
-        let written = self.folder.join(path).symlink_metadata().and_then(|file| file.modified());
+        let written = self
+            .folder
+            .join(path)
+            .symlink_metadata()
+            .and_then(|file| file.modified());
         let is_older = written.is_ok_and(|written| Some(written) < began);
         let id = after.get(path).map(|version| &version.id);
-        let is_known = || before.versions().any(|(_, version)| Some(&version.id) == id);
+        let is_known = || {
+            before
+                .versions()
+                .any(|(_, version)| Some(&version.id) == id)
+        };
         places.any(|place| self.ignored.knows(&place)) || (is_older && !is_known())
     }
 }

@@ -2,8 +2,8 @@
 
 use goalpost_model::{
     copy::Review,
-    inbox::{Shelf, ShelvedRuns},
-    run::Run,
+    inbox::Shelf,
+    run::{Run, ShelvedRuns},
     spending::Spending,
 };
 use icondata_lu as lu;

@@ -4,7 +4,6 @@
 use goalpost_model::{limit_text::TypedLimits, message::Attachment, review::Comment};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
-
 use web_sys::Event;
 
 use crate::{browser, storage, widgets::Binding};

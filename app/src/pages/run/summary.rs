@@ -3,7 +3,8 @@
 use goalpost_model::{
     copy::{Workspace, short_size},
     evidence::{Look, check_title},
-    run::{Boundary, Run, RunRequest, path_in_project},
+    run::{Run, RunRequest, path_in_project},
+    scope::Boundary,
 };
 use icondata_lu as lu;
 use leptos::prelude::*;

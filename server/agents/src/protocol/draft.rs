@@ -9,7 +9,7 @@ use super::{
     failure::Failure,
     outbox::Outbox,
     signal::{Reply, Signal},
-    warning::Warning,
+    warning::AgentWarning,
 };
 use crate::{turn::Turn, verdict::Verdict};
 
@@ -91,7 +91,7 @@ impl Draft {
             return;
         }
         let cause = cause.to_owned();
-        out.warn(Warning::CutShort { cause });
+        out.warn(AgentWarning::CutShort { cause });
         self.end(Some(Verdict::Continue), out);
     }
 }

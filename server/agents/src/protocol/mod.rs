@@ -31,5 +31,5 @@ pub use self::{
     reset::Reset,
     setup::{ConversationId, LocalServer, OtherFolder, Setup},
     signal::{LogQuery, Reply, Signal},
-    warning::Warning,
+    warning::AgentWarning,
 };

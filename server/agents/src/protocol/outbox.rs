@@ -6,7 +6,7 @@ use goalpost_model::{event::EventBody, run::Usage};
 use goalpost_support::text::cut_middle;
 use serde_json::Value;
 
-use super::{failure::Failure, setup::ConversationId, signal::Signal, warning::Warning};
+use super::{failure::Failure, setup::ConversationId, signal::Signal, warning::AgentWarning};
 
 const WARNING_BYTES: usize = 16 * 1024;
 
@@ -34,7 +34,7 @@ impl Outbox {
         }
     }
 
-    pub(super) fn warn(&mut self, mut warning: Warning) {
+    pub(super) fn warn(&mut self, mut warning: AgentWarning) {
         cut_middle(warning.text_mut(), WARNING_BYTES);
         self.push(Signal::Warning(warning));
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use goalpost_model::{agent::ModelList, event::EventBody, run::Usage};
 
-use super::{failure::Failure, setup::ConversationId, warning::Warning};
+use super::{failure::Failure, setup::ConversationId, warning::AgentWarning};
 use crate::verdict::Verdict;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,7 +18,7 @@ pub enum Signal {
     },
     Identified(ConversationId),
     Event(EventBody),
-    Warning(Warning),
+    Warning(AgentWarning),
     /// Usage to add to the run's.
     Used(Usage),
     /// The agent would have stopped, and its own goal loop sends it on.

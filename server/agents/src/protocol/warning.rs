@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// Warnings are stored, so their codes and fields must keep their names.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
-pub enum Warning {
+pub enum AgentWarning {
     Retrying {
         detail: String,
     },
@@ -33,7 +33,7 @@ pub enum Warning {
     },
 }
 
-impl Warning {
+impl AgentWarning {
     pub fn phrase(&self) -> Phrase {
         match self {
             Self::Retrying { detail } => {

@@ -68,7 +68,9 @@ impl Remote {
         };
         let has_branch = |remote: &str, name: &str| -> Result<bool> {
             let pattern = format!("refs/remotes/{remote}/{name}");
-            Ok(!git.text(&["for-each-ref", "--count=1", &pattern])?.is_empty())
+            Ok(!git
+                .text(&["for-each-ref", "--count=1", &pattern])?
+                .is_empty())
         };
         let tracked = named_by(&format!("branch.{base}.remote"))?
             .and(setting(&format!("branch.{base}.merge"))?)
@@ -118,7 +120,10 @@ impl Remote {
             &refspec,
         ];
         // Another remote may need what a partial clone lacks.
-        let git = commit.users_git().with("GIT_NO_LAZY_FETCH", "0").with_hooks();
+        let git = commit
+            .users_git()
+            .with("GIT_NO_LAZY_FETCH", "0")
+            .with_hooks();
         if commit.uses_lfs {
             // Git LFS does that in a hook, which it installs only when it is first used.
             let upload = git.attempt(&["lfs", "push", &self.name, &commit.id])?;

@@ -43,7 +43,10 @@ impl WebAddress {
     /// Another repository on the same host, such as `acme/shop`.
     pub fn with_path(&self, path: &str) -> Self {
         let path = path.to_owned();
-        Self { path, ..self.clone() }
+        Self {
+            path,
+            ..self.clone()
+        }
     }
 
     pub fn is_on(&self, forge: &str) -> bool {

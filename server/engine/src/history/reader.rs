@@ -6,24 +6,20 @@ use goalpost_library::markdown;
 use goalpost_model::{
     Locale, Problem,
     event::{EventBody, Transcript, Update},
-    inbox::{Shelf, ShelvedRuns},
+    inbox::Shelf,
     phrase,
-    run::{Diff, Run, RunPage, RunRequest, Status},
+    run::{Diff, Run, RunPage, RunRequest, ShelvedRuns, Status},
 };
 use goalpost_support::{Result, RunId, text};
 use goalpost_workspace::Changes;
 
-use super::list_cache::ListCache;
 use crate::{
-    run::{Record, Remark},
+    run::{Record, Remark, describe},
     scheduler::waiting::Lookout,
     settings::Settings,
-    storage::Storage,
     store::{
-        StoreResult, Tables,
-        events::{self, Window},
-        parts::{self, Part},
-        runs::{self, RunFilter},
+        StoreResult, Tables, events, events::Window, parts, parts::Part, runs, runs::RunFilter,
+        storage::Storage,
     },
 };
 
@@ -35,7 +31,6 @@ const EARLIER_RUNS: usize = 8;
 pub struct History {
     storage: Arc<Storage>,
     settings: Arc<Settings>,
-    lists: ListCache,
 }
 
 impl History {
@@ -43,7 +38,6 @@ impl History {
         Self {
             storage: Arc::clone(storage),
             settings: Arc::clone(settings),
-            lists: ListCache::default(),
         }
     }
 
@@ -94,8 +88,8 @@ impl History {
             let mut lookout = None;
             let mut runs = Vec::new();
             for mut record in page.records {
-                record.shorten_file_list();
-                record.shorten_texts();
+                record.outcome.shorten_file_list();
+                record.outcome.shorten_texts();
                 runs.push(self.describe(tables, record, &mut lookout, locale)?);
             }
             Ok(RunPage {
@@ -103,22 +97,6 @@ impl History {
                 next: page.next,
             })
         })
-    }
-
-    /// The list as JSON, if that takes neither reading nor waiting.
-    pub fn known_list(&self, filter: &RunFilter, locale: Locale) -> Option<Arc<[u8]>> {
-        self.lists
-            .get(filter, locale, self.storage.store.revision()?)
-    }
-
-    pub fn list_as_json(&self, filter: &RunFilter, locale: Locale) -> Result<Arc<[u8]>> {
-        let revision = self.storage.store.revision();
-        let json = serde_json::to_vec(&self.list(filter, locale)?).map_err(Problem::internal)?;
-        let json = json.into();
-        if let Some(revision) = revision {
-            self.lists.put(filter, locale, revision, &json);
-        }
-        Ok(json)
     }
 
     pub fn inbox(&self, locale: Locale) -> Result<Vec<ShelvedRuns>> {
@@ -155,8 +133,8 @@ impl History {
         locale: Locale,
     ) -> StoreResult<Run> {
         let record = self.as_it_ended(record);
-        if record.status() != Status::Queued || record.is_scheduled() {
-            return Ok(record.into_run(locale));
+        if record.status() != Status::Queued || record.state.is_scheduled() {
+            return Ok(describe(record, locale));
         }
         let lookout = if let Some(lookout) = lookout {
             lookout
@@ -165,7 +143,7 @@ impl History {
             lookout.insert(Lookout::new(tables, places)?)
         };
         let ahead = lookout.runs_ahead_of(&record.id)?;
-        let mut run = record.into_run(locale);
+        let mut run = describe(record, locale);
         if !ahead.ids.is_empty() {
             let reason = Remark::QueuedBehind {
                 titles: ahead.titles,
@@ -185,7 +163,7 @@ impl History {
     /// The agent's final message as safe HTML. It is empty if there is none.
     pub fn answer_html(&self, id: &RunId) -> Result<String> {
         let record = self.storage.store.read(|tables| runs::load(tables, id))?;
-        let answer = self.as_it_ended(record).answer;
+        let answer = self.as_it_ended(record).outcome.answer;
         Ok(markdown::message_to_html(&answer.unwrap_or_default()))
     }
 

@@ -18,11 +18,7 @@ use goalpost_workspace::{Changes, Comparison};
 
 use crate::{
     run::Record,
-    storage::Storage,
-    store::{
-        parts::{self, Glance},
-        runs,
-    },
+    store::{parts, parts::Glance, runs, storage::Storage},
 };
 
 const LONGEST_COLOURING: Duration = Duration::from_secs(3);
@@ -49,7 +45,7 @@ impl ChangeReader {
             snapshots: &self.storage.snapshots_of(id),
             since_follow_up,
         };
-        let judge = record.evidence.unwrap_or_default().changed_tests;
+        let judge = record.outcome.evidence.unwrap_or_default().changed_tests;
         let mut files = comparison.files()?;
         files.sort_by(|one, other| one.name.cmp(&other.name));
         for file in &mut files {

@@ -12,8 +12,7 @@ use goalpost_support::Result;
 use crate::{
     clock,
     settings::Settings,
-    storage::Storage,
-    store::spending::{self, Spent},
+    store::{spending, spending::Spent, storage::Storage},
 };
 
 pub struct Accountant {

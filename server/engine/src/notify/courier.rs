@@ -12,16 +12,11 @@ use goalpost_support::{Result, lock, now};
 
 use super::sending::Sender;
 use crate::{
-    bell::Topic,
     clock,
-    notify_target::Target,
     run::Remark,
-    settings::Settings,
-    storage::Storage,
+    settings::{Settings, notify_target::Target},
     store::{
-        events::{self, NewEvent},
-        notices::{self, Notice},
-        runs,
+        bell::Topic, events, events::NewEvent, notices, notices::Notice, runs, storage::Storage,
     },
 };
 

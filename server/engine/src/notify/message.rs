@@ -8,7 +8,7 @@ use goalpost_model::{
 use goalpost_support::text::{self, cut_middle};
 use serde_json::json;
 
-use crate::{clock, notify_target::Format};
+use crate::{clock, settings::notify_target::Format};
 
 /// Beyond 4096 bytes, ntfy makes a message into an attachment.
 const TITLE_BYTES: usize = 400;
@@ -111,7 +111,7 @@ mod tests {
     use goalpost_model::Locale;
 
     use super::*;
-    use crate::run::{Reason, Record};
+    use crate::run::{Reason, Record, describe};
 
     fn about(title: &str) -> Message {
         let mut record = Record {
@@ -120,7 +120,7 @@ mod tests {
         };
         record.enter(Reason::GoalMet.into());
         Message {
-            run: record.into_run(Locale::English),
+            run: describe(record, Locale::English),
             link: "https://desk.example/runs/1".to_owned(),
         }
     }

@@ -7,10 +7,8 @@ use goalpost_support::{Result, RunId};
 
 use super::sending::Sender;
 use crate::{
-    home::Home,
-    notify_target::Target,
     run::{Reason, Record},
-    settings::Settings,
+    settings::{Settings, home::Home, notify_target::Target},
 };
 
 pub struct Notifier {
@@ -55,12 +53,10 @@ impl Notifier {
 
 /// Its link leads to the list of runs.
 fn sample() -> Record {
-    let mut record = Record {
-        title: "A test".to_owned(),
-        project: "Goalpost".to_owned(),
-        agent: "no agent".to_owned(),
-        ..Record::new(RunId::from(""))
-    };
+    let mut record = Record::new(RunId::from(""));
+    "A test".clone_into(&mut record.subject.title);
+    "Goalpost".clone_into(&mut record.subject.project);
+    "no agent".clone_into(&mut record.agents.current);
     let reason = Reason::Worded {
         status: Status::Done,
         code: "test".to_owned(),

@@ -10,10 +10,12 @@ use ureq::http::Uri;
 
 use super::message::{Message, Request};
 use crate::{
-    config::Config,
-    home::{DEFAULT_PORT, Home},
-    notify_target::Target,
-    run::{Record, last_line, quote},
+    run::{Record, describe, last_line, quote},
+    settings::{
+        config::Config,
+        home::{DEFAULT_PORT, Home},
+        notify_target::Target,
+    },
 };
 
 const REQUEST_TIME: Duration = Duration::from_secs(10);
@@ -45,7 +47,7 @@ impl Sender<'_> {
                 self.home.port().unwrap_or(DEFAULT_PORT)
             ),
         };
-        let mut run = record.clone().into_run(Locale::English);
+        let mut run = describe(record.clone(), Locale::English);
         // A goal or an answer may quote the token.
         let token = self.home.token().map_err(|problem| problem.to_string())?;
         let json = serde_json::to_string(&run).map_err(|error| error.to_string())?;

@@ -1,28 +1,36 @@
 //! What is stored of a run. These types are a storage format: a new field needs a default.
 
+mod decision;
+mod ending;
 mod outage;
 mod outcome;
-mod plan;
 mod progress;
 mod reason;
 mod record;
 mod refused_write;
 mod remark;
+mod request;
 mod said;
 mod skip;
+mod state;
 mod takeover;
 mod warning;
+mod wording;
 
 pub use self::{
-    outcome::Outcome,
-    plan::{Plan, Step, Wording},
+    decision::{Branch, Decision, FilesState, KeptAsFiles, KeptBy, PullRequestLink},
+    ending::Ending,
+    outcome::{KeepCheck, Outcome},
     progress::{FailedCheck, KnownConversation, Next, Progress},
     reason::{Reason, last_line, quote},
-    record::Record,
+    record::{Agents, Record, Subject, Terms},
     refused_write::RefusedWrite,
     remark::Remark,
+    request::{Request, Step, Wording},
     said::Said,
     skip::Skip,
+    state::State,
     takeover::{Setback, hand_over},
     warning::Warning,
+    wording::describe,
 };

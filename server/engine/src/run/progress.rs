@@ -12,7 +12,7 @@ use goalpost_proof::Baseline;
 use goalpost_support::text::cut_middle;
 use serde::{Deserialize, Serialize};
 
-use super::{outage::Outage, outcome::Outcome, said::Said};
+use super::{ending::Ending, outage::Outage, said::Said};
 
 const REPLIES_KEPT: usize = 6;
 const ACTIONS_KEPT: usize = 20;
@@ -42,6 +42,8 @@ pub struct Progress {
     pub wants_sync: bool,
     /// The conflicts of a sync that the agent is yet to learn of. The list may be empty.
     pub untold_sync: Option<Vec<String>>,
+    /// The files in which the user's work was put back, and the agent is yet to learn of it.
+    pub untold_put_back: Vec<String>,
     /// Whether the next turn repeats a round that was cut short, and which is already counted.
     pub round_is_open: bool,
     pub rounds_without_change: u32,
@@ -68,7 +70,7 @@ pub struct Progress {
     /// Whether the agent is yet to learn what another has done before it.
     pub is_taken_over: bool,
     /// By agent, until its model answers again.
-    pub setbacks: BTreeMap<String, Outcome>,
+    pub setbacks: BTreeMap<String, Ending>,
     pub outages: BTreeMap<String, Outage>,
     /// Those of the agents that the run has left, in case it goes back to one.
     pub model_choices: BTreeMap<String, ModelChoice>,
@@ -94,15 +96,16 @@ pub enum Next {
     BeginStep,
     CarryOn,
     FixCheck {
-        /// Absent in older records, which have one check.
-        #[serde(default)]
-        command: Option<String>,
+        command: String,
         output: String,
     },
     RestoreJudge {
         files: String,
         command: String,
         output: String,
+        /// Those of the files that git ignores.
+        #[serde(default)]
+        ignored: String,
     },
     SatisfyReviewer {
         missing: String,
@@ -113,7 +116,7 @@ pub enum Next {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct KnownConversation {
     pub id: ConversationId,
-    /// The family that holds it. Version 1 did not store that.
+    /// The family that holds it, if that is known.
     pub family: Option<String>,
     /// What it has been charged so far.
     pub cost_usd: f64,
@@ -126,6 +129,7 @@ impl Progress {
         self.waits_in_a_row = 0;
         self.was_undone = false;
         self.untold_sync = None;
+        self.untold_put_back.clear();
         self.is_briefed = true;
         self.is_taken_over = false;
         for line in reply.lines() {
@@ -196,7 +200,6 @@ impl Progress {
 
     pub fn note_sync(&mut self, conflicts: Vec<String>) {
         self.forget_baseline();
-        self.wants_sync = false;
         self.untold_sync.get_or_insert_default().extend(conflicts);
     }
 

@@ -44,6 +44,12 @@ pub enum Reason {
     NothingChanged,
     GoalMet,
     Finished,
+    /// These three take the place of a pass, by what has happened since.
+    ChangedByHand,
+    KeptUnchecked,
+    KeptFailing {
+        command: String,
+    },
 
     RoundLimit {
         rounds: u32,
@@ -146,7 +152,7 @@ pub enum Reason {
         times: u32,
     },
 
-    /// A reason from version 1, which stored sentences.
+    /// One that has no variant of its own.
     Worded {
         status: Status,
         code: String,
@@ -184,6 +190,9 @@ impl Reason {
             Self::NothingChanged => (Done, "nothing-changed"),
             Self::GoalMet => (Done, "goal-met"),
             Self::Finished => (Done, "finished"),
+            Self::ChangedByHand => (Done, "changed-by-hand"),
+            Self::KeptUnchecked => (Done, "kept-unchecked"),
+            Self::KeptFailing { .. } => (Stopped, "kept-failing"),
             Self::RoundLimit { .. } => (Stopped, "round-limit"),
             Self::TimeLimit { .. } => (Stopped, "time-limit"),
             Self::SilenceLimit { .. } => (Stopped, "silence-limit"),
@@ -295,6 +304,16 @@ impl Reason {
                 phrase!("The agent says the goal is met. No done-when command checked it.")
             }
             Self::Finished => phrase!("The agent finished. No done-when command checked its work."),
+            Self::ChangedByHand => {
+                phrase!("The agent's work passed, and was then changed by hand.")
+            }
+            Self::KeptUnchecked => phrase!(
+                "The agent's work passed in its copy. What was kept differs from that, and was not checked."
+            ),
+            Self::KeptFailing { command } => phrase!(
+                "It was kept, although `%{command}` fails on what was kept.",
+                command
+            ),
             Self::RoundLimit { rounds } => {
                 phrase!("The round limit of %{rounds} was reached.", rounds)
             }
@@ -397,6 +416,8 @@ impl Reason {
             | Self::NothingChanged
             | Self::GoalMet
             | Self::Finished
+            | Self::ChangedByHand
+            | Self::KeptUnchecked
             | Self::Cancelled => return None,
             Self::RoundLimit { .. }
             | Self::TimeLimit { .. }
@@ -404,6 +425,7 @@ impl Reason {
             | Self::CostLimit { .. } => {
                 phrase!("Continue the run with a higher limit.")
             }
+            Self::KeptFailing { .. } => phrase!("Mend that, or undo the run."),
             Self::DailyBudget { .. } => {
                 phrase!("To go on sooner, raise `daily_cost_usd` in config.toml.")
             }

@@ -26,10 +26,13 @@ pub enum Remark {
     },
     Undone,
     Redone,
+    Overwritten {
+        by: String,
+    },
     FollowUpWithdrawn,
     Heard,
-    PartOfRepository {
-        folder: String,
+    UncommittedWorkPutBack {
+        files: String,
     },
     SettingUp {
         command: String,
@@ -72,10 +75,6 @@ pub enum Remark {
     BoundaryAdvisory,
     NothingHidden,
     WriteRefused(RefusedWrite),
-    NotUnderGit {
-        folder: String,
-    },
-    CopyImpossible,
     CopyHasOwnPath {
         folder: String,
     },
@@ -89,10 +88,11 @@ pub enum Remark {
     NeverHeard {
         count: usize,
     },
-    ReadAfterCrash,
     GoesOnAfterCrash,
     EventDamaged,
-    Agent(protocol::Warning),
+    Agent(protocol::AgentWarning),
+    /// One that has no code of its own.
+    Worded(Phrase),
 }
 
 impl Remark {
@@ -104,13 +104,11 @@ impl Remark {
                 | Self::WriteRefused(_)
                 | Self::HandedOver { .. }
                 | Self::NotNotified { .. }
-                | Self::NotUnderGit { .. }
-                | Self::CopyImpossible
+                | Self::UncommittedWorkPutBack { .. }
                 | Self::CopyHasOwnPath { .. }
                 | Self::CostUnknown { .. }
                 | Self::NeverHeard { .. }
                 | Self::NotYetHeard { .. }
-                | Self::ReadAfterCrash
                 | Self::GoesOnAfterCrash
                 | Self::EventDamaged
                 | Self::Agent(_)
@@ -139,6 +137,11 @@ impl Remark {
             Self::Reviewing { agent } => phrase!("%{name} reviews the work…", name = agent),
             Self::Undone => phrase!("The run's changes were undone."),
             Self::Redone => phrase!("The run's changes were put back."),
+            Self::Overwritten { by } => phrase!(
+                "An undo or redo of run %{run} took out changes of this run's.",
+                run = by
+            ),
+            Self::Worded(phrase) => phrase.clone(),
             Self::FollowUpWithdrawn => phrase!("The follow-up was not sent, and will not be."),
             Self::Heard => phrase!("The agent has your message."),
             Self::NotYetHeard { count } => phrase!(
@@ -151,11 +154,9 @@ impl Remark {
                     count
                 )
             }
-            Self::PartOfRepository { folder } => {
-                phrase!(
-                    "%{folder} is only part of a repository, so the agent can edit it but not commit.",
-                    folder
-                )
+            Self::UncommittedWorkPutBack { files } => {
+                let files = files.clone();
+                goalpost_workspace::ChangeWarning::UncommittedWorkPutBack { files }.phrase()
             }
             Self::SettingUp { command } => {
                 phrase!("Preparing the copy with `%{command}`…", command)
@@ -199,9 +200,6 @@ impl Remark {
                 error
             ),
             Self::Discarded => phrase!("The run's copy was discarded."),
-            Self::CopyImpossible => phrase!(
-                "No private copy can be made of this project, so the agent works in your own folder."
-            ),
             Self::CopyHasOwnPath { folder } => phrase!(
                 "The copy cannot be mounted at the project's path here, so it lies in %{folder}. Build output that names the project's path may have to be made anew.",
                 folder
@@ -213,16 +211,9 @@ impl Remark {
                 phrase!("Without a boundary, the agent can read what `hidden` lists.")
             }
             Self::WriteRefused(write) => write.phrase(),
-            Self::NotUnderGit { folder } => phrase!(
-                "%{folder} is not under git, so it has no diff and no undo.",
-                folder
-            ),
             Self::CostUnknown { agent, report } => report
                 .warning(agent)
                 .unwrap_or_else(|| Phrase::verbatim("")),
-            Self::ReadAfterCrash => phrase!(
-                "The changes were read after the crash, so they include any edits made since."
-            ),
             Self::GoesOnAfterCrash => {
                 phrase!("Goalpost crashed here. The run goes on in the same copy.")
             }

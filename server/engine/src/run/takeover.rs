@@ -47,18 +47,14 @@ impl Setback {
 
 /// The workspace, the round and the limits stay. The conversation and the model do not.
 pub fn hand_over(record: &mut Record, progress: &mut Progress, to: &str) {
-    let from = mem::replace(&mut record.agent, to.to_owned());
-    if record.agents.is_empty() && record.rounds > 0 {
-        // An older record has no list.
-        record.agents.push(from.clone());
-    }
+    let from = mem::replace(&mut record.agents.current, to.to_owned());
     let next = progress.model_choices.remove(to).unwrap_or_default();
     let earlier = ModelChoice {
-        model: mem::replace(&mut record.model, next.model),
-        effort: mem::replace(&mut record.effort, next.effort),
+        model: mem::replace(&mut record.agents.model, next.model),
+        effort: mem::replace(&mut record.agents.effort, next.effort),
     };
     progress.model_choices.insert(from, earlier);
     progress.conversation = None;
     progress.is_briefed = false;
-    progress.is_taken_over = record.rounds > 0;
+    progress.is_taken_over = record.outcome.rounds > 0;
 }

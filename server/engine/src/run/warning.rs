@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Warning {
-    Workspace(goalpost_workspace::Warning),
+    Workspace(goalpost_workspace::ChangeWarning),
     ChangesIncomplete {
         error: String,
     },
@@ -33,11 +33,30 @@ pub enum Warning {
     FurtherPullRequest {
         url: String,
     },
-    /// A warning from version 1, which stored sentences.
+    NotMerged {
+        cause: Phrase,
+        hint: Option<Phrase>,
+    },
+    ChangedSinceKept {
+        files: String,
+    },
+    IgnoredSaved {
+        files: String,
+        folder: String,
+    },
+    EditsRescued {
+        folder: String,
+    },
+    /// One that has no code of its own.
     Worded(Phrase),
 }
 
 impl Warning {
+    /// Whether it stays true when the run goes on.
+    pub fn outlasts_work(&self) -> bool {
+        matches!(self, Self::IgnoredSaved { .. })
+    }
+
     pub fn phrase(&self) -> Phrase {
         match self {
             Self::Workspace(warning) => warning.phrase(),
@@ -81,6 +100,24 @@ impl Warning {
             Self::FurtherPullRequest { url } => {
                 phrase!("Another repository has a pull request too: %{url}", url)
             }
+            Self::NotMerged { cause, hint } => {
+                phrase!("The changes are still in the run's copy. %{cause} %{hint}")
+                    .with("cause", cause.clone())
+                    .with("hint", hint.clone().unwrap_or_else(|| Phrase::verbatim("")))
+            }
+            Self::ChangedSinceKept { files } => phrase!(
+                "You have since changed the run's lines in these files, and they were left as they are: %{files}",
+                files
+            ),
+            Self::IgnoredSaved { files, folder } => phrase!(
+                "Git ignores these new files of the agent's, so they were not kept but saved in %{folder}: %{files}",
+                folder,
+                files
+            ),
+            Self::EditsRescued { folder } => phrase!(
+                "Your own edits that undo overwrote are saved in %{folder}",
+                folder
+            ),
             Self::Worded(phrase) => phrase.clone(),
         }
     }

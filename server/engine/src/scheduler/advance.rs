@@ -4,14 +4,14 @@ use goalpost_support::RunId;
 
 use super::order;
 use crate::{
-    chain, clock,
-    run::{Plan, Reason, Record},
+    clock,
+    copies::chain,
+    run::{Reason, Record, Request},
     store::{
-        StoreResult, Tables, parts,
-        queue::{self, Entry, OwnerId, State},
-        runs, waits,
+        StoreResult, Tables, parts, queue,
+        queue::{Entry, OwnerId, State},
+        runs, transition, waits,
     },
-    transition,
 };
 
 pub struct Advance<'a> {
@@ -59,8 +59,8 @@ pub fn end_wait(tables: &Tables, entry: &Entry) -> StoreResult<Record> {
     }
     // A plan that is damaged is found out when the run starts.
     if matches!(entry.state, State::Scheduled(_))
-        && let Ok(plan) = parts::load::<Plan>(tables, &entry.run)
-        && let folders = plan.folders_to_hold(record.workspace)
+        && let Ok(request) = parts::load::<Request>(tables, &entry.run)
+        && let folders = request.folders_to_hold(record.subject.workspace)
         && !folders.is_empty()
     {
         queue::join_line(tables, &entry.run, &folders)?;

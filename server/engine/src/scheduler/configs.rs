@@ -8,7 +8,7 @@ use std::{
 
 use goalpost_support::{Result, RunId, lock};
 
-use crate::{config::Config, settings::Settings};
+use crate::settings::{Settings, config::Config};
 
 struct Remembered {
     agent: String,

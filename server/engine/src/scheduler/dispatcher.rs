@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use goalpost_sandbox::{Vigil, WatchdogCommand};
+use goalpost_sandbox::{KeepAwake, WatchdogCommand};
 use goalpost_support::{Result, RunId, lock};
 
 use super::{
@@ -20,26 +20,26 @@ use super::{
     workers::Workers,
 };
 use crate::{
-    bell::Topic,
-    budget::DailyBudget,
     clock,
-    config::Config,
+    keep::at_end,
     notify::Courier,
     run::{Reason, Record},
-    settings::Settings,
-    storage::Storage,
+    settings::{Settings, config::Config},
     store::{
-        StoreResult, Tables, mailbox, notices,
-        queue::{self, Entry, OwnerId, State},
-        runs, waits,
+        StoreResult, Tables,
+        bell::Topic,
+        mailbox, notices, queue,
+        queue::{Entry, OwnerId, State},
+        runs,
+        storage::Storage,
+        transition, waits,
     },
-    transition,
-    work::{Assignment, Halt},
+    work::{Assignment, Halt, budget::DailyBudget},
 };
 
 const RETRY_AFTER: Duration = Duration::from_secs(2);
 /// The machine stays awake for a run that is due this soon, which covers a night.
-const VIGIL_MS: i64 = 10 * 60 * 60 * 1000;
+const AWAKE_FOR_MS: i64 = 10 * 60 * 60 * 1000;
 
 pub struct Dispatcher {
     pub role: Role,
@@ -59,9 +59,9 @@ pub struct Dispatcher {
 impl Dispatcher {
     /// Runs until the process closes.
     pub fn serve(&self, rings: &Receiver<()>) {
-        let mut vigil = Vigil::default();
+        let mut awake = KeepAwake::default();
         loop {
-            let nap = self.look_at_queue(&mut vigil).unwrap_or_else(|problem| {
+            let nap = self.look_at_queue(&mut awake).unwrap_or_else(|problem| {
                 tracing::warn!(%problem, "cannot look after the queue");
                 Some(RETRY_AFTER)
             });
@@ -79,7 +79,7 @@ impl Dispatcher {
     }
 
     /// Returns when to look again, if nothing rings before.
-    fn look_at_queue(&self, vigil: &mut Vigil) -> Result<Option<Duration>> {
+    fn look_at_queue(&self, awake: &mut KeepAwake) -> Result<Option<Duration>> {
         let all_endings_are_stored = transition::store_late_endings(&self.storage);
         let all_holds_are_released = hold::release_late(&self.storage).is_ok();
         self.heed_cancels()?;
@@ -94,16 +94,16 @@ impl Dispatcher {
         for run in self.storage.store.read(mailbox::runs_with_mail)? {
             self.workers.announce_mail(&run);
         }
-        let leaves_any_to_an_heir = self.see_to_other_owners()?;
+        let awaits_restarted_keeper = self.see_to_other_owners()?;
         self.heed_raised_budget()?;
         self.start_what_may_start()?;
         let next_notice = self.see_to_notices();
 
         let store = &self.storage.store;
         let next_run = store.read(|tables| waits::soonest(tables, &self.own_id))?;
-        let is_due_soon = next_run.is_some_and(|time| time - clock::now() <= VIGIL_MS);
-        vigil.keep(is_due_soon || !self.workers.is_empty());
-        if !all_endings_are_stored || !all_holds_are_released || leaves_any_to_an_heir {
+        let is_due_soon = next_run.is_some_and(|time| time - clock::now() <= AWAKE_FOR_MS);
+        awake.keep(is_due_soon || !self.workers.is_empty());
+        if !all_endings_are_stored || !all_holds_are_released || awaits_restarted_keeper {
             return Ok(Some(RETRY_AFTER));
         }
         Ok(next_run
@@ -211,7 +211,7 @@ impl Dispatcher {
             .storage
             .store
             .read(|tables| runs::load(tables, &entry.run))?;
-        record.enter(reason.into());
+        at_end::enter(&self.storage, &mut record, reason.into(), None);
         self.configs.forget(&record.id);
         transition::store_ending(&self.storage, &record);
         self.listeners.tell(&record);
@@ -285,7 +285,7 @@ impl Dispatcher {
             for entry in adoptable(tables)? {
                 queue::set_owner(tables, &entry.run, &self.own_id)?;
                 if let Ok(config) = &config {
-                    let agent = runs::load(tables, &entry.run)?.agent;
+                    let agent = runs::load(tables, &entry.run)?.agents.current;
                     self.configs
                         .remember(&entry.run, &agent, Arc::clone(config));
                 }
@@ -318,7 +318,7 @@ impl Dispatcher {
             self.storage.bell.ring(Topic::State);
         }
         for record in changed {
-            if record.reason.is_none() {
+            if record.state.running_since().is_some() {
                 self.start_worker(record);
             } else if record.status().is_final() {
                 self.configs.forget(&record.id);

@@ -11,7 +11,7 @@ use std::{
 use goalpost_model::{Locale, Problem, run::Run};
 use goalpost_support::{Result, RunId, lock};
 
-use crate::run::Record;
+use crate::run::{Record, describe};
 
 /// The runs that this process ends from now on.
 pub struct Endings(Receiver<Record>);
@@ -23,7 +23,7 @@ impl Endings {
         while ended.len() < ids.len() {
             let record = self.0.recv().map_err(Problem::internal)?;
             if ids.contains(&record.id) {
-                ended.insert(record.id.clone(), record.into_run(locale));
+                ended.insert(record.id.clone(), describe(record, locale));
             }
         }
         Ok(ids.iter().filter_map(|id| ended.remove(id)).collect())

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use goalpost_sandbox::{Heir, WatchdogCommand};
+use goalpost_sandbox::{RunOnCrash, WatchdogCommand};
 use goalpost_support::{Result, RunId, lock};
 
 use super::{
@@ -23,21 +23,14 @@ use super::{
     workers::Workers,
 };
 use crate::{
-    bell::Topic,
-    config::Config,
-    copying,
+    copies::clearing,
     notify::Courier,
     run::{Record, Remark},
-    settings::Settings,
-    storage::Storage,
+    settings::{Settings, config::Config},
     store::{
-        StoreResult, Tables,
-        events::{self, NewEvent},
-        notices,
-        queue::{self, State},
-        runs,
+        StoreResult, Tables, bell::Topic, events, events::NewEvent, notices, queue, queue::State,
+        runs, storage::Storage, transition,
     },
-    transition,
 };
 
 const CLOSING_TIME: Duration = Duration::from_secs(20);
@@ -125,7 +118,7 @@ impl Scheduler {
         {
             tracing::warn!(%problem, "cannot end the runs of a Goalpost that is gone");
         }
-        if let Err(problem) = copying::clear_abandoned(&self.storage) {
+        if let Err(problem) = clearing::clear_abandoned(&self.storage) {
             tracing::warn!(%problem, "cannot free the copies that are no longer needed");
         }
     }
@@ -226,10 +219,10 @@ impl Scheduler {
     }
 
     /// Has this command start a keeper of this mark again if this process dies.
-    pub fn appoint_heir(&self, words: &[String], mark: &str) -> Result<Heir> {
-        Ok(Heir::appoint_holding(
+    pub fn restart_on_crash(&self, words: &[String], mark: &str) -> Result<RunOnCrash> {
+        Ok(RunOnCrash::arm_holding(
             words,
-            self.keepers.lock_for_heir(mark)?,
+            self.keepers.lock_for_restart(mark)?,
         )?)
     }
 
@@ -261,7 +254,11 @@ impl Scheduler {
         config: &Arc<Config>,
     ) -> StoreResult<()> {
         let id = &record.id;
-        let folders = if record.is_scheduled() { &[] } else { folders };
+        let folders = if record.state.is_scheduled() {
+            &[]
+        } else {
+            folders
+        };
         queue::add(tables, id, &self.owners.own()?.id, State::Queued, folders)?;
         if let Some(role) = self.role.get() {
             queue::set_origin(tables, id, role.origin())?;
@@ -277,7 +274,8 @@ impl Scheduler {
                 &[NewEvent::notice(Remark::QueuedBehind { titles })],
             )?;
         }
-        self.configs.remember(id, &record.agent, Arc::clone(config));
+        self.configs
+            .remember(id, &record.agents.current, Arc::clone(config));
         Ok(())
     }
 
@@ -306,7 +304,7 @@ impl Scheduler {
 
 fn has_landing(tables: &Tables) -> StoreResult<bool> {
     for entry in queue::active(tables)? {
-        if entry.state == State::Deciding && runs::load(tables, &entry.run)?.is_landing {
+        if runs::load(tables, &entry.run)?.decision.is_landing() {
             return Ok(true);
         }
     }

@@ -6,13 +6,12 @@ use goalpost_model::{Problem, phrase};
 use goalpost_support::{Result, RunId, lock};
 
 use super::order::overlap;
-use crate::{
+use crate::store::{
     bell::Topic,
+    queue,
+    queue::{OwnerId, State},
+    runs,
     storage::Storage,
-    store::{
-        queue::{self, OwnerId, State},
-        runs,
-    },
 };
 
 /// Dropping it lets go.

@@ -12,20 +12,21 @@ use std::{
 };
 
 use goalpost_model::{Problem, phrase};
-use goalpost_sandbox::Tether;
+use goalpost_sandbox::BackgroundProcess;
 use goalpost_support::{Environment, Result, lock};
 use sha2::{Digest, Sha256};
 
 use super::owners::Owners;
-use crate::{
+use crate::store::{
     bell::Topic,
+    queue,
+    queue::{Entry, OwnerId, SubmittedBy},
     storage::Storage,
-    store::queue::{self, Entry, Origin, OwnerId},
 };
 
 const SERVER: &str = "server";
 const BACKGROUND: &str = "background-";
-const HEIR: &str = "heir-";
+const RESTARTER: &str = "restarter-";
 /// A shell changes these from one command to the next.
 const PASSING_VARIABLES: [&str; 4] = ["_", "OLDPWD", "PWD", "SHLVL"];
 const LONGEST_START: Duration = Duration::from_secs(30);
@@ -47,11 +48,11 @@ impl Role {
         *self != Self::Command
     }
 
-    pub(super) fn origin(&self) -> Origin {
+    pub(super) fn origin(&self) -> SubmittedBy {
         match self {
-            Self::Server => Origin::Server,
-            Self::Background { .. } => Origin::Detached,
-            Self::Command => Origin::Terminal,
+            Self::Server => SubmittedBy::Server,
+            Self::Background { .. } => SubmittedBy::Detached,
+            Self::Command => SubmittedBy::Terminal,
         }
     }
 }
@@ -64,7 +65,7 @@ pub struct Keepers {
     own_mark: String,
     own_lock: Mutex<Option<File>>,
     /// The one that this process has started stays for at least as long as this process.
-    tether: Mutex<Option<Tether>>,
+    latest_started: Mutex<Option<BackgroundProcess>>,
 }
 
 impl Keepers {
@@ -80,7 +81,7 @@ impl Keepers {
             command,
             own_mark: mark_of(environment),
             own_lock: Mutex::default(),
-            tether: Mutex::default(),
+            latest_started: Mutex::default(),
         }
     }
 
@@ -96,10 +97,10 @@ impl Keepers {
     }
 
     /// Whoever is to start a keeper of this mark again holds the file, so that no other adopts its runs meanwhile.
-    pub fn lock_for_heir(&self, mark: &str) -> Result<File> {
+    pub fn lock_for_restart(&self, mark: &str) -> Result<File> {
         Ok(self
             .owners
-            .create_lock(&self.owners.own()?.id, &format!("{HEIR}{mark}"))?)
+            .create_lock(&self.owners.own()?.id, &format!("{RESTARTER}{mark}"))?)
     }
 
     /// A run that was handed to a server waits for a server. A detached one needs the keys of its
@@ -107,7 +108,7 @@ impl Keepers {
     pub fn may_adopt(&self, role: &Role, orphan: &Entry) -> bool {
         let is_kept_for_another = |mark: &String| {
             let is_its = |kind: &str| {
-                [BACKGROUND, HEIR]
+                [BACKGROUND, RESTARTER]
                     .iter()
                     .any(|start| kind.strip_prefix(start) == Some(mark))
             };
@@ -115,7 +116,7 @@ impl Keepers {
         };
         match role {
             Role::Command => false,
-            Role::Background { .. } if orphan.origin != Origin::Detached => false,
+            Role::Background { .. } if orphan.origin != SubmittedBy::Detached => false,
             Role::Background { mark } if orphan.mark.as_ref() == Some(mark) => true,
             _ => !orphan.mark.as_ref().is_some_and(is_kept_for_another),
         }
@@ -126,7 +127,7 @@ impl Keepers {
         if orphan.owner.is_some() || self.has_server() {
             return Ok(());
         }
-        if orphan.origin != Origin::Detached {
+        if orphan.origin != SubmittedBy::Detached {
             storage
                 .store
                 .write(|tables| queue::detach(tables, &orphan.run, &self.own_mark))?;
@@ -166,12 +167,12 @@ impl Keepers {
     }
 
     pub fn ensure_alike(&self) -> Result<()> {
-        let mut tether = lock(&self.tether);
+        let mut latest_started = lock(&self.latest_started);
         if self.find_alike().is_some() {
             return Ok(());
         }
         let words = [&self.command[..], std::slice::from_ref(&self.own_mark)].concat();
-        let started = tether.insert(Tether::start(&words, &self.home)?);
+        let started = latest_started.insert(BackgroundProcess::start(&words, &self.home)?);
         let started_at = Instant::now();
         while self.find_alike().is_none() {
             if started.has_ended() || started_at.elapsed() > LONGEST_START {

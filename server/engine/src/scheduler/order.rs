@@ -55,11 +55,11 @@ pub fn blockers<'a>(entry: &'a Entry, queue: &'a [Entry], places: usize) -> Vec<
 
 #[cfg(test)]
 mod tests {
+    use State::{Queued, Restoring, Running, Waiting};
     use goalpost_support::RunId;
 
     use super::*;
-    use crate::store::queue::Origin;
-    use State::{Queued, Restoring, Running, Waiting};
+    use crate::store::queue::SubmittedBy;
 
     /// The runs are called a, b, c and so on.
     fn queue(entries: &[(State, &str)]) -> Vec<Entry> {
@@ -72,7 +72,7 @@ mod tests {
                 state,
                 folders: folders.split_whitespace().map(PathBuf::from).collect(),
                 is_cancelled: false,
-                origin: Origin::Terminal,
+                origin: SubmittedBy::Terminal,
                 mark: None,
             });
         }

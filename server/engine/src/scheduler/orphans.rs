@@ -1,22 +1,23 @@
 //! Sees to it that every run reaches a final state, also after its process has crashed.
 
-use goalpost_model::copy::Workspace;
 use goalpost_support::{Result, RunId};
 use goalpost_workspace::Changes;
 
 use super::{keepers::Keepers, owners::Owners};
 use crate::{
-    bell::Topic,
-    copying, landing, rescue,
-    run::{Plan, Reason, Record, Remark},
-    storage::Storage,
+    copies::{clearing, rescue, tracking},
+    keep::{at_end, landing},
+    run::{FilesState, Reason, Record, Remark, Request},
     store::{
-        events::{self, NewEvent},
-        parts,
-        queue::{self, Entry, Origin, OwnerId, State},
+        bell::Topic,
+        events,
+        events::NewEvent,
+        parts, queue,
+        queue::{Entry, OwnerId, State, SubmittedBy},
         runs,
+        storage::Storage,
+        transition,
     },
-    tracking, transition,
 };
 
 /// A run may be what brings Goalpost down.
@@ -50,7 +51,7 @@ pub fn settle(
         } else if orphan.state == State::Deciding {
             end_deciding(storage, &owners.own()?.id, orphan)?;
         } else if let Some((entry, record)) = claim(storage, &owners.own()?.id, &orphan.run)? {
-            let is_awaited = entry.origin == Origin::Terminal && !keepers.has_server();
+            let is_awaited = entry.origin == SubmittedBy::Terminal && !keepers.has_server();
             end_run(storage, &entry, record, is_awaited);
         }
     }
@@ -84,8 +85,10 @@ fn end_restoring(storage: &Storage, orphan: &Entry) -> Result<()> {
             return Ok(());
         }
         let mut record = runs::load(tables, id)?;
-        record.is_half_restored |= record.can_undo && !orphan.folders.is_empty();
-        record.rescued_edits = rescue::folders(&storage.home, id);
+        if !orphan.folders.is_empty() {
+            record.decision.set_files_state(FilesState::HalfRestored);
+        }
+        record.outcome.rescued_edits = rescue::folders(&storage.home, id);
         runs::update(tables, &record)?;
         queue::remove(tables, id)
     })?;
@@ -111,7 +114,7 @@ fn end_deciding(storage: &Storage, owner: &OwnerId, orphan: &Entry) -> Result<()
         .store
         .write_urgently(|tables| queue::remove(tables, id))?;
     storage.bell.ring(Topic::State);
-    settled.and_then(|()| copying::clear_abandoned(storage))
+    settled.and_then(|()| clearing::clear_abandoned(storage))
 }
 
 /// A run `is_awaited` if its user sat before it, and no server is there to carry it on.
@@ -120,27 +123,26 @@ fn end_run(storage: &Storage, entry: &Entry, mut record: Record, is_awaited: boo
         && let Err(problem) = read_changes(storage, &mut record)
     {
         tracing::info!(%problem, "cannot read the changes of a run that crashed");
-        let last_heard = record.changes_unread_since.or(record.running_since);
-        tracking::leave_unread(&mut record, last_heard);
+        record.outcome.has_unread_changes = true;
     }
     let reason = if entry.is_cancelled {
         Reason::Cancelled
-    } else if is_awaited || record.workspace == Workspace::InPlace {
+    } else if is_awaited || record.merges_at_end() {
         Reason::Interrupted
-    } else if record.restarts >= MOST_RESTARTS {
-        let times = record.restarts + 1;
+    } else if record.outcome.restarts >= MOST_RESTARTS {
+        let times = record.outcome.restarts + 1;
         Reason::CrashedOften { times }
     } else if queue_again(storage, record.clone()).is_ok() {
         return;
     } else {
         Reason::Interrupted
     };
-    record.enter(reason.into());
+    at_end::enter(storage, &mut record, reason.into(), None);
     transition::store_ending(storage, &record);
 }
 
 fn queue_again(storage: &Storage, mut record: Record) -> Result<()> {
-    record.restarts += 1;
+    record.outcome.restarts += 1;
     record.enter(Reason::Restarting.into());
     storage.store.write_urgently(|tables| {
         events::append(
@@ -151,14 +153,14 @@ fn queue_again(storage: &Storage, mut record: Record) -> Result<()> {
         transition::store(tables, &record)?;
         queue::let_go(tables, &record.id)
     })?;
-    tracing::info!(record.restarts, "the run goes on after a crash");
+    tracing::info!(record.outcome.restarts, "the run goes on after a crash");
     storage.bell.ring(Topic::State);
     Ok(())
 }
 
 fn read_changes(storage: &Storage, record: &mut Record) -> Result<()> {
     let id = record.id.clone();
-    let plan: Plan = storage.store.read(|tables| parts::load(tables, &id))?;
+    let request: Request = storage.store.read(|tables| parts::load(tables, &id))?;
     let mut changes: Changes = storage.store.read(|tables| parts::load(tables, &id))?;
     let copies = storage.copies_of(&id);
     let _claim = copies.claim_if_any()?;
@@ -168,16 +170,10 @@ fn read_changes(storage: &Storage, record: &mut Record) -> Result<()> {
         return Ok(());
     }
     let snapshots = storage.snapshots_of(&id);
-    let last_heard = record.changes_unread_since.or(record.running_since);
-    tracking::close(storage, record, &mut changes, &plan.scope, last_heard);
+    tracking::close(storage, record, &mut changes, &request.scope);
     storage.store.write(|tables| {
         parts::save(tables, &id, &changes)?;
-        runs::update(tables, record)?;
-        if record.workspace == Workspace::Copy {
-            // Nobody else writes there.
-            return Ok(());
-        }
-        events::append(tables, &id, &[NewEvent::notice(Remark::ReadAfterCrash)])
+        runs::update(tables, record)
     })?;
     tracking::drop_unneeded(&changes, &snapshots);
     Ok(())

@@ -7,8 +7,8 @@ use goalpost_support::RunId;
 
 use super::order;
 use crate::store::{
-    StoreResult, Tables,
-    queue::{self, Entry, State},
+    StoreResult, Tables, queue,
+    queue::{Entry, State},
     runs,
 };
 
@@ -51,7 +51,7 @@ impl<'a> Lookout<'a> {
             let id = &blocker.run;
             if !self.titles.contains_key(id) {
                 self.titles
-                    .insert(id.clone(), runs::load(self.tables, id)?.title);
+                    .insert(id.clone(), runs::load(self.tables, id)?.subject.title);
             }
             ahead.titles.push(self.titles[id].clone());
             ahead.ids.push(id.clone());

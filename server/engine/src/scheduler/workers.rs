@@ -11,7 +11,8 @@ use goalpost_support::{RunId, lock, release_freed_memory};
 use super::{configs::RunConfigs, endings::EndingListeners};
 use crate::{
     run::{Reason, Record},
-    work::{self, Assignment, Halt},
+    work,
+    work::{Assignment, Halt},
 };
 
 pub struct Workers {
@@ -44,7 +45,7 @@ impl Workers {
         let wake_dispatcher = self.wake_dispatcher.clone();
         thread::spawn(move || {
             let _span = tracing::info_span!("run", id = %record.id).entered();
-            tracing::info!(project = record.project, boundary = ?record.boundary, "the work begins");
+            tracing::info!(project = record.subject.project, boundary = ?record.terms.boundary, "the work begins");
             let record = work::carry_out(&assignment, record);
             if record.status().is_final() {
                 configs.forget(&record.id);

@@ -11,10 +11,8 @@ use goalpost_support::{Result, RunId, text};
 
 use super::rhythm::{Rhythm, bad_cron};
 use crate::{
-    bell::Topic,
     clock,
-    storage::Storage,
-    store::schedules::{self, StoredSchedule},
+    store::{bell::Topic, schedules, schedules::StoredSchedule, storage::Storage},
     submit::Planner,
 };
 
@@ -44,7 +42,7 @@ impl ScheduleBook {
             return Err(bad_cron(message));
         };
         let planned = self.planner.plan(&new.submission)?.record;
-        if planned.start_at.is_some() || planned.after.is_some() {
+        if planned.terms.start_at.is_some() || planned.subject.after.is_some() {
             let message = phrase!("A schedule's runs start at its own times.");
             return Err(
                 Problem::bad_input("schedule-invalid", message).hint(phrase!(
@@ -56,10 +54,10 @@ impl ScheduleBook {
             name: name.to_owned(),
             cron: new.cron.trim().to_owned(),
             time_zone: rhythm.zone_name(),
-            title: planned.title,
+            title: planned.subject.title,
             submission: Submission {
-                preset: planned.preset,
-                project: planned.project,
+                preset: planned.subject.preset,
+                project: planned.subject.project,
                 ..new.submission.clone()
             },
             next_at: Some(next_at),

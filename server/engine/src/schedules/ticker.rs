@@ -7,18 +7,16 @@ use std::{
 };
 
 use goalpost_model::Problem;
-use goalpost_sandbox::Vigil;
+use goalpost_sandbox::KeepAwake;
 use goalpost_support::Result;
 
 use super::rhythm::Rhythm;
 use crate::{
-    bell::Topic,
     clock,
     run::Skip,
-    storage::Storage,
     store::{
-        StoreResult, Tables, runs,
-        schedules::{self, StoredSchedule},
+        StoreResult, Tables, bell::Topic, runs, schedules, schedules::StoredSchedule,
+        storage::Storage,
     },
     submit::{Planner, Submitter},
 };
@@ -26,7 +24,7 @@ use crate::{
 const RETRY_AFTER: Duration = Duration::from_secs(30);
 /// The machine stays awake for a time that is this near. Any longer, and a nightly schedule would
 /// never let it sleep.
-const VIGIL_MS: i64 = 30 * 60 * 1000;
+const AWAKE_FOR_MS: i64 = 30 * 60 * 1000;
 
 #[derive(Clone)]
 pub struct Ticker {
@@ -42,11 +40,11 @@ impl Ticker {
         self.storage.bell.wake_on(&[Topic::Lists], wake);
         let ticker = self.clone();
         thread::spawn(move || {
-            let mut vigil = Vigil::default();
+            let mut awake = KeepAwake::default();
             loop {
                 let nap = match ticker.fire_what_is_due() {
                     Ok(next) => {
-                        vigil.keep(next.is_some_and(|time| time - clock::now() <= VIGIL_MS));
+                        awake.keep(next.is_some_and(|time| time - clock::now() <= AWAKE_FOR_MS));
                         next.map_or(Duration::MAX, clock::nap_before)
                     }
                     Err(problem) => {

@@ -2,22 +2,20 @@
 
 use std::{
     collections::HashMap,
-    path::{Path, PathBuf},
+    path::Path,
     sync::{Mutex, MutexGuard},
     time::Duration,
 };
 
 use fs_err::{self as fs, os::unix::fs::OpenOptionsExt};
 use goalpost_support::{Result, RunId, lock};
-use rusqlite::{
-    Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior, config::DbConfig,
-};
+use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior, config::DbConfig};
 
 use super::{
     error::{StoreError, StoreResult, unusable},
     migrations,
 };
-use crate::{home::Home, reserve::Reserve, run::Record};
+use crate::{run::Record, settings::home::Home, store::reserve::Reserve};
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 const SETTINGS: &str = "
@@ -27,14 +25,7 @@ const SETTINGS: &str = "
     PRAGMA cache_size = -512; -- In KiB. The kernel caches the file too.
     PRAGMA journal_size_limit = 8388608;";
 
-/// Differs after any write, by any process.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Revision(i64);
-
 pub struct Store {
-    path: PathBuf,
-    /// Only asks for the revision, so it never waits for `connection`. It stands first to be closed first.
-    watcher: Mutex<Option<Connection>>,
     connection: Mutex<Connection>,
     reserve: Reserve,
     unstored_endings: Mutex<HashMap<RunId, Record>>,
@@ -59,10 +50,8 @@ impl Store {
                 connected => break connected.map_err(unusable)?,
             }
         };
-        migrations::migrate(&mut connection, &home.locks())?;
+        migrations::migrate(&mut connection, home)?;
         Ok(Self {
-            path,
-            watcher: Mutex::default(),
             connection: Mutex::new(connection),
             reserve,
             unstored_endings: Mutex::default(),
@@ -75,25 +64,6 @@ impl Store {
 
     pub fn write<T>(&self, work: impl FnOnce(&Transaction) -> StoreResult<T>) -> Result<T> {
         Ok(self.transact(TransactionBehavior::Immediate, work)?)
-    }
-
-    /// None if that would mean waiting, or while the database does not have all that is known.
-    pub fn revision(&self) -> Option<Revision> {
-        if !self.unstored_endings().is_empty() {
-            return None;
-        }
-        let mut watcher = lock(&self.watcher);
-        if watcher.is_none() {
-            let opened =
-                Connection::open_with_flags(&self.path, OpenFlags::SQLITE_OPEN_READ_ONLY).ok()?;
-            opened.busy_timeout(Duration::ZERO).ok()?;
-            *watcher = Some(opened);
-        }
-        let mut ask = watcher
-            .as_ref()?
-            .prepare_cached("PRAGMA data_version")
-            .ok()?;
-        ask.query_row([], |row| row.get(0)).map(Revision).ok()
     }
 
     /// For what has to work on a full disk too. It finds room and tries again while it can.

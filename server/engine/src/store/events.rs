@@ -1,7 +1,7 @@
 //! A run's events. One is numbered and stored before anyone sees it.
 
 use goalpost_model::{
-    Locale, Phrase,
+    Locale,
     event::{Event, EventBody},
     limits::EVENT_BYTES,
     run::Status,
@@ -153,10 +153,10 @@ fn event(row: &Row, locale: Locale) -> rusqlite::Result<Event> {
             warning: true,
         },
     };
-    if let Some(phrase) = own_words(row)
+    if let Ok(Some(Json::<Remark>(remark))) = row.get("remark")
         && let (Some(words), _) = body.texts_mut()
     {
-        *words = text::printable(&phrase.text(locale));
+        *words = text::printable(&remark.phrase().text(locale));
     }
     Ok(Event {
         seq: row.get::<_, i64>("seq")?.unsigned_abs(),
@@ -164,16 +164,6 @@ fn event(row: &Row, locale: Locale) -> rusqlite::Result<Event> {
         body,
         html: None,
     })
-}
-
-/// The translatable form of an event's text, where Goalpost wrote it.
-fn own_words(row: &Row) -> Option<Phrase> {
-    if let Ok(Some(Json::<Remark>(remark))) = row.get("remark") {
-        return Some(remark.phrase());
-    }
-    // Version 1 stored sentences.
-    let Json(phrase) = row.get::<_, Option<_>>("phrase").ok()??;
-    Some(phrase)
 }
 
 /// Deletes a few of a run's events, which needs less room than all at once. False if none was left.

@@ -1,5 +1,8 @@
-//! The database, which the server and any number of commands share. Only this module holds SQL.
+//! The database and the other files that the server and any number of commands share. Only this
+//! module holds SQL.
 
+pub mod attachments;
+pub mod bell;
 mod columns;
 mod database;
 mod error;
@@ -11,14 +14,14 @@ pub mod notices;
 pub mod parts;
 pub mod pauses;
 pub mod queue;
+pub mod reserve;
 pub mod runs;
 pub mod schedules;
 pub mod spending;
+pub mod storage;
+pub mod transition;
 pub mod waits;
 
 pub use rusqlite::Transaction as Tables;
 
-pub use self::{
-    database::{Revision, Store},
-    error::StoreResult,
-};
+pub use self::{database::Store, error::StoreResult};

@@ -7,18 +7,18 @@ use rusqlite::{OptionalExtension, Transaction, params};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{columns::Json, error::StoreResult};
-use crate::run::{Plan, Progress};
+use crate::run::{Progress, Request};
 
 pub trait Part: Serialize + DeserializeOwned {
     const NAME: &str;
 }
 
 impl Part for RunRequest {
-    const NAME: &str = "request";
+    const NAME: &str = "submission";
 }
 
-impl Part for Plan {
-    const NAME: &str = "plan";
+impl Part for Request {
+    const NAME: &str = "request";
 }
 
 impl Part for Progress {

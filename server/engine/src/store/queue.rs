@@ -33,14 +33,14 @@ pub enum State {
 
 /// How a run was handed in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub enum SubmittedBy {
     /// By a command that waits for its end.
     Terminal,
     Server,
     Detached,
 }
 
-impl Origin {
+impl SubmittedBy {
     fn name(self) -> &'static str {
         match self {
             Self::Terminal => "terminal",
@@ -61,7 +61,7 @@ pub struct Entry {
     /// What it may write.
     pub folders: Vec<PathBuf>,
     pub is_cancelled: bool,
-    pub origin: Origin,
+    pub origin: SubmittedBy,
     /// Stands for the environment that a detached run was started in.
     pub mark: Option<String>,
 }
@@ -124,9 +124,9 @@ fn entry(row: &Row) -> rusqlite::Result<Entry> {
         _ => State::Queued,
     };
     let origin = match row.get_ref("origin")?.as_str() {
-        Ok("server") => Origin::Server,
-        Ok("detached") => Origin::Detached,
-        _ => Origin::Terminal,
+        Ok("server") => SubmittedBy::Server,
+        Ok("detached") => SubmittedBy::Detached,
+        _ => SubmittedBy::Terminal,
     };
     // Folders that cannot be read could be any.
     let Json(folders) = row
@@ -258,7 +258,7 @@ pub fn set_owner(tables: &Transaction, run: &RunId, owner: &OwnerId) -> StoreRes
     Ok(())
 }
 
-pub fn set_origin(tables: &Transaction, run: &RunId, origin: Origin) -> StoreResult<()> {
+pub fn set_origin(tables: &Transaction, run: &RunId, origin: SubmittedBy) -> StoreResult<()> {
     let mut update = tables.prepare_cached("UPDATE queue SET origin = ? WHERE run = ?")?;
     update.execute([origin.name(), run.as_str()])?;
     Ok(())

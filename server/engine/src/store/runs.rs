@@ -8,7 +8,7 @@ use super::{
     columns::{Json, run_id, signed},
     error::StoreResult,
 };
-use crate::run::{Reason, Record};
+use crate::run::{Reason, Record, State};
 
 /// A longer goal is searched in a table of its own, which no list reads.
 const SEARCHED_GOAL_BYTES: usize = 1000;
@@ -42,20 +42,24 @@ fn record(tables: &Transaction, row: &Row) -> rusqlite::Result<Record> {
         && record.id == id
     {
         if let Ok(Some(group)) = row.get::<_, Option<String>>("opinion_group") {
-            record.siblings = others_in_group(tables, &group, &id)?;
+            record.subject.siblings = others_in_group(tables, &group, &id)?;
         }
         return Ok(record);
     }
     let search_text: String = row.get("search_text").unwrap_or_default();
     let title = search_text.lines().nth(1).unwrap_or(id.as_str());
-    Ok(Record {
-        title: title.to_owned(),
-        preset: row.get("preset").unwrap_or_default(),
-        agent: row.get("agent").unwrap_or_default(),
-        reason: Some(Reason::RecordDamaged),
-        created_at: 0,
-        ..Record::new(id.clone())
-    })
+    let mut stand_in = Record::new(id.clone());
+    title.clone_into(&mut stand_in.subject.title);
+    stand_in.subject.preset = row.get("preset").unwrap_or_default();
+    stand_in.agents.current = row.get("agent").unwrap_or_default();
+    stand_in.created_at = 0;
+    stand_in.state = State::Ended {
+        reason: Reason::RecordDamaged,
+        detail: None,
+        at: 0,
+        is_dismissed: false,
+    };
+    Ok(stand_in)
 }
 
 fn others_in_group(tables: &Transaction, group: &str, run: &RunId) -> rusqlite::Result<Vec<RunId>> {
@@ -84,7 +88,13 @@ pub fn insert(
     idempotency_key: Option<&str>,
 ) -> StoreResult<()> {
     let start = &goal[..goal.floor_char_boundary(SEARCHED_GOAL_BYTES)];
-    let search_text = [run.id.as_str(), &run.title, &run.project, start].join("\n");
+    let search_text = [
+        run.id.as_str(),
+        &run.subject.title,
+        &run.subject.project,
+        start,
+    ]
+    .join("\n");
     let mut insert = tables.prepare_cached(
         "INSERT INTO runs (id, status, preset, agent, search_text, idempotency_key, record, shelf)
         VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -92,8 +102,8 @@ pub fn insert(
     insert.execute(params![
         run.id.as_str(),
         run.status().name(),
-        run.preset,
-        run.agent,
+        run.subject.preset,
+        run.agents.current,
         search_text.to_lowercase(),
         idempotency_key,
         Json(run),
@@ -115,7 +125,7 @@ pub fn update(tables: &Transaction, run: &Record) -> StoreResult<()> {
     update.execute(params![
         run.status().name(),
         run.shelf().name(),
-        run.agent,
+        run.agents.current,
         record,
         run.id.as_str()
     ])?;
@@ -159,12 +169,23 @@ pub fn ids_starting_with(tables: &Transaction, prefix: &str) -> StoreResult<Vec<
 pub fn newest_around(tables: &Transaction, folder: &str) -> StoreResult<Option<RunId>> {
     let mut select = tables.prepare_cached(
         "SELECT id FROM runs
-        WHERE instr(? || '/', iif(json_valid(record), record ->> 'project', NULL) || '/') = 1
+        WHERE instr(? || '/', iif(json_valid(record), record ->> '$.subject.project', NULL) || '/') = 1
         ORDER BY number DESC LIMIT 1",
     )?;
     Ok(select
         .query_row([folder], |row| run_id(row, "id"))
         .optional()?)
+}
+
+/// The newest of a project's runs that were kept as files, the newest first.
+pub fn kept_as_files(tables: &Transaction, project: &str) -> StoreResult<Vec<Record>> {
+    let mut select = tables.prepare_cached(
+        "SELECT * FROM runs
+        WHERE iif(json_valid(record), record ->> '$.subject.project' = ? AND record -> '$.decision.files' NOT NULL, 0)
+        ORDER BY number DESC LIMIT 500",
+    )?;
+    let rows = select.query_map([project], |row| record(tables, row))?;
+    Ok(rows.collect::<Result<_, _>>()?)
 }
 
 pub fn not_ended(id: &RunId) -> Problem {
@@ -205,7 +226,7 @@ pub fn list(tables: &Transaction, filter: &RunFilter) -> StoreResult<Page> {
             AND {is_on_shelf}
             AND (:preset IS NULL OR preset = :preset)
             AND (:agent IS NULL OR agent = :agent)
-            AND (:project IS NULL OR iif(json_valid(record), record ->> 'project', NULL) = :project)
+            AND (:project IS NULL OR iif(json_valid(record), record ->> '$.subject.project', NULL) = :project)
             AND NOT EXISTS (
                 SELECT 1 FROM json_each(:words) WHERE instr(search_text, value) = 0
                 AND NOT EXISTS (SELECT 1 FROM long_goals WHERE run = runs.id AND instr(goal, value))

@@ -2,8 +2,7 @@
 
 use goalpost_agents::Roster;
 use goalpost_model::{
-    Problem, evidence::Proof, folder::ProjectDefaults, limits::RequestedLimits, phrase,
-    submission::Submission,
+    Problem, folder::ProjectDefaults, limits::RequestedLimits, phrase, submission::Submission,
 };
 use goalpost_support::Result;
 use goalpost_workspace::{Protection, Scope};
@@ -63,25 +62,6 @@ pub fn ensure_default_agents_exist(
         }
     }
     Ok(())
-}
-
-/// `can_copy` is asked only if that matters.
-pub fn proof_for(submission: &Submission, can_copy: impl Fn() -> Result<()>) -> Result<Proof> {
-    match submission.proof {
-        Some(Proof::Strict) => match can_copy() {
-            Ok(()) => Ok(Proof::Strict),
-            Err(problem) => {
-                let message = phrase!("A strict proof needs copies of the project. %{why}");
-                Err(
-                    Problem::bad_input("proof-impossible", message.with("why", problem.message))
-                        .hint(phrase!("Use the basic proof (--proof basic)."))
-                        .at("proof"),
-                )
-            }
-        },
-        None if submission.recommended_defaults && can_copy().is_ok() => Ok(Proof::Strict),
-        Some(Proof::Basic) | None => Ok(Proof::Basic),
-    }
 }
 
 pub fn protected_globs(submission: &Submission, scope: &Scope) -> Result<Vec<String>> {

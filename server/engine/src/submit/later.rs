@@ -1,22 +1,22 @@
 //! Checks that a new run can start on the result of another, and holds it back until then.
 
-use goalpost_model::{Problem, copy::Workspace, phrase};
+use goalpost_model::{Problem, phrase};
 use goalpost_support::RunId;
 
 use crate::{
-    chain,
-    run::{Plan, Reason, Record},
+    copies::chain,
+    run::{Decision, Reason, Record, Request},
     store::{StoreResult, Tables, parts, runs},
 };
 
-pub fn ensure_can_follow(tables: &Tables, record: &Record, plan: &Plan) -> StoreResult<()> {
-    let Some(id) = &record.after else {
+pub fn ensure_can_follow(tables: &Tables, record: &Record, request: &Request) -> StoreResult<()> {
+    let Some(id) = &record.subject.after else {
         return Ok(());
     };
     let Some(earlier) = runs::find(tables, id)? else {
         return Err(runs::unknown(id.as_str()).at("after").into());
     };
-    if earlier.is_discarded {
+    if earlier.decision == Decision::Discarded {
         let message = phrase!(
             "Run %{id} was discarded, so it has no result to start on.",
             id
@@ -27,23 +27,23 @@ pub fn ensure_can_follow(tables: &Tables, record: &Record, plan: &Plan) -> Store
             .at("after")
             .into());
     }
-    let needs_its_copy = earlier.workspace == Workspace::Copy
-        && earlier.project == record.project
+    let needs_its_copy = !earlier.merges_at_end()
+        && earlier.subject.project == record.subject.project
         && !chain::is_in_users_files(tables, id)?;
     if !needs_its_copy {
         return Ok(());
     }
-    if record.workspace == Workspace::InPlace {
+    if record.merges_at_end() {
         let message = phrase!(
-            "The result of run %{id} is in a copy, so a run in place cannot start on it.",
+            "The result of run %{id} awaits your review, and a run in place would merge it unseen.",
             id
         );
         return Err(refusal(
             message,
-            phrase!("Work in a copy, or keep that run first."),
+            phrase!("Review this run too (--workspace copy), or keep that run first."),
         ));
     }
-    if parts::load::<Plan>(tables, id)?.scope.writable() != plan.scope.writable() {
+    if parts::load::<Request>(tables, id)?.scope.writable() != request.scope.writable() {
         let message = phrase!(
             "Run %{id} may write other repositories than this one would.",
             id
@@ -69,6 +69,7 @@ pub fn enter_queue(tables: &Tables, record: &mut Record) -> StoreResult<()> {
         None => Reason::Queued.into(),
         Some(hindrance) if hindrance.reason.status().is_final() => {
             let title = record
+                .subject
                 .after
                 .as_ref()
                 .map(RunId::to_string)

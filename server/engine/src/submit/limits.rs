@@ -20,11 +20,11 @@ pub fn raised_limits(
         let message = phrase!("A limit must be more than zero.");
         return Err(Problem::bad_input("invalid-limit", message).at(name));
     }
-    let seconds = run.elapsed_ms.div_ceil(1000);
-    let cost = run.cost_usd();
-    let mut limits = run.limits;
-    if run.rounds >= limits.max_rounds {
-        limits.max_rounds = run.rounds.saturating_add(allowance.max_rounds);
+    let seconds = run.outcome.elapsed_ms.div_ceil(1000);
+    let cost = run.outcome.cost_usd();
+    let mut limits = run.terms.limits;
+    if run.outcome.rounds >= limits.max_rounds {
+        limits.max_rounds = run.outcome.rounds.saturating_add(allowance.max_rounds);
     }
     if seconds >= limits.timeout_seconds {
         limits.timeout_seconds = seconds.saturating_add(allowance.timeout_seconds);
@@ -36,7 +36,7 @@ pub fn raised_limits(
     }
 
     let limits = limits.with(requested);
-    if run.rounds >= limits.max_rounds {
+    if run.outcome.rounds >= limits.max_rounds {
         return Err(used_up(Limit::Rounds));
     }
     if seconds >= limits.timeout_seconds {
@@ -67,16 +67,16 @@ mod tests {
     #[test]
     fn only_a_limit_that_is_used_up_and_not_set_anew_grows() {
         let mut run = Record::new(RunId::from("run"));
-        run.limits.max_rounds = 3;
-        run.rounds = 3;
+        run.terms.limits.max_rounds = 3;
+        run.outcome.rounds = 3;
         let rounds_after = |max_rounds| {
             let requested = RequestedLimits {
                 max_rounds,
                 ..RequestedLimits::default()
             };
             let limits =
-                raised_limits(&run, run.limits, requested).map_err(|problem| problem.code)?;
-            assert_eq!(limits.timeout_seconds, run.limits.timeout_seconds);
+                raised_limits(&run, run.terms.limits, requested).map_err(|problem| problem.code)?;
+            assert_eq!(limits.timeout_seconds, run.terms.limits.timeout_seconds);
             Ok(limits.max_rounds)
         };
         assert_eq!(rounds_after(None), Ok(6));

@@ -14,6 +14,7 @@ mod targets;
 
 pub use self::{
     planner::Planner,
+    retrying::Retrier,
+    steering::Steering,
     submitter::{Accepted, Submitter},
 };
-pub use self::{retrying::Retrier, steering::Steering};

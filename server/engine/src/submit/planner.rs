@@ -1,6 +1,9 @@
-//! Makes a submission into a preview, or into the plan of a run.
+//! Makes a submission into a preview, or into the request of a run.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use goalpost_agents::{Agent, Roster};
 use goalpost_library::{Presets, gate, package::Package, prompt::NamedFolder};
@@ -16,20 +19,17 @@ use goalpost_model::{
     submission::{Submission, Value},
 };
 use goalpost_support::{Result, RunId, text};
-
-use goalpost_workspace::{Changes, Scope, ensure_copyable};
+use goalpost_workspace::{Changes, ensure_copyable};
 
 use super::{criteria, prepared::Prepared, scope::scope_of, start_time, targets::TargetFinder};
 use crate::{
-    attachments::Offered,
-    check, clock,
-    config::Config,
-    host::boundary_for,
-    project_file,
-    projects::Projects,
-    run::{Plan, Record, Wording},
-    settings::Settings,
-    turns,
+    checks::check,
+    clock,
+    project::projects::Projects,
+    run::{Agents, Record, Request, Subject, Terms, Wording},
+    settings::{Settings, config::Config, host::boundary_for, project_file},
+    store::attachments::Offered,
+    work::turns,
 };
 
 /// Stands in a preview until a project is chosen.
@@ -40,13 +40,15 @@ pub struct Planner {
     presets: Arc<Presets>,
     settings: Arc<Settings>,
     projects: Projects,
+    /// By its real path.
+    goalposts_folder: PathBuf,
 }
 
 /// All that is stored of a new run.
 pub(crate) struct NewRun {
     pub record: Record,
-    pub plan: Plan,
-    pub request: RunRequest,
+    pub request: Request,
+    pub submitted: RunRequest,
     pub offered: Offered,
     /// Empty, unless it starts where another run did.
     pub changes: Changes,
@@ -59,11 +61,13 @@ impl Planner {
         presets: &Arc<Presets>,
         settings: &Arc<Settings>,
         projects: &Projects,
+        goalposts_folder: &Path,
     ) -> Self {
         Self {
             presets: Arc::clone(presets),
             settings: Arc::clone(settings),
             projects: projects.clone(),
+            goalposts_folder: goalposts_folder.to_owned(),
         }
     }
 
@@ -98,11 +102,16 @@ impl Planner {
         let roster = self.settings.roster()?;
         let agent = roster.agent(name)?;
         roster.installed_program(&agent)?;
-        // Without the preset, the plan still has the text of its skills.
-        if agent.name != record.agent
-            && let Ok(package) = self.presets.package(&record.preset)
+        // Without the preset, the request still has the text of its skills.
+        if agent.name != record.agents.current
+            && let Ok(package) = self.presets.package(&record.subject.preset)
         {
-            gate::pass(&package, &roster, &agent, Path::new(&record.project))?;
+            gate::pass(
+                &package,
+                &roster,
+                &agent,
+                Path::new(&record.subject.project),
+            )?;
         }
         Ok(agent)
     }
@@ -146,14 +155,13 @@ impl Planner {
         let (rendered, steps) = prepared.render_for(&agent, roster.environment())?;
         let limits = Limits::default().with(submission.limits);
         let scope = scope_of(targets)?;
-        let workspace = self.workspace_for(submission, &scope)?;
-        let home = &self.settings.environment.home;
-        let proof = criteria::proof_for(submission, || match workspace {
-            Workspace::Copy => Ok(()),
-            Workspace::InPlace => ensure_copyable(&scope, home),
-        })?;
+        ensure_copyable(
+            &scope,
+            &self.settings.environment.home,
+            &self.goalposts_folder,
+        )?;
         let protect = criteria::protected_globs(submission, &scope)?;
-        let plan = Plan {
+        let request = Request {
             scope,
             setup: defaults.setup,
             goal: answers.main_text(form).unwrap_or_default(),
@@ -166,73 +174,62 @@ impl Planner {
         let title = answers
             .title(form)
             .unwrap_or_else(|| package.name(&rendered.locale));
-        let mut record = Record {
+        let after = predecessor_of(submission);
+        let usual_workspace = after
+            .as_ref()
+            .map_or(Workspace::InPlace, |_| Workspace::Copy);
+        let subject = Subject {
             title: text::printable(&title),
             preset: package.id.clone(),
-            agent: agent.name.clone(),
+            project: text::path_text(&request.scope.project),
+            workspace: submission.workspace.unwrap_or(usual_workspace),
+            after,
+            siblings: Vec::new(),
+        };
+        let agents = Agents {
+            current: agent.name.clone(),
             model: agent.accept_model(submission.model.as_deref())?,
             effort: agent.accept_effort(submission.effort.as_deref())?,
-            project: text::path_text(&plan.scope.project),
-            boundary: boundary_for(submission.boundary, &config)?,
-            limits,
-            workspace,
-            proof,
+            all: Vec::new(),
+            fallbacks: usable_fallbacks(&prepared, submission, &roster, &agent)?,
+        };
+        let terms = Terms {
+            checks: Vec::new(),
+            proof: submission.proof.unwrap_or_default(),
             protect,
             reviewer: criteria::installed_reviewer(submission, &roster)?,
-            fallbacks: usable_fallbacks(&prepared, submission, &roster, &agent)?,
+            limits,
+            boundary: boundary_for(submission.boundary, &config)?,
             start_at: match &submission.start_at {
                 Some(time) => start_time::read(time, &clock::local(clock::now()))?,
                 None => None,
             },
-            after: predecessor_of(submission),
+        };
+        let mut record = Record {
+            subject,
+            terms,
+            agents,
             ..Record::new(RunId::random())
         };
         record.set_checks(checks);
-        let request = RunRequest {
+        let submitted = RunRequest {
             goal: answers.main_text(form),
             attachments: Vec::new(),
-            submission: Submission {
-                preset: record.preset.clone(),
-                agent: Some(record.agent.clone()),
-                project: record.project.clone(),
-                done_when: record.done_when.clone().or(submission.done_when.clone()),
-                checks: record.checks.clone(),
-                // Neither holds when the run is asked for again.
-                start_at: None,
-                after: None,
-                protect: (record.protect != defaults.protect || !record.protect.is_empty())
-                    .then(|| record.protect.clone()),
-                ..submission.clone()
-            },
+            submission: as_stored(submission, &record, &defaults.protect),
         };
         let project_kind = match &targets.output_vault {
-            Some(vault) if vault.path == plan.scope.project => FolderKind::Vault,
+            Some(vault) if vault.path == request.scope.project => FolderKind::Vault,
             _ => FolderKind::Project,
         };
         Ok(NewRun {
             record,
-            plan,
             request,
+            submitted,
             offered: Offered::read(&submission.attachments, &agent, roster.environment())?,
             changes: Changes::default(),
             project_kind,
             config,
         })
-    }
-
-    fn workspace_for(&self, submission: &Submission, scope: &Scope) -> Result<Workspace> {
-        let copy =
-            || ensure_copyable(scope, &self.settings.environment.home).map(|()| Workspace::Copy);
-        match submission.workspace {
-            Some(Workspace::Copy) => copy(),
-            None if submission.recommended_defaults || predecessor_of(submission).is_some() => {
-                match copy() {
-                    Err(problem) if problem.code == "copy-impossible" => Ok(Workspace::InPlace),
-                    decided => decided,
-                }
-            }
-            Some(Workspace::InPlace) | None => Ok(Workspace::InPlace),
-        }
     }
 
     fn package_of(&self, submission: &Submission) -> Result<Arc<Package>> {
@@ -273,6 +270,25 @@ impl Planner {
             targets,
             locale,
         })
+    }
+}
+
+/// What asks for the same run again.
+fn as_stored(submission: &Submission, record: &Record, usual_protect: &[String]) -> Submission {
+    let Terms {
+        checks, protect, ..
+    } = &record.terms;
+    Submission {
+        preset: record.subject.preset.clone(),
+        agent: Some(record.agents.current.clone()),
+        project: record.subject.project.clone(),
+        done_when: checks.first().or(submission.done_when.as_ref()).cloned(),
+        checks: checks.iter().skip(1).cloned().collect(),
+        // Neither holds when the run is asked for again.
+        start_at: None,
+        after: None,
+        protect: (!protect.is_empty() || !usual_protect.is_empty()).then(|| protect.clone()),
+        ..submission.clone()
     }
 }
 

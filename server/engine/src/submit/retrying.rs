@@ -10,18 +10,12 @@ use goalpost_support::{Result, RunId};
 
 use super::planner::Planner;
 use crate::{
-    bell::Topic,
-    run::{Progress, Record, Remark, hand_over},
+    run::{Progress, Record, Remark, describe, hand_over},
     scheduler::advance::end_wait,
-    storage::Storage,
     store::{
-        StoreResult, Tables,
-        events::{self, NewEvent},
-        parts, pauses,
-        queue::{self, State},
-        runs,
+        StoreResult, Tables, bell::Topic, events, events::NewEvent, parts, pauses, queue,
+        queue::State, runs, storage::Storage, transition,
     },
-    transition,
 };
 
 pub struct Retrier {
@@ -41,13 +35,13 @@ impl Retrier {
         };
         let record = store.write(|tables| retry_now(tables, id, agent.as_deref()))?;
         self.storage.bell.ring(Topic::State);
-        Ok(record.into_run(locale))
+        Ok(describe(record, locale))
     }
 }
 
 fn retry_now(tables: &Tables, id: &RunId, agent: Option<&str>) -> StoreResult<Record> {
     let mut record = runs::load(tables, id)?;
-    let agent = agent.filter(|agent| *agent != record.agent);
+    let agent = agent.filter(|agent| *agent != record.agents.current);
     let entry = queue::find(tables, id)?;
     let Some(entry) = entry.filter(|entry| !entry.state.is_active()) else {
         return match agent {
@@ -62,13 +56,14 @@ fn retry_now(tables: &Tables, id: &RunId, agent: Option<&str>) -> StoreResult<Re
     }
     if entry.state != State::Queued {
         let reviewer = record
+            .terms
             .reviewer
             .as_ref()
             .filter(|_| progress.awaits_judgement);
         if matches!(entry.state, State::Waiting(_)) {
-            pauses::lift(tables, reviewer.unwrap_or(&record.agent))?;
+            pauses::lift(tables, reviewer.unwrap_or(&record.agents.current))?;
         }
-        record.start_at = None;
+        record.terms.start_at = None;
     }
     runs::update(tables, &record)?;
     if entry.state == State::Queued {

@@ -13,15 +13,11 @@ use goalpost_model::{
 use goalpost_support::{Result, RunId};
 
 use crate::{
-    attachments::Offered,
-    bell::Topic,
     run::Said,
     settings::Settings,
-    storage::Storage,
     store::{
-        StoreResult, Tables,
-        events::{self, NewEvent},
-        mailbox, runs,
+        StoreResult, Tables, attachments::Offered, bell::Topic, events, events::NewEvent, mailbox,
+        runs, storage::Storage,
     },
 };
 
@@ -46,7 +42,7 @@ impl Steering {
             ensure_listening(tables, id)?;
             Ok(record)
         })?;
-        let agent = self.settings.roster()?.agent(&record.agent)?;
+        let agent = self.settings.roster()?.agent(&record.agents.current)?;
         let offered = Offered::read(&message.attachments, &agent, &self.settings.environment)?;
         let attachments = offered.store(&self.storage.home, id)?;
         let arrival = match record.status() {

@@ -8,7 +8,8 @@ use goalpost_model::{
     backlog::BacklogOrder,
     copy::Workspace,
     phrase,
-    run::{Boundary, FollowUp, Run, RunRequest},
+    run::{FollowUp, Run, RunRequest},
+    scope::Boundary,
     submission::Submission,
 };
 use goalpost_support::{Result, RunId};
@@ -22,18 +23,14 @@ use super::{
     steering,
 };
 use crate::{
-    attachments::Offered,
-    bell::Topic,
-    check,
-    host::boundary_for,
-    run::{Next, Plan, Progress, Record, Remark, Said},
+    checks::check,
+    copies::chain,
+    run::{Next, Progress, Record, Request, Said, describe},
     scheduler::Scheduler,
-    settings::Settings,
-    storage::Storage,
+    settings::{Settings, host::boundary_for},
     store::{
-        StoreResult, Tables,
-        events::{self, NewEvent},
-        folders, parts, queue, runs,
+        StoreResult, Tables, attachments::Offered, bell::Topic, events, folders, parts, queue,
+        runs, storage::Storage,
     },
 };
 
@@ -50,7 +47,7 @@ impl Accepted {
     }
 
     pub fn run(&self, locale: Locale) -> Run {
-        self.record.clone().into_run(locale)
+        describe(self.record.clone(), locale)
     }
 }
 
@@ -171,9 +168,12 @@ impl Submitter {
 
     pub(crate) fn announce(&self, accepted: &Accepted) {
         let Record {
-            id, preset, agent, ..
+            id,
+            subject,
+            agents,
+            ..
         } = &accepted.record;
-        tracing::info!(%id, preset, agent, "a run is submitted");
+        tracing::info!(%id, preset = subject.preset, agent = agents.current, "a run is submitted");
         self.storage.bell.ring(Topic::State);
     }
 
@@ -185,41 +185,36 @@ impl Submitter {
     ) -> StoreResult<Accepted> {
         let NewRun {
             mut record,
-            mut plan,
             mut request,
+            mut submitted,
             offered,
             changes,
             project_kind,
             config,
         } = run;
-        later::ensure_can_follow(tables, &record, &plan)?;
+        later::ensure_can_follow(tables, &record, &request)?;
         later::enter_queue(tables, &mut record)?;
         let id = &record.id;
-        plan.attachments = offered.store(&self.storage.home, id)?;
-        request.attachments.clone_from(&plan.attachments);
-        request.submission.attachments = plan
+        request.attachments = offered.store(&self.storage.home, id)?;
+        submitted.attachments.clone_from(&request.attachments);
+        submitted.submission.attachments = request
             .attachments
             .iter()
             .map(|file| file.path.clone())
             .collect();
-        let goal = request.goal.as_deref().unwrap_or_default();
+        let goal = submitted.goal.as_deref().unwrap_or_default();
         runs::insert(tables, &record, goal, idempotency_key)?;
+        parts::save(tables, id, &submitted)?;
         parts::save(tables, id, &request)?;
-        parts::save(tables, id, &plan)?;
         parts::save(tables, id, &Progress::default())?;
         parts::save(tables, id, &changes)?;
-        folders::remember(tables, project_kind, &plan.scope.project, None)?;
+        folders::remember(tables, project_kind, &request.scope.project, None)?;
         self.scheduler.enqueue(
             tables,
             &record,
-            &plan.folders_to_hold(record.workspace),
+            &request.folders_to_hold(record.subject.workspace),
             &config,
         )?;
-        let submission = &request.submission;
-        let wanted_copy = submission.recommended_defaults && submission.workspace.is_none();
-        if wanted_copy && record.workspace == Workspace::InPlace {
-            events::append(tables, id, &[NewEvent::notice(Remark::CopyImpossible)])?;
-        }
         Ok(Accepted {
             record,
             earlier_events: 0,
@@ -231,10 +226,9 @@ impl Submitter {
         let text = steering::accept_text(follow_up.message.as_deref().unwrap_or_default())?;
         let store = &self.storage.store;
         let ended = store.read(|tables| load_ended(tables, id))?;
-        if follow_up.sync && ended.workspace == Workspace::InPlace {
-            let message =
-                phrase!("This run works in place, so it always sees the project's present state.");
-            return Err(Problem::bad_input("not-a-copy", message).at("sync"));
+        if follow_up.sync {
+            let changes = store.read(|tables| parts::load(tables, id))?;
+            chain::brought_along(&self.storage, &mut ended.clone(), &changes, false)?;
         }
         let replaces_checks = follow_up.done_when.is_some() || !follow_up.checks.is_empty();
         let checks = check::accept_all(follow_up.done_when.as_deref(), &follow_up.checks)?;
@@ -244,22 +238,22 @@ impl Submitter {
         let other = follow_up.agent.as_deref().filter(|name| !name.is_empty());
         let agent = self
             .planner
-            .agent_to_take_over(&ended, other.unwrap_or(&ended.agent))?;
+            .agent_to_take_over(&ended, other.unwrap_or(&ended.agents.current))?;
         let offered = Offered::read(&follow_up.attachments, &agent, &self.settings.environment)?;
         let attachments = offered.store(&self.storage.home, id)?;
         let said = Said { text, attachments };
         // A boundary may tighten, and never loosens.
-        let boundary = match ended.boundary {
+        let boundary = match ended.terms.boundary {
             Boundary::Enforced => Boundary::Enforced,
             Boundary::Advisory => boundary_for(None, &config)?,
         };
 
         let accepted = store.write(|tables| {
             let mut record = load_ended(tables, id)?;
-            let plan: Plan = parts::load(tables, id)?;
+            let request: Request = parts::load(tables, id)?;
             let mut progress: Progress = parts::load(tables, id)?;
             progress.follow_up(&said);
-            progress.wants_sync = follow_up.sync;
+            progress.wants_sync = follow_up.sync || record.merges_at_end();
             if replaces_checks {
                 record.set_checks(checks.clone());
                 progress.forget_baseline();
@@ -268,26 +262,22 @@ impl Submitter {
                 }
             }
             let earlier_events = events::last_seq(tables, id)?;
-            if agent.name != record.agent {
+            if agent.name != record.agents.current {
                 take_over(tables, &mut record, &mut progress, &agent.name)?;
             }
             parts::save(tables, id, &progress)?;
 
-            record.limits = raised_limits(&record, plan.allowance, follow_up.limits)?;
-            record.boundary = boundary;
-            if parts::load::<Changes>(tables, id)?.is_open {
-                // Version 1 kept that time only as the end, which is about to be cleared.
-                record.changes_unread_since = record.changes_unread_since.or(record.ended_at);
-            }
+            record.terms.limits = raised_limits(&record, request.allowance, follow_up.limits)?;
+            record.terms.boundary = boundary;
             // The user wants it to go on now.
-            record.start_at = None;
-            record.restarts = 0;
+            record.terms.start_at = None;
+            record.outcome.restarts = 0;
             later::enter_queue(tables, &mut record)?;
             steering::write_down(tables, id, &said, None)?;
             self.scheduler.enqueue(
                 tables,
                 &record,
-                &plan.folders_to_hold(record.workspace),
+                &request.folders_to_hold(record.subject.workspace),
                 &config,
             )?;
             Ok(Accepted {
@@ -318,7 +308,6 @@ fn load_ended(tables: &Tables, id: &RunId) -> StoreResult<Record> {
     if queue::find(tables, id)?.is_some() {
         return Err(runs::not_ended(id).into());
     }
-    record.ensure_not_half_restored()?;
-    record.ensure_undecided()?;
+    record.decision.ensure_can_go_on()?;
     Ok(record)
 }

@@ -6,7 +6,7 @@ use goalpost_sandbox::WatchdogCommand;
 use goalpost_support::{Environment, Result};
 
 use super::halt::Halt;
-use crate::{config::Config, storage::Storage};
+use crate::{settings::config::Config, store::storage::Storage};
 
 pub struct Assignment {
     pub storage: Arc<Storage>,

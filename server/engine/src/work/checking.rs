@@ -1,21 +1,20 @@
 //! Runs the checks in one place, within the run's limits.
 
-use goalpost_model::{evidence::LookKind, run::Boundary};
+use goalpost_model::{evidence::LookKind, scope::Boundary};
 use goalpost_sandbox::boundary::Launcher;
 use goalpost_workspace::{Changes, PrivateCopy, Snapshots, drop_leaked_output};
 
 use super::{goal_loop::spent_time, halt::Halt};
 use crate::{
-    boundary::ensure_enforceable,
-    check::{CheckResult, RunningCheck},
-    copying::text_inside,
-    journal::Journal,
-    run::{Outcome, Reason, Remark},
+    checks::check::{CheckResult, RunningCheck},
+    copies::boundary::ensure_enforceable,
+    run::{Ending, Reason, Remark},
+    work::journal::Journal,
 };
 
 pub struct Checker<'a> {
     pub launcher: &'a Launcher,
-    pub copy: Option<&'a PrivateCopy>,
+    pub copy: &'a PrivateCopy,
     /// They say which files the copy holds.
     pub changes: &'a Changes,
     pub snapshots: &'a Snapshots,
@@ -30,7 +29,7 @@ impl Checker<'_> {
         &self,
         commands: &[String],
         journal: &mut Journal,
-    ) -> Result<Vec<CheckResult>, Outcome> {
+    ) -> Result<Vec<CheckResult>, Ending> {
         let mut results = Vec::new();
         self.drop_leaked_output()?;
         for command in commands {
@@ -44,14 +43,11 @@ impl Checker<'_> {
         Ok(results)
     }
 
-    fn drop_leaked_output(&self) -> Result<bool, Outcome> {
-        match self.copy {
-            Some(copy) => Ok(drop_leaked_output(copy, self.snapshots, self.changes)?),
-            None => Ok(false),
-        }
+    fn drop_leaked_output(&self) -> Result<bool, Ending> {
+        Ok(drop_leaked_output(self.copy, self.snapshots, self.changes)?)
     }
 
-    fn run(&self, command: &str, journal: &mut Journal) -> Result<CheckResult, Outcome> {
+    fn run(&self, command: &str, journal: &mut Journal) -> Result<CheckResult, Ending> {
         let shown = command.to_owned();
         journal.notice(match self.look {
             Some(look) => Remark::Looking {
@@ -61,11 +57,12 @@ impl Checker<'_> {
             None => Remark::Checking { command: shown },
         });
         journal.save_progress()?;
-        let inside = text_inside(self.copy, command);
-        let started = RunningCheck::start(&inside, journal.record.proof, self.launcher);
-        let mut check = started.map_err(|error| cannot_start(journal.record.boundary, &error))?;
+        let inside = self.copy.text_inside(command);
+        let started = RunningCheck::start(&inside, journal.record.terms.proof, self.launcher);
+        let mut check =
+            started.map_err(|error| cannot_start(journal.record.terms.boundary, &error))?;
 
-        let limit_seconds = journal.record.limits.check_seconds;
+        let limit_seconds = journal.record.terms.limits.check_seconds;
         let mut result = loop {
             if let Some(reason) = self.halt.reason() {
                 return Err(reason.into());

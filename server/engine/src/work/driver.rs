@@ -3,6 +3,7 @@
 use goalpost_agents::{Agent, Roster};
 use goalpost_model::{event::EventBody, evidence::Proof};
 use goalpost_sandbox::boundary::Launcher;
+use goalpost_workspace::{forget_git_commands, put_back_uncommitted_work, some_of};
 
 use super::{
     checking::Checker,
@@ -10,25 +11,27 @@ use super::{
     exchange::Exchange,
     goal_loop::{Action, Event, Facts, Task, next_action},
     halt::Halt,
+    mailbox::Mailbox,
     reviewing::review,
 };
 use crate::{
-    check::CheckResult,
+    checks::check::CheckResult,
     clock,
-    config::Config,
-    journal::Journal,
-    run::{Next, Outcome, Plan, Reason},
-    tracking,
+    copies::tracking,
+    run::{Ending, Next, Reason, Remark, Request},
+    settings::config::Config,
+    work::journal::Journal,
 };
 
 pub struct Driver<'a> {
     pub journal: &'a mut Journal,
-    pub plan: &'a Plan,
+    pub request: &'a Request,
     pub agent: &'a Agent,
     pub exchange: Exchange<'a>,
     pub launcher: &'a Launcher,
     pub roster: &'a Roster,
     pub halt: &'a Halt,
+    pub mailbox: Mailbox<'a>,
     pub examiner: Examiner<'a>,
     /// From the latest look at the agent's work, until it is weighed.
     pub examined: Option<Examined>,
@@ -39,41 +42,45 @@ pub struct Driver<'a> {
 
 impl Driver<'_> {
     /// Works until the run ends or must wait. No process of it is left afterwards.
-    pub fn drive(mut self) -> Outcome {
+    pub fn drive(mut self) -> Ending {
         let mut event = Event::Started;
-        let outcome = loop {
+        let ending = loop {
             // If that leads to no round, a limit is in the way.
             let has_just_spoken = matches!(event, Event::UserSpoke);
             let performed = match (self.decide(event), self.obstacle()) {
-                (Action::End(outcome), obstacle) if outcome.is_agents_own() && !has_just_spoken => {
+                (Action::End(ending), obstacle) if ending.is_agents_own() && !has_just_spoken => {
                     // A disk that refuses this has taken no new message either.
                     let has_heard_all = self.journal.progress.unheard.is_empty();
-                    if self.journal.close_mailbox().unwrap_or(has_heard_all) {
-                        break outcome;
+                    if self
+                        .mailbox
+                        .close(&self.journal.progress)
+                        .unwrap_or(has_heard_all)
+                    {
+                        break ending;
                     }
                     obstacle.map_or(Ok(Event::UserSpoke), |reason| Err(reason.into()))
                 }
-                (Action::End(outcome), _) => break outcome,
+                (Action::End(ending), _) => break ending,
                 (_, Some(reason)) => break reason.into(),
                 (Action::Work(task), None) => self.perform(task),
             };
             match performed {
                 Ok(next) => event = next,
-                Err(outcome) => break outcome,
+                Err(ending) => break ending,
             }
         };
         self.exchange.end_session(self.journal);
-        outcome
+        ending
     }
 
     fn decide(&mut self, event: Event) -> Action {
         self.journal.count_time();
-        if let Err(problem) = self.journal.collect_mail() {
+        if let Err(problem) = self.mailbox.collect(&mut self.journal.progress) {
             tracing::info!(%problem, "cannot collect the user's messages");
         }
         let facts = Facts {
             record: &self.journal.record,
-            steps: &self.plan.steps,
+            steps: &self.request.steps,
             agent: self.agent,
             agent_is_at_work: self.exchange.agent_is_at_work(),
             retry_seconds: self.config.retry_seconds,
@@ -85,12 +92,12 @@ impl Driver<'_> {
 
     /// Why no further work may begin.
     fn obstacle(&self) -> Option<Reason> {
-        let vanished = || Reason::of_vanished_folder(&self.plan.scope);
+        let vanished = || Reason::of_vanished_folder(&self.request.scope);
         self.halt.reason().or_else(vanished)
     }
 
     /// Fails if the task is cut short.
-    fn perform(&mut self, task: Task) -> Result<Event, Outcome> {
+    fn perform(&mut self, task: Task) -> Result<Event, Ending> {
         match task {
             Task::StartRound => {
                 self.journal.share_of_budget()?;
@@ -106,7 +113,12 @@ impl Driver<'_> {
                 let have_changed = self.have_files_changed();
                 Ok(Event::FilesCompared { have_changed })
             }
-            Task::RunChecks => self.run_checks().map(Event::ChecksEnded),
+            Task::RunChecks => {
+                let results = self.run_checks()?;
+                // The git commands of a check are not the agent's.
+                forget_git_commands(self.examiner.own_copy)?;
+                Ok(Event::ChecksEnded(results))
+            }
             Task::WeighEvidence => {
                 let examined = self.examined.take().ok_or(Reason::OwnFault)?;
                 let finding = self.examiner.weigh(&examined, self.journal)?;
@@ -114,22 +126,24 @@ impl Driver<'_> {
             }
             Task::Review { reviewer } => {
                 self.exchange.end_session(self.journal);
+                self.put_back_uncommitted_work()?;
                 review(&reviewer, self.roster, &self.examiner, self.journal).map(Event::Reviewed)
             }
         }
     }
 
     /// Where the agent's process ends first, its conversation is resumed if the work must go on.
-    fn run_checks(&mut self) -> Result<Vec<CheckResult>, Outcome> {
+    fn run_checks(&mut self) -> Result<Vec<CheckResult>, Ending> {
         self.journal.save_progress()?;
-        if self.journal.record.proof == Proof::Strict {
-            // Nothing that the agent has started may write or answer while its work is looked at.
+        let is_strict = self.journal.record.terms.proof == Proof::Strict;
+        // Nothing that the agent has started may write or answer while a strict proof looks at its work.
+        if is_strict || self.launcher.allows_only_one_program() {
             self.exchange.end_session(self.journal);
+        }
+        self.put_back_uncommitted_work()?;
+        if is_strict {
             let examined = self.examiner.look_after(self.journal)?;
             return Ok(self.examined.insert(examined).results.clone());
-        }
-        if self.launcher.allows_only_one_program() {
-            self.exchange.end_session(self.journal);
         }
         let checker = Checker {
             launcher: self.launcher,
@@ -139,12 +153,29 @@ impl Driver<'_> {
             halt: self.halt,
             look: None,
         };
-        checker.run_all(&self.journal.record.all_checks(), self.journal)
+        checker.run_all(&self.journal.record.terms.checks.clone(), self.journal)
     }
 
-    fn count_round(&mut self) -> Result<(), Outcome> {
+    fn put_back_uncommitted_work(&mut self) -> Result<(), Ending> {
+        let Examiner {
+            copies,
+            snapshots,
+            changes,
+            ..
+        } = self.examiner;
+        let files = put_back_uncommitted_work(copies, snapshots, changes)?;
+        if !files.is_empty() {
+            self.journal.notice(Remark::UncommittedWorkPutBack {
+                files: some_of(&files),
+            });
+            self.journal.progress.untold_put_back.extend(files);
+        }
+        Ok(())
+    }
+
+    fn count_round(&mut self) -> Result<(), Ending> {
         let step = self.journal.progress.step;
-        let steps = &self.plan.steps;
+        let steps = &self.request.steps;
         if self.journal.progress.next == Next::BeginStep && steps.len() > 1 {
             self.journal.emit(EventBody::Step {
                 number: step + 1,
@@ -152,10 +183,10 @@ impl Driver<'_> {
                 text: steps[step].label.clone(),
             });
         }
-        self.journal.record.forget_judgement();
-        self.journal.record.rounds += 1;
+        self.journal.record.outcome.forget_judgement();
+        self.journal.record.outcome.rounds += 1;
         self.journal.progress.round_is_open = true;
-        let number = self.journal.record.rounds;
+        let number = self.journal.record.outcome.rounds;
         tracing::info!(number, "a round begins");
         self.journal.emit(EventBody::Round { number });
         Ok(self.journal.save_progress()?)
@@ -165,7 +196,7 @@ impl Driver<'_> {
         let Examiner {
             changes, snapshots, ..
         } = self.examiner;
-        let survey = match changes.survey(snapshots, &self.plan.scope) {
+        let survey = match changes.survey(snapshots, &self.request.scope) {
             Ok(survey) => survey,
             // An agent with its own loop is still at work, so a file can vanish while it is read.
             Err(problem) => {
@@ -173,9 +204,9 @@ impl Driver<'_> {
                 return true;
             }
         };
-        tracking::list_files(&mut self.journal.record, survey.files);
+        tracking::list_files(&mut self.journal.record.outcome, survey.files);
         // The record is stored with each batch of events. It gets the whole list at the end.
-        self.journal.record.shorten_file_list();
+        self.journal.record.outcome.shorten_file_list();
         let have_changed = survey.fingerprint != self.fingerprint;
         self.fingerprint = survey.fingerprint;
         have_changed

@@ -1,28 +1,26 @@
 //! Takes the looks of a strict proof, and keeps the run's evidence.
 
 use goalpost_model::evidence::{Before, Level, Look, LookKind};
-use goalpost_proof::{Case, Edits, Finding, Looks, Reach, Sight, Work, weigh};
+use goalpost_proof::{Case, CheckSummary, Edits, Finding, Looks, Reach, Work, weigh};
 use goalpost_support::Result;
 use goalpost_workspace::{
     Builders, Changes, Copies, CopyOrder, OwnLook, PrivateCopy, Protection, Snapshots, Start,
-    Throwaway, WorkFiles, save_originals,
+    Throwaway, WorkFiles,
 };
 
 use super::{checking::Checker, goal_loop::spent_time, launchers::Launchers, moving_in};
 use crate::{
-    check::{CheckEnd, CheckResult},
-    copying,
-    journal::Journal,
-    run::{Outcome, Plan, Reason, Warning, last_line, quote},
+    checks::check::{CheckEnd, CheckResult},
+    run::{Ending, Reason, Request, Warning, last_line, quote},
+    work::journal::Journal,
 };
 
 #[derive(Clone, Copy)]
 pub struct Examiner<'a> {
-    pub plan: &'a Plan,
+    pub request: &'a Request,
     pub launchers: Launchers<'a>,
     pub copies: &'a Copies,
-    /// None in place.
-    pub own_copy: Option<&'a PrivateCopy>,
+    pub own_copy: &'a PrivateCopy,
     pub changes: &'a Changes,
     pub snapshots: &'a Snapshots,
 }
@@ -35,39 +33,29 @@ pub struct Examined {
 
 impl Examiner<'_> {
     /// Runs the checks on the project as it was, unless an earlier stretch has done so.
-    pub fn look_before(&self, journal: &mut Journal) -> Result<(), Outcome> {
-        if self.own_copy.is_none() {
-            save_originals(
-                self.copies,
-                self.changes,
-                self.launchers.assignment.halt.stop(),
-            )?;
-        }
+    pub fn look_before(&self, journal: &mut Journal) -> Result<(), Ending> {
         if journal.progress.baseline.is_some() {
             return Ok(());
         }
-        let checks = journal.record.all_checks();
-        let is_untouched = journal.record.rounds == 0 && !self.changes.has_changed_files();
-        let results = match self.own_copy {
-            Some(copy) if is_untouched => {
-                let look = OwnLook::at_start(copy)?;
-                let results = self.run(LookKind::Before, copy, self.changes, &checks, journal);
-                look.end(self.snapshots, self.changes)?;
-                results?
-            }
-            None if is_untouched => {
-                let stage =
-                    Throwaway::of_place(self.copies, &self.order(), self.snapshots, self.changes)
-                        .map_err(moving_in::outcome_of)?;
-                self.run_in(&stage, LookKind::Before, &checks, journal)?
-            }
-            _ => {
-                let stage = self.throwaway(&self.read_work()?, Start::Original, &Edits::new())?;
-                self.run_in(&stage, LookKind::Before, &checks, journal)?
-            }
+        let checks = journal.record.terms.checks.clone();
+        let is_untouched = journal.record.outcome.rounds == 0 && !self.changes.has_changed_files();
+        let results = if is_untouched {
+            let look = OwnLook::at_start(self.own_copy)?;
+            let results = self.run(
+                LookKind::Before,
+                self.own_copy,
+                self.changes,
+                &checks,
+                journal,
+            );
+            look.end(self.snapshots, self.changes)?;
+            results?
+        } else {
+            let stage = self.throwaway(&self.read_work()?, Start::Original, &Edits::new())?;
+            self.run_in(&stage, LookKind::Before, &checks, journal)?
         };
         let look = look_of(LookKind::Before, &results);
-        let evidence = journal.record.evidence.get_or_insert_default();
+        let evidence = journal.record.outcome.evidence.get_or_insert_default();
         evidence.before = Some(if look.passed {
             Before::Passed
         } else {
@@ -77,45 +65,46 @@ impl Examiner<'_> {
         if let Some(broken) = results.iter().find(|one| one.end == CheckEnd::NotInstalled) {
             let (command, error) = (quote(&broken.command), last_line(&broken.output));
             let reason = Reason::CheckCannotRun { command, error };
-            return Err(Outcome::with_detail(reason, &broken.output));
+            return Err(Ending::with_detail(reason, &broken.output));
         }
-        journal.progress.baseline = Some(results.iter().map(CheckResult::sight).collect());
+        journal.progress.baseline = Some(results.iter().map(CheckResult::summary).collect());
         journal.progress.is_briefed = false;
         Ok(journal.save_progress()?)
     }
 
-    pub fn look_after(&self, journal: &mut Journal) -> Result<Examined, Outcome> {
+    pub fn look_after(&self, journal: &mut Journal) -> Result<Examined, Ending> {
         let work = self.read_work()?;
-        let checks = journal.record.all_checks();
+        let checks = journal.record.terms.checks.clone();
         let builders = builders_of(&checks, &work);
-        let results = if let Some(copy) = self.own_copy {
-            let look = OwnLook::at_work(copy, &work, builders)?;
-            let results = self.run(LookKind::After, copy, work.changes(), &checks, journal);
-            look.end(self.snapshots, work.changes())?;
-            results?
-        } else {
-            let stage = self.throwaway(&work, Start::Work(builders), &Edits::new())?;
-            self.run_in(&stage, LookKind::After, &checks, journal)?
-        };
-        journal.record.forget_judgement();
+        let look = OwnLook::at_work(self.own_copy, &work, builders)?;
+        let results = self.run(
+            LookKind::After,
+            self.own_copy,
+            work.changes(),
+            &checks,
+            journal,
+        );
+        look.end(self.snapshots, work.changes())?;
+        let results = results?;
+        journal.record.outcome.forget_judgement();
         add_look(journal, LookKind::After, &results);
         Ok(Examined { work, results })
     }
 
     /// For work whose checks have all passed.
-    pub fn weigh(&self, examined: &Examined, journal: &mut Journal) -> Result<Finding, Outcome> {
+    pub fn weigh(&self, examined: &Examined, journal: &mut Journal) -> Result<Finding, Ending> {
         // A check can write among the packages, and so weaken the next one.
         let changes = examined.work.changes().clone();
-        let work = WorkFiles::of_closed(self.copies, self.snapshots, &self.plan.scope, changes)?;
-        let protection = Protection::new(&journal.record.protect)?;
+        let work = WorkFiles::of_closed(self.copies, self.snapshots, &self.request.scope, changes)?;
+        let protection = Protection::new(&journal.record.terms.protect)?;
         let mut protected = work.changed().to_vec();
         protected.retain(|name| protection.covers(name));
-        let checks = journal.record.all_checks();
+        let checks = journal.record.terms.checks.clone();
         let before = journal.progress.baseline.clone().unwrap_or_default();
-        let after: Vec<Sight> = examined.results.iter().map(CheckResult::sight).collect();
+        let after: Vec<CheckSummary> = examined.results.iter().map(CheckResult::summary).collect();
         let case = Case {
             work: &work,
-            goal: &self.plan.goal,
+            goal: &self.request.goal,
             checks: &checks,
             protected: &protected,
             before: &before,
@@ -127,9 +116,10 @@ impl Examiner<'_> {
             checks: &checks,
             journal,
         };
-        let finding = weigh(&case, &mut looks)?;
+        let mut finding = weigh(&case, &mut looks)?;
+        self.weigh_ignored_sources(&work, &mut finding, journal)?;
 
-        let evidence = journal.record.evidence.get_or_insert_default();
+        let evidence = journal.record.outcome.evidence.get_or_insert_default();
         evidence.level = finding.level;
         evidence.changed_tests = finding
             .changed_tests
@@ -141,17 +131,53 @@ impl Examiner<'_> {
             let names = finding.agents_own_scripts.join(", ");
             journal
                 .record
+                .outcome
                 .doubts
                 .push(Warning::CheckWrittenByAgent { names });
         }
         Ok(finding)
     }
 
+    /// What is proven must be what would be kept, and keeping brings nothing that git ignores.
+    fn weigh_ignored_sources(
+        &self,
+        work: &WorkFiles,
+        finding: &mut Finding,
+        journal: &mut Journal,
+    ) -> Result<(), Ending> {
+        let mut sources = work.ignored_sources(&self.request.scope);
+        if finding.check.is_some() {
+            sources.retain(|name| finding.changed_tests.contains(name));
+            finding.ignored_sources = sources;
+            return Ok(());
+        }
+        if sources.is_empty() || work.changed().is_empty() {
+            return Ok(());
+        }
+        let checks = journal.record.terms.checks.clone();
+        let mut failed = None;
+        // A failure is repeated before it counts, since the check may be flaky.
+        for _ in 0..2 {
+            let stage = self.throwaway(work, Start::Kept, &Edits::new())?;
+            let results = self.run_in(&stage, LookKind::WithoutIgnored, &checks, journal)?;
+            add_look(journal, LookKind::WithoutIgnored, &results);
+            failed = results.iter().position(|result| !result.has_passed());
+            if failed.is_none() {
+                return Ok(());
+            }
+        }
+        finding.level = Level::TestsChanged;
+        finding.check = failed;
+        finding.changed_tests.clone_from(&sources);
+        finding.ignored_sources = sources;
+        Ok(())
+    }
+
     pub fn read_work(&self) -> Result<WorkFiles> {
         WorkFiles::read(
             self.copies,
             self.snapshots,
-            &self.plan.scope,
+            &self.request.scope,
             self.changes.clone(),
         )
     }
@@ -161,14 +187,14 @@ impl Examiner<'_> {
         work: &WorkFiles,
         start: Start,
         edits: &Edits,
-    ) -> Result<Throwaway, Outcome> {
+    ) -> Result<Throwaway, Ending> {
         Throwaway::of_work(self.copies, &self.order(), work, start, edits)
-            .map_err(moving_in::outcome_of)
+            .map_err(moving_in::ending_of)
     }
 
     fn order(&self) -> CopyOrder<'_> {
         let storage = &self.launchers.assignment.storage;
-        copying::order(storage, &self.plan.scope, self.launchers.boundary)
+        storage.copy_order(&self.request.scope, self.launchers.boundary)
     }
 
     fn run_in(
@@ -177,12 +203,12 @@ impl Examiner<'_> {
         look: LookKind,
         checks: &[String],
         journal: &mut Journal,
-    ) -> Result<Vec<CheckResult>, Outcome> {
+    ) -> Result<Vec<CheckResult>, Ending> {
         // One that was made from the run's own copy has what `setup` installed there.
-        if self.own_copy.is_none() || look == LookKind::Before {
-            let launcher = self.launchers.for_checks(Some(&stage.copy));
+        if look == LookKind::Before {
+            let launcher = self.launchers.for_checks(&stage.copy);
             let stop = self.launchers.assignment.halt.stop();
-            moving_in::set_up(self.plan, &stage.copy, &launcher, journal, stop)?;
+            moving_in::set_up(self.request, &stage.copy, &launcher, journal, stop)?;
         }
         self.run(look, &stage.copy, &stage.changes, checks, journal)
     }
@@ -194,10 +220,10 @@ impl Examiner<'_> {
         changes: &Changes,
         checks: &[String],
         journal: &mut Journal,
-    ) -> Result<Vec<CheckResult>, Outcome> {
+    ) -> Result<Vec<CheckResult>, Ending> {
         let checker = Checker {
-            launcher: &self.launchers.for_checks(Some(copy)),
-            copy: Some(copy),
+            launcher: &self.launchers.for_checks(copy),
+            copy,
             changes,
             snapshots: self.snapshots,
             halt: &self.launchers.assignment.halt,
@@ -225,14 +251,14 @@ struct FurtherLooks<'a> {
 }
 
 impl Looks for FurtherLooks<'_> {
-    type Error = Outcome;
+    type Error = Ending;
 
     fn take(
         &mut self,
         kind: LookKind,
         numbers: &[usize],
         edits: &Edits,
-    ) -> Result<Vec<Sight>, Outcome> {
+    ) -> Result<Vec<CheckSummary>, Ending> {
         let checks: Vec<String> = numbers
             .iter()
             .map(|number| self.checks[*number].clone())
@@ -244,7 +270,7 @@ impl Looks for FurtherLooks<'_> {
         let stage = self.examiner.throwaway(self.work, start, edits)?;
         let results = self.examiner.run_in(&stage, kind, &checks, self.journal)?;
         add_look(self.journal, kind, &results);
-        Ok(results.iter().map(CheckResult::sight).collect())
+        Ok(results.iter().map(CheckResult::summary).collect())
     }
 }
 
@@ -257,7 +283,7 @@ fn builders_of(checks: &[String], work: &WorkFiles) -> Builders {
 }
 
 fn add_look(journal: &mut Journal, kind: LookKind, results: &[CheckResult]) {
-    let evidence = journal.record.evidence.get_or_insert_default();
+    let evidence = journal.record.outcome.evidence.get_or_insert_default();
     evidence.looks.push(look_of(kind, results));
 }
 

@@ -11,7 +11,10 @@ use goalpost_agents::{
     protocol::{ConversationId, Failure, OtherFolder, Protocol, Setup, Signal},
 };
 use goalpost_library::skills;
-use goalpost_model::{event::EventBody, run::Boundary, scope::Access};
+use goalpost_model::{
+    event::EventBody,
+    scope::{Access, Boundary},
+};
 use goalpost_sandbox::boundary::Launcher;
 use goalpost_workspace::PrivateCopy;
 
@@ -20,17 +23,16 @@ use super::{
     checking::cannot_start,
     goal_loop::{Event, spent_limit},
     halt::Halt,
-    onlooker::Onlooker,
+    live_diff::LiveDiff,
+    mailbox::Mailbox,
     pauses::Pauses,
     session::Session,
 };
 use crate::{
-    attachments::pictures_among,
-    boundary::ensure_enforceable,
-    copying::{path_inside, text_inside},
-    journal::Journal,
-    run::{KnownConversation, Outcome, Plan, Progress, Reason, Remark},
-    turns,
+    copies::boundary::ensure_enforceable,
+    run::{Ending, KnownConversation, Progress, Reason, Remark, Request},
+    store::{Store, attachments::pictures_among},
+    work::{journal::Journal, turns},
 };
 
 /// A turn's cost may come just before its end, and the turn is then not to be done again.
@@ -41,9 +43,9 @@ pub struct Exchange<'a> {
     agent: &'a Agent,
     program: PathBuf,
     launcher: &'a Launcher,
-    copy: Option<&'a PrivateCopy>,
+    copy: &'a PrivateCopy,
     halt: &'a Halt,
-    onlooker: Onlooker<'a>,
+    live_diff: LiveDiff<'a>,
     /// What is the same for every session.
     setup: Setup,
     /// The turn that begins each step.
@@ -53,6 +55,7 @@ pub struct Exchange<'a> {
     /// Whether the session may spend less than the run may, because of the day's budget.
     session_has_share: bool,
     pauses: Pauses<'a>,
+    store: &'a Store,
     /// When the model first answered in this stretch.
     first_answer: Option<Instant>,
     has_recovered: bool,
@@ -62,24 +65,24 @@ impl<'a> Exchange<'a> {
     pub fn new(
         agent: &'a Agent,
         roster: &Roster,
-        plan: &Plan,
+        request: &Request,
         launcher: &'a Launcher,
-        copy: Option<&'a PrivateCopy>,
+        copy: &'a PrivateCopy,
         assignment: &'a Assignment,
-        onlooker: Onlooker<'a>,
-    ) -> Result<Self, Outcome> {
+        live_diff: LiveDiff<'a>,
+    ) -> Result<Self, Ending> {
         let Some(program) = roster.program_of(agent) else {
             let name = agent.name.clone();
             let program = agent.program().into_iter().next().unwrap_or_default();
             return Err(Reason::AgentMissing { name, program }.into());
         };
         let environment = roster.environment();
-        let inside = |path: &Path| path_inside(copy, path);
-        let project = &inside(&plan.scope.project);
-        let wording = plan.wording_for(agent.family.name);
+        let inside = |path: &Path| copy.path_inside(path);
+        let project = &inside(&request.scope.project);
+        let wording = request.wording_for(agent.family.name);
 
         let mut other_folders = Vec::new();
-        for (path, access) in plan.scope.beyond_project() {
+        for (path, access) in request.scope.beyond_project() {
             let is_writable = access == Access::Write;
             other_folders.push(OtherFolder {
                 path: inside(&path),
@@ -87,7 +90,7 @@ impl<'a> Exchange<'a> {
             });
         }
         let mut beginnings = Vec::new();
-        for mut step in plan.steps.iter().cloned() {
+        for mut step in request.steps.iter().cloned() {
             let mut agent_has_skill = false;
             if let Some(skill) = &mut step.skill {
                 if let Some(own) = skills::find(agent, environment, Some(project), &skill.name) {
@@ -113,14 +116,14 @@ impl<'a> Exchange<'a> {
         if let Some(first) = beginnings.first_mut() {
             *first = first
                 .clone()
-                .with_message(&with_attachments("", &plan.attachments));
-            first.pictures = pictures_among(&plan.attachments);
+                .with_message(&with_attachments("", &request.attachments));
+            first.pictures = pictures_among(&request.attachments);
         }
         let setup = Setup {
             project: project.clone(),
             other_folders,
             state_folders: agent.state_folders(environment),
-            system: text_inside(copy, &wording.system),
+            system: copy.text_inside(&wording.system),
             ..Setup::default()
         };
         Ok(Self {
@@ -130,10 +133,11 @@ impl<'a> Exchange<'a> {
             copy,
             halt: &assignment.halt,
             pauses: Pauses(&assignment.storage),
+            store: &assignment.storage.store,
             first_answer: None,
             has_recovered: false,
             session_has_share: false,
-            onlooker,
+            live_diff,
             setup,
             beginnings,
             session: None,
@@ -146,8 +150,8 @@ impl<'a> Exchange<'a> {
     }
 
     /// Sends the next turn, and listens until something happens that the loop must decide on.
-    pub fn take_turn(&mut self, journal: &mut Journal) -> Result<Event, Outcome> {
-        journal.note_activity();
+    pub fn take_turn(&mut self, journal: &mut Journal) -> Result<Event, Ending> {
+        journal.clock.note_activity();
         if self
             .session
             .as_ref()
@@ -168,7 +172,7 @@ impl<'a> Exchange<'a> {
         self.listen(journal)
     }
 
-    pub fn listen(&mut self, journal: &mut Journal) -> Result<Event, Outcome> {
+    pub fn listen(&mut self, journal: &mut Journal) -> Result<Event, Ending> {
         let mut session = self.session.take().ok_or(Reason::OwnFault)?;
         let heard = self.listen_to(&mut session, journal);
         if self.agent.protocol == Protocol::Plain {
@@ -193,7 +197,7 @@ impl<'a> Exchange<'a> {
         }
     }
 
-    fn start_session(&mut self, journal: &mut Journal) -> Result<Session, Outcome> {
+    fn start_session(&mut self, journal: &mut Journal) -> Result<Session, Ending> {
         let family = self.agent.family.name;
         let known = &mut journal.progress.conversation;
         // Another family cannot resume it.
@@ -211,13 +215,13 @@ impl<'a> Exchange<'a> {
             conversation: known.as_ref().map(|known| known.id.clone()),
             conversation_cost: known.as_ref().map_or(0.0, |known| known.cost_usd),
             budget_usd: share.or(own_budget),
-            confined: record.boundary == Boundary::Enforced,
-            model: record.model.clone(),
-            effort: record.effort.clone(),
+            confined: record.terms.boundary == Boundary::Enforced,
+            model: record.agents.model.clone(),
+            effort: record.agents.effort.clone(),
             ..self.setup.clone()
         };
         Session::start(self.agent, &self.program, setup, self.launcher)
-            .map_err(|error| cannot_start(record.boundary, &error).into())
+            .map_err(|error| cannot_start(record.terms.boundary, &error).into())
     }
 
     fn send(&self, session: &mut Session, journal: &mut Journal, agent_remembers: bool) {
@@ -229,22 +233,18 @@ impl<'a> Exchange<'a> {
         }
         turn.pictures
             .extend(pictures_among(&progress.open_attachments));
-        turn.text = text_inside(self.copy, &turn.text);
-        turn.goal = turn.goal.map(|goal| text_inside(self.copy, &goal));
+        turn.text = self.copy.text_inside(&turn.text);
+        turn.goal = turn.goal.map(|goal| self.copy.text_inside(&goal));
         let text = self.agent.protocol.messages(&turn).join("\n\n");
         journal.write_down_turn(&self.agent.name, text);
-        if !journal.record.agents.contains(&self.agent.name) {
-            journal.record.agents.push(self.agent.name.clone());
+        if !journal.record.agents.all.contains(&self.agent.name) {
+            journal.record.agents.all.push(self.agent.name.clone());
         }
         session.send(&turn);
     }
 
-    fn listen_to(
-        &mut self,
-        session: &mut Session,
-        journal: &mut Journal,
-    ) -> Result<Event, Outcome> {
-        let silence_limit = Duration::from_secs(journal.record.limits.silence_seconds);
+    fn listen_to(&mut self, session: &mut Session, journal: &mut Journal) -> Result<Event, Ending> {
+        let silence_limit = Duration::from_secs(journal.record.terms.limits.silence_seconds);
         let mut silence = Duration::ZERO;
         let mut over_budget_since = None;
         loop {
@@ -255,19 +255,23 @@ impl<'a> Exchange<'a> {
             }
             journal.save_events()?;
             if self.halt.has_new_mail() {
-                journal.collect_mail()?;
+                let mailbox = Mailbox {
+                    store: self.store,
+                    run: &journal.record.id,
+                };
+                mailbox.collect(&mut journal.progress)?;
             }
             if let Some(said) = journal.progress.unheard.get(session.unconfirmed())
                 && session.can_be_steered()
             {
                 session.steer(&Turn {
-                    text: text_inside(self.copy, &said.for_agent()),
+                    text: self.copy.text_inside(&said.for_agent()),
                     pictures: pictures_among(&said.attachments),
                     ..Turn::default()
                 });
                 continue;
             }
-            self.onlooker.glance_if_due(journal);
+            self.live_diff.glance_if_due(journal);
             journal.count_time();
             if let Some(reason) = self.halt.reason().or_else(|| spent_limit(&journal.record)) {
                 return Err(reason.into());
@@ -279,7 +283,7 @@ impl<'a> Exchange<'a> {
             }
             if let Some(exit) = session.exit() {
                 // What exited may be the boundary's own program.
-                ensure_enforceable(journal.record.boundary)?;
+                ensure_enforceable(journal.record.terms.boundary)?;
                 if self.session_resumes && !session.is_ready() {
                     return Ok(Event::ConversationLost);
                 }
@@ -301,7 +305,7 @@ impl<'a> Exchange<'a> {
         signal: Signal,
         session: &mut Session,
         journal: &mut Journal,
-    ) -> Result<Option<Event>, Outcome> {
+    ) -> Result<Option<Event>, Ending> {
         if is_from_model(&signal) {
             self.note_answer(&signal, journal)?;
         }
@@ -318,7 +322,7 @@ impl<'a> Exchange<'a> {
                 journal.save_progress()?;
             }
             Signal::Event(result @ EventBody::ToolResult { .. }) => {
-                self.onlooker.expect_change();
+                self.live_diff.expect_change();
                 write_down(Signal::Event(result), journal);
             }
             Signal::NextRound => return Ok(Some(Event::AgentWentOn)),
@@ -338,7 +342,7 @@ impl<'a> Exchange<'a> {
         Ok(None)
     }
 
-    fn note_answer(&mut self, signal: &Signal, journal: &mut Journal) -> Result<(), Outcome> {
+    fn note_answer(&mut self, signal: &Signal, journal: &mut Journal) -> Result<(), Ending> {
         if self.first_answer.is_none() {
             journal.progress.note_answer_of(&self.agent.name);
             self.pauses.note_answer(&self.agent.name)?;
@@ -389,5 +393,5 @@ fn write_down(signal: Signal, journal: &mut Journal) {
         }
         _ => {}
     }
-    journal.write_down(&journal.record.agent.clone(), signal);
+    journal.write_down(&journal.record.agents.current.clone(), signal);
 }

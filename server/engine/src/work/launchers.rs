@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use goalpost_agents::Agent;
-use goalpost_model::{run::Boundary, scope::Access};
+use goalpost_model::scope::{Access, Boundary};
 use goalpost_sandbox::boundary::Launcher;
 use goalpost_support::Result;
 use goalpost_workspace::{PrivateCopy, Protection, Scope};
 
 use super::assignment::Assignment;
 use crate::{
-    boundary::{Places, launcher_for},
-    config::Config,
+    copies::boundary::{Places, launcher_for},
+    settings::config::Config,
 };
 
 /// Each is a mount. A change to any further one is still found afterwards.
@@ -28,34 +28,35 @@ pub struct Launchers<'a> {
 }
 
 impl Launchers<'_> {
-    pub fn for_agent(&self, copy: Option<&PrivateCopy>, protect: &[String]) -> Result<Launcher> {
+    pub fn for_agent(&self, copy: &PrivateCopy, protect: &[String]) -> Result<Launcher> {
         let project = &self.scope.project;
-        let on_disk = copy.map_or_else(|| project.clone(), |copy| copy.place_of(project));
+        let on_disk = copy.place_of(project);
         let protection = Protection::new(protect)?;
         let paths = protection.paths_in(&on_disk).take(MOST_PROTECTED_PATHS);
         let protected: Vec<PathBuf> = paths.map(|path| project.join(path)).collect();
-        Ok(self.launcher(self.agent, self.scope, copy, &protected))
+        Ok(self.launcher(self.agent, self.scope, copy, Some(&protected)))
     }
 
-    pub fn for_checks(&self, copy: Option<&PrivateCopy>) -> Launcher {
-        self.launcher(self.agent, self.scope, copy, &[])
+    pub fn for_checks(&self, copy: &PrivateCopy) -> Launcher {
+        self.launcher(self.agent, self.scope, copy, None)
     }
 
-    pub fn for_reviewer(&self, reviewer: &Agent, copy: Option<&PrivateCopy>) -> Launcher {
+    pub fn for_reviewer(&self, reviewer: &Agent, copy: &PrivateCopy) -> Launcher {
         let mut scope = self.scope.clone();
         scope
             .folders
             .values_mut()
             .for_each(|access| *access = Access::Read);
-        self.launcher(reviewer, &scope, copy, &[])
+        self.launcher(reviewer, &scope, copy, None)
     }
 
+    /// Only the agent that does the work has `protected` files.
     fn launcher(
         &self,
         agent: &Agent,
         scope: &Scope,
-        copy: Option<&PrivateCopy>,
-        protected: &[PathBuf],
+        copy: &PrivateCopy,
+        protected: Option<&[PathBuf]>,
     ) -> Launcher {
         let Assignment {
             storage,
@@ -66,7 +67,8 @@ impl Launchers<'_> {
         let places = Places {
             scope,
             copy,
-            protected,
+            logs_git: protected.is_some(),
+            protected: protected.unwrap_or_default(),
             state_folders: &agent.state_folders(environment),
             config: self.config,
             attachments: Some(self.attachments),

@@ -3,25 +3,31 @@
 //! `goal_loop` decides and does no I/O. `driver` does what it says, through `exchange` for the agent
 //! and `checking` for the done-when commands. `examiner` takes the looks of a strict proof, and
 //! `reviewing` asks the reviewer. `stretch` wraps that in snapshots and stores the end.
-//! If the agent cannot go on, `relief` finds another, and `pauses` tells the other runs.
+//! If the agent cannot go on, `fallback` finds another, and `pauses` tells the other runs.
 
 mod assignment;
+pub mod budget;
 mod checking;
 mod driver;
 mod examiner;
 mod exchange;
+mod fallback;
 mod goal_loop;
 mod halt;
+mod journal;
 mod launchers;
+mod live_diff;
 mod local_server;
+mod mailbox;
 mod model_lists;
 mod moving_in;
-mod onlooker;
 mod pauses;
-mod relief;
 mod reviewing;
 mod session;
 mod stretch;
+pub mod turns;
+mod work_clock;
+
+pub use model_lists::ModelLists;
 
 pub use self::{assignment::Assignment, halt::Halt, stretch::carry_out};
-pub use model_lists::ModelLists;

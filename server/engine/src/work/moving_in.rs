@@ -9,16 +9,16 @@ use goalpost_workspace::{
 };
 
 use crate::{
-    chain, check, copying,
-    journal::Journal,
-    run::{Outcome, Plan, Reason, Remark, quote},
-    storage::Storage,
-    tracking,
+    checks::check,
+    copies::{chain, tracking},
+    run::{Decision, Ending, FilesState, Reason, Remark, Request, Warning, quote},
+    store::storage::Storage,
+    work::journal::Journal,
 };
 
 pub struct MovingIn<'a> {
     pub storage: &'a Storage,
-    pub plan: &'a Plan,
+    pub request: &'a Request,
     pub journal: &'a mut Journal,
     pub changes: &'a mut Changes,
     pub stop: &'a Stop,
@@ -26,19 +26,21 @@ pub struct MovingIn<'a> {
 
 impl MovingIn<'_> {
     /// Afterwards the stored changes are open: what is written in the copy is the run's.
-    pub fn open(mut self, _claim: &Claim) -> Result<PrivateCopy, Outcome> {
-        self.try_opening().map_err(outcome_of)
+    pub fn open(mut self, _claim: &Claim) -> Result<PrivateCopy, Ending> {
+        self.try_opening().map_err(ending_of)
     }
 
     fn try_opening(&mut self) -> Result<PrivateCopy> {
-        let scope = &self.plan.scope;
+        let scope = &self.request.scope;
         let id = self.journal.record.id.clone();
         tracking::read_late_changes(self.storage, &mut self.journal.record, self.changes, scope)?;
-        if self.journal.progress.wants_sync {
+        if self.journal.progress.wants_sync || !self.journal.record.decision.is_open() {
             self.sync()?;
         }
         let snapshots = self.storage.snapshots_of(&id).stopped_by(self.stop);
-        let order = copying::order(self.storage, scope, self.journal.record.boundary);
+        let order = self
+            .storage
+            .copy_order(scope, self.journal.record.terms.boundary);
         let predecessor = self.start_on_predecessor(&snapshots)?;
         let copy = open_copy(
             &self.storage.copies_of(&id),
@@ -47,14 +49,18 @@ impl MovingIn<'_> {
             &order,
             self.changes,
         )?;
-        if !copy.is_mounted() && self.journal.record.rounds == 0 {
+        if !copy.is_mounted() && self.journal.record.outcome.rounds == 0 {
             let folder = path_text(&copy.path_inside(&scope.project));
             self.journal.notice(Remark::CopyHasOwnPath { folder });
         }
 
         self.changes.is_open = true;
-        self.journal.record.warnings.clear();
-        self.journal.record.is_edited_by_hand = false;
+        self.journal
+            .record
+            .outcome
+            .warnings
+            .retain(Warning::outlasts_work);
+        self.journal.record.outcome.is_edited_by_hand = false;
         self.journal.save_changes(self.changes)?;
         Ok(copy)
     }
@@ -82,31 +88,65 @@ impl MovingIn<'_> {
 
     /// Only the snapshots are merged here. The copy is then made anew from them.
     fn sync(&mut self) -> Result<()> {
-        let id = &self.journal.record.id;
-        let snapshots = self.storage.snapshots_of(id).stopped_by(self.stop);
-        let store = &self.storage.store;
-        let unkept = store.read(|tables| chain::unkept_predecessors(tables, self.changes))?;
-        let whole = with_work_of_predecessors(self.changes, &unkept);
-        let merge = Merge::of(&whole, &snapshots, &self.plan.scope)?;
-        self.storage.copies_of(id).set_own_aside()?;
-        tracking::list_files(
-            &mut self.journal.record,
-            merge.changes.files(&snapshots, &self.plan.scope)?,
-        );
-        self.journal.notice(Remark::Synced {
-            conflicts: some_of(&merge.conflicts),
-        });
-        self.journal.progress.note_sync(merge.conflicts);
-        self.journal.save_changes(&merge.changes)?;
-        *self.changes = merge.changes;
+        let (scope, record) = (&self.request.scope, &mut self.journal.record);
+        let snapshots = self.storage.snapshots_of(&record.id).stopped_by(self.stop);
+        let decision = record.decision.clone();
+        let was_undone = decision.has_files_in(&FilesState::Undone);
+        let own = work_to_sync(self.changes, &decision);
+        let brought = chain::brought_along(self.storage, record, &own, false)?;
+        let merge = Merge::of(
+            &with_work_of_predecessors(&own, &brought),
+            &snapshots,
+            scope,
+        )?;
+        // A run that merges at its end is synced unasked, and need not hear of it if nothing changed.
+        let is_news = merge.has_project_moved_on || !record.merges_at_end();
+        self.journal.progress.wants_sync = false;
+        if !is_news && decision.is_open() {
+            return Ok(());
+        }
+        self.storage.copies_of(&record.id).set_own_aside()?;
+        let conflicts = merge.conflicts.clone();
+        let synced = merge.into_changes(&own.kept, &snapshots)?;
+        tracking::list_files(&mut record.outcome, synced.files(&snapshots, scope)?);
+        if !decision.is_open() {
+            let branch = decision.branch().cloned();
+            record.decision = Decision::Continued { branch };
+        }
+        self.journal.progress.was_undone |= was_undone;
+        if is_news {
+            let named = some_of(&conflicts);
+            self.journal.notice(Remark::Synced { conflicts: named });
+            self.journal.progress.note_sync(conflicts);
+        }
+        if let Err(problem) = self.journal.save_changes(&synced) {
+            self.journal.record.decision = decision;
+            return Err(problem);
+        }
+        *self.changes = synced;
         Ok(())
     }
 }
 
+/// The changes, with how much of them the user's files have.
+fn work_to_sync(changes: &Changes, decision: &Decision) -> Changes {
+    let mut own = changes.clone();
+    match decision {
+        Decision::Continued { .. } => {}
+        Decision::Files(files) if files.state == FilesState::Undone => own.drop_all_work(),
+        Decision::Files(_) => own.mark_merged(),
+        _ => {
+            own = own.whole();
+            own.kept.clear();
+        }
+    }
+    own
+}
+
 /// For a copy that could not be made.
-pub fn outcome_of(problem: Problem) -> Outcome {
+pub fn ending_of(problem: Problem) -> Ending {
     match problem.code {
-        "git-failed" | "keep-conflict" => {
+        "git-failed" | "keep-conflict" | "predecessor-changed" => {
             let error = quote(&problem.to_string());
             Reason::CopyFailed { error }.into()
         }
@@ -116,21 +156,21 @@ pub fn outcome_of(problem: Problem) -> Outcome {
 
 /// Runs the project's `setup` in a copy that needs it.
 pub fn set_up(
-    plan: &Plan,
+    request: &Request,
     copy: &PrivateCopy,
     launcher: &Launcher,
     journal: &mut Journal,
     stop: &Stop,
-) -> Result<(), Outcome> {
+) -> Result<(), Ending> {
     let is_due = !copy.is_mounted() && !copy.is_set_up();
-    let Some(command) = plan.setup.clone().filter(|_| is_due) else {
+    let Some(command) = request.setup.clone().filter(|_| is_due) else {
         return Ok(());
     };
     journal.notice(Remark::SettingUp {
         command: command.clone(),
     });
     journal.save_events()?;
-    let seconds = journal.record.limits.check_seconds;
+    let seconds = journal.record.terms.limits.check_seconds;
     let result = check::run_to_end(
         &copy.text_inside(&command),
         Proof::Basic,
@@ -141,7 +181,7 @@ pub fn set_up(
     .map_err(Problem::from)?;
     if !result.has_passed() {
         let command = quote(&command);
-        return Err(Outcome::with_detail(
+        return Err(Ending::with_detail(
             Reason::SetupFailed { command },
             &result.output,
         ));

@@ -3,14 +3,9 @@
 use goalpost_support::{Result, RunId};
 
 use crate::{
-    bell::Topic,
     clock,
-    run::{Outcome, Reason},
-    storage::Storage,
-    store::{
-        pauses::{self, Pause},
-        waits,
-    },
+    run::{Ending, Reason},
+    store::{bell::Topic, pauses, pauses::Pause, storage::Storage, waits},
 };
 
 #[derive(Clone, Copy)]
@@ -18,7 +13,7 @@ pub struct Pauses<'a>(pub &'a Storage);
 
 impl Pauses<'_> {
     /// Fails with the wait, if another run has learnt of a limit that still holds.
-    pub fn ensure_none(self, name: &str, label: &str) -> Result<(), Outcome> {
+    pub fn ensure_none(self, name: &str, label: &str) -> Result<(), Ending> {
         let store = &self.0.store;
         let Some(pause) = store.read(|tables| pauses::find(tables, name, clock::now()))? else {
             return Ok(());
@@ -26,17 +21,17 @@ impl Pauses<'_> {
         let reason = Reason::AgentPaused {
             agent: label.to_owned(),
         };
-        Err(Outcome::with_detail(reason, &pause.detail.unwrap_or_default()).until(pause.ends_at))
+        Err(Ending::with_detail(reason, &pause.detail.unwrap_or_default()).until(pause.ends_at))
     }
 
-    pub fn learn(self, agent: &str, outcome: &Outcome) -> Result<()> {
-        let (Reason::RateLimited { .. }, Some(ends_at)) = (&*outcome.reason, outcome.resumes_at)
+    pub fn learn(self, agent: &str, ending: &Ending) -> Result<()> {
+        let (Reason::RateLimited { .. }, Some(ends_at)) = (&*ending.reason, ending.resumes_at)
         else {
             return Ok(());
         };
         let pause = Pause {
             ends_at,
-            detail: outcome.detail.clone(),
+            detail: ending.detail.clone(),
         };
         self.0
             .store

@@ -7,7 +7,7 @@ use goalpost_agents::{
     delivery::{ReviewRequest, Turn, Verdict, without_status_line},
     protocol::{Failure, OtherFolder, Reply, Setup, Signal},
 };
-use goalpost_model::{evidence::ReviewerVerdict, run::Boundary};
+use goalpost_model::{evidence::ReviewerVerdict, scope::Boundary};
 use goalpost_proof::Edits;
 use goalpost_support::text;
 use goalpost_workspace::{Builders, Changes, PrivateCopy, Start};
@@ -20,9 +20,8 @@ use super::{
     session::Session,
 };
 use crate::{
-    copying::{path_inside, text_inside},
-    journal::Journal,
-    run::{Outcome, Remark, last_line},
+    run::{Ending, Remark, last_line},
+    work::journal::Journal,
 };
 
 const VERDICT_BYTES: usize = 8 * 1024;
@@ -32,20 +31,19 @@ pub fn review(
     roster: &Roster,
     examiner: &Examiner,
     journal: &mut Journal,
-) -> Result<Review, Outcome> {
+) -> Result<Review, Ending> {
     let agent = roster.agent(name)?;
     Pauses(&examiner.launchers.assignment.storage).ensure_none(name, agent.label())?;
     journal.share_of_budget()?;
     let work = examiner.read_work()?;
     // Where nothing keeps it from writing, it gets files that nobody will miss.
     let mut stage = None;
-    if journal.record.boundary == Boundary::Advisory && work.changes().has_begun() {
+    if journal.record.terms.boundary == Boundary::Advisory {
         stage = Some(examiner.throwaway(&work, Start::Work(Builders::default()), &Edits::new())?);
     }
     let copy = stage
         .as_ref()
-        .map(|stage| &stage.copy)
-        .or(examiner.own_copy);
+        .map_or(examiner.own_copy, |stage| &stage.copy);
     let turn = request(examiner, work.changes(), journal)?;
     let reviewer = Reviewer {
         agent: &agent,
@@ -65,15 +63,19 @@ pub fn review(
     };
     journal.progress.note_answer_of(name);
     let text = words.clone();
-    journal.record.reviewer_verdict = Some(ReviewerVerdict { approved, text });
+    journal.record.outcome.reviewer_verdict = Some(ReviewerVerdict { approved, text });
     Ok(review)
 }
 
-fn request(examiner: &Examiner, changes: &Changes, journal: &Journal) -> Result<Turn, Outcome> {
+fn request(examiner: &Examiner, changes: &Changes, journal: &Journal) -> Result<Turn, Ending> {
     let progress = &journal.progress;
-    let steps = examiner.plan.steps.iter().map(|step| step.prelude.as_str());
+    let steps = examiner
+        .request
+        .steps
+        .iter()
+        .map(|step| step.prelude.as_str());
     let follow_ups = progress.answered_messages.iter().map(String::as_str);
-    let prompt = examiner.plan.wording.user.as_str();
+    let prompt = examiner.request.wording.user.as_str();
     let diff = changes.diff(examiner.snapshots)?;
     let request = ReviewRequest {
         asked: steps.chain([prompt]).chain(follow_ups).collect(),
@@ -82,8 +84,8 @@ fn request(examiner: &Examiner, changes: &Changes, journal: &Journal) -> Result<
             .iter()
             .map(|file| file.patch.as_str())
             .collect::<String>(),
-        checks: &journal.record.all_checks(),
-        evidence: journal.record.evidence.as_ref(),
+        checks: &journal.record.terms.checks,
+        evidence: journal.record.outcome.evidence.as_ref(),
     };
     Ok(request.turn())
 }
@@ -92,14 +94,14 @@ struct Reviewer<'a> {
     agent: &'a Agent,
     roster: &'a Roster,
     examiner: &'a Examiner<'a>,
-    copy: Option<&'a PrivateCopy>,
+    copy: &'a PrivateCopy,
 }
 
 impl Reviewer<'_> {
-    fn ask(&self, turn: &Turn, journal: &mut Journal) -> Result<Review, Outcome> {
+    fn ask(&self, turn: &Turn, journal: &mut Journal) -> Result<Review, Ending> {
         let agent = self.agent.label().to_owned();
         journal.notice(Remark::Reviewing { agent });
-        journal.note_activity();
+        journal.clock.note_activity();
         journal.save_progress()?;
         let program = match self.roster.installed_program(self.agent) {
             Ok(program) => program,
@@ -107,9 +109,10 @@ impl Reviewer<'_> {
         };
         let launcher = self.examiner.launchers.for_reviewer(self.agent, self.copy);
         let started = Session::start(self.agent, &program, self.setup(journal), &launcher);
-        let mut session = started.map_err(|error| cannot_start(journal.record.boundary, &error))?;
+        let mut session =
+            started.map_err(|error| cannot_start(journal.record.terms.boundary, &error))?;
         let turn = Turn {
-            text: text_inside(self.copy, &turn.text),
+            text: self.copy.text_inside(&turn.text),
             ..turn.clone()
         };
         let review = self.listen(&mut session, &turn, journal);
@@ -120,20 +123,20 @@ impl Reviewer<'_> {
     }
 
     fn setup(&self, journal: &Journal) -> Setup {
-        let scope = &self.examiner.plan.scope;
+        let scope = &self.examiner.request.scope;
         let others = scope
             .beyond_project()
             .into_iter()
             .map(|(path, _)| OtherFolder {
-                path: path_inside(self.copy, &path),
+                path: self.copy.path_inside(&path),
                 is_writable: false,
             });
         Setup {
-            project: path_inside(self.copy, &scope.project),
+            project: self.copy.path_inside(&scope.project),
             other_folders: others.collect(),
             state_folders: self.agent.state_folders(self.roster.environment()),
             budget_usd: journal.record.budget_left_usd(),
-            confined: journal.record.boundary == Boundary::Enforced,
+            confined: journal.record.terms.boundary == Boundary::Enforced,
             ..Setup::default()
         }
     }
@@ -143,9 +146,9 @@ impl Reviewer<'_> {
         session: &mut Session,
         turn: &Turn,
         journal: &mut Journal,
-    ) -> Result<Review, Outcome> {
+    ) -> Result<Review, Ending> {
         let halt = &self.examiner.launchers.assignment.halt;
-        let silence_limit = Duration::from_secs(journal.record.limits.silence_seconds);
+        let silence_limit = Duration::from_secs(journal.record.terms.limits.silence_seconds);
         let mut silence = Duration::ZERO;
         loop {
             while let Some(signal) = session.next_signal() {

@@ -7,34 +7,31 @@ use std::{
 };
 
 use goalpost_agents::{Agent, delivery::without_status_line};
-use goalpost_model::{Problem, copy::Workspace, run::Boundary};
-use goalpost_proof::Work;
+use goalpost_model::{Problem, scope::Boundary};
 use goalpost_sandbox::Exit;
 use goalpost_support::{Result, text};
-use goalpost_workspace::{Changes, Claim, PrivateCopy, Snapshots, WorkFiles, free_originals};
+use goalpost_workspace::{Changes, Claim, PrivateCopy, Snapshots};
 
 use super::{
     assignment::Assignment,
     driver::Driver,
     examiner::Examiner,
     exchange::Exchange,
+    fallback,
     launchers::Launchers,
+    live_diff::LiveDiff,
+    mailbox::Mailbox,
     moving_in::{self, MovingIn},
-    onlooker::Onlooker,
     pauses::Pauses,
-    relief,
 };
 use crate::{
-    boundary::ensure_enforceable,
-    budget::DailyBudget,
-    chain, clock,
-    config::Config,
-    journal::Journal,
-    rescue,
-    run::{Outcome, Plan, Progress, Reason, Record, Remark, Setback},
-    storage::Storage,
-    store::parts,
-    tracking, transition,
+    clock,
+    copies::{boundary::ensure_enforceable, chain, tracking},
+    keep::{at_end, case::Machine},
+    run::{Ending, Progress, Reason, Record, Remark, Request, Setback},
+    settings::config::Config,
+    store::{parts, storage::Storage, transition},
+    work::{budget::DailyBudget, journal::Journal},
 };
 
 const SHUTDOWN_LAG: Duration = Duration::from_secs(1);
@@ -42,15 +39,15 @@ const ANSWER_BYTES: usize = 64 * 1024;
 
 /// Works on a run that has just left the queue, and returns it in its next state, which is stored.
 pub fn carry_out(assignment: &Assignment, record: Record) -> Record {
-    let (mut record, outcome) = match load(&assignment.storage, &record) {
-        Ok((plan, progress, changes)) => {
+    let (mut record, ending) = match load(&assignment.storage, &record) {
+        Ok((request, progress, changes)) => {
             let snapshots = assignment.storage.snapshots_of(&record.id);
             let budget = assignment.config.as_deref().ok().and_then(DailyBudget::of);
             let stretch = Stretch {
                 assignment,
                 journal: Journal::open(&assignment.storage, record, progress, budget),
                 snapshots: snapshots.stopped_by(assignment.halt.stop()),
-                plan,
+                request,
                 changes,
                 claim: None,
                 has_begun: false,
@@ -59,27 +56,33 @@ pub fn carry_out(assignment: &Assignment, record: Record) -> Record {
         }
         Err(problem) => (record, problem.into()),
     };
-    record.enter(outcome);
+    let machine = Machine {
+        environment: assignment.environment.clone(),
+        config: assignment.config.clone(),
+        watchdog: assignment.watchdog.clone(),
+        stop: assignment.halt.stop().clone(),
+    };
+    at_end::enter(&assignment.storage, &mut record, ending, Some(&machine));
     transition::store_ending(&assignment.storage, &record);
     record
 }
 
-fn load(storage: &Storage, record: &Record) -> Result<(Plan, Progress, Changes)> {
+fn load(storage: &Storage, record: &Record) -> Result<(Request, Progress, Changes)> {
     let id = &record.id;
     storage.store.read(|tables| {
-        let plan: Plan = parts::load(tables, id)?;
+        let request: Request = parts::load(tables, id)?;
         let progress: Progress = parts::load(tables, id)?;
-        if progress.step >= plan.steps.len() {
+        if progress.step >= request.steps.len() {
             return Err(parts::damaged(id, "progress").into());
         }
-        Ok((plan, progress, parts::load(tables, id)?))
+        Ok((request, progress, parts::load(tables, id)?))
     })
 }
 
 struct Stretch<'a> {
     assignment: &'a Assignment,
     journal: Journal,
-    plan: Plan,
+    request: Request,
     changes: Changes,
     snapshots: Snapshots,
     /// On the run's copies, until the last snapshots are taken.
@@ -89,88 +92,83 @@ struct Stretch<'a> {
 }
 
 impl Stretch<'_> {
-    fn run(mut self) -> (Record, Outcome) {
-        let mut outcome = match catch_unwind(AssertUnwindSafe(|| self.work())) {
-            Ok(Ok(outcome)) => self.unless_shutting_down(outcome),
+    fn run(mut self) -> (Record, Ending) {
+        let mut ending = match catch_unwind(AssertUnwindSafe(|| self.work())) {
+            Ok(Ok(ending)) => self.unless_shutting_down(ending),
             // A snapshot that is stopped fails, and that failure is not the reason.
             Ok(Err(hindrance)) => self
                 .assignment
                 .halt
                 .reason()
-                .map_or(hindrance, Outcome::from),
+                .map_or(hindrance, Ending::from),
             Err(_) => Reason::OwnFault.into(),
         };
-        if let Some(reason) = Reason::of_vanished_folder(&self.plan.scope) {
-            outcome = reason.into();
+        if let Some(reason) = Reason::of_vanished_folder(&self.request.scope) {
+            ending = reason.into();
         }
-        if *outcome.reason == Reason::Restarting
-            && self.journal.record.workspace == Workspace::InPlace
-        {
-            // The user may well have worked in that folder by the time Goalpost is back.
-            outcome = Reason::Interrupted.into();
+        if *ending.reason == Reason::Restarting && self.journal.record.merges_at_end() {
+            // It would merge into the user's files at a time that nobody has asked for.
+            ending = Reason::Interrupted.into();
         }
-        if Setback::of(&outcome.reason).is_some() {
-            outcome = self.deal_with_setback(outcome);
+        if Setback::of(&ending.reason).is_some() {
+            ending = self.deal_with_setback(ending);
         }
         self.journal.count_time();
-        self.journal.record.answer = self
+        self.journal.record.outcome.answer = self
             .journal
             .progress
             .replies
             .last()
             .and_then(|reply| answer_in(reply));
         if self.has_begun && catch_unwind(AssertUnwindSafe(|| self.close_changes())).is_err() {
-            tracking::leave_unread(&mut self.journal.record, None);
+            self.journal.record.outcome.has_unread_changes = true;
         }
-        if let Err(problem) = self.free_unneeded_originals(&outcome) {
-            tracing::warn!(%problem, "cannot free the originals of the ignored files");
-        }
-        (self.journal.record, outcome)
+        (self.journal.record, ending)
     }
 
     /// Before a reboot every process is asked to end, and the agent may be asked before Goalpost is.
-    fn unless_shutting_down(&self, outcome: Outcome) -> Outcome {
+    fn unless_shutting_down(&self, ending: Ending) -> Ending {
         let was_asked_to_end = matches!(
-            *outcome.reason,
+            *ending.reason,
             Reason::AgentCrashed {
                 exit: Exit::Signal(1 | 15) | Exit::Code(129 | 143),
                 ..
             }
         );
         if !was_asked_to_end {
-            return outcome;
+            return ending;
         }
         thread::sleep(SHUTDOWN_LAG);
-        self.assignment.halt.reason().map_or(outcome, Outcome::from)
+        self.assignment.halt.reason().map_or(ending, Ending::from)
     }
 
-    fn deal_with_setback(&mut self, outcome: Outcome) -> Outcome {
+    fn deal_with_setback(&mut self, ending: Ending) -> Ending {
         let journal = &mut self.journal;
-        journal.refund_time_since_activity();
-        let reviewer = journal.record.reviewer.as_ref();
+        journal.clock.refund_time_since_activity();
+        let reviewer = journal.record.terms.reviewer.as_ref();
         let hindered = reviewer
             .filter(|_| journal.progress.awaits_judgement)
-            .unwrap_or(&journal.record.agent);
-        if let Err(problem) = Pauses(&self.assignment.storage).learn(hindered, &outcome) {
+            .unwrap_or(&journal.record.agents.current);
+        if let Err(problem) = Pauses(&self.assignment.storage).learn(hindered, &ending) {
             tracing::info!(%problem, "cannot tell the other runs of a rate limit");
         }
-        let (outcome, remark) = relief::arrange(
+        let (ending, remark) = fallback::arrange(
             &mut journal.record,
             &mut journal.progress,
-            outcome,
+            ending,
             clock::now(),
         );
         if let Some(remark) = remark {
             journal.notice(remark);
         }
         match journal.save_progress() {
-            Ok(()) => outcome,
+            Ok(()) => ending,
             Err(problem) => problem.into(),
         }
     }
 
     /// Fails with what the run must wait for, before anything is copied.
-    fn ensure_free_to_begin(&mut self, agent: &Agent) -> Result<(), Outcome> {
+    fn ensure_free_to_begin(&mut self, agent: &Agent) -> Result<(), Ending> {
         let storage = &self.assignment.storage;
         let record = &self.journal.record;
         if let Some(hindrance) = storage
@@ -188,25 +186,25 @@ impl Stretch<'_> {
     }
 
     /// Fails if the rounds cannot begin.
-    fn work(&mut self) -> Result<Outcome, Outcome> {
+    fn work(&mut self) -> Result<Ending, Ending> {
         let Assignment {
             environment, halt, ..
         } = self.assignment;
-        if let Some(reason) = Reason::of_vanished_folder(&self.plan.scope) {
+        if let Some(reason) = Reason::of_vanished_folder(&self.request.scope) {
             return Err(reason.into());
         }
         let config = self.assignment.config.clone()?;
         let record = &mut self.journal.record;
-        if config.require_boundary && record.boundary == Boundary::Advisory {
+        if config.require_boundary && record.terms.boundary == Boundary::Advisory {
             // The setting came after the run was submitted.
             ensure_enforceable(Boundary::Enforced)?;
-            record.boundary = Boundary::Enforced;
+            record.terms.boundary = Boundary::Enforced;
         }
-        if record.rounds > 0 {
-            ensure_enforceable(record.boundary)?;
+        if record.outcome.rounds > 0 {
+            ensure_enforceable(record.terms.boundary)?;
         }
         let roster = config.roster(environment);
-        let name = self.journal.record.agent.clone();
+        let name = self.journal.record.agents.current.clone();
         let agent = roster.agent(&name).map_err(|problem| match problem.code {
             "agent-unknown" => Reason::AgentUnknown { name },
             _ => problem.into(),
@@ -217,69 +215,63 @@ impl Stretch<'_> {
             .reserve
             .fill()
             .map_err(Problem::from)?;
-        let copy = match self.journal.record.workspace {
-            Workspace::Copy => Some(self.move_into_copy()?),
-            Workspace::InPlace => None,
-        };
-        let copy = copy.as_ref();
-        let copies = self.assignment.storage.copies_of(&self.journal.record.id);
-        if copy.is_none() {
-            self.take_first_snapshots()?;
-            let record = &self.journal.record;
-            if record.evidence.is_some() || record.reviewer.is_some() {
-                self.claim = Some(copies.wait_for_claim(halt.stop())?);
-            }
-        }
+        let copy = &self.move_into_copy()?;
+        let id = self.journal.record.id.clone();
+        let copies = self.assignment.storage.copies_of(&id);
         self.mark_any_follow_up()?;
         self.warn_of_gaps(&agent, &config);
         // It must exist now for the agent to see what is attached later.
-        let attachments = self
-            .assignment
-            .storage
-            .home
-            .attachments_of(&self.journal.record.id);
+        let attachments = self.assignment.storage.home.attachments_of(&id);
         fs_err::create_dir_all(&attachments).map_err(Problem::from)?;
         let launchers = Launchers {
             assignment: self.assignment,
             config: &config,
-            scope: &self.plan.scope,
-            boundary: self.journal.record.boundary,
+            scope: &self.request.scope,
+            boundary: self.journal.record.terms.boundary,
             agent: &agent,
             attachments: &attachments,
         };
-        let onlooker = Onlooker::new(&self.changes, &self.snapshots, &self.plan.scope);
-        let launcher = launchers.for_agent(copy, &self.journal.record.protect)?;
+        let live_diff = LiveDiff::new(&self.changes, &self.snapshots, &self.request.scope);
+        let launcher = launchers.for_agent(copy, &self.journal.record.terms.protect)?;
         let exchange = Exchange::new(
             &agent,
             &roster,
-            &self.plan,
+            &self.request,
             &launcher,
             copy,
             self.assignment,
-            onlooker,
+            live_diff,
         )?;
-        if let Some(copy) = copy {
-            moving_in::set_up(&self.plan, copy, &launcher, &mut self.journal, halt.stop())?;
-        }
+        moving_in::set_up(
+            &self.request,
+            copy,
+            &launcher,
+            &mut self.journal,
+            halt.stop(),
+        )?;
         let examiner = Examiner {
-            plan: &self.plan,
+            request: &self.request,
             launchers,
             copies: &copies,
             own_copy: copy,
             changes: &self.changes,
             snapshots: &self.snapshots,
         };
-        if self.journal.record.evidence.is_some() {
+        if self.journal.record.outcome.evidence.is_some() {
             examiner.look_before(&mut self.journal)?;
         }
         let driver = Driver {
             journal: &mut self.journal,
-            plan: &self.plan,
+            request: &self.request,
             agent: &agent,
             exchange,
             launcher: &launcher,
             roster: &roster,
             halt,
+            mailbox: Mailbox {
+                store: &self.assignment.storage.store,
+                run: &id,
+            },
             examiner,
             examined: None,
             fingerprint: self.changes.fingerprint(),
@@ -297,29 +289,13 @@ impl Stretch<'_> {
         self.journal.save_changes(&self.changes)
     }
 
-    /// They stay only while the run may go on with ignored files that differ from them.
-    fn free_unneeded_originals(&self, outcome: &Outcome) -> Result<()> {
-        let record = &self.journal.record;
-        if record.workspace == Workspace::Copy || record.evidence.is_none() {
-            return Ok(());
-        }
-        let copies = self.assignment.storage.copies_of(&record.id);
-        let snapshots = self.assignment.storage.snapshots_of(&record.id);
-        let work =
-            || WorkFiles::of_closed(&copies, &snapshots, &self.plan.scope, self.changes.clone());
-        if outcome.reason.status().is_success() || work()?.ignored_changes().is_empty() {
-            free_originals(&copies)?;
-        }
-        Ok(())
-    }
-
-    fn move_into_copy(&mut self) -> Result<PrivateCopy, Outcome> {
+    fn move_into_copy(&mut self) -> Result<PrivateCopy, Ending> {
         let Assignment { storage, halt, .. } = self.assignment;
         let copies = storage.copies_of(&self.journal.record.id);
         let claim = self.claim.insert(copies.wait_for_claim(halt.stop())?);
         let moving_in = MovingIn {
             storage,
-            plan: &self.plan,
+            request: &self.request,
             journal: &mut self.journal,
             changes: &mut self.changes,
             stop: halt.stop(),
@@ -329,60 +305,21 @@ impl Stretch<'_> {
         Ok(copy)
     }
 
-    fn take_first_snapshots(&mut self) -> Result<()> {
-        let storage = &self.assignment.storage;
-        let scope = &self.plan.scope;
-        let record = &mut self.journal.record;
-        tracking::read_late_changes(storage, record, &mut self.changes, scope)?;
-        let was_undone = record.undone;
-        let mut earlier = self.changes.clone();
-        if was_undone {
-            rescue::save_from_snapshots(storage, record, &earlier)?;
-            // Nothing of the earlier work is left to join.
-            earlier = Changes::default();
-        }
-        let changes = Changes::begin(&self.snapshots, scope, record.boundary, earlier)?;
-
-        let untracked = changes.untracked.iter();
-        record.untracked_folders = untracked.map(|folder| text::path_text(folder)).collect();
-        record.warnings.clear();
-        record.undone = false;
-        self.journal.progress.was_undone |= was_undone;
-        if was_undone {
-            self.journal.progress.forget_baseline();
-        }
-        if let Err(problem) = self.journal.save_changes(&changes) {
-            self.journal.record.undone = was_undone;
-            return Err(problem);
-        }
-        self.changes = changes;
-        self.has_begun = true;
-        Ok(())
-    }
-
     /// Says which of the usual safeguards this run lacks.
     fn warn_of_gaps(&mut self, agent: &Agent, config: &Config) {
         let record = &self.journal.record;
         let mut remarks = Vec::new();
         let report = agent.family.reports_cost;
-        if record.limits.max_cost_usd.is_some() && report.warning(agent.label()).is_some() {
+        if record.terms.limits.max_cost_usd.is_some() && report.warning(agent.label()).is_some() {
             let agent = agent.label().to_owned();
             remarks.push(Remark::CostUnknown { agent, report });
         }
-        if record.rounds == 0 {
-            if record.boundary == Boundary::Advisory {
+        if record.outcome.rounds == 0 {
+            if record.terms.boundary == Boundary::Advisory {
                 remarks.push(Remark::BoundaryAdvisory);
                 if !config.hidden.is_empty() {
                     remarks.push(Remark::NothingHidden);
                 }
-            } else if record.workspace == Workspace::InPlace {
-                for folder in self.plan.scope.parts_of_repositories() {
-                    let folder = text::path_text(&folder);
-                    remarks.push(Remark::PartOfRepository { folder });
-                }
-            }
-            for folder in record.untracked_folders.iter().cloned() {
-                remarks.push(Remark::NotUnderGit { folder });
             }
         }
         for remark in remarks {
@@ -396,14 +333,13 @@ impl Stretch<'_> {
             &self.assignment.storage,
             record,
             &mut self.changes,
-            &self.plan.scope,
-            None,
+            &self.request.scope,
         );
         match self.journal.save_changes(&self.changes) {
             Ok(()) => tracking::drop_unneeded(&self.changes, &self.snapshots),
             Err(problem) => {
                 tracing::info!(%problem, "cannot store the last events and the changes");
-                tracking::leave_unread(&mut self.journal.record, None);
+                self.journal.record.outcome.has_unread_changes = true;
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, path::Path};
 
 use fs_err as fs;
-use goalpost_model::run::{Change, FileDiff};
+use goalpost_model::{review::Change, run::FileDiff};
 use goalpost_support::{Result, text::path_text};
 use similar::TextDiff;
 

@@ -1,6 +1,6 @@
 //! An agent never outlives Goalpost, and never works outside a boundary that its run once had.
 
-use goalpost_model::run::{Boundary, Status};
+use goalpost_model::{run::Status, scope::Boundary};
 
 use super::support::wrap_program;
 use crate::harness::{World, assert_ending, cli, goal_args};

@@ -4,7 +4,8 @@ use std::thread;
 
 use goalpost_model::{
     ApiError,
-    run::{Boundary, Run, Status},
+    run::{Run, Status},
+    scope::Boundary,
 };
 use serde_json::json;
 

@@ -1,9 +1,9 @@
 //! The inbox, and a run's changes file by file.
 
 use goalpost_model::{
-    inbox::{Shelf, ShelvedRuns},
+    inbox::Shelf,
     review::{ChangeList, FileView},
-    run::{RunPage, Status},
+    run::{RunPage, ShelvedRuns, Status},
 };
 use serde_json::json;
 

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::support::{Night, assert_refused};
 use crate::harness::{Outcome, TestApp, assert_contains, assert_in_order, cli};
 
-const LIST: &str = "\u{feff}# Tonight\r\n\r\n- [ ] Stock apples\r\n  - ripe ones\r\n- [x] Stock figs\r\n2. Stock pears\r\n";
+const LIST: &str = "\u{feff}# Tonight\r\n\r\n- [ ] Inspection apples\r\n  - ripe ones\r\n- [x] Inspection figs\r\n2. Inspection pears\r\n";
 const GROCER: &str =
     r#"grep -q pears "$prompt" && { echo "GOAL_STATUS: blocked"; exit; }; touch stock; met"#;
 
@@ -34,16 +34,16 @@ fn each_open_item_becomes_a_run_in_a_copy() {
     let BacklogRuns { runs } = outcome.assert_code(1).json();
     assert_eq!(
         runs.iter().map(|run| &run.title).collect::<Vec<_>>(),
-        ["Stock apples", "Stock pears"]
+        ["Inspection apples", "Inspection pears"]
     );
     assert!(runs[0].is_proven_and_pending());
     assert_eq!(runs[1].status, Status::Stopped);
-    assert_contains(&agent.prompts()[0], "Stock apples\n  - ripe ones");
+    assert_contains(&agent.prompts()[0], "Inspection apples\n  - ripe ones");
     assert_in_order(
         &outcome.stderr,
         &[
-            "1. Stock apples",
-            "2. Stock pears",
+            "1. Inspection apples",
+            "2. Inspection pears",
             "ticked: 1",
             "verified (proven)",
         ],

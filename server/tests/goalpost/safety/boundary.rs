@@ -1,6 +1,6 @@
 //! What an agent can and cannot write.
 
-use goalpost_model::run::{Boundary, Status};
+use goalpost_model::{run::Status, scope::Boundary};
 
 use crate::harness::{Folder, TestApp, World, assert_contains, cli, goal_submission};
 

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use goalpost_model::run::{Boundary, Run, Status};
+use goalpost_model::{
+    run::{Run, Status},
+    scope::Boundary,
+};
 
 use crate::harness::{
     AcpAction, Signal, TestApp, World, assert_contains, assert_ending, changed_paths, cli,

@@ -2,7 +2,7 @@
 
 use std::{env, os::unix::net::UnixListener, path::Path};
 
-use goalpost_model::run::{Boundary, Status};
+use goalpost_model::{run::Status, scope::Boundary};
 
 use crate::harness::{Folder, World, cli};
 

@@ -4,7 +4,8 @@ use std::{collections::BTreeMap, fs};
 
 use goalpost_model::{
     copy::Review,
-    run::{Change, Diff, Run, Status},
+    review::Change,
+    run::{Diff, Run, Status},
 };
 
 use crate::harness::{

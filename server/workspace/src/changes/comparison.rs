@@ -8,8 +8,7 @@ use std::{
 use goalpost_diff::{Content, FileChange, LARGEST_FILE, is_lockfile};
 use goalpost_model::{
     Phrase, Problem, phrase,
-    review::{Diffstat, FileEntry},
-    run::Change,
+    review::{Change, Diffstat, FileEntry},
 };
 use goalpost_support::Result;
 

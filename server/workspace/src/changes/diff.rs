@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use goalpost_model::run::{Change, FileDiff};
+use goalpost_model::{review::Change, run::FileDiff};
 use goalpost_support::{Result, text::path_text};
 
 use super::changed_files::in_order_of_git;

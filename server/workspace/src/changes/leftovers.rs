@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::warning::Warning;
+use super::warning::ChangeWarning;
 
 const MOST_NAMED: usize = 10;
 
@@ -32,14 +32,14 @@ impl Leftovers {
         self.entries.iter().map(PathBuf::from)
     }
 
-    pub fn warnings(&self) -> Vec<Warning> {
+    pub fn warnings(&self) -> Vec<ChangeWarning> {
         let named = |names: &[String]| (!names.is_empty()).then(|| some_of(names));
         let warnings = [
-            named(&self.notable).map(|files| Warning::IgnoredNotKept { files }),
-            named(&self.dependency_files).map(|files| Warning::PackagesNotKept { files }),
-            named(&self.references).map(|names| Warning::ReferencesNotKept { names }),
-            named(&self.moved_submodules).map(|names| Warning::SubmodulesMoved { names }),
-            named(&self.put_back).map(|files| Warning::UncommittedWorkPutBack { files }),
+            named(&self.notable).map(|files| ChangeWarning::IgnoredNotKept { files }),
+            named(&self.dependency_files).map(|files| ChangeWarning::PackagesNotKept { files }),
+            named(&self.references).map(|names| ChangeWarning::ReferencesNotKept { names }),
+            named(&self.moved_submodules).map(|names| ChangeWarning::SubmodulesMoved { names }),
+            named(&self.put_back).map(|files| ChangeWarning::UncommittedWorkPutBack { files }),
         ];
         warnings.into_iter().flatten().collect()
     }

@@ -11,4 +11,4 @@ pub use changed_files::ChangedFiles;
 pub use comparison::Comparison;
 pub use leftovers::{Leftovers, some_of};
 pub use record::{Changes, Survey};
-pub use warning::Warning;
+pub use warning::ChangeWarning;

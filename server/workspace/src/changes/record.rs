@@ -14,9 +14,10 @@ use super::{
     changed_files::ChangedFiles,
     diff::diff_of,
     leftovers::{Leftovers, some_of},
-    warning::Warning,
+    warning::ChangeWarning,
 };
 use crate::{
+    git_folders::users_git,
     restore::KeptFiles,
     scope::Scope,
     snapshot::Tracked,
@@ -46,16 +47,13 @@ pub struct Survey {
 }
 
 impl Changes {
-
-
-
     /// Looks at the work so far, and stores none of it.
     pub fn survey(&self, snapshots: &Snapshots, scope: &Scope) -> Result<Survey> {
         let mut trees = Vec::new();
         let mut files = ChangedFiles::default();
         for tracked in &self.repositories {
             let shadow = snapshots.open_in_copy(&tracked.folder, snapshots.stop())?;
-            let now = tracked.look(&shadow)?;
+            let now = tracked.scan(&shadow)?;
             let changed = tracked.before.files(&shadow)?.differences(&now.files);
             files.add(tracked, changed, scope);
             if tracked.access == Access::Write {
@@ -139,16 +137,17 @@ impl Changes {
         Ok(diffs)
     }
 
-    pub fn warnings(&self) -> Vec<Warning> {
+    pub fn warnings(&self) -> Vec<ChangeWarning> {
         let new = self.repositories.iter().flat_map(Tracked::new_repositories);
-        let of_repositories = new.map(|folder| Warning::NewRepositoryInCopy {
+        let of_repositories = new.map(|folder| ChangeWarning::NewRepositoryInCopy {
             folder: path_text(&folder),
         });
-        let mut warnings: Vec<Warning> = of_repositories.chain(self.leftovers.warnings()).collect();
+        let mut warnings: Vec<ChangeWarning> =
+            of_repositories.chain(self.leftovers.warnings()).collect();
         if !self.conflicted.is_empty() {
             // Where a file is binary or was deleted, no marker shows that a conflict is still open.
             let files = some_of(&self.conflicted.iter().cloned().collect::<Vec<_>>());
-            warnings.push(Warning::ConflictsLeftToAgent { files });
+            warnings.push(ChangeWarning::ConflictsLeftToAgent { files });
         }
         warnings
     }
@@ -161,6 +160,27 @@ impl Changes {
     /// Whether the run wrote something ignored that no tool would make again.
     pub fn has_notable_leftovers(&self) -> bool {
         !self.leftovers.notable.is_empty()
+    }
+
+    /// Whether the agent has left a stash, or commits on a branch that is not checked out.
+    pub fn has_references_set_aside(&self) -> bool {
+        !self.leftovers.references.is_empty()
+    }
+
+    /// Whether any of the user's repositories that the run could write has this branch.
+    pub fn has_branch(&self, name: &str) -> bool {
+        let command = [
+            "show-ref",
+            "--verify",
+            "--quiet",
+            &format!("refs/heads/{name}"),
+        ];
+        let mut origins = self.writable().filter_map(|own| own.origin.as_ref());
+        origins.any(|origin| {
+            users_git(&origin.repository, &Stop::default())
+                .text(&command)
+                .is_ok()
+        })
     }
 
     /// Whether the snapshots that the run starts from have been taken.
@@ -193,6 +213,13 @@ impl Changes {
         self.conflicted.clear();
     }
 
+    /// For a run whose kept files were taken out again. It goes on as if it had changed nothing.
+    pub fn drop_all_work(&mut self) {
+        *self = self.whole();
+        self.drop_unmerged_work();
+        self.kept.clear();
+    }
+
     /// The same changes, counted from the run's start whatever has been merged.
     pub fn whole(&self) -> Self {
         let mut whole = self.clone();
@@ -209,12 +236,6 @@ impl Changes {
             .map(|tracked| &tracked.after.tree)
             .eq(others)
     }
-
-
-
-
-
-
 
     /// Frees the room of the run's snapshots that these have replaced. Call it only once these are
     /// stored, since a record that names the others would be left without them.
@@ -238,8 +259,6 @@ impl Changes {
             .filter(|tracked| tracked.access == Access::Write)
     }
 }
-
-
 
 fn fingerprint_of(trees: &[ObjectId]) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(trees)

@@ -5,31 +5,17 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "code", rename_all = "kebab-case")]
-pub enum Warning {
-    NewRepositoryInCopy {
-        folder: String,
-    },
-    IgnoredNotKept {
-        files: String,
-    },
-    ReferencesNotKept {
-        names: String,
-    },
-    ConflictsLeftToAgent {
-        files: String,
-    },
-    PackagesNotKept {
-        files: String,
-    },
-    UncommittedWorkPutBack {
-        files: String,
-    },
-    SubmodulesMoved {
-        names: String,
-    },
+pub enum ChangeWarning {
+    NewRepositoryInCopy { folder: String },
+    IgnoredNotKept { files: String },
+    ReferencesNotKept { names: String },
+    ConflictsLeftToAgent { files: String },
+    PackagesNotKept { files: String },
+    UncommittedWorkPutBack { files: String },
+    SubmodulesMoved { names: String },
 }
 
-impl Warning {
+impl ChangeWarning {
     pub fn phrase(&self) -> Phrase {
         match self {
             Self::NewRepositoryInCopy { folder } => phrase!(

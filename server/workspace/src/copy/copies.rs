@@ -46,7 +46,6 @@ impl Copies {
         CopyLayout::at(self.folder.join("trial"))
     }
 
-
     /// Refuses with `copy-in-use` while somebody else has a claim.
     pub fn claim(&self) -> Result<Claim> {
         loop {

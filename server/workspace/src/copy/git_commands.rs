@@ -70,13 +70,21 @@ fn effects_in(log: &Path) -> Result<Effects> {
         is_in_stash = words[0] == "stash";
         match words[..] {
             ["stash", "pop" | "apply" | "branch", ..] => effects.unstashes += 1,
-            ["stash", "list" | "show" | "create", ..] | ["checkout", "-b", _] | ["switch", "-c", _] => {}
-            ["stash", ..] if !words.contains(&"drop") && !words.contains(&"clear") => effects.stashes += 1,
+            ["stash", "list" | "show" | "create", ..]
+            | ["checkout", "-b", _]
+            | ["switch", "-c", _] => {}
+            ["stash", ..] if !words.contains(&"drop") && !words.contains(&"clear") => {
+                effects.stashes += 1
+            }
             ["reset", ..] => {
                 let mut modes = ["--hard", "--merge", "--keep"].iter();
                 effects.has_discarded |= modes.any(|mode| words.contains(mode));
             }
-            ["stash" | "clean" | "checkout" | "checkout-index" | "read-tree" | "restore" | "switch", ..] => {
+            [
+                "stash" | "clean" | "checkout" | "checkout-index" | "read-tree" | "restore"
+                | "switch",
+                ..,
+            ] => {
                 effects.has_discarded = true;
             }
             _ => effects.has_discarded |= words.contains(&"--abort"),
@@ -94,7 +102,12 @@ mod tests {
     #[test]
     fn real_commands_are_told_apart() {
         for (script, has_discarded, stashes, unstashes) in [
-            ("git status; git add -A; git commit -qm x; git reset -q HEAD~", false, 0, 0),
+            (
+                "git status; git add -A; git commit -qm x; git reset -q HEAD~",
+                false,
+                0,
+                0,
+            ),
             ("git checkout -qb other", false, 0, 0),
             ("git stash -qu; git stash pop -q", false, 1, 1),
             ("git stash -q", false, 1, 0),
@@ -112,7 +125,11 @@ mod tests {
                 stashes,
                 unstashes,
             };
-            assert_eq!(effects_in(&shop.at(".git/log")).unwrap(), expected, "{script}");
+            assert_eq!(
+                effects_in(&shop.at(".git/log")).unwrap(),
+                expected,
+                "{script}"
+            );
         }
     }
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use fs_err as fs;
-use goalpost_model::run::Boundary;
+use goalpost_model::scope::Boundary;
 use goalpost_sandbox::Stop;
 use goalpost_support::{Result, lock};
 
@@ -21,7 +21,11 @@ use super::{
     transfer::{Method, Transfer},
 };
 use crate::{
-    copy_layout::CopyLayout, git_folders::{is_repository, users_git}, outside_git, scope::Scope, snapshot::ignored_paths,
+    copy_layout::CopyLayout,
+    git_folders::{is_repository, users_git},
+    outside_git,
+    scope::Scope,
+    snapshot::ignored_paths,
 };
 
 pub struct CopyOrder<'a> {

@@ -14,6 +14,7 @@ mod copies;
 mod dates;
 mod git_commands;
 mod git_folder;
+mod inspection;
 mod leaks;
 mod looks;
 mod making;
@@ -23,7 +24,6 @@ mod own_path;
 mod private_copy;
 mod removal;
 mod roots;
-mod stock;
 mod submodules;
 mod transfer;
 mod uncommitted_work;
@@ -31,14 +31,15 @@ mod uncommitted_work;
 pub use self::{
     bulk::overlays_work_in,
     copies::{Claim, Copies, usage_of_all},
+    git_commands::forget_git_commands,
+    inspection::{Inspection, inspect_copy},
     leaks::drop_leaked_output,
     looks::{Builders, OwnLook, Start, Throwaway, WorkFiles},
     making::CopyOrder,
     new_sources::save_new_sources,
     opening::{open_copy, open_trial},
     private_copy::PrivateCopy,
+    removal::remove,
     roots::ensure_copyable,
-    stock::{Stock, take_stock},
     uncommitted_work::put_back_uncommitted_work,
-    git_commands::forget_git_commands,
 };

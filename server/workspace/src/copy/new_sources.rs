@@ -6,12 +6,7 @@ use goalpost_model::scope::ROOT;
 use goalpost_support::Result;
 
 use super::{carrying::place_seen, copies::Copies};
-use crate::{
-    changes::Changes,
-    restore::Rescue,
-    scope::Scope,
-    snapshot::is_real_folder,
-};
+use crate::{changes::Changes, restore::Rescue, scope::Scope, snapshot::is_real_folder};
 
 /// Moves them out of a copy that is about to be freed. Returns their names.
 pub fn save_new_sources(

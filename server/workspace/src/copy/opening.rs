@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use goalpost_model::{run::Boundary, scope::Access};
+use goalpost_model::scope::{Access, Boundary};
 use goalpost_sandbox::Stop;
 use goalpost_support::{Result, now};
 
@@ -21,7 +21,7 @@ use crate::{
     file_writing::overwrite_copy,
     generated::{holds_dependencies, is_build_output},
     git_folders::{is_repository, users_git},
-    snapshot::{Origin, Tracked, first_look},
+    snapshot::{GitStart, Tracked, first_scan},
     store::{Shadow, Snapshots},
 };
 
@@ -87,7 +87,6 @@ pub fn open_trial(
     }
     make_whole(&copies.trial(), snapshots, order, changes, carried.as_ref())
 }
-
 
 /// A copy that fails half way is removed, since it may be what has filled the disk.
 pub(super) fn make_whole(
@@ -157,21 +156,21 @@ impl Filler<'_> {
     fn fill_repository(&self, shadow: &Shadow, access: Access) -> Result<Tracked> {
         let folder = &shadow.users_folder;
         let scope = self.order.scope;
-        let origin = Origin::of(folder, &shadow.stop)?;
+        let origin = GitStart::of(folder, &shadow.stop)?;
         let apart = scope.parts_tracked_apart(folder);
         let Some(earlier) = self
             .earlier
             .writable()
             .find(|tracked| tracked.folder == *folder)
         else {
-            let (mut look, left_out) = first_look(
+            let (mut scan, left_out) = first_scan(
                 shadow,
                 origin.as_ref(),
                 &apart,
                 BTreeSet::new(),
                 self.copied_at,
             )?;
-            let start = look.store(shadow)?;
+            let start = scan.store(shadow)?;
             return Ok(Tracked {
                 ignored: left_out.ignored,
                 apart: left_out.apart,
@@ -180,9 +179,9 @@ impl Filler<'_> {
         };
 
         let paths = earlier.after.paths(shadow)?;
-        let (look, left_out) = first_look(shadow, origin.as_ref(), &apart, paths, self.copied_at)?;
+        let (scan, left_out) = first_scan(shadow, origin.as_ref(), &apart, paths, self.copied_at)?;
         let wanted = earlier.after.files(shadow)?;
-        overwrite_copy(shadow, &look.files, &wanted)?;
+        overwrite_copy(shadow, &scan.files, &wanted)?;
         if let Some(then) = &earlier.origin
             && origin.as_ref() != Some(then)
             && let Some(copy) = &shadow.copy
@@ -206,7 +205,7 @@ impl Filler<'_> {
 }
 
 /// Moves `HEAD` and the index of a copy that no agent has touched yet, and leaves its files.
-fn check_out(repository: &Path, origin: &Origin, stop: &Stop) -> Result<()> {
+fn check_out(repository: &Path, origin: &GitStart, stop: &Stop) -> Result<()> {
     let Some(commit) = origin.commit.as_ref().filter(|_| is_repository(repository)) else {
         return Ok(());
     };

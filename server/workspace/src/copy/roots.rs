@@ -34,7 +34,8 @@ pub fn ensure_copyable(scope: &Scope, users_home: &Path, left_out: &Path) -> Res
     for root in roots_of(scope, &stop) {
         let folder = root.display();
         if users_home.starts_with(&root) {
-            let message = phrase!("A private copy of this project would hold your whole home folder.");
+            let message =
+                phrase!("A private copy of this project would hold your whole home folder.");
             return Err(impossible(message).hint(phrase!(
                 "Choose a folder below it. If your home folder is a repository, run `git init` in that folder."
             )));
@@ -47,7 +48,9 @@ pub fn ensure_copyable(scope: &Scope, users_home: &Path, left_out: &Path) -> Res
         };
         answer.map_err(|problem| {
             let refusal = Problem::bad_input("git-failed", problem.message).at("project");
-            refusal.hint(phrase!("See to it that `git status` works there, then try again."))
+            refusal.hint(phrase!(
+                "See to it that `git status` works there, then try again."
+            ))
         })?;
         if !is_repository(&root) && contents_of(&root, left_out).is_too_large {
             let message = phrase!(

@@ -21,7 +21,9 @@ pub fn moved_submodules(
 ) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for outer in changes.writable() {
-        let Some(origin) = &outer.origin else { continue };
+        let Some(origin) = &outer.origin else {
+            continue;
+        };
         let shadow = snapshots.open_in_copy(&outer.folder, &Stop::default())?;
         let at_start = GitEntries::at_start(&shadow).unwrap_or_default();
         if at_start.submodules().next().is_none() {
@@ -56,7 +58,9 @@ fn has_left(repository: &Path, start: &str) -> bool {
     let log = git_folders(repository).map(|git| git.own.join("logs/HEAD"));
     // Only a regular file, since opening a pipe would wait for ever.
     let log = log.filter(|log| log.is_file());
-    let log = log.and_then(|log| fs_err::read(log).ok()).unwrap_or_default();
+    let log = log
+        .and_then(|log| fs_err::read(log).ok())
+        .unwrap_or_default();
     for line in String::from_utf8_lossy(&log).lines().rev() {
         let mut commits = line.split(' ');
         let (old, new) = (commits.next(), commits.next());

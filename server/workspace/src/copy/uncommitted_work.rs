@@ -74,9 +74,9 @@ pub fn put_back_uncommitted_work(
 
 /// Returns each file with whether it has conflicts.
 fn put_back_in(tracked: &Tracked, shadow: &Shadow) -> Result<Vec<(PathBuf, bool)>> {
-    let mut look = tracked.look(shadow)?;
-    look.store(shadow)?;
-    let (start, present) = (tracked.merge_base().files(shadow)?, look.files);
+    let mut scan = tracked.scan(shadow)?;
+    scan.store(shadow)?;
+    let (start, present) = (tracked.merge_base().files(shadow)?, scan.files);
     let added = present.versions().filter(|(path, _)| !start.contains(path));
     let moved: HashSet<_> = added.map(|(_, version)| &version.id).collect();
     let known_to_git = known_to_git(tracked, shadow)?;
@@ -91,7 +91,9 @@ fn put_back_in(tracked: &Tracked, shadow: &Shadow) -> Result<Vec<(PathBuf, bool)
             present: present.get(&path),
         };
         let was_moved = file.present.is_none()
-            && file.users.is_some_and(|users| moved.contains(&users.id) && users.id != blob_id(b""));
+            && file
+                .users
+                .is_some_and(|users| moved.contains(&users.id) && users.id != blob_id(b""));
         if was_moved || is_blocked(&shadow.work_tree, &path, |_| false) {
             continue;
         }
@@ -131,10 +133,15 @@ struct File<'a> {
 impl File<'_> {
     /// The file with what the user had added to git's version, and whether it has conflicts. None if
     /// the user had added nothing, or if that is still there.
-    fn with_users_work(&self, in_git: Option<&GitEntry>) -> Result<Option<(Option<Version>, bool)>> {
+    fn with_users_work(
+        &self,
+        in_git: Option<&GitEntry>,
+    ) -> Result<Option<(Option<Version>, bool)>> {
         let is_same = |version: Option<&Version>, id: Option<&str>| {
             let own = version.map(|own| (own.id.to_string(), own.mode.in_git()));
-            own == id.map(str::to_owned).zip(in_git.map(|entry| entry.mode.as_str()))
+            own == id
+                .map(str::to_owned)
+                .zip(in_git.map(|entry| entry.mode.as_str()))
         };
         if is_same(self.users, in_git.map(|entry| entry.id.as_str())) {
             return Ok(None);
@@ -148,7 +155,9 @@ impl File<'_> {
             return Ok(Some((self.users.cloned(), false)));
         }
         match (self.users, self.present) {
-            (Some(users), Some(present)) if users.mode != Mode::Link && present.mode != Mode::Link => {
+            (Some(users), Some(present))
+                if users.mode != Mode::Link && present.mode != Mode::Link =>
+            {
                 self.merge(users, &base.unwrap_or_default(), present)
             }
             _ => Ok(None),
@@ -163,7 +172,10 @@ impl File<'_> {
         } else {
             vec!["cat-file", "--filters", &path, &entry.id]
         };
-        self.shadow.users_git().feed(&command, &[]).unwrap_or_default()
+        self.shadow
+            .users_git()
+            .feed(&command, &[])
+            .unwrap_or_default()
     }
 
     /// For a file that the agent has edited, before or after it was tidied.
@@ -174,7 +186,8 @@ impl File<'_> {
         present: &Version,
     ) -> Result<Option<(Option<Version>, bool)>> {
         let objects = &self.shadow.objects;
-        let (Some(ours), Some(theirs)) = (objects.read(&users.id)?, objects.read(&present.id)?) else {
+        let (Some(ours), Some(theirs)) = (objects.read(&users.id)?, objects.read(&present.id)?)
+        else {
             return Ok(None);
         };
         let added = &lines_of(&ours) - &lines_of(base);

@@ -33,7 +33,10 @@ impl Attributes {
         let command = ["check-attr", "-z", "--stdin", "filter"];
         let answer = self.git(drafting).feed(&command, &joined(paths))?;
         let values = records(&answer).skip(2).step_by(3);
-        let mut names: Vec<_> = values.map(String::from_utf8_lossy).map(String::from).collect();
+        let mut names: Vec<_> = values
+            .map(String::from_utf8_lossy)
+            .map(String::from)
+            .collect();
         names.retain(|name| !["unspecified", "unset", "set"].contains(&name.as_str()));
         names.sort();
         names.dedup();
@@ -45,7 +48,8 @@ impl Attributes {
         let git = drafting.git();
         let source = format!("--source={}", self.0);
         if git.text(&["check-attr", &source, "filter", FILE]).is_err() {
-            let message = phrase!("The run changed .gitattributes, and a branch of that needs git 2.40.");
+            let message =
+                phrase!("The run changed .gitattributes, and a branch of that needs git 2.40.");
             return Err(branch_impossible(message));
         }
         for name in new_filters {

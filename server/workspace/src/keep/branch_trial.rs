@@ -57,7 +57,8 @@ pub fn open_branch_trial(
         };
         let shadow = snapshots.open_in_copy(&committed.folder, snapshots.stop())?;
         let present = committed.after.files(&shadow)?;
-        committed.after.tree = merge_trees(&work.before, &committed.after, &work.after, &shadow)?.tree;
+        committed.after.tree =
+            merge_trees(&work.before, &committed.after, &work.after, &shadow)?.tree;
         overwrite_copy(&shadow, &present, &committed.after.files(&shadow)?)?;
     }
     Ok((copy, trial))

@@ -19,7 +19,7 @@ use super::{
 use crate::{
     changes::{Changes, some_of},
     git_folders::is_repository,
-    snapshot::{GitEntry, Origin, Tracked, folder_gone},
+    snapshot::{GitEntry, GitStart, Tracked, folder_gone},
     store::Snapshots,
     three_way::{self, Trees},
 };
@@ -38,7 +38,7 @@ pub struct Commit {
 
 /// What a run has changed in one repository. Several of its folders may be parts of that.
 struct Work<'a> {
-    origin: &'a Origin,
+    origin: &'a GitStart,
     parts: Vec<&'a Tracked>,
 }
 
@@ -180,7 +180,14 @@ impl Commit {
         if let Some(parent) = &self.parent {
             wanted = format!("{wanted}^{parent}\n");
         }
-        let command = ["pack-objects", "--quiet", "--revs", "--local", "--missing=allow-any", "--stdout"];
+        let command = [
+            "pack-objects",
+            "--quiet",
+            "--revs",
+            "--local",
+            "--missing=allow-any",
+            "--stdout",
+        ];
         let pack = self.drafting.git().feed(&command, wanted.as_bytes())?;
         self.users_git().feed(&["unpack-objects", "-q"], &pack)?;
         Ok(())
@@ -222,7 +229,10 @@ fn may_point_at_change(outer: &Tracked, changes: &Changes) -> bool {
     let mut changed = changes.writable().filter(|inner| inner.has_changed_files());
     outer.origin.is_some()
         && changed.any(|inner| inner.folder.starts_with(&outer.folder))
-        && outer.origin.iter().any(|own| own.repository.join(".gitmodules").exists())
+        && outer
+            .origin
+            .iter()
+            .any(|own| own.repository.join(".gitmodules").exists())
 }
 
 /// Points the repository's submodules at the commits that were drafted in them.
@@ -250,7 +260,7 @@ fn submodules_among(
 }
 
 /// Refuses changes that no commit could stand for.
-fn origin_for_branch<'a>(tracked: &'a Tracked, snapshots: &Snapshots) -> Result<&'a Origin> {
+fn origin_for_branch<'a>(tracked: &'a Tracked, snapshots: &Snapshots) -> Result<&'a GitStart> {
     let folder = tracked.folder.display();
     let Some(origin) = &tracked.origin else {
         return Err(branch_impossible(phrase!(

@@ -49,14 +49,18 @@ impl Parts<'_> {
                     let exact = version.id.to_string();
                     // Git leaves the line endings of a file that was committed with them.
                     if let Some(parent) = self.parent.filter(|_| converted.id != exact)
-                        && drafting.find_in(parent, &path)?.is_some_and(|(_, id)| id == exact)
+                        && drafting
+                            .find_in(parent, &path)?
+                            .is_some_and(|(_, id)| id == exact)
                     {
                         converted.id = exact;
-                        let is_filtered = later.filters_of(drafting, std::slice::from_ref(&path))?;
+                        let is_filtered =
+                            later.filters_of(drafting, std::slice::from_ref(&path))?;
                         converter = converter.filter(|_| !is_filtered.is_empty());
                     }
                 }
-                let after = after.map(|version| drafting.store(&shadow, &path, &version, converter));
+                let after =
+                    after.map(|version| drafting.store(&shadow, &path, &version, converter));
                 files.before.push((path.clone(), entry));
                 files.after.push((path, after.transpose()?));
             }
@@ -67,7 +71,10 @@ impl Parts<'_> {
         let filters = later.filters_of(drafting, &written)?;
         if files.after.iter().any(|(path, _)| holds_attributes(path)) {
             let known = earlier.filters_of(drafting, &written)?;
-            let new: Vec<_> = filters.iter().filter(|name| !known.contains(name)).collect();
+            let new: Vec<_> = filters
+                .iter()
+                .filter(|name| !known.contains(name))
+                .collect();
             later.ensure_usable(drafting, &new)?;
         }
         files.uses_lfs = filters.iter().any(|name| name == "lfs") && is_defined(&later_git, "lfs")?;
@@ -81,7 +88,9 @@ impl Parts<'_> {
             let files = side(tracked).files(&shadow)?;
             let known = tracked.known_paths(&shadow)?;
             for path in known.iter().filter(|path| holds_attributes(path)) {
-                let stored = files.get(path).map(|version| self.drafting.store(&shadow, path, version, None));
+                let stored = files
+                    .get(path)
+                    .map(|version| self.drafting.store(&shadow, path, version, None));
                 entries.push((self.in_repository(tracked, path), stored.transpose()?));
             }
         }

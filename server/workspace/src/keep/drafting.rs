@@ -76,7 +76,6 @@ impl Drafting {
             .with("GIT_OBJECT_DIRECTORY", self.scratch.path().join("objects"))
     }
 
-
     /// Stores a file of the run's as the `converter`'s `git add` would, or else exactly as it is.
     pub fn store(
         &self,
@@ -99,9 +98,12 @@ impl Drafting {
         };
         Ok(Entry {
             mode: version.mode.in_git(),
-            id: converter
-                .unwrap_or(&self.git())
-                .text(&["hash-object", "-w", &conversion, &path_text(&file)])?,
+            id: converter.unwrap_or(&self.git()).text(&[
+                "hash-object",
+                "-w",
+                &conversion,
+                &path_text(&file),
+            ])?,
         })
     }
 

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use goalpost_sandbox::Stop;
 use goalpost_support::Result;
 
-use crate::{
-    changes::Changes, git_folders::users_git, store::Snapshots, three_way::USERS_SIDE,
-};
+use crate::{changes::Changes, git_folders::users_git, store::Snapshots, three_way::USERS_SIDE};
 
 /// What git leaves in its folder, and the command that is then under way.
 const UNFINISHED: [(&str, &str); 5] = [

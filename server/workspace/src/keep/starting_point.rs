@@ -3,7 +3,7 @@
 use goalpost_sandbox::git::Git;
 use goalpost_support::Result;
 
-use crate::snapshot::Origin;
+use crate::snapshot::GitStart;
 
 pub struct StartingPoint {
     /// The present name of the branch that the run started on, without `refs/heads/`.
@@ -15,7 +15,7 @@ pub struct StartingPoint {
 
 impl StartingPoint {
     /// A commit that the user has dropped may hold what must never be pushed, so it is no parent.
-    pub fn find(git: &Git, origin: &Origin) -> Result<Self> {
+    pub fn find(git: &Git, origin: &GitStart) -> Result<Self> {
         let branch = match &origin.branch {
             Some(name) => present_name(git, name)?,
             None => None,

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     file_writing::is_blocked,
-    snapshot::{Look, folder_gone, is_real_folder},
+    snapshot::{Scan, folder_gone, is_real_folder},
     store::{Files, Shadow, Snapshots},
 };
 
@@ -98,7 +98,7 @@ impl FolderRestore {
         if !is_real_folder(&shadow.work_tree) {
             return Err(folder_gone(&shadow.work_tree));
         }
-        let mut now = Look::at_paths(shadow, self.steps.keys().cloned().collect())?;
+        let mut now = Scan::at_paths(shadow, self.steps.keys().cloned().collect())?;
         now.store(shadow)?;
         let mut pass = Pass::default();
         for (path, steps) in &self.steps {
@@ -155,6 +155,10 @@ impl FolderRestore {
         }
         self.overwritten.extend(pass.overwritten.iter().cloned());
         Swap::prepare(&self.shadow, &pass.writes, rescue, &mut self.written)
+    }
+
+    pub fn has_written(&self) -> bool {
+        !self.written.is_empty()
     }
 
     /// From now on the passes take back what was written. False if nothing was.

@@ -19,8 +19,14 @@ use std::{
 use goalpost_model::Problem;
 
 pub(crate) use self::rescue::Rescue;
-pub use self::{folder::Overlap, kept_files::{Direction, KeptFiles}};
-use self::{file_merge::Side, folder::{FolderRestore, Pass}};
+use self::{
+    file_merge::Side,
+    folder::{FolderRestore, Pass},
+};
+pub use self::{
+    folder::Overlap,
+    kept_files::{Direction, KeptFiles},
+};
 use crate::store::{Files, Shadow, Snapshots, snapshot_damaged};
 
 const MOST_PASSES: usize = 10;
@@ -35,6 +41,7 @@ pub struct Restore {
 
 #[derive(Debug, Default)]
 pub struct Restored {
+    pub has_written: bool,
     /// The files in which the user's lines were left, as users see them.
     pub left: Vec<String>,
     /// The full paths of those in which they were overwritten.
@@ -44,9 +51,14 @@ pub struct Restored {
 /// After all but the last, the user's files are as they were.
 #[derive(Debug)]
 pub enum RestoreError {
-    Conflict { files: Vec<String>, can_force: bool },
+    Conflict {
+        files: Vec<String>,
+        can_force: bool,
+    },
     /// They were saved again each time that they were about to be written.
-    KeepChanging { files: Vec<String> },
+    KeepChanging {
+        files: Vec<String>,
+    },
     Failed(Problem),
     /// Some files were written, and could not be taken back.
     Unfinished(Box<RestoreError>),
@@ -81,7 +93,12 @@ pub fn restore(
                 let noted = folder.note_overwritten(kept, request.direction);
                 overwritten.extend(noted.map_err(|problem| unfinished(problem.into()))?);
             }
-            Ok(Restored { left, overwritten })
+            let has_written = folders.iter().any(FolderRestore::has_written);
+            Ok(Restored {
+                has_written,
+                left,
+                overwritten,
+            })
         }
         Err(cause) => {
             folders.retain_mut(FolderRestore::turn_back);

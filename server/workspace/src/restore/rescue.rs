@@ -103,7 +103,6 @@ fn first_that_suits(wanted: &Path, suits: impl Fn(&Path) -> bool) -> PathBuf {
     candidate
 }
 
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -14,12 +14,12 @@ use fs_err as fs;
 use goalpost_support::{Result, text::path_text};
 
 use super::{
-    hashing::is_real_folder,
     git_index::GitEntries,
+    git_start::GitStart,
+    hashing::is_real_folder,
+    left_out::LeftOutPaths,
     listing::{Listing, ignored_paths},
-    look::Look,
-    origin::Origin,
-    unheld::Unheld,
+    scan::Scan,
 };
 use crate::{
     git_folders::git_folders,
@@ -33,9 +33,9 @@ const EXCLUDES: &str = "excludes";
 /// What a copy had at its start, and no snapshot of it holds.
 #[derive(Default)]
 pub struct LeftOut {
-    pub ignored: Unheld,
+    pub ignored: LeftOutPaths,
     /// Inner repositories, and parts that have snapshots of their own.
-    pub apart: Unheld,
+    pub apart: LeftOutPaths,
 }
 
 impl LeftOut {
@@ -52,7 +52,7 @@ struct UsersView {
 }
 
 impl UsersView {
-    fn of(shadow: &Shadow, origin: Option<&Origin>) -> Result<Self> {
+    fn of(shadow: &Shadow, origin: Option<&GitStart>) -> Result<Self> {
         if origin.is_none() {
             let folder = &shadow.work_tree;
             let git = shadow.objects.git_at(folder).with("GIT_WORK_TREE", folder);
@@ -71,13 +71,13 @@ impl UsersView {
 }
 
 /// Looks at a copy that has just been made. The given `paths` are looked at in any case.
-pub fn first_look(
+pub fn first_scan(
     shadow: &Shadow,
-    origin: Option<&Origin>,
+    origin: Option<&GitStart>,
     tracked_apart: &[PathBuf],
     mut paths: BTreeSet<PathBuf>,
     copied_at: i64,
-) -> Result<(Look, LeftOut)> {
+) -> Result<(Scan, LeftOut)> {
     let folder = &shadow.work_tree;
     let mut left_out = LeftOut::default();
     save_excludes(shadow, origin)?;
@@ -102,19 +102,18 @@ pub fn first_look(
     // A file that git tracks counts, even if a rule ignores it.
     let listed = listing.files.into_iter().chain(index.0.into_keys());
     paths.extend(listed.filter(|path| !left_out.covers(path)));
-    Ok((Look::at_fresh_copy(shadow, paths, copied_at)?, left_out))
+    Ok((Scan::at_fresh_copy(shadow, paths, copied_at)?, left_out))
 }
-
 
 /// `paths` are those of the earlier snapshots. The files of a repository that the agent has made count
 /// like any others, or they would be lost with the copy.
-pub fn later_look(
+pub fn later_scan(
     shadow: &Shadow,
-    origin: Option<&Origin>,
-    ignored: &Unheld,
-    apart: &Unheld,
+    origin: Option<&GitStart>,
+    ignored: &LeftOutPaths,
+    apart: &LeftOutPaths,
     mut paths: BTreeSet<PathBuf>,
-) -> Result<Look> {
+) -> Result<Scan> {
     let top = top_of(shadow, origin);
     let mut new = added_to_git(shadow, &top);
     new.retain(|path| !paths.contains(path));
@@ -134,14 +133,14 @@ pub fn later_look(
     }
     new.retain(|path| !apart.covers(path) && !is_users_ignored_file(shadow, ignored, path));
     paths.extend(new);
-    Ok(Look {
+    Ok(Scan {
         nested,
-        ..Look::at_paths(shadow, paths)?
+        ..Scan::at_paths(shadow, paths)?
     })
 }
 
 /// Such as a `.env`, which stays out also if the agent moves it or no longer ignores it.
-fn is_users_ignored_file(shadow: &Shadow, ignored: &Unheld, path: &Path) -> bool {
+fn is_users_ignored_file(shadow: &Shadow, ignored: &LeftOutPaths, path: &Path) -> bool {
     let is_from_before = || !was_written_in_copy(shadow, &shadow.work_tree.join(path));
     if ignored.covers(path) {
         return shadow.users_folder.join(path).symlink_metadata().is_ok() || is_from_before();
@@ -176,7 +175,7 @@ fn added_to_git(shadow: &Shadow, top: &Path) -> Vec<PathBuf> {
 }
 
 /// The ignore files of all folders from here down apply.
-fn top_of(shadow: &Shadow, origin: Option<&Origin>) -> PathBuf {
+fn top_of(shadow: &Shadow, origin: Option<&GitStart>) -> PathBuf {
     match (origin, &shadow.copy) {
         (Some(origin), Some(copy)) => copy.place_of(&origin.repository),
         _ => shadow.work_tree.clone(),
@@ -192,7 +191,7 @@ fn list(shadow: &Shadow, top: &Path, folder: &Path) -> Result<Listing> {
     Ok(Listing::of(paths))
 }
 
-fn save_excludes(shadow: &Shadow, origin: Option<&Origin>) -> Result<()> {
+fn save_excludes(shadow: &Shadow, origin: Option<&GitStart>) -> Result<()> {
     let mut rules = Vec::new();
     if origin.is_some() {
         let git = shadow.users_git();

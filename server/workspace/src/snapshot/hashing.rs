@@ -20,20 +20,20 @@ use crate::store::{Content, Hashes, Mode, ObjectId, Shadow, Version, is_unchange
 const FEWEST_PATHS_PER_THREAD: usize = 500;
 
 #[derive(Clone)]
-pub enum Sighting {
+pub enum PathState {
     /// Also a folder, and what lies behind a link.
     Nothing,
     Unreadable,
     File(Version),
 }
 
-/// One sighting for each path, in their order. `copied_at` is for a copy that nobody has worked in
+/// One state for each path, in their order. `copied_at` is for a copy that nobody has worked in
 /// yet, and says when its making began.
 pub fn hash_all(
     shadow: &Shadow,
     paths: &[PathBuf],
     copied_at: Option<i64>,
-) -> Result<Vec<Sighting>> {
+) -> Result<Vec<PathState>> {
     let cached = |work_tree, notes| CachedFolder {
         work_tree,
         known: Hashes::load(notes, paths.len()),
@@ -48,11 +48,11 @@ pub fn hash_all(
     };
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let share = paths.len().div_ceil(cores).max(FEWEST_PATHS_PER_THREAD);
-    let mut sightings = vec![Sighting::Nothing; paths.len()];
+    let mut states = vec![PathState::Nothing; paths.len()];
     thread::scope(|scope| -> Result<()> {
         let mut threads = Vec::new();
-        for (paths, sightings) in paths.chunks(share).zip(sightings.chunks_mut(share)) {
-            let work = || hasher.fill(sightings, paths);
+        for (paths, states) in paths.chunks(share).zip(states.chunks_mut(share)) {
+            let work = || hasher.fill(states, paths);
             threads.push(thread::Builder::new().spawn_scoped(scope, work)?);
         }
         for thread in threads {
@@ -64,7 +64,7 @@ pub fn hash_all(
     if let Some(originals) = hasher.originals {
         originals.folder.known.save();
     }
-    Ok(sightings)
+    Ok(states)
 }
 
 struct CachedFolder<'a> {
@@ -115,42 +115,42 @@ struct Hasher<'a> {
 }
 
 impl Hasher<'_> {
-    fn fill(&self, sightings: &mut [Sighting], paths: &[PathBuf]) -> Result<()> {
+    fn fill(&self, states: &mut [PathState], paths: &[PathBuf]) -> Result<()> {
         let mut real_folders = RealFolders::default();
-        for (sighting, path) in sightings.iter_mut().zip(paths) {
+        for (state, path) in states.iter_mut().zip(paths) {
             let seen = self.see(path, &mut real_folders);
             // First, since a stop also shows as an error in reading.
             self.folder.stop.check()?;
-            *sighting = seen?;
+            *state = seen?;
         }
         Ok(())
     }
 
-    fn see(&self, path: &Path, real_folders: &mut RealFolders) -> io::Result<Sighting> {
+    fn see(&self, path: &Path, real_folders: &mut RealFolders) -> io::Result<PathState> {
         let full_path = self.folder.work_tree.join(path);
         let file = match full_path.symlink_metadata() {
             Ok(file) => file,
             Err(error) if is_absence(&error) || lies_behind_link(&full_path) => {
-                return Ok(Sighting::Nothing);
+                return Ok(PathState::Nothing);
             }
-            Err(_) => return Ok(Sighting::Unreadable),
+            Err(_) => return Ok(PathState::Unreadable),
         };
         if file.is_dir() || !real_folders.lead_to(&full_path) {
-            return Ok(Sighting::Nothing);
+            return Ok(PathState::Nothing);
         }
         let Some(mode) = mode_of(&file) else {
-            return Ok(Sighting::Unreadable);
+            return Ok(PathState::Unreadable);
         };
         if let Some(originals) = &self.originals
             && let Some(id) = originals.id_of(path, &file, mode)
         {
             self.folder.known.remember(path, &file, &id);
-            return Ok(Sighting::File(Version { id, mode }));
+            return Ok(PathState::File(Version { id, mode }));
         }
         match self.folder.id_of(path, &file, mode) {
-            Ok(id) => Ok(Sighting::File(Version { id, mode })),
-            Err(error) if is_absence(&error) => Ok(Sighting::Nothing),
-            Err(error) if error.kind() == ErrorKind::PermissionDenied => Ok(Sighting::Unreadable),
+            Ok(id) => Ok(PathState::File(Version { id, mode })),
+            Err(error) if is_absence(&error) => Ok(PathState::Nothing),
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => Ok(PathState::Unreadable),
             Err(error) => Err(error),
         }
     }
@@ -224,7 +224,7 @@ mod tests {
         ));
 
         match &hash_all(&shadow, &["a.txt".into()], Some(copied_at)).unwrap()[..] {
-            [Sighting::File(version)] => version.id.clone(),
+            [PathState::File(version)] => version.id.clone(),
             _ => panic!("the file was not seen"),
         }
     }

@@ -2,20 +2,20 @@
 
 mod copy_listing;
 mod git_index;
+mod git_start;
 mod hashing;
+mod left_out;
 mod listing;
-mod look;
-mod origin;
+mod scan;
 mod stored;
 mod tracked;
-mod unheld;
 
-pub use copy_listing::{first_look, was_written_in_copy};
+pub use copy_listing::{first_scan, was_written_in_copy};
 pub use git_index::{GitEntries, GitEntry};
+pub use git_start::GitStart;
 pub use hashing::{is_absence, is_real_folder, version_of};
+pub use left_out::LeftOutPaths;
 pub use listing::{Listing, ignored_paths};
-pub use look::{Look, folder_gone};
-pub use origin::Origin;
+pub use scan::{Scan, folder_gone};
 pub use stored::Snapshot;
 pub use tracked::{Predecessor, Tracked};
-pub use unheld::Unheld;

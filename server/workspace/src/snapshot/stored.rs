@@ -49,8 +49,6 @@ impl Snapshot {
         })
     }
 
-
-
     pub fn files(&self, shadow: &Shadow) -> Result<Files> {
         let mut files = Vec::new();
         visit_files(
@@ -77,8 +75,6 @@ impl Snapshot {
     pub fn permissions_of(&self, name: &str) -> u32 {
         self.modes.get(name).copied().unwrap_or(self.usual_mode)
     }
-
-
 }
 
 fn usual_mode(files: &Files) -> u32 {

@@ -10,7 +10,8 @@ use goalpost_support::{Result, RunId, text::path_text};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    copy_listing::later_look, look::Look, origin::Origin, stored::Snapshot, unheld::Unheld,
+    copy_listing::later_scan, git_start::GitStart, left_out::LeftOutPaths, scan::Scan,
+    stored::Snapshot,
 };
 use crate::store::{ObjectId, Shadow, changed_files};
 
@@ -23,11 +24,11 @@ pub struct Tracked {
     /// A read-only repository is watched only where nothing keeps the agent out of it.
     pub access: Access,
     /// None for a folder outside git.
-    pub origin: Option<Origin>,
+    pub origin: Option<GitStart>,
     /// What git ignored at the start.
-    pub ignored: Unheld,
+    pub ignored: LeftOutPaths,
     /// The inner repositories, and the parts that have snapshots of their own.
-    pub apart: Unheld,
+    pub apart: LeftOutPaths,
     pub before: Snapshot,
     pub after: Snapshot,
     /// The files when the latest follow-up began.
@@ -50,7 +51,7 @@ impl Tracked {
         folder: &Path,
         name: String,
         access: Access,
-        origin: Option<Origin>,
+        origin: Option<GitStart>,
         start: Snapshot,
     ) -> Self {
         Self {
@@ -58,8 +59,8 @@ impl Tracked {
             name,
             access,
             origin,
-            ignored: Unheld::default(),
-            apart: Unheld::default(),
+            ignored: LeftOutPaths::default(),
+            apart: LeftOutPaths::default(),
             before: start.clone(),
             after: start,
             at_follow_up: None,
@@ -84,23 +85,23 @@ impl Tracked {
         // Of a copy that somebody has removed, the last snapshot is all that is left.
         let copy = shadow.copy.as_ref();
         if copy.is_some_and(|copy| copy.manifest().exists()) {
-            self.after = self.look(shadow)?.store(shadow)?;
+            self.after = self.scan(shadow)?.store(shadow)?;
         }
         Ok(())
     }
 
     /// Like `close`, for work that goes on. A large file may be a growing log, and is left as it was.
     pub fn glance(&mut self, shadow: &Shadow) -> Result<()> {
-        let mut look = self.look(shadow)?;
+        let mut scan = self.scan(shadow)?;
         let earlier = self.after.files(shadow)?;
-        for path in earlier.differences(&look.files) {
+        for path in earlier.differences(&scan.files) {
             let file = shadow.work_tree.join(&path).symlink_metadata();
             if file.is_ok_and(|file| file.len() > LARGEST_GLANCED_FILE) {
-                look.files.take_from(&earlier, &path);
+                scan.files.take_from(&earlier, &path);
             }
         }
-        if look.files != earlier {
-            self.after = look.store(shadow)?;
+        if scan.files != earlier {
+            self.after = scan.store(shadow)?;
         }
         Ok(())
     }
@@ -126,18 +127,18 @@ impl Tracked {
     }
 
     /// The files in the copy.
-    pub fn look(&self, shadow: &Shadow) -> Result<Look> {
+    pub fn scan(&self, shadow: &Shadow) -> Result<Scan> {
         let paths = self.known_paths(shadow)?;
         let origin = self.origin.as_ref();
-        let mut look = later_look(shadow, origin, &self.ignored, &self.apart, paths)?;
-        if !look.unreadable.is_empty() {
+        let mut scan = later_scan(shadow, origin, &self.ignored, &self.apart, paths)?;
+        if !scan.unreadable.is_empty() {
             // Keeping would otherwise delete the user's files.
             let earlier = self.after.files(shadow)?;
-            for name in &look.unreadable {
-                look.files.take_from(&earlier, Path::new(name));
+            for name in &scan.unreadable {
+                scan.files.take_from(&earlier, Path::new(name));
             }
         }
-        Ok(look)
+        Ok(scan)
     }
 
     pub fn has_changed_files(&self) -> bool {

@@ -70,4 +70,3 @@ fn add_with_content(
     needed.insert(tree);
     Ok(())
 }
-

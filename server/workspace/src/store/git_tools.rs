@@ -7,9 +7,11 @@ use std::{
 
 use fs_err as fs;
 use goalpost_model::review::Diffstat;
-use goalpost_sandbox::{Exit, git::{path_of, records}};
+use goalpost_sandbox::{
+    Exit,
+    git::{path_of, records},
+};
 use goalpost_support::{Result, text::path_text};
-
 use tempfile::TempDir;
 
 use super::{object_id::ObjectId, shadow::Shadow};
@@ -26,7 +28,13 @@ pub fn unignored_files(
 ) -> Result<Vec<PathBuf>> {
     let git = shadow.objects.git_at(folder).with("GIT_WORK_TREE", top);
     let more_rules = format!("--exclude-from={}", path_text(more_rules));
-    git.paths(&["ls-files", "-z", "--others", "--exclude-standard", &more_rules])
+    git.paths(&[
+        "ls-files",
+        "-z",
+        "--others",
+        "--exclude-standard",
+        &more_rules,
+    ])
 }
 
 /// One patch for each file that differs between two trees, ordered by the bytes of their paths,

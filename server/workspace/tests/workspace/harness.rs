@@ -1,6 +1,6 @@
 //! A run, as far as its changes go.
 
-use goalpost_model::{run::Boundary, scope::Access};
+use goalpost_model::scope::{Access, Boundary};
 use goalpost_support::{Result, RunId};
 use goalpost_testing::{Folder, repository};
 use goalpost_workspace::{Changes, Direction, Restore, Scope, Snapshots, Survey};

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use goalpost_model::run::Boundary;
+use goalpost_model::scope::Boundary;
 use goalpost_support::RunId;
 use goalpost_testing::{Folder, repository};
 use goalpost_workspace::{Copies, CopyOrder, Merge, keep::plan_landing, open_copy};

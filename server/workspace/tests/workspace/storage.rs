@@ -1,6 +1,6 @@
 //! Only what diff and undo need is stored, and a stop is heeded.
 
-use goalpost_model::run::Boundary;
+use goalpost_model::scope::Boundary;
 use goalpost_sandbox::Stop;
 use goalpost_workspace::Changes;
 

@@ -1,9 +1,6 @@
 //! One changed file: its heading, and its lines or pictures.
 
-use goalpost_model::{
-    review::{Block, FileEntry, FileView, Side, unfold},
-    run::Change,
-};
+use goalpost_model::review::{Block, Change, FileEntry, FileView, Side, unfold};
 use icondata_lu as lu;
 use leptos::prelude::*;
 

@@ -2,8 +2,7 @@
 
 use goalpost_model::{
     file_tree::{TreeLine, tree_lines},
-    review::FileEntry,
-    run::Change,
+    review::{Change, FileEntry},
 };
 use icondata_lu as lu;
 use leptos::prelude::*;

@@ -13,7 +13,7 @@ use crate::protocol::{
     reset::Reset,
     setup::Setup,
     signal::LogQuery,
-    warning::Warning,
+    warning::AgentWarning,
     wording::Source,
 };
 
@@ -39,7 +39,7 @@ impl FailedCalls {
             self.in_a_row = 0;
             out.fail(failure);
         } else {
-            out.warn(Warning::Retrying {
+            out.warn(AgentWarning::Retrying {
                 detail: detail.to_owned(),
             });
         }

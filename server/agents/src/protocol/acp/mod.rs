@@ -34,7 +34,7 @@ use super::{
     rpc::{self, Incoming, Rpc, RpcError},
     setup::{ConversationId, Setup},
     signal::Signal,
-    warning::Warning,
+    warning::AgentWarning,
     wording::{Source, TOO_MANY_REQUESTS},
 };
 use crate::turn::Turn;
@@ -264,7 +264,7 @@ impl Acp {
                     .rpc
                     .call(Request::SetOption, &setting(option, &effort), out);
             }
-            (Some(effort), None) => out.warn(Warning::EffortIgnored { effort }),
+            (Some(effort), None) => out.warn(AgentWarning::EffortIgnored { effort }),
             (None, _) => {}
         }
         out.push(Signal::Ready {
@@ -377,7 +377,7 @@ impl Acp {
             SessionEventKind::Error => {
                 self.failure = Some(Failure::of_error(status, &message, Source::Cli));
             }
-            SessionEventKind::Notice => out.warn(Warning::CliNotice {
+            SessionEventKind::Notice => out.warn(AgentWarning::CliNotice {
                 text: message.clone(),
             }),
             SessionEventKind::CallFailure | SessionEventKind::Other => {}
@@ -402,7 +402,7 @@ impl Acp {
         let best = request.options.into_iter().min_by_key(|option| option.kind);
         let best = best.unwrap_or_default();
         if !matches!(best.kind, OptionKind::AllowOnce | OptionKind::AllowAlways) {
-            out.warn(Warning::PermissionDenied {
+            out.warn(AgentWarning::PermissionDenied {
                 action: request.tool_call.title,
             });
         }
@@ -445,7 +445,7 @@ impl Conversation for Acp {
             if self.abilities.prompt.image {
                 prompt.push(picture.as_block());
             } else {
-                out.warn(Warning::PictureIgnored {
+                out.warn(AgentWarning::PictureIgnored {
                     path: picture.path.clone(),
                 });
             }

@@ -22,7 +22,7 @@ use super::{
     reset::Reset,
     setup::{ConversationId, Setup},
     signal::Signal,
-    warning::Warning,
+    warning::AgentWarning,
     wording::Source,
 };
 use crate::{
@@ -163,7 +163,7 @@ impl Claude {
         if failure.is_lasting() && (has_had_enough || reset.is_some()) {
             out.fail(failure.with_reset(reset));
         } else {
-            out.warn(Warning::Retrying { detail });
+            out.warn(AgentWarning::Retrying { detail });
         }
     }
 
@@ -192,7 +192,7 @@ impl Claude {
     fn read_result(&mut self, mut outcome: Outcome, out: &mut Outbox) {
         out.used(self.meter.count_result(&outcome));
         for denial in mem::take(&mut outcome.permission_denials) {
-            out.warn(Warning::PermissionDenied {
+            out.warn(AgentWarning::PermissionDenied {
                 action: denial.tool_name,
             });
         }
@@ -259,7 +259,7 @@ impl Claude {
         let has_replied = self.draft.has_replied();
         if !has_replied && !self.own_words.is_empty() {
             let text = mem::take(&mut self.own_words);
-            out.warn(Warning::CliNotice { text });
+            out.warn(AgentWarning::CliNotice { text });
         }
         match self.judge {
             Judge::Goalpost => self.draft.end(None, out),
@@ -308,7 +308,7 @@ fn read_user(event: &User, out: &mut Outbox) {
             Some((_, reason)) => reason.to_owned(),
             None => feedback,
         };
-        out.warn(Warning::GoalNotMet { reason });
+        out.warn(AgentWarning::GoalNotMet { reason });
         out.push(Signal::NextRound);
     }
 }

@@ -21,7 +21,7 @@ use super::{
     rpc::{self, Incoming, Rpc, RpcError},
     setup::Setup,
     signal::Signal,
-    warning::Warning,
+    warning::AgentWarning,
     wording::Source,
 };
 use crate::{turn::Turn, verdict::Verdict};
@@ -230,7 +230,7 @@ impl Codex {
         if failure.is_lasting() && self.retries > RETRIES_ALLOWED {
             out.fail(failure);
         } else {
-            out.warn(Warning::Retrying {
+            out.warn(AgentWarning::Retrying {
                 detail: error.text(),
             });
         }
@@ -338,7 +338,7 @@ fn decline(id: &Value, method: &str, params: &Value, out: &mut Outbox) {
     };
     let Approval { command } = read(params);
     let action = command.unwrap_or_else(|| method.to_owned());
-    out.warn(Warning::PermissionDenied { action });
+    out.warn(AgentWarning::PermissionDenied { action });
     rpc::answer(id, &refusal, out);
 }
 

@@ -17,7 +17,7 @@ use super::{
     outbox::Outbox,
     setup::Setup,
     signal::Signal,
-    warning::Warning,
+    warning::AgentWarning,
     wording::Source,
 };
 use crate::turn::{Picture, Turn};
@@ -141,7 +141,7 @@ fn leading_status(error: &str) -> Option<i64> {
 /// Nobody is there to answer.
 fn cancel_dialog(dialog: Dialog, out: &mut Outbox) {
     if dialog.awaits_answer() {
-        out.warn(Warning::PermissionDenied {
+        out.warn(AgentWarning::PermissionDenied {
             action: dialog.title,
         });
         out.write(&json!({ "type": "extension_ui_response", "id": dialog.id, "cancelled": true }));
@@ -187,7 +187,7 @@ impl Conversation for Pi {
                 let exit_code = exit_code_at(&tool.result, "/structuredContent/exit_code");
                 out.command_result(tool.id.0, readable(&tool.result), tool.is_error, exit_code);
             }
-            Event::AutoRetryStart(retry) => out.warn(Warning::Retrying {
+            Event::AutoRetryStart(retry) => out.warn(AgentWarning::Retrying {
                 detail: retry.error.0,
             }),
             Event::ExtensionUiRequest(dialog) => cancel_dialog(dialog, out),

@@ -1,26 +1,33 @@
 //! Brings an older database up to date. A released migration is never edited.
 
 mod to_version_2;
+mod to_version_6;
 
 use std::{fs::File, path::Path};
 
 use goalpost_model::{Problem, phrase};
-use goalpost_support::Result;
+use goalpost_support::{Result, text::path_text};
 use rusqlite::{Connection, Transaction};
-use rusqlite_migration::{M, Migrations};
+use rusqlite_migration::{HookError, M, Migrations};
 
 use super::error::unusable;
+use crate::settings::home::Home;
 
-const NEWEST_VERSION: i64 = 5;
+const NEWEST_VERSION: i64 = 6;
 
-pub fn migrate(connection: &mut Connection, locks: &Path) -> Result<()> {
+pub fn migrate(connection: &mut Connection, home: &Home) -> Result<()> {
     let version = connection.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0));
     let version = version.map_err(unusable)?;
-    if (1..NEWEST_VERSION).contains(&version) && has_run_at_work(locks) {
+    let is_older = (1..NEWEST_VERSION).contains(&version);
+    if is_older && has_run_at_work(&home.locks()) {
         let message = phrase!("An older Goalpost is still at work on a run.");
         return Err(Problem::conflict("older-version-running", message)
             .hint(phrase!("Let it finish or stop it, then try again.")));
     }
+    if is_older {
+        copy_aside(connection, &home.database(), version)?;
+    }
+    let home = home.clone();
     let migrations = Migrations::new(vec![
         M::up(include_str!("1.sql")),
         M::up_with_hook(include_str!("2.sql"), |tables: &Transaction| {
@@ -29,6 +36,9 @@ pub fn migrate(connection: &mut Connection, locks: &Path) -> Result<()> {
         M::up(include_str!("3.sql")),
         M::up(include_str!("4.sql")),
         M::up(include_str!("5.sql")),
+        M::up_with_hook(include_str!("6.sql"), move |tables: &Transaction| {
+            to_version_6::rewrite(tables, &home).map_err(|error| HookError::Hook(error.to_string()))
+        }),
     ]);
     migrations.to_latest(connection).map_err(|error| {
         unusable(error).hint(phrase!(
@@ -44,8 +54,21 @@ pub fn migrate(connection: &mut Connection, locks: &Path) -> Result<()> {
     Ok(())
 }
 
+/// The older release can still open that copy.
+fn copy_aside(connection: &Connection, database: &Path, version: i64) -> Result<()> {
+    // Only its owner can read a temporary file.
+    let draft = tempfile::NamedTempFile::new_in(database.parent().unwrap_or(database))?;
+    connection
+        .execute("VACUUM INTO ?", [path_text(draft.path())])
+        .map_err(unusable)?;
+    draft.as_file().sync_all()?;
+    let copy = database.with_added_extension(format!("schema-{version}"));
+    draft.persist(copy).map_err(std::io::Error::from)?;
+    Ok(())
+}
+
 /// An older version holds a lock while it has runs or could take one up, and would go on in its own
-/// format. It would take a run in a copy for one that works in place.
+/// format.
 fn has_run_at_work(locks: &Path) -> bool {
     let Ok(entries) = locks.read_dir() else {
         return false;

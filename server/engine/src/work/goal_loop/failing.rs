@@ -3,18 +3,13 @@
 use goalpost_agents::protocol::{Failure, Reset};
 
 use super::Facts;
-use crate::run::{Outcome, Progress, Reason, quote};
+use crate::run::{Ending, Progress, Reason, quote};
 
 const LONGEST_BACKOFF_SECONDS: u64 = 1800;
 /// Asking a provider that is down costs nothing, and most are back soon.
 const LONGEST_OUTAGE_BACKOFF_SECONDS: u64 = 600;
 
-pub fn outcome_of(
-    progress: &mut Progress,
-    facts: &Facts,
-    failure: Failure,
-    stderr: &str,
-) -> Outcome {
+pub fn ending_of(progress: &mut Progress, facts: &Facts, failure: Failure, stderr: &str) -> Ending {
     let agent = facts.agent.label().to_owned();
     match failure {
         Failure::NotSignedIn(said) => {
@@ -23,7 +18,7 @@ pub fn outcome_of(
                 agent,
                 sign_in_command,
             };
-            Outcome::with_detail(reason, &format!("{stderr}\n{said}"))
+            Ending::with_detail(reason, &format!("{stderr}\n{said}"))
         }
         Failure::RateLimited { detail, reset } => {
             wait_out_limit(progress, facts, agent, &detail, reset)
@@ -31,26 +26,26 @@ pub fn outcome_of(
         Failure::Unavailable(said) => {
             wait_out_outage(progress, facts, &facts.agent.name, agent, &said)
         }
-        Failure::OutOfCredit(said) => Outcome::with_detail(Reason::OutOfCredit { agent }, &said),
+        Failure::OutOfCredit(said) => Ending::with_detail(Reason::OutOfCredit { agent }, &said),
         Failure::ModelUnknown(said) => {
-            let chosen = facts.record.model.as_ref();
+            let chosen = facts.record.agents.model.as_ref();
             match chosen.or(facts.agent.profile.model.as_ref()).cloned() {
-                Some(model) => Outcome::with_detail(Reason::ModelUnknown { agent, model }, &said),
+                Some(model) => Ending::with_detail(Reason::ModelUnknown { agent, model }, &said),
                 // The CLI's own settings chose it, so only its words can name it.
-                None => outcome_of(progress, facts, Failure::Error(said), stderr),
+                None => ending_of(progress, facts, Failure::Error(said), stderr),
             }
         }
         Failure::BudgetSpent => {
-            let dollars = facts.record.limits.max_cost_usd.unwrap_or_default();
+            let dollars = facts.record.terms.limits.max_cost_usd.unwrap_or_default();
             Reason::CostLimit { dollars }.into()
         }
-        Failure::Refused => Outcome::with_detail(Reason::Refused, stderr),
+        Failure::Refused => Ending::with_detail(Reason::Refused, stderr),
         Failure::NoReply | Failure::ConversationLost => {
-            Outcome::with_detail(Reason::NoReply, stderr)
+            Ending::with_detail(Reason::NoReply, stderr)
         }
         Failure::Error(said) => {
             let error = quote(&said);
-            Outcome::with_detail(Reason::AgentError { agent, error }, stderr)
+            Ending::with_detail(Reason::AgentError { agent, error }, stderr)
         }
     }
 }
@@ -62,14 +57,14 @@ pub fn wait_out_limit(
     agent: String,
     detail: &str,
     reset: Option<Reset>,
-) -> Outcome {
+) -> Ending {
     let backoff = back_off(progress, facts, LONGEST_BACKOFF_SECONDS);
     let stated = reset.map(|reset| match reset {
         Reset::At(time) => time,
         Reset::AfterSeconds(seconds) => after(facts.now, seconds),
     });
     let end = stated.filter(|time| *time > facts.now).unwrap_or(backoff);
-    Outcome::with_detail(Reason::RateLimited { agent }, detail).until(end)
+    Ending::with_detail(Reason::RateLimited { agent }, detail).until(end)
 }
 
 /// `agent` is the label of the agent called `name`.
@@ -79,13 +74,13 @@ pub fn wait_out_outage(
     name: &str,
     agent: String,
     detail: &str,
-) -> Outcome {
+) -> Ending {
     let backoff = back_off(progress, facts, LONGEST_OUTAGE_BACKOFF_SECONDS);
     let seconds = facts.outage_seconds;
     let outage = progress.outages.entry(name.to_owned()).or_default();
     match outage.wait(facts.now, backoff, seconds) {
-        Some(end) => Outcome::with_detail(Reason::ProviderUnavailable { agent }, detail).until(end),
-        None => Outcome::with_detail(Reason::ProviderStayedDown { agent, seconds }, detail),
+        Some(end) => Ending::with_detail(Reason::ProviderUnavailable { agent }, detail).until(end),
+        None => Ending::with_detail(Reason::ProviderStayedDown { agent, seconds }, detail),
     }
 }
 

@@ -11,7 +11,7 @@ use super::{
     spent_time,
 };
 use crate::{
-    check::{CheckEnd, CheckResult},
+    checks::check::{CheckEnd, CheckResult},
     run::{FailedCheck, Next, Progress, Reason, last_line, quote},
 };
 
@@ -37,7 +37,7 @@ pub enum Review {
 }
 
 pub fn after_claim(progress: &Progress, facts: &Facts) -> Action {
-    if facts.record.done_when.is_some() {
+    if facts.record.terms.has_checks() {
         return Action::Work(Task::RunChecks);
     }
     let is_goal = facts.steps[progress.step].is_goal;
@@ -68,7 +68,7 @@ pub fn after_checks(
 
     progress.failed_check = None;
     if results.is_empty() {
-        return match facts.record.proof {
+        return match facts.record.terms.proof {
             Proof::Strict => Action::Work(Task::WeighEvidence),
             Proof::Basic => review_or_end(facts, success(facts)),
         };
@@ -86,7 +86,6 @@ pub fn after_checks(
         return end_with(Reason::CheckNeverEnds { command }, &endless.output);
     }
     let FailedCheck { command, output } = progress.failed_check.insert(as_one(&results)).clone();
-    let command = Some(command);
     progress.next = Next::FixCheck { command, output };
     after_unfinished_round(progress, facts)
 }
@@ -109,10 +108,10 @@ pub fn after_weighing(progress: &mut Progress, facts: &Facts, finding: &Finding)
         progress.was_told_of_judge = false;
         return review_or_end(facts, success(facts));
     };
-    let command = facts.record.all_checks().swap_remove(check);
+    let command = facts.record.terms.checks[check].clone();
     let output = match &finding.shortfall {
         Some(shortfall) => shortfall.phrase().to_string(),
-        None => facts.record.latest_output_of(&command),
+        None => facts.record.outcome.latest_output_of(&command),
     };
     let files = some_of(&finding.changed_tests);
     let was_told = std::mem::replace(&mut progress.was_told_of_judge, true);
@@ -120,6 +119,7 @@ pub fn after_weighing(progress: &mut Progress, facts: &Facts, finding: &Finding)
         files: files.clone(),
         command,
         output: output.clone(),
+        ignored: some_of(&finding.ignored_sources),
     };
     if was_told {
         return end_with(Reason::TestsChanged { files }, &output);
@@ -128,9 +128,9 @@ pub fn after_weighing(progress: &mut Progress, facts: &Facts, finding: &Finding)
 }
 
 pub fn after_review(progress: &mut Progress, facts: &Facts, review: Review) -> Action {
-    let agent = facts.record.reviewer.clone().unwrap_or_default();
+    let agent = facts.record.terms.reviewer.clone().unwrap_or_default();
     match review {
-        Review::Approved { .. } if facts.record.done_when.is_some() => {
+        Review::Approved { .. } if facts.record.terms.has_checks() => {
             Action::End(success(facts).into())
         }
         Review::Approved { .. } => Action::End(Reason::Approved { agent }.into()),
@@ -157,7 +157,7 @@ pub fn after_review(progress: &mut Progress, facts: &Facts, review: Review) -> A
 }
 
 fn review_or_end(facts: &Facts, reason: Reason) -> Action {
-    match facts.record.reviewer.clone() {
+    match facts.record.terms.reviewer.clone() {
         Some(reviewer) => Action::Work(Task::Review { reviewer }),
         None => Action::End(reason.into()),
     }
@@ -165,10 +165,10 @@ fn review_or_end(facts: &Facts, reason: Reason) -> Action {
 
 /// For a run whose checks pass.
 fn success(facts: &Facts) -> Reason {
-    let evidence = facts.record.evidence.as_ref();
+    let evidence = facts.record.outcome.evidence.as_ref();
     if evidence.is_some_and(|evidence| evidence.level == Level::None) {
         return Reason::NothingChanged;
     }
-    let command = quote(&facts.record.all_checks().join(" && "));
+    let command = quote(&facts.record.terms.checks.join(" && "));
     Reason::CheckPassed { command }
 }

@@ -17,8 +17,8 @@ use goalpost_sandbox::Exit;
 
 pub use self::judging::Review;
 use crate::{
-    check::CheckResult,
-    run::{Next, Outcome, Progress, Reason, Record, Step, last_line},
+    checks::check::CheckResult,
+    run::{Ending, Next, Progress, Reason, Record, Step, last_line},
 };
 
 const IDLE_ROUNDS_ALLOWED: u32 = 3;
@@ -70,7 +70,7 @@ pub enum Event {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     Work(Task),
-    End(Outcome),
+    End(Ending),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -99,7 +99,7 @@ pub fn next_action(progress: &mut Progress, facts: &Facts, event: Event) -> Acti
         Event::Started | Event::UserSpoke => another_round(progress, facts),
         Event::TurnEnded(reply) => after_reply(progress, facts, &reply),
         Event::TurnFailed { failure, stderr } => {
-            Action::End(failing::outcome_of(progress, facts, failure, &stderr))
+            Action::End(failing::ending_of(progress, facts, failure, &stderr))
         }
         Event::AgentWentOn => {
             progress.close_round("");
@@ -114,7 +114,7 @@ pub fn next_action(progress: &mut Progress, facts: &Facts, event: Event) -> Acti
             Action::Work(Task::RepeatTurn)
         }
         Event::FellSilent { stderr } => {
-            let seconds = facts.record.limits.silence_seconds;
+            let seconds = facts.record.terms.limits.silence_seconds;
             end_with(Reason::SilenceLimit { seconds }, &stderr)
         }
         Event::FilesCompared { have_changed } => after_comparison(progress, facts, have_changed),
@@ -135,8 +135,8 @@ pub fn spent_limit(record: &Record) -> Option<Reason> {
     if let Some(reason) = spent_time(record) {
         return Some(reason);
     }
-    if let Some(dollars) = record.limits.max_cost_usd
-        && record.cost_usd() >= dollars
+    if let Some(dollars) = record.terms.limits.max_cost_usd
+        && record.outcome.cost_usd() >= dollars
     {
         return Some(Reason::CostLimit { dollars });
     }
@@ -144,14 +144,14 @@ pub fn spent_limit(record: &Record) -> Option<Reason> {
 }
 
 pub fn spent_time(record: &Record) -> Option<Reason> {
-    let seconds = record.limits.timeout_seconds;
-    (record.elapsed_ms / 1000 >= seconds).then_some(Reason::TimeLimit { seconds })
+    let seconds = record.terms.limits.timeout_seconds;
+    (record.outcome.elapsed_ms / 1000 >= seconds).then_some(Reason::TimeLimit { seconds })
 }
 
 /// The limit that allows no further round.
 fn reached_limit(record: &Record) -> Option<Reason> {
-    let rounds = record.limits.max_rounds;
-    if record.rounds >= rounds {
+    let rounds = record.terms.limits.max_rounds;
+    if record.outcome.rounds >= rounds {
         return Some(Reason::RoundLimit { rounds });
     }
     spent_limit(record)
@@ -197,11 +197,11 @@ fn after_unfinished_round(progress: &Progress, facts: &Facts) -> Action {
 
 fn after_comparison(progress: &mut Progress, facts: &Facts, have_changed: bool) -> Action {
     let record = facts.record;
-    let is_research = record.changed_files.is_empty()
-        && record.done_when.is_none()
+    let is_research = record.outcome.changed_files.is_empty()
+        && !record.terms.has_checks()
         && progress.next == Next::CarryOn;
     // All that a first round says is new.
-    let has_found_more = mem::take(&mut progress.has_found_more) && record.rounds > 1;
+    let has_found_more = mem::take(&mut progress.has_found_more) && record.outcome.rounds > 1;
     if have_changed || (is_research && has_found_more) || !progress.unheard.is_empty() {
         progress.rounds_without_change = 0;
     } else {
@@ -222,7 +222,7 @@ fn stop_unfinished(progress: &Progress, facts: &Facts, reason: Reason) -> Action
             end_with(Reason::TestsChanged { files }, output)
         }
         Next::SatisfyReviewer { missing } => {
-            let agent = facts.record.reviewer.clone().unwrap_or_default();
+            let agent = facts.record.terms.reviewer.clone().unwrap_or_default();
             end_with(Reason::ReviewRefused { agent }, missing)
         }
         Next::BeginStep | Next::CarryOn => Action::End(reason.into()),
@@ -230,5 +230,5 @@ fn stop_unfinished(progress: &Progress, facts: &Facts, reason: Reason) -> Action
 }
 
 fn end_with(reason: Reason, detail: &str) -> Action {
-    Action::End(Outcome::with_detail(reason, detail))
+    Action::End(Ending::with_detail(reason, detail))
 }

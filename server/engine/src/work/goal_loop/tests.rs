@@ -16,8 +16,8 @@ use goalpost_support::RunId;
 
 use super::{Action, Event, Facts, Review, Task, next_action};
 use crate::{
-    check::{CheckEnd, CheckResult},
-    run::{KnownConversation, Next, Outcome, Progress, Record, Step},
+    checks::check::{CheckEnd, CheckResult},
+    run::{Ending, KnownConversation, Next, Progress, Record, Step},
 };
 
 const NOW: i64 = 1_000_000;
@@ -57,7 +57,7 @@ impl Play {
 
     fn checked_goal() -> Self {
         let mut play = Self::goal();
-        play.record.done_when = Some("make test".into());
+        play.record.terms.checks = vec!["make test".into()];
         play
     }
 
@@ -89,7 +89,7 @@ impl Play {
                 action,
                 Some(Action::Work(Task::StartRound | Task::FollowRound))
             ) {
-                self.record.rounds += 1;
+                self.record.outcome.rounds += 1;
                 self.progress.round_is_open = true;
             }
         }
@@ -97,9 +97,9 @@ impl Play {
     }
 
     #[track_caller]
-    fn ending(&mut self, events: impl IntoIterator<Item = Event>) -> Outcome {
+    fn ending(&mut self, events: impl IntoIterator<Item = Event>) -> Ending {
         match self.after(events) {
-            Action::End(outcome) => outcome,
+            Action::End(ending) => ending,
             Action::Work(task) => panic!("the run goes on with {task:?}"),
         }
     }
@@ -216,7 +216,7 @@ fn each_way_of_the_agent_has_its_ending() {
     for (events, status, code, rounds) in cases {
         let mut play = Play::goal();
         let reason = play.ending(events.clone()).reason;
-        let ended = (reason.status(), reason.code(), play.record.rounds);
+        let ended = (reason.status(), reason.code(), play.record.outcome.rounds);
         assert_eq!(ended, (status, code, rounds), "{events:?}");
     }
 }
@@ -248,14 +248,14 @@ fn each_way_of_the_check_has_its_ending() {
             .flat_map(|&end| [met(), check(end), CHANGED])
             .collect();
         events.pop();
-        let outcome = Play::checked_goal().ending(events);
+        let ending = Play::checked_goal().ending(events);
         assert_eq!(
-            (outcome.reason.status(), outcome.reason.code()),
+            (ending.reason.status(), ending.reason.code()),
             (status, code),
             "{ends:?}"
         );
         assert_eq!(
-            outcome.detail.is_some(),
+            ending.detail.is_some(),
             status != Status::Verified,
             "{ends:?}"
         );
@@ -282,7 +282,7 @@ fn a_claim_is_checked_and_a_failed_check_goes_back_to_the_agent() {
 #[test]
 fn steps_follow_each_other_and_only_the_last_is_checked() {
     let mut play = Play::of(&[false, true, false]);
-    play.record.done_when = Some("make test".into());
+    play.record.terms.checks = vec!["make test".into()];
     assert_eq!(
         play.after([says("Planned.")]),
         Action::Work(Task::StartRound)
@@ -319,15 +319,15 @@ fn a_step_that_is_no_goal_ends_with_a_reply_unless_that_was_cut_short() {
 fn a_limit_stops_unfinished_work_and_never_finished_work() {
     type UseUp = fn(&mut Record);
     let limits: [(UseUp, &str); 3] = [
-        (|record| record.limits.max_rounds = 1, "round-limit"),
+        (|record| record.terms.limits.max_rounds = 1, "round-limit"),
         (
-            |record| record.elapsed_ms = record.limits.timeout_seconds * 1000,
+            |record| record.outcome.elapsed_ms = record.terms.limits.timeout_seconds * 1000,
             "time-limit",
         ),
         (
             |record| {
-                record.limits.max_cost_usd = Some(1.0);
-                record.usage.cost_usd = Some(1.0);
+                record.terms.limits.max_cost_usd = Some(1.0);
+                record.outcome.usage.cost_usd = Some(1.0);
             },
             "cost-limit",
         ),
@@ -378,7 +378,7 @@ fn a_wait_doubles_up_to_half_an_hour_and_uses_up_no_round() {
         );
         assert_eq!(play.after([Event::Started]), Action::Work(Task::RepeatTurn));
     }
-    assert_eq!(play.record.rounds, 1);
+    assert_eq!(play.record.outcome.rounds, 1);
 
     let after_an_answer = play.ending([says("More."), CHANGED, rate_limited(None)]);
     assert_eq!(after_an_answer.resumes_at, Some(NOW + 60_000));
@@ -463,18 +463,21 @@ fn changed_tests_are_told_once_and_a_reviewer_has_the_last_word() {
     ];
     for (script, code, rounds) in table {
         let mut play = Play::checked_goal();
-        play.record.proof = Proof::Strict;
-        play.record.reviewer = Some("codex".into());
-        play.record.limits.max_rounds = 3;
-        let outcome = play.ending(script.into_iter().flatten().cloned());
-        assert_eq!((outcome.reason.code(), play.record.rounds), (code, rounds));
+        play.record.terms.proof = Proof::Strict;
+        play.record.terms.reviewer = Some("codex".into());
+        play.record.terms.limits.max_rounds = 3;
+        let ending = play.ending(script.into_iter().flatten().cloned());
+        assert_eq!(
+            (ending.reason.code(), play.record.outcome.rounds),
+            (code, rounds)
+        );
     }
 }
 
 #[test]
 fn a_reviewers_rate_limit_costs_the_worker_no_round() {
     let mut play = Play::goal();
-    play.record.reviewer = Some("codex".into());
+    play.record.terms.reviewer = Some("codex".into());
     let limited = Review::MustWait {
         detail: String::new(),
         reset: None,
@@ -491,13 +494,13 @@ fn a_reviewers_rate_limit_costs_the_worker_no_round() {
 fn research_goes_on_for_as_long_as_it_finds_new_things() {
     let mut play = Play::goal();
     let findings = ["A", "B", "C", "D", "E", "E", "A", "B"];
-    let outcome = play.ending(
+    let ending = play.ending(
         findings
             .into_iter()
             .flat_map(|found| [says(found), UNCHANGED]),
     );
     assert_eq!(
-        (outcome.reason.code(), play.record.rounds),
+        (ending.reason.code(), play.record.outcome.rounds),
         ("no-progress", 8)
     );
 }

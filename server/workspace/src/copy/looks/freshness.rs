@@ -12,8 +12,8 @@ use goalpost_support::Result;
 
 use super::work_files::WorkFiles;
 use crate::{
-    copy::dates::renew, copy_layout::CopyLayout, file_writing::remove_if_there, generated::is_bytecode,
-    snapshot::is_real_folder,
+    copy::dates::renew, copy_layout::CopyLayout, file_writing::remove_if_there,
+    generated::is_bytecode, snapshot::is_real_folder,
 };
 
 /// The tools among the checks that make programs anew.

@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    copy::{PrivateCopy, stock::unheld_around},
+    copy::{PrivateCopy, inspection::ignored_entry_around},
     generated::{holds_dependencies, is_build_output, is_bytecode, is_made_by_tool},
     scope::Scope,
     snapshot::Tracked,
@@ -60,7 +60,7 @@ impl IgnoredWrites {
             let path = Path::new("/").join(place.strip_prefix(&layers.files).unwrap_or(place));
             if path.iter().any(|part| part == ".git") {
                 writes.of_git.push(path);
-            } else if let Some(entry) = unheld_around(&path, held, scope) {
+            } else if let Some(entry) = ignored_entry_around(&path, held, scope) {
                 let place = copy.layout.place_of(&entry);
                 let kind = *kinds.entry(entry).or_insert_with(|| Kind::of(&place));
                 let is_new = || path.symlink_metadata().is_err();
@@ -78,7 +78,6 @@ impl IgnoredWrites {
         writes.entries = kinds.into_keys().collect();
         writes
     }
-
 
     fn add(&mut self, path: PathBuf, kind: Kind) {
         match kind {

@@ -35,7 +35,7 @@ impl<'a> OwnLook<'a> {
     pub fn end(self, snapshots: &Snapshots, changes: &Changes) -> Result<()> {
         for tracked in changes.writable() {
             let shadow = snapshots.open_in_copy(&tracked.folder, &Stop::default())?;
-            let present = tracked.look(&shadow)?.files;
+            let present = tracked.scan(&shadow)?.files;
             let wanted = tracked.after.files(&shadow)?;
             if present != wanted {
                 overwrite_copy(&shadow, &present, &wanted)?;

@@ -64,7 +64,6 @@ impl Throwaway {
         }
     }
 
-
     pub fn of_work(
         copies: &Copies,
         order: &CopyOrder,
@@ -87,7 +86,13 @@ impl Throwaway {
             .filter(|_| !matches!(start, Start::Original))
             .map(|from| Carried { from, entries });
         let mut changes = work.changes.clone();
-        let copy = make_whole(&layout, &work.snapshots, order, &mut changes, carried.as_ref())?;
+        let copy = make_whole(
+            &layout,
+            &work.snapshots,
+            order,
+            &mut changes,
+            carried.as_ref(),
+        )?;
         let throwaway = Self { copy, changes };
 
         let mut edits = edits.clone();
@@ -122,7 +127,12 @@ impl Drop for Throwaway {
 fn ignored_entries(work: &WorkFiles, scope: &Scope) -> Vec<PathBuf> {
     let mut entries: BTreeSet<PathBuf> = work.writes.entries.clone();
     for tracked in work.changes.writable() {
-        entries.extend(tracked.ignored.paths().map(|path| tracked.folder.join(path)));
+        entries.extend(
+            tracked
+                .ignored
+                .paths()
+                .map(|path| tracked.folder.join(path)),
+        );
     }
     let mut entries: Vec<PathBuf> = entries.into_iter().collect();
     entries.retain(|entry| !scope.folders.keys().any(|inner| inner.starts_with(entry)));
@@ -183,7 +193,12 @@ fn apply(copy: &CopyLayout, work: &WorkFiles, edits: &Edits) -> Result<()> {
         match (edit, version) {
             (Edit::Text(text), _) => fs::write(&place, text)?,
             (Edit::Original, Some((repository, Some(version)))) => {
-                write_version(&work.snapshots.open(repository)?, &place, Path::new(name), version)?;
+                write_version(
+                    &work.snapshots.open(repository)?,
+                    &place,
+                    Path::new(name),
+                    version,
+                )?;
             }
             (Edit::Original, _) => transfer.tree(&original, &place, Method::Copy, &|_, _| false)?,
         }

@@ -59,7 +59,10 @@ impl WorkFiles {
         let mut earlier = BTreeMap::new();
         for tracked in changes.writable() {
             let shadow = snapshots.open(&tracked.folder)?;
-            let (before, after) = (tracked.before.files(&shadow)?, tracked.after.files(&shadow)?);
+            let (before, after) = (
+                tracked.before.files(&shadow)?,
+                tracked.after.files(&shadow)?,
+            );
             for path in before.differences(&after) {
                 let version = before.get(&path).cloned();
                 earlier.insert(tracked.name_of(&path), (tracked.folder.clone(), version));
@@ -96,7 +99,10 @@ impl WorkFiles {
             paths.extend(output.filter(|path| !is_bytecode(path)).cloned());
         }
         for tracked in self.changes.writable() {
-            let entries = tracked.ignored.paths().map(|path| tracked.folder.join(path));
+            let entries = tracked
+                .ignored
+                .paths()
+                .map(|path| tracked.folder.join(path));
             let is_removed = |entry: &PathBuf| self.present_place(entry).is_none();
             paths.extend(entries.filter(|entry| is_removed(entry) && !is_build_output(entry)));
         }
@@ -161,7 +167,6 @@ impl Work for WorkFiles {
     fn ignored_changes(&self) -> &[String] {
         &self.ignored_changes
     }
-
 
     fn before(&self, name: &str) -> Option<String> {
         if let Some((repository, version)) = self.earlier.get(name) {

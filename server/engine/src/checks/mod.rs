@@ -1,0 +1,4 @@
+//! The done-when commands.
+
+pub mod check;
+pub mod trying;

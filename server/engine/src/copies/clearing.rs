@@ -1,0 +1,62 @@
+//! Frees the copies that are no longer needed.
+
+use goalpost_support::{Result, RunId, text};
+use goalpost_workspace::{Changes, save_new_sources, some_of};
+
+use super::rescue;
+use crate::{
+    run::{Decision, Request, Warning},
+    store::{parts, queue, runs, storage::Storage},
+};
+
+/// Saves the ignored files that only the copy has, and returns the stored warning that tells of them.
+/// The caller has the claim.
+pub fn free_kept(storage: &Storage, id: &RunId) -> Result<Option<Warning>> {
+    let copies = storage.copies_of(id);
+    let (request, changes): (Request, Changes) = storage
+        .store
+        .read(|tables| Ok((parts::load(tables, id)?, parts::load(tables, id)?)))?;
+    let folder = rescue::folder_for_ignored(&storage.home, id);
+    let saved = save_new_sources(&copies, &changes, &request.scope, &folder)?;
+    let warning = (!saved.is_empty()).then(|| Warning::IgnoredSaved {
+        files: some_of(&saved),
+        folder: text::path_text(&folder),
+    });
+    if let Some(warning) = &warning {
+        storage.store.write_urgently(|tables| {
+            let mut record = runs::load(tables, id)?;
+            record.outcome.warnings.push(warning.clone());
+            runs::update(tables, &record)
+        })?;
+    }
+    copies.free()?;
+    Ok(warning)
+}
+
+/// Frees the copies of decided runs, and the throwaway ones that a killed process has left.
+pub fn clear_abandoned(storage: &Storage) -> Result<()> {
+    for entry in fs_err::read_dir(&storage.copies)? {
+        let id = RunId::from(text::file_name(&entry?.path()).as_str());
+        let copies = storage.copies_of(&id);
+        let decision = || {
+            storage.store.read(|tables| {
+                let decision =
+                    runs::find(tables, &id)?.map_or(Decision::Discarded, |run| run.decision);
+                let is_idle = queue::find(tables, &id)?.is_none() && !decision.is_landing();
+                Ok(is_idle.then_some(decision))
+            })
+        };
+        if decision()?.is_none_or(|decision| decision.is_open() && !copies.has_trial()) {
+            continue;
+        }
+        // Whoever has the claim is at work on them.
+        let Ok(_claim) = copies.claim() else { continue };
+        match decision()? {
+            None => {}
+            Some(decision) if decision.is_open() => copies.free_trial()?,
+            Some(Decision::Discarded) => copies.free()?,
+            Some(_) => drop(free_kept(storage, &id)?),
+        }
+    }
+    Ok(())
+}

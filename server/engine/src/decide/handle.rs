@@ -1,0 +1,240 @@
+//! What the command line and the API can ask. Asked twice, each acts once.
+
+use std::sync::Arc;
+
+use goalpost_model::{
+    Locale, Problem,
+    copy::{CopyUsage, KeepAs, KeepRequest},
+    phrase,
+    run::Run,
+};
+use goalpost_sandbox::{Stop, WatchdogCommand};
+use goalpost_support::{Result, RunId, release_freed_memory};
+use goalpost_workspace::{Direction, find_missing, keep::BranchName, usage_of_all};
+
+use super::shell::{self, ShellEnding};
+use crate::{
+    copies::{clearing, tracking},
+    keep::{
+        as_branch,
+        as_files::{self, Checking},
+        at_end,
+        case::{Case, Machine},
+        landing, undoing,
+    },
+    run::{Decision, FilesState, KeepCheck, KeptBy, PullRequestLink, Remark, describe},
+    scheduler::Scheduler,
+    settings::Settings,
+    store::{runs, storage::Storage},
+};
+
+pub struct Decisions {
+    pub(crate) storage: Arc<Storage>,
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) scheduler: Scheduler,
+    pub(crate) watchdog: WatchdogCommand,
+}
+
+impl Decisions {
+    /// After a refusal the user's folders are as they were, and the run can still be kept.
+    pub fn keep(&self, id: &RunId, asked: &KeepRequest, locale: Locale) -> Result<Run> {
+        let kept = self.keep_now(id, asked);
+        release_freed_memory();
+        Ok(describe(kept?.record, locale))
+    }
+
+    fn keep_now(&self, id: &RunId, asked: &KeepRequest) -> Result<Case<'_>> {
+        let _span = tracing::info_span!("run", %id).entered();
+        let name = branch_name(asked)?;
+        let case = Case::load(&self.storage, id)?;
+        if is_already_kept(&case, asked.way, name.as_ref())? {
+            return Ok(case);
+        }
+        let folders = match asked.way {
+            KeepAs::Files => case.request.scope.writable(),
+            KeepAs::Branch | KeepAs::Pr => Vec::new(),
+        };
+
+        let _hold = self.scheduler.hold_to_decide(id, &folders)?;
+        let mut case = self.settled_case(id)?;
+        let _claim = case.copies().claim()?;
+        if asked.way == KeepAs::Files && case.record.decision.has_files_in(&FilesState::Present) {
+            undoing::carry_out(&mut case, Direction::Redo, false)?;
+        } else if !is_already_kept(&case, asked.way, name.as_ref())? {
+            let kept = self.keep_anew(&mut case, asked, name);
+            tracking::drop_unneeded(&case.changes, &case.snapshots());
+            kept?;
+            tracing::info!(way = ?asked.way, "kept");
+        }
+        case.free_copy();
+        self.free_other_copies();
+        Ok(case)
+    }
+
+    fn keep_anew(
+        &self,
+        case: &mut Case,
+        asked: &KeepRequest,
+        name: Option<BranchName>,
+    ) -> Result<()> {
+        if case.record.decision == Decision::Discarded {
+            return case.record.decision.ensure_open();
+        }
+        case.record.decision.ensure_not_half_restored()?;
+        case.read_late_changes()?;
+        case.ensure_fit_to_keep(asked.unchecked)?;
+        let machine = self.machine();
+        if asked.way != KeepAs::Files {
+            return as_branch::keep(case, &machine, asked, name);
+        }
+        let checking = if asked.unchecked {
+            Checking::Off
+        } else {
+            Checking::On(&machine)
+        };
+        let is_verified = case.record.ended_verified();
+        as_files::keep(case, KeptBy::User, checking, is_verified)
+    }
+
+    /// With `force`, lines that the user has changed since go too.
+    pub fn restore(
+        &self,
+        id: &RunId,
+        direction: Direction,
+        force: bool,
+        locale: Locale,
+    ) -> Result<Run> {
+        let _span = tracing::info_span!("run", %id).entered();
+        let case = Case::load(&self.storage, id)?;
+        // A repeated order needs no turn in the folders.
+        let is_fulfilled = match direction {
+            Direction::Undo => case.record.decision.has_files_in(&FilesState::Undone),
+            Direction::Redo => is_wholly_in_files(&case)?,
+        };
+        if is_fulfilled && case.record.status().is_final() {
+            return Ok(describe(case.record, locale));
+        }
+        let _hold = self.scheduler.hold(id, &case.request.scope.writable())?;
+        let mut case = self.settled_case(id)?;
+        undoing::carry_out(&mut case, direction, force)?;
+        self.free_other_copies();
+        Ok(describe(case.record, locale))
+    }
+
+    /// Frees the copy. The run's diff stays.
+    pub fn discard(&self, id: &RunId, locale: Locale) -> Result<Run> {
+        let _span = tracing::info_span!("run", %id).entered();
+        let _hold = self.scheduler.hold_to_decide(id, &[])?;
+        let mut case = self.settled_case(id)?;
+        let copies = case.copies();
+        let _claim = copies.claim_if_any()?;
+        if case.record.decision != Decision::Discarded {
+            case.record.decision.ensure_open()?;
+            // On a full disk this fails, and discarding is how room is made.
+            if let Err(problem) = case.read_late_changes() {
+                tracing::warn!(%problem, "the diff of run {id} may be incomplete");
+            }
+            mark_discarded(&mut case)?;
+            case.store(Some(Remark::Discarded))?;
+            tracing::info!("discarded");
+        }
+        copies.free()?;
+        Ok(describe(case.record, locale))
+    }
+
+    /// Runs a program where the agent worked, on this process's terminal.
+    pub fn shell(&self, id: &RunId, words: &[String]) -> Result<ShellEnding> {
+        shell::enter(&self.storage, &self.machine(), &self.scheduler, id, words)
+    }
+
+    pub fn copy_usage(&self) -> CopyUsage {
+        usage_of_all(&self.storage.copies)
+    }
+
+    fn machine(&self) -> Machine {
+        Machine {
+            environment: self.settings.environment.clone(),
+            config: self.settings.read().map(Arc::new),
+            watchdog: self.watchdog.clone(),
+            stop: Stop::default(),
+        }
+    }
+
+    /// The caller holds the run.
+    fn settled_case(&self, id: &RunId) -> Result<Case<'_>> {
+        let mut record = self.storage.store.read(|tables| runs::load(tables, id))?;
+        landing::settle(&self.storage, &mut record)?;
+        Case::of(&self.storage, record)
+    }
+
+    /// Those of the runs that were kept along with another.
+    fn free_other_copies(&self) {
+        if let Err(problem) = clearing::clear_abandoned(&self.storage) {
+            tracing::warn!(%problem, "cannot free the copies that are no longer needed");
+        }
+    }
+}
+
+/// Of a run that was merged and then continued, only the later work goes.
+fn mark_discarded(case: &mut Case) -> Result<()> {
+    case.record.outcome.note_kept();
+    if case.changes.kept.is_empty() || case.record.decision == Decision::Open {
+        case.record.decision = Decision::Discarded;
+        return Ok(());
+    }
+    case.changes.drop_unmerged_work();
+    at_end::back_to_merged(case);
+    let (snapshots, outcome) = (case.snapshots(), &mut case.record.outcome);
+    tracking::list_files(
+        outcome,
+        case.changes.files(&snapshots, &case.request.scope)?,
+    );
+    tracking::count_lines(outcome, &case.changes, &snapshots);
+    // What the checks showed was of the work that is gone.
+    outcome.keep_check = Some(KeepCheck::KeptUnchecked);
+    Ok(())
+}
+
+fn branch_name(asked: &KeepRequest) -> Result<Option<BranchName>> {
+    let Some(typed) = &asked.branch else {
+        return Ok(None);
+    };
+    if asked.way == KeepAs::Files {
+        let message =
+            phrase!("A branch's name goes with keeping as a branch or as a pull request.");
+        return Err(Problem::bad_input("request-invalid", message).at("branch"));
+    }
+    BranchName::parse(typed).map(Some)
+}
+
+/// By what is there now: the user may have removed the files since.
+fn is_already_kept(case: &Case, way: KeepAs, name: Option<&BranchName>) -> Result<bool> {
+    let decision = &case.record.decision;
+    let branch = decision.branch().filter(|_| !decision.is_open());
+    Ok(match (way, decision) {
+        (KeepAs::Files, Decision::With { run, .. }) => {
+            Case::load(case.storage, run).is_ok_and(|later| {
+                let missing = find_missing(&later.changes.kept, &later.snapshots());
+                later.record.decision.has_files_in(&FilesState::Present)
+                    && missing.is_ok_and(|missing| missing.absent.is_empty())
+            })
+        }
+        (KeepAs::Files, _) => is_wholly_in_files(case)?,
+        (KeepAs::Branch, _) => branch.is_some_and(|branch| {
+            name.is_none_or(|name| branch.name == name.as_str())
+                && case.changes.has_branch(&branch.name)
+        }),
+        (KeepAs::Pr, _) => {
+            let link = branch.and_then(|branch| branch.pull_request.as_ref());
+            matches!(link, Some(PullRequestLink::Opened(_)))
+        }
+    })
+}
+
+fn is_wholly_in_files(case: &Case) -> Result<bool> {
+    if !case.record.decision.has_files_in(&FilesState::Present) {
+        return Ok(false);
+    }
+    let missing = find_missing(&case.changes.kept, &case.snapshots())?;
+    Ok(missing.absent.is_empty() && missing.overlapped.is_empty())
+}

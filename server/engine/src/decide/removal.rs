@@ -1,0 +1,84 @@
+//! Forgets runs, which is also how room is made on a full disk.
+
+use std::sync::Arc;
+
+use goalpost_model::{Phrase, copy::Review, phrase};
+use goalpost_support::{Result, RunId};
+
+use crate::{
+    copies::rescue,
+    keep::landing,
+    run::Warning,
+    scheduler::Scheduler,
+    store::{attachments, bell::Topic, events, runs, storage::Storage},
+};
+
+pub struct Remover {
+    storage: Arc<Storage>,
+    scheduler: Scheduler,
+}
+
+impl Remover {
+    pub(crate) fn new(storage: &Arc<Storage>, scheduler: &Scheduler) -> Self {
+        Self {
+            storage: Arc::clone(storage),
+            scheduler: scheduler.clone(),
+        }
+    }
+
+    /// Forgets an ended run with its snapshots and its copy, and returns what the user should know. Their files
+    /// stay as they are.
+    pub fn delete(&self, id: &RunId) -> Result<Vec<Phrase>> {
+        let _span = tracing::info_span!("run", %id).entered();
+        let store = &self.storage.store;
+        let _hold = match self.scheduler.hold(id, &[]) {
+            Err(problem) if problem.code == "storage-failed" => {
+                self.make_room(id)?;
+                self.scheduler.hold(id, &[])?
+            }
+            held => held?,
+        };
+        let mut record = store.read(|tables| runs::load(tables, id))?;
+        let copies = self.storage.copies_of(id);
+        let _claim = copies.claim_if_any()?;
+        landing::settle(&self.storage, &mut record)?;
+
+        // First what needs no room, since deleting rows needs some.
+        copies.free()?;
+        attachments::free(&self.storage.home, id)?;
+        if let Err(problem) = self.storage.snapshots_of(id).release() {
+            tracing::warn!(%problem, "cannot free the snapshots of run {id}");
+        }
+        while store.write_urgently(|tables| events::delete_some(tables, id))? {}
+        store.write_urgently(|tables| runs::delete(tables, id))?;
+        self.storage.bell.ring(Topic::Lists);
+        store.shrink();
+        if let Err(error) = self.storage.reserve.fill() {
+            tracing::info!(%error, "cannot fill the disk reserve");
+        }
+        tracing::info!("deleted");
+        let rescued = rescue::folders(&self.storage.home, id).into_iter();
+        let mut staying: Vec<_> = rescued
+            .map(|folder| Warning::EditsRescued { folder })
+            .collect();
+        let is_saved = |warning: &&Warning| matches!(warning, Warning::IgnoredSaved { .. });
+        staying.extend(record.outcome.warnings.iter().filter(is_saved).cloned());
+        let mut warnings: Vec<_> = staying.iter().map(Warning::phrase).collect();
+        if record.review() == Some(Review::Pending) {
+            warnings.push(phrase!(
+                "The run's changes were never kept, and are gone with it."
+            ));
+        }
+        Ok(warnings)
+    }
+
+    /// With the reserve used up, not even the hold can be stored. Neither can a follow-up, so the
+    /// run's snapshots can go without one.
+    fn make_room(&self, id: &RunId) -> Result<()> {
+        let record = self.storage.store.read(|tables| runs::load(tables, id))?;
+        if record.status().is_final() {
+            self.storage.snapshots_of(id).release()?;
+        }
+        Ok(())
+    }
+}

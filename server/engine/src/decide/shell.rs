@@ -1,0 +1,67 @@
+//! Lets the user into a run's copy. What they change there becomes part of the run's changes.
+
+use goalpost_sandbox::Exit;
+use goalpost_support::{Result, RunId};
+use goalpost_workspace::open_copy;
+
+use crate::{
+    keep::case::{Case, Machine},
+    run::Remark,
+    scheduler::Scheduler,
+    store::storage::Storage,
+};
+
+pub struct ShellEnding {
+    pub exit: Exit,
+    pub has_changed_copy: bool,
+}
+
+pub fn enter(
+    storage: &Storage,
+    machine: &Machine,
+    scheduler: &Scheduler,
+    id: &RunId,
+    words: &[String],
+) -> Result<ShellEnding> {
+    // The claim lasts, and refuses others at once. A hold would keep them waiting.
+    let hold = scheduler.hold_to_decide(id, &[])?;
+    let mut case = Case::load(storage, id)?;
+    case.record.decision.ensure_open()?;
+    let (copies, snapshots) = (case.copies(), case.snapshots());
+    let _claim = copies.claim()?;
+    case.read_late_changes()?;
+    let order = storage.copy_order(&case.request.scope, case.record.terms.boundary);
+    let copy = open_copy(&copies, None, &snapshots, &order, &mut case.changes)?;
+    let launcher = case.launcher(machine, &copy, true)?;
+    // If this process is killed, whoever comes next reads what was changed.
+    case.changes.is_open = true;
+    case.store(None)?;
+    drop(hold);
+
+    let exit = launcher.run_attached(&with_marked_prompt(id, words))?;
+
+    let _hold = scheduler.hold_to_decide(id, &[])?;
+    let mut later = Case::load(storage, id)?;
+    later.read_late_changes()?;
+    let has_changed_copy = !later.changes.ends_like(&case.changes);
+    if has_changed_copy {
+        later.store(Some(Remark::EditedByHand))?;
+    }
+    Ok(ShellEnding {
+        exit,
+        has_changed_copy,
+    })
+}
+
+/// The path is the project's own, so nothing else would show where one is. Only bash's prompt can be
+/// changed from outside. Any other can show `GOALPOST_RUN`.
+fn with_marked_prompt(id: &RunId, words: &[String]) -> Vec<String> {
+    let mark = r#"[[ $PS1 == "(run "* ]] || PS1="(run $GOALPOST_RUN) $PS1""#;
+    let script = r#"export GOALPOST_RUN=$1 PROMPT_COMMAND=$2; shift 2; exec "$@""#;
+    let start = ["/bin/sh", "-c", script, "goalpost", id.as_str(), mark];
+    start
+        .into_iter()
+        .map(str::to_owned)
+        .chain(words.iter().cloned())
+        .collect()
+}

@@ -1,0 +1,103 @@
+//! Keeps a run by merging its changes into the user's working tree.
+
+use goalpost_support::Result;
+use goalpost_workspace::{Changes, Merge, keep::unfinished_git_command, with_work_of_predecessors};
+
+use super::{
+    case::{Case, Machine},
+    landing,
+    refusal::KeepRefusal,
+    trial::{MOST_CHECKS, Trial},
+};
+use crate::{
+    copies::chain,
+    run::{Decision, FilesState, KeepCheck, KeptAsFiles, KeptBy, Warning},
+};
+
+/// Whether the checks run on files that they have not seen.
+#[derive(Clone, Copy)]
+pub enum Checking<'a> {
+    On(&'a Machine),
+    /// The user has said so, or the run never passed them.
+    Off,
+}
+
+pub fn keep(case: &mut Case, by: KeptBy, checking: Checking, is_verified: bool) -> Result<()> {
+    let brought = chain::brought_along(case.storage, &mut case.record, &case.changes, false)?;
+    let own = match case.record.decision {
+        Decision::Continued { .. } => case.changes.clone(),
+        _ => case.changes.whole(),
+    };
+    let whole = with_work_of_predecessors(&own, &brought);
+    if !whole.has_unmerged_work() {
+        return Err(KeepRefusal::NothingToKeep.into());
+    }
+    let mut merge = merge_now(case, &whole)?;
+    // Nothing tells whether a read-only part has changed.
+    let is_unseen = merge.has_project_moved_on
+        || case.request.scope.has_read_only_parts()
+        || case.record.outcome.is_edited_by_hand;
+    let may_rest_on_leftovers = is_verified && case.changes.has_notable_leftovers();
+    match checking {
+        _ if !case.record.terms.has_checks() => {}
+        Checking::On(machine) if is_unseen || may_rest_on_leftovers => {
+            merge = check_until_steady(case, machine, &whole, merge, is_unseen)?;
+        }
+        Checking::Off if is_unseen && is_verified => case.record.outcome.note_unchecked_keep(),
+        _ => case.record.outcome.keep_check = None,
+    }
+    let was_merged = case.record.decision.is_merged_by_itself();
+    let files = KeptAsFiles {
+        by: if was_merged { KeptBy::Itself } else { by },
+        state: FilesState::Present,
+        brought,
+        branch: case.record.decision.branch().cloned(),
+    };
+    landing::land(case, merge.files, files)
+}
+
+fn merge_now(case: &Case, changes: &Changes) -> Result<Merge> {
+    if let Some((command, folder)) = unfinished_git_command(changes) {
+        return Err(KeepRefusal::GitBusy { command, folder }.into());
+    }
+    let merge = Merge::of(changes, &case.snapshots(), &case.request.scope)?;
+    if !merge.conflicts.is_empty() {
+        let (run, files) = (case.record.id.clone(), merge.conflicts);
+        return Err(KeepRefusal::Conflict { run, files }.into());
+    }
+    Ok(merge)
+}
+
+/// A check may take minutes, and the user goes on working. Returns a merge that has been checked.
+fn check_until_steady(
+    case: &mut Case,
+    machine: &Machine,
+    changes: &Changes,
+    mut merge: Merge,
+    mut is_unseen: bool,
+) -> Result<Merge> {
+    for _ in 0..MOST_CHECKS {
+        let checked = Trial::of_merge(case, &merge)?.check(machine)?;
+        let later = merge_now(case, changes)?;
+        if !later.changes.ends_like(&merge.changes) {
+            (merge, is_unseen) = (later, true);
+            continue;
+        }
+        let Some(check) = checked.note_in(case)? else {
+            return Ok(later);
+        };
+        if is_unseen {
+            let run = case.record.id.clone();
+            return Err(KeepRefusal::MergeFails { run, check }.into());
+        }
+        // The files are the ones that passed, so they are kept.
+        let command = check.command;
+        case.record.outcome.keep_check = Some(KeepCheck::KeptFailing { command });
+        case.record
+            .outcome
+            .warnings
+            .push(Warning::CheckNeedsLeftovers);
+        return Ok(later);
+    }
+    Err(KeepRefusal::ProjectBusy.into())
+}

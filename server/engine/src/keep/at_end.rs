@@ -1,0 +1,87 @@
+//! Merges the changes of an `in-place` run into the user's files when it ends.
+
+use goalpost_model::run::Status;
+use goalpost_support::Result;
+
+use super::{
+    as_files::{self, Checking},
+    case::{Case, Machine},
+    landing,
+};
+use crate::{
+    copies::tracking,
+    run::{Decision, Ending, FilesState, KeptAsFiles, KeptBy, Record, Warning},
+    store::storage::Storage,
+};
+
+/// Puts the record in its next state, which the caller stores. The merge comes first, so whoever
+/// waits for the end finds the files. Only a verified run needs the `machine`.
+pub fn enter(storage: &Storage, record: &mut Record, ending: Ending, machine: Option<&Machine>) {
+    let status = ending.reason.status();
+    if status.is_final() && record.merges_at_end() && !record.is_damaged() {
+        let is_verified = status == Status::Verified;
+        let checking = machine
+            .filter(|_| is_verified)
+            .map_or(Checking::Off, Checking::On);
+        if let Err(problem) = merge(storage, record, checking, is_verified) {
+            tracing::info!(%problem, "the changes were not merged");
+            if record.outcome.may_have_changes() {
+                let (cause, hint) = (problem.message, problem.hint.map(|hint| *hint));
+                record
+                    .outcome
+                    .warnings
+                    .push(Warning::NotMerged { cause, hint });
+            }
+        }
+    }
+    record.enter(ending);
+}
+
+fn merge(
+    storage: &Storage,
+    record: &mut Record,
+    checking: Checking,
+    is_verified: bool,
+) -> Result<()> {
+    let _claim = storage.copies_of(&record.id).claim_if_any()?;
+    landing::settle(storage, record)?;
+    let mut case = Case::of(storage, record.clone())?;
+    let merged = merge_and_free(&mut case, checking, is_verified);
+    *record = case.record;
+    merged
+}
+
+fn merge_and_free(case: &mut Case, checking: Checking, is_verified: bool) -> Result<()> {
+    if case.record.decision.is_open() {
+        case.read_late_changes()?;
+        if case.changes.has_unmerged_work() {
+            case.ensure_fit_to_keep(false)?;
+            let kept = as_files::keep(case, KeptBy::Itself, checking, is_verified);
+            tracking::drop_unneeded(&case.changes, &case.snapshots());
+            kept?;
+        } else {
+            back_to_merged(case);
+        }
+    }
+    // The agent may have left its only work in a stash or on another branch.
+    if case.record.decision != Decision::Open || !case.changes.has_references_set_aside() {
+        case.record.outcome.copy_bytes = None;
+        case.free_copy();
+    }
+    Ok(())
+}
+
+/// For a continued run that has no later work, or whose later work is dropped.
+pub fn back_to_merged(case: &mut Case) {
+    let decision = &mut case.record.decision;
+    if case.changes.kept.is_empty() {
+        *decision = decision.without_files();
+        return;
+    }
+    *decision = Decision::Files(KeptAsFiles {
+        by: KeptBy::Itself,
+        state: FilesState::Present,
+        brought: Vec::new(),
+        branch: decision.branch().cloned(),
+    });
+}

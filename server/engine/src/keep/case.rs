@@ -1,0 +1,157 @@
+//! A run that nobody else can touch while a decision about it is carried out.
+
+use std::sync::Arc;
+
+use goalpost_sandbox::{Stop, WatchdogCommand, boundary::Launcher};
+use goalpost_support::{Environment, Result, RunId};
+use goalpost_workspace::{
+    Changes, Copies, CopyOrder, PrivateCopy, Snapshots, keep::unresolved_files,
+};
+
+use super::refusal::KeepRefusal;
+use crate::{
+    copies::{
+        boundary::{Places, launcher_for},
+        clearing, tracking,
+    },
+    run::{Record, Remark, Request},
+    settings::{config::Config, host::boundary_for},
+    store::{
+        bell::Topic,
+        events::{self, NewEvent},
+        parts, runs,
+        storage::Storage,
+    },
+};
+
+/// What it takes to run a program in a copy.
+pub struct Machine {
+    pub environment: Environment,
+    pub config: Result<Arc<Config>>,
+    pub watchdog: WatchdogCommand,
+    pub stop: Stop,
+}
+
+pub struct Case<'a> {
+    pub storage: &'a Storage,
+    pub record: Record,
+    pub request: Request,
+    pub changes: Changes,
+}
+
+impl<'a> Case<'a> {
+    pub fn load(storage: &'a Storage, id: &RunId) -> Result<Self> {
+        Self::of(
+            storage,
+            storage.store.read(|tables| runs::load(tables, id))?,
+        )
+    }
+
+    pub fn of(storage: &'a Storage, record: Record) -> Result<Self> {
+        record.ensure_sound()?;
+        let id = &record.id;
+        let (request, changes) = storage
+            .store
+            .read(|tables| Ok((parts::load(tables, id)?, parts::load(tables, id)?)))?;
+        Ok(Self {
+            storage,
+            record,
+            request,
+            changes,
+        })
+    }
+
+    pub fn snapshots(&self) -> Snapshots {
+        self.storage.snapshots_of(&self.record.id)
+    }
+
+    pub fn copies(&self) -> Copies {
+        self.storage.copies_of(&self.record.id)
+    }
+
+    pub fn copy_order(&self) -> CopyOrder<'_> {
+        self.storage
+            .copy_order(&self.request.scope, self.record.terms.boundary)
+    }
+
+    pub fn read_late_changes(&mut self) -> Result<()> {
+        let scope = &self.request.scope;
+        tracking::read_late_changes(self.storage, &mut self.record, &mut self.changes, scope)
+    }
+
+    /// Refuses changes that are not fit to be kept in any way.
+    pub fn ensure_fit_to_keep(&self, is_unchecked: bool) -> Result<()> {
+        let files = unresolved_files(&self.changes, &self.snapshots())?;
+        if !files.is_empty() {
+            return Err(KeepRefusal::Unresolved { files }.into());
+        }
+        let files = tracking::changed_though_protected(&self.record);
+        if !files.is_empty() && !is_unchecked {
+            return Err(KeepRefusal::Protected { files }.into());
+        }
+        Ok(())
+    }
+
+    /// The boundary that the run's agent had.
+    pub fn launcher(
+        &self,
+        machine: &Machine,
+        copy: &PrivateCopy,
+        logs_git: bool,
+    ) -> Result<Launcher> {
+        let config = machine.config.clone()?;
+        let boundary = boundary_for(Some(self.record.terms.boundary), &config)?;
+        let environment = &machine.environment;
+        let agent = config
+            .roster(environment)
+            .agent(&self.record.agents.current);
+        let state_folders = agent.map(|agent| agent.state_folders(environment));
+        let places = Places {
+            scope: &self.request.scope,
+            copy,
+            logs_git,
+            protected: &[],
+            state_folders: &state_folders.unwrap_or_default(),
+            config: &config,
+            attachments: None,
+            goalpost_home: self.storage.home.path(),
+        };
+        Ok(launcher_for(
+            boundary,
+            &places,
+            environment,
+            &machine.watchdog,
+        ))
+    }
+
+    /// For a run that has been kept. A failure only wastes room.
+    pub fn free_copy(&mut self) {
+        match clearing::free_kept(self.storage, &self.record.id) {
+            Ok(warning) => self.record.outcome.warnings.extend(warning),
+            Err(problem) => tracing::warn!(%problem, "cannot free the copy"),
+        }
+    }
+
+    pub fn tell(&self, news: &[NewEvent]) -> Result<()> {
+        let id = &self.record.id;
+        self.storage
+            .store
+            .write(|tables| events::append(tables, id, news))?;
+        self.storage.bell.ring(Topic::Output);
+        Ok(())
+    }
+
+    /// Stores the record and the changes, with any remark that tells of what has happened.
+    pub fn store(&self, remark: Option<Remark>) -> Result<()> {
+        let record = &self.record;
+        let news = remark.map(|remark| match record.state.ended_at() {
+            Some(_) => NewEvent::status(record.status(), remark),
+            None => NewEvent::notice(remark),
+        });
+        self.storage.store.write_urgently(|tables| {
+            parts::save(tables, &record.id, &self.changes)?;
+            runs::update(tables, record)?;
+            events::append(tables, &record.id, news.as_slice())
+        })
+    }
+}

@@ -1,0 +1,146 @@
+//! The words of a kept run's commit and pull request.
+
+use goalpost_support::text;
+use goalpost_workspace::keep::Message;
+
+use crate::{forge::PullRequestText, run::Record};
+
+const SUBJECT_CHARACTERS: usize = 72;
+/// GitHub takes 65,536 characters in all.
+const PART_BYTES: usize = 25_000;
+
+pub fn commit_message(record: &Record, goal: &str) -> Message {
+    let subject = subject(&record.subject.title);
+    let goal = shortened(goal);
+    let text = if goal.is_empty() || goal.trim_end_matches('.') == subject {
+        format!("{subject}\n")
+    } else {
+        format!("{subject}\n\n{goal}\n")
+    };
+    let time = record.state.ended_at().unwrap_or(record.created_at) / 1000;
+    Message { text, time }
+}
+
+pub fn pull_request(record: &Record, goal: &str) -> PullRequestText {
+    let goal = if goal.is_empty() {
+        &record.subject.title
+    } else {
+        goal
+    };
+    let mut parts = vec!["## Goal".to_owned(), quoted(goal)];
+    if let Some(answer) = &record.outcome.answer {
+        parts.extend(["## The agent's answer".to_owned(), quoted(answer)]);
+    }
+    let reason = record.reason().map(|reason| reason.text());
+    let reason = reason.map(|reason| reason.to_string()).unwrap_or_default();
+    parts.push("## Evidence".to_owned());
+    parts.push(format!("**{}** {reason}", record.status().name()));
+    if let Some(evidence) = record.evidence() {
+        parts.push(format!(
+            "**{}** {}",
+            evidence.level.name(),
+            evidence.meaning()
+        ));
+        let mut looks = Vec::new();
+        for look in &evidence.looks {
+            let result = if look.passed { "passed" } else { "failed" };
+            looks.push(format!("- {}: {result}", look.kind.title()));
+        }
+        parts.push(looks.join("\n"));
+    }
+    if let (Some(name), Some(verdict)) = (&record.terms.reviewer, &record.outcome.reviewer_verdict)
+    {
+        let word = if verdict.approved {
+            "approved"
+        } else {
+            "did not approve"
+        };
+        parts.extend([
+            format!("The reviewer, {name}, {word}:"),
+            quoted(&verdict.text),
+        ]);
+    }
+    parts.extend(
+        record
+            .outcome
+            .doubts
+            .iter()
+            .map(|doubt| quoted(&doubt.phrase().to_string())),
+    );
+    if record.outcome.is_edited_by_hand {
+        parts.push("Some files were edited by hand after the run.".to_owned());
+    }
+    parts.push(format!(
+        "Goalpost run {}, with {}. Rounds: {}.",
+        record.id, record.agents.current, record.outcome.rounds
+    ));
+    PullRequestText {
+        title: subject(&record.subject.title),
+        body: parts.join("\n\n"),
+    }
+}
+
+/// The goal's first sentence, cut at a word if it is too long.
+fn subject(title: &str) -> String {
+    let title = title.trim_start_matches(['#', ' ']);
+    let ends_sentence = |(at, _): &(usize, &str)| title[at + 2..].starts_with(char::is_uppercase);
+    let first_end = title.match_indices(". ").find(ends_sentence);
+    let sentence = first_end
+        .map_or(title, |(at, _)| &title[..at])
+        .trim_end_matches(['.', ' ']);
+    if sentence.chars().count() <= SUBJECT_CHARACTERS {
+        return sentence.to_owned();
+    }
+    let start: String = sentence.chars().take(SUBJECT_CHARACTERS - 1).collect();
+    let whole_words = start
+        .rsplit_once(' ')
+        .map_or(start.as_str(), |(words, _)| words);
+    format!("{whole_words}…")
+}
+
+fn shortened(words: &str) -> String {
+    let mut words = text::printable(words.trim());
+    text::cut_middle(&mut words, PART_BYTES);
+    words
+}
+
+/// In a quote, an open code fence ends with it, and a line such as `/merge` is no command to the forge.
+fn quoted(words: &str) -> String {
+    format!("> {}", shortened(words).replace('\n', "\n> "))
+}
+
+#[cfg(test)]
+mod tests {
+    use goalpost_support::RunId;
+
+    use super::*;
+
+    #[test]
+    fn a_subject_is_one_short_sentence() {
+        let long =
+            "Make the export of all invoices faster than it is today for customers with many";
+        for (title, expected) in [
+            ("Fix the totals.", "Fix the totals"),
+            ("# Fix the totals. They are off by one", "Fix the totals"),
+            ("Round prices, e.g. to cents", "Round prices, e.g. to cents"),
+            (
+                long,
+                "Make the export of all invoices faster than it is today for customers…",
+            ),
+        ] {
+            assert_eq!(subject(title), expected);
+        }
+    }
+
+    #[test]
+    fn no_line_of_the_goal_or_the_answer_can_command_the_forge() {
+        let mut record = Record::new(RunId::random());
+        record.outcome.answer = Some("Done.\n/merge".to_owned());
+        let body = pull_request(&record, "/approve\n```").body;
+        assert!(
+            body.contains("> /approve\n> ```") && body.contains("> /merge"),
+            "{body}"
+        );
+        assert!(body.lines().all(|line| !line.starts_with('/')), "{body}");
+    }
+}

@@ -1,0 +1,164 @@
+//! Runs the checks on what is about to be kept, in a throwaway copy.
+
+use goalpost_model::evidence::{Look, LookKind};
+use goalpost_sandbox::boundary::Launcher;
+use goalpost_support::{Result, text};
+use goalpost_workspace::{
+    Changes, Merge, PrivateCopy, drop_leaked_output,
+    keep::{Commit, open_branch_trial},
+    open_trial,
+};
+
+use super::{
+    case::{Case, Machine},
+    refusal::FailedCheck,
+};
+use crate::{
+    checks::check::{self, CheckResult},
+    run::{KeepCheck, Remark},
+    store::events::NewEvent,
+};
+
+/// How often a project that changes meanwhile is checked.
+pub const MOST_CHECKS: usize = 3;
+const SHOWN_OUTPUT_BYTES: usize = 1500;
+
+/// Dropping it frees the copy.
+pub struct Trial<'a> {
+    case: &'a Case<'a>,
+    /// They end with the copy's files.
+    pub changes: Changes,
+    copy: PrivateCopy,
+    announce: fn(String) -> Remark,
+}
+
+/// The checks up to the first that failed.
+pub struct Checked(Vec<CheckResult>);
+
+impl<'a> Trial<'a> {
+    pub fn of_merge(case: &'a Case<'a>, merge: &Merge) -> Result<Self> {
+        let mut changes = merge.changes.clone();
+        let copy = open_trial(
+            &case.copies(),
+            &case.snapshots(),
+            &case.copy_order(),
+            &mut changes,
+        )?;
+        Ok(Self {
+            case,
+            changes,
+            copy,
+            announce: |command| Remark::CheckingMerged { command },
+        })
+    }
+
+    pub fn of_branches(case: &'a Case<'a>, work: &Changes, commits: &[Commit]) -> Result<Self> {
+        let (copies, snapshots) = (case.copies(), case.snapshots());
+        match open_branch_trial(&copies, &snapshots, &case.copy_order(), work, commits) {
+            Ok((copy, changes)) => Ok(Self {
+                case,
+                changes,
+                copy,
+                announce: |command| Remark::CheckingBranch { command },
+            }),
+            Err(problem) => copies.free_trial().and(Err(problem)),
+        }
+    }
+
+    pub fn check(self, machine: &Machine) -> Result<Checked> {
+        let launcher = self.case.launcher(machine, &self.copy, false)?;
+        let mut results: Vec<CheckResult> = Vec::new();
+        for command in &self.case.record.terms.checks {
+            if results.iter().all(CheckResult::has_passed) {
+                results.push(self.result_of(command, &launcher, machine)?);
+            }
+        }
+        Ok(Checked(results))
+    }
+
+    /// It is that of the project's `setup` if that fails.
+    fn result_of(
+        &self,
+        command: &str,
+        launcher: &Launcher,
+        machine: &Machine,
+    ) -> Result<CheckResult> {
+        let notice = |remark| self.case.tell(&[NewEvent::notice(remark)]);
+        let run = |command: &str| self.run(command, launcher, machine);
+        let reported = |result: CheckResult| {
+            self.case
+                .tell(&[NewEvent::new(result.event(None))])
+                .map(|()| result)
+        };
+        notice((self.announce)(command.to_owned()))?;
+        if let Some(setup) = &self.case.request.setup {
+            // A mounted copy lacks something only if both sides have changed which packages are needed.
+            if self.copy.is_mounted() {
+                let result = reported(run(command)?)?;
+                if result.has_passed() {
+                    return Ok(result);
+                }
+            }
+            notice(Remark::SettingUp {
+                command: setup.clone(),
+            })?;
+            let result = run(setup)?;
+            if !result.has_passed() {
+                return reported(result);
+            }
+        }
+        reported(run(command)?)
+    }
+
+    fn run(&self, command: &str, launcher: &Launcher, machine: &Machine) -> Result<CheckResult> {
+        let terms = &self.case.record.terms;
+        let inside = self.copy.text_inside(command);
+        loop {
+            let seconds = terms.limits.check_seconds;
+            let mut result =
+                check::run_to_end(&inside, terms.proof, launcher, seconds, &machine.stop)?;
+            machine.stop.check()?;
+            if !drop_leaked_output(&self.copy, &self.case.snapshots(), &self.changes)? {
+                command.clone_into(&mut result.command);
+                return Ok(result);
+            }
+        }
+    }
+}
+
+impl Drop for Trial<'_> {
+    fn drop(&mut self) {
+        if let Err(problem) = self.case.copies().free_trial() {
+            tracing::warn!(%problem, "cannot free a throwaway copy");
+        }
+    }
+}
+
+impl Checked {
+    /// Has the run say what was seen. Returns the check that failed, if one did.
+    pub fn note_in(self, case: &mut Case) -> Result<Option<FailedCheck>> {
+        let failed = self.0.iter().find(|result| !result.has_passed());
+        let failed = failed.map(|result| FailedCheck {
+            command: result.command.clone(),
+            output: text::printable(text::tail(result.output.trim(), SHOWN_OUTPUT_BYTES)),
+        });
+        let record = &mut case.record;
+        // What was kept earlier, in another way, is not what has failed.
+        if failed.is_some() && !record.decision.is_open() && !record.decision.is_undone() {
+            return Ok(failed);
+        }
+        record.outcome.set_look_at_kept_files(Some(Look {
+            kind: LookKind::Kept,
+            passed: failed.is_none(),
+            checks: self.0.iter().map(CheckResult::shortened).collect(),
+        }));
+        let Some(check) = &failed else {
+            record.outcome.keep_check = Some(KeepCheck::Passed);
+            return Ok(None);
+        };
+        let command = check.command.clone();
+        record.outcome.keep_check = Some(KeepCheck::Refused { command });
+        case.store(None)?;
+        Ok(failed)
+    }
+}

@@ -1,0 +1,91 @@
+//! Takes a kept run's changes out of the user's files, and puts them back.
+
+use goalpost_model::{Problem, phrase};
+use goalpost_support::Result;
+use goalpost_workspace::{Direction, Overlap, Restore, RestoreError, restore, some_of};
+
+use super::{case::Case, neighbours::Neighbours, refusal::not_restored};
+use crate::{
+    copies::{chain, rescue, tracking},
+    run::{Decision, FilesState, Remark, Warning},
+};
+
+pub fn ensure_kept_as_files(decision: &Decision) -> Result<()> {
+    let (code, message, hint) = match decision {
+        Decision::Files(_) => return Ok(()),
+        Decision::Continued { .. } => (
+            "review-pending",
+            phrase!("This run has changes that wait for you."),
+            phrase!("Keep or discard them."),
+        ),
+        Decision::With { run, .. } => (
+            "nothing-to-undo",
+            phrase!(
+                "This run's changes were kept together with those of run %{run}.",
+                run
+            ),
+            phrase!("An undo of that run takes both out."),
+        ),
+        _ => (
+            "nothing-to-undo",
+            phrase!("None of this run's changes are in your files."),
+            phrase!("Discard frees a copy that you do not want."),
+        ),
+    };
+    Err(Problem::conflict(code, message).hint(hint))
+}
+
+/// The caller holds the run and its folders.
+pub fn carry_out(case: &mut Case, direction: Direction, force: bool) -> Result<()> {
+    ensure_kept_as_files(&case.record.decision)?;
+    let (state, remark) = match direction {
+        Direction::Undo => (FilesState::Undone, Remark::Undone),
+        Direction::Redo => (FilesState::Present, Remark::Redone),
+    };
+    let is_repeated = case.record.decision.has_files_in(&state);
+    if is_repeated && direction == Direction::Undo {
+        return Ok(());
+    }
+    let (home, id) = (&case.storage.home, case.record.id.clone());
+    let request = Restore {
+        direction,
+        overlap: match (force, is_repeated) {
+            (true, _) => Overlap::Overwrite,
+            // The changes were there, and the user has worked on them since.
+            (false, true) => Overlap::Leave,
+            (false, false) => Overlap::Refuse,
+        },
+        rescue_folder: rescue::next_folder(home, &id),
+    };
+    let neighbours = Neighbours::of(case.storage, &case.record)?;
+    let snapshots = case.snapshots();
+    let restored = restore(&mut case.changes.kept, &snapshots, &request);
+
+    let outcome = &mut case.record.outcome;
+    outcome.rescued_edits = rescue::folders(home, &id);
+    let restored = match restored {
+        Ok(restored) => restored,
+        Err(error) => {
+            if matches!(error, RestoreError::Unfinished(_)) {
+                case.record
+                    .decision
+                    .set_files_state(FilesState::HalfRestored);
+            }
+            case.store(None)?;
+            return Err(not_restored(error));
+        }
+    };
+    outcome
+        .warnings
+        .retain(|warning| !matches!(warning, Warning::ChangedSinceKept { .. }));
+    if !restored.left.is_empty() {
+        let files = some_of(&restored.left);
+        outcome.warnings.push(Warning::ChangedSinceKept { files });
+    }
+    case.record.decision.set_files_state(state);
+    case.store((!is_repeated || restored.has_written).then_some(remark))?;
+    chain::mark_brought_along(case.storage, &case.record, &case.changes);
+    neighbours.tell_of(&id, &restored);
+    tracking::drop_unneeded(&case.changes, &snapshots);
+    Ok(())
+}

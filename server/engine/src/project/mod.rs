@@ -1,0 +1,5 @@
+//! The user's projects and vaults, and the checks that suit one.
+
+mod init;
+pub mod projects;
+mod suggested_check;

@@ -1,0 +1,121 @@
+//! A record as the API gives it, in the reader's language.
+
+use goalpost_model::{Locale, Phrase, phrase, run::Run};
+use goalpost_support::{RunId, text};
+
+use super::{
+    decision::{FilesState, PullRequestLink},
+    outcome::KeepCheck,
+    reason::Reason,
+    record::Record,
+    refused_write::RefusedWrite,
+    warning::Warning,
+};
+
+/// It lacks what only the queue knows.
+pub fn describe(record: Record, locale: Locale) -> Run {
+    let (reason, warnings) = (record.reason(), warnings_of(&record));
+    let (status, review, shelf) = (record.status(), record.review(), record.shelf());
+    let evidence = record.evidence();
+    let Record {
+        id,
+        created_at,
+        subject,
+        terms,
+        mut agents,
+        state,
+        outcome,
+        decision,
+    } = record;
+    if agents.all.is_empty() {
+        agents.all.push(agents.current.clone());
+    }
+    let branch = decision.branch();
+    let pull_request = branch.and_then(|branch| branch.pull_request.clone());
+    let mut checks = terms.checks.into_iter();
+    let reason = reason.as_ref();
+    Run {
+        id: id.to_string(),
+        created_at,
+        title: subject.title,
+        preset: subject.preset,
+        project: subject.project,
+        workspace: subject.workspace,
+        after: subject.after.as_ref().map(RunId::to_string),
+        siblings: subject.siblings.iter().map(RunId::to_string).collect(),
+        done_when: checks.next(),
+        checks: checks.collect(),
+        proof: terms.proof,
+        protect: terms.protect,
+        reviewer: terms.reviewer,
+        limits: terms.limits,
+        boundary: terms.boundary,
+        start_at: terms.start_at,
+        agent: agents.current,
+        model: agents.model,
+        effort: agents.effort,
+        agents: agents.all,
+        fallbacks: agents.fallbacks,
+        status,
+        shelf,
+        reason: reason.map(|reason| text::printable(&reason.text().text(locale))),
+        reason_code: reason.map(|reason| reason.code().to_owned()),
+        hint: reason.and_then(Reason::hint).map(|hint| hint.text(locale)),
+        detail: state.detail().cloned(),
+        ended_at: state.ended_at(),
+        running_since: state.running_since(),
+        waiting_until: state.waiting_until(),
+        waits_for: Vec::new(),
+        rounds: outcome.rounds,
+        elapsed_ms: outcome.elapsed_ms,
+        usage: outcome.usage,
+        answer: outcome.answer,
+        changed_count: outcome.changed_files.len() + outcome.files_left_out,
+        changed_files: outcome.changed_files,
+        diffstat: outcome.diffstat,
+        trespasses: outcome.trespasses,
+        untracked_folders: outcome.untracked_folders,
+        copy_bytes: outcome.copy_bytes,
+        rescued_edits: outcome.rescued_edits,
+        evidence,
+        reviewer_verdict: outcome.reviewer_verdict,
+        warnings: warnings.iter().map(|one| one.text(locale)).collect(),
+        review,
+        can_undo: decision.files().is_some(),
+        undone: decision.is_undone(),
+        branch: branch.map(|branch| branch.name.clone()),
+        pull_request_url: pull_request
+            .map(|(PullRequestLink::Opened(url) | PullRequestLink::Form(url))| url),
+    }
+}
+
+fn warnings_of(record: &Record) -> Vec<Phrase> {
+    let outcome = &record.outcome;
+    let stored = outcome.warnings.iter().chain(&outcome.doubts);
+    let mut warnings: Vec<_> = stored.map(Warning::phrase).collect();
+    match record.decision.files().map(|files| &files.state) {
+        Some(FilesState::HalfRestored) => warnings.push(phrase!(
+            "An undo or redo was cut short. Repeat it to complete it."
+        )),
+        Some(FilesState::Overwritten { by }) => warnings.push(phrase!(
+            "An undo or redo of run %{run} took out changes of this run's. Redo puts them back, and undo takes out the rest.",
+            run = by
+        )),
+        _ => {}
+    }
+    if record.decision.is_open() {
+        if outcome.is_edited_by_hand {
+            warnings.push(Warning::EditedByHand.phrase());
+        }
+        if let Some(KeepCheck::Refused { command }) = &outcome.keep_check {
+            warnings.push(phrase!(
+                "`%{command}` failed on the files as they would be kept.",
+                command
+            ));
+        }
+    }
+    warnings.extend(outcome.refused_writes.iter().map(RefusedWrite::phrase));
+    let rescued = outcome.rescued_edits.iter().cloned();
+    warnings.extend(rescued.map(|folder| Warning::EditsRescued { folder }.phrase()));
+    warnings
+}

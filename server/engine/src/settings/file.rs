@@ -1,0 +1,245 @@
+//! Reads and edits `config.toml`. It is read whenever it is needed, so an edit counts at once.
+
+use std::{fmt, io::Write, path::PathBuf};
+
+use goalpost_agents::{Agent, Roster};
+use goalpost_model::{
+    Problem,
+    agent::{self, Profile},
+    phrase,
+};
+use goalpost_support::{Environment, Result, text};
+use serde::{Deserialize, de::IntoDeserializer};
+use tempfile::NamedTempFile;
+use toml_edit::{Document, DocumentMut, Item, Key, Table, TableLike};
+
+use crate::settings::config::Config;
+
+pub struct Settings {
+    file: PathBuf,
+    pub(crate) environment: Environment,
+}
+
+impl Settings {
+    pub(crate) fn new(file: PathBuf, environment: Environment) -> Self {
+        Self { file, environment }
+    }
+
+    /// Every family and profile.
+    pub fn roster(&self) -> Result<Roster> {
+        Ok(self.read()?.roster(&self.environment))
+    }
+
+    /// Each perhaps with a port. There are none while the file cannot be read.
+    pub fn allowed_hosts(&self) -> Vec<String> {
+        let hosts = self.read().unwrap_or_default().allowed_hosts;
+        hosts.iter().map(|host| host.0.to_string()).collect()
+    }
+
+    pub(crate) fn read(&self) -> Result<Config> {
+        self.parse(&self.text()?)
+    }
+
+    fn parse(&self, text: &str) -> Result<Config> {
+        let mut config: Config =
+            toml_edit::de::from_str(text).map_err(|error| self.invalid(error))?;
+        let document = Document::parse(text).map_err(|error| self.invalid(error))?;
+        if let Some(profiles) = document.get("agents").and_then(Item::as_table_like) {
+            for (name, item) in profiles.iter() {
+                let start = profiles
+                    .key(name)
+                    .and_then(Key::span)
+                    .unwrap_or_default()
+                    .start;
+                let profile = self.read_profile(name, item, start);
+                let profile =
+                    profile.map_err(|(problem, offset)| self.with_line(problem, text, offset));
+                config.agents.insert(name.to_owned(), profile);
+            }
+        }
+        Ok(config)
+    }
+
+    fn with_line(&self, problem: Problem, text: &str, offset: usize) -> Problem {
+        let line = text
+            .bytes()
+            .take(offset)
+            .filter(|byte| *byte == b'\n')
+            .count()
+            + 1;
+        let message = phrase!(
+            "%{file}, line %{line}: %{problem}",
+            file = self.file.display(),
+            line
+        );
+        Problem {
+            message: message.with("problem", problem.message),
+            ..problem
+        }
+    }
+
+    /// A fault comes with its offset in the file.
+    fn read_profile(
+        &self,
+        name: &str,
+        item: &Item,
+        start: usize,
+    ) -> Result<Profile, (Problem, usize)> {
+        let value = item.clone().into_value().unwrap_or_else(|_| "".into());
+        let profile = Profile::deserialize(value.into_deserializer()).map_err(|error| {
+            let message = phrase!(
+                "The profile “%{name}” cannot be read: %{error}.",
+                name,
+                error = error.message()
+            );
+            let problem = Problem::bad_input("profile-invalid", message)
+                .hint(phrase!("Correct the file and try again."));
+            (problem, error.span().map_or(start, |span| span.start))
+        })?;
+        match Agent::from_profile(name, profile, &self.environment) {
+            Ok(agent) => Ok(agent.profile),
+            Err(problem) => Err((problem, start)),
+        }
+    }
+
+    /// None where the file may be in mid-save: an editor empties or moves it before it writes.
+    pub(crate) fn read_if_saved(&self) -> Option<Config> {
+        let text = self.text().ok()?;
+        if text.is_empty() {
+            return None;
+        }
+        self.parse(&text).ok()
+    }
+
+    pub fn save_profile(&self, name: &str, profile: &Profile) -> Result<agent::Agent> {
+        if !text::is_plain_name(name) {
+            let message = phrase!("“%{name}” is not a plain name.", name);
+            return Err(Problem::bad_input("profile-invalid", message)
+                .hint(phrase!("Use letters, digits and hyphens."))
+                .at("name"));
+        }
+        let agent = Agent::from_profile(name, profile.clone(), &self.environment)?;
+        let document = toml_edit::ser::to_document(profile).map_err(Problem::internal)?;
+        let mut table = document.as_table().clone();
+        table.set_implicit(false);
+        table.set_position(None);
+        self.edit_profiles(|profiles| {
+            // The comments above the old table stay.
+            if let Some(old) = profiles.get(name).and_then(Item::as_table) {
+                table.decor_mut().clone_from(old.decor());
+            }
+            profiles.insert(name, Item::Table(table));
+        })?;
+        Ok(Config::default().roster(&self.environment).describe(&agent))
+    }
+
+    pub fn remove_profile(&self, name: &str) -> Result<()> {
+        if !self.read()?.agents.contains_key(name) {
+            let message = phrase!("No agent is called “%{name}”.", name);
+            return Err(Problem::not_found("agent-unknown", message));
+        }
+        self.edit_profiles(|profiles| {
+            profiles.remove(name);
+        })
+    }
+
+    /// Leaves the rest of the file as the user wrote it.
+    fn edit_profiles(&self, edit: impl FnOnce(&mut dyn TableLike)) -> Result<()> {
+        let mut document: DocumentMut =
+            self.text()?.parse().map_err(|error| self.invalid(error))?;
+        let mut no_profiles = Table::new();
+        no_profiles.set_implicit(true);
+        let profiles = document.entry("agents").or_insert(Item::Table(no_profiles));
+        let Some(profiles) = profiles.as_table_like_mut() else {
+            return Err(self.invalid("`agents` must be a table"));
+        };
+        edit(profiles);
+
+        // The file may be a link into the user's dotfiles.
+        let path = self
+            .file
+            .canonicalize()
+            .unwrap_or_else(|_| self.file.clone());
+        let mut replacement = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        write!(replacement, "{document}")?;
+        replacement.persist(path).map_err(|error| error.error)?;
+        Ok(())
+    }
+
+    fn text(&self) -> Result<String> {
+        if self.file.exists() {
+            text::read(&self.file)
+        } else {
+            Ok(String::new())
+        }
+    }
+
+    fn invalid(&self, error: impl fmt::Display) -> Problem {
+        let message = phrase!(
+            "Cannot read %{name}: %{error}",
+            name = self.file.display(),
+            error = error.to_string().trim_end()
+        );
+        Problem::bad_input("config-invalid", message)
+            .hint(phrase!("Correct the file and try again."))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use goalpost_testing::Folder;
+
+    use super::*;
+
+    #[test]
+    fn a_bad_profile_fails_alone_and_names_its_line() {
+        let folder = Folder::temporary();
+        let lines = [
+            "[agents.sound]",
+            "family = 'pi'",
+            "[agents.typo]",
+            "family = 'pi'",
+            "modle = 'm'",
+            "[agents.codex]",
+            "args = 3",
+            "[agents.stranger]",
+            "family = 'nobody'",
+        ];
+        folder.write("config.toml", lines.join("\r\n"));
+        let roster = Settings::new(folder.at("config.toml"), Environment::default())
+            .roster()
+            .unwrap();
+
+        assert_eq!(roster.agent("sound").unwrap().family.name, "pi");
+        for (name, line, cause) in [
+            ("typo", 5, "modle"),
+            ("codex", 7, "integer"),
+            ("stranger", 8, "nobody"),
+        ] {
+            let fault = roster.agent(name).unwrap_err().to_string();
+            assert!(
+                fault.contains(&format!("line {line}:")) && fault.contains(cause),
+                "{fault}"
+            );
+        }
+    }
+
+    #[test]
+    fn saving_and_removing_a_profile_leave_the_rest_of_the_file() {
+        let folder = Folder::temporary();
+        let own = "# Mine\nretry_seconds = 5\n";
+        folder.write("config.toml", own);
+        let settings = Settings::new(folder.at("config.toml"), Environment::default());
+        let profile = Profile {
+            family: Some("claude".into()),
+            ..Profile::default()
+        };
+
+        settings.save_profile("deep", &profile).unwrap();
+        let saved = format!("{own}\n[agents.deep]\nfamily = \"claude\"\n");
+        assert_eq!(folder.read("config.toml"), saved);
+
+        settings.remove_profile("deep").unwrap();
+        assert_eq!(folder.read("config.toml"), own);
+    }
+}

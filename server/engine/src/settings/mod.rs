@@ -1,0 +1,11 @@
+//! What the user has set, where Goalpost keeps its files, and what this machine can do.
+
+pub mod agent_probe;
+pub mod config;
+mod file;
+pub mod home;
+pub mod host;
+pub mod notify_target;
+pub mod project_file;
+
+pub use file::Settings;

@@ -1,0 +1,62 @@
+//! What all Goalpost processes share: their folder, the database in it, and the bell.
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex},
+};
+
+use goalpost_model::scope::Boundary;
+use goalpost_support::{Result, RunId};
+use goalpost_workspace::{Copies, CopyOrder, Scope, Snapshots};
+
+use crate::{
+    settings::home::Home,
+    store::{Store, bell::Bell, reserve::Reserve},
+};
+
+pub struct Storage {
+    pub home: Home,
+    /// Goalpost's folder and that of the copies, with no link on the way.
+    pub real_home: PathBuf,
+    pub copies: PathBuf,
+    pub store: Store,
+    pub bell: Arc<Bell>,
+    pub reserve: Reserve,
+    /// A command that completes whatever a killed Goalpost left unfinished.
+    pub recovery: Vec<String>,
+    /// The runs whose hold this process has dropped, and the database still has.
+    pub unreleased_holds: Mutex<Vec<RunId>>,
+}
+
+impl Storage {
+    pub fn open(home: &Home, recovery: Vec<String>) -> Result<Self> {
+        home.create()?;
+        let reserve = Reserve::new(home.path());
+        Ok(Self {
+            store: Store::open(home, reserve.clone())?,
+            bell: Bell::new(home.bell()),
+            home: home.clone(),
+            real_home: fs_err::canonicalize(home.path())?,
+            copies: fs_err::canonicalize(home.copies())?,
+            reserve,
+            recovery,
+            unreleased_holds: Mutex::default(),
+        })
+    }
+
+    pub fn snapshots_of(&self, run: &RunId) -> Snapshots {
+        Snapshots::new(&self.home.snapshots(), run).with_copy(&self.copies_of(run).own())
+    }
+
+    pub fn copy_order<'a>(&'a self, scope: &'a Scope, boundary: Boundary) -> CopyOrder<'a> {
+        CopyOrder {
+            scope,
+            boundary,
+            left_out: &self.real_home,
+        }
+    }
+
+    pub fn copies_of(&self, run: &RunId) -> Copies {
+        Copies::of(&self.copies, run)
+    }
+}

@@ -1,0 +1,208 @@
+//! `goalpost run` and `goalpost render`.
+
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use goalpost_engine::Engine;
+use goalpost_model::{
+    copy::Workspace,
+    evidence::Proof,
+    prompt::Rendered,
+    scope::Boundary,
+    submission::{StartTime, Submission},
+};
+use goalpost_support::Result;
+
+use super::{
+    answers::{Answers, Attachments, Limits},
+    common::{Common, Exit},
+    preset,
+    progress::Attendance,
+    terminal::{BOLD, PLAIN, styled},
+};
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    answers: Answers,
+    #[command(flatten)]
+    work: Work,
+    #[command(flatten)]
+    start: Start,
+}
+
+/// When a run starts, and whether the command waits for it.
+#[derive(Args)]
+pub struct Start {
+    /// Start later: 23:00, 'in 2h', 'tomorrow 6:30' or '2030-01-31 23:00'
+    #[arg(long, value_name = "TIME")]
+    at: Option<String>,
+    /// Start on the result of this run, if it succeeds
+    #[arg(long, value_name = "ID")]
+    after: Option<String>,
+    #[command(flatten)]
+    pub attendance: Attendance,
+}
+
+impl Start {
+    pub fn added_to(&self, engine: &Engine, submission: Submission) -> Result<Submission> {
+        let find = |typed: &String| engine.history.find(typed, &submission.project);
+        let after = self.after.as_ref().map(find).transpose()?;
+        Ok(Submission {
+            start_at: self.at.clone().map(StartTime::Typed),
+            after: after.map(|id| id.to_string()),
+            ..submission
+        })
+    }
+}
+
+/// How a run works, whatever its preset.
+#[derive(Args)]
+pub struct Work {
+    /// A shell command that must exit 0 for the run to count as verified; repeatable
+    #[arg(long, value_name = "CMD")]
+    done_when: Vec<String>,
+    /// Strict also runs the checks before the work, and with the original tests [default: strict for `goal` wherever git allows it, basic for `run`]
+    #[arg(long, value_name = "strict|basic", value_parser = |name: &str| Proof::parse(name).ok_or("it is strict or basic"))]
+    proof: Option<Proof>,
+    /// Files that the agent must not change, written as in .gitignore; repeatable
+    #[arg(long, value_name = "GLOB")]
+    protect: Option<Vec<String>>,
+    /// A second agent that must approve the work
+    #[arg(long, value_name = "AGENT")]
+    reviewer: Option<String>,
+    /// Refuse to work where the boundary cannot be enforced
+    #[arg(long, value_parser = PossibleValuesParser::new(["enforced"]).map(|_| Boundary::Enforced))]
+    boundary: Option<Boundary>,
+    /// An agent that takes over on a quota, an outage, no credit or a sign-out; repeatable
+    #[arg(long, value_name = "AGENT")]
+    fallback: Option<Vec<String>>,
+    /// The model, by the agent's own name for it
+    #[arg(long)]
+    model: Option<String>,
+    /// How hard the model is to think, such as low or high
+    #[arg(long)]
+    effort: Option<String>,
+    #[command(flatten)]
+    attachments: Attachments,
+    /// Whether the changes wait in the run's copy, or are merged into your files at the end [default: copy, but in-place for `run`]
+    #[arg(long, value_name = "copy|in-place", value_parser = |name: &str| Workspace::parse(name).ok_or("it is copy or in-place"))]
+    workspace: Option<Workspace>,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(Args)]
+pub struct Render {
+    #[command(flatten)]
+    answers: Answers,
+    /// Show exactly what the agent would be sent
+    #[arg(long, requires = "agent")]
+    delivered: bool,
+}
+
+impl Work {
+    pub fn added_to(self, answers: Submission) -> Submission {
+        let mut checks = self.done_when.into_iter();
+        Submission {
+            done_when: checks.next(),
+            checks: checks.collect(),
+            model: self.model,
+            effort: self.effort,
+            attachments: self.attachments.full_paths(),
+            proof: self.proof,
+            protect: self.protect,
+            reviewer: self.reviewer,
+            fallbacks: self.fallback,
+            boundary: self.boundary,
+            workspace: self.workspace,
+            limits: (&self.limits).into(),
+            ..answers
+        }
+    }
+}
+
+impl Run {
+    pub fn carry_out(self, common: &Common) -> Result<Exit> {
+        let attendance = self.start.attendance;
+        let (engine, preset) = common.engine_for(&self.answers.preset)?;
+        let submission = self.into_submission(&engine, &preset)?;
+        attendance.see_through(&engine, common.terminal(), || {
+            engine.submitter.submit(&submission, None)
+        })
+    }
+
+    /// The preset as it was typed.
+    pub fn preset(&self) -> &str {
+        &self.answers.preset
+    }
+
+    pub fn into_submission(self, engine: &Engine, preset: &str) -> Result<Submission> {
+        let preset = preset::id_in(engine, self.answers.project(), preset)?;
+        let answers = self
+            .answers
+            .into_submission(&engine.library.presets, preset)?;
+        self.start.added_to(engine, self.work.added_to(answers))
+    }
+}
+
+impl Render {
+    pub fn carry_out(self, common: &Common) -> Result<Exit> {
+        let (engine, preset) = common.engine_for(&self.answers.preset)?;
+        let preset = preset::id_in(&engine, self.answers.project(), &preset)?;
+        let submission = self
+            .answers
+            .into_submission(&engine.library.presets, preset)?;
+        let rendered = engine.planner.render(&submission, false)?;
+        if self.delivered {
+            // A prompt can be made for any name, but not its delivery, which is all that text shows.
+            if let Some(name) = &submission.agent
+                && !common.terminal().json
+            {
+                engine.settings.roster()?.agent(name)?;
+            }
+            common.terminal().answer(&rendered, describe_delivery);
+        } else {
+            common.terminal().answer(&rendered, describe_prompt);
+        }
+        Ok(Exit::Success)
+    }
+}
+
+fn describe_prompt(rendered: &Rendered) -> String {
+    let title = match &rendered.variant {
+        Some(variant) => format!("prompt ({}, variant {variant})", rendered.locale),
+        None => format!("prompt ({})", rendered.locale),
+    };
+    let mut sections = Vec::new();
+    sections.extend(section(&title, &rendered.prompt));
+    sections.extend(section("system", &rendered.system));
+    sections.join("\n")
+}
+
+fn describe_delivery(rendered: &Rendered) -> String {
+    let mut sections = Vec::new();
+    for (index, step) in rendered.delivery.iter().enumerate() {
+        let title = |part: &str| format!("step {}: {part}", index + 1);
+        if let Some(system) = &step.system {
+            sections.extend(section(&title("system"), system));
+        }
+        for message in &step.messages {
+            sections.extend(section(&title("message"), message));
+        }
+        if let Some(goal) = &step.goal {
+            sections.extend(section(&title("native goal"), goal));
+        }
+    }
+    sections.join("\n")
+}
+
+/// None if there is no text.
+fn section(title: &str, text: &str) -> Option<String> {
+    if text.is_empty() {
+        return None;
+    }
+    let heading = styled(BOLD, &format!("── {title} ──"));
+    Some(format!("{heading}\n{}\n", styled(PLAIN, text)))
+}
