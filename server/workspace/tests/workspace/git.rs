@@ -1,139 +1,107 @@
-//! Undo takes back what the agent did to branches, the index, stashes and merges.
+//! What the agent does with git stays in its copy, and keep and undo leave the user's git alone.
 
-use goalpost_workspace::Warning;
+use goalpost_testing::Folder;
+use goalpost_workspace::put_back_uncommitted_work;
 
 use crate::harness::{Run, shop};
 
-fn conflict_is_taken_back_and_put_back(operation: &str) {
-    let shop = shop();
+fn git_state(shop: &Folder) -> String {
     shop.shell(
-        "git switch --create other; echo other > a.txt; git commit -am Other
-        git switch main; echo main > a.txt; git commit -am Main",
-    );
-    let status = || shop.shell("LC_ALL=C git status");
-    let before = status();
-    let mut run = Run::finished(&shop, &format!("git {operation} other || true"));
-    let after = status();
-    assert!(after.contains("both modified"), "{after}");
+        "git symbolic-ref HEAD; git for-each-ref; git ls-files --stage; git stash list
+        git config --local --list",
+    )
+}
 
-    run.undo();
-    assert_eq!(status(), before);
-    run.redo();
-    assert_eq!(status(), after);
+/// Returns the files that were put back, and the run after it was kept.
+fn kept_after_tidying(shop: &Folder, script: &str) -> (Vec<String>, Run) {
+    let mut run = Run::in_folders(&[shop]);
+    let log = run.open().unwrap().git_log();
+    let traced = format!("export GIT_TRACE='{}'; {script}", log.display());
+    run.begin(shop).shell(traced);
+    let put_back = put_back_uncommitted_work(&run.copies, &run.snapshots, &run.changes).unwrap();
+    run.close();
+    run.keep();
+    (put_back, run)
 }
 
 #[test]
-fn a_merge_that_the_agent_left_in_conflict_is_taken_back_and_put_back() {
-    conflict_is_taken_back_and_put_back("merge");
+fn only_the_files_reach_the_user_whatever_the_agent_did_with_git() {
+    for script in [
+        "git switch --create mine; echo agent > a.txt; git commit -am Mine",
+        "git stash pop; git config core.pager cat; echo agent > a.txt",
+        "rm -rf .git; echo agent > a.txt; git init; git add --all; git commit -m Anew",
+    ] {
+        let shop = shop();
+        shop.write("a.txt", "precious\n").git(&["stash"]);
+        shop.shell("echo later > later.txt; git add --intent-to-add later.txt");
+        let (files, git) = (shop.listing(), git_state(&shop));
+
+        let mut run = Run::kept(&shop, script);
+        assert_eq!(shop.read("a.txt"), "agent\n", "{script}");
+        assert_eq!(git_state(&shop), git, "{script}");
+
+        run.undo();
+        assert_eq!(shop.listing(), files, "{script}");
+        assert_eq!(git_state(&shop), git, "{script}");
+    }
 }
 
 #[test]
-fn a_rebase_that_the_agent_left_in_conflict_is_taken_back_and_put_back() {
-    conflict_is_taken_back_and_put_back("rebase");
-}
-
-#[test]
-fn a_stash_that_the_agent_popped_is_stashed_again() {
-    let shop = shop();
-    shop.write("a.txt", "precious\n").git(&["stash"]);
-    let before = shop.git(&["stash", "list", "--patch"]);
-
-    Run::finished(&shop, "git stash pop").undo();
-
-    assert_eq!(shop.read("a.txt"), "a\n");
-    assert_eq!(shop.git(&["stash", "list", "--patch"]), before);
-}
-
-#[test]
-fn the_runs_result_that_the_user_staged_is_unstaged_with_the_undo() {
-    let shop = shop();
-    let mut run = Run::finished(&shop, "echo agent | tee a.txt new.txt; rm b.txt");
-    shop.git(&["add", "--all"]);
-
-    run.undo();
-
-    assert_eq!(shop.git(&["status", "--short"]), "");
-}
-
-#[test]
-fn a_version_that_exists_only_in_the_index_stops_the_undo() {
-    let shop = shop();
-    let mut run = Run::finished(&shop, "echo agent > a.txt; git add a.txt");
-    shop.shell("echo user > a.txt; git add a.txt; echo agent > a.txt");
-
-    run.assert_undo_is_refused("undo-conflict", "a.txt");
-
-    assert_eq!(shop.git(&["show", ":a.txt"]), "user");
-}
-
-#[test]
-fn a_commit_of_the_users_on_top_of_the_agents_stops_the_undo() {
-    let shop = shop();
-    let mut run = Run::finished(&shop, "echo agent > a.txt; git commit -am Agent");
-    shop.shell("echo user > b.txt; git commit -am User");
-
-    run.assert_undo_is_refused("undo-conflict", "refs/heads/main");
-
-    assert_eq!(shop.git(&["log", "-1", "--format=%s"]), "User");
-    assert_eq!(shop.read("a.txt"), "agent\n");
-}
-
-#[test]
-fn an_intent_to_add_a_private_mode_and_a_read_only_folder_are_no_obstacle() {
-    let shop = shop();
-    shop.write("later.txt", "later\n").write("key.txt", "key\n");
-    shop.shell("chmod 600 key.txt; git add --intent-to-add later.txt");
-    let files = shop.listing();
-    let status = shop.git(&["status", "--porcelain=v2"]);
-    let script = "rm key.txt; git commit -am Mine; mkdir d; touch d/x; chmod 555 d";
-
-    Run::finished(&shop, script).undo();
-
-    assert_eq!(shop.git(&["status", "--porcelain=v2"]), status);
-    assert_eq!(shop.listing(), files);
-}
-
-#[test]
-fn the_files_come_back_after_the_agent_has_begun_a_new_history() {
+fn undo_and_redo_leave_what_the_user_has_committed_and_staged() {
     let shop = shop();
     let before = shop.listing();
-    let script = "rm -rf .git a.txt; git init; git add --all; git commit -m Anew";
-    let mut run = Run::finished(&shop, script);
+    let mut run = Run::kept(&shop, "echo agent | tee a.txt new.txt");
+    shop.shell("git commit -am User; git add new.txt");
+    let (after, git) = (shop.listing(), git_state(&shop));
 
     run.undo();
-
-    let folder = shop.path_text().to_owned();
-    let warnings = run.changes.warnings();
-    assert!(warnings.contains(&Warning::HistoryLost { folder }));
     assert_eq!(shop.listing(), before);
+    assert_eq!(git_state(&shop), git);
+
+    run.redo();
+    assert_eq!(shop.listing(), after);
+    assert_eq!(git_state(&shop), git);
 }
 
 #[test]
-fn a_change_of_gits_settings_is_called_out_unless_it_is_an_everyday_one() {
+fn a_commit_in_the_copy_of_a_linked_worktree_does_not_reach_the_repository() {
     let shop = shop();
+    shop.shell("git worktree add ../linked");
+    let linked = shop.folder(shop.path().with_file_name("linked"));
+    let git = git_state(&linked);
 
-    let everyday = Run::finished(&shop, "git config branch.main.description Main");
-    let unusual = Run::finished(&shop, "git config core.pager cat");
-
-    assert!(everyday.changes.warnings().is_empty());
-    let folder = shop.path_text().to_owned();
-    assert_eq!(
-        unusual.changes.warnings(),
-        [Warning::GitSettingsChanged { folder }]
+    Run::kept(
+        &linked,
+        "git config core.pager cat; echo agent > a.txt; git commit -am Mine",
     );
+
+    assert_eq!(linked.read("a.txt"), "agent\n");
+    assert_eq!(git_state(&linked), git);
 }
 
 #[test]
-fn a_change_of_gits_settings_is_called_out_in_a_linked_worktree() {
+fn uncommitted_work_that_the_agent_tidied_away_is_no_change_of_the_runs() {
+    for tidying in ["git reset --hard; git clean -fd", "git stash -u"] {
+        let shop = shop();
+        shop.write("a.txt", "precious\n")
+            .write("draft.txt", "draft\n");
+
+        let script = format!("{tidying}; echo agent > b.txt");
+        let (put_back, run) = kept_after_tidying(&shop, &script);
+
+        assert_eq!(put_back, ["a.txt", "draft.txt"], "{tidying}");
+        assert_eq!(run.changed_paths(), ["b.txt"], "{tidying}");
+        assert_eq!(shop.read("a.txt"), "precious\n");
+    }
+}
+
+#[test]
+fn a_plain_removal_of_uncommitted_work_is_the_runs_change() {
     let shop = shop();
-    shop.shell("git worktree add linked");
-    let linked = shop.folder("linked");
+    shop.write("draft.txt", "draft\n");
 
-    let run = Run::finished(&linked, "git config core.pager cat");
+    let (put_back, run) = kept_after_tidying(&shop, "git status; rm draft.txt");
 
-    let folder = linked.path_text().to_owned();
-    assert_eq!(
-        run.changes.warnings(),
-        [Warning::GitSettingsChanged { folder }]
-    );
+    assert!(put_back.is_empty(), "{put_back:?}");
+    assert_eq!(run.changed_paths(), ["draft.txt"]);
 }

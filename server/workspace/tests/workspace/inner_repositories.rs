@@ -2,7 +2,7 @@
 
 use goalpost_model::scope::{Access, Mark};
 use goalpost_testing::Folder;
-use goalpost_workspace::{Warning, find_repositories};
+use goalpost_workspace::{ChangeWarning, Direction, find_repositories};
 
 use crate::harness::{Run, shop};
 
@@ -21,7 +21,7 @@ fn the_files_of_an_inner_repository_stay_when_the_agent_has_removed_its_git_fold
     inner_repository(&shop);
     let before = shop.listing();
     let script = "rm -rf inner/.git; touch new.txt; git add --all; git commit -m Flatten";
-    let mut run = Run::finished(&shop, script);
+    let mut run = Run::kept(&shop, script);
 
     run.undo();
 
@@ -35,12 +35,11 @@ fn a_writable_inner_repository_without_its_git_folder_loses_only_what_the_run_cr
     let inner = inner_repository(&shop);
     let before = shop.listing();
     let mut run = Run::in_folders(&[&shop, &inner]);
-    run.work(&inner, "rm -rf .git; echo agent | tee kept.txt new.txt");
+    run.work_and_keep(&inner, "rm -rf .git; echo agent | tee kept.txt new.txt");
 
     run.undo();
 
-    let folder = inner.path_text().to_owned();
-    assert_eq!(run.changes.warnings(), [Warning::GitDestroyed { folder }]);
+    assert!(inner.has(".git"));
     assert_eq!(run.changed_paths(), ["kept.txt", "new.txt"]);
     assert_eq!(shop.listing(), before);
 }
@@ -53,18 +52,18 @@ fn the_files_of_a_submodule_stay_when_the_agent_has_made_it_a_plain_folder() {
     let before = shop.listing();
     let script = "git rm --cached inner; rm -rf inner/.git; git add --all";
 
-    Run::finished(&shop, script).undo();
+    Run::kept(&shop, script).undo();
 
     assert_eq!(shop.listing(), before);
 }
 
 #[test]
-fn an_inner_repository_that_was_flattened_and_moved_is_moved_back() {
+fn an_inner_repository_that_was_flattened_and_moved_stays_where_it_is() {
     let shop = shop();
     inner_repository(&shop);
     let before = shop.listing();
 
-    Run::finished(&shop, "rm -rf inner/.git; mv inner vendor").undo();
+    Run::kept(&shop, "rm -rf inner/.git; mv inner vendor").undo();
 
     assert_eq!(shop.listing(), before);
 }
@@ -73,20 +72,23 @@ fn an_inner_repository_that_was_flattened_and_moved_is_moved_back() {
 fn work_in_a_repository_that_the_agent_made_counts_as_progress_and_is_called_out() {
     let shop = shop();
     let mut run = Run::in_folders(&[&shop]);
-    run.begin();
+    let copy = run.begin(&shop);
     let at_first = run.changes.fingerprint();
     assert_eq!(run.survey().fingerprint, at_first);
 
-    shop.shell("git init app; touch app/1");
+    copy.shell("git init app; touch app/1");
     let after_one_round = run.survey().fingerprint;
     assert_ne!(after_one_round, at_first);
     assert_eq!(run.survey().fingerprint, after_one_round);
-    shop.shell("touch app/2");
+    copy.shell("touch app/2");
     assert_ne!(run.survey().fingerprint, after_one_round);
 
     run.close();
     let folder = format!("{}/app", shop.path_text());
-    assert_eq!(run.changes.warnings(), [Warning::NewRepository { folder }]);
+    assert_eq!(
+        run.changes.warnings(),
+        [ChangeWarning::NewRepositoryInCopy { folder }]
+    );
 }
 
 #[test]
@@ -106,6 +108,9 @@ fn a_repository_behind_a_link_is_writable_only_when_it_is_marked_so() {
 
     let mut run = Run::in_folders(&[&project, &elsewhere]);
     run.work(&project, "touch api/asked.txt");
+    assert!(!elsewhere.has("asked.txt"));
+    run.keep();
+    assert!(elsewhere.has("asked.txt"));
     assert_eq!(run.changed_paths(), ["asked.txt"]);
     run.undo();
     assert!(!elsewhere.has("asked.txt"));
@@ -117,10 +122,10 @@ fn a_conflict_in_one_repository_leaves_the_others_untouched() {
     let api = project.repository("api", &[]);
     let web = project.repository("web", &[]);
     let mut run = Run::in_folders(&[&project, &api, &web]);
-    run.work(&project, "touch api/new.txt web/new.txt");
+    run.work_and_keep(&project, "touch api/new.txt web/new.txt");
     web.write("new.txt", "user\n");
 
-    run.assert_undo_is_refused("undo-conflict", "web/new.txt");
+    run.assert_conflict(Direction::Undo, "web/new.txt");
 
     assert!(api.has("new.txt"));
 }

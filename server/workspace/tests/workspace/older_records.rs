@@ -1,12 +1,15 @@
 //! Runs from the first release, whose snapshots git itself took.
 
-use goalpost_support::RunId;
+use goalpost_support::{RunId, now};
 use goalpost_testing::Folder;
-use goalpost_workspace::Snapshots;
+use goalpost_workspace::{
+    Direction,
+    upgrade::{OldChanges, OldRun},
+};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::harness::{Run, shop};
+use crate::harness::{Review, Run, scope_of, shop};
 
 const RUN: &str = "older";
 
@@ -53,11 +56,37 @@ fn older_snapshot(store: &Folder, project: &Folder) -> Value {
     })
 }
 
-fn older_run(project: &Folder, script: &str, contested: &[&str]) -> Run {
-    let mut run = Run::in_folders(&[project]);
+/// How the run stood when it was upgraded.
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    Finished,
+    /// The user's edits to `a.txt` were mixed with the run's.
+    Contested,
+    /// The same, after a forced undo.
+    Undone,
+    /// Before it took its last snapshot.
+    Crashed {
+        last_heard: i64,
+    },
+}
+
+fn older_run(project: &Folder, script: &str, ending: Ending) -> Run {
+    let mut run = Run::with_id(
+        &RunId::from(RUN),
+        &Folder::temporary(),
+        scope_of(&[project]),
+    );
     let before = older_snapshot(&run.store, project);
     project.shell(script);
-    let after = older_snapshot(&run.store, project);
+    let (after, last_heard) = match ending {
+        Ending::Crashed { last_heard } => (before.clone(), last_heard),
+        _ => (older_snapshot(&run.store, project), now()),
+    };
+    let mut contested = Vec::new();
+    if matches!(ending, Ending::Contested | Ending::Undone) {
+        contested.push("a.txt");
+    }
+    let is_open = matches!(ending, Ending::Crashed { .. });
     let record = json!({
         "repositories": [{
             "folder": project.path_text(),
@@ -69,10 +98,23 @@ fn older_run(project: &Folder, script: &str, contested: &[&str]) -> Run {
             "contested": contested,
         }],
         "untracked": [],
-        "is_open": false,
+        "is_open": is_open,
     });
-    run.changes = serde_json::from_value(record).unwrap();
-    run.snapshots = Snapshots::new(run.store.path(), &RunId::from(RUN));
+    let is_undone = ending == Ending::Undone;
+    run.review = Review::Kept;
+    if is_undone {
+        project.git(&["restore", "."]);
+        run.review = Review::Undone;
+    }
+    let old: OldChanges = serde_json::from_value(record).unwrap();
+    let upgraded = old.upgrade(&OldRun {
+        snapshots: &run.snapshots,
+        is_undone,
+        has_rescued: false,
+        last_heard,
+        rescue_folder: run.rescued.path(),
+    });
+    run.changes = upgraded.unwrap();
     run
 }
 
@@ -80,13 +122,14 @@ fn older_run(project: &Folder, script: &str, contested: &[&str]) -> Run {
 fn an_older_run_has_its_diff_and_can_be_undone_and_redone() {
     let shop = shop();
     let script = "echo agent | tee a.txt new.txt; git add --all; git commit -m Mine";
-    let mut run = older_run(&shop, script, &[]);
+    let mut run = older_run(&shop, script, Ending::Finished);
     assert_eq!(run.changed_paths(), ["a.txt", "new.txt"]);
     assert!(run.patch().contains("-a\n+agent\n"));
 
     run.undo();
-    assert_eq!(shop.git(&["log", "--format=%s"]), "Start");
-    assert_eq!(shop.git(&["status", "--short"]), "");
+    assert_eq!(shop.git(&["log", "--format=%s"]), "Mine\nStart");
+    assert_eq!(shop.read("a.txt"), "a\n");
+    assert!(!shop.has("new.txt"));
 
     run.redo();
     assert_eq!(shop.git(&["log", "--format=%s"]), "Mine\nStart");
@@ -96,12 +139,12 @@ fn an_older_run_has_its_diff_and_can_be_undone_and_redone() {
 #[test]
 fn an_older_run_can_be_continued_though_the_index_of_its_snapshots_is_zeroed() {
     let shop = shop();
-    let mut run = older_run(&shop, "echo agent > a.txt", &[]);
+    let mut run = older_run(&shop, "echo agent > a.txt", Ending::Finished);
     run.store.shell("cd ./*/; head -c 200 /dev/zero > index");
     shop.write("own.txt", "user\n");
     assert!(run.patch().contains("+agent\n"));
 
-    run.work(&shop, "echo agent > b.txt");
+    run.work_and_keep(&shop, "echo agent > b.txt");
     assert_eq!(run.changed_paths(), ["a.txt", "b.txt"]);
 
     run.undo();
@@ -112,7 +155,11 @@ fn an_older_run_can_be_continued_though_the_index_of_its_snapshots_is_zeroed() {
 fn the_files_of_an_inner_repository_that_an_older_run_took_for_new_stay() {
     let shop = shop();
     shop.repository("inner", &[("kept.txt", "kept\n")]);
-    let mut run = older_run(&shop, "rm -rf inner/.git; echo agent > new.txt", &[]);
+    let mut run = older_run(
+        &shop,
+        "rm -rf inner/.git; echo agent > new.txt",
+        Ending::Finished,
+    );
     assert_eq!(run.changed_paths(), ["new.txt"]);
     assert!(run.patch().contains("+agent\n"));
     assert!(!run.patch().contains("kept"));
@@ -124,20 +171,54 @@ fn the_files_of_an_inner_repository_that_an_older_run_took_for_new_stay() {
 }
 
 #[test]
-fn the_edits_that_an_older_forced_undo_took_away_can_be_rescued() {
-    let shop = shop();
-    let run = older_run(&shop, "echo user > a.txt", &["a.txt"]);
-    shop.write("a.txt", "a\n");
-
-    let into = run.rescued.path();
-    run.changes.rescue_contested(&run.snapshots, into).unwrap();
+fn the_edits_that_an_older_forced_undo_took_away_are_rescued() {
+    let run = older_run(&shop(), "echo user > a.txt", Ending::Undone);
 
     assert_eq!(run.rescued.read("a.txt"), "user\n");
 }
 
 #[test]
+fn undo_asks_about_a_file_in_which_an_older_run_mixed_the_users_edits() {
+    let shop = shop();
+    let mut run = older_run(&shop, "echo user > a.txt", Ending::Contested);
+
+    run.assert_conflict(Direction::Undo, "a.txt");
+
+    run.force_undo();
+    assert_eq!(shop.read("a.txt"), "a\n");
+    assert_eq!(run.rescued.read("a.txt"), "user\n");
+}
+
+#[test]
+fn work_that_an_older_run_left_unread_can_be_undone() {
+    let shop = shop();
+    let before = shop.listing();
+    let ending = Ending::Crashed {
+        last_heard: now() + 60_000,
+    };
+    let mut run = older_run(&shop, "echo agent | tee a.txt new.txt", ending);
+    assert_eq!(run.changed_paths(), ["a.txt", "new.txt"]);
+
+    run.undo();
+
+    assert_eq!(shop.listing(), before);
+}
+
+#[test]
+fn undo_asks_about_a_file_that_was_written_long_after_an_older_run_crashed() {
+    let shop = shop();
+    let mut run = older_run(
+        &shop,
+        "echo user > a.txt",
+        Ending::Crashed { last_heard: 0 },
+    );
+
+    run.assert_conflict(Direction::Undo, "a.txt");
+}
+
+#[test]
 fn an_older_run_frees_its_room() {
-    let run = older_run(&shop(), "echo agent > a.txt", &[]);
+    let run = older_run(&shop(), "echo agent > a.txt", Ending::Finished);
 
     run.snapshots.release().unwrap();
 

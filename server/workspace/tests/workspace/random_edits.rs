@@ -36,18 +36,23 @@ fn check(committed: Vec<Edit>, uncommitted: Vec<Edit>, work: Vec<Edit>, agent_co
     let mut before = state_of(&shop);
 
     let mut run = Run::in_folders(&[&shop]);
-    run.begin();
-    apply_all(&shop, work);
+    let copy = run.begin(&shop);
+    apply_all(&copy, work);
     if agent_commits {
-        shop.shell(COMMIT);
+        copy.shell(COMMIT);
     }
     run.close();
+    assert_eq!(state_of(&shop), before, "the work stays in the copy");
+    let written = copy.listing();
+    run.keep();
+    assert!(shop.listing().keys().eq(written.keys()));
     for diff in run.changes.diff(&run.snapshots).unwrap() {
         assert!(diff.patch.starts_with("diff --git "), "{diff:?}");
     }
 
     shop.write("notes.txt", "edited after the run\n");
     let after = state_of(&shop);
+    assert_eq!(after.index_and_commit, before.index_and_commit);
     let notes = after.files["notes.txt"].clone();
     before.files.insert("notes.txt".to_owned(), notes);
 

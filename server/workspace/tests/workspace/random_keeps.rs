@@ -2,10 +2,7 @@
 
 use std::cell::Cell;
 
-use goalpost_model::scope::Boundary;
-use goalpost_support::RunId;
 use goalpost_testing::{Folder, repository};
-use goalpost_workspace::{Copies, CopyOrder, Merge, keep::plan_landing, open_copy};
 use proptest::{
     collection::vec,
     prelude::{Strategy, prop_oneof},
@@ -87,22 +84,13 @@ fn check(uncommitted: Vec<Edit>, users: &Work, agents: &Work) -> bool {
     shop.write(".env", "secret\n");
     let expected = gits_own_merge(&shop, users, agents);
 
-    let home = Folder::temporary();
-    let copies = Copies::of(home.path(), &RunId::random());
     let mut run = Run::in_folders(&[&shop]);
-    run.snapshots = run.snapshots.with_copy(&copies.own());
-    let order = CopyOrder {
-        scope: &run.scope,
-        boundary: Boundary::Advisory,
-        left_out: home.path(),
-    };
-    let copy = open_copy(&copies, None, &run.snapshots, &order, &mut run.changes).unwrap();
-    apply(&home.folder(copy.path_inside(shop.path())), agents);
+    apply(&run.begin(&shop), agents);
     run.close();
     apply(&shop, users);
     let before = shop.listing();
 
-    let merge = Merge::of(&run.changes, &run.snapshots, &run.scope).unwrap();
+    let merge = run.merge().unwrap();
     assert_eq!(shop.listing(), before);
     assert_eq!(
         merge.conflicts.is_empty(),
@@ -113,8 +101,7 @@ fn check(uncommitted: Vec<Edit>, users: &Work, agents: &Work) -> bool {
     let Some(expected) = expected else {
         return false;
     };
-    plan_landing(&mut run.changes, merge);
-    run.redo();
+    run.land(merge.files);
     assert_eq!(tree_of(&shop), expected);
     run.undo();
     assert_eq!(shop.listing(), before);
