@@ -4,6 +4,7 @@ use goalpost_model::{draft::Draft, run::RunRequest};
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 
+use super::stored_draft;
 use crate::{
     browser,
     navigation::{self, Navigation},
@@ -129,7 +130,7 @@ impl KeptDraft {
     /// What was typed before the wasm had loaded goes over the stored draft.
     fn restore(self) {
         let text = storage::draft(&self.key()).unwrap_or_default();
-        if let Ok(mut stored) = serde_json::from_str::<Draft>(&text) {
+        if let Some(mut stored) = stored_draft::read(&text) {
             stored.take_in(self.draft.get_untracked());
             self.draft.set(stored);
         }

@@ -16,6 +16,7 @@ mod requirements;
 mod side;
 mod starting;
 mod state;
+mod stored_draft;
 mod usual;
 
 pub use self::{

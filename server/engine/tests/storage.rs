@@ -1,6 +1,6 @@
 //! What an earlier release stored opens, whole. A fixture is a dump of a real database, and is never edited.
 
-use goalpost_engine::{Engine, Home, Options, RunFilter, UndoOrder, history::Window};
+use goalpost_engine::{Direction, Engine, Home, Options, RunFilter, history::Window};
 use goalpost_model::{Locale, event::EventBody, run::Status};
 use goalpost_sandbox::WatchdogCommand;
 use goalpost_support::{Result, RunId};
@@ -70,12 +70,11 @@ fn a_database_of_the_first_schema_opens() {
         });
     assert_eq!(checks.collect::<Vec<_>>(), [false, true]);
 
-    // The dump has no snapshots. Undo finds that out only after it has read the plan and the changes.
-    let toggle = UndoOrder {
-        undone: None,
-        force: false,
-    };
-    let refusal = engine.undoer.carry_out(&id, toggle, ENGLISH).unwrap_err();
+    // The dump has no snapshots. Undo finds that out only after it has read the request and the changes.
+    let undone = engine
+        .decisions
+        .restore(&id, Direction::Undo, false, ENGLISH);
+    let refusal = undone.unwrap_err();
     assert_eq!(refusal.code, "snapshot-damaged");
 }
 

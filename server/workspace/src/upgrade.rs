@@ -10,7 +10,6 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
-use fs_err as fs;
 use goalpost_model::scope::Access;
 use goalpost_sandbox::git::{path_of, records};
 use goalpost_support::{Result, text::path_text};
@@ -283,12 +282,7 @@ impl OldTracked {
     }
 
     fn rescue(&self, shadow: &Shadow, path: &Path, id: &ObjectId, run: &OldRun) -> Result<()> {
-        let scratch = shadow.scratch()?;
-        let file = scratch.path().join("content");
-        if shadow.objects.copy(id, &mut fs::File::create(&file)?)? {
-            Rescue::new(run.rescue_folder, &self.name).copy(&file, path)?;
-        }
-        Ok(())
+        Rescue::new(run.rescue_folder, &self.name).copy_stored(shadow, id, path)
     }
 
     /// Such as an ignored `.env` under a new name. It exists nowhere else, so undo must leave it.

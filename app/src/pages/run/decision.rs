@@ -107,6 +107,16 @@ pub fn Decision(run: Run) -> impl IntoView {
                             />
                         }
                     })}
+                <Show when=move || can_undo && !is_undone>
+                    <Button
+                        icon=lu::LuRedo2
+                        label=t!("Put back what is missing")
+                        kind=ButtonStyle::Quiet
+                        on_click=move || {
+                            undoing.run(api::redo_run(&choice.id.read_value(), false), drop)
+                        }
+                    />
+                </Show>
                 {pull_request}
                 <p class=if is_kept && !is_undone { "note kept" } else { "note" }>
                     <Prose text />
@@ -149,6 +159,7 @@ fn situation(run: &Run) -> Option<String> {
             "The private copy has nothing to keep, and takes %{size}.",
             size = short_size(bytes)
         ),
+        (None, ..) if run.undone => t!("You took the kept changes out again."),
         (None, ..) if run.can_undo => {
             t!("The run's changes went into your files without a review.")
         }
@@ -226,7 +237,8 @@ fn WayOut(choice: Choice, refusal: ApiError) -> impl IntoView {
     }
     let has_failed_check = refusal.code == "keep-check-failed";
     let can_sync = way == KeepAs::Files && (has_failed_check || refusal.code == "keep-conflict");
-    let can_insist = has_failed_check || refusal.code == "keep-protected";
+    let can_insist =
+        has_failed_check || ["keep-protected", "project-busy"].contains(&refusal.code.as_str());
     let sync = move || {
         let follow_up = FollowUp {
             sync: true,

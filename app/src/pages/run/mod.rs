@@ -27,7 +27,7 @@ use self::{
     outcome::Outcome,
     reply::ReplyBox,
     reply_draft::ReplyDraft,
-    shown::{ShownRun, redraw_on, state_of},
+    shown::{ShownRun, choices_of, redraw_on, state_of},
 };
 use crate::{
     api,
@@ -108,11 +108,11 @@ fn Content(run: Memo<Run>) -> impl IntoView {
             |run| {
                 view! {
                     <Outcome run=run.clone() />
-                    <Fallbacks run=run.clone() />
-                    <Decision run />
+                    <Fallbacks run />
                 }
             },
         )}
+        {redraw_on(run, choices_of, |run| view! { <Decision run /> })}
         <Tabs run />
         <div class="tab-content">
             <Outlet />

@@ -36,21 +36,23 @@ pub fn redraw_on<V: IntoAny>(
     content.into_any()
 }
 
+/// Differs when a run has other buttons. A new warning alone leaves a refused Keep's message in place.
+pub fn choices_of(run: &Run) -> String {
+    let flags = [
+        run.status.is_final(),
+        run.undone,
+        run.can_undo,
+        run.copy_bytes.is_some(),
+    ];
+    let review = run.review.map(Review::name);
+    let places = (&run.branch, &run.pull_request_url);
+    format!("{review:?} {flags:?} {places:?}")
+}
+
 /// Differs between any two states that a run is in.
 pub fn state_of(run: &Run) -> String {
-    let numbers = [
-        run.ended_at.unwrap_or_default(),
-        run.waiting_until.unwrap_or_default(),
-        run.undone.into(),
-        run.can_undo.into(),
-        run.copy_bytes.is_some().into(),
-    ];
-    let review = run.review.map(Review::name).unwrap_or_default();
-    let reason = run.reason.as_deref().unwrap_or_default();
-    let lists = [&run.warnings[..], &run.waits_for].concat().join(" ");
-    format!(
-        "{} {} {review} {numbers:?} {reason} {lists}",
-        run.status.name(),
-        run.shelf.name()
-    )
+    let state = (run.status.name(), run.shelf.name(), &run.reason);
+    let times = (run.ended_at, run.waiting_until);
+    let lists = (&run.warnings, &run.waits_for);
+    format!("{state:?} {times:?} {lists:?} {}", choices_of(run))
 }

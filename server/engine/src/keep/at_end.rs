@@ -26,11 +26,8 @@ pub fn enter(storage: &Storage, record: &mut Record, ending: Ending, machine: Op
         if let Err(problem) = merge(storage, record, checking, is_verified) {
             tracing::info!(%problem, "the changes were not merged");
             if record.outcome.may_have_changes() {
-                let (cause, hint) = (problem.message, problem.hint.map(|hint| *hint));
-                record
-                    .outcome
-                    .warnings
-                    .push(Warning::NotMerged { cause, hint });
+                let cause = problem.message;
+                record.outcome.warnings.push(Warning::NotMerged { cause });
             }
         }
     }

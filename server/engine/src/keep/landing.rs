@@ -69,7 +69,16 @@ fn conclude(case: &mut Case, restored: Result<Restored, RestoreError>) -> Result
         unreachable!("only a landing is concluded");
     };
     let written = mem::take(&mut case.changes.landing);
-    record.outcome.rescued_edits = rescue::folders(&case.storage.home, &record.id);
+    let rescued = rescue::folders(&case.storage.home, &record.id);
+    let new = rescued
+        .iter()
+        .skip(record.outcome.rescued_edits.len())
+        .cloned();
+    record
+        .outcome
+        .warnings
+        .extend(new.map(|folder| Warning::SavedMeanwhile { folder }));
+    record.outcome.rescued_edits = rescued;
     match &restored {
         Ok(Restored { left, .. }) if left.is_empty() => {}
         Ok(Restored { left, .. }) => {

@@ -35,13 +35,15 @@ pub enum Warning {
     },
     NotMerged {
         cause: Phrase,
-        hint: Option<Phrase>,
     },
     ChangedSinceKept {
         files: String,
     },
     IgnoredSaved {
         files: String,
+        folder: String,
+    },
+    SavedMeanwhile {
         folder: String,
     },
     EditsRescued {
@@ -54,7 +56,10 @@ pub enum Warning {
 impl Warning {
     /// Whether it stays true when the run goes on.
     pub fn outlasts_work(&self) -> bool {
-        matches!(self, Self::IgnoredSaved { .. })
+        matches!(
+            self,
+            Self::IgnoredSaved { .. } | Self::SavedMeanwhile { .. }
+        )
     }
 
     pub fn phrase(&self) -> Phrase {
@@ -100,11 +105,14 @@ impl Warning {
             Self::FurtherPullRequest { url } => {
                 phrase!("Another repository has a pull request too: %{url}", url)
             }
-            Self::NotMerged { cause, hint } => {
-                phrase!("The changes are still in the run's copy. %{cause} %{hint}")
+            Self::NotMerged { cause } => {
+                phrase!("The changes are still in the run's copy. %{cause}")
                     .with("cause", cause.clone())
-                    .with("hint", hint.clone().unwrap_or_else(|| Phrase::verbatim("")))
             }
+            Self::SavedMeanwhile { folder } => phrase!(
+                "You saved a file just as Goalpost replaced it. Your version is in %{folder}",
+                folder
+            ),
             Self::ChangedSinceKept { files } => phrase!(
                 "You have since changed the run's lines in these files, and they were left as they are: %{files}",
                 files

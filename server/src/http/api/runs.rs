@@ -21,14 +21,13 @@ use goalpost_model::{
 };
 use goalpost_support::RunId;
 use serde::Deserialize;
-use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::http::{
     context::{Context, Shared},
     headers::idempotency_key,
-    input::{Body, Bytes, Params, parse_json},
+    input::{Body, Params},
     refusal::{Answer, Refusal},
 };
 

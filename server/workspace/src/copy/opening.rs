@@ -12,6 +12,7 @@ use super::{
     dates::{renew_all, renew_changed},
     leaks::drop_leaked_output,
     making::{CopyOrder, make},
+    own_path::adopt_redirected_links,
     private_copy::PrivateCopy,
     removal::remove,
 };
@@ -142,7 +143,7 @@ impl Filler<'_> {
                     && is_repository(folder));
             if shadow_is_needed && scope.is_tracked_apart(folder) {
                 let shadow = self.snapshots.open_in_copy(folder, self.snapshots.stop())?;
-                let tracked = self.fill_repository(&shadow, access)?;
+                let tracked = self.fill_repository(&shadow, access, is_mounted)?;
                 if !is_mounted {
                     // What was built from these has the user's path in it.
                     renew_all(&tracked.after.files(&shadow)?, &shadow.work_tree)?;
@@ -153,7 +154,12 @@ impl Filler<'_> {
         Ok(repositories)
     }
 
-    fn fill_repository(&self, shadow: &Shadow, access: Access) -> Result<Tracked> {
+    fn fill_repository(
+        &self,
+        shadow: &Shadow,
+        access: Access,
+        is_mounted: bool,
+    ) -> Result<Tracked> {
         let folder = &shadow.users_folder;
         let scope = self.order.scope;
         let origin = GitStart::of(folder, &shadow.stop)?;
@@ -180,6 +186,10 @@ impl Filler<'_> {
 
         let paths = earlier.after.paths(shadow)?;
         let (scan, left_out) = first_scan(shadow, origin.as_ref(), &apart, paths, self.copied_at)?;
+        let mut earlier = earlier.clone();
+        if !is_mounted {
+            adopt_redirected_links(&mut earlier, &scan.files, shadow)?;
+        }
         let wanted = earlier.after.files(shadow)?;
         overwrite_copy(shadow, &scan.files, &wanted)?;
         if let Some(then) = &earlier.origin
@@ -199,7 +209,7 @@ impl Filler<'_> {
         Ok(Tracked {
             ignored: left_out.ignored,
             apart: left_out.apart,
-            ..earlier.clone()
+            ..earlier
         })
     }
 }

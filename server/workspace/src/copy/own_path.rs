@@ -10,7 +10,11 @@ use goalpost_support::{
 };
 use walkdir::WalkDir;
 
-use crate::copy_layout::CopyLayout;
+use crate::{
+    copy_layout::CopyLayout,
+    snapshot::{Snapshot, Tracked, version_of},
+    store::{Batch, Content, Files, Mode, Shadow},
+};
 
 /// A larger file is a program, and not a script that starts one.
 const LARGEST_SCRIPT_BYTES: u64 = 256 * 1024;
@@ -88,6 +92,38 @@ fn replace_path(text: &str, old: &str, new: &str) -> String {
         }
     }
     replaced + &text[copied_up_to..]
+}
+
+/// Has the snapshots hold the links as they were redirected in the `copied` files. The user's own
+/// would lead a program out of the copy.
+pub fn adopt_redirected_links(
+    tracked: &mut Tracked,
+    copied: &Files,
+    shadow: &Shadow,
+) -> Result<()> {
+    let links = copied
+        .versions()
+        .filter(|(_, version)| version.mode == Mode::Link);
+    let mut redirected: Vec<_> = links
+        .map(|(path, own)| (path, own, version_of(&shadow.users_folder.join(path))))
+        .collect();
+    redirected.retain(|(_, own, users)| users.as_ref().is_some_and(|users| users != *own));
+    if redirected.is_empty() {
+        return Ok(());
+    }
+    let mut batch = Batch::new(shadow);
+    let snapshots = [&mut tracked.before, &mut tracked.after];
+    for snapshot in snapshots.into_iter().chain(&mut tracked.merged) {
+        let mut files = snapshot.files(shadow)?;
+        for (path, own, users) in &redirected {
+            if files.get(path) == users.as_ref() {
+                batch.add(Content::of_file(&shadow.work_tree.join(path), Mode::Link)?)?;
+                files.insert((*path).clone(), (*own).clone());
+            }
+        }
+        snapshot.tree = Snapshot::of_files(&files, &mut batch)?.tree;
+    }
+    batch.finish(&tracked.objects())
 }
 
 #[cfg(test)]

@@ -152,6 +152,11 @@ impl FolderRestore {
         let rescue = Rescue::new(rescue_folder, &self.name);
         for path in &pass.overwritten {
             rescue.copy(&self.place_of(path), path)?;
+            // Between two keeps of one run, the user had a version of their own.
+            let earlier = self.steps[path].iter().rev().skip(1);
+            for version in earlier.filter_map(|step| step.to.as_ref()) {
+                rescue.copy_stored(&self.shadow, &version.id, path)?;
+            }
         }
         self.overwritten.extend(pass.overwritten.iter().cloned());
         Swap::prepare(&self.shadow, &pass.writes, rescue, &mut self.written)

@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 
 use crate::{
     snapshot::version_of,
-    store::{Content, ObjectId},
+    store::{Content, ObjectId, Shadow},
 };
 
 /// Holds the files of repositories outside the project, by their whole path.
@@ -48,6 +48,16 @@ impl Rescue {
         draft.persist_noclobber(&target).map_err(io::Error::from)?;
         fs::File::open(&folder)?.sync_all()?;
         tracing::info!(file = %target.display(), "rescued a file");
+        Ok(())
+    }
+
+    /// The same for content in a shadow. It does nothing if that is damaged.
+    pub fn copy_stored(&self, shadow: &Shadow, id: &ObjectId, path: &Path) -> Result<()> {
+        let scratch = shadow.scratch()?;
+        let file = scratch.path().join("content");
+        if shadow.objects.copy(id, &mut fs::File::create(&file)?)? {
+            self.copy(&file, path)?;
+        }
         Ok(())
     }
 
