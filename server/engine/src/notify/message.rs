@@ -114,10 +114,8 @@ mod tests {
     use crate::run::{Reason, Record, describe};
 
     fn about(title: &str) -> Message {
-        let mut record = Record {
-            title: title.to_owned(),
-            ..Record::new("1".into())
-        };
+        let mut record = Record::new("1".into());
+        record.subject.title = title.to_owned();
         record.enter(Reason::GoalMet.into());
         Message {
             run: describe(record, Locale::English),

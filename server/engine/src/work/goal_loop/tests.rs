@@ -273,7 +273,7 @@ fn a_claim_is_checked_and_a_failed_check_goes_back_to_the_agent() {
     assert_eq!(
         play.progress.next,
         Next::FixCheck {
-            command: Some("make test".into()),
+            command: "make test".into(),
             output: "2 failed".into()
         }
     );
