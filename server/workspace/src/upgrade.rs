@@ -110,7 +110,7 @@ impl OldChanges {
                     Err(problem) if problem.code != "snapshot-damaged" => return Err(problem),
                     read => read.unwrap_or_else(|_| old.as_kept()),
                 };
-                if kept.before != kept.after {
+                if !kept.is_empty() {
                     changes.kept.push(kept);
                 }
             }

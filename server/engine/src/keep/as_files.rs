@@ -52,6 +52,7 @@ pub fn keep(case: &mut Case, by: KeptBy, checking: Checking, is_verified: bool) 
         state: FilesState::Present,
         brought,
         branch: case.record.decision.branch().cloned(),
+        was_there_already: false,
     };
     landing::land(case, merge.files, files)
 }

@@ -2,6 +2,7 @@
 
 use goalpost_model::run::Status;
 use goalpost_support::Result;
+use goalpost_workspace::KeptFiles;
 
 use super::{
     as_files::{self, Checking},
@@ -80,5 +81,6 @@ pub fn back_to_merged(case: &mut Case) {
         state: FilesState::Present,
         brought: Vec::new(),
         branch: decision.branch().cloned(),
+        was_there_already: case.changes.kept.iter().all(KeptFiles::is_empty),
     });
 }

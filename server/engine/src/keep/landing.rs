@@ -100,6 +100,7 @@ fn conclude(case: &mut Case, restored: Result<Restored, RestoreError>) -> Result
         case.changes.kept.clear();
     }
     case.changes.kept.extend(written);
+    files.was_there_already = case.changes.kept.iter().all(KeptFiles::is_empty);
     record.decision = Decision::Files(files);
     record.outcome.note_kept();
     case.store(Some(Remark::KeptAsFiles))?;

@@ -38,6 +38,10 @@ pub fn ensure_kept_as_files(decision: &Decision) -> Result<()> {
 /// The caller holds the run and its folders.
 pub fn carry_out(case: &mut Case, direction: Direction, force: bool) -> Result<()> {
     ensure_kept_as_files(&case.record.decision)?;
+    if direction == Direction::Undo && !case.record.decision.can_undo() {
+        let message = phrase!("Your files had these changes already, so Keep wrote nothing.");
+        return Err(Problem::conflict("nothing-to-undo", message));
+    }
     let (state, remark) = match direction {
         Direction::Undo => (FilesState::Undone, Remark::Undone),
         Direction::Redo => (FilesState::Present, Remark::Redone),
@@ -59,8 +63,16 @@ pub fn carry_out(case: &mut Case, direction: Direction, force: bool) -> Result<(
     };
     let neighbours = Neighbours::of(case.storage, &case.record)?;
     let snapshots = case.snapshots();
+    let earlier = case.record.decision.clone();
+    if !is_repeated {
+        // This is what stays true if Goalpost is killed on the way.
+        let decision = &mut case.record.decision;
+        decision.set_files_state(FilesState::HalfRestored);
+        case.store(None)?;
+    }
     let restored = restore(&mut case.changes.kept, &snapshots, &request);
 
+    case.record.decision = earlier;
     let outcome = &mut case.record.outcome;
     outcome.rescued_edits = rescue::folders(home, &id);
     let restored = match restored {

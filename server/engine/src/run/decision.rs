@@ -36,6 +36,9 @@ pub struct KeptAsFiles {
     /// The earlier runs whose changes came along.
     pub brought: Vec<RunId>,
     pub branch: Option<Branch>,
+    /// The user had made the same changes, so there is nothing to undo.
+    #[serde(default)]
+    pub was_there_already: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -88,6 +91,10 @@ impl Decision {
             Self::Files(files) => Some(files),
             _ => None,
         }
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.files().is_some_and(|files| !files.was_there_already)
     }
 
     pub fn has_files_in(&self, state: &FilesState) -> bool {

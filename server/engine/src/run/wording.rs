@@ -81,7 +81,7 @@ pub fn describe(record: Record, locale: Locale) -> Run {
         reviewer_verdict: outcome.reviewer_verdict,
         warnings: warnings.iter().map(|one| one.text(locale)).collect(),
         review,
-        can_undo: decision.files().is_some(),
+        can_undo: decision.can_undo(),
         undone: decision.is_undone(),
         branch: branch.map(|branch| branch.name.clone()),
         pull_request_url: pull_request

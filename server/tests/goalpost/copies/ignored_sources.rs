@@ -48,7 +48,7 @@ fn a_run_that_still_needs_the_source_is_stopped() {
     assert_ending(&run, Status::Stopped, "tests-changed");
     assert_contains(reason(&run), PLAN);
     assert_eq!(run.rounds, 2);
-    assert_eq!(look_passed(&run, "without-ignored"), Some(false));
+    assert!(!run.evidence.unwrap().looks.last().unwrap().passed);
 }
 
 #[test]

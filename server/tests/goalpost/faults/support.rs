@@ -44,7 +44,7 @@ impl Hold {
         }
     }
 
-    /// Holds git whenever it lists a project's files, as it does for each copy and undo.
+    /// Holds git whenever it lists a project's files, as it does for each copy.
     pub fn in_git(world: &World, project: &Folder) -> Self {
         let hold = Self::new(world);
         let source = format!(
@@ -52,6 +52,14 @@ impl Hold {
             project.path_text(),
             hold.source()
         );
+        wrap_program(world, "git", &source);
+        hold
+    }
+
+    /// Holds git whenever it merges the lines of a file.
+    pub fn in_merge(world: &World) -> Self {
+        let hold = Self::new(world);
+        let source = format!("if [[ $* == *merge-file* ]]; then {}; fi", hold.source());
         wrap_program(world, "git", &source);
         hold
     }

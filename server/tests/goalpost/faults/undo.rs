@@ -40,6 +40,15 @@ fn undo_keeps_the_users_files_in_a_nested_repository_that_lost_its_git_folder() 
     }
 }
 
+/// The user edits a file of the run's, so its undo has to merge lines.
+fn run_with_held_undo(world: &World, shop: &Folder) -> (String, Hold) {
+    shop.shell("seq 9 > list.txt");
+    let agent = world.plain_agent(r#"echo "The agent's line." | tee -a README.md list.txt; met"#);
+    let id = cli::goal(world, &agent.name, shop, &[]).run.id;
+    shop.shell("sed -i 1d list.txt");
+    (id, Hold::in_merge(world))
+}
+
 /// Submits a run while an undo stands at `hold`, and lets that undo go on.
 fn assert_a_run_waits_for_the_undo(world: &World, app: &TestApp, shop: &Folder, hold: &Hold) {
     hold.wait_until_reached();
@@ -62,11 +71,10 @@ fn assert_a_run_waits_for_the_undo(world: &World, app: &TestApp, shop: &Folder, 
 fn a_new_run_waits_for_an_undo_by_another_process() {
     let world = World::new();
     let shop = world.repository("shop");
-    let run = cli::goal(&world, &editing_agent(&world).name, &shop, &[]);
-    let hold = Hold::in_git(&world, &shop);
+    let (id, hold) = run_with_held_undo(&world, &shop);
     let app = TestApp::serve(&world);
 
-    let mut undoing = cli::spawn(&world, &["runs", "undo", &run.id]);
+    let mut undoing = cli::spawn(&world, &["runs", "undo", &id]);
 
     assert_a_run_waits_for_the_undo(&world, &app, &shop, &hold);
     undoing.wait().assert_code(0);
@@ -76,10 +84,7 @@ fn a_new_run_waits_for_an_undo_by_another_process() {
 fn a_new_run_waits_for_an_undo_by_the_same_server() {
     let world = World::new();
     let shop = world.repository("shop");
-    let id = cli::goal(&world, &editing_agent(&world).name, &shop, &[])
-        .run
-        .id;
-    let hold = Hold::in_git(&world, &shop);
+    let (id, hold) = run_with_held_undo(&world, &shop);
     let app = TestApp::serve(&world);
 
     let client = Client::clone(&app);
@@ -173,10 +178,7 @@ fn the_commands_act_once() {
 fn an_undo_that_is_killed_must_be_completed_before_the_run_goes_on() {
     let world = World::new();
     let shop = world.repository("shop");
-    let id = cli::goal(&world, &editing_agent(&world).name, &shop, &[])
-        .run
-        .id;
-    let hold = Hold::in_git(&world, &shop);
+    let (id, hold) = run_with_held_undo(&world, &shop);
     let mut undoing = cli::spawn(&world, &["runs", "undo", &id]);
     hold.wait_until_reached();
     undoing.signal(Signal::KILL);

@@ -142,7 +142,7 @@ fn a_run_that_cannot_follow_is_refused() {
         &agent.name,
         &["--after", &first.id, "--workspace", "in-place"],
     );
-    assert_refused(&in_place, "after-impossible", "in a copy");
+    assert_refused(&in_place, "after-impossible", "awaits your review");
     night.act(&["discard", &first.id]);
     assert_refused(
         &night.goal(&agent.name, &["--after", &first.id]),

@@ -165,7 +165,7 @@ fn git_changes_the_settings_of_the_copy_alone() {
     let settings = shop.read(".git/config");
 
     let check = format!(
-        "git remote add far /far && git branch -m trunk && git -c {allow_local} submodule update --init"
+        "git config remote.far.url /far && git branch -M trunk && git -c {allow_local} submodule update --init"
     );
     assert_passes(&world, &shop, &check);
 

@@ -16,6 +16,7 @@ use crate::{changes::Changes, file_writing::remove_if_there, git_folders::git_fo
 /// A note whose time says up to when the commands have been dealt with.
 const FORGOTTEN: &str = "git-log-read";
 const COMMAND_MARK: &str = " trace: built-in: git ";
+const QUIET: [&str; 2] = ["-q", "--quiet"];
 
 /// What the logged commands may have done.
 #[derive(Debug, Default, PartialEq)]
@@ -66,13 +67,16 @@ fn effects_in(log: &Path) -> Result<Effects> {
         if std::mem::take(&mut is_started_by_git) && is_in_stash {
             continue;
         }
-        let words: Vec<&str> = command.split(' ').collect();
+        let words: Vec<&str> = command
+            .split(' ')
+            .filter(|word| !QUIET.contains(word))
+            .collect();
         is_in_stash = words[0] == "stash";
         match words[..] {
             ["stash", "pop" | "apply" | "branch", ..] => effects.unstashes += 1,
             ["stash", "list" | "show" | "create", ..]
-            | ["checkout", "-b", _]
-            | ["switch", "-c", _] => {}
+            | ["checkout", "-b" | "-qb", _]
+            | ["switch", "-c" | "-qc" | "--create", _] => {}
             ["stash", ..] if !words.contains(&"drop") && !words.contains(&"clear") => {
                 effects.stashes += 1
             }

@@ -53,6 +53,10 @@ impl KeptFiles {
         Ok(kept)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.before.tree == self.after.tree
+    }
+
     pub(crate) fn objects(&self) -> [ObjectId; 2] {
         [self.before.tree.clone(), self.after.tree.clone()]
     }

@@ -28,7 +28,7 @@ fn kept_after_tidying(shop: &Folder, script: &str) -> (Vec<String>, Run) {
 fn only_the_files_reach_the_user_whatever_the_agent_did_with_git() {
     for script in [
         "git switch --create mine; echo agent > a.txt; git commit -am Mine",
-        "git stash pop; git config core.pager cat; echo agent > a.txt",
+        "git add later.txt; git stash pop; git config core.pager cat; echo agent > a.txt",
         "rm -rf .git; echo agent > a.txt; git init; git add --all; git commit -m Anew",
     ] {
         let shop = shop();

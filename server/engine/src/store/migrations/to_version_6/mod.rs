@@ -10,7 +10,7 @@ use std::{collections::HashMap, error::Error, path::Path};
 
 use goalpost_support::{RunId, text::path_text};
 use goalpost_workspace::{
-    Changes, Comparison, CopyLayout, Scope, Snapshots, find_repositories,
+    Changes, Comparison, Copies, CopyLayout, Scope, Snapshots, find_repositories, inspect_copy,
     upgrade::{OldChanges, OldRun},
 };
 use rusqlite::{OptionalExtension, Transaction, params};
@@ -218,12 +218,26 @@ impl Run<'_> {
         // A strict proof saved the ignored files there.
         let originals = self.home.copies().join(self.id).join("originals");
         goalpost_workspace::upgrade::remove_copy(&CopyLayout::at(originals))?;
+        // Schema 5 did not note which ignored files only the copy has.
+        if let (false, Ok(folder)) = (changes.is_open, self.home.copies().canonicalize()) {
+            let copies = Copies::of(&folder, &id);
+            let snapshots = snapshots.with_copy(&copies.own());
+            let mut inspected = changes.clone();
+            match inspect_copy(&copies, &snapshots, &self.scope()?, &mut inspected) {
+                Ok(_) => changes = inspected,
+                Err(problem) => tracing::warn!(%problem, "cannot inspect the copy of a run"),
+            }
+        }
         self.save("changes", changes)
     }
 
-    fn list_files(&self, record: &mut Value, changes: &Changes, snapshots: &Snapshots) -> Result {
+    fn scope(&self) -> Result<Scope> {
         let request = self.part("request")?.unwrap_or_default();
-        let scope = Scope::deserialize(&request["scope"]).unwrap_or_default();
+        Ok(Scope::deserialize(&request["scope"]).unwrap_or_default())
+    }
+
+    fn list_files(&self, record: &mut Value, changes: &Changes, snapshots: &Snapshots) -> Result {
+        let scope = self.scope()?;
         let comparison = Comparison {
             changes,
             snapshots,
