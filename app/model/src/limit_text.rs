@@ -114,16 +114,12 @@ pub fn read_limits(typed: &TypedLimits) -> (RequestedLimits, Vec<(Limit, Phrase)
     (limits, faults)
 }
 
-pub(crate) fn parse_number(text: &str) -> Option<f64> {
-    text.parse().ok()
-}
-
 /// A comma is a decimal sign. Before three digits it could also group them, so that is refused.
 fn number_in(text: &str) -> Option<f64> {
     let is_ambiguous = text
         .split_once(',')
         .is_some_and(|(_, rest)| rest.len() == 3);
-    let number = parse_number(&text.replace(',', "."))?;
+    let number = text.replace(',', ".").parse::<f64>().ok()?;
     (number.is_finite() && !is_ambiguous).then_some(number)
 }
 

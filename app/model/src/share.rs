@@ -3,7 +3,6 @@
 use crate::{
     copy::Workspace,
     evidence::Proof,
-    limit_text::parse_number,
     scope::{Access, Mark, tidy_path},
     submission::{StartTime, Submission},
 };
@@ -229,7 +228,7 @@ impl Submission {
             }
             "maxRounds" => self.limits.max_rounds = value.parse().ok(),
             "timeoutSeconds" => self.limits.timeout_seconds = value.parse().ok(),
-            "maxCostUsd" => self.limits.max_cost_usd = parse_number(value),
+            "maxCostUsd" => self.limits.max_cost_usd = value.parse().ok(),
             "silenceSeconds" => self.limits.silence_seconds = value.parse().ok(),
             "checkSeconds" => self.limits.check_seconds = value.parse().ok(),
             _ => return false,

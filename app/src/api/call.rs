@@ -5,7 +5,8 @@ use std::{collections::BTreeMap, marker::PhantomData};
 use goalpost_model::{ApiError, share};
 use leptos::task::spawn_local;
 use send_wrapper::SendWrapper;
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::value::RawValue;
 
 use super::transport::{self, Body, Reply, Request};
 use crate::live::Topic;
@@ -77,7 +78,27 @@ impl<T: DeserializeOwned + 'static> Call<T> {
         self
     }
 
+    pub(super) fn untyped(self) -> Call<Json> {
+        Call {
+            request: self.request,
+            topic: self.topic,
+            is_subject_of_page: self.is_subject_of_page,
+            answer: PhantomData,
+        }
+    }
+
     pub async fn answer(self) -> Result<T, ApiError> {
+        self.untyped().send().await?.read()
+    }
+
+    /// For a call that shows no progress and changes nothing else on the page.
+    pub fn then(self, finish: impl FnOnce(Result<T, ApiError>) + 'static) {
+        spawn_local(async move { finish(self.answer().await) });
+    }
+}
+
+impl Call<Json> {
+    pub(super) async fn send(self) -> Result<Json, ApiError> {
         let reply = transport::send(self.request).await;
         let Reply { status, body } = reply.ok_or_else(unreachable)?;
         if status == 404 && self.is_subject_of_page {
@@ -89,10 +110,21 @@ impl<T: DeserializeOwned + 'static> Call<T> {
             _ => Err(parse::<ApiError>(&body)?),
         }
     }
+}
 
-    /// For a call that shows no progress and changes nothing else on the page.
-    pub fn then(self, finish: impl FnOnce(Result<T, ApiError>) + 'static) {
-        spawn_local(async move { finish(self.answer().await) });
+/// An answer that has not yet been read as its type.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Json(Box<RawValue>);
+
+impl Json {
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T, ApiError> {
+        parse(self.0.get())
+    }
+}
+
+impl PartialEq for Json {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.get() == other.0.get()
     }
 }
 

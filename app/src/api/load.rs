@@ -6,43 +6,43 @@ use goalpost_model::ApiError;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::call::{Call, UNREACHABLE};
+use super::call::{Call, Json, UNREACHABLE};
 use crate::live::Live;
 
-/// What a resource can hold.
-pub trait Data: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static {}
+/// What an answer can be read as.
+pub trait Data: Clone + DeserializeOwned + Send + Sync + 'static {}
 
-impl<T: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static> Data for T {}
+impl<T: Clone + DeserializeOwned + Send + Sync + 'static> Data for T {}
 
 /// Ends when a resource has its first answer.
 pub type Pending = Pin<Box<dyn Future<Output = ()> + Send>>;
 
 /// A resource's source. Its number makes the same call differ each time that it is due.
-#[derive(Clone)]
-struct Question<T> {
+#[derive(Clone, Default)]
+struct Question {
     number: u32,
-    call: Option<Call<T>>,
+    call: Option<Call<Json>>,
 }
 
-impl<T> PartialEq for Question<T> {
+impl PartialEq for Question {
     fn eq(&self, other: &Self) -> bool {
         self.number == other.number
     }
 }
 
-/// A resource's value.
+/// A resource's value. The API's JSON goes into the page as it is.
 #[derive(Clone, Serialize, Deserialize)]
-struct Fetched<T> {
+struct Fetched {
     number: u32,
     path: String,
-    answer: Option<Result<T, ApiError>>,
+    answer: Option<Result<Json, ApiError>>,
 }
 
 /// A resource, read through a memo: a refetch that brings nothing new, or that meets a lost
 /// connection, leaves the page as it is.
 pub struct Loaded<T: Data> {
-    resource: AsyncDerived<Fetched<T>>,
-    question: Memo<Question<T>>,
+    resource: AsyncDerived<Fetched>,
+    question: Memo<Question>,
     answer: Memo<Option<Result<T, ApiError>>>,
     /// The number and path of the question that was answered last.
     answered: Memo<Option<(u32, String)>>,
@@ -59,21 +59,21 @@ impl<T: Data> Copy for Loaded<T> {}
 /// A `Resource` for the call that `source` makes of the signals it reads. None means that there is
 /// nothing to load. Read it within an `AfterLoading` that waits for it.
 pub fn load<T: Data>(source: impl Fn() -> Option<Call<T>> + Send + Sync + 'static) -> Loaded<T> {
-    Loaded::embedded(questions(source))
+    let question = questions(Box::new(move || source().map(Call::untyped)));
+    Loaded::of(resource(question), question)
 }
 
 /// A `LocalResource`, for what is too slow or large for the server's HTML. It may be made and read anywhere.
 pub fn load_later<T: Data>(
     source: impl Fn() -> Option<Call<T>> + Send + Sync + 'static,
 ) -> Loaded<T> {
-    Loaded::local(questions(source))
+    let question = questions(Box::new(move || source().map(Call::untyped)));
+    Loaded::of(local_resource(question), question)
 }
 
-fn questions<T: Data>(
-    source: impl Fn() -> Option<Call<T>> + Send + Sync + 'static,
-) -> Memo<Question<T>> {
+fn questions(source: Box<dyn Fn() -> Option<Call<Json>> + Send + Sync>) -> Memo<Question> {
     let live = Live::get();
-    Memo::new(move |last: Option<&Question<T>>| {
+    Memo::new(move |last: Option<&Question>| {
         let call = source();
         if let Some(call) = &call {
             live.track(call.topic);
@@ -83,16 +83,27 @@ fn questions<T: Data>(
     })
 }
 
+fn resource(question: Memo<Question>) -> AsyncDerived<Fetched> {
+    *Resource::new(move || question.get(), fetch)
+}
+
+fn local_resource(question: Memo<Question>) -> AsyncDerived<Fetched> {
+    *LocalResource::new(move || {
+        question.track();
+        // Read only when the fetch starts, which it never does on the server.
+        async move { fetch(question.try_get_untracked().unwrap_or_default()).await }
+    })
+}
+
 fn path_of<T>(call: Option<&Call<T>>) -> String {
     call.map(|call| call.request.path.clone())
         .unwrap_or_default()
 }
 
-async fn fetch<T: Data>(question: Question<T>) -> Fetched<T> {
-    let Question { number, call } = question;
+async fn fetch(Question { number, call }: Question) -> Fetched {
     let path = path_of(call.as_ref());
     let answer = match call {
-        Some(call) => Some(call.answer().await),
+        Some(call) => Some(call.send().await),
         None => None,
     };
     Fetched {
@@ -102,48 +113,32 @@ async fn fetch<T: Data>(question: Question<T>) -> Fetched<T> {
     }
 }
 
+fn answer_to_show(resource: AsyncDerived<Fetched>) -> Memo<Option<Result<Json, ApiError>>> {
+    Memo::new(move |shown: Option<&Option<Result<Json, ApiError>>>| {
+        let next = resource.get().and_then(|fetched| fetched.answer);
+        let is_lost = matches!(&next, Some(Err(error)) if error.code == UNREACHABLE);
+        match shown {
+            Some(Some(shown)) if is_lost => Some(shown.clone()),
+            _ => next,
+        }
+    })
+}
+
+fn last_answered(resource: AsyncDerived<Fetched>) -> Memo<Option<(u32, String)>> {
+    let key = |fetched: &Fetched| (fetched.number, fetched.path.clone());
+    Memo::new(move |_| resource.with(|fetched| fetched.as_ref().map(key)))
+}
+
 impl<T: Data> Loaded<T> {
-    fn embedded(question: Memo<Question<T>>) -> Self {
-        let resource: Resource<Fetched<T>> = Resource::new(move || question.get(), fetch::<T>);
-        Self::of(*resource, question)
-    }
-
-    fn local(question: Memo<Question<T>>) -> Self {
-        let resource = LocalResource::new(move || {
-            question.track();
-            // Read only when the fetch starts, which it never does on the server.
-            async move {
-                let gone = Question {
-                    number: 0,
-                    call: None,
-                };
-                fetch::<T>(question.try_get_untracked().unwrap_or(gone)).await
-            }
-        });
-        Self::of(*resource, question)
-    }
-
-    fn of(resource: AsyncDerived<Fetched<T>>, question: Memo<Question<T>>) -> Self {
-        let answer = Memo::new(move |shown: Option<&Option<Result<T, ApiError>>>| {
-            let next = resource.get().and_then(|fetched| fetched.answer);
-            let is_lost = matches!(&next, Some(Err(error)) if error.code == UNREACHABLE);
-            match shown {
-                Some(Some(shown)) if is_lost => Some(shown.clone()),
-                _ => next,
-            }
-        });
-        let answered = Memo::new(move |_| {
-            resource.with(|fetched| {
-                fetched
-                    .as_ref()
-                    .map(|fetched| (fetched.number, fetched.path.clone()))
-            })
-        });
+    fn of(resource: AsyncDerived<Fetched>, question: Memo<Question>) -> Self {
+        let shown = answer_to_show(resource);
+        let read = move |_: Option<&_>| Some(shown.get()?.and_then(|json| json.read()));
         Self {
             resource,
             question,
-            answer,
-            answered,
+            // `shown` has compared them.
+            answer: Memo::new_with_compare(read, |_, _| true),
+            answered: last_answered(resource),
         }
     }
 

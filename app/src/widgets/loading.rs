@@ -14,16 +14,13 @@ use crate::api::{Common, Data, Loaded, Pending};
 pub fn AfterLoading(#[prop(optional)] until: Vec<Pending>, children: Children) -> impl IntoView {
     let common = Common::get().pending();
     // Beside the boundary and not under it, so that what the children load later holds nothing up.
-    let owner = Owner::new();
+    let owner = removable_owner();
     let content = async move {
         for resource in until.into_iter().chain(common) {
             resource.await;
         }
         // Without it, the server would run each closure among the children several times.
-        Unsuspend::new(move || {
-            let view = owner.with(|| untrack(children));
-            OwnedView::new_with_owner(view, owner)
-        })
+        Unsuspend::new(move || draw_under(owner, children))
     };
     view! { <Suspense fallback=|| view! { <Loading /> }>{Suspend::new(content)}</Suspense> }
 }
@@ -35,8 +32,30 @@ pub fn show_loaded<T: Data, V: IntoAny>(
 ) -> AnyView {
     let content = move || match data.result() {
         None => view! { <Loading /> }.into_any(),
-        Some(Ok(value)) => untrack(|| draw(value)).into_any(),
+        Some(Ok(value)) => removable(Box::new(|| draw(value).into_any())),
         Some(Err(error)) => view! { <Refusal error /> }.into_any(),
     };
     content.into_any()
+}
+
+/// For a part of a page that is replaced as a whole.
+pub fn removable(draw: Box<dyn FnOnce() -> AnyView + '_>) -> AnyView {
+    draw_under(removable_owner(), draw)
+}
+
+fn draw_under(owner: Owner, draw: Box<dyn FnOnce() -> AnyView + '_>) -> AnyView {
+    let view = owner.with(|| untrack(draw));
+    OwnedView::new_with_owner(view, owner).into_any()
+}
+
+/// Leptos ends the nested effects of a removed view a little after it has disposed of their signals.
+/// One that is due in between would panic, so this owner pauses them first.
+fn removable_owner() -> Owner {
+    // Owners are cleaned up in the order in which they were made.
+    let (first, owner) = (Owner::new(), Owner::new());
+    let paused = owner.clone();
+    first.with(|| on_cleanup(move || paused.pause()));
+    // Its parent alone would not keep it alive.
+    StoredValue::new(first);
+    owner
 }

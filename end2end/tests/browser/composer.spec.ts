@@ -163,7 +163,7 @@ test('coming back to the window asks only about the machine', async ({ world, go
   const asked: string[] = [];
   page.on('request', (request) => asked.push(new URL(request.url()).pathname));
 
-  await Promise.all([page.waitForResponse('**/api/host'), page.evaluate(() => dispatchEvent(new Event('focus')))]);
+  await page.evaluate(() => dispatchEvent(new Event('focus')));
 
-  expect([...new Set(asked)].sort()).toEqual(['/api/agents', '/api/host', '/api/project']);
+  await expect.poll(() => [...new Set(asked)].sort()).toEqual(['/api/agents', '/api/host', '/api/project']);
 });

@@ -131,7 +131,7 @@ test('a new preset passes check, reloads on edit with the answers kept, and runs
   const panel = folder.read('panel.json');
 
   await ui.open('/presets/tidy-up');
-  await page.getByRole('checkbox', { name: 'Review' }).check();
+  await page.getByRole('checkbox', { name: 'Review starter-checklist' }).check();
   await field(page, 'Topic').fill('the cart');
   await field(page, 'Project').fill(world.repository().path);
   folder.write({ 'panel.json': '{ "sections": [' });

@@ -78,6 +78,7 @@ pub fn after_ignored_sources(files: &str, command: &str, output: &str, hosted: b
          <ignored>\n{files}\n</ignored>\n\nWithout them this check fails:\n\n\
          <check>\n{command}\n</check>\n\n<output>\n{output}\n</output>\n\n\
          If they are sources, narrow the pattern in .gitignore, or use `git add --force`. \
+         An empty folder needs a file in it, such as .gitkeep. \
          If they are build output or hold secrets, have the check pass without them."
     );
     Turn {

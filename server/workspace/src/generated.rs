@@ -139,13 +139,17 @@ pub fn is_made_by_tool(file: &Path, top: &Path) -> bool {
         let mut markers = MARKERS.iter().chain(&OUTPUT_MARKERS);
         TOOL_FOLDERS.contains(&name.as_str())
             || (name.starts_with('.') && name.ends_with("cache"))
-            || OUTPUT_ENDINGS
-                .iter()
-                .any(|ending| ending.starts_with('.') && name.ends_with(ending))
+            || name.ends_with(".egg-info")
             || (path != file && markers.any(|marker| path.join(marker).exists()))
     };
     let mut ignored = file.ancestors().take_while(|path| path.starts_with(top));
-    ignored.any(is_tools) || is_compiled(file)
+    // Not a folder's ending, since `conf.d` is no dependency file.
+    let mut endings = OUTPUT_ENDINGS
+        .iter()
+        .filter(|ending| ending.starts_with('.'));
+    ignored.any(is_tools)
+        || endings.any(|ending| file_name(file).ends_with(ending))
+        || is_compiled(file)
 }
 
 fn is_compiled(file: &Path) -> bool {

@@ -4,7 +4,7 @@ use goalpost_model::{copy::Review, run::Run};
 use leptos::prelude::*;
 
 use super::reply_draft::ReplyDraft;
-use crate::names::Names;
+use crate::{names::Names, widgets::removable};
 
 #[derive(Clone, Copy)]
 pub struct ShownRun {
@@ -31,7 +31,7 @@ pub fn redraw_on<V: IntoAny>(
     let key = Memo::new(move |_| key(&run.read()));
     let content = move || {
         key.with(|_| ());
-        untrack(|| draw(run.get())).into_any()
+        removable(Box::new(|| draw(run.get()).into_any()))
     };
     content.into_any()
 }

@@ -1,5 +1,7 @@
 //! Frees the copies that are no longer needed.
 
+use std::path::Path;
+
 use goalpost_support::{Result, RunId, text};
 use goalpost_workspace::{Changes, save_new_sources, some_of};
 
@@ -16,8 +18,12 @@ pub fn free_kept(storage: &Storage, id: &RunId) -> Result<Option<Warning>> {
     let (request, changes): (Request, Changes) = storage
         .store
         .read(|tables| Ok((parts::load(tables, id)?, parts::load(tables, id)?)))?;
+    let record = storage.store.read(|tables| runs::load(tables, id))?;
+    let named = record.outcome.evidence.unwrap_or_default().changed_tests;
+    let project = Path::new(&record.subject.project);
+    let needed: Vec<_> = named.iter().map(|name| project.join(name)).collect();
     let folder = rescue::folder_for_ignored(&storage.home, id);
-    let saved = save_new_sources(&copies, &changes, &request.scope, &folder)?;
+    let saved = save_new_sources(&copies, &changes, &request.scope, &needed, &folder)?;
     let warning = (!saved.is_empty()).then(|| Warning::IgnoredSaved {
         files: some_of(&saved),
         folder: text::path_text(&folder),

@@ -54,6 +54,9 @@ pub fn keep(
     let (commits, remotes) = drafts.checked(case, machine, asked.unchecked)?;
     let name = drafts.name;
     for commit in &commits {
+        if asked.way == KeepAs::Pr {
+            commit.ensure_fit_to_push()?;
+        }
         commit.import()?;
     }
 

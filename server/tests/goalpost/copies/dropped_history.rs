@@ -1,6 +1,9 @@
 //! A branch never starts on history that the user has dropped.
 
+use goalpost_model::ApiError;
+
 use super::support::{AS_PR, Shop};
+use crate::harness::cli;
 
 const AMEND: &str = "git rm -q key; git commit -q --amend -m Fine";
 const COMMIT: &str = "git commit -q --allow-empty -m Later";
@@ -44,4 +47,20 @@ fn a_branch_starts_on_the_runs_commit_only_while_its_branch_has_that() {
             "{script}"
         );
     }
+}
+
+#[test]
+fn a_commit_that_was_amended_on_another_branch_is_not_pushed() {
+    let shop = Shop::new();
+    let remote = shop.add_remote("git@github.com:acme/shop.git");
+    shop.project
+        .shell("echo decoy > key; touch other; git add .; git commit -qm Oops");
+    let run = shop.run("touch new.txt", &[]);
+    shop.project.shell(format!("git switch -qc clean; {AMEND}"));
+
+    let command = [&["runs", "keep", &run.id][..], &AS_PR].concat();
+    let refusal: ApiError = cli::exec_json(&shop.world, &command).json();
+
+    assert_eq!(refusal.code, "branch-impossible");
+    assert_eq!(remote.git(&["branch", "--list", "work"]), "");
 }

@@ -30,6 +30,19 @@ fn a_file_that_the_agent_gave_to_lfs_becomes_a_pointer() {
 }
 
 #[test]
+fn a_committed_file_that_the_agent_gave_to_lfs_becomes_a_pointer_too() {
+    let shop = shop_with_lfs();
+    shop.project
+        .shell("echo old > old.bin; git add .; git commit -qm Old; echo mine > draft.bin");
+    let run = shop.run(ADD_LARGE_FILE, &[]);
+
+    shop.keep(&run.id, &AS_BRANCH);
+
+    assert_contains(&shop.project.git(&["show", "work:old.bin"]), "oid sha256:");
+    assert_eq!(shop.project.git(&["ls-tree", "work", "draft.bin"]), "");
+}
+
+#[test]
 fn a_pull_request_takes_the_large_files_along() {
     let shop = shop_with_lfs();
     let remote = shop.world.root.folder("remote.git");

@@ -48,7 +48,36 @@ fn a_run_that_still_needs_the_source_is_stopped() {
     assert_ending(&run, Status::Stopped, "tests-changed");
     assert_contains(reason(&run), PLAN);
     assert_eq!(run.rounds, 2);
-    assert!(!run.evidence.unwrap().looks.last().unwrap().passed);
+    assert!(!run.evidence.as_ref().unwrap().looks.last().unwrap().passed);
+}
+
+#[test]
+fn nothing_that_keep_would_leave_behind_proves_a_run() {
+    // What the agent makes, and whether that is a file to rescue.
+    for (path, is_file) in [
+        ("build/conf.d/a.conf", true),
+        ("samples/one.log", true),
+        ("data", false),
+    ] {
+        let shop = shop_that_ignores_builds();
+        shop.project
+            .shell("echo '*.log' >> .gitignore; git commit -qam Logs");
+        let make = if is_file {
+            "install -D /dev/null"
+        } else {
+            "mkdir -p"
+        };
+        let agent = shop.agent(&format!("{make} {path}; echo {path} > imports.txt"));
+        let flags = [IN_COPY, ["--done-when", "xargs ls < imports.txt"]].concat();
+
+        let run = cli::goal(&shop.world, &agent.name, &shop.project, &flags);
+
+        assert_ending(&run, Status::Stopped, "tests-changed");
+        assert_contains(reason(&run), path);
+        shop.keep(&run.id, &[]);
+        let rescued = format!("rescued/{}/ignored/{path}", run.id);
+        assert_eq!(shop.world.goalpost_home.has(rescued), is_file, "{path}");
+    }
 }
 
 #[test]

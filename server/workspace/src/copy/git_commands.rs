@@ -80,13 +80,16 @@ fn effects_in(log: &Path) -> Result<Effects> {
             ["stash", ..] if !words.contains(&"drop") && !words.contains(&"clear") => {
                 effects.stashes += 1
             }
+            ["apply", ..] => {
+                effects.has_discarded |= words.contains(&"-R") || words.contains(&"--reverse");
+            }
             ["reset", ..] => {
                 let mut modes = ["--hard", "--merge", "--keep"].iter();
                 effects.has_discarded |= modes.any(|mode| words.contains(mode));
             }
             [
                 "stash" | "clean" | "checkout" | "checkout-index" | "read-tree" | "restore"
-                | "switch",
+                | "revert" | "switch",
                 ..,
             ] => {
                 effects.has_discarded = true;

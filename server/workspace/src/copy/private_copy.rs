@@ -48,6 +48,8 @@ pub(super) struct DiskSurvey {
     pub written: Vec<PathBuf>,
     /// Those that were last written during a look are here instead.
     pub written_by_checks: Vec<PathBuf>,
+    /// Made or emptied since the copy was made, and not during a look.
+    pub empty_folders: Vec<PathBuf>,
 }
 
 pub struct PrivateCopy {
@@ -186,10 +188,16 @@ impl PrivateCopy {
                 {
                     let mut survey = lock(&survey);
                     survey.bytes += self.own_bytes(&found);
-                    if found.is_dir() || !self.was_written_since_made(&found) {
+                    if !self.was_written_since_made(&found) {
                         return WalkState::Continue;
                     }
-                    if is_from_look(&found) {
+                    if found.is_dir() {
+                        let inside = entry.path().read_dir();
+                        if !is_from_look(&found) && inside.is_ok_and(|mut all| all.next().is_none())
+                        {
+                            survey.empty_folders.push(entry.into_path());
+                        }
+                    } else if is_from_look(&found) {
                         survey.written_by_checks.push(entry.into_path());
                     } else {
                         survey.written.push(entry.into_path());

@@ -56,7 +56,7 @@ pub fn put_back_uncommitted_work(
     }
     let mut note = PutBack::so_far(&copy);
     let mut names = Vec::new();
-    for tracked in changes.writable().filter(|own| own.origin.is_some()) {
+    for tracked in changes.writable() {
         let shadow = snapshots.open_in_copy(&tracked.folder, &Stop::default())?;
         for (path, has_conflicts) in put_back_in(tracked, &shadow)? {
             names.push(tracked.name_of(&path));
@@ -77,9 +77,13 @@ fn put_back_in(tracked: &Tracked, shadow: &Shadow) -> Result<Vec<(PathBuf, bool)
     let mut scan = tracked.scan(shadow)?;
     scan.store(shadow)?;
     let (start, present) = (tracked.merge_base().files(shadow)?, scan.files);
-    let added = present.versions().filter(|(path, _)| !start.contains(path));
-    let moved: HashSet<_> = added.map(|(_, version)| &version.id).collect();
     let known_to_git = known_to_git(tracked, shadow)?;
+    // A file that git has brought back was not moved there by the agent.
+    let is_new = |path: &Path| {
+        !start.contains(path) && !known_to_git.iter().any(|known| known.0.contains_key(path))
+    };
+    let added = present.versions().filter(|(path, _)| is_new(path));
+    let moved: HashSet<_> = added.map(|(_, version)| &version.id).collect();
 
     let mut wanted = present.clone();
     let mut put_back = Vec::new();
@@ -190,8 +194,7 @@ impl File<'_> {
         else {
             return Ok(None);
         };
-        let added = &lines_of(&ours) - &lines_of(base);
-        if !added.is_disjoint(&lines_of(&theirs)) {
+        if has_most_edits(base, &ours, &theirs) {
             return Ok(None);
         }
         let labels = ["-L", USERS_SIDE, "-L", "committed", "-L", RUNS_SIDE];
@@ -199,17 +202,21 @@ impl File<'_> {
         let Some(merged) = merged.filter(|merged| merged.text != theirs) else {
             return Ok(None);
         };
-        // The user had only removed lines, and these are still gone.
-        let removed = &lines_of(base) - &lines_of(&ours);
-        if merged.has_conflicts && added.is_empty() && removed.is_disjoint(&lines_of(&theirs)) {
-            return Ok(None);
-        }
         let mut batch = Batch::new(self.shadow);
         let id = batch.add_bytes(Kind::Blob, &merged.text)?;
         batch.finish(std::slice::from_ref(&id))?;
         let mode = present.mode;
         Ok(Some((Some(Version { id, mode }), merged.has_conflicts)))
     }
+}
+
+/// Whether `text` has more than half of the edits that turned `base` into `edited`. One shared line,
+/// such as `return None`, shows nothing.
+fn has_most_edits(base: &[u8], edited: &[u8], text: &[u8]) -> bool {
+    let [base, edited, text] = [base, edited, text].map(lines_of);
+    let edits: Vec<_> = base.symmetric_difference(&edited).collect();
+    let is_there = |line: &&&&[u8]| text.contains(**line) == edited.contains(**line);
+    edits.iter().filter(is_there).count() * 2 > edits.len()
 }
 
 fn lines_of(text: &[u8]) -> HashSet<&[u8]> {

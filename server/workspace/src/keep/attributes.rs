@@ -28,43 +28,56 @@ impl Attributes {
         drafting.git().with("GIT_ATTR_SOURCE", &self.0)
     }
 
-    /// The names of the filters that apply to any of these files.
-    pub fn filters_of(&self, drafting: &Drafting, paths: &[PathBuf]) -> Result<Vec<String>> {
+    /// The filter of each of these files, or git's word for none.
+    pub fn filter_of_each(&self, drafting: &Drafting, paths: &[PathBuf]) -> Result<Vec<String>> {
         let command = ["check-attr", "-z", "--stdin", "filter"];
         let answer = self.git(drafting).feed(&command, &joined(paths))?;
         let values = records(&answer).skip(2).step_by(3);
-        let mut names: Vec<_> = values
+        Ok(values
             .map(String::from_utf8_lossy)
             .map(String::from)
-            .collect();
+            .collect())
+    }
+
+    /// The names of the filters that apply to any of these files.
+    pub fn filters_of(&self, drafting: &Drafting, paths: &[PathBuf]) -> Result<Vec<String>> {
+        let mut names = self.filter_of_each(drafting, paths)?;
         names.retain(|name| !["unspecified", "unset", "set"].contains(&name.as_str()));
         names.sort();
         names.dedup();
         Ok(names)
     }
 
-    /// For attributes that the run has changed. Git would pass over a filter that it does not know.
-    pub fn ensure_usable(&self, drafting: &Drafting, new_filters: &[&String]) -> Result<()> {
-        let git = drafting.git();
+    /// For attributes that differ from those in the user's folder, by which an older git would go.
+    pub fn ensure_git_can_read(&self, drafting: &Drafting) -> Result<()> {
         let source = format!("--source={}", self.0);
-        if git.text(&["check-attr", &source, "filter", FILE]).is_err() {
-            let message =
-                phrase!("The run changed .gitattributes, and a branch of that needs git 2.40.");
-            return Err(branch_impossible(message));
+        if drafting
+            .git()
+            .text(&["check-attr", &source, "filter", FILE])
+            .is_ok()
+        {
+            return Ok(());
         }
-        for name in new_filters {
-            if !is_defined(&git, name)? {
-                let message = phrase!(
-                    "The run's .gitattributes name the filter “%{name}”, which your git settings lack.",
-                    name
-                );
-                return Err(branch_impossible(message).hint(phrase!(
-                    "Set it up, as `git lfs install` does for its own, or keep the run as files."
-                )));
-            }
-        }
-        Ok(())
+        Err(branch_impossible(phrase!(
+            "The run's .gitattributes differ from yours, and a branch of that needs git 2.40."
+        )))
     }
+}
+
+/// Git would pass over a filter that it does not know.
+pub fn ensure_defined(git: &Git, new_filters: &[&String]) -> Result<()> {
+    for name in new_filters {
+        if !is_defined(git, name)? {
+            let message = phrase!(
+                "The run's .gitattributes name the filter “%{name}”, which your git settings lack.",
+                name
+            );
+            return Err(branch_impossible(message).hint(phrase!(
+                "Set it up, as `git lfs install` does for its own, or keep the run as files."
+            )));
+        }
+    }
+    Ok(())
 }
 
 pub fn is_defined(git: &Git, filter: &str) -> Result<bool> {

@@ -14,7 +14,7 @@ use super::{
     branch_name::{BranchName, branch_exists},
     commit_files::Parts,
     drafting::{Drafting, Entry, Message},
-    starting_point::StartingPoint,
+    starting_point::{StartingPoint, amended_below},
 };
 use crate::{
     changes::{Changes, some_of},
@@ -161,6 +161,24 @@ impl Commit {
             }
         }
         Ok(())
+    }
+
+    /// What was amended away may be a secret, and a push cannot be taken back.
+    pub fn ensure_fit_to_push(&self) -> Result<()> {
+        let Some(parent) = &self.parent else {
+            return Ok(());
+        };
+        let Some(mut commit) = amended_below(&self.users_git(), parent)? else {
+            return Ok(());
+        };
+        commit.truncate(10);
+        let message = phrase!(
+            "The branch would publish the commit %{commit}, which you have since amended.",
+            commit
+        );
+        Err(branch_impossible(message).hint(phrase!(
+            "Keep the run as files, or as a branch that you push yourself."
+        )))
     }
 
     /// How many of the user's own commits a push of this one would be the first to publish.

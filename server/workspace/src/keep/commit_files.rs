@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use goalpost_support::Result;
 
 use super::{
-    attributes::{Attributes, holds_attributes, is_defined},
+    attributes::{Attributes, ensure_defined, holds_attributes, is_defined},
     drafting::{Drafting, Entry},
 };
 use crate::{
     snapshot::{Snapshot, Tracked},
-    store::{Snapshots, changed_versions},
+    store::{Shadow, Snapshots, Version, blob_id, changed_versions},
 };
 
 /// By their paths in the repository.
@@ -35,10 +35,20 @@ impl Parts<'_> {
         let earlier = self.attributes(|tracked| &tracked.before)?;
         let later = self.attributes(|tracked| &tracked.after)?;
         let (earlier_git, later_git) = (earlier.git(drafting), later.git(drafting));
+        if !self.has_users_attributes()? {
+            later.ensure_git_can_read(drafting)?;
+        }
         let mut files = CommitFiles::default();
         for tracked in self.parts {
             let shadow = self.snapshots.open(&tracked.folder)?;
-            let changed = changed_versions(&shadow, &tracked.before.tree, &tracked.after.tree)?;
+            let mut changed = changed_versions(&shadow, &tracked.before.tree, &tracked.after.tree)?;
+            if changed.keys().any(|path| holds_attributes(path)) {
+                for (path, version) in self.with_new_filter(tracked, &shadow, [&earlier, &later])? {
+                    changed
+                        .entry(path)
+                        .or_insert([Some(version.clone()), Some(version)]);
+                }
+            }
             for (path, [before, after]) in changed {
                 let path = self.in_repository(tracked, &path);
                 let mut converter = Some(&later_git);
@@ -75,10 +85,59 @@ impl Parts<'_> {
                 .iter()
                 .filter(|name| !known.contains(name))
                 .collect();
-            later.ensure_usable(drafting, &new)?;
+            ensure_defined(&later_git, &new)?;
         }
         files.uses_lfs = filters.iter().any(|name| name == "lfs") && is_defined(&later_git, "lfs")?;
         Ok(files)
+    }
+
+    /// The committed files that the run's attributes give another filter, as `git lfs track` does.
+    fn with_new_filter(
+        &self,
+        tracked: &Tracked,
+        shadow: &Shadow,
+        [earlier, later]: [&Attributes; 2],
+    ) -> Result<Vec<(PathBuf, Version)>> {
+        let (Some(parent), drafting) = (self.parent, self.drafting) else {
+            return Ok(Vec::new());
+        };
+        let files = tracked.after.files(shadow)?;
+        let paths: Vec<_> = files
+            .versions()
+            .map(|(path, _)| self.in_repository(tracked, path))
+            .collect();
+        let old = earlier.filter_of_each(drafting, &paths)?;
+        let new = later.filter_of_each(drafting, &paths)?;
+        let mut found = Vec::new();
+        for (((own, version), path), (old, new)) in
+            files.versions().zip(&paths).zip(old.iter().zip(&new))
+        {
+            // The user's uncommitted work stays out of the branch.
+            if old != new
+                && let Some((_, committed)) = drafting.find_in(parent, path)?
+            {
+                let stored = drafting.store(shadow, path, version, Some(&earlier.git(drafting)))?;
+                if stored.id == committed {
+                    found.push((own.clone(), version.clone()));
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    /// Whether the `.gitattributes` in the user's folder are, as of now, those that the run ended with.
+    fn has_users_attributes(&self) -> Result<bool> {
+        for tracked in self.parts {
+            let shadow = self.snapshots.open(&tracked.folder)?;
+            let (known, files) = (tracked.known_paths(&shadow)?, tracked.after.files(&shadow)?);
+            for path in known.iter().filter(|path| holds_attributes(path)) {
+                let users = fs_err::read(tracked.folder.join(path)).ok();
+                if users.map(|text| blob_id(&text)).as_ref() != files.get(path).map(|own| &own.id) {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
     }
 
     fn attributes(&self, side: fn(&Tracked) -> &Snapshot) -> Result<Attributes> {

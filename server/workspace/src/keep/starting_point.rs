@@ -60,7 +60,31 @@ fn present_name(git: &Git, branch: &str) -> Result<Option<String>> {
 }
 
 fn is_published(git: &Git, commit: &str) -> Result<bool> {
-    let command = ["for-each-ref", "--count=1", "--contains", commit];
-    let found = git.text(&[&command[..], &["refs/remotes", "refs/tags"]].concat())?;
-    Ok(!found.is_empty())
+    let command = [
+        "for-each-ref",
+        "--count=1",
+        "--contains",
+        commit,
+        "refs/remotes",
+    ];
+    Ok(!git.text(&command)?.is_empty())
+}
+
+/// A commit below this one that the user has amended on another branch, and that no remote has.
+pub fn amended_below(git: &Git, commit: &str) -> Result<Option<String>> {
+    let log = git.attempt(&["log", "--walk-reflogs", "--format=%H %gs", "HEAD"])?;
+    let log = log.text();
+    let moves: Vec<_> = log
+        .lines()
+        .filter_map(|line| line.split_once(' '))
+        .collect();
+    let unseen = git.attempt(&["rev-list", commit, "--not", "--remotes", "HEAD"])?;
+    let unseen = unseen.text();
+    let amendments = moves
+        .windows(2)
+        .filter(|pair| pair[0].1.starts_with("commit (amend)"));
+    let mut amended = amendments.map(|pair| pair[1].0);
+    Ok(amended
+        .find(|old| unseen.lines().any(|id| id == *old))
+        .map(str::to_owned))
 }

@@ -96,6 +96,54 @@ fn uncommitted_work_that_the_agent_tidied_away_is_no_change_of_the_runs() {
 }
 
 #[test]
+fn uncommitted_work_survives_in_all_its_forms() {
+    const OWN: &str = "printf 'def mine():\\n  precious()\\n  return None\\n' >> list.txt";
+    // What the user has done, what the agent does, and what must then hold.
+    for (work, tidying, check) in [
+        (
+            "mv a.txt moved.txt",
+            "git reset --hard; git clean -fd",
+            "test -e moved.txt -a ! -e a.txt",
+        ),
+        (
+            "git mv a.txt moved.txt",
+            "git stash -u",
+            "test -e moved.txt -a ! -e a.txt",
+        ),
+        (
+            OWN,
+            "git reset --hard; sed -i '1i return None' list.txt",
+            "grep precious list.txt; head -1 list.txt | grep None",
+        ),
+        (
+            OWN,
+            "git add -A; git commit -m Mine; git revert --no-edit HEAD",
+            "grep precious list.txt",
+        ),
+        (OWN, "git diff | git apply -R", "grep precious list.txt"),
+        (
+            OWN,
+            "git clean -fd; sed -i s/mine/ours/ list.txt",
+            "grep ours list.txt; test $(grep -c '^<<<' list.txt) = 0",
+        ),
+        (
+            "rm -rf .git",
+            "git init; git clean -fd",
+            "test -e a.txt -a -e list.txt",
+        ),
+    ] {
+        let shop = shop();
+        shop.shell(format!(
+            "seq 9 > list.txt; git add .; git commit -m List; {work}"
+        ));
+
+        kept_after_tidying(&shop, &format!("{tidying}; touch new.txt"));
+
+        shop.shell(check);
+    }
+}
+
+#[test]
 fn a_plain_removal_of_uncommitted_work_is_the_runs_change() {
     let shop = shop();
     shop.write("draft.txt", "draft\n");

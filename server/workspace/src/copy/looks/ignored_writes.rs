@@ -21,7 +21,7 @@ pub struct IgnoredWrites {
     /// By the agent.
     pub build_output: Vec<PathBuf>,
     pub others: Vec<PathBuf>,
-    /// Of the last two, those that may be sources: no tool is known to have made them.
+    /// Of the last two, those that no tool is known to have made. Also new, empty folders.
     pub possible_sources: Vec<PathBuf>,
     /// In a copy's git folders.
     pub of_git: Vec<PathBuf>,
@@ -73,6 +73,17 @@ impl IgnoredWrites {
                 if is_agents || (kind == Kind::Packages && !is_bytecode(&path)) {
                     writes.add(path, kind);
                 }
+            }
+        }
+        // A snapshot holds no empty folder, and a check may need one all the same.
+        for place in &survey.empty_folders {
+            let path = Path::new("/").join(place.strip_prefix(&layers.files).unwrap_or(place));
+            if let Some(entry) = ignored_entry_around(&path, held, scope)
+                && !kinds.contains_key(&entry)
+                && entry.symlink_metadata().is_err()
+                && !is_made_by_tool(place, &copy.layout.place_of(&entry))
+            {
+                writes.possible_sources.push(path);
             }
         }
         writes.entries = kinds.into_keys().collect();
