@@ -6,7 +6,7 @@ use goalpost_model::{ApiError, share};
 use leptos::task::spawn_local;
 use send_wrapper::SendWrapper;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::value::RawValue;
+use serde_json::{Value, value::RawValue};
 
 use super::transport::{self, Body, Reply, Request};
 use crate::live::Topic;
@@ -93,11 +93,16 @@ impl<T: DeserializeOwned + 'static> Call<T> {
 
     /// For a call that shows no progress and changes nothing else on the page.
     pub fn then(self, finish: impl FnOnce(Result<T, ApiError>) + 'static) {
-        spawn_local(async move { finish(self.answer().await) });
+        let read = |answer: Result<Json, ApiError>| finish(answer.and_then(|json| json.read()));
+        self.untyped().send_then(Box::new(read));
     }
 }
 
 impl Call<Json> {
+    fn send_then(self, finish: Box<dyn FnOnce(Result<Json, ApiError>)>) {
+        spawn_local(async move { finish(self.send().await) });
+    }
+
     pub(super) async fn send(self) -> Result<Json, ApiError> {
         let reply = transport::send(self.request).await;
         let Reply { status, body } = reply.ok_or_else(unreachable)?;
@@ -124,7 +129,8 @@ impl Json {
 
 impl PartialEq for Json {
     fn eq(&self, other: &Self) -> bool {
-        self.0.get() == other.0.get()
+        // Leptos escapes some characters of what it puts into a page.
+        self.0.get() == other.0.get() || self.read::<Value>().ok() == other.read().ok()
     }
 }
 

@@ -1,5 +1,17 @@
 // From a form to a real agent changing a real repository.
-import { access, button, expect, field, link, listing, publish, row, skillFile, test } from '../../harness/index.ts';
+import {
+  access,
+  button,
+  expect,
+  field,
+  link,
+  listing,
+  publish,
+  row,
+  section,
+  skillFile,
+  test,
+} from '../../harness/index.ts';
 
 for (const cli of ['claude', 'gemini'] as const) {
   test(`${cli} works on a goal from the form, and the run outlives a reload and a restart`, async ({
@@ -49,7 +61,7 @@ for (const cli of ['claude', 'gemini'] as const) {
   });
 }
 
-test("a catalog's preset and its skill are installed, and the skill reaches a real CLI's model", async ({
+test("a catalog's preset and its skill are installed, and a real CLI's work is proven and kept", async ({
   world,
   model,
   site,
@@ -59,7 +71,8 @@ test("a catalog's preset and its skill are installed, and the skill reaches a re
   world.install('claude');
   publish(world, 'birds/skills', { 'skills/gather/SKILL.md': skillFile('gather', 'Count the herons first.') });
   const catalog = site.catalog(listing('survey', '1.0.0', 'birds/skills'));
-  model.script([], { say: 'There are nine herons.' });
+  const shop = world.repository('shop', { 'count.txt': '0\n' });
+  model.script([{ shell: 'echo 9 > count.txt' }], { say: 'There are nine herons.' });
   const offer = page.getByRole('region', { name: 'Add a preset' });
 
   await ui.open('/presets');
@@ -74,13 +87,18 @@ test("a catalog's preset and its skill are installed, and the skill reaches a re
   await link(offer, 'Use').click();
 
   await field(page, 'Topic').fill('the estuary');
-  await field(page, 'Project').fill(world.repository().path);
+  await field(page, 'Project').fill(shop.path);
+  await access(page, 'shop', 'Write').check();
+  await field(page, 'Done when').fill('grep 9 count.txt');
   await link(page, 'Install').click();
   await button(page, 'Install').click();
   await button(page, 'Start').click();
 
   await expect(page.getByRole('region', { name: 'Answer' })).toContainText('There are nine herons.');
-  await ui.expectStatus('done');
+  await ui.expectStatus('verified');
+  await expect(section(page, 'Evidence').locator('.level')).toContainText('Proven');
+  await ui.keep();
+  expect(shop.read('count.txt')).toBe('9\n');
   expect(model.turns[0].text).toContain('Count the herons first.');
   expect(model.turns[0].text).toContain('the estuary');
 });
