@@ -40,18 +40,13 @@ struct Fetched {
 
 /// A resource, read through a memo: a refetch that brings nothing new, or that meets a lost
 /// connection, leaves the page as it is.
+#[derive(Clone)]
 pub struct Loaded<T: Data> {
     resource: AsyncDerived<Fetched>,
     question: Memo<Question>,
     answer: Memo<Option<Result<T, ApiError>>>,
     /// The number and path of the question that was answered last.
     answered: Memo<Option<(u32, String)>>,
-}
-
-impl<T: Data> Clone for Loaded<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
 }
 
 impl<T: Data> Copy for Loaded<T> {}

@@ -73,12 +73,8 @@ pub fn ProfileEditor(
 
     let save = move |event: SubmitEvent| {
         event.prevent_default();
-        let is_taken = |name: &str| {
-            is_new
-                && agents
-                    .iter()
-                    .any(|agent| agent.name == name && agent.profile.is_some())
-        };
+        let profiles = || agents.iter().filter(|agent| agent.profile.is_some());
+        let is_taken = |name: &str| is_new && profiles().any(|agent| agent.name == name);
         let free_name = |typed: &str| {
             Some(typed.trim().to_owned())
                 .filter(|name| !name.is_empty() && !is_taken(name))

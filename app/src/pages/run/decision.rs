@@ -113,7 +113,7 @@ pub fn Decision(run: Run) -> impl IntoView {
                         label=t!("Put back what is missing")
                         kind=ButtonStyle::Quiet
                         on_click=move || {
-                            undoing.run(api::redo_run(&choice.id.read_value(), false), drop)
+                            undoing.run(api::redo_run(&choice.id.read_value(), false), drop);
                         }
                     />
                 </Show>

@@ -73,12 +73,7 @@ pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
             t!("Say something to the agent")
         }
     };
-    let has_hit_a_limit = Memo::new(move |_| {
-        run.read()
-            .reason_code
-            .as_deref()
-            .is_some_and(|code| code.ends_with("-limit"))
-    });
+    let has_hit_a_limit = Memo::new(move |_| has_hit_a_limit(&run.read()));
     view! {
         <section class="reply" aria-label=t!("Follow up")>
             <DropZone uploads class="composer">
@@ -123,6 +118,11 @@ pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
             </DropZone>
         </section>
     }
+}
+
+fn has_hit_a_limit(run: &Run) -> bool {
+    let code = run.reason_code.as_deref();
+    code.is_some_and(|code| code.ends_with("-limit"))
 }
 
 fn send(run: &Run, draft: ReplyDraft, task: Task, receipt: RwSignal<String>) {

@@ -134,7 +134,7 @@ impl Decision {
     pub fn add_branch(&mut self, new: Branch) {
         match self {
             Self::Files(KeptAsFiles { branch, .. }) | Self::With { branch, .. } => {
-                *branch = Some(new)
+                *branch = Some(new);
             }
             _ => *self = Self::Branch(new),
         }

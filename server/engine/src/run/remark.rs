@@ -115,10 +115,6 @@ impl Remark {
         )
     }
 
-    #[expect(
-        clippy::too_many_lines,
-        reason = "a table, with a sentence for each remark"
-    )]
     pub fn phrase(&self) -> Phrase {
         match self {
             Self::Reason(reason) => reason.text(),

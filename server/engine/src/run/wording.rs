@@ -115,13 +115,13 @@ fn warnings_of(record: &Record) -> Vec<Phrase> {
         }
     }
     warnings.extend(outcome.refused_writes.iter().map(RefusedWrite::phrase));
-    let is_untold = |folder: &String| {
-        let folder = folder.clone();
+    let is_untold = |folder: &&String| {
+        let folder = (*folder).clone();
         !outcome
             .warnings
             .contains(&Warning::SavedMeanwhile { folder })
     };
-    let rescued = outcome.rescued_edits.iter().cloned().filter(is_untold);
+    let rescued = outcome.rescued_edits.iter().filter(is_untold).cloned();
     warnings.extend(rescued.map(|folder| Warning::EditsRescued { folder }.phrase()));
     warnings
 }

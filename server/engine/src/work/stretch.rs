@@ -314,12 +314,10 @@ impl Stretch<'_> {
             let agent = agent.label().to_owned();
             remarks.push(Remark::CostUnknown { agent, report });
         }
-        if record.outcome.rounds == 0 {
-            if record.terms.boundary == Boundary::Advisory {
-                remarks.push(Remark::BoundaryAdvisory);
-                if !config.hidden.is_empty() {
-                    remarks.push(Remark::NothingHidden);
-                }
+        if record.outcome.rounds == 0 && record.terms.boundary == Boundary::Advisory {
+            remarks.push(Remark::BoundaryAdvisory);
+            if !config.hidden.is_empty() {
+                remarks.push(Remark::NothingHidden);
             }
         }
         for remark in remarks {

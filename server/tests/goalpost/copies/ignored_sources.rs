@@ -62,12 +62,10 @@ fn nothing_that_keep_would_leave_behind_proves_a_run() {
         let shop = shop_that_ignores_builds();
         shop.project
             .shell("echo '*.log' >> .gitignore; git commit -qam Logs");
-        let make = if is_file {
-            "touch"
-        } else {
-            "mkdir"
-        };
-        let agent = shop.agent(&format!("mkdir -p build/conf.d samples; {make} {path}; echo {path} > imports.txt"));
+        let make = if is_file { "touch" } else { "mkdir" };
+        let agent = shop.agent(&format!(
+            "mkdir -p build/conf.d samples; {make} {path}; echo {path} > imports.txt"
+        ));
         let flags = [IN_COPY, ["--done-when", "xargs ls < imports.txt"]].concat();
 
         let run = cli::goal(&shop.world, &agent.name, &shop.project, &flags);

@@ -78,7 +78,7 @@ fn effects_in(log: &Path) -> Result<Effects> {
             | ["checkout", "-b" | "-qb", _]
             | ["switch", "-c" | "-qc" | "--create", _] => {}
             ["stash", ..] if !words.contains(&"drop") && !words.contains(&"clear") => {
-                effects.stashes += 1
+                effects.stashes += 1;
             }
             ["apply", ..] => {
                 effects.has_discarded |= words.contains(&"-R") || words.contains(&"--reverse");

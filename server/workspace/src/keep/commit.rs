@@ -89,7 +89,7 @@ impl Commit {
         let start = StartingPoint::find(&git, work.origin)?;
         for parent in start.parents {
             let parts = Parts {
-                parts: &work.parts,
+                folders: &work.parts,
                 drafting: &drafting,
                 parent: parent.as_deref(),
                 snapshots,

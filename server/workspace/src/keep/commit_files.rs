@@ -23,7 +23,7 @@ pub struct CommitFiles {
 
 /// The parts of one repository that a run could write, on top of one commit.
 pub struct Parts<'a> {
-    pub parts: &'a [&'a Tracked],
+    pub folders: &'a [&'a Tracked],
     pub drafting: &'a Drafting,
     pub parent: Option<&'a str>,
     pub snapshots: &'a Snapshots,
@@ -39,7 +39,7 @@ impl Parts<'_> {
             later.ensure_git_can_read(drafting)?;
         }
         let mut files = CommitFiles::default();
-        for tracked in self.parts {
+        for tracked in self.folders {
             let shadow = self.snapshots.open(&tracked.folder)?;
             let mut changed = changed_versions(&shadow, &tracked.before.tree, &tracked.after.tree)?;
             if changed.keys().any(|path| holds_attributes(path)) {
@@ -127,7 +127,7 @@ impl Parts<'_> {
 
     /// Whether the `.gitattributes` in the user's folder are, as of now, those that the run ended with.
     fn has_users_attributes(&self) -> Result<bool> {
-        for tracked in self.parts {
+        for tracked in self.folders {
             let shadow = self.snapshots.open(&tracked.folder)?;
             let (known, files) = (tracked.known_paths(&shadow)?, tracked.after.files(&shadow)?);
             for path in known.iter().filter(|path| holds_attributes(path)) {
@@ -142,7 +142,7 @@ impl Parts<'_> {
 
     fn attributes(&self, side: fn(&Tracked) -> &Snapshot) -> Result<Attributes> {
         let mut entries = Vec::new();
-        for tracked in self.parts {
+        for tracked in self.folders {
             let shadow = self.snapshots.open(&tracked.folder)?;
             let files = side(tracked).files(&shadow)?;
             let known = tracked.known_paths(&shadow)?;

@@ -253,7 +253,7 @@ mod tests {
         project.shell("for name in replaced deleted added; do printf saved > $name; done");
         swap.carry_out().unwrap();
 
-        assert_eq!(Vec::from_iter(written.into_keys()), [Path::new("calm")]);
+        assert_eq!(written.into_keys().collect::<Vec<_>>(), [Path::new("calm")]);
         assert_eq!(project.read("calm"), "new");
         for name in ["replaced", "deleted", "added"] {
             assert_eq!(project.read(name), "saved", "{name}");
