@@ -38,10 +38,7 @@ pub fn RunList(
         view! {
             <li data-stop="">
                 <a href=address data-handle="">
-                    {move || {
-                        run.get()
-                            .map(|run| view! { <RunLine run names is_brief=actions.is_some() /> })
-                    }}
+                    {move || run.read().as_ref().map(|run| run_line(run, names, actions.is_some()))}
                 </a>
                 {buttons}
             </li>
@@ -55,10 +52,9 @@ pub fn RunList(
     }
 }
 
-#[component]
-fn RunLine(run: Run, names: Names, is_brief: bool) -> impl IntoView {
-    let live = Live::get();
-    let is_known = !status::has_lost_its_record(&run);
+/// No component, so that its caller draws it again when a signal that it reads has changed.
+fn run_line(run: &Run, names: Names, is_brief: bool) -> impl IntoView + use<> {
+    let is_known = !status::has_lost_its_record(run);
     let time = is_known.then(|| match run.waiting_until {
         Some(time) => view! { <LocalTime time /> }.into_any(),
         None => view! { <Ago time=run.ended_at.unwrap_or(run.created_at) /> }.into_any(),
@@ -71,23 +67,15 @@ fn RunLine(run: Run, names: Names, is_brief: bool) -> impl IntoView {
         .clone()
         .filter(|_| run.reason_code.as_deref() == Some("blocked"));
     let title = run.title.clone();
-    let run = StoredValue::new(run);
+    let standing = Standing::of(run, Live::get().is_connected.get());
+    let details = details(run, names, is_brief);
     view! {
-        {move || {
-            view! {
-                <StatusBadge standing=Standing::of(&run.read_value(), live.is_connected.get()) />
-            }
-        }}
+        <StatusBadge standing />
         <span class="run-title">{title}</span>
         <span class="run-size">{diffstat.map(|diffstat| view! { <LineCounts diffstat /> })}</span>
         <span class="run-time">{time}</span>
         <span class="run-meta">
-            {move || {
-                details(&run.read_value(), names, is_brief)
-                    .into_iter()
-                    .map(|text| view! { <span>{text}</span> })
-                    .collect_view()
-            }}
+            {details.into_iter().map(|text| view! { <span>{text}</span> }).collect_view()}
         </span>
         {reason
             .map(|text| {

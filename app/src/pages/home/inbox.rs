@@ -69,16 +69,23 @@ fn ShelfSection(
     names: Names,
     keeping: Keeping,
 ) -> impl IntoView {
-    let own = move || {
+    let is_own = move |other: &&ShelvedRuns| other.shelf == shelf;
+    let runs = Memo::new(move |_| {
+        let own = shelves
+            .read()
+            .iter()
+            .find(is_own)
+            .map(|own| own.runs.clone());
+        own.unwrap_or_default()
+    });
+    let has_more = move || {
         shelves
             .read()
             .iter()
-            .find(|other| other.shelf == shelf)
-            .cloned()
+            .find(is_own)
+            .is_some_and(|own| own.has_more)
     };
-    let runs = Memo::new(move |_| own().map(|own| own.runs).unwrap_or_default());
-    let has_more = Memo::new(move |_| own().is_some_and(|own| own.has_more));
-    let count = Memo::new(move |_| match (shelf, has_more.get()) {
+    let count = Memo::new(move |_| match (shelf, has_more()) {
         (Shelf::Earlier, _) => String::new(),
         (_, true) => format!("{}+", runs.read().len()),
         (_, false) => runs.read().len().to_string(),
@@ -92,7 +99,7 @@ fn ShelfSection(
                 <header class="toolbar" data-commands="">
                     <h2>{translate(&shelf.title())}</h2>
                     <span class="note">{count}</span>
-                    <Show when=move || proven().next().is_some()>
+                    <Show when=move || runs.read().iter().any(Run::is_proven_and_pending)>
                         <Button
                             icon=lu::LuCheckCheck
                             label=t!("Keep proven")
@@ -106,7 +113,7 @@ fn ShelfSection(
                 </header>
                 <TaskError task />
                 <RunList runs names actions />
-                <Show when=move || has_more.get()>
+                <Show when=has_more>
                     <LinkButton
                         icon=lu::LuList
                         label=t!("Show all")
