@@ -62,7 +62,7 @@ fn nothing_that_keep_would_leave_behind_proves_a_run() {
         let shop = shop_that_ignores_builds();
         shop.project
             .shell("echo '*.log' >> .gitignore; git commit -qam Logs");
-        let make = if is_file { "touch" } else { "mkdir" };
+        let make = if is_file { "touch" } else { "mkdir -p" };
         let agent = shop.agent(&format!(
             "mkdir -p build/conf.d samples; {make} {path}; echo {path} > imports.txt"
         ));
