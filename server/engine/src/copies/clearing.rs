@@ -15,10 +15,11 @@ use crate::{
 /// The caller has the claim.
 pub fn free_kept(storage: &Storage, id: &RunId) -> Result<Option<Warning>> {
     let copies = storage.copies_of(id);
-    let (request, changes): (Request, Changes) = storage
-        .store
-        .read(|tables| Ok((parts::load(tables, id)?, parts::load(tables, id)?)))?;
-    let record = storage.store.read(|tables| runs::load(tables, id))?;
+    let (record, request, changes) = storage.store.read(|tables| {
+        let request: Request = parts::load(tables, id)?;
+        let changes: Changes = parts::load(tables, id)?;
+        Ok((runs::load(tables, id)?, request, changes))
+    })?;
     let named = record.outcome.evidence.unwrap_or_default().changed_tests;
     let project = Path::new(&record.subject.project);
     let needed: Vec<_> = named.iter().map(|name| project.join(name)).collect();

@@ -54,10 +54,12 @@ impl IgnoredWrites {
         let survey = copy.survey(&layers.files);
         let by_agent = survey.written.iter().map(|place| (place, true));
         let by_checks = survey.written_by_checks.iter().map(|place| (place, false));
+        let users_path =
+            |place: &Path| Path::new("/").join(place.strip_prefix(&layers.files).unwrap_or(place));
         let mut writes = Self::default();
         let mut kinds = BTreeMap::new();
         for (place, is_agents) in by_agent.chain(by_checks) {
-            let path = Path::new("/").join(place.strip_prefix(&layers.files).unwrap_or(place));
+            let path = users_path(place);
             if path.iter().any(|part| part == ".git") {
                 writes.of_git.push(path);
             } else if let Some(entry) = ignored_entry_around(&path, held, scope) {
@@ -77,7 +79,7 @@ impl IgnoredWrites {
         }
         // A snapshot holds no empty folder, and a check may need one all the same.
         for place in &survey.empty_folders {
-            let path = Path::new("/").join(place.strip_prefix(&layers.files).unwrap_or(place));
+            let path = users_path(place);
             if let Some(entry) = ignored_entry_around(&path, held, scope)
                 && !kinds.contains_key(&entry)
                 && entry.symlink_metadata().is_err()
