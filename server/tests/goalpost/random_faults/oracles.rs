@@ -123,8 +123,8 @@ pub fn changes_are_the_agents(ending: &Ending) {
 
     let files = &ending.diff.files;
     let adds = |text: &str| files.iter().any(|diff| diff.patch.contains(text));
-    // Between two stretches, the user's line can be mixed with the run's.
-    if ending.stretch.follow_up.is_none() {
+    // Only a conflict that was handed to the agent mixes the user's line with the run's.
+    if !adds("+<<<<<<<") {
         assert!(!adds("+user-"), "the user's line is the run's: {files:#?}");
     }
 

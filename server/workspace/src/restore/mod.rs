@@ -10,6 +10,7 @@ mod folder;
 mod kept_files;
 mod rescue;
 mod swap;
+mod without_kept;
 
 use std::{
     collections::BTreeSet,
@@ -18,16 +19,13 @@ use std::{
 
 use goalpost_model::Problem;
 
-pub(crate) use self::rescue::Rescue;
-use self::{
-    file_merge::Side,
-    folder::{FolderRestore, Pass},
-};
+use self::folder::{FolderRestore, Pass};
 pub use self::{
     folder::Overlap,
     kept_files::{Direction, KeptFiles},
 };
-use crate::store::{Files, Shadow, Snapshots, snapshot_damaged};
+pub(crate) use self::{rescue::Rescue, without_kept::without_kept};
+use crate::store::{Snapshots, snapshot_damaged};
 
 const MOST_PASSES: usize = 10;
 
@@ -169,19 +167,4 @@ pub fn find_missing(kept: &[KeptFiles], snapshots: &Snapshots) -> Result<Missing
         missing.overlapped.extend(overlapped);
     }
     Ok(missing)
-}
-
-/// These files of the shadow's folder, without what was kept there. Overlapping lines stay.
-pub(crate) fn without_kept(
-    files: &Files,
-    kept: &[KeptFiles],
-    shadow: &Shadow,
-) -> Result<Files, Problem> {
-    let mut earlier = files.clone();
-    for (path, steps) in kept_files::steps_in(shadow, kept, Direction::Undo)? {
-        let merged = file_merge::merge_steps(shadow, &steps, files.get(&path), Side::Present)?;
-        let version = merged.version.map(|version| (path.clone(), version));
-        earlier.take_from(&version.into_iter().collect(), &path);
-    }
-    Ok(earlier)
 }
