@@ -43,6 +43,8 @@ impl Merge {
         for tracked in changes.writable() {
             merge.add(tracked, &snapshots.open_stoppable(&tracked.folder)?, scope)?;
         }
+        // The merged result has the user's versions.
+        merge.changes.leftovers.not_put_back.clear();
         Ok(merge)
     }
 
@@ -50,8 +52,18 @@ impl Merge {
         let mut scan = scan_project(tracked, shadow, scope)?;
         let now = scan.store(shadow)?;
         let base = tracked.merge_base();
-        let Merged { tree, conflicts } = merge_trees(base, &now, &tracked.after, shadow)?;
+        let Merged {
+            tree,
+            mut conflicts,
+        } = merge_trees(base, &now, &tracked.after, shadow)?;
         self.has_project_moved_on |= now.tree != base.tree;
+        let mut changed = changed_files(shadow, &now.tree, &tree)?;
+        let not_put_back = &self.changes.leftovers.not_put_back;
+        let lacking_users_work =
+            changed.extract_if(.., |path, _| not_put_back.contains(&tracked.name_of(path)));
+        conflicts.extend(lacking_users_work.map(|(path, _)| path));
+        conflicts.sort();
+        conflicts.dedup();
         for path in conflicts {
             self.conflicts.push(tracked.name_of(&path));
             self.changes
@@ -62,7 +74,7 @@ impl Merge {
         let mut files = scan.files;
         let mut replaced = Files::default();
         let mut written = Files::default();
-        for (path, merged) in changed_files(shadow, &now.tree, &tree)? {
+        for (path, merged) in changed {
             let present = files.remove(&path);
             if let Some(Version { id, mode }) = merged {
                 let mode = mode_to_keep(tracked, &path, mode, present.as_ref());

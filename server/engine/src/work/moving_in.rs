@@ -100,7 +100,8 @@ impl MovingIn<'_> {
             scope,
         )?;
         // A run that merges at its end is synced unasked, and need not hear of it if nothing changed.
-        let is_news = merge.has_project_moved_on || !record.merges_at_end();
+        let is_news =
+            merge.has_project_moved_on || !merge.conflicts.is_empty() || !record.merges_at_end();
         self.journal.progress.wants_sync = false;
         if !is_news && decision.is_open() {
             return Ok(());

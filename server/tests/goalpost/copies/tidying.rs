@@ -1,9 +1,9 @@
 //! An agent that tidies its copy with git makes no change to the user's uncommitted work.
 
-use goalpost_model::{event::EventBody, evidence::Level};
+use goalpost_model::{copy::Review, event::EventBody, evidence::Level};
 
 use super::support::{LINES, Shop, level};
-use crate::harness::{TestApp, changed_paths};
+use crate::harness::{TestApp, changed_paths, cli};
 
 fn shop_with_uncommitted_work() -> Shop {
     let shop = Shop::new();
@@ -95,4 +95,78 @@ fn a_plain_removal_or_edit_of_uncommitted_work_is_the_runs_change() {
         assert!(!shop.project.has("drafts/notes.txt"));
         assert_eq!(shop.project.read("lines.txt"), LINES);
     }
+}
+
+#[test]
+fn a_reset_that_git_did_not_log_is_tidying_too() {
+    let shop = shop_with_uncommitted_work();
+    let script =
+        "git status; env -u GIT_TRACE sh -c 'git reset --hard; git clean -fd'; touch new.txt";
+
+    let run = shop.run(script, &[]);
+
+    assert_eq!(changed_paths(&run), ["new.txt"]);
+}
+
+/// The user has changed the binary `logo.png` and the link `latest`, and added the binary `shop.db`.
+fn shop_with_work_that_git_cannot_merge() -> Shop {
+    let shop = Shop::new();
+    shop.project.shell(
+        r"printf '\0old' > logo.png; ln -s old latest; git add .; git commit -m Logo
+        printf '\0mine' | tee logo.png shop.db; ln -sf mine latest; echo mine >> lines.txt",
+    );
+    shop
+}
+
+#[test]
+fn a_tidied_file_that_cannot_be_merged_is_a_conflict_until_the_agent_has_seen_the_users() {
+    for (file, work) in [
+        ("logo.png", "printf agent >> logo.png"),
+        ("shop.db", r"printf '\0agent' >> shop.db"),
+        ("latest", "ln -sf agent latest"),
+        ("lines.txt", "rm lines.txt"),
+    ] {
+        let shop = shop_with_work_that_git_cannot_merge();
+        let tidy_once = "[ $round != 1 ] || { git reset --hard; git clean -fd; }";
+        let script =
+            format!("{tidy_once}; cat shop.db logo.png lines.txt > seen.bin || true; {work}");
+        let run = shop.run(&script, &[]);
+
+        shop.assert_keep_is_refused(&run.id, &[], "keep-conflict", file);
+
+        shop.continued(&run.id, &["--sync"]);
+        shop.keep(&run.id, &[]);
+        assert_eq!(
+            shop.project.read("seen.bin").matches("mine").count(),
+            3,
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn an_in_place_run_does_not_merge_such_a_file_and_can_go_on() {
+    let shop = shop_with_work_that_git_cannot_merge();
+    let agent = shop.agent("[ $round != 1 ] || git checkout logo.png; printf ' agent' >> logo.png");
+    let run = cli::goal(
+        &shop.world,
+        &agent.name,
+        &shop.project,
+        &["--workspace", "in-place"],
+    );
+    assert_eq!(run.review, Some(Review::Pending));
+    assert_eq!(shop.project.read("logo.png"), "\0mine");
+
+    shop.continued(&run.id, &["--sync"]);
+
+    assert_eq!(shop.project.read("logo.png"), "\0mine agent");
+}
+
+#[test]
+fn a_binary_file_that_the_tidying_did_not_touch_is_the_runs_change() {
+    let shop = shop_with_work_that_git_cannot_merge();
+
+    shop.run_in_place("git checkout lines.txt; printf ' agent' >> shop.db");
+
+    assert_eq!(shop.project.read("shop.db"), "\0mine agent");
 }

@@ -25,6 +25,8 @@ pub struct Leftovers {
     pub moved_submodules: Vec<String>,
     /// The files in which the user's uncommitted work had to be put back, as users see them.
     pub put_back: Vec<String>,
+    /// Those in which that was impossible. They conflict with the user's version.
+    pub not_put_back: BTreeSet<String>,
 }
 
 impl Leftovers {

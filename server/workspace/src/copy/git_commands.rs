@@ -4,7 +4,8 @@
 
 use std::{
     io::{BufRead, BufReader},
-    path::{Path, PathBuf},
+    path::Path,
+    time::SystemTime,
 };
 
 use fs_err as fs;
@@ -16,12 +17,15 @@ use crate::{changes::Changes, file_writing::remove_if_there, git_folders::git_fo
 /// A note whose time says up to when the commands have been dealt with.
 const FORGOTTEN: &str = "git-log-read";
 const COMMAND_MARK: &str = " trace: built-in: git ";
+const NOTING_HEAD: [&str; 6] = ["am", "merge", "pull", "rebase", "reset", "stash"];
 const QUIET: [&str; 2] = ["-q", "--quiet"];
 
 /// What the logged commands may have done.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Default)]
 struct Effects {
     has_discarded: bool,
+    /// Whether one of them writes `ORIG_HEAD`.
+    has_noted_head: bool,
     stashes: usize,
     unstashes: usize,
 }
@@ -32,21 +36,33 @@ pub fn may_have_dropped_work(copy: &PrivateCopy, changes: &Changes) -> Result<bo
     let git_folders: Vec<_> = origins
         .filter_map(|origin| git_folders(&copy.place_of(&origin.repository)))
         .collect();
-    let written = |file: PathBuf| file.symlink_metadata().ok()?.modified().ok();
-    let since = written(copy.layout.notes().join(FORGOTTEN)).max(written(copy.layout.manifest()));
+    let since = last_forgotten(copy);
 
     let log = copy.layout.git_log();
     // Only a regular file, since opening a pipe would wait for ever.
     if !log.symlink_metadata().is_ok_and(|found| found.is_file()) {
         // Then the agent's shell did not pass the variable on, or git never ran.
         let mut indexes = git_folders.iter().map(|git| git.own.join("index"));
-        return Ok(indexes.any(|index| written(index) > since));
+        return Ok(indexes.any(|index| written(&index) > since));
     }
     let effects = effects_in(&log)?;
     let mut stashes = git_folders.iter().map(|git| git.common.join("refs/stash"));
     let has_stash_left = effects.stashes > effects.unstashes
-        || (effects.stashes > 0 && stashes.any(|stash| written(stash) >= since));
-    Ok(effects.has_discarded || has_stash_left)
+        || (effects.stashes > 0 && stashes.any(|stash| written(&stash) >= since));
+    // A reset leaves this file also when it runs without the variable.
+    let mut noted_heads = git_folders.iter().map(|git| git.own.join("ORIG_HEAD"));
+    let has_unlogged_reset =
+        !effects.has_noted_head && noted_heads.any(|head| written(&head) > since);
+    Ok(effects.has_discarded || has_stash_left || has_unlogged_reset)
+}
+
+/// At first, when the copy was made.
+pub fn last_forgotten(copy: &PrivateCopy) -> Option<SystemTime> {
+    written(&copy.layout.notes().join(FORGOTTEN)).max(written(&copy.layout.manifest()))
+}
+
+fn written(file: &Path) -> Option<SystemTime> {
+    file.symlink_metadata().ok()?.modified().ok()
 }
 
 pub fn forget_git_commands(copy: &PrivateCopy) -> Result<()> {
@@ -72,6 +88,7 @@ fn effects_in(log: &Path) -> Result<Effects> {
             .filter(|word| !QUIET.contains(word))
             .collect();
         is_in_stash = words[0] == "stash";
+        effects.has_noted_head |= NOTING_HEAD.contains(&words[0]);
         match words[..] {
             ["stash", "pop" | "apply" | "branch", ..] => effects.unstashes += 1,
             ["stash", "list" | "show" | "create", ..]
@@ -127,14 +144,10 @@ mod tests {
             shop.shell(format!(
                 "echo b >> a.txt; touch new.txt; export GIT_TRACE=$PWD/.git/log; {script}"
             ));
-            let expected = Effects {
-                has_discarded,
-                stashes,
-                unstashes,
-            };
+            let found = effects_in(&shop.at(".git/log")).unwrap();
             assert_eq!(
-                effects_in(&shop.at(".git/log")).unwrap(),
-                expected,
+                (found.has_discarded, found.stashes, found.unstashes),
+                (has_discarded, stashes, unstashes),
                 "{script}"
             );
         }

@@ -101,9 +101,10 @@ pub fn inspect_copy(
             changes.leftovers.moved_submodules.push(name);
         }
     }
-    let PutBack { files, conflicts } = PutBack::so_far(&copy);
-    changes.leftovers.put_back = files.into_iter().collect();
-    changes.conflicted.extend(conflicts);
+    let put_back = PutBack::so_far(&copy);
+    changes.leftovers.put_back = put_back.files.into_iter().collect();
+    changes.leftovers.not_put_back.extend(put_back.unmergeable);
+    changes.conflicted.extend(put_back.conflicts);
     Ok(Some(Inspection {
         bytes,
         is_untouched,

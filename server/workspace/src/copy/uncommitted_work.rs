@@ -4,6 +4,7 @@
 use std::{
     collections::{BTreeSet, HashSet},
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 
 use fs_err as fs;
@@ -14,25 +15,38 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     copies::Copies,
-    git_commands::{forget_git_commands, may_have_dropped_work},
+    git_commands::{forget_git_commands, last_forgotten, may_have_dropped_work},
     private_copy::PrivateCopy,
 };
 use crate::{
     changes::Changes,
     file_writing::{is_blocked, overwrite_copy},
+    generated::is_made_by_tool,
     snapshot::{GitEntries, GitEntry, Tracked},
-    store::{Batch, Files, Kind, Mode, Shadow, Snapshots, TextMerge, Version, blob_id},
+    store::{Batch, Kind, Mode, Shadow, Snapshots, TextMerge, Version, blob_id},
     three_way::{RUNS_SIDE, USERS_SIDE},
 };
 
 const NOTE: &str = "put-back.json";
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct PutBack {
     /// As users see them.
     pub files: BTreeSet<String>,
     /// The full paths of those that got conflict markers.
     pub conflicts: BTreeSet<String>,
+    /// The files that could not be merged with the agent's version, as users see them.
+    pub unmergeable: BTreeSet<String>,
+}
+
+/// What becomes of a file in which the user's work is missing.
+enum Repair {
+    /// None stands for no file.
+    PutBack(Option<Version>),
+    WithMarkers(Version),
+    /// The agent has since deleted it, or written what git cannot merge.
+    Impossible,
 }
 
 impl PutBack {
@@ -58,9 +72,13 @@ pub fn put_back_uncommitted_work(
     let mut names = Vec::new();
     for tracked in changes.writable() {
         let shadow = snapshots.open_in_copy(&tracked.folder, &Stop::default())?;
-        for (path, has_conflicts) in put_back_in(tracked, &shadow)? {
+        for (path, repair) in put_back_in(tracked, &shadow, last_forgotten(&copy))? {
+            if matches!(repair, Repair::Impossible) {
+                note.unmergeable.insert(tracked.name_of(&path));
+                continue;
+            }
             names.push(tracked.name_of(&path));
-            if has_conflicts {
+            if matches!(repair, Repair::WithMarkers(_)) {
                 note.conflicts.insert(path_text(&tracked.folder.join(path)));
             }
         }
@@ -72,8 +90,12 @@ pub fn put_back_uncommitted_work(
     Ok(names)
 }
 
-/// Returns each file with whether it has conflicts.
-fn put_back_in(tracked: &Tracked, shadow: &Shadow) -> Result<Vec<(PathBuf, bool)>> {
+/// The git commands ran after `since`.
+fn put_back_in(
+    tracked: &Tracked,
+    shadow: &Shadow,
+    since: Option<SystemTime>,
+) -> Result<Vec<(PathBuf, Repair)>> {
     let mut scan = tracked.scan(shadow)?;
     scan.store(shadow)?;
     let (start, present) = (tracked.merge_base().files(shadow)?, scan.files);
@@ -86,7 +108,7 @@ fn put_back_in(tracked: &Tracked, shadow: &Shadow) -> Result<Vec<(PathBuf, bool)
     let moved: HashSet<_> = added.map(|(_, version)| &version.id).collect();
 
     let mut wanted = present.clone();
-    let mut put_back = Vec::new();
+    let mut repairs = Vec::new();
     for path in start.differences(&present) {
         let file = File {
             shadow,
@@ -101,17 +123,21 @@ fn put_back_in(tracked: &Tracked, shadow: &Shadow) -> Result<Vec<(PathBuf, bool)
         if was_moved || is_blocked(&shadow.work_tree, &path, |_| false) {
             continue;
         }
-        for entries in &known_to_git {
-            if let Some((version, has_conflicts)) = file.with_users_work(entries.0.get(&path))? {
-                let version: Files = version.map(|own| (path.clone(), own)).into_iter().collect();
-                wanted.take_from(&version, &path);
-                put_back.push((path.clone(), has_conflicts));
-                break;
+        let Some(repair) = file.best_repair(&known_to_git)? else {
+            continue;
+        };
+        match &repair {
+            Repair::PutBack(Some(version)) | Repair::WithMarkers(version) => {
+                wanted.insert(path.clone(), version.clone());
             }
+            Repair::PutBack(None) => drop(wanted.remove(&path)),
+            Repair::Impossible if !file.may_have_been_dropped(since) => continue,
+            Repair::Impossible => {}
         }
+        repairs.push((path, repair));
     }
     overwrite_copy(shadow, &present, &wanted)?;
-    Ok(put_back)
+    Ok(repairs)
 }
 
 /// What git would go back to: the commit that the run started at, and the index.
@@ -135,12 +161,30 @@ struct File<'a> {
 }
 
 impl File<'_> {
-    /// The file with what the user had added to git's version, and whether it has conflicts. None if
-    /// the user had added nothing, or if that is still there.
-    fn with_users_work(
-        &self,
-        in_git: Option<&GitEntry>,
-    ) -> Result<Option<(Option<Version>, bool)>> {
+    fn best_repair(&self, known_to_git: &[GitEntries]) -> Result<Option<Repair>> {
+        let mut best = None;
+        for entries in known_to_git {
+            match self.repair(entries.0.get(self.path))? {
+                None => {}
+                Some(Repair::Impossible) => best = Some(Repair::Impossible),
+                possible => return Ok(possible),
+            }
+        }
+        Ok(best)
+    }
+
+    /// Git makes a file anew, so one that is older than its commands was only written to. And what a
+    /// tool makes is not the user's work.
+    fn may_have_been_dropped(&self, since: Option<SystemTime>) -> bool {
+        let place = self.shadow.work_tree.join(self.path);
+        let made = place.symlink_metadata().and_then(|file| file.created());
+        let is_older = made.is_ok_and(|made| Some(made) < since);
+        !is_older && !is_made_by_tool(&place, &place)
+    }
+
+    /// Brings back what the user had added to git's version. None if they had added nothing, or if
+    /// that is still there.
+    fn repair(&self, in_git: Option<&GitEntry>) -> Result<Option<Repair>> {
         let is_same = |version: Option<&Version>, id: Option<&str>| {
             let own = version.map(|own| (own.id.to_string(), own.mode.in_git()));
             own == id
@@ -156,7 +200,7 @@ impl File<'_> {
             return Ok(None);
         }
         if is_same(self.present, base_id.as_deref()) {
-            return Ok(Some((self.users.cloned(), false)));
+            return Ok(Some(Repair::PutBack(self.users.cloned())));
         }
         match (self.users, self.present) {
             (Some(users), Some(present))
@@ -164,7 +208,7 @@ impl File<'_> {
             {
                 self.merge(users, &base.unwrap_or_default(), present)
             }
-            _ => Ok(None),
+            _ => Ok(Some(Repair::Impossible)),
         }
     }
 
@@ -183,30 +227,33 @@ impl File<'_> {
     }
 
     /// For a file that the agent has edited, before or after it was tidied.
-    fn merge(
-        &self,
-        users: &Version,
-        base: &[u8],
-        present: &Version,
-    ) -> Result<Option<(Option<Version>, bool)>> {
+    fn merge(&self, users: &Version, base: &[u8], present: &Version) -> Result<Option<Repair>> {
         let objects = &self.shadow.objects;
         let (Some(ours), Some(theirs)) = (objects.read(&users.id)?, objects.read(&present.id)?)
         else {
             return Ok(None);
         };
-        if has_most_edits(base, &ours, &theirs) {
+        let is_text = !ours.contains(&0);
+        if ours == theirs || (is_text && has_most_edits(base, &ours, &theirs)) {
             return Ok(None);
         }
         let labels = ["-L", USERS_SIDE, "-L", "committed", "-L", RUNS_SIDE];
-        let merged = TextMerge::of(self.shadow, &ours, base, &theirs)?.run(&labels)?;
-        let Some(merged) = merged.filter(|merged| merged.text != theirs) else {
-            return Ok(None);
+        let Some(merged) = TextMerge::of(self.shadow, &ours, base, &theirs)?.run(&labels)? else {
+            return Ok(Some(Repair::Impossible));
         };
+        if merged.text == theirs {
+            return Ok(None);
+        }
         let mut batch = Batch::new(self.shadow);
         let id = batch.add_bytes(Kind::Blob, &merged.text)?;
         batch.finish(std::slice::from_ref(&id))?;
         let mode = present.mode;
-        Ok(Some((Some(Version { id, mode }), merged.has_conflicts)))
+        let version = Version { id, mode };
+        Ok(Some(if merged.has_conflicts {
+            Repair::WithMarkers(version)
+        } else {
+            Repair::PutBack(Some(version))
+        }))
     }
 }
 
