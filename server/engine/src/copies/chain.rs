@@ -65,10 +65,10 @@ pub fn unkept_predecessors(tables: &Tables, changes: &Changes) -> StoreResult<Ve
     Ok(unkept)
 }
 
-/// The predecessors whose changes a keep or a sync brings along: all of them for a branch.
+/// The predecessors whose changes a keep or a sync brings along. A branch needs also those that the
+/// user's files have.
 ///
-/// Refuses if one has gone on since, as its old work would come. Warns of one that was discarded,
-/// since the run's own work rests on it and cannot be had without.
+/// Refuses if one has gone on since, as its old work would come.
 pub fn brought_along(
     storage: &Storage,
     record: &mut Record,
@@ -76,25 +76,51 @@ pub fn brought_along(
     is_for_branch: bool,
 ) -> Result<Vec<RunId>> {
     storage.store.read(|tables| {
-        let brought = if is_for_branch {
+        let mut brought = if is_for_branch {
             predecessors_of(changes)
         } else {
             unkept_predecessors(tables, changes)?
         };
+        let mut warnings = Vec::new();
+        if let Some(run) = cut_at_withdrawn(tables, changes, &mut brought)? {
+            let run = run.to_string();
+            warnings.push(Warning::PredecessorLeftOut { run });
+        }
         for id in &brought {
-            if runs::find(tables, id)?.is_none_or(|run| run.decision == Decision::Discarded) {
-                let warning = Warning::BroughtDiscarded {
-                    run: id.to_string(),
-                };
-                if !record.outcome.warnings.contains(&warning) {
-                    record.outcome.warnings.push(warning);
-                }
-            } else if parts::load(tables, id).is_ok_and(|its| !holds_all_of(changes, id, &its)) {
+            if has_gone_on(tables, changes, id) {
                 return Err(predecessor_changed(id, &record.id).into());
             }
+            if runs::load(tables, id)?.decision == Decision::Discarded {
+                let run = id.to_string();
+                warnings.push(Warning::BroughtDiscarded { run });
+            }
         }
+        warnings.retain(|warning| !record.outcome.warnings.contains(warning));
+        record.outcome.warnings.extend(warnings);
         Ok(brought)
     })
+}
+
+/// Leaves the predecessors that come after the last withdrawn one, and returns that one. A run is
+/// withdrawn if it was deleted, or was discarded after it had gone on.
+fn cut_at_withdrawn(
+    tables: &Tables,
+    changes: &Changes,
+    ids: &mut Vec<RunId>,
+) -> StoreResult<Option<RunId>> {
+    for (place, id) in ids.iter().enumerate().rev() {
+        let is_withdrawn = runs::find(tables, id)?.is_none_or(|run| {
+            run.decision == Decision::Discarded && has_gone_on(tables, changes, id)
+        });
+        if is_withdrawn {
+            return Ok(ids.drain(..=place).next_back());
+        }
+    }
+    Ok(None)
+}
+
+fn has_gone_on(tables: &Tables, changes: &Changes, predecessor: &RunId) -> bool {
+    parts::load(tables, predecessor).is_ok_and(|its| !holds_all_of(changes, predecessor, &its))
 }
 
 fn predecessor_changed(earlier: &RunId, id: &RunId) -> Problem {
@@ -123,15 +149,25 @@ pub fn mark_brought_along(storage: &Storage, later: &Record, changes: &Changes) 
         return;
     }
     let marked = storage.store.write(|tables| {
-        ids.iter()
-            .try_for_each(|id| mark(tables, id, later, changes))
+        let mut on_branch = ids.clone();
+        cut_at_withdrawn(tables, changes, &mut on_branch)?;
+        ids.iter().try_for_each(|id| {
+            let is_on_branch = later.decision.branch().is_some() && on_branch.contains(id);
+            mark(tables, id, later, changes, is_on_branch)
+        })
     });
     if let Err(problem) = marked {
         tracing::warn!(%problem, "cannot store what has become of the runs before {}", later.id);
     }
 }
 
-fn mark(tables: &Tables, id: &RunId, later: &Record, changes: &Changes) -> StoreResult<()> {
+fn mark(
+    tables: &Tables,
+    id: &RunId,
+    later: &Record,
+    changes: &Changes,
+    is_on_branch: bool,
+) -> StoreResult<()> {
     let Some(mut record) = runs::find(tables, id)? else {
         return Ok(());
     };
@@ -140,7 +176,7 @@ fn mark(tables: &Tables, id: &RunId, later: &Record, changes: &Changes) -> Store
         .files()
         .is_some_and(|files| files.brought.contains(id))
         && !later.decision.is_undone();
-    let is_brought = (is_in_files || later.decision.branch().is_some())
+    let is_brought = (is_in_files || is_on_branch)
         && parts::load(tables, id).is_ok_and(|its| holds_all_of(changes, id, &its));
     let is_with_it = matches!(&record.decision, Decision::With { run, .. } if *run == later.id);
     let is_free = record.outcome.may_have_changes()

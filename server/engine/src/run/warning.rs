@@ -17,6 +17,9 @@ pub enum Warning {
     BroughtDiscarded {
         run: String,
     },
+    PredecessorLeftOut {
+        run: String,
+    },
     CheckNeedsLeftovers,
     CheckWrittenByAgent {
         names: String,
@@ -58,7 +61,9 @@ impl Warning {
     pub fn outlasts_work(&self) -> bool {
         matches!(
             self,
-            Self::IgnoredSaved { .. } | Self::SavedMeanwhile { .. }
+            Self::IgnoredSaved { .. }
+                | Self::SavedMeanwhile { .. }
+                | Self::PredecessorLeftOut { .. }
         )
     }
 
@@ -73,7 +78,11 @@ impl Warning {
                 phrase!("Files changed in read-only repositories: %{count}", count)
             }
             Self::BroughtDiscarded { run } => phrase!(
-                "This run started on the result of run %{run}, so the keep also brought those changes, although that run was discarded or deleted.",
+                "This run started on the result of run %{run}, so the keep also brought those changes, although that run was discarded.",
+                run
+            ),
+            Self::PredecessorLeftOut { run } => phrase!(
+                "This run started on a result of run %{run} that you have since discarded or deleted. Those changes do not come along.",
                 run
             ),
             Self::CheckNeedsLeftovers => phrase!(

@@ -54,15 +54,52 @@ fn a_branch_needs_a_sync_after_the_revised_predecessor_is_kept() {
 }
 
 #[test]
-fn discarding_the_revised_predecessor_lets_the_run_be_kept() {
-    let (shop, first, second) = chain();
-    shop.continued(&first, &[]);
+fn the_old_work_stays_out_once_the_revised_predecessor_is_discarded_or_deleted() {
+    for verb in ["discard", "delete"] {
+        let (shop, first, second) = chain();
+        shop.continued(&first, &[]);
+        shop.act(&[verb, &first]).assert_code(0);
 
-    shop.succeed(&["discard", &first]);
+        shop.keep(&second, &AS_BRANCH);
+        let kept = shop.keep(&second, &[]);
+
+        let on_branch = shop.project.git(&["diff", "--name-only", "HEAD", "work"]);
+        assert_eq!(on_branch, "second.txt", "{verb}");
+        assert_eq!(shop.project.git(&["status", "--short"]), "?? second.txt");
+        assert_contains(&kept.warnings.join(" "), &first);
+    }
+}
+
+#[test]
+fn a_run_that_needs_the_work_of_a_deleted_predecessor_is_refused_until_it_is_synced() {
+    let shop = Shop::new();
+    let first = shop.run("touch first.txt", &[]).run.id;
+    let flags = ["--after", &first, "--done-when", "cat first.txt second.txt"];
+    let script = "touch second.txt; [ $round = 1 ] || echo own > first.txt";
+    let second = shop.run(script, &flags).run.id;
+    shop.act(&["delete", &first]).assert_code(0);
+
+    shop.keep_refusal(&second, &[], "keep-check-failed");
+    shop.keep_refusal(&second, &AS_BRANCH, "keep-check-failed");
+
+    let synced = shop.continued(&second, &["--sync"]);
+    assert_contains(&synced.warnings.join(" "), &first);
     shop.keep(&second, &[]);
+    assert_eq!(shop.project.read("first.txt"), "own\n");
+}
 
-    assert_eq!(shop.project.read("first.txt"), "1\n");
-    assert_eq!(shop.show(&first).review, Some(Review::Discarded));
+#[test]
+fn a_run_before_a_deleted_one_stays_pending() {
+    for flags in [&[][..], &AS_BRANCH] {
+        let (shop, first, second) = chain();
+        let third = shop.run("touch third.txt", &["--after", &second]).run.id;
+        shop.act(&["delete", &second]).assert_code(0);
+
+        shop.keep(&third, flags);
+
+        assert_eq!(shop.show(&first).review, Some(Review::Pending));
+        assert!(!shop.project.has("first.txt") && !shop.project.has("second.txt"));
+    }
 }
 
 #[test]
