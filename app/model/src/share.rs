@@ -48,6 +48,14 @@ pub fn is_local_path(target: &str) -> bool {
         && !target.contains(char::is_control)
 }
 
+/// The command line that installs a skill.
+pub fn install_command(skill: &str, source: Option<&str>, agent: Option<&str>) -> String {
+    let source = source.unwrap_or("SOURCE");
+    let mut words = vec!["goalpost", "skill", "add", source, "--skill", skill];
+    words.extend(agent.into_iter().flat_map(|agent| ["--agent", agent]));
+    join_words(&words.into_iter().map(str::to_owned).collect::<Vec<_>>())
+}
+
 pub fn install_link(skills: &[&str], agent: Option<&str>, back: &str, project: &str) -> String {
     let mut pairs = Vec::new();
     for skill in skills {

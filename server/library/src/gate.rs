@@ -321,18 +321,7 @@ fn run_probe(words: &[String], project: Option<&Path>) -> Finding {
 }
 
 fn install_hint(skill: &Requirement, agent: &Agent) -> Phrase {
-    let source = skill.source.as_deref().unwrap_or("SOURCE");
-    let words = [
-        "goalpost",
-        "skill",
-        "add",
-        source,
-        "--skill",
-        &skill.name,
-        "--agent",
-        &agent.name,
-    ];
-    let command = share::join_words(&words.map(str::to_owned));
+    let command = share::install_command(&skill.name, skill.source.as_deref(), Some(&agent.name));
     phrase!("Click Install on the form, or run `%{command}`.", command)
 }
 

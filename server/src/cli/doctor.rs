@@ -6,7 +6,7 @@ use clap::Args;
 use goalpost_library::gate::{self, Probing, Question};
 use goalpost_model::{
     requirement::{Gate, RequirementRow},
-    share::join_words,
+    share::install_command,
 };
 use goalpost_support::Result;
 
@@ -100,16 +100,8 @@ fn notes(requirement: &RequirementRow) -> Vec<String> {
     notes.extend(requirement.detail.clone());
     notes.extend(requirement.output.clone());
     if requirement.install_url.is_some() {
-        let source = requirement.source.as_deref().unwrap_or("SOURCE");
-        let words = [
-            "goalpost",
-            "skill",
-            "add",
-            source,
-            "--skill",
-            &requirement.name,
-        ];
-        notes.push(format!("hint: {}", join_words(&words.map(str::to_owned))));
+        let command = install_command(&requirement.name, requirement.source.as_deref(), None);
+        notes.push(format!("hint: {command}"));
     }
     notes
 }

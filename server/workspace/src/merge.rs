@@ -10,10 +10,12 @@ use crate::{
     changes::Changes,
     git_folders::is_repository,
     outside_git,
-    restore::{KeptFiles, without_kept},
+    restore::{KeptFiles, KeptWork},
     scope::Scope,
     snapshot::{GitStart, Listing, Scan, Snapshot, Tracked, folder_gone, is_real_folder},
-    store::{Batch, Files, Mode, Shadow, Snapshots, Version, changed_files, unignored_files},
+    store::{
+        Batch, Files, Mode, Shadow, Snapshots, Version, changed_files, unignored_files, users_files,
+    },
     three_way::{self, Merged, RUNS_SIDE, Trees, USERS_SIDE},
 };
 
@@ -94,6 +96,7 @@ impl Merge {
             before: now,
             after: Snapshot::of_files(&files, &mut batch)?,
             merged: None,
+            original: None,
             predecessors: Vec::new(),
             ..tracked.clone()
         };
@@ -106,16 +109,29 @@ impl Merge {
         Ok(())
     }
 
-    /// The changes of a run that goes on from here. What it has already `kept` in the user's files
+    /// The changes of a run that goes on from here. What the user's files have of its `earlier` ones
     /// still counts as its work.
-    pub fn into_changes(self, kept: &[KeptFiles], snapshots: &Snapshots) -> Result<Changes> {
+    pub fn into_changes(self, earlier: &Changes, snapshots: &Snapshots) -> Result<Changes> {
         let mut changes = self.changes;
-        changes.kept = kept.to_vec();
-        for tracked in changes.repositories.iter_mut().filter(|_| !kept.is_empty()) {
-            let shadow = snapshots.open(&tracked.folder)?;
-            let earlier = without_kept(&tracked.before.files(&shadow)?, kept, &shadow)?;
-            let mut batch = Batch::new(&shadow);
-            let before = Snapshot::of_files(&earlier, &mut batch)?;
+        changes.kept.clone_from(&earlier.kept);
+        for (tracked, earlier) in changes.repositories.iter_mut().zip(earlier.writable()) {
+            let Some(after) = &earlier.merged else {
+                continue;
+            };
+            let shadow = &snapshots.open(&tracked.folder)?;
+            let users = tracked.before.files(shadow)?;
+            let since = |before| KeptWork {
+                shadow,
+                before,
+                after,
+            };
+            let before = since(&earlier.before).taken_out_of(&users)?;
+            let original = since(earlier.original()).reverted_in(&users)?;
+            let mut batch = Batch::new(shadow);
+            if original != before {
+                tracked.original = Some(Snapshot::of_files(&original, &mut batch)?);
+            }
+            let before = Snapshot::of_files(&before, &mut batch)?;
             tracked.merged = Some(std::mem::replace(&mut tracked.before, before));
             batch.finish(&tracked.objects())?;
         }
@@ -131,14 +147,7 @@ fn scan_project(tracked: &Tracked, shadow: &Shadow, scope: &Scope) -> Result<Sca
         return Err(folder_gone(folder));
     }
     let listed = if origin.is_some() {
-        let command = [
-            "ls-files",
-            "-z",
-            "--cached",
-            "--others",
-            "--exclude-standard",
-        ];
-        shadow.users_git().paths(&command)?
+        users_files(shadow)?
     } else {
         let scratch = shadow.scratch()?;
         let rules = scratch.path().join("rules");

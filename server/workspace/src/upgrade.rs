@@ -24,7 +24,7 @@ use crate::{
         GitStart, LeftOutPaths, Listing, Predecessor, Scan, Snapshot, Tracked, folder_gone,
         is_real_folder,
     },
-    store::{Batch, Files, ObjectId, Shadow, Snapshots, unignored_files},
+    store::{Batch, Files, ObjectId, Shadow, Snapshots, unignored_files, users_files},
 };
 
 /// After a crash, a file written this long after the run's last event is taken for the user's.
@@ -200,14 +200,7 @@ impl OldTracked {
         if !is_real_folder(&self.folder) {
             return Err(folder_gone(&self.folder));
         }
-        let command = [
-            "ls-files",
-            "-z",
-            "--cached",
-            "--others",
-            "--exclude-standard",
-        ];
-        let listed = shadow.users_git().paths(&command).or_else(|_| {
+        let listed = users_files(shadow).or_else(|_| {
             unignored_files(shadow, &self.folder, &self.folder, Path::new("/dev/null"))
         })?;
         let mut paths: BTreeSet<PathBuf> = Listing::of(listed).files.into_iter().collect();

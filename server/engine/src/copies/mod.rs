@@ -3,5 +3,6 @@
 pub mod boundary;
 pub mod chain;
 pub mod clearing;
+pub mod predecessors;
 pub mod rescue;
 pub mod tracking;

@@ -210,7 +210,9 @@ fn branch_name(asked: &KeepRequest) -> Result<Option<BranchName>> {
 /// By what is there now: the user may have removed the files since.
 fn is_already_kept(case: &Case, way: KeepAs, name: Option<&BranchName>) -> Result<bool> {
     let decision = &case.record.decision;
-    let branch = decision.branch().filter(|_| !decision.is_open());
+    let branch = decision
+        .branch()
+        .filter(|branch| !decision.is_open() && !branch.is_behind);
     Ok(match (way, decision) {
         (KeepAs::Files, Decision::With { run, .. }) => {
             Case::load(case.storage, run).is_ok_and(|later| {

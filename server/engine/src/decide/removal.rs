@@ -6,7 +6,7 @@ use goalpost_model::{Phrase, copy::Review, phrase};
 use goalpost_support::{Result, RunId};
 
 use crate::{
-    copies::rescue,
+    copies::{predecessors, rescue},
     keep::landing,
     run::Warning,
     scheduler::Scheduler,
@@ -50,7 +50,10 @@ impl Remover {
             tracing::warn!(%problem, "cannot free the snapshots of run {id}");
         }
         while store.write_urgently(|tables| events::delete_some(tables, id))? {}
-        store.write_urgently(|tables| runs::delete(tables, id))?;
+        store.write_urgently(|tables| {
+            predecessors::note_deletion(tables, record.clone())?;
+            runs::delete(tables, id)
+        })?;
         self.storage.bell.ring(Topic::Lists);
         store.shrink();
         if let Err(error) = self.storage.reserve.fill() {

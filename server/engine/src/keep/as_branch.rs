@@ -18,7 +18,7 @@ use super::{
     trial::{MOST_CHECKS, Trial},
 };
 use crate::{
-    copies::chain,
+    copies::predecessors,
     forge::{PullRequest, Remote, open_pull_request},
     run::{Branch, PullRequestLink, Remark, Warning},
     store::parts,
@@ -31,9 +31,13 @@ pub fn keep(
     name: Option<BranchName>,
 ) -> Result<()> {
     // A branch needs their work too, even if the user's files have it.
-    let brought = chain::brought_along(case.storage, &mut case.record, &case.changes, true)?;
-    let work = with_work_of_predecessors(&case.changes.whole(), &brought);
+    let brought = predecessors::brought_along(case.storage, &mut case.record, &case.changes, true)?;
     let record = &case.record;
+    let files = case.changes.not_put_back();
+    if !files.is_empty() {
+        let run = record.id.clone();
+        return Err(KeepRefusal::Conflict { run, files }.into());
+    }
     let name = match (name, record.decision.branch()) {
         (Some(name), _) => name,
         (None, Some(earlier)) => BranchName::parse(&earlier.name)?,
@@ -46,7 +50,7 @@ pub fn keep(
     let goal = submitted.goal.unwrap_or_default();
     let message = description::commit_message(record, &goal);
     let drafts = Drafts {
-        work,
+        work: with_work_of_predecessors(&uncommitted_part(case, &message), &brought),
         message,
         name,
         way: asked.way,
@@ -71,6 +75,7 @@ pub fn keep(
     let mut branch = Branch {
         name: name.to_string(),
         pull_request: earlier.and_then(|earlier| earlier.pull_request.clone()),
+        is_behind: false,
     };
     case.record.decision.add_branch(branch.clone());
     let text = description::pull_request(&case.record, &goal);
@@ -94,8 +99,19 @@ pub fn keep(
     case.store(Some(Remark::KeptAsBranch {
         name: name.to_string(),
     }))?;
-    chain::mark_brought_along(case.storage, &case.record, &case.changes);
+    predecessors::mark_brought_along(case.storage, &case.record, &case.changes);
     Ok(())
+}
+
+/// All the run's changes, unless it went on after the user had committed its earlier ones.
+fn uncommitted_part(case: &Case, message: &Message) -> Changes {
+    let is_committed = |earlier: &Changes| {
+        Commit::draft_all(earlier, &case.snapshots(), message).is_ok_and(|new| new.is_empty())
+    };
+    match case.changes.split_at_merge() {
+        Some([earlier, later]) if is_committed(&earlier) => later,
+        _ => case.changes.whole(),
+    }
 }
 
 /// What the commits are made of.

@@ -10,7 +10,7 @@ use super::{
     trial::{MOST_CHECKS, Trial},
 };
 use crate::{
-    copies::chain,
+    copies::predecessors,
     run::{Decision, FilesState, KeepCheck, KeptAsFiles, KeptBy, Warning},
 };
 
@@ -23,7 +23,8 @@ pub enum Checking<'a> {
 }
 
 pub fn keep(case: &mut Case, by: KeptBy, checking: Checking, is_verified: bool) -> Result<()> {
-    let brought = chain::brought_along(case.storage, &mut case.record, &case.changes, false)?;
+    let brought =
+        predecessors::brought_along(case.storage, &mut case.record, &case.changes, false)?;
     let own = match case.record.decision {
         Decision::Continued { .. } => case.changes.clone(),
         _ => case.changes.whole(),
@@ -47,11 +48,15 @@ pub fn keep(case: &mut Case, by: KeptBy, checking: Checking, is_verified: bool) 
         _ => case.record.outcome.keep_check = None,
     }
     let was_merged = case.record.decision.is_merged_by_itself();
+    let mut branch = case.record.decision.branch().cloned();
+    if let (Some(branch), Decision::Continued { .. }) = (&mut branch, &case.record.decision) {
+        branch.is_behind = true;
+    }
     let files = KeptAsFiles {
         by: if was_merged { KeptBy::Itself } else { by },
         state: FilesState::Present,
         brought,
-        branch: case.record.decision.branch().cloned(),
+        branch,
         was_there_already: false,
     };
     landing::land(case, merge.files, files)

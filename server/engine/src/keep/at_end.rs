@@ -1,6 +1,6 @@
 //! Merges the changes of an `in-place` run into the user's files when it ends.
 
-use goalpost_model::run::Status;
+use goalpost_model::{phrase, run::Status};
 use goalpost_support::Result;
 use goalpost_workspace::KeptFiles;
 
@@ -27,7 +27,11 @@ pub fn enter(storage: &Storage, record: &mut Record, ending: Ending, machine: Op
         if let Err(problem) = merge(storage, record, checking, is_verified) {
             tracing::info!(%problem, "the changes were not merged");
             if record.outcome.may_have_changes() {
-                let cause = problem.message;
+                let cause = if machine.is_some_and(|machine| machine.stop.is_requested()) {
+                    phrase!("The check of the merged result was stopped.")
+                } else {
+                    problem.message
+                };
                 record.outcome.warnings.push(Warning::NotMerged { cause });
             }
         }

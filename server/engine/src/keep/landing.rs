@@ -12,7 +12,7 @@ use goalpost_workspace::{
 
 use super::{case::Case, refusal::not_kept};
 use crate::{
-    copies::{chain, rescue},
+    copies::{predecessors, rescue},
     run::{Decision, FilesState, KeptAsFiles, Record, Remark, Warning},
     store::storage::Storage,
 };
@@ -104,6 +104,6 @@ fn conclude(case: &mut Case, restored: Result<Restored, RestoreError>) -> Result
     record.decision = Decision::Files(files);
     record.outcome.note_kept();
     case.store(Some(Remark::KeptAsFiles))?;
-    chain::mark_brought_along(case.storage, &case.record, &case.changes);
+    predecessors::mark_brought_along(case.storage, &case.record, &case.changes);
     restored.map(drop).map_err(not_kept)
 }

@@ -6,7 +6,7 @@ use goalpost_workspace::{Direction, Overlap, Restore, RestoreError, restore, som
 
 use super::{case::Case, neighbours::Neighbours, refusal::not_restored};
 use crate::{
-    copies::{chain, rescue, tracking},
+    copies::{predecessors, rescue, tracking},
     run::{Decision, FilesState, Remark, Warning},
 };
 
@@ -96,7 +96,7 @@ pub fn carry_out(case: &mut Case, direction: Direction, force: bool) -> Result<(
     }
     case.record.decision.set_files_state(state);
     case.store((!is_repeated || restored.has_written).then_some(remark))?;
-    chain::mark_brought_along(case.storage, &case.record, &case.changes);
+    predecessors::mark_brought_along(case.storage, &case.record, &case.changes);
     neighbours.tell_of(&id, &restored);
     tracking::drop_unneeded(&case.changes, &snapshots);
     Ok(())

@@ -66,6 +66,9 @@ pub enum FilesState {
 pub struct Branch {
     pub name: String,
     pub pull_request: Option<PullRequestLink>,
+    /// Later work of the run has been kept as files.
+    #[serde(default)]
+    pub is_behind: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,6 +5,7 @@ mod ending;
 mod outage;
 mod outcome;
 mod progress;
+mod quoting;
 mod reason;
 mod record;
 mod refused_write;
@@ -22,7 +23,8 @@ pub use self::{
     ending::Ending,
     outcome::{KeepCheck, Outcome},
     progress::{FailedCheck, KnownConversation, Next, Progress},
-    reason::{Reason, last_line, quote},
+    quoting::{last_line, quote},
+    reason::Reason,
     record::{Agents, Record, Subject, Terms},
     refused_write::RefusedWrite,
     remark::Remark,

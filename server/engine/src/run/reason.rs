@@ -9,8 +9,9 @@ use goalpost_support::text;
 use goalpost_workspace::Scope;
 use serde::{Deserialize, Serialize};
 
+use super::quoting::quote;
+
 /// How much of a program's own words goes into a reason.
-const QUOTE_BYTES: usize = 300;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -501,19 +502,6 @@ impl From<Problem> for Reason {
             _ => Self::StorageFailed { error },
         }
     }
-}
-
-/// The last line of a program's output, short enough for a reason.
-pub fn last_line(output: &str) -> String {
-    let line = output.trim_end().lines().next_back().unwrap_or_default();
-    text::printable(text::tail(line, QUOTE_BYTES))
-}
-
-/// Somebody's words on one line, short enough for a reason.
-pub fn quote(words: &str) -> String {
-    let mut quoted = text::printable(words);
-    text::cut_middle(&mut quoted, 2 * QUOTE_BYTES);
-    quoted.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]

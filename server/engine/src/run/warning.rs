@@ -78,11 +78,11 @@ impl Warning {
                 phrase!("Files changed in read-only repositories: %{count}", count)
             }
             Self::BroughtDiscarded { run } => phrase!(
-                "This run started on the result of run %{run}, so the keep also brought those changes, although that run was discarded.",
+                "This run started on the result of run %{run}, so the keep also brought those changes, although that run was discarded or deleted.",
                 run
             ),
             Self::PredecessorLeftOut { run } => phrase!(
-                "This run started on a result of run %{run} that you have since discarded or deleted. Those changes do not come along.",
+                "This run started on a result of run %{run} that has since been replaced. Only the later changes are kept or synced.",
                 run
             ),
             Self::CheckNeedsLeftovers => phrase!(

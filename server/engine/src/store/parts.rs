@@ -6,7 +6,10 @@ use goalpost_workspace::Changes;
 use rusqlite::{OptionalExtension, Transaction, params};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{columns::Json, error::StoreResult};
+use super::{
+    columns::{Json, run_id},
+    error::StoreResult,
+};
 use crate::run::{Progress, Request};
 
 pub trait Part: Serialize + DeserializeOwned {
@@ -53,6 +56,14 @@ pub fn save<P: Part>(tables: &Transaction, run: &RunId, part: &P) -> StoreResult
     let mut replace = tables.prepare_cached("REPLACE INTO run_parts VALUES (?, ?, ?)")?;
     replace.execute(params![run.as_str(), P::NAME, Json(part)])?;
     Ok(())
+}
+
+/// The runs in whose part the id of another run stands, in whatever meaning.
+pub fn runs_naming<P: Part>(tables: &Transaction, other: &RunId) -> StoreResult<Vec<RunId>> {
+    let mut select =
+        tables.prepare_cached("SELECT run FROM run_parts WHERE name = ? AND instr(content, ?)")?;
+    let rows = select.query_map([P::NAME, other.as_str()], |row| run_id(row, "run"))?;
+    Ok(rows.collect::<Result<_, _>>()?)
 }
 
 pub fn remove<P: Part>(tables: &Transaction, run: &RunId) -> StoreResult<()> {

@@ -4,7 +4,7 @@ use goalpost_model::{Problem, phrase};
 use goalpost_support::RunId;
 
 use crate::{
-    copies::chain,
+    copies::{chain, predecessors},
     run::{Decision, Reason, Record, Request},
     store::{StoreResult, Tables, parts, runs},
 };
@@ -29,7 +29,7 @@ pub fn ensure_can_follow(tables: &Tables, record: &Record, request: &Request) ->
     }
     let needs_its_copy = !earlier.merges_at_end()
         && earlier.subject.project == record.subject.project
-        && !chain::is_in_users_files(tables, id)?;
+        && !predecessors::is_in_users_files(tables, &earlier.decision)?;
     if !needs_its_copy {
         return Ok(());
     }

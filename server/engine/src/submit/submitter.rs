@@ -24,7 +24,7 @@ use super::{
 };
 use crate::{
     checks::check,
-    copies::chain,
+    copies::predecessors,
     run::{Next, Progress, Record, Request, Said, describe},
     scheduler::Scheduler,
     settings::{Settings, host::boundary_for},
@@ -228,7 +228,7 @@ impl Submitter {
         let ended = store.read(|tables| load_ended(tables, id))?;
         if follow_up.sync {
             let changes = store.read(|tables| parts::load(tables, id))?;
-            chain::brought_along(&self.storage, &mut ended.clone(), &changes, false)?;
+            predecessors::brought_along(&self.storage, &mut ended.clone(), &changes, false)?;
         }
         let replaces_checks = follow_up.done_when.is_some() || !follow_up.checks.is_empty();
         let checks = check::accept_all(follow_up.done_when.as_deref(), &follow_up.checks)?;

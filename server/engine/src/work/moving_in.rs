@@ -10,7 +10,7 @@ use goalpost_workspace::{
 
 use crate::{
     checks::check,
-    copies::{chain, tracking},
+    copies::{chain, predecessors, tracking},
     run::{Decision, Ending, FilesState, Reason, Remark, Request, Warning, quote},
     store::storage::Storage,
     work::journal::Journal,
@@ -93,7 +93,7 @@ impl MovingIn<'_> {
         let decision = record.decision.clone();
         let was_undone = decision.has_files_in(&FilesState::Undone);
         let own = work_to_sync(self.changes, &decision);
-        let brought = chain::brought_along(self.storage, record, &own, false)?;
+        let brought = predecessors::brought_along(self.storage, record, &own, false)?;
         let merge = Merge::of(
             &with_work_of_predecessors(&own, &brought),
             &snapshots,
@@ -108,7 +108,7 @@ impl MovingIn<'_> {
         }
         self.storage.copies_of(&record.id).set_own_aside()?;
         let conflicts = merge.conflicts.clone();
-        let synced = merge.into_changes(&own.kept, &snapshots)?;
+        let synced = merge.into_changes(&own, &snapshots)?;
         tracking::list_files(&mut record.outcome, synced.files(&snapshots, scope)?);
         if !decision.is_open() {
             let branch = decision.branch().cloned();

@@ -158,21 +158,6 @@ fn a_merged_run_goes_on_from_the_present_state_and_one_undo_covers_all() {
 }
 
 #[test]
-fn a_continued_runs_diff_has_its_lines_and_none_of_the_users_beside_them() {
-    let shop = Shop::new();
-    let run = shop.run_in_place("echo run $round | tee -a lines.txt new.txt");
-    shop.project.shell("echo mine | tee -a lines.txt new.txt");
-
-    shop.continued(&run.id, &[]);
-
-    let patch = cli::exec(&shop.world, &["runs", "diff", &run.id]).stdout;
-    let changed = |line: &&str| line.starts_with(['+', '-']) && !line.contains(".txt");
-    let lines: Vec<&str> = patch.lines().filter(changed).collect();
-    assert_eq!(lines, ["+run 1", "+run 2", "+run 1", "+run 2"], "{patch}");
-    assert_eq!(shop.project.read("new.txt"), "run 1\nmine\nrun 2\n");
-}
-
-#[test]
 fn an_undone_run_goes_on_without_its_earlier_work() {
     let shop = Shop::new();
     let agent = shop.agent("touch $round.txt");

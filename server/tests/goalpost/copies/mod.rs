@@ -2,6 +2,7 @@
 
 mod changes_during_check;
 mod commands;
+mod continued_in_place;
 mod dropped_history;
 mod faults;
 mod filters;

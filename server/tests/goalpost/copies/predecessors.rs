@@ -54,29 +54,30 @@ fn a_branch_needs_a_sync_after_the_revised_predecessor_is_kept() {
 }
 
 #[test]
-fn the_old_work_stays_out_once_the_revised_predecessor_is_discarded_or_deleted() {
-    for verb in ["discard", "delete"] {
+fn the_old_work_stays_out_once_the_revised_predecessor_is_decided_without_files() {
+    for ending in [&["discard"][..], &["delete"], &["keep", "--as", "branch"]] {
         let (shop, first, second) = chain();
         shop.continued(&first, &[]);
-        shop.act(&[verb, &first]).assert_code(0);
+        shop.act(&[ending, &[&first]].concat()).assert_code(0);
 
         shop.keep(&second, &AS_BRANCH);
         let kept = shop.keep(&second, &[]);
 
         let on_branch = shop.project.git(&["diff", "--name-only", "HEAD", "work"]);
-        assert_eq!(on_branch, "second.txt", "{verb}");
+        assert_eq!(on_branch, "second.txt", "{ending:?}");
         assert_eq!(shop.project.git(&["status", "--short"]), "?? second.txt");
         assert_contains(&kept.warnings.join(" "), &first);
     }
 }
 
 #[test]
-fn a_run_that_needs_the_work_of_a_deleted_predecessor_is_refused_until_it_is_synced() {
+fn a_run_that_needs_the_old_work_is_refused_until_it_is_synced() {
     let shop = Shop::new();
-    let first = shop.run("touch first.txt", &[]).run.id;
+    let first = shop.run("echo $round > first.txt", &[]).run.id;
     let flags = ["--after", &first, "--done-when", "cat first.txt second.txt"];
     let script = "touch second.txt; [ $round = 1 ] || echo own > first.txt";
     let second = shop.run(script, &flags).run.id;
+    shop.continued(&first, &[]);
     shop.act(&["delete", &first]).assert_code(0);
 
     shop.keep_refusal(&second, &[], "keep-check-failed");
@@ -89,10 +90,11 @@ fn a_run_that_needs_the_work_of_a_deleted_predecessor_is_refused_until_it_is_syn
 }
 
 #[test]
-fn a_run_before_a_deleted_one_stays_pending() {
+fn a_run_before_one_that_is_left_out_stays_pending() {
     for flags in [&[][..], &AS_BRANCH] {
         let (shop, first, second) = chain();
         let third = shop.run("touch third.txt", &["--after", &second]).run.id;
+        shop.inside(&second, "echo revised > second.txt");
         shop.act(&["delete", &second]).assert_code(0);
 
         shop.keep(&third, flags);
@@ -100,6 +102,48 @@ fn a_run_before_a_deleted_one_stays_pending() {
         assert_eq!(shop.show(&first).review, Some(Review::Pending));
         assert!(!shop.project.has("first.txt") && !shop.project.has("second.txt"));
     }
+}
+
+#[test]
+fn deleting_a_kept_predecessor_changes_nothing_for_the_later_run() {
+    let (shop, first, second) = chain();
+    shop.keep(&first, &[]);
+    shop.act(&["delete", &first]).assert_code(0);
+
+    shop.keep(&second, &AS_BRANCH);
+    shop.project.remove("first.txt");
+    let kept = shop.keep(&second, &[]);
+
+    let on_branch = shop.project.git(&["diff", "--name-only", "HEAD", "work"]);
+    assert_eq!(on_branch, "first.txt\nsecond.txt");
+    assert_eq!(shop.project.git(&["status", "--short"]), "?? second.txt");
+    assert_eq!(kept.warnings, [""; 0]);
+}
+
+#[test]
+fn a_deleted_predecessor_that_was_kept_along_comes_again_after_an_undo() {
+    let (shop, first, second) = chain();
+    shop.keep(&second, &[]);
+    shop.act(&["delete", &first]).assert_code(0);
+    shop.succeed(&["undo", &second]);
+
+    shop.keep(&second, &[]);
+
+    assert_eq!(shop.project.read("first.txt"), "1\n");
+}
+
+#[test]
+fn what_a_sync_made_part_of_a_predecessor_comes_with_it() {
+    let (shop, first, second) = chain();
+    let third = shop.run("touch third.txt", &["--after", &second]).run.id;
+    shop.continued(&second, &["--sync"]);
+    shop.continued(&first, &[]);
+    shop.succeed(&["discard", &first]);
+
+    shop.keep(&third, &[]);
+
+    assert_eq!(shop.show(&second).review, Some(Review::Kept));
+    assert_eq!(shop.project.read("first.txt"), "1\n");
 }
 
 #[test]

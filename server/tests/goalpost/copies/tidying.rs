@@ -2,7 +2,7 @@
 
 use goalpost_model::{copy::Review, event::EventBody, evidence::Level};
 
-use super::support::{LINES, Shop, level};
+use super::support::{AS_BRANCH, LINES, Shop, level};
 use crate::harness::{TestApp, changed_paths, cli};
 
 fn shop_with_uncommitted_work() -> Shop {
@@ -101,7 +101,7 @@ fn a_plain_removal_or_edit_of_uncommitted_work_is_the_runs_change() {
 fn a_reset_that_git_did_not_log_is_tidying_too() {
     let shop = shop_with_uncommitted_work();
     let script =
-        "git status; env -u GIT_TRACE sh -c 'git reset --hard; git clean -fd'; touch new.txt";
+        "git stash list; env -u GIT_TRACE sh -c 'git reset --hard; git clean -fd'; touch new.txt";
 
     let run = shop.run(script, &[]);
 
@@ -133,6 +133,8 @@ fn a_tidied_file_that_cannot_be_merged_is_a_conflict_until_the_agent_has_seen_th
         let run = shop.run(&script, &[]);
 
         shop.assert_keep_is_refused(&run.id, &[], "keep-conflict", file);
+        shop.project.shell("git add .; git commit -m Mine");
+        shop.assert_keep_is_refused(&run.id, &AS_BRANCH, "keep-conflict", file);
 
         shop.continued(&run.id, &["--sync"]);
         shop.keep(&run.id, &[]);

@@ -68,7 +68,12 @@ pub fn exit_code_is_true(outcome: &Outcome, task: &Task, run: &Run) {
 pub fn merge_is_refused_only_for_a_cause(ending: &Ending) {
     let Ending { task, run, .. } = *ending;
     if is_merge_refused(task, run) {
-        assert!(task.may_conflict, "not merged: {run:#?}");
+        let may_be_stopped = ending.stretch.was_cancelled || ending.stretch.owner_was_killed;
+        let was_check_stopped = run.status == Status::Verified && may_be_stopped;
+        assert!(
+            task.may_conflict || was_check_stopped,
+            "not merged: {run:#?}"
+        );
     } else if !task.waits_for_keep() {
         assert_eq!((run.review, run.copy_bytes), (None, None), "{run:#?}");
     }

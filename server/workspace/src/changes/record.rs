@@ -229,6 +229,22 @@ impl Changes {
         whole
     }
 
+    /// Of a run that went on after it was merged: its work until then, and its work since.
+    pub fn split_at_merge(&self) -> Option<[Self; 2]> {
+        self.writable().find(|tracked| tracked.merged.is_some())?;
+        let (mut earlier, mut later) = (self.clone(), self.clone());
+        earlier.drop_unmerged_work();
+        for tracked in &mut later.repositories {
+            tracked.before = tracked.merge_base().clone();
+        }
+        Some([earlier.whole(), later.whole()])
+    }
+
+    /// The files in which the agent's version could not be merged with uncommitted work that it had dropped.
+    pub fn not_put_back(&self) -> Vec<String> {
+        self.leftovers.not_put_back.iter().cloned().collect()
+    }
+
     /// Whether two states of one run end with the same files.
     pub fn ends_like(&self, other: &Self) -> bool {
         let others = other.writable().map(|tracked| &tracked.after.tree);

@@ -17,7 +17,7 @@ use crate::{changes::Changes, file_writing::remove_if_there, git_folders::git_fo
 /// A note whose time says up to when the commands have been dealt with.
 const FORGOTTEN: &str = "git-log-read";
 const COMMAND_MARK: &str = " trace: built-in: git ";
-const NOTING_HEAD: [&str; 6] = ["am", "merge", "pull", "rebase", "reset", "stash"];
+const NOTING_HEAD: [&str; 5] = ["am", "merge", "pull", "rebase", "reset"];
 const QUIET: [&str; 2] = ["-q", "--quiet"];
 
 /// What the logged commands may have done.
@@ -88,7 +88,7 @@ fn effects_in(log: &Path) -> Result<Effects> {
             .filter(|word| !QUIET.contains(word))
             .collect();
         is_in_stash = words[0] == "stash";
-        effects.has_noted_head |= NOTING_HEAD.contains(&words[0]);
+        effects.has_noted_head |= NOTING_HEAD.contains(&words[0]) && !words.contains(&"--");
         match words[..] {
             ["stash", "pop" | "apply" | "branch", ..] => effects.unstashes += 1,
             ["stash", "list" | "show" | "create", ..]
@@ -96,6 +96,7 @@ fn effects_in(log: &Path) -> Result<Effects> {
             | ["switch", "-c" | "-qc" | "--create", _] => {}
             ["stash", ..] if !words.contains(&"drop") && !words.contains(&"clear") => {
                 effects.stashes += 1;
+                effects.has_noted_head = true;
             }
             ["apply", ..] => {
                 effects.has_discarded |= words.contains(&"-R") || words.contains(&"--reverse");

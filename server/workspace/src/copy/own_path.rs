@@ -113,7 +113,11 @@ pub fn adopt_redirected_links(
     }
     let mut batch = Batch::new(shadow);
     let snapshots = [&mut tracked.before, &mut tracked.after];
-    for snapshot in snapshots.into_iter().chain(&mut tracked.merged) {
+    for snapshot in snapshots
+        .into_iter()
+        .chain(&mut tracked.merged)
+        .chain(&mut tracked.original)
+    {
         let mut files = snapshot.files(shadow)?;
         for (path, own, users) in &redirected {
             if files.get(path) == users.as_ref() {

@@ -8,9 +8,9 @@
 mod file_merge;
 mod folder;
 mod kept_files;
+mod kept_work;
 mod rescue;
 mod swap;
-mod without_kept;
 
 use std::{
     collections::BTreeSet,
@@ -24,7 +24,7 @@ pub use self::{
     folder::Overlap,
     kept_files::{Direction, KeptFiles},
 };
-pub(crate) use self::{rescue::Rescue, without_kept::without_kept};
+pub(crate) use self::{kept_work::KeptWork, rescue::Rescue};
 use crate::store::{Snapshots, snapshot_damaged};
 
 const MOST_PASSES: usize = 10;

@@ -35,6 +35,8 @@ pub struct Tracked {
     pub at_follow_up: Option<ObjectId>,
     /// Of a run that went on after it was merged: the user's files then, which had its work so far.
     pub merged: Option<Snapshot>,
+    /// What a proof takes for the start, if `before` has lines of the user's that build on that work.
+    pub original: Option<Snapshot>,
     /// The runs whose unkept work is part of `before`, the first one first.
     pub predecessors: Vec<Predecessor>,
 }
@@ -65,6 +67,7 @@ impl Tracked {
             after: start,
             at_follow_up: None,
             merged: None,
+            original: None,
             predecessors: Vec::new(),
         }
     }
@@ -109,6 +112,11 @@ impl Tracked {
     /// What the user's files have in common with the copy's.
     pub fn merge_base(&self) -> &Snapshot {
         self.merged.as_ref().unwrap_or(&self.before)
+    }
+
+    /// The project as it was, for a proof.
+    pub fn original(&self) -> &Snapshot {
+        self.original.as_ref().unwrap_or(&self.before)
     }
 
     /// The files that the run has changed.
@@ -159,7 +167,10 @@ impl Tracked {
     /// What the shadow must keep for the diff and the merge.
     pub fn objects(&self) -> Vec<ObjectId> {
         let of_predecessors = self.predecessors.iter().map(|earlier| &earlier.before);
-        let own = [&self.before, &self.after].into_iter().chain(&self.merged);
+        let own = [&self.before, &self.after]
+            .into_iter()
+            .chain(&self.merged)
+            .chain(&self.original);
         let trees = own.chain(of_predecessors).map(|snapshot| &snapshot.tree);
         trees.chain(&self.at_follow_up).cloned().collect()
     }

@@ -19,6 +19,18 @@ use super::{object_id::ObjectId, shadow::Shadow};
 const PATCHES_BYTES: usize = 16 * 1024 * 1024;
 pub const PATCH_CUT: &str = "\n@@ cut: the diff is over the limit of 16 MiB @@\n";
 
+/// What the user's repository tracks or does not ignore.
+pub fn users_files(shadow: &Shadow) -> Result<Vec<PathBuf>> {
+    let command = [
+        "ls-files",
+        "-z",
+        "--cached",
+        "--others",
+        "--exclude-standard",
+    ];
+    shadow.users_git().paths(&command)
+}
+
 /// What the ignore files from `top` down leave of a folder, without asking the repository there.
 pub fn unignored_files(
     shadow: &Shadow,

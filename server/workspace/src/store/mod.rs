@@ -29,7 +29,9 @@ pub use batch::Batch;
 pub use content::{Content, Kind, blob_id};
 pub use damage::snapshot_damaged;
 pub use files::{Files, Mode, Version};
-pub use git_tools::{PATCH_CUT, TextMerge, count_lines, patches, renames, unignored_files};
+pub use git_tools::{
+    PATCH_CUT, TextMerge, count_lines, patches, renames, unignored_files, users_files,
+};
 pub use hashes::{Hashes, is_unchanged_since};
 pub use lock::{Attempt, Lock, Sharing};
 pub use object_id::ObjectId;

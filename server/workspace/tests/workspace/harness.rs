@@ -141,7 +141,7 @@ impl Run {
     fn sync(&mut self) -> Result<()> {
         let merge = self.merge()?;
         self.copies.set_own_aside()?;
-        self.changes = merge.into_changes(&self.changes.kept, &self.snapshots)?;
+        self.changes = merge.into_changes(&self.changes, &self.snapshots)?;
         Ok(())
     }
 

@@ -60,7 +60,7 @@ impl WorkFiles {
         for tracked in changes.writable() {
             let shadow = snapshots.open(&tracked.folder)?;
             let (before, after) = (
-                tracked.before.files(&shadow)?,
+                tracked.original().files(&shadow)?,
                 tracked.after.files(&shadow)?,
             );
             for path in before.differences(&after) {

@@ -1,6 +1,4 @@
-//! Tells the user's lines from those that a run has kept in the same files. It writes no file.
-//!
-//! Git's merge cannot do that alone: it calls it a conflict if the two merely touch.
+//! Takes the work that a run has kept out of a snapshot of the user's files. It writes no file.
 
 use std::{
     slice,
@@ -10,44 +8,73 @@ use std::{
 use goalpost_support::Result;
 use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices_deadline};
 
-use super::{
-    file_merge::{Side, Step, merge_steps},
-    kept_files::{Direction, KeptFiles, steps_in},
+use super::file_merge::{Side, Step, merge_steps};
+use crate::{
+    snapshot::Snapshot,
+    store::{Batch, Files, Kind, Mode, Shadow, Version, changed_versions},
 };
-use crate::store::{Batch, Files, Kind, Mode, Shadow, Version};
 
 /// After this long a diff is still right, but may be longer than it need be.
 const LONGEST_SEARCH: Duration = Duration::from_secs(1);
 
-/// These files of the shadow's folder, without what was kept there. The user's edits stay.
-pub fn without_kept(files: &Files, kept: &[KeptFiles], shadow: &Shadow) -> Result<Files> {
-    let mut earlier = files.clone();
-    for (path, steps) in steps_in(shadow, kept, Direction::Undo)? {
-        let present = earlier.remove(&path);
-        let merged = merge_steps(shadow, &steps, present.as_ref(), Side::Present)?;
-        let version = if merged.has_overlap {
-            let mut steps = steps.iter();
-            steps.try_fold(present, |present, undo| undo_step(shadow, undo, present))?
-        } else {
-            merged.version
-        };
-        if let Some(version) = version {
-            earlier.insert(path, version);
-        }
-    }
-    Ok(earlier)
+/// A run's work that the user's files have.
+pub struct KeptWork<'a> {
+    pub shadow: &'a Shadow,
+    pub before: &'a Snapshot,
+    pub after: &'a Snapshot,
 }
 
-fn undo_step(shadow: &Shadow, undo: &Step, present: Option<Version>) -> Result<Option<Version>> {
-    let steps = slice::from_ref(undo);
-    let merged = merge_steps(shadow, steps, present.as_ref(), Side::Present)?;
+impl KeptWork<'_> {
+    /// All the user's lines stay, even those that make no sense without the run's.
+    pub fn taken_out_of(&self, files: &Files) -> Result<Files> {
+        self.undo_in(files, |undo, present| {
+            undo_line_by_line(self.shadow, undo, present)
+        })
+    }
+
+    /// Where the user's lines touch the run's, they go too. So that part is as it once really was.
+    pub fn reverted_in(&self, files: &Files) -> Result<Files> {
+        self.undo_in(files, |undo, present| {
+            Ok(merge_steps(self.shadow, slice::from_ref(undo), present, Side::Change)?.version)
+        })
+    }
+
+    fn undo_in(
+        &self,
+        files: &Files,
+        undo: impl Fn(&Step, Option<&Version>) -> Result<Option<Version>>,
+    ) -> Result<Files> {
+        let mut earlier = files.clone();
+        let mut undone = Vec::new();
+        let changed = changed_versions(self.shadow, &self.before.tree, &self.after.tree)?;
+        for (path, [to, from]) in changed {
+            let present = earlier.remove(&path);
+            undone.extend(undo(&Step { from, to }, present.as_ref())?.map(|own| (path, own)));
+        }
+        for (path, version) in undone {
+            // The user may have made a folder of that name, or a file in place of its folder.
+            if earlier.in_the_way_of(&path).is_empty() {
+                earlier.insert(path, version);
+            }
+        }
+        Ok(earlier)
+    }
+}
+
+/// Git's merge cannot do this alone: it calls it a conflict if two changes merely touch.
+fn undo_line_by_line(
+    shadow: &Shadow,
+    undo: &Step,
+    present: Option<&Version>,
+) -> Result<Option<Version>> {
+    let merged = merge_steps(shadow, slice::from_ref(undo), present, Side::Present)?;
     let (true, Some(version), Some(_)) = (merged.has_overlap, &merged.version, &undo.from) else {
         return Ok(merged.version);
     };
     let (Some(before), Some(after), Some(edited)) = (
         text_of(shadow, undo.to.as_ref())?,
         text_of(shadow, undo.from.as_ref())?,
-        text_of(shadow, present.as_ref())?,
+        text_of(shadow, present)?,
     ) else {
         return Ok(merged.version);
     };
