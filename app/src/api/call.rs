@@ -18,7 +18,7 @@ pub(super) const UNREACHABLE: &str = "unreachable";
 pub struct Call<T> {
     pub(super) request: Request,
     pub(super) topic: Topic,
-    is_subject_of_page: bool,
+    pub(super) is_subject_of_page: bool,
     answer: PhantomData<fn() -> T>,
 }
 

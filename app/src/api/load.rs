@@ -149,6 +149,11 @@ impl<T: Data> Loaded<T> {
         self.answer.try_get().flatten()
     }
 
+    pub fn is_subject_of_page(self) -> bool {
+        let question = self.question.try_get_untracked().unwrap_or_default();
+        question.call.is_some_and(|call| call.is_subject_of_page)
+    }
+
     pub fn get(self) -> Option<T> {
         self.result()?.ok()
     }

@@ -12,7 +12,6 @@ mod runs;
 mod schedules;
 mod skills;
 
-use icondata_lu as lu;
 use leptos::prelude::*;
 
 pub use self::{
@@ -28,20 +27,11 @@ pub use self::{
 };
 use crate::{
     api,
-    widgets::{AfterLoading, LinkButton, PageHeader},
+    widgets::{AfterLoading, missing_page_header},
 };
 
 #[component]
 pub fn UnknownPage() -> impl IntoView {
     api::report_missing();
-    view! {
-        <AfterLoading>
-            <PageHeader
-                title=t!("No such page")
-                lead=t!("Check the address, or start again from the home page.")
-            >
-                <LinkButton icon=lu::LuHouse label=t!("Home") address="/" />
-            </PageHeader>
-        </AfterLoading>
-    }
+    view! { <AfterLoading>{missing_page_header()}</AfterLoading> }
 }

@@ -3,6 +3,7 @@
 use goalpost_model::{
     folder::{Folder, FolderKind, Repository},
     scope::ROOT,
+    share,
 };
 use icondata_lu as lu;
 use leptos::prelude::*;
@@ -86,6 +87,9 @@ fn FolderRow(folder: Folder) -> impl IntoView {
         folder.path.clone(),
         t!("Forget %{name}?", name = folder.name),
     );
+    // Several rows can be renamed at once, and a folder can be a project and a vault.
+    let kind = folder.kind as u8;
+    let input_id = StoredValue::new(format!("name-{kind}{}", share::segment(&folder.path)));
     let folder = StoredValue::new(folder);
     let rename = move || {
         let renamed = Folder {
@@ -102,7 +106,7 @@ fn FolderRow(folder: Folder) -> impl IntoView {
         }
         view! {
             <InlineForm on_submit=rename>
-                <TextInput id="new-name" text=name name=t!("Name") />
+                <TextInput id=input_id.get_value() text=name name=t!("Name") />
                 <Button icon=lu::LuCheck label=t!("Save") is_busy=task.busy />
             </InlineForm>
         }
@@ -110,7 +114,7 @@ fn FolderRow(folder: Folder) -> impl IntoView {
     };
     let start_renaming = move || {
         is_renaming.update(|is_renaming| *is_renaming = !*is_renaming);
-        browser::focus_soon("#new-name");
+        browser::focus_soon(&format!(r#"[id="{}"]"#, input_id.read_value()));
     };
     let forget = move || task.run(api::forget_folder(&folder.read_value()), drop);
     let title = view! {

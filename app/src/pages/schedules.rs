@@ -87,7 +87,7 @@ fn ScheduleRow(schedule: Schedule, names: Names) -> impl IntoView {
     };
     let time = |time| {
         view! {
-            <li class="badge">
+            <li class="badge" data-tone="neutral">
                 <LocalTime time />
             </li>
         }

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     api::{self, Common, Task},
+    navigation::{self, Navigation},
     route::form_address,
     widgets::{
         AfterLoading, Badge, Button, ButtonStyle, Callout, Chips, Code, ConfirmButton, Empty, Fact,
@@ -24,7 +25,12 @@ use crate::{
 
 #[component]
 pub fn SkillsPage() -> impl IntoView {
-    let project = RwSignal::new(String::new());
+    let project = RwSignal::new(navigation::parameter("project"));
+    let navigation = Navigation::get();
+    Effect::new(move || {
+        let address = share::filled_address("/skills", &[("project", &project.read())]);
+        navigation.show(&address);
+    });
     let skills = api::load(move || Some(api::skills(&project.read())));
     let agents = Common::get().agents;
     let folders = Common::get().folders;

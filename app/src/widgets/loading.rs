@@ -1,8 +1,13 @@
 //! Waits for data, and shows it or why it is not there.
 
+use goalpost_model::ApiError;
+use icondata_lu as lu;
 use leptos::{prelude::*, tachys::reactive_graph::OwnedView};
 
-use super::messages::{Loading, Refusal};
+use super::{
+    LinkButton, PageHeader,
+    messages::{Loading, Refusal},
+};
 use crate::api::{Common, Data, Loaded, Pending};
 
 /// Builds its children once, when the common data and the resources in `until` have loaded.
@@ -33,9 +38,31 @@ pub fn show_loaded<T: Data, V: IntoAny>(
     let content = move || match data.result() {
         None => view! { <Loading /> }.into_any(),
         Some(Ok(value)) => removable(Box::new(|| draw(value).into_any())),
-        Some(Err(error)) => view! { <Refusal error /> }.into_any(),
+        Some(Err(error)) => failure(error, data.is_subject_of_page()),
     };
     content.into_any()
+}
+
+fn failure(error: ApiError, is_subject_of_page: bool) -> AnyView {
+    let header = (is_subject_of_page && error.code.ends_with("-unknown")).then(missing_page_header);
+    view! {
+        {header}
+        <Refusal error />
+    }
+    .into_any()
+}
+
+/// For an unknown address, run or preset.
+pub fn missing_page_header() -> AnyView {
+    view! {
+        <PageHeader
+            title=t!("No such page")
+            lead=t!("Check the address, or start again from the home page.")
+        >
+            <LinkButton icon=lu::LuHouse label=t!("Home") address="/" />
+        </PageHeader>
+    }
+    .into_any()
 }
 
 /// For a part of a page that is replaced as a whole.

@@ -32,7 +32,7 @@ pub use self::{
     icons::{Icon, PresetIcon, Symbol},
     layout::{Actions, Chips, Fact, Facts, Fold, FoldedLine, Menu, PageHeader, Row, Rows, Section},
     limits::LimitFields,
-    loading::{AfterLoading, removable, show_loaded},
+    loading::{AfterLoading, missing_page_header, removable, show_loaded},
     messages::{Badge, Callout, Empty, Loading, Refusal, TaskError, Tone},
     near::WhenNear,
     text::{Code, Markdown, Note, Output, Prose},

@@ -51,3 +51,21 @@ test('a folder is completed, added with its repositories, renamed and forgotten'
   await expect(field(page, 'Goal')).toHaveValue('A draft that is left');
   await expect(field(page, 'Project'), 'it is no longer the default').toHaveValue('');
 });
+
+test('two rows are renamed side by side', async ({ world, ui, page }) => {
+  await ui.open('/projects');
+  const [shop, blog] = ['shop', 'blog'].map((name) => world.repository(name).path);
+  for (const path of [shop, blog]) {
+    await field(page, 'Folder of a project').fill(path);
+    await button(page, 'Add project').click();
+    await expect(row(page, path)).toBeVisible();
+  }
+
+  for (const path of [blog, shop]) {
+    await button(row(page, path), 'Rename').click();
+    await expect(field(row(page, path), 'Name')).toBeFocused();
+  }
+
+  await expect(field(row(page, shop), 'Name')).toHaveValue('shop');
+  await expect(field(row(page, blog), 'Name')).toHaveValue('blog');
+});

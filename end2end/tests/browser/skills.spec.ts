@@ -274,6 +274,11 @@ test('a skill for one project is shown with it, and its namesake from elsewhere 
   await field(page, 'Source').fill('bees/skills');
   await button(page, 'Look').click();
   await expect(page.getByText('no/name is left out')).toBeVisible();
+  const gather = page.getByRole('checkbox', { name: /gather/ });
+  await gather.uncheck();
+  await button(page, 'Install').click();
+  await expect(page.getByText('Choose the skills to install.')).toBeVisible();
+  await gather.check();
   await field(page, 'Install for').selectOption(shop.path);
   await button(page, 'Install').click();
   await expect(page.getByRole('alert')).toContainText(/from birds\/skills.*from bees\/skills/);
@@ -283,4 +288,20 @@ test('a skill for one project is shown with it, and its namesake from elsewhere 
   await confirm(row(page, 'gather'), 'Remove');
   await expect(row(page, 'gather')).toHaveCount(0);
   expect(shop.has(INSTALLED)).toBe(false);
+});
+
+test('Back returns to the project whose skills were shown', async ({ world, ui, page }) => {
+  const shop = world.repository();
+  await ui.open('/projects');
+  await field(page, 'Folder of a project').fill(shop.path);
+  await button(page, 'Add project').click();
+  await expect(row(page, shop.path)).toBeVisible();
+  await ui.open('/skills');
+  await field(page, 'Project').selectOption(shop.path);
+  await link(page, 'Add skills').click();
+  await expect(field(page, 'Source')).toBeVisible();
+
+  await page.goBack();
+
+  await expect(field(page, 'Project')).toHaveValue(shop.path);
 });

@@ -20,7 +20,7 @@ use crate::{
     route::preset_of_form,
     widgets::{
         AfterLoading, Binding, Button, ButtonStyle, Callout, Checkbox, Field, LinkButton, Output,
-        PageHeader, Select, TaskError, show_loaded, toggled,
+        PageHeader, Select, TaskError, Tone, show_loaded, toggled,
     },
 };
 
@@ -186,6 +186,7 @@ fn InstallButtons(
     let (task, navigation) = (Task::new(), Navigation::get());
     // While a click waits for the fetches: whether it was one on Replace.
     let is_asked = RwSignal::new(None);
+    let has_no_skill = RwSignal::new(false);
     let last_sent = StoredValue::new(None::<SkillInstall>);
     Effect::new(move || {
         let Some(replace) = is_asked
@@ -204,6 +205,7 @@ fn InstallButtons(
         let is_unchanged = last_sent.read_value().as_ref() == Some(&request);
         last_sent.set_value(Some(request.clone()));
         request.replace = replace && is_unchanged;
+        has_no_skill.set(request.skills.is_empty());
         if !request.skills.is_empty() && !request.agents.is_empty() {
             task.run(api::install_skills(&request), move |_| {
                 navigation.go(&back.read_value());
@@ -233,6 +235,9 @@ fn InstallButtons(
             <TaskError task />
             <Show when=move || is_asked.get().is_some()>
                 <Callout text=t!("Installing as soon as the source is fetched.") />
+            </Show>
+            <Show when=move || has_no_skill.get()>
+                <Callout tone=Tone::Warning text=t!("Choose the skills to install.") />
             </Show>
             {in_the_way}
             <Button
