@@ -34,7 +34,7 @@ pub fn start_after(run: &RunId, result: &Changes, snapshots: &Snapshots) -> Resu
 pub fn start_like(other: &Changes, snapshots: &Snapshots) -> Result<Changes> {
     let mut changes = Changes::default();
     for tracked in other.writable() {
-        let fresh = tracked.restarted_at(&tracked.before);
+        let fresh = tracked.restarted_at(tracked.original());
         let shadow = snapshots.open(&tracked.folder)?;
         shadow.references.add(&fresh.objects())?;
         changes.repositories.push(fresh);

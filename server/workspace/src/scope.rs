@@ -21,11 +21,21 @@ pub struct Scope {
 impl Scope {
     /// The repositories inside a writable vault or other project need snapshots and guards too.
     pub fn add_inner_repositories(&mut self) -> Result<()> {
-        for folder in self.writable() {
-            if folder.starts_with(&self.project) {
-                continue;
-            }
-            for repository in find_repositories(&folder)? {
+        let mut folders = self.writable();
+        folders.retain(|folder| !folder.starts_with(&self.project));
+        self.add_repositories_in(&folders)
+    }
+
+    /// Those that the user has made since the run was submitted. Returns whether there were any.
+    pub fn add_new_repositories(&mut self) -> Result<bool> {
+        let known = self.folders.len();
+        self.add_repositories_in(&self.writable())?;
+        Ok(self.folders.len() > known)
+    }
+
+    fn add_repositories_in(&mut self, folders: &[PathBuf]) -> Result<()> {
+        for folder in folders {
+            for repository in find_repositories(folder)? {
                 if repository.path == ROOT || repository.linked {
                     continue;
                 }

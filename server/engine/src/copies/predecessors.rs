@@ -2,11 +2,11 @@
 
 use goalpost_model::{Problem, phrase};
 use goalpost_support::{Result, RunId};
-use goalpost_workspace::{Changes, holds_all_of, predecessors_of};
+use goalpost_workspace::{Changes, find_missing, holds_all_of, predecessors_of};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    run::{Decision, FilesState, Record, Remark, Warning},
+    run::{Decision, FilesState, KeptAsFiles, KeptBy, Record, Remark, Warning},
     store::{
         StoreResult, Tables, events,
         events::NewEvent,
@@ -72,6 +72,9 @@ pub fn note_deletion(tables: &Tables, mut record: Record) -> StoreResult<()> {
     if record.decision.is_open() {
         record.decision = Decision::Discarded;
     }
+    if is_in_users_files(tables, &record.decision)? {
+        leave_kept(tables, &record)?;
+    }
     for later in parts::runs_naming::<Changes>(tables, &record.id)? {
         if let Ok(changes) = parts::load(tables, &later)
             && predecessors_of(&changes).contains(&record.id)
@@ -84,6 +87,38 @@ pub fn note_deletion(tables: &Tables, mut record: Record) -> StoreResult<()> {
         }
     }
     Ok(())
+}
+
+/// The runs that came along with the `deleted` one are in the user's files for good.
+fn leave_kept(tables: &Tables, deleted: &Record) -> StoreResult<()> {
+    for id in deleted
+        .decision
+        .files()
+        .iter()
+        .flat_map(|files| &files.brought)
+    {
+        if let Some(mut earlier) = runs::find(tables, id)?
+            && matches!(&earlier.decision, Decision::With { run, .. } if *run == deleted.id)
+        {
+            earlier.decision = Decision::Files(KeptAsFiles {
+                by: KeptBy::User,
+                state: FilesState::Present,
+                brought: Vec::new(),
+                branch: earlier.decision.branch().cloned(),
+                was_there_already: true,
+            });
+            runs::update(tables, &earlier)?;
+        }
+    }
+    Ok(())
+}
+
+/// For a second opinion, which has the predecessors of the `first` run.
+pub fn share_deleted(tables: &Tables, first: &RunId, second: &RunId) -> StoreResult<()> {
+    match parts::load::<DeletedPredecessors>(tables, first) {
+        Ok(deleted) => parts::save(tables, second, &deleted),
+        Err(_) => Ok(()),
+    }
 }
 
 pub fn is_in_users_files(tables: &Tables, decision: &Decision) -> StoreResult<bool> {
@@ -168,10 +203,64 @@ pub fn brought_along(
     if let Some(earlier) = &brought.outdated {
         return Err(predecessor_changed(earlier, &record.id));
     }
+    // Once the run itself is in the files, the changes there may be its own.
+    if is_for_branch && record.decision.is_open() {
+        for id in &brought.runs {
+            ensure_unedited(storage, id, &record.id)?;
+        }
+    }
     let warnings = &mut record.outcome.warnings;
     brought.warnings.retain(|new| !warnings.contains(new));
     warnings.extend(brought.warnings);
     Ok(brought.runs)
+}
+
+/// A branch would bring back what the user has taken out of an `earlier` run's kept files.
+fn ensure_unedited(storage: &Storage, earlier: &RunId, id: &RunId) -> Result<()> {
+    let kept = storage.store.read(|tables| {
+        let run = runs::find(tables, earlier)?;
+        let is_present = run.is_some_and(|run| run.decision.has_files_in(&FilesState::Present));
+        is_present
+            .then(|| parts::load::<Changes>(tables, earlier))
+            .transpose()
+    })?;
+    let Some(changes) = kept else {
+        return Ok(());
+    };
+    let missing = find_missing(&changes.kept, &storage.snapshots_of(earlier))?;
+    if missing.absent.is_empty() && missing.overlapped.is_empty() {
+        return Ok(());
+    }
+    let message = phrase!(
+        "No branch was made, because it would bring back work of run %{run} that you have since changed.",
+        run = earlier
+    );
+    Err(Problem::conflict("predecessor-changed", message).hint(phrase!(
+        "Bring this run up to date (`goalpost runs continue %{id} --sync`), or keep it as files.",
+        id
+    )))
+}
+
+/// A redo writes what the keep did, with the work of the predecessors as it then was.
+pub fn ensure_current(storage: &Storage, record: &Record, changes: &Changes) -> Result<()> {
+    let store = &storage.store;
+    let all = store.read(|tables| Predecessor::all_of(tables, &record.id, changes))?;
+    let is_brought = |id| {
+        record
+            .decision
+            .files()
+            .is_some_and(|files| files.brought.contains(id))
+    };
+    match all
+        .iter()
+        .find(|earlier| earlier.has_gone_on && is_brought(&earlier.id))
+    {
+        Some(earlier) => Err(predecessor_changed(&earlier.id, &record.id).hint(phrase!(
+            "Keep this run again (`goalpost runs keep %{id}`), which merges it anew.",
+            id = record.id
+        ))),
+        None => Ok(()),
+    }
 }
 
 fn predecessor_changed(earlier: &RunId, id: &RunId) -> Problem {

@@ -66,7 +66,10 @@ impl Decisions {
             kept?;
             tracing::info!(way = ?asked.way, "kept");
         }
-        case.free_copy();
+        // Beside a branch, the later work of a merged run still waits for the user's files.
+        if !case.record.decision.is_open() {
+            case.free_copy();
+        }
         self.free_other_copies();
         Ok(case)
     }

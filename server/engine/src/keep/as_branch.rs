@@ -7,7 +7,7 @@ use goalpost_model::{
 use goalpost_support::Result;
 use goalpost_workspace::{
     Changes,
-    keep::{BranchName, Commit, Message},
+    keep::{BranchName, Commit, Message, work_for_branch},
     with_work_of_predecessors,
 };
 
@@ -49,8 +49,9 @@ pub fn keep(
         .read(|tables| parts::load(tables, &record.id))?;
     let goal = submitted.goal.unwrap_or_default();
     let message = description::commit_message(record, &goal);
+    let own = work_for_branch(&case.changes, &case.snapshots())?;
     let drafts = Drafts {
-        work: with_work_of_predecessors(&uncommitted_part(case, &message), &brought),
+        work: with_work_of_predecessors(&own, &brought),
         message,
         name,
         way: asked.way,
@@ -101,17 +102,6 @@ pub fn keep(
     }))?;
     predecessors::mark_brought_along(case.storage, &case.record, &case.changes);
     Ok(())
-}
-
-/// All the run's changes, unless it went on after the user had committed its earlier ones.
-fn uncommitted_part(case: &Case, message: &Message) -> Changes {
-    let is_committed = |earlier: &Changes| {
-        Commit::draft_all(earlier, &case.snapshots(), message).is_ok_and(|new| new.is_empty())
-    };
-    match case.changes.split_at_merge() {
-        Some([earlier, later]) if is_committed(&earlier) => later,
-        _ => case.changes.whole(),
-    }
 }
 
 /// What the commits are made of.

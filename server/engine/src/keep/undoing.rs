@@ -50,6 +50,9 @@ pub fn carry_out(case: &mut Case, direction: Direction, force: bool) -> Result<(
     if is_repeated && direction == Direction::Undo {
         return Ok(());
     }
+    if direction == Direction::Redo && case.record.decision.is_undone() {
+        predecessors::ensure_current(case.storage, &case.record, &case.changes)?;
+    }
     let (home, id) = (&case.storage.home, case.record.id.clone());
     let request = Restore {
         direction,
@@ -70,7 +73,12 @@ pub fn carry_out(case: &mut Case, direction: Direction, force: bool) -> Result<(
         decision.set_files_state(FilesState::HalfRestored);
         case.store(None)?;
     }
-    let restored = restore(&mut case.changes.kept, &snapshots, &request);
+    let mut kept = case.changes.kept.clone();
+    let restored = restore(&mut kept, &snapshots, &request);
+    // What a repeated redo overwrites has the run's lines too, so an undo must not bring it back.
+    if !is_repeated {
+        case.changes.kept = kept;
+    }
 
     case.record.decision = earlier;
     let outcome = &mut case.record.outcome;

@@ -136,7 +136,9 @@ impl Decision {
 
     pub fn add_branch(&mut self, new: Branch) {
         match self {
-            Self::Files(KeptAsFiles { branch, .. }) | Self::With { branch, .. } => {
+            Self::Files(KeptAsFiles { branch, .. })
+            | Self::With { branch, .. }
+            | Self::Continued { branch } => {
                 *branch = Some(new);
             }
             _ => *self = Self::Branch(new),

@@ -11,8 +11,6 @@ use serde::{Deserialize, Serialize};
 
 use super::quoting::quote;
 
-/// How much of a program's own words goes into a reason.
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {

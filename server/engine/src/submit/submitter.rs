@@ -155,6 +155,7 @@ impl Submitter {
             store.write(|tables| {
                 let mut accepted = self.insert(tables, new_run, None)?;
                 runs::make_siblings(tables, first, accepted.id())?;
+                predecessors::share_deleted(tables, first, accepted.id())?;
                 accepted.record = runs::load(tables, accepted.id())?;
                 Ok(accepted)
             })

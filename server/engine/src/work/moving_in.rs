@@ -10,15 +10,19 @@ use goalpost_workspace::{
 
 use crate::{
     checks::check,
+    clock,
     copies::{chain, predecessors, tracking},
     run::{Decision, Ending, FilesState, Reason, Remark, Request, Warning, quote},
-    store::storage::Storage,
+    store::{parts, storage::Storage},
     work::journal::Journal,
 };
 
+/// A run that starts within this time is spared a second search for repositories.
+const AT_ONCE_MS: i64 = 1000;
+
 pub struct MovingIn<'a> {
     pub storage: &'a Storage,
-    pub request: &'a Request,
+    pub request: &'a mut Request,
     pub journal: &'a mut Journal,
     pub changes: &'a mut Changes,
     pub stop: &'a Stop,
@@ -37,11 +41,13 @@ impl MovingIn<'_> {
         if self.journal.progress.wants_sync || !self.journal.record.decision.is_open() {
             self.sync()?;
         }
+        self.add_new_repositories()?;
         let snapshots = self.storage.snapshots_of(&id).stopped_by(self.stop);
+        let predecessor = self.start_on_predecessor(&snapshots)?;
+        let scope = &self.request.scope;
         let order = self
             .storage
             .copy_order(scope, self.journal.record.terms.boundary);
-        let predecessor = self.start_on_predecessor(&snapshots)?;
         let copy = open_copy(
             &self.storage.copies_of(&id),
             predecessor.as_ref().map(|(copies, _claim)| copies),
@@ -63,6 +69,19 @@ impl MovingIn<'_> {
         self.journal.record.outcome.is_edited_by_hand = false;
         self.journal.save_changes(self.changes)?;
         Ok(copy)
+    }
+
+    /// A new copy holds them, and no snapshot would see the agent's work there.
+    fn add_new_repositories(&mut self) -> Result<()> {
+        let record = &self.journal.record;
+        let is_just_submitted =
+            record.outcome.rounds == 0 && clock::now() - record.created_at < AT_ONCE_MS;
+        let has_copy = self.storage.copies_of(&record.id).has_own();
+        if is_just_submitted || has_copy || !self.request.scope.add_new_repositories()? {
+            return Ok(());
+        }
+        let store = &self.storage.store;
+        store.write(|tables| parts::save(tables, &record.id, &*self.request))
     }
 
     /// Returns the predecessor's copy, if that has ignored files to pass on.

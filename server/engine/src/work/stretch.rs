@@ -295,7 +295,7 @@ impl Stretch<'_> {
         let claim = self.claim.insert(copies.wait_for_claim(halt.stop())?);
         let moving_in = MovingIn {
             storage,
-            request: &self.request,
+            request: &mut self.request,
             journal: &mut self.journal,
             changes: &mut self.changes,
             stop: halt.stop(),

@@ -51,6 +51,9 @@ fn lines_of_the_users_that_need_the_runs_are_no_failure_before_the_work() {
     for _ in 0..2 {
         assert_eq!(level(&shop.continued(&run.id, &[])), Level::StillPassing);
     }
+    let other = shop.agent("touch other.md");
+    let opinion = shop.succeed(&["second-opinion", &run.id, "--agent", &other.name]);
+    assert_eq!(level(&opinion), Level::StillPassing);
 }
 
 #[test]
@@ -96,4 +99,84 @@ fn its_later_work_becomes_a_branch_on_the_commit_of_its_earlier_work() {
 
     let on_branch = shop.project.git(&["show", "work:lines.txt"]);
     assert_eq!(on_branch.lines().next(), Some("round 2"));
+}
+
+#[test]
+fn a_branch_removes_what_it_took_back_after_the_user_had_committed_that() {
+    let shop = Shop::new();
+    let script = "touch $round.txt; case $round in
+        1) echo key > key.txt; echo debug >> lines.txt ;;
+        2) rm key.txt; sed -i /debug/d lines.txt ;; esac";
+    let run = shop.run_in_place(script);
+    shop.project.shell("git add key.txt; git commit -am Part");
+    shop.continued(&run.id, &[]);
+    shop.continued(&run.id, &[]);
+
+    keep_on(&shop, &run.id, "work");
+
+    shop.project.shell("git add .");
+    assert_eq!(shop.project.git(&["diff", "--cached", "work"]), "");
+}
+
+#[test]
+fn no_branch_is_made_of_a_file_that_it_and_the_user_changed_and_committed_in_turns() {
+    let shop = Shop::new();
+    let script =
+        "case $round in 1) echo debug >> lines.txt ;; 2) sed -i /debug/d lines.txt ;; esac";
+    let run = shop.run_in_place(&format!("touch $round.txt; {script}"));
+    shop.project
+        .shell("git commit -am Part; sed -i s/one/secret/ lines.txt");
+    shop.continued(&run.id, &[]);
+
+    let refusal = shop.refusal(&["keep", &run.id, "--as", "branch"]);
+
+    assert_eq!(refusal.code, "branch-impossible");
+}
+
+#[test]
+fn its_merged_work_can_still_be_undone_after_pending_work_became_a_branch() {
+    let shop = Shop::new();
+    let agent = shop.agent("echo run > $round.txt; [ $round = 1 ] || hold");
+    let id = cli::goal(&shop.world, &agent.name, &shop.project, &[])
+        .run
+        .id;
+    let mut following = cli::spawn(&shop.world, &["runs", "continue", &id]);
+    agent.wait_until_holding();
+    shop.project.write("2.txt", "mine\n");
+    agent.release();
+    following.wait().assert_code(1);
+
+    keep_on(&shop, &id, "work");
+    shop.succeed(&["discard", &id]);
+    shop.succeed(&["undo", &id]);
+
+    assert_eq!(shop.project.git(&["show", "work:2.txt"]), "run");
+    assert_eq!(shop.project.git(&["status", "--short"]), "?? 2.txt");
+}
+
+#[test]
+fn its_work_in_a_repository_that_the_user_has_added_since_is_kept() {
+    let shop = Shop::new();
+    let run = shop.run_in_place("touch $round.txt; [ ! -d api ] || echo run >> api/a.txt");
+    shop.project
+        .shell("git init api; cd api; echo mine > a.txt; git add .; git commit -m First");
+
+    shop.continued(&run.id, &[]);
+
+    assert_eq!(shop.project.read("api/a.txt"), "mine\nrun\n");
+    shop.succeed(&["undo", &run.id]);
+    assert_eq!(shop.project.read("api/a.txt"), "mine\n");
+}
+
+#[test]
+fn an_undo_takes_its_lines_out_after_a_forced_redo_has_replaced_the_users() {
+    let shop = Shop::new();
+    let run = shop.run_in_place("echo run > new.txt");
+    shop.project.shell("echo mine >> new.txt");
+    shop.succeed(&["redo", &run.id, "--force"]);
+
+    let undone = shop.succeed(&["undo", &run.id]);
+
+    assert!(!shop.project.has("new.txt"));
+    assert_eq!(shop.rescued_edits(&undone), "run\nmine\n");
 }

@@ -166,3 +166,59 @@ fn a_predecessor_that_was_kept_along_follows_undo_and_redo() {
     shop.keep(&first, &[]);
     assert_eq!(shop.project.git(&["status", "--short"]), "?? first.txt");
 }
+
+#[test]
+fn a_redo_does_not_bring_back_the_old_work_of_a_revised_predecessor() {
+    let (shop, first, second) = chain();
+    shop.keep(&second, &[]);
+    shop.succeed(&["undo", &second]);
+    shop.inside(&first, "mv first.txt revised.txt");
+    shop.keep(&first, &[]);
+
+    assert_eq!(shop.refusal(&["redo", &second]).code, "predecessor-changed");
+
+    shop.keep(&second, &[]);
+    let status = shop.project.git(&["status", "--short"]);
+    assert_eq!(status, "?? revised.txt\n?? second.txt");
+}
+
+#[test]
+fn a_second_opinion_knows_how_a_deleted_predecessor_stood() {
+    let (shop, first, second) = chain();
+    shop.inside(&first, "mv first.txt revised.txt");
+    shop.act(&["delete", &first]).assert_code(0);
+    let other = shop.agent("touch other.txt");
+    let opinion = shop.succeed(&["second-opinion", &second, "--agent", &other.name]);
+
+    shop.keep(&opinion.id, &[]);
+
+    assert_eq!(shop.project.git(&["status", "--short"]), "?? other.txt");
+}
+
+#[test]
+fn a_run_that_was_kept_along_stays_kept_when_the_later_one_is_deleted() {
+    let (shop, first, second) = chain();
+    let third = shop.run("touch third.txt", &["--after", &first]).run.id;
+    shop.keep(&second, &[]);
+    shop.act(&["delete", &second]).assert_code(0);
+    shop.project.remove("first.txt");
+
+    shop.keep(&third, &[]);
+
+    assert!(!shop.project.has("first.txt"));
+    assert_eq!(shop.show(&first).review, Some(Review::Kept));
+}
+
+#[test]
+fn a_branch_does_not_bring_back_what_the_user_took_out_of_a_kept_predecessor() {
+    let (shop, first, second) = chain();
+    shop.keep(&first, &[]);
+    shop.project.remove("first.txt");
+
+    shop.keep_refusal(&second, &AS_BRANCH, "predecessor-changed");
+
+    shop.continued(&second, &["--sync"]);
+    shop.keep(&second, &AS_BRANCH);
+    let on_branch = shop.project.git(&["diff", "--name-only", "HEAD", "work"]);
+    assert_eq!(on_branch, "second.txt");
+}

@@ -167,7 +167,7 @@ impl Changes {
         !self.leftovers.references.is_empty()
     }
 
-    /// Whether any of the user's repositories that the run could write has this branch.
+    /// Whether the user's repositories have this branch: at least one, and each that the run changed.
     pub fn has_branch(&self, name: &str) -> bool {
         let command = [
             "show-ref",
@@ -175,12 +175,13 @@ impl Changes {
             "--quiet",
             &format!("refs/heads/{name}"),
         ];
-        let mut origins = self.writable().filter_map(|own| own.origin.as_ref());
-        origins.any(|origin| {
-            users_git(&origin.repository, &Stop::default())
-                .text(&command)
-                .is_ok()
-        })
+        let has_it = |tracked: &Tracked| {
+            let origin = tracked.origin.iter();
+            let mut gits = origin.map(|origin| users_git(&origin.repository, &Stop::default()));
+            gits.any(|git| git.text(&command).is_ok())
+        };
+        let mut changed = self.writable().filter(|own| own.has_changed_files());
+        changed.all(has_it) && self.writable().any(has_it)
     }
 
     /// Whether the snapshots that the run starts from have been taken.
@@ -227,17 +228,6 @@ impl Changes {
             tracked.merged = None;
         }
         whole
-    }
-
-    /// Of a run that went on after it was merged: its work until then, and its work since.
-    pub fn split_at_merge(&self) -> Option<[Self; 2]> {
-        self.writable().find(|tracked| tracked.merged.is_some())?;
-        let (mut earlier, mut later) = (self.clone(), self.clone());
-        earlier.drop_unmerged_work();
-        for tracked in &mut later.repositories {
-            tracked.before = tracked.merge_base().clone();
-        }
-        Some([earlier.whole(), later.whole()])
     }
 
     /// The files in which the agent's version could not be merged with uncommitted work that it had dropped.

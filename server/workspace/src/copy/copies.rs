@@ -83,13 +83,17 @@ impl Copies {
         }
     }
 
+    pub fn has_own(&self) -> bool {
+        self.own().manifest().exists()
+    }
+
     pub fn has_trial(&self) -> bool {
         self.trial().folder().exists()
     }
 
     /// Makes way for a new copy, which takes over the ignored files that the agent has changed.
     pub fn set_own_aside(&self) -> Result<()> {
-        if self.own().manifest().exists() {
+        if self.has_own() {
             remove(&self.earlier())?;
             fs::rename(self.own().folder(), self.earlier().folder())?;
         }
