@@ -274,11 +274,6 @@ test('a skill for one project is shown with it, and its namesake from elsewhere 
   await field(page, 'Source').fill('bees/skills');
   await button(page, 'Look').click();
   await expect(page.getByText('no/name is left out')).toBeVisible();
-  const gather = page.getByRole('checkbox', { name: /gather/ });
-  await gather.uncheck();
-  await button(page, 'Install').click();
-  await expect(page.getByText('Choose the skills to install.')).toBeVisible();
-  await gather.check();
   await field(page, 'Install for').selectOption(shop.path);
   await button(page, 'Install').click();
   await expect(page.getByRole('alert')).toContainText(/from birds\/skills.*from bees\/skills/);
@@ -304,4 +299,17 @@ test('Back returns to the project whose skills were shown', async ({ world, ui, 
   await page.goBack();
 
   await expect(field(page, 'Project')).toHaveValue(shop.path);
+});
+
+test('Install says so when no skill is chosen', async ({ world, ui, page }) => {
+  publish(world, 'birds/skills', { ...GATHER, 'skills/ringing/SKILL.md': skillFile('ringing') });
+  world.plainAgent('met');
+  await ui.open('/skills/install');
+  await field(page, 'Source').fill('birds/skills');
+  await button(page, 'Look').click();
+  for (const name of [/gather/, /ringing/]) await page.getByRole('checkbox', { name }).uncheck();
+
+  await button(page, 'Install').click();
+
+  await expect(page.getByText('Choose the skills to install.')).toBeVisible();
 });

@@ -62,9 +62,9 @@ fn a_line_that_the_user_adds_to_the_runs_new_test_is_no_original_test() {
     shop.project
         .write("add.sh", "add() { echo 0; }\n")
         .write("tests/test_old.sh", ". ./add.sh; test $(add 1 1) = 2\n");
-    let script = r#"touch $round.md; [ $round != 1 ] || {
+    let script = r"touch $round.md; [ $round != 1 ] || {
         echo 'add() { echo $(($1 + $2)); }' > add.sh
-        echo '. ./add.sh; is() { test $(add $1 $2) = $3; }' > tests/test_new.sh; }"#;
+        echo '. ./add.sh; is() { test $(add $1 $2) = $3; }' > tests/test_new.sh; }";
     let check = "for test in tests/*.sh; do bash -e $test || exit 1; done";
     let run = proved_in_place(&shop, script, check);
     assert_eq!(level(&run), Level::Proven);
