@@ -106,6 +106,7 @@ fn submit(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
         is_undone: false,
         is_pending: false,
         is_discarded: false,
+        is_kept: false,
         may_conflict: false,
         withdrawn: Vec::new(),
     });

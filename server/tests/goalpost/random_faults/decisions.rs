@@ -63,6 +63,7 @@ pub fn keep(scene: &mut Scene, diary: &mut Diary, random: &mut Rng) {
 
     let task = &mut scene.tasks[index];
     task.is_undone = run.undone;
+    task.is_kept = run.review == Some(Review::Kept);
     if is_kept {
         task.is_pending = false;
         task.landed.clone_from(&task.work);

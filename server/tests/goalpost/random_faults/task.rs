@@ -21,6 +21,8 @@ pub struct Task {
     /// Whether some of its work waits for a decision.
     pub is_pending: bool,
     pub is_discarded: bool,
+    /// By the user, and not by its own merge.
+    pub is_kept: bool,
     /// Whether a merge or an undo has a cause to refuse: the user has edited its file.
     pub may_conflict: bool,
     /// The follow-ups that were cancelled in the queue.
@@ -56,10 +58,8 @@ impl Task {
         uses_copies(&self.project)
     }
 
-    /// Only an in-place run goes on once its work is in the project.
     pub fn can_go_on(&self) -> bool {
-        let is_kept = self.waits_for_keep() && !self.landed.is_empty();
-        !self.is_unfinished() && !self.is_discarded && !is_kept
+        !self.is_unfinished() && !self.is_discarded && !self.is_kept
     }
 
     /// The agent's lines that a diff adds.
