@@ -23,7 +23,7 @@ use crate::{
     file_writing::{is_blocked, overwrite_copy},
     generated::is_made_by_tool,
     snapshot::{GitEntries, GitEntry, Tracked},
-    store::{Batch, Kind, Mode, Shadow, Snapshots, TextMerge, Version, blob_id},
+    store::{Batch, Mode, Shadow, Snapshots, TextMerge, Version, blob_id},
     three_way::{RUNS_SIDE, USERS_SIDE},
 };
 
@@ -244,9 +244,7 @@ impl File<'_> {
         if merged.text == theirs {
             return Ok(None);
         }
-        let mut batch = Batch::new(self.shadow);
-        let id = batch.add_bytes(Kind::Blob, &merged.text)?;
-        batch.finish(std::slice::from_ref(&id))?;
+        let id = Batch::store_blob(self.shadow, &merged.text)?;
         let mode = present.mode;
         let version = Version { id, mode };
         Ok(Some(if merged.has_conflicts {

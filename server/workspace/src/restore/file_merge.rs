@@ -2,7 +2,7 @@
 
 use goalpost_support::Result;
 
-use crate::store::{Batch, Kind, Mode, Shadow, TextMerge, Version};
+use crate::store::{Batch, Mode, Shadow, TextMerge, Version};
 
 /// A change to one file. None stands for no file.
 #[derive(Clone, Debug, PartialEq)]
@@ -113,10 +113,7 @@ fn merge_regular_files(
             };
             merged = merge.run(&[option])?.unwrap_or(merged);
         }
-        let mut batch = Batch::new(shadow);
-        let id = batch.add_bytes(Kind::Blob, &merged.text)?;
-        batch.finish(std::slice::from_ref(&id))?;
-        id
+        Batch::store_blob(shadow, &merged.text)?
     };
     let version = Some(Version { id, mode });
     Ok(Some(MergedFile {

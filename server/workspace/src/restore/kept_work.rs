@@ -11,7 +11,7 @@ use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices_deadline};
 use super::file_merge::{Side, Step, merge_steps};
 use crate::{
     snapshot::Snapshot,
-    store::{Batch, Files, Kind, Mode, Shadow, Version, changed_versions},
+    store::{Batch, Files, Mode, Shadow, Version, changed_versions},
 };
 
 /// After this long a diff is still right, but may be longer than it need be.
@@ -82,9 +82,7 @@ fn undo_line_by_line(
     if text.is_empty() && undo.to.is_none() {
         return Ok(None);
     }
-    let mut batch = Batch::new(shadow);
-    let id = batch.add_bytes(Kind::Blob, &text)?;
-    batch.finish(slice::from_ref(&id))?;
+    let id = Batch::store_blob(shadow, &text)?;
     let mode = version.mode;
     Ok(Some(Version { id, mode }))
 }

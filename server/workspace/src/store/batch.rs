@@ -40,6 +40,14 @@ impl<'a> Batch<'a> {
         }
     }
 
+    /// A batch of one file's content.
+    pub fn store_blob(shadow: &'a Shadow, bytes: &[u8]) -> Result<ObjectId> {
+        let mut batch = Self::new(shadow);
+        let id = batch.add_bytes(Kind::Blob, bytes)?;
+        batch.finish(std::slice::from_ref(&id))?;
+        Ok(id)
+    }
+
     pub fn has(&self, id: &ObjectId) -> Result<bool> {
         Ok(self.waiting.contains_key(id) || self.shadow.objects.can_trust(id)?)
     }
