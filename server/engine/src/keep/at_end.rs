@@ -27,7 +27,9 @@ pub fn enter(storage: &Storage, record: &mut Record, ending: Ending, machine: Op
         if let Err(problem) = merge(storage, record, checking, is_verified) {
             tracing::info!(%problem, "the changes were not merged");
             if record.outcome.may_have_changes() {
-                let cause = if machine.is_some_and(|machine| machine.stop.is_requested()) {
+                let is_stopped =
+                    matches!(checking, Checking::On(machine) if machine.stop.is_requested());
+                let cause = if is_stopped && problem.code == "internal" {
                     phrase!("The check of the merged result was stopped.")
                 } else {
                     problem.message

@@ -136,15 +136,7 @@ fn no_branch_is_made_of_a_file_that_it_and_the_user_changed_and_committed_in_tur
 #[test]
 fn its_merged_work_can_still_be_undone_after_pending_work_became_a_branch() {
     let shop = Shop::new();
-    let agent = shop.agent("echo run > $round.txt; [ $round = 1 ] || hold");
-    let id = cli::goal(&shop.world, &agent.name, &shop.project, &[])
-        .run
-        .id;
-    let mut following = cli::spawn(&shop.world, &["runs", "continue", &id]);
-    agent.wait_until_holding();
-    shop.project.write("2.txt", "mine\n");
-    agent.release();
-    following.wait().assert_code(1);
+    let id = shop.run_with_refused_follow_up();
 
     keep_on(&shop, &id, "work");
     shop.succeed(&["discard", &id]);

@@ -176,15 +176,7 @@ fn an_undone_run_goes_on_without_its_earlier_work() {
 #[test]
 fn discarding_a_pending_follow_up_leaves_the_merged_work_and_its_undo() {
     let shop = Shop::new();
-    let agent = shop.agent("echo run > $round.txt; [ $round = 1 ] || hold");
-    let id = cli::goal(&shop.world, &agent.name, &shop.project, &[])
-        .run
-        .id;
-    let mut following = cli::spawn(&shop.world, &["runs", "continue", &id]);
-    agent.wait_until_holding();
-    shop.project.write("2.txt", "mine\n");
-    agent.release();
-    following.wait().assert_code(1);
+    let id = shop.run_with_refused_follow_up();
     assert_eq!(shop.refusal(&["undo", &id]).code, "review-pending");
 
     shop.succeed(&["discard", &id]);
@@ -224,4 +216,19 @@ fn recommended_defaults_are_refused_with_what_to_send_instead() {
     assert_eq!(error.code, "request-invalid");
     assert_contains(&error.hint.unwrap(), r#""workspace": "copy""#);
     assert!(app.runs().is_empty());
+}
+
+#[test]
+fn a_cancelled_run_names_the_conflict_that_refused_its_merge() {
+    let shop = Shop::new();
+    let agent = shop.agent("echo run > new.txt; hold");
+    let _owner = start(&shop, &agent, &[]);
+    let id = cli::runs(&shop.world).remove(0).id;
+    shop.project.write("new.txt", "mine\n");
+
+    shop.act(&["cancel", &id]);
+
+    let run: Run = shop.act(&["wait", &id]).json();
+    assert_eq!(run.review, Some(Review::Pending));
+    assert_contains(&run.warnings.join(" "), "conflict with yours in: new.txt");
 }

@@ -194,6 +194,20 @@ impl Shop {
         run
     }
 
+    /// An in-place run whose `1.txt` was merged, and whose later `2.txt` conflicts with the user's.
+    pub fn run_with_refused_follow_up(&self) -> String {
+        let agent = self.agent("echo run > $round.txt; [ $round = 1 ] || hold");
+        let id = cli::goal(&self.world, &agent.name, &self.project, &[])
+            .run
+            .id;
+        let mut following = cli::spawn(&self.world, &["runs", "continue", &id]);
+        agent.wait_until_holding();
+        self.project.write("2.txt", "mine\n");
+        agent.release();
+        following.wait().assert_code(1);
+        id
+    }
+
     /// All the text in the folders of a run's `rescuedEdits`.
     pub fn rescued_edits(&self, run: &Run) -> String {
         let folders = run.rescued_edits.iter();
