@@ -19,6 +19,8 @@ const SOURCES: [&str; 6] = [
     "../Cargo.toml",
     "../Cargo.lock",
 ];
+/// When it is set, a debug build embeds the assets of a release. The tests then need no second server.
+const SHIPPING_WASM: &str = "GOALPOST_SHIPPING_WASM";
 /// What the outer build sets for itself.
 const OUTER_SETTINGS: [&str; 3] = [
     "CARGO_ENCODED_RUSTFLAGS",
@@ -39,6 +41,7 @@ fn main() -> ExitCode {
     for source in SOURCES {
         println!("cargo::rerun-if-changed={source}");
     }
+    println!("cargo::rerun-if-env-changed={SHIPPING_WASM}");
     if let Err(error) = build() {
         // `cargo::error=` would hide the nested compiler's messages.
         eprintln!("error: {error}");
@@ -49,7 +52,7 @@ fn main() -> ExitCode {
 
 fn build() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let is_release = env::var("PROFILE")? == "release";
+    let is_release = env::var("PROFILE")? == "release" || env::var_os(SHIPPING_WASM).is_some();
 
     ensure_wasm_target()?;
     let wasm = compile_wasm(&out, is_release)?;

@@ -41,5 +41,5 @@ pub use self::{
     api::{InProcessApi, Reply},
     app::App,
     language::LOCALE_COOKIE,
-    shell::{shell, signed_out_page},
+    shell::{KEY_PARAMETER, shell, signed_out_page},
 };

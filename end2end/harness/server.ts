@@ -28,10 +28,11 @@ export class Server {
     await page.goto(this.link);
   }
 
-  /** Gives a browser the cookie and the key that the link would, without loading a page. */
+  /** Gives a browser the key that the link would, without loading a page. The header does the worker's part. */
   async admit(context: BrowserContext): Promise<void> {
     const redirect = await context.request.get(this.link, { maxRedirects: 0 });
-    const key = redirect.headers().location?.split('#key=')[1] ?? '';
+    const key = redirect.headers().location?.split('goalpostKey=')[1] ?? '';
+    await context.setExtraHTTPHeaders({ authorization: `Bearer ${key}` });
     await context.addInitScript(
       ({ origin, key }) => {
         if (location.origin === origin) localStorage.setItem('goalpost.key', key);

@@ -19,6 +19,7 @@ interface Settings {
   allowed_hosts?: string[];
   notify?: { url: string; format: 'ntfy' | 'slack' | 'json' }[];
   writable?: string[];
+  reachable?: string[];
 }
 
 interface Package {
@@ -30,7 +31,6 @@ interface Package {
 
 export class World {
   readonly env: Environment = {};
-  // Not under the temporary folder, since the boundary lets an agent write there.
   readonly root: Folder = new Folder(realpathSync(mkdtempSync('/var/tmp/goalpost-')), this.env);
   readonly home: Folder = this.root.folder('home');
   readonly tmp: Folder = this.root.folder('tmp');
@@ -43,6 +43,7 @@ export class World {
   #leadMs = 0;
   readonly #modelUrl: string;
   readonly #settings: Settings = {};
+  readonly #standInFolders: string[] = [];
   readonly #profiles: Record<string, Profile> = {};
 
   static create(modelUrl: string): World {
@@ -159,12 +160,16 @@ export class World {
   }
 
   #nextAgentFolder(): Folder {
-    return this.tmp.folder(`stand-in-${Object.keys(this.#profiles).length + 1}`);
+    const folder = this.tmp.folder(`stand-in-${Object.keys(this.#profiles).length + 1}`);
+    this.#standInFolders.push(folder.path);
+    return folder;
   }
 
   #writeConfig(): void {
+    // A stand-in and its test talk through its folder.
+    const projects = { [this.root.path]: { writable: this.#standInFolders } };
     // By renaming, since a Goalpost that is already running may read at any moment.
-    this.root.write({ 'config.toml': stringify({ ...this.#settings, agents: this.#profiles }) });
+    this.root.write({ 'config.toml': stringify({ ...this.#settings, projects, agents: this.#profiles }) });
     renameSync(this.root.at('config.toml'), this.goalpostHome.at('config.toml'));
   }
 }

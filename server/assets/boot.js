@@ -3,6 +3,9 @@
 /** @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Control */
 /** @typedef {{ connected: boolean } | { update: string } | { newcomer: true }} News */
 
+/** The page's first script defines it. */
+const { withKey } = /** @type {{ withKey(address: string): string }} */ (/** @type {unknown} */ (globalThis));
+
 /**
  * Hydration sets each control to what the server drew, so what the user changed is put back afterwards.
  * @param {() => Promise<() => void>} load
@@ -62,7 +65,7 @@ function followUpdates() {
     let lastId = '';
     let connected = false;
     const connect = () => {
-      const stream = new EventSource(`/api/events?output=true${lastId && `&after=${lastId}`}`);
+      const stream = new EventSource(withKey(`/api/events?output=true${lastId && `&after=${lastId}`}`));
       stream.onopen = () => {
         connected = true;
         tell({ connected });
@@ -93,6 +96,17 @@ async function fetchTranslations() {
   return new Map(Object.entries(await response.json()));
 }
 
+/** A download goes past the worker, and a visit does not. A saved file may remember its address, so that has no key if it can be helped. */
+function signDownloads() {
+  document.addEventListener('click', (event) => {
+    const link = /** @type {Element} */ (event.target).closest('a[download][href^="/api/"]');
+    if (!(link instanceof HTMLAnchorElement)) return;
+    event.preventDefault();
+    location.assign(navigator.serviceWorker?.controller ? link.href : withKey(link.href));
+  });
+}
+
+signDownloads();
 await hydrateKeepingInput(async () => {
   const translations = await fetchTranslations();
   Object.assign(globalThis, { translationOf: translations.get.bind(translations) });

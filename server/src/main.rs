@@ -10,6 +10,9 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn main() -> ExitCode {
+    if let Some(exit) = goalpost_sandbox::act_as_helper_if_asked() {
+        return exit;
+    }
     goalpost_support::release_large_blocks_when_freed();
     let arguments = cli::Arguments::parse();
     logging::start(arguments.log_file());

@@ -110,7 +110,9 @@ pub struct ModelList {
 #[apply(wire)]
 pub struct Host {
     pub boundary: Boundary,
-    /// Why the boundary is only advisory.
+    /// `bubblewrap`, `landlock` or `sandbox-exec`.
+    pub backend: Option<String>,
+    /// What the boundary cannot hold here, or why there is none.
     pub detail: Option<String>,
     #[serde(default)]
     pub has_git: bool,

@@ -11,6 +11,7 @@ macro_rules! wire {
 }
 
 pub mod agent;
+pub mod allowance;
 pub mod answers;
 pub mod backlog;
 pub mod copy;

@@ -4,6 +4,7 @@ use macro_rules_attribute::apply;
 
 use crate::{
     Phrase,
+    allowance::Denial,
     copy::{Review, Workspace},
     evidence::{Evidence, Level, Proof, ReviewerVerdict},
     inbox::Shelf,
@@ -123,6 +124,12 @@ pub struct Run {
     pub warnings: Vec<String>,
     pub rounds: u32,
     pub boundary: Boundary,
+    /// What the boundary has refused it, and is still not allowed.
+    #[serde(default)]
+    pub denied: Vec<Denial>,
+    /// The hosts that it has reached.
+    #[serde(default)]
+    pub reached: Vec<String>,
     /// Only the first ones in a list of runs, and while the run goes on.
     pub changed_files: Vec<ChangedFile>,
     pub changed_count: usize,

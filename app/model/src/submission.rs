@@ -55,9 +55,12 @@ pub struct Submission {
     /// The id of a run on whose result this one starts, if that succeeds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<String>,
-    /// `enforced` refuses the run where the boundary could only be advisory.
+    /// `advisory` lets the run go ahead where no boundary can be enforced.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub boundary: Option<Boundary>,
+    /// Further hosts, ports and sockets that this run may reach.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reach: Vec<String>,
     pub limits: RequestedLimits,
     /// `in-place` by default.
     #[serde(skip_serializing_if = "Option::is_none")]

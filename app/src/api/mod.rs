@@ -10,6 +10,7 @@ mod transport;
 
 use goalpost_model::{
     agent::{Agent, AgentProbe, Host, ModelList, Profile},
+    allowance::{Consent, Outlook},
     evidence::{CheckTrial, TriedCheck},
     folder::{Folder, FolderKind, Project},
     preset::{
@@ -88,6 +89,16 @@ pub fn requirements(id: &str, agent: &str, project: &str, probe: bool) -> Call<G
     )
     .query(&[("agent", agent), ("project", project)])
     .following(Topic::Machine)
+}
+
+pub fn outlook(id: &str, project: &str) -> Call<Outlook> {
+    Call::get(&preset_path(id, "/boundary"))
+        .query(&[("project", project)])
+        .following(Topic::Machine)
+}
+
+pub fn give_consent(id: &str, consent: &Consent) -> Call<Done> {
+    Call::new("POST", &preset_path(id, "/boundary")).json(consent)
 }
 
 /// The submission is given as JSON, in which form it is also compared.

@@ -1,6 +1,7 @@
 //! The calls about runs.
 
 use goalpost_model::{
+    allowance::AllowRequest,
     backlog::{Backlog, BacklogOrder, BacklogRuns, BacklogText},
     copy::{CopyUsage, KeepRequest, SecondOpinion},
     event::Transcript,
@@ -172,6 +173,10 @@ pub fn continue_run(id: &str, follow_up: &FollowUp) -> Call<Done> {
 
 pub fn retry_run(id: &str, agent: Option<String>) -> Call<Done> {
     Call::new("POST", &run_path(id, "/retry")).json(&RetryRequest { agent })
+}
+
+pub fn allow_run(id: &str, request: &AllowRequest) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/allow")).json(request)
 }
 
 pub fn keep_run(id: &str, request: &KeepRequest) -> Call<Done> {

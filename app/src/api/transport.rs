@@ -8,7 +8,7 @@ use send_wrapper::SendWrapper;
 
 use crate::{language, side::ON_SERVER, storage};
 
-/// Where the browser stores the key that permits acting. Its cookie permits only reading.
+/// Where the browser stores its key.
 pub const KEY_SETTING: &str = "goalpost.key";
 
 #[derive(Clone)]

@@ -3,7 +3,7 @@
 use goalpost_model::{agent::Agent, submission::Submission};
 use leptos::prelude::*;
 
-use super::{state::State, usual::admitted};
+use super::{boundary::BoundaryLine, state::State, usual::admitted};
 use crate::{
     api,
     language::translate,
@@ -142,23 +142,21 @@ pub fn ModelFields(state: State, #[prop(into)] is_wanted: Signal<bool>) -> impl 
 
 #[component]
 pub fn Warnings(state: State) -> impl IntoView {
-    let host = api::load_later(|| Some(api::host()));
-    let warnings = Memo::new(move |_| {
-        let mut warnings = Vec::new();
-        if let Some(why) = host.get().and_then(|host| host.detail) {
-            warnings.push(t!("The boundary cannot be enforced here, so the agent is only asked to keep to it.") + " " + &why);
-        }
-        let answers = state.answers.read();
-        let agent = answers.limits.max_cost_usd.and_then(|_| state.agent());
-        let of_cost = agent.and_then(|agent| agent.reports_cost.warning(&agent.label));
-        warnings.extend(of_cost.as_ref().map(translate));
-        warnings
+    let of_cost = Memo::new(move |_| {
+        let agent = state
+            .answers
+            .read()
+            .limits
+            .max_cost_usd
+            .and_then(|_| state.agent())?;
+        agent
+            .reports_cost
+            .warning(&agent.label)
+            .as_ref()
+            .map(translate)
     });
-    move || {
-        warnings
-            .get()
-            .into_iter()
-            .map(|text| view! { <Callout tone=Tone::Warning text /> })
-            .collect_view()
+    view! {
+        <BoundaryLine state />
+        {move || of_cost.get().map(|text| view! { <Callout tone=Tone::Warning text /> })}
     }
 }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod backlog;
+mod boundary;
 mod checks;
 mod commands;
 mod draft;

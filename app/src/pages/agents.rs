@@ -19,11 +19,7 @@ pub fn AgentsPage() -> impl IntoView {
     let host = api::load(|| Some(api::host()));
     let editing = RwSignal::new(None);
     let boundary = move || {
-        let why = host.get()?.detail?;
-        let text =
-            t!("The boundary cannot be enforced here, so the agent is only asked to keep to it.")
-                + " "
-                + &why;
+        let text = host.get()?.detail?;
         Some(view! { <Callout tone=Tone::Warning text /> })
     };
     let editor = move || {

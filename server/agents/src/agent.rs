@@ -202,6 +202,17 @@ impl Agent {
             .collect()
     }
 
+    pub fn loose_files(&self, environment: &Environment) -> Vec<PathBuf> {
+        self.locate_all(self.family.loose_files, environment)
+    }
+
+    pub fn locate_all(&self, places: &[Place], environment: &Environment) -> Vec<PathBuf> {
+        places
+            .iter()
+            .map(|place| self.locate(place, environment))
+            .collect()
+    }
+
     fn locate(&self, place: &Place, environment: &Environment) -> PathBuf {
         let moved_to = place
             .variable
@@ -215,11 +226,7 @@ impl Agent {
     }
 
     /// A variable as the agent's process will see it.
-    pub(crate) fn variable<'a>(
-        &'a self,
-        name: &str,
-        environment: &'a Environment,
-    ) -> Option<&'a str> {
+    pub fn variable<'a>(&'a self, name: &str, environment: &'a Environment) -> Option<&'a str> {
         match self.variables.get(name) {
             Some(value) => Some(value.as_str()),
             None => environment.variable(name),

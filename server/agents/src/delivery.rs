@@ -6,6 +6,7 @@ use goalpost_model::{
 };
 
 pub use crate::{
+    boundary_notes::{BOUNDARY_BRIEFING, after_refusals},
     judgement::{
         ReviewRequest, after_changed_judge, after_ignored_sources, after_refusal, briefing,
         work_was_put_back,

@@ -1,6 +1,7 @@
 //! How to launch each agent CLI, what to send it and how to read its reply. No process starts here.
 
 mod agent;
+mod boundary_notes;
 pub mod delivery;
 pub mod family;
 mod judgement;

@@ -8,6 +8,7 @@ use goalpost_sandbox::WatchdogCommand;
 use goalpost_support::{Environment, Result};
 
 use crate::{
+    boundary::Boundaries,
     checks::trying::CheckTrials,
     decide::{Decisions, dismissal::Dismisser, removal::Remover},
     history::{Accountant, ChangeReader, History},
@@ -42,6 +43,7 @@ pub struct Engine {
     pub bell: Arc<Bell>,
     pub library: Library,
     pub projects: Projects,
+    pub boundaries: Boundaries,
     pub check_trials: CheckTrials,
     pub model_lists: ModelLists,
     pub planner: Planner,
@@ -84,7 +86,18 @@ impl Engine {
         let library = Library::open(&library_folders, &environment)?;
 
         let projects = Projects::new(&storage, &environment);
-        let planner = Planner::new(&library.presets, &settings, &projects, &storage.real_home);
+        let boundaries = Boundaries {
+            settings: Arc::clone(&settings),
+            home: home.clone(),
+            watchdog: options.watchdog.clone(),
+        };
+        let planner = Planner::new(
+            &library.presets,
+            &settings,
+            &projects,
+            &boundaries,
+            &storage.real_home,
+        );
         let scheduler = Scheduler::new(
             &storage,
             &settings,
@@ -148,6 +161,7 @@ impl Engine {
             settings,
             library,
             projects,
+            boundaries,
             planner,
             scheduler,
         })

@@ -3,8 +3,9 @@
 //! The engine is synchronous. A run has a thread only while it works.
 //!
 //! What a user does is in `submit`, `history` and `decide`. Below those, from the top down:
-//! `scheduler`, `work`, `keep`, `checks`, `copies`, `store`, and the stored types in `run`.
+//! `scheduler`, `work`, `keep`, `checks`, `boundary`, `copies`, `store`, and the stored types in `run`.
 
+mod boundary;
 mod checks;
 pub mod clock;
 mod copies;
@@ -26,10 +27,12 @@ mod work;
 pub use goalpost_workspace::Direction;
 
 pub use self::{
+    boundary::agent_access::is_agents_setting,
     decide::ShellEnding,
     engine::{Engine, Options},
     settings::{
         Settings, agent_probe,
+        allowed::Audience,
         home::{DEFAULT_PORT, Home},
         host::{describe_copying, describe_host},
     },

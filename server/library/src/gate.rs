@@ -1,6 +1,6 @@
 //! The gate: requirements alone decide whether a preset may run.
 
-use std::{collections::BTreeMap, panic::resume_unwind, path::Path, thread};
+use std::{collections::BTreeMap, io, panic::resume_unwind, path::Path, thread};
 
 use goalpost_agents::{Agent, Roster};
 use goalpost_model::{
@@ -10,27 +10,30 @@ use goalpost_model::{
     requirement::{AGENT, CLI, Gate, Requirement, RequirementRow, SKILL},
     share,
 };
-use goalpost_sandbox::Program;
+use goalpost_sandbox::Output;
 use goalpost_support::{Result, text};
 
 use crate::{package::Package, skills};
 
 const MOST_PROBES_AT_ONCE: usize = 8;
 
+/// Runs a program for a preset, given by its id, in a project.
+pub type Prober<'a> = &'a (dyn Fn(&str, &[String], Option<&Path>) -> io::Result<Output> + Sync);
+
 /// Whether the gate may run the programs that a package names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Probing {
+#[derive(Clone, Copy)]
+pub enum Probing<'a> {
     DiskOnly,
-    RunPrograms,
+    RunPrograms(Prober<'a>),
 }
 
 /// Would the preset run with this agent, in this project?
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Question<'a> {
     /// None asks about the first installed agent that the preset admits.
     pub agent: Option<&'a str>,
     pub project: Option<&'a str>,
-    pub probing: Probing,
+    pub probing: Probing<'a>,
 }
 
 /// The agent of this name, else the first installed one that the package admits.
@@ -55,12 +58,19 @@ pub fn choose_agent(
 }
 
 /// Fails unless every requirement holds.
-pub fn pass(package: &Package, roster: &Roster, agent: &Agent, project: &Path) -> Result<()> {
+pub fn pass(
+    package: &Package,
+    roster: &Roster,
+    agent: &Agent,
+    project: &Path,
+    prober: Prober,
+) -> Result<()> {
     let subject = Subject {
+        preset: &package.id,
         roster,
         agent: Some(agent),
         project: Some(project),
-        probing: Probing::RunPrograms,
+        probing: Probing::RunPrograms(prober),
     };
     let mut unmet = BTreeMap::new();
     let mut names = Vec::new();
@@ -111,6 +121,7 @@ pub fn report(
     let agent = choose_agent(package, roster, question.agent)?;
     let project = roster.environment().optional_folder(question.project)?;
     let subject = Subject {
+        preset: &package.id,
         roster,
         agent: agent.as_ref(),
         project: project.as_deref(),
@@ -134,10 +145,11 @@ pub fn report(
 
 /// What requirements are held against.
 struct Subject<'a> {
+    preset: &'a str,
     roster: &'a Roster,
     agent: Option<&'a Agent>,
     project: Option<&'a Path>,
-    probing: Probing,
+    probing: Probing<'a>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -291,19 +303,20 @@ fn probe_program(requirement: &Requirement, subject: &Subject) -> Finding {
     }
     match subject.probing {
         Probing::DiskOnly => Finding::NotProbed,
-        Probing::RunPrograms => run_probe(&requirement.probe, subject.project),
+        Probing::RunPrograms(prober) => {
+            let words = &requirement.probe;
+            finding_of(words, prober(subject.preset, words, subject.project))
+        }
     }
 }
 
-fn run_probe(words: &[String], project: Option<&Path>) -> Finding {
+fn finding_of(words: &[String], outcome: io::Result<Output>) -> Finding {
     let command = share::join_words(words);
     let failure = |why: Phrase, output: &str| Finding::Unmet {
         why,
         output: Some(text::printable(&format!("$ {command}\n{}", output.trim()))),
     };
-    let temporary = std::env::temp_dir();
-    let program = Program::new(words).folder(project.unwrap_or(&temporary));
-    match program.probe() {
+    match outcome {
         Ok(output) if output.success => Finding::Holds,
         Ok(output) if output.timed_out => failure(
             phrase!("`%{command}` did not end within 10 s.", command),
@@ -339,6 +352,10 @@ mod tests {
     use super::*;
     use crate::testing::{Machine, skill_file};
 
+    fn run(_preset: &str, words: &[String], _project: Option<&Path>) -> io::Result<Output> {
+        goalpost_sandbox::Program::new(words).probe()
+    }
+
     fn package(machine: &Machine, requirements: &Value) -> Package {
         let folder = machine.home.folder("package");
         folder.write("manifest.json", r#"{"taskPresetId": "tea"}"#);
@@ -360,7 +377,7 @@ mod tests {
 
     fn pass_as_claude(machine: &Machine, package: &Package) -> Result<()> {
         let claude = machine.roster.agent("claude").unwrap();
-        pass(package, &machine.roster, &claude, machine.home.path())
+        pass(package, &machine.roster, &claude, machine.home.path(), &run)
     }
 
     #[test]
@@ -401,7 +418,7 @@ mod tests {
         assert!(!unprobed.ok && !machine.home.has("log"));
         assert_eq!(unprobed.requirements[0].satisfied, None);
 
-        let probed = ask(&machine, &package, Probing::RunPrograms);
+        let probed = ask(&machine, &package, Probing::RunPrograms(&run));
         assert_eq!(probed.unmet().count(), 2);
         assert!(
             probed.requirements[1]

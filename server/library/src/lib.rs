@@ -12,6 +12,7 @@ pub mod skills;
 mod source;
 #[cfg(test)]
 mod testing;
+mod web;
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -21,7 +22,7 @@ use self::{own_files::Backups, source::Fetcher};
 pub use self::{
     presets::{PresetInstaller, Presets},
     skills::SkillInstaller,
-    source::prepare_tls,
+    web::web_client,
 };
 
 /// Where the library's files are. The first two folders must exist.

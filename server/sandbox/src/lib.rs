@@ -3,14 +3,17 @@
 mod awake;
 mod background_process;
 pub mod boundary;
+pub mod contents;
 mod exit;
 pub mod git;
 mod keep_awake;
 mod lines;
+pub mod network;
 mod process;
 mod program;
 mod run_on_crash;
 mod stop;
+mod supervisor;
 mod tree;
 mod watchdog;
 
@@ -24,5 +27,6 @@ pub use self::{
     program::{Output, Program},
     run_on_crash::RunOnCrash,
     stop::Stop,
+    supervisor::act_as_helper_if_asked,
     watchdog::{WatchdogCommand, sweep_after_crash},
 };

@@ -1,6 +1,7 @@
 //! A program that is yet to be started.
 
 use std::{
+    collections::BTreeMap,
     ffi::{OsStr, OsString},
     io,
     os::unix::process::CommandExt,
@@ -68,6 +69,12 @@ impl Program {
         variables: impl IntoIterator<Item = (impl AsRef<OsStr>, impl AsRef<OsStr>)>,
     ) -> Self {
         self.command.envs(variables);
+        self
+    }
+
+    /// It gets none of Goalpost's own variables.
+    pub(crate) fn with_only(mut self, variables: &BTreeMap<String, String>) -> Self {
+        self.command.env_clear().envs(variables);
         self
     }
 

@@ -6,7 +6,7 @@ use sysinfo::{
     Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind,
 };
 
-use crate::awake::AwakeInstant;
+use crate::{awake::AwakeInstant, supervisor::PROCESS_NAME};
 
 /// How long processes get to clean up before they are killed.
 pub const GRACE: Duration = Duration::from_millis(1500);
@@ -48,7 +48,7 @@ pub fn halt(root: rustix::process::Pid) {
 /// A tree in which no process runs, so that none sees another end and takes its next step.
 struct FrozenTree {
     system: System,
-    /// From the top down, without bubblewrap's own processes.
+    /// From the top down, without the boundary's own processes.
     levels: Vec<Vec<Pid>>,
 }
 
@@ -77,9 +77,9 @@ impl FrozenTree {
         let mut levels = levels_from(&system, root);
         for level in &mut levels {
             level.retain(|pid| {
-                system
-                    .process(*pid)
-                    .is_some_and(|process| process.name() != "bwrap")
+                system.process(*pid).is_some_and(|process| {
+                    process.name() != "bwrap" && process.name() != PROCESS_NAME
+                })
             });
         }
         levels.retain(|level| !level.is_empty());

@@ -1,7 +1,7 @@
 //! Sees to it that no process of an agent or a check outlives Goalpost.
 //!
-//! Bubblewrap's `--die-with-parent` is not enough: it takes effect only some milliseconds after the
-//! start, and other platforms have nothing like it.
+//! A supervisor is not enough: it learns of Goalpost's death only on Linux, and only from some
+//! milliseconds after its start.
 
 use std::{
     ffi::OsString,
@@ -45,7 +45,7 @@ impl WatchdogCommand {
 /// What else ends a program's descendants when the program itself ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Containment {
-    PidNamespace,
+    Supervisor,
     None,
 }
 
@@ -83,7 +83,7 @@ impl Watchdog {
 
     /// To be called once the watched program has ended.
     pub fn end_leftovers(self, exit: Exit) {
-        // A bubblewrap that was killed may not yet have tied the namespace to its own life.
+        // A supervisor that was killed has not ended its descendants.
         let ended_by_itself = matches!(exit, Exit::Code(_));
         if self.containment == Containment::None || !ended_by_itself {
             tree::kill_marked(&mark_entry(&self.mark));

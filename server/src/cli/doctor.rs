@@ -51,7 +51,9 @@ impl Doctor {
         let question = Question {
             agent: self.agent.as_deref(),
             project: Some(&project),
-            probing: Probing::RunPrograms,
+            probing: Probing::RunPrograms(&|preset, words, project| {
+                engine.boundaries.probe(preset, words, project)
+            }),
         };
         let gate = gate::report(&package, &engine.settings.roster()?, &question, LOCALE)?;
         common.terminal().answer(&gate, describe_gate);

@@ -103,14 +103,14 @@ fn examine_agents(engine: &Engine, only_agent: Option<&str>) -> Result<Vec<Exami
 }
 
 fn describe_boundary(host: &Host) -> String {
-    let Some(obstacle) = &host.detail else {
-        return format!("{} The boundary is enforced.", styled(GOOD, "✓"));
-    };
-    let mark = styled(WARNING, "!");
-    format!(
-        "{mark} The boundary is only advisory: {}",
-        styled(PLAIN, obstacle)
-    )
+    let backend = host.backend.as_deref().unwrap_or_default();
+    match &host.detail {
+        None => format!(
+            "{} The boundary is enforced, by {backend}.",
+            styled(GOOD, "✓")
+        ),
+        Some(caveat) => format!("{} {}", styled(WARNING, "!"), styled(PLAIN, caveat)),
+    }
 }
 
 impl ExaminedAgent {

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod allow;
 mod answers;
 mod background;
 mod backlog;
@@ -75,6 +76,8 @@ enum Command {
     /// List, read, keep, continue and undo runs
     #[command(subcommand)]
     Runs(runs::Runs),
+    /// Let runs through the boundary: to a file, a host, a port or a variable
+    Allow(allow::Allow),
     /// Start runs again and again
     #[command(subcommand)]
     Schedule(schedule::Schedule),
@@ -135,6 +138,7 @@ impl Arguments {
             Some(Command::Serve(command)) => command.or(&self.serve).carry_out(common),
             Some(Command::Goal(command)) => command.carry_out(common),
             Some(Command::Backlog(command)) => command.carry_out(common),
+            Some(Command::Allow(command)) => command.carry_out(common),
             Some(Command::Schedule(command)) => command.carry_out(common),
             Some(Command::Service(command)) => command.carry_out(common),
             Some(Command::Notify(command)) => command.carry_out(common),

@@ -63,7 +63,7 @@ pub struct Work {
     /// A shell command that must exit 0 for the run to count as verified; repeatable
     #[arg(long, value_name = "CMD")]
     done_when: Vec<String>,
-    /// Strict also runs the checks before the work, and with the original tests [default: strict for `goal` wherever git allows it, basic for `run`]
+    /// Strict also runs the checks before the work, and with the original tests [default: strict]
     #[arg(long, value_name = "strict|basic", value_parser = |name: &str| Proof::parse(name).ok_or("it is strict or basic"))]
     proof: Option<Proof>,
     /// Files that the agent must not change, written as in .gitignore; repeatable
@@ -72,9 +72,12 @@ pub struct Work {
     /// A second agent that must approve the work
     #[arg(long, value_name = "AGENT")]
     reviewer: Option<String>,
-    /// Refuse to work where the boundary cannot be enforced
-    #[arg(long, value_parser = PossibleValuesParser::new(["enforced"]).map(|_| Boundary::Enforced))]
+    /// With advisory, the run goes ahead where no boundary can be enforced [default: enforced]
+    #[arg(long, value_parser = PossibleValuesParser::new(["enforced", "advisory"]).map(|name| if name == "advisory" { Boundary::Advisory } else { Boundary::Enforced }))]
     boundary: Option<Boundary>,
+    /// A host, a port such as localhost:5432 or a socket that this run may reach; repeatable
+    #[arg(long, value_name = "WHAT")]
+    reach: Vec<String>,
     /// An agent that takes over on a quota, an outage, no credit or a sign-out; repeatable
     #[arg(long, value_name = "AGENT")]
     fallback: Option<Vec<String>>,
@@ -116,6 +119,7 @@ impl Work {
             reviewer: self.reviewer,
             fallbacks: self.fallback,
             boundary: self.boundary,
+            reach: self.reach,
             workspace: self.workspace,
             limits: (&self.limits).into(),
             ..answers

@@ -90,7 +90,7 @@ impl Serve {
             thread::spawn(move || open::that(link));
         }
 
-        let router = http::router(Arc::clone(engine), token, port);
+        let router = http::router(Arc::clone(engine), token);
         tokio::select! {
             served = axum::serve(listener, router) => Ok(served.map(|()| Asker::System)?),
             asker = asked_to_stop => Ok(asker),

@@ -6,6 +6,7 @@ use goalpost_model::{
     copy::{Review, short_size},
     evidence::Level,
     run::{FileDiff, Run, Status, dollars, path_in_project, short_duration},
+    share::join_words,
 };
 use goalpost_support::RunId;
 
@@ -40,6 +41,7 @@ pub fn summary(history: &History, run: &Run) -> String {
     for warning in &run.warnings {
         lines.push(styled(WARNING, &format!("! {warning}")));
     }
+    lines.extend(denials(run));
     if let Some(hint) = &run.hint {
         lines.push(format!("{} {}", styled(BOLD, "hint:"), styled(PLAIN, hint)));
     }
@@ -79,6 +81,29 @@ pub fn summary(history: &History, run: &Run) -> String {
     }
     lines.extend(about_copy(run));
     lines.join("\n")
+}
+
+/// Each with the command that allows it.
+fn denials(run: &Run) -> Vec<String> {
+    let mut lines = Vec::new();
+    for denial in &run.denied {
+        lines.push(styled(WARNING, &format!("! {}", denial.text)));
+        if denial.can_allow {
+            let words = [
+                "goalpost",
+                "allow",
+                denial.kind.name(),
+                &denial.what,
+                "--project",
+                &run.project,
+            ];
+            lines.push(styled(
+                DIM,
+                &format!("  {}", join_words(&words.map(str::to_owned))),
+            ));
+        }
+    }
+    lines
 }
 
 /// With the lines added and removed, once the run has ended and if its diff can be read.

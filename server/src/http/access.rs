@@ -1,21 +1,21 @@
-//! Signs a browser in, and lets a request through only if its credentials permit it.
+//! Signs a browser in, and lets a request through only if it has the token or the key.
 
 use std::sync::Arc;
 
 use axum::{
     extract::{Request, State},
-    http::{Method, StatusCode, Uri, header},
+    http::{StatusCode, Uri},
     middleware::Next,
     response::{IntoResponse, Redirect, Response},
 };
+use goalpost_app::KEY_PARAMETER;
 use goalpost_model::{Locale, Problem, ProblemKind, phrase, share};
 
 use super::{
-    credentials::{Credentials, MayAct},
-    headers::{header_text, locale_of},
-    own_site::is_this_machine,
+    credentials::Credentials,
+    headers::{bearer, locale_of},
     pages,
-    refusal::{Refusal, key_needed},
+    refusal::Refusal,
 };
 
 pub async fn require_credentials(
@@ -24,31 +24,38 @@ pub async fn require_credentials(
     next: Next,
 ) -> Response {
     if let Some(page) = page_of_printed_link(&credentials, request.uri()) {
-        // A browser sends a fragment to no server. The page stores the key and removes it.
-        let target = format!("{page}#key={}", credentials.key());
-        let host = header_text(request.headers(), header::HOST).unwrap_or_default();
-        let cookie = credentials.pass_cookie(!is_this_machine(host));
-        return ([(header::SET_COOKIE, cookie)], Redirect::to(&target)).into_response();
+        // The page stores the key, and takes it out of its address.
+        let sign = if page.contains('?') { '&' } else { '?' };
+        return Redirect::to(&format!(
+            "{page}{sign}{KEY_PARAMETER}={}",
+            credentials.key()
+        ))
+        .into_response();
     }
-
-    let headers = request.headers();
-    let locale = locale_of(headers);
-    let may_act = credentials.bearer_is_token_or_key(headers);
-    let may_read = credentials.cookie_is_pass(headers);
-    let only_reads = [Method::GET, Method::HEAD].contains(request.method());
-
-    if may_act {
-        request.extensions_mut().insert(MayAct);
-    }
-    if may_act || (may_read && only_reads) {
+    let has_key_in_address = request.method().is_safe()
+        && take_key(request.uri_mut()).is_some_and(|key| credentials.is_key(&key));
+    let has_bearer = bearer(request.headers())
+        .is_some_and(|offered| credentials.is_token(offered) || credentials.is_key(offered));
+    let locale = locale_of(request.headers());
+    if has_key_in_address || has_bearer {
         next.run(request).await
-    } else if may_read {
-        Refusal::new(key_needed(), locale).into_response()
     } else if is_api(request.uri()) {
         token_needed(locale).into_response()
     } else {
         (StatusCode::UNAUTHORIZED, pages::signed_out(locale)).into_response()
     }
+}
+
+/// It stands last in the address, where no header can be set. The pages are not to see it.
+fn take_key(uri: &mut Uri) -> Option<String> {
+    let whole = uri.path_and_query()?.as_str();
+    let (before, key) = whole.rsplit_once(&format!("{KEY_PARAMETER}="))?;
+    let (rest, key) = (
+        before.strip_suffix(['?', '&'])?.parse().ok()?,
+        key.to_owned(),
+    );
+    *uri = rest;
+    Some(key)
 }
 
 /// The address without its token. None unless it is a page's address and has the right token.
@@ -78,7 +85,9 @@ fn is_api(uri: &Uri) -> bool {
 
 fn token_needed(locale: Locale) -> Refusal {
     let message = phrase!("This needs Goalpost's access token.");
-    let hint = phrase!("Open the link that Goalpost printed when it started.");
+    let hint = phrase!(
+        "In another tab, open the link that Goalpost printed when it started. Then try again here."
+    );
     let problem = Problem::new(ProblemKind::Unauthorized, "token-needed", message);
     Refusal::new(problem.hint(hint), locale)
 }

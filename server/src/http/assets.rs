@@ -24,6 +24,7 @@ include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 pub fn router() -> Router {
     Router::new()
         .route(&format!("{FOLDER}/{{name}}"), get(asset))
+        .route("/worker.js", get(worker))
         .route("/schemas", get(list_schemas))
         .route("/schemas/{name}", get(schema))
 }
@@ -44,6 +45,18 @@ async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Result<Response,
         return Ok((about, encoding, asset.brotli).into_response());
     }
     Ok((about, asset.plain).into_response())
+}
+
+/// A service worker serves the addresses beside and below its own.
+async fn worker() -> impl IntoResponse {
+    let about = [
+        (header::CONTENT_TYPE, "text/javascript"),
+        (
+            header::CONTENT_SECURITY_POLICY,
+            "default-src 'none'; connect-src 'self'",
+        ),
+    ];
+    (about, include_str!("../../assets/worker.js"))
 }
 
 async fn list_schemas() -> Json<[String; 5]> {

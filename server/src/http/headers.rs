@@ -8,7 +8,7 @@ pub fn header_text(headers: &HeaderMap, name: impl header::AsHeaderName) -> Opti
     headers.get(name)?.to_str().ok()
 }
 
-pub fn cookie_value(headers: &HeaderMap, name: &str) -> Option<String> {
+fn cookie_value(headers: &HeaderMap, name: &str) -> Option<String> {
     // Another local site's cookie may hold any bytes.
     let all = String::from_utf8_lossy(headers.get(header::COOKIE)?.as_bytes());
     let mut cookies = Cookie::split_parse_encoded(all).flatten();

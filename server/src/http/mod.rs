@@ -20,8 +20,8 @@ use goalpost_engine::Engine;
 
 use self::{context::Shared, credentials::Credentials};
 
-pub fn router(engine: Arc<Engine>, token: String, port: u16) -> Router {
-    let credentials = Arc::new(Credentials::new(token, port));
+pub fn router(engine: Arc<Engine>, token: String) -> Router {
+    let credentials = Arc::new(Credentials::new(token));
     let access = middleware::from_fn_with_state(credentials, access::require_credentials);
     let settings = Arc::clone(&engine.settings);
     let api = api::router(Shared::new(engine));

@@ -72,7 +72,7 @@ fn is_from_own_site(request: &Request, settings: &Settings) -> bool {
     }
 }
 
-pub fn is_this_machine(host: &str) -> bool {
+fn is_this_machine(host: &str) -> bool {
     OWN_HOSTS
         .iter()
         .any(|own| own.eq_ignore_ascii_case(name_in(host)))

@@ -6,7 +6,7 @@ use axum::{
     body::{Body, to_bytes},
     extract::Request,
     http::{HeaderValue, header, request::Parts},
-    response::Html,
+    response::{Html, IntoResponse},
     routing::get,
 };
 use goalpost_app::{InProcessApi, Reply};
@@ -32,8 +32,13 @@ pub fn router(api: Router) -> Router {
     Router::new().fallback(get(render))
 }
 
-pub fn signed_out(locale: Locale) -> Html<String> {
-    Html(goalpost_app::signed_out_page(assets::FOLDER, locale))
+pub fn signed_out(locale: Locale) -> impl IntoResponse {
+    let nonce = Nonce::new();
+    let policy = [(header::CONTENT_SECURITY_POLICY, security_policy(&nonce))];
+    (
+        policy,
+        Html(goalpost_app::signed_out_page(assets::FOLDER, locale, nonce)),
+    )
 }
 
 /// Provides the contexts that the app expects, and sets the response's security policy.

@@ -5,7 +5,7 @@ use axum::{
     http::StatusCode,
     response::{IntoResponse, Response},
 };
-use goalpost_model::{Locale, Problem, ProblemKind, phrase};
+use goalpost_model::{Locale, Problem, ProblemKind};
 
 pub type Answer<T> = Result<Json<T>, Refusal>;
 
@@ -18,14 +18,6 @@ impl Refusal {
     pub fn new(problem: Problem, locale: Locale) -> Self {
         Self { problem, locale }
     }
-}
-
-pub fn key_needed() -> Problem {
-    let message = phrase!("This browser may look, but must sign in again to act.");
-    let hint = phrase!(
-        "In another tab, open the link that Goalpost printed when it started. Then try again here."
-    );
-    Problem::new(ProblemKind::Unauthorized, "key-needed", message).hint(hint)
 }
 
 impl IntoResponse for Refusal {

@@ -1,6 +1,7 @@
 //! What all the server's crates need, and none of them owns.
 
 mod environment;
+mod folders;
 mod ids;
 mod locking;
 mod memory;
@@ -12,6 +13,7 @@ pub use goalpost_model::problem::Result;
 
 pub use self::{
     environment::Environment,
+    folders::remove_folder,
     ids::{RunId, random_uuid, random_word},
     locking::lock,
     memory::{release_freed_memory, release_large_blocks_when_freed},

@@ -49,6 +49,11 @@ impl CopyLayout {
         self.0.join("git-log/commands")
     }
 
+    /// What its programs write outside the project, and their supervisors' files.
+    pub fn outside(&self) -> PathBuf {
+        self.0.join("outside")
+    }
+
     /// It is written last and removed first, so a copy that has one is whole.
     pub fn manifest(&self) -> PathBuf {
         self.0.join("manifest.json")

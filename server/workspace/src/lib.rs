@@ -25,6 +25,7 @@ mod protection;
 mod repositories;
 mod restore;
 mod scope;
+mod secret_files;
 mod snapshot;
 mod store;
 mod three_way;
@@ -48,4 +49,5 @@ pub use restore::{
     Direction, KeptFiles, Missing, Overlap, Restore, RestoreError, Restored, find_missing, restore,
 };
 pub use scope::Scope;
+pub use secret_files::secret_files;
 pub use store::Snapshots;

@@ -4,6 +4,7 @@ mod changes;
 mod checks;
 mod compare;
 mod decision;
+mod denials;
 mod fallback;
 mod header;
 mod outcome;
@@ -22,6 +23,7 @@ use leptos_router::{
 pub use self::{changes::ChangesTab, checks::ChecksTab, compare::CompareTab, summary::SummaryTab};
 use self::{
     decision::Decision,
+    denials::Denials,
     fallback::Fallbacks,
     header::{Byline, Header},
     outcome::Outcome,
@@ -108,6 +110,7 @@ fn Content(run: Memo<Run>) -> impl IntoView {
             |run| {
                 view! {
                     <Outcome run=run.clone() />
+                    <Denials run=run.clone() />
                     <Fallbacks run />
                 }
             },

@@ -222,6 +222,7 @@ fn Settings(run: Run, preset: String) -> impl IntoView {
             <Fact name=t!("Boundary")>
                 <Badge tone icon text />
             </Fact>
+            <CodeFact name=t!("Reached") texts=run.reached />
             {tokens.map(|tokens| view! { <Fact name=t!("Tokens in / out")>{tokens}</Fact> })}
         </Facts>
     }

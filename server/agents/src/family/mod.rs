@@ -1,5 +1,6 @@
 //! The agent families. Each is a row of data, and nothing else branches on a family's name.
 
+mod providers;
 mod tested;
 mod untested;
 
@@ -7,6 +8,7 @@ use std::sync::LazyLock;
 
 use goalpost_model::agent::CostReport;
 
+pub use self::providers::{CLOUDS, Cloud, Provider};
 use crate::protocol::{Protocol, Quirks};
 
 /// A folder under the home folder, unless an environment variable moves its first part.
@@ -70,6 +72,18 @@ pub struct Family {
     pub strict_skill_file: bool,
     /// Where it writes its own state.
     pub state: &'static [Place],
+    /// Its settings outside those folders.
+    pub loose_files: &'static [Place],
+    /// Folders with a database that holds its sign-in, and which a run must therefore really write.
+    pub shared_state: &'static [Place],
+    pub caches: &'static [Place],
+    pub providers: &'static [Provider],
+    /// The starts of its variables' names, besides its own name.
+    pub variable_starts: &'static [&'static str],
+    /// Variables that sign it in if it has no key of its own.
+    pub other_keys: &'static [&'static str],
+    /// These turn its own sandbox off, which cannot start inside the boundary.
+    pub confined_variables: &'static [(&'static str, &'static str)],
     pub reports_cost: CostReport,
     /// Further folders that it writes if the user has them.
     pub optional_state: &'static [Place],
@@ -88,6 +102,16 @@ pub struct Family {
     pub quirks: Quirks,
 }
 
+impl Family {
+    pub fn owns_variable(&self, name: &str) -> bool {
+        name.starts_with(&format!("{}_", self.name.to_uppercase())) && !self.name.is_empty()
+            || self
+                .variable_starts
+                .iter()
+                .any(|start| name.starts_with(start))
+    }
+}
+
 /// What holds for a profile without a family.
 pub const GENERIC: Family = Family {
     name: "",
@@ -99,6 +123,13 @@ pub const GENERIC: Family = Family {
     nested_skills: false,
     strict_skill_file: false,
     state: &[],
+    loose_files: &[],
+    shared_state: &[],
+    caches: &[],
+    providers: providers::ANY,
+    variable_starts: &[],
+    other_keys: &[],
+    confined_variables: &[],
     reports_cost: CostReport::Never,
     optional_state: &[],
     variables: &[],

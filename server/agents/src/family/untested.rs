@@ -37,7 +37,8 @@ pub const FAMILIES: &[Family] = &[
         command: &["kiro-cli", "acp"],
         user_skills: &[home(".kiro")],
         project_skills: &[".kiro"],
-        state: &[home(".kiro"), in_data("kiro-cli")],
+        state: &[home(".kiro")],
+        shared_state: &[in_data("kiro-cli")],
         sign_in: Some("kiro-cli login"),
         ..GENERIC
     },
@@ -69,6 +70,7 @@ pub const FAMILIES: &[Family] = &[
         user_skills: &[home(".factory")],
         project_skills: &[".factory"],
         state: &[home(".factory")],
+        variable_starts: &["FACTORY_"],
         install: Some("npm install -g droid"),
         sign_in: Some("droid"),
         ..GENERIC
@@ -79,7 +81,8 @@ pub const FAMILIES: &[Family] = &[
         command: &["amp-acp"],
         user_skills: &[SHARED, OF_CLAUDE, in_config("amp")],
         project_skills: &[".agents", ".claude"],
-        state: &[in_config("amp"), in_data("amp"), in_cache("amp")],
+        state: &[in_config("amp"), in_data("amp")],
+        caches: &[in_cache("amp")],
         sign_in: Some("amp login"),
         ..GENERIC
     },
@@ -90,6 +93,7 @@ pub const FAMILIES: &[Family] = &[
         user_skills: &[home(".augment"), SHARED, OF_CLAUDE],
         project_skills: &[".augment", ".agents", ".claude"],
         state: &[home(".augment")],
+        variable_starts: &["AUGMENT_"],
         install: Some("npm install -g @augmentcode/auggie"),
         sign_in: Some("auggie login"),
         ..GENERIC

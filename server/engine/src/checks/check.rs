@@ -15,7 +15,7 @@ use goalpost_sandbox::{
 };
 use goalpost_support::{Result, text};
 
-use crate::run::quote;
+use crate::{boundary::Sandbox, run::quote};
 
 const MOST_OUTPUT_BYTES: usize = 256 * 1024 * 1024;
 const MOST_TALLIED_BYTES: usize = 16 * 1024 * 1024;
@@ -188,11 +188,12 @@ fn first_complaint(errors: &str) -> String {
 pub fn run_to_end(
     command: &str,
     proof: Proof,
-    launcher: &Launcher,
+    sandbox: &Sandbox,
     limit_seconds: u64,
     stop: &Stop,
 ) -> io::Result<CheckResult> {
-    let mut check = RunningCheck::start(command, proof, launcher)?;
+    let _turn = sandbox.wait_for_turn(stop)?;
+    let mut check = RunningCheck::start(command, proof, &sandbox.launcher)?;
     loop {
         if let Some(result) = check.poll() {
             return Ok(result);
@@ -228,7 +229,7 @@ impl RunningCheck {
             );
         }
         words.extend(["-c", "--", command].map(str::to_owned));
-        let mut process = launcher.program(&words).with_one_output().start()?;
+        let mut process = launcher.program(&words)?.with_one_output().start()?;
         process.close_input();
         Ok(Self {
             command: command.to_owned(),

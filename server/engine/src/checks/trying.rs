@@ -13,9 +13,10 @@ use goalpost_support::{Result, RunId};
 use goalpost_workspace::{Scope, Throwaway, ensure_copyable};
 
 use crate::{
+    boundary::{Role, RunBoundary},
     checks::{check, check::CheckEnd},
-    copies::boundary::{Places, launcher_for},
-    settings::{Settings, host::boundary_for},
+    run::{Record, Remark},
+    settings::{Settings, host::backend_for, project_file},
     store::storage::Storage,
 };
 
@@ -42,29 +43,45 @@ impl CheckTrials {
             project,
         };
         let config = self.settings.read()?;
-        let boundary = boundary_for(None, &config)?;
+        let mut terms = Record::new(RunId::random()).terms;
+        terms.set_backend(backend_for(None)?);
+        terms.limits.check_seconds = LIMIT_SECONDS;
+        terms.access.services = project_file::read_needs(&scope.project)?.services;
+        let home = &self.storage.home;
+        let boundary = RunBoundary::of_run(
+            &terms,
+            "",
+            &scope,
+            &config,
+            environment,
+            home,
+            &self.watchdog,
+        );
+        boundary.note_in(&mut terms.access);
         let stop = Stop::default();
         let copies = self.storage.copies_of(&RunId::random());
         let _claim = copies.claim()?;
         ensure_copyable(&scope, &environment.home, &self.storage.real_home)?;
-        let order = self.storage.copy_order(&scope, boundary);
+        let order = self.storage.copy_order(&scope, terms.mounts_copy());
         let stage = Throwaway::of_project(&copies, &order, &stop)?;
         let copy = &stage.copy;
-        let places = Places {
-            scope: &scope,
-            copy,
-            logs_git: false,
-            protected: &[],
-            state_folders: &[],
-            config: &config,
-            attachments: None,
-            goalpost_home: self.storage.home.path(),
-        };
-        let launcher = launcher_for(boundary, &places, environment, &self.watchdog);
+        let sandbox = boundary.sandbox(Role::CheckBeforeWork, copy, &terms.access)?;
         let inside = copy.text_inside(&command);
-        let mut result =
-            check::run_to_end(&inside, Proof::Strict, &launcher, LIMIT_SECONDS, &stop)?;
+        let mut result = check::run_to_end(&inside, Proof::Strict, &sandbox, LIMIT_SECONDS, &stop)?;
         result.command = command;
+        for denied in sandbox
+            .news(&result.output)
+            .denied
+            .iter()
+            .take(1)
+            .filter(|_| result.end != CheckEnd::Passed)
+        {
+            result.output = format!(
+                "{}\n[{}]",
+                result.output,
+                Remark::Denied(denied.clone()).phrase()
+            );
+        }
         Ok(TriedCheck {
             run: result.shortened(),
             is_installed: result.end != CheckEnd::NotInstalled,

@@ -1,6 +1,5 @@
-//! A run's private copy: its boundary, what has changed in it, and freeing it.
+//! A run's private copy: what has changed in it, and freeing it.
 
-pub mod boundary;
 pub mod chain;
 pub mod clearing;
 pub mod predecessors;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use goalpost_model::{Phrase, copy::Review, phrase};
-use goalpost_support::{Result, RunId};
+use goalpost_support::{Result, RunId, remove_folder};
 
 use crate::{
     copies::{predecessors, rescue},
@@ -45,6 +45,7 @@ impl Remover {
 
         // First what needs no room, since deleting rows needs some.
         copies.free()?;
+        remove_folder(&self.storage.home.conversations_of(id))?;
         attachments::free(&self.storage.home, id)?;
         if let Err(problem) = self.storage.snapshots_of(id).release() {
             tracing::warn!(%problem, "cannot free the snapshots of run {id}");

@@ -1,10 +1,12 @@
 //! Lets the user into a run's copy. What they change there becomes part of the run's changes.
 
+use goalpost_agents::{Agent, family::GENERIC};
 use goalpost_sandbox::Exit;
 use goalpost_support::{Result, RunId};
 use goalpost_workspace::open_copy;
 
 use crate::{
+    boundary::Role,
     keep::case::{Case, Machine},
     run::Remark,
     scheduler::Scheduler,
@@ -30,9 +32,24 @@ pub fn enter(
     let (copies, snapshots) = (case.copies(), case.snapshots());
     let _claim = copies.claim()?;
     case.read_late_changes()?;
-    let order = storage.copy_order(&case.request.scope, case.record.terms.boundary);
+    let boundary = case.boundary(machine)?;
+    boundary.note_in(&mut case.record.terms.access);
+    let order = storage.copy_order(&case.request.scope, case.record.terms.mounts_copy());
     let copy = open_copy(&copies, None, &snapshots, &order, &mut case.changes)?;
-    let launcher = case.launcher(machine, &copy, true)?;
+    // With the agent's own files, so that its conversation can be taken up by hand.
+    let roster = machine.config.clone()?.roster(&machine.environment);
+    let agent = roster
+        .agent(&case.record.agents.current)
+        .unwrap_or_else(|_| Agent::of_family(&GENERIC));
+    let role = Role::Agent {
+        agent: &agent,
+        protected: &[],
+        shown: &[storage.home.attachments_of(id)],
+        conversations: &storage.home.conversations_of(id),
+    };
+    let launcher = boundary
+        .sandbox(role, &copy, &case.record.terms.access)?
+        .launcher;
     // If this process is killed, whoever comes next reads what was changed.
     case.changes.is_open = true;
     case.store(None)?;

@@ -2,20 +2,17 @@
 
 use std::sync::Arc;
 
-use goalpost_sandbox::{Stop, WatchdogCommand, boundary::Launcher};
+use goalpost_model::Problem;
+use goalpost_sandbox::{Stop, WatchdogCommand};
 use goalpost_support::{Environment, Result, RunId};
-use goalpost_workspace::{
-    Changes, Copies, CopyOrder, PrivateCopy, Snapshots, keep::unresolved_files,
-};
+use goalpost_workspace::{Changes, Copies, CopyOrder, Snapshots, keep::unresolved_files};
 
 use super::refusal::KeepRefusal;
 use crate::{
-    copies::{
-        boundary::{Places, launcher_for},
-        clearing, tracking,
-    },
+    boundary::{RunBoundary, ensure_enforceable},
+    copies::{clearing, tracking},
     run::{Record, Remark, Request},
-    settings::{config::Config, host::boundary_for},
+    settings::config::Config,
     store::{
         bell::Topic,
         events::{self, NewEvent},
@@ -71,7 +68,7 @@ impl<'a> Case<'a> {
 
     pub fn copy_order(&self) -> CopyOrder<'_> {
         self.storage
-            .copy_order(&self.request.scope, self.record.terms.boundary)
+            .copy_order(&self.request.scope, self.record.terms.mounts_copy())
     }
 
     pub fn read_late_changes(&mut self) -> Result<()> {
@@ -92,34 +89,24 @@ impl<'a> Case<'a> {
         Ok(())
     }
 
-    /// The boundary that the run's agent had.
-    pub fn launcher(
-        &self,
-        machine: &Machine,
-        copy: &PrivateCopy,
-        logs_git: bool,
-    ) -> Result<Launcher> {
-        let config = machine.config.clone()?;
-        let boundary = boundary_for(Some(self.record.terms.boundary), &config)?;
-        let environment = &machine.environment;
-        let agent = config
-            .roster(environment)
-            .agent(&self.record.agents.current);
-        let state_folders = agent.map(|agent| agent.state_folders(environment));
-        let places = Places {
-            scope: &self.request.scope,
-            copy,
-            logs_git,
-            protected: &[],
-            state_folders: &state_folders.unwrap_or_default(),
-            config: &config,
-            attachments: None,
-            goalpost_home: self.storage.home.path(),
-        };
-        Ok(launcher_for(
-            boundary,
-            &places,
-            environment,
+    /// With the back end that the run's agent had.
+    pub fn boundary(&self, machine: &Machine) -> Result<RunBoundary> {
+        let (terms, preset) = (&self.record.terms, &self.record.subject.preset);
+        if let Err(reason) = ensure_enforceable(terms.backend()) {
+            return Err(Problem::conflict("boundary-unavailable", reason.text()));
+        }
+        let (scope, config, home) = (
+            &self.request.scope,
+            machine.config.clone()?,
+            &self.storage.home,
+        );
+        Ok(RunBoundary::of_run(
+            terms,
+            preset,
+            scope,
+            &config,
+            &machine.environment,
+            home,
             &machine.watchdog,
         ))
     }

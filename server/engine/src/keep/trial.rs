@@ -1,7 +1,6 @@
 //! Runs the checks on what is about to be kept, in a throwaway copy.
 
 use goalpost_model::evidence::{Look, LookKind};
-use goalpost_sandbox::boundary::Launcher;
 use goalpost_support::{Result, text};
 use goalpost_workspace::{
     Changes, Merge, PrivateCopy, drop_leaked_output,
@@ -14,6 +13,7 @@ use super::{
     refusal::FailedCheck,
 };
 use crate::{
+    boundary::{Role, RunBoundary, Sandbox},
     checks::check::{self, CheckResult},
     run::{KeepCheck, Remark},
     store::events::NewEvent,
@@ -66,11 +66,11 @@ impl<'a> Trial<'a> {
     }
 
     pub fn check(self, machine: &Machine) -> Result<Checked> {
-        let launcher = self.case.launcher(machine, &self.copy, false)?;
+        let boundary = self.case.boundary(machine)?;
         let mut results: Vec<CheckResult> = Vec::new();
         for command in &self.case.record.terms.checks {
             if results.iter().all(CheckResult::has_passed) {
-                results.push(self.result_of(command, &launcher, machine)?);
+                results.push(self.result_of(command, &boundary, machine)?);
             }
         }
         Ok(Checked(results))
@@ -80,11 +80,19 @@ impl<'a> Trial<'a> {
     fn result_of(
         &self,
         command: &str,
-        launcher: &Launcher,
+        boundary: &RunBoundary,
         machine: &Machine,
     ) -> Result<CheckResult> {
         let notice = |remark| self.case.tell(&[NewEvent::notice(remark)]);
-        let run = |command: &str| self.run(command, launcher, machine);
+        let access = &self.case.record.terms.access;
+        let run_as = |role, command: &str| {
+            self.run(
+                command,
+                &boundary.sandbox(role, &self.copy, access)?,
+                machine,
+            )
+        };
+        let run = |command: &str| run_as(Role::Check, command);
         let reported = |result: CheckResult| {
             self.case
                 .tell(&[NewEvent::new(result.event(None))])
@@ -102,7 +110,7 @@ impl<'a> Trial<'a> {
             notice(Remark::SettingUp {
                 command: setup.clone(),
             })?;
-            let result = run(setup)?;
+            let result = run_as(Role::Setup, setup)?;
             if !result.has_passed() {
                 return reported(result);
             }
@@ -110,13 +118,13 @@ impl<'a> Trial<'a> {
         reported(run(command)?)
     }
 
-    fn run(&self, command: &str, launcher: &Launcher, machine: &Machine) -> Result<CheckResult> {
+    fn run(&self, command: &str, sandbox: &Sandbox, machine: &Machine) -> Result<CheckResult> {
         let terms = &self.case.record.terms;
         let inside = self.copy.text_inside(command);
         loop {
             let seconds = terms.limits.check_seconds;
             let mut result =
-                check::run_to_end(&inside, terms.proof, launcher, seconds, &machine.stop)?;
+                check::run_to_end(&inside, terms.proof, sandbox, seconds, &machine.stop)?;
             machine.stop.check()?;
             if !drop_leaked_output(&self.copy, &self.case.snapshots(), &self.changes)? {
                 command.clone_into(&mut result.command);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use goalpost_library::prepare_tls;
+use goalpost_library::web_client;
 use goalpost_model::{Locale, share::segment};
 use goalpost_sandbox::Program;
 use goalpost_support::{Environment, text::path_text};
@@ -80,8 +80,10 @@ impl Sender<'_> {
 }
 
 fn post(url: &Uri, request: &Request) -> Result<(), String> {
-    prepare_tls();
-    let settings = ureq::post(url).config().timeout_global(Some(REQUEST_TIME));
+    let settings = web_client()
+        .post(url)
+        .config()
+        .timeout_global(Some(REQUEST_TIME));
     // A redirect would turn it into a GET, which succeeds and delivers nothing.
     let mut call = settings
         .max_redirects(0)

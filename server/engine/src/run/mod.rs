@@ -1,6 +1,7 @@
 //! What is stored of a run. These types are a storage format: a new field needs a default.
 
 mod decision;
+mod denied;
 mod ending;
 mod outage;
 mod outcome;
@@ -8,7 +9,6 @@ mod progress;
 mod quoting;
 mod reason;
 mod record;
-mod refused_write;
 mod remark;
 mod request;
 mod said;
@@ -20,13 +20,13 @@ mod wording;
 
 pub use self::{
     decision::{Branch, Decision, FilesState, KeptAsFiles, KeptBy, PullRequestLink},
+    denied::{Cure, Denied, action_of},
     ending::Ending,
     outcome::{KeepCheck, Outcome},
     progress::{FailedCheck, KnownConversation, Next, Progress},
     quoting::{last_line, quote},
     reason::Reason,
-    record::{Agents, Record, Subject, Terms},
-    refused_write::RefusedWrite,
+    record::{AccessTerms, Agents, Record, Subject, Terms},
     remark::Remark,
     request::{Request, Step, Wording},
     said::Said,

@@ -7,7 +7,7 @@ use goalpost_model::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{refused_write::RefusedWrite, warning::Warning};
+use super::{denied::Denied, warning::Warning};
 
 const FILES_IN_SHORT_RECORD: usize = 100;
 const ANSWER_BYTES_IN_SHORT_RECORD: usize = 300;
@@ -43,7 +43,8 @@ pub struct Outcome {
     pub keep_check: Option<KeepCheck>,
 
     pub warnings: Vec<Warning>,
-    pub refused_writes: Vec<RefusedWrite>,
+    pub denied: Vec<Denied>,
+    pub reached: Vec<String>,
 }
 
 /// What the checks have said of files that differ from those which the run ended with.

@@ -44,6 +44,8 @@ pub struct Progress {
     pub untold_sync: Option<Vec<String>>,
     /// The files in which the user's work was put back, and the agent is yet to learn of it.
     pub untold_put_back: Vec<String>,
+    /// What the boundary has refused since the last turn was sent, as sentences.
+    pub untold_refusals: Vec<String>,
     /// Whether the next turn repeats a round that was cut short, and which is already counted.
     pub round_is_open: bool,
     pub rounds_without_change: u32,

@@ -1,15 +1,20 @@
 //! Why a run is in its state. A reason is stored as data, and worded only when it is shown.
 
 use goalpost_model::{
-    Phrase, Problem, phrase,
+    Phrase, Problem,
+    allowance::Allowance,
+    phrase,
     run::{Status, dollars, short_duration},
 };
-use goalpost_sandbox::{Exit, boundary::Obstacle};
+use goalpost_sandbox::{
+    Exit,
+    boundary::{Excess, Obstacle},
+};
 use goalpost_support::text;
 use goalpost_workspace::Scope;
 use serde::{Deserialize, Serialize};
 
-use super::quoting::quote;
+use super::{denied::action_of, quoting::quote};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -62,6 +67,7 @@ pub enum Reason {
     CostLimit {
         dollars: f64,
     },
+    Exceeded(Excess),
     NoProgress,
     Blocked,
     TestsChanged {
@@ -80,6 +86,13 @@ pub enum Reason {
     CheckCannotRun {
         command: String,
         error: String,
+    },
+    CheckBlocked {
+        command: String,
+        subject: Allowance,
+    },
+    ServiceFailed {
+        command: String,
     },
     NotSignedIn {
         agent: String,
@@ -201,7 +214,11 @@ impl Reason {
             Self::ReviewRefused { .. } | Self::NoVerdict { .. } => (Stopped, "review-refused"),
             Self::Blocked => (Stopped, "blocked"),
             Self::CheckNeverEnds { .. } => (Stopped, "check-broken"),
-            Self::CheckCannotRun { .. } => (Failed, "check-broken"),
+            Self::CheckCannotRun { .. } | Self::CheckBlocked { .. } => (Failed, "check-broken"),
+            Self::ServiceFailed { .. } => (Failed, "service-failed"),
+            Self::Exceeded(Excess::Processes { .. }) => (Stopped, "process-limit"),
+            Self::Exceeded(Excess::Memory { .. }) => (Stopped, "memory-limit"),
+            Self::Exceeded(Excess::Disk) => (Stopped, "disk-limit"),
             Self::NotSignedIn { .. } => (Failed, "not-signed-in"),
             Self::AgentUnknown { .. } | Self::AgentMissing { .. } => (Failed, "agent-missing"),
             Self::CannotStart { .. } | Self::AgentCrashed { .. } => (Failed, "agent-crashed"),
@@ -327,6 +344,13 @@ impl Reason {
                 "The cost limit of %{cost} was reached.",
                 cost = dollars(*limit)
             ),
+            Self::Exceeded(excess) => excess.phrase(),
+            Self::CheckBlocked { command, subject } => phrase!(
+                "The done-when command `%{command}` fails, and was not allowed to %{action}. No agent was started.",
+                command
+            )
+            .with("action", action_of(subject)),
+            Self::ServiceFailed { command } => phrase!("The service `%{command}` did not come up.", command),
             Self::NoProgress => phrase!("Nothing changed for three rounds."),
             Self::Blocked => phrase!("The agent says it is blocked."),
             Self::CheckNeverEnds { command } => phrase!(
@@ -423,6 +447,18 @@ impl Reason {
             | Self::SilenceLimit { .. }
             | Self::CostLimit { .. } => {
                 phrase!("Continue the run with a higher limit.")
+            }
+            Self::Exceeded(Excess::Disk) => {
+                phrase!("Make room on the disk, then continue the run.")
+            }
+            Self::Exceeded(_) => phrase!(
+                "If it needs that much, raise `max_processes` or `max_memory_mb` in config.toml. Then continue the run."
+            ),
+            Self::CheckBlocked { .. } => phrase!(
+                "Allow that, or give the run its own with `services` in goalpost.toml. If the check does not need it, just continue the run."
+            ),
+            Self::ServiceFailed { .. } => {
+                phrase!("Correct it in goalpost.toml, then continue the run.")
             }
             Self::KeptFailing { .. } => phrase!("Mend that, or undo the run."),
             Self::DailyBudget { .. } => {

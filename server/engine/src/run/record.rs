@@ -9,6 +9,7 @@ use goalpost_model::{
     run::Status,
     scope::Boundary,
 };
+use goalpost_sandbox::{boundary::Backend, network::Reach};
 use goalpost_support::{Result, RunId, now};
 use serde::{Deserialize, Serialize};
 
@@ -55,7 +56,25 @@ pub struct Terms {
     pub reviewer: Option<String>,
     pub limits: Limits,
     pub boundary: Boundary,
+    #[serde(default)]
+    pub access: AccessTerms,
     pub start_at: Option<i64>,
+}
+
+/// What a run's boundary follows, besides the settings.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AccessTerms {
+    /// It counts only where the boundary is enforced.
+    pub backend: Backend,
+    /// What was allowed for this run alone.
+    pub reach: Vec<Reach>,
+    /// The project's, as they were when the user last started the run.
+    pub services: Vec<String>,
+    pub reached_before: Vec<Reach>,
+    /// It stays so, since the copy may keep what the user has removed.
+    pub holds_secrets: bool,
+    pub starts_containers: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -73,6 +92,21 @@ impl Terms {
     pub fn has_checks(&self) -> bool {
         !self.checks.is_empty()
     }
+
+    /// None where the boundary is advisory.
+    pub fn backend(&self) -> Option<Backend> {
+        (self.boundary == Boundary::Enforced).then_some(self.access.backend)
+    }
+
+    pub fn set_backend(&mut self, backend: Option<Backend>) {
+        self.boundary = backend.map_or(Boundary::Advisory, |_| Boundary::Enforced);
+        self.access.backend = backend.unwrap_or_default();
+    }
+
+    /// A container would find the user's own files at the project's path.
+    pub fn mounts_copy(&self) -> bool {
+        self.backend().is_some_and(Backend::has_namespaces) && !self.access.starts_containers
+    }
 }
 
 impl Record {
@@ -89,6 +123,7 @@ impl Record {
                 reviewer: None,
                 limits: Limits::default(),
                 boundary: Boundary::Advisory,
+                access: AccessTerms::default(),
                 start_at: None,
             },
             agents: Agents::default(),

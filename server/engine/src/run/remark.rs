@@ -4,7 +4,7 @@ use goalpost_agents::protocol;
 use goalpost_model::{Phrase, agent::CostReport, evidence::LookKind, phrase};
 use serde::{Deserialize, Serialize};
 
-use super::{reason::Reason, refused_write::RefusedWrite, takeover::Setback, warning::Warning};
+use super::{denied::Denied, reason::Reason, takeover::Setback, warning::Warning};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -74,7 +74,8 @@ pub enum Remark {
     },
     BoundaryAdvisory,
     NothingHidden,
-    WriteRefused(RefusedWrite),
+    Denied(Denied),
+    Warning(Warning),
     CopyHasOwnPath {
         folder: String,
     },
@@ -101,7 +102,8 @@ impl Remark {
             self,
             Self::BoundaryAdvisory
                 | Self::NothingHidden
-                | Self::WriteRefused(_)
+                | Self::Denied(_)
+                | Self::Warning(_)
                 | Self::HandedOver { .. }
                 | Self::NotNotified { .. }
                 | Self::UncommittedWorkPutBack { .. }
@@ -115,6 +117,10 @@ impl Remark {
         )
     }
 
+    #[expect(
+        clippy::too_many_lines,
+        reason = "a table, with a sentence for each remark"
+    )]
     pub fn phrase(&self) -> Phrase {
         match self {
             Self::Reason(reason) => reason.text(),
@@ -206,7 +212,9 @@ impl Remark {
             Self::NothingHidden => {
                 phrase!("Without a boundary, the agent can read what `hidden` lists.")
             }
-            Self::WriteRefused(write) => write.phrase(),
+            Self::Denied(denied) => phrase!("The boundary refused the run something. %{what}")
+                .with("what", denied.phrase()),
+            Self::Warning(warning) => warning.phrase(),
             Self::CostUnknown { agent, report } => report
                 .warning(agent)
                 .unwrap_or_else(|| Phrase::verbatim("")),

@@ -19,6 +19,9 @@ pub struct Request {
     pub allowance: Limits,
     /// The project's command that prepares a copy with a path of its own.
     pub setup: Option<String>,
+    /// The names of the skills and programs that its preset requires.
+    #[serde(default)]
+    pub required: Vec<String>,
     /// In the user's own words. It tells a script that is to be mended from one that judges.
     pub goal: String,
     /// They go with the first step.

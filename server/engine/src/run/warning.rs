@@ -1,6 +1,7 @@
 //! What happened to the user's folders that the list of changes does not show.
 
 use goalpost_model::{Phrase, phrase};
+use goalpost_sandbox::boundary::{Backend, Excess};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +52,16 @@ pub enum Warning {
     },
     EditsRescued {
         folder: String,
+    },
+    Exceeded(Excess),
+    /// By the agent's own rules.
+    PermissionDenied {
+        action: String,
+    },
+    BoundaryHasGaps(Backend),
+    NotAllowedYet {
+        actions: String,
+        preset: String,
     },
     /// One that has no code of its own.
     Worded(Phrase),
@@ -134,6 +145,18 @@ impl Warning {
             Self::EditsRescued { folder } => phrase!(
                 "Your own edits that undo overwrote are saved in %{folder}",
                 folder
+            ),
+            Self::Exceeded(excess) => excess.phrase(),
+            Self::PermissionDenied { action } => {
+                phrase!("The agent's own rules denied it: %{action}", action)
+            }
+            Self::BoundaryHasGaps(backend) => {
+                backend.gaps().unwrap_or_else(|| Phrase::verbatim(""))
+            }
+            Self::NotAllowedYet { actions, preset } => phrase!(
+                "The preset or the project asks to %{actions}. Allow that on the form, or with `goalpost allow asked %{preset}`.",
+                actions,
+                preset
             ),
             Self::Worded(phrase) => phrase.clone(),
         }

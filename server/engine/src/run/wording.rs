@@ -8,7 +8,6 @@ use super::{
     outcome::KeepCheck,
     reason::Reason,
     record::Record,
-    refused_write::RefusedWrite,
     warning::Warning,
 };
 
@@ -50,6 +49,12 @@ pub fn describe(record: Record, locale: Locale) -> Run {
         reviewer: terms.reviewer,
         limits: terms.limits,
         boundary: terms.boundary,
+        denied: outcome
+            .denied
+            .iter()
+            .map(|one| one.describe(locale))
+            .collect(),
+        reached: outcome.reached,
         start_at: terms.start_at,
         agent: agents.current,
         model: agents.model,
@@ -114,7 +119,6 @@ fn warnings_of(record: &Record) -> Vec<Phrase> {
             ));
         }
     }
-    warnings.extend(outcome.refused_writes.iter().map(RefusedWrite::phrase));
     let is_untold = |folder: &&String| {
         let folder = (*folder).clone();
         !outcome

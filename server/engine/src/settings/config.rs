@@ -1,27 +1,41 @@
 //! What `config.toml` holds.
 
-use std::{collections::BTreeMap, num::NonZeroUsize, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    num::{NonZeroU64, NonZeroUsize},
+    path::Path,
+};
 
 use goalpost_agents::Roster;
 use goalpost_model::{Problem, agent::Profile};
-use goalpost_sandbox::boundary::matching;
+use goalpost_sandbox::{boundary::Rules, network::Reach};
 use goalpost_support::Environment;
 use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use ureq::http::{Uri, uri::Authority};
 
-use crate::settings::{notify_target::Target, project_file::dollars};
+use crate::settings::{
+    allowed::{Allowed, PathPattern, VariableName},
+    notify_target::Target,
+    project_file::dollars,
+};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub max_parallel_runs: NonZeroUsize,
-    /// More folders that every agent may write.
-    pub writable: Vec<PathBuf>,
-    pub require_boundary: bool,
-    /// What no run may read.
-    pub hidden: Vec<PathPattern>,
-    /// What runs may use under `/dev`.
-    pub devices: Vec<PathPattern>,
+    /// These six are those of [`Allowed`], for all runs. Flattened, a fault in them would lose its line.
+    readable: Vec<PathPattern>,
+    writable: Vec<PathPattern>,
+    variables: Vec<VariableName>,
+    reachable: Vec<Reach>,
+    hidden: Vec<PathPattern>,
+    devices: Vec<PathPattern>,
+    /// Each also counts for the projects in its folder.
+    projects: BTreeMap<PathPattern, Allowed>,
+    presets: BTreeMap<String, Allowed>,
+    /// For each program of a run, with its children.
+    pub max_processes: Option<NonZeroU64>,
+    pub max_memory_mb: Option<NonZeroU64>,
     /// The first wait in an outage, or after a rate limit that states no reset. It doubles with each further one.
     pub retry_seconds: u64,
     /// How long a run waits for a provider that is unavailable.
@@ -59,40 +73,18 @@ impl TryFrom<String> for HostName {
     }
 }
 
-/// A full path or one from `~`, whose last part may have wildcards.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "PathBuf")]
-pub struct PathPattern(PathBuf);
-
-impl TryFrom<PathBuf> for PathPattern {
-    type Error = &'static str;
-
-    /// A pattern that matches nothing by mistake would leave a secret in plain sight.
-    fn try_from(path: PathBuf) -> Result<Self, Self::Error> {
-        if !path.is_absolute() && !path.starts_with("~") {
-            return Err("expected a path that starts with / or ~/");
-        }
-        if path.parent().is_some_and(|folder| {
-            folder.to_string_lossy().contains(['*', '?', '[', '{']) && !folder.exists()
-        }) {
-            return Err("only the last part of the path may have a wildcard");
-        }
-        Ok(Self(path))
-    }
-}
-
-impl PathPattern {
-    pub fn find(&self, environment: &Environment) -> Vec<PathBuf> {
-        matching(&environment.expand_home(&self.0))
-    }
-}
-
 impl Default for Config {
     fn default() -> Self {
         Self {
             max_parallel_runs: const { NonZeroUsize::new(4).unwrap() },
             writable: Vec::new(),
-            require_boundary: false,
+            readable: Vec::new(),
+            variables: Vec::new(),
+            reachable: Vec::new(),
+            projects: BTreeMap::new(),
+            presets: BTreeMap::new(),
+            max_processes: None,
+            max_memory_mb: None,
             hidden: Vec::new(),
             devices: Vec::new(),
             retry_seconds: 60,
@@ -109,6 +101,43 @@ impl Config {
     /// How many runs may work at once.
     pub fn places(&self) -> usize {
         self.max_parallel_runs.get()
+    }
+
+    /// `project` is a real path.
+    pub fn allowed_for(&self, project: &Path, preset: &str, environment: &Environment) -> Allowed {
+        let mut allowed = Allowed {
+            readable: self.readable.clone(),
+            writable: self.writable.clone(),
+            variables: self.variables.clone(),
+            reachable: self.reachable.clone(),
+            hidden: self.hidden.clone(),
+            devices: self.devices.clone(),
+        };
+        let holds_project = |folder: &PathPattern| {
+            folder
+                .find(environment)
+                .iter()
+                .any(|one| project.starts_with(Rules::real(one)))
+        };
+        let of_project = self
+            .projects
+            .iter()
+            .filter(|(folder, _)| holds_project(folder));
+        for more in of_project
+            .map(|(_, more)| more)
+            .chain(self.presets.get(preset))
+        {
+            allowed.add(more);
+        }
+        allowed
+    }
+
+    pub fn allowed_variables(&self) -> Vec<String> {
+        let tables = self.projects.values().chain(self.presets.values());
+        let names = tables
+            .flat_map(|table| &table.variables)
+            .chain(&self.variables);
+        names.map(|name| name.0.clone()).collect()
     }
 
     pub fn roster(&self, environment: &Environment) -> Roster {

@@ -1,19 +1,27 @@
 //! Reads and edits `config.toml`. It is read whenever it is needed, so an edit counts at once.
 
-use std::{fmt, io::Write, path::PathBuf};
+use std::{fmt, fs::File, io::Write, path::PathBuf};
 
 use goalpost_agents::{Agent, Roster};
 use goalpost_model::{
     Problem,
     agent::{self, Profile},
+    allowance::Allowance,
     phrase,
 };
+use goalpost_sandbox::boundary::Rules;
 use goalpost_support::{Environment, Result, text};
 use serde::{Deserialize, de::IntoDeserializer};
 use tempfile::NamedTempFile;
-use toml_edit::{Document, DocumentMut, Item, Key, Table, TableLike};
+use toml_edit::{Array, Document, DocumentMut, Item, Key, Table, TableLike};
 
-use crate::settings::config::Config;
+use crate::{
+    settings::{
+        allowed::{Audience, entry_for, key_of},
+        config::Config,
+    },
+    store::migrations::settings::without_require_boundary,
+};
 
 pub struct Settings {
     file: PathBuf,
@@ -34,6 +42,11 @@ impl Settings {
     pub fn allowed_hosts(&self) -> Vec<String> {
         let hosts = self.read().unwrap_or_default().allowed_hosts;
         hosts.iter().map(|host| host.0.to_string()).collect()
+    }
+
+    /// For any project or preset.
+    pub fn allowed_variables(&self) -> Vec<String> {
+        self.read().unwrap_or_default().allowed_variables()
     }
 
     pub(crate) fn read(&self) -> Result<Config> {
@@ -143,17 +156,76 @@ impl Settings {
         })
     }
 
-    /// Leaves the rest of the file as the user wrote it.
+    /// Adds to the boundary's lists, all or none. What is listed already stays as it is.
+    pub fn allow(&self, allowances: &[(Allowance, Audience)]) -> Result<()> {
+        // A file with a fault is not to be made worse.
+        self.read()?;
+        self.edit(|document| {
+            for (allowance, audience) in allowances {
+                let entry = entry_for(allowance).map_err(|expected| {
+                    let message = phrase!(
+                        "“%{what}” cannot be allowed: %{expected}.",
+                        what = allowance.what,
+                        expected
+                    );
+                    Problem::bad_input("allowance-invalid", message)
+                })?;
+                let table = match audience {
+                    Audience::All => document.as_table_mut(),
+                    Audience::Preset(id) => {
+                        self.table_in(self.table_in(document.as_table_mut(), "presets")?, id)?
+                    }
+                    Audience::Project(folder) => {
+                        let projects = self.table_in(document.as_table_mut(), "projects")?;
+                        let is_same =
+                            |key: &&str| Rules::real(&self.environment.expand_home(key)) == *folder;
+                        let known = projects
+                            .iter()
+                            .map(|(key, _)| key)
+                            .find(is_same)
+                            .map(str::to_owned);
+                        self.table_in(projects, &known.unwrap_or_else(|| text::path_text(folder)))?
+                    }
+                };
+                let list = table
+                    .entry(key_of(allowance.kind))
+                    .or_insert(toml_edit::value(Array::new()));
+                if let Some(list) = list.as_array_mut()
+                    && list.iter().all(|listed| listed.as_str() != Some(&entry))
+                {
+                    list.push(entry);
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn table_in<'a>(
+        &self,
+        outer: &'a mut dyn TableLike,
+        name: &str,
+    ) -> Result<&'a mut dyn TableLike> {
+        if !outer.contains_key(name) {
+            let mut empty = Table::new();
+            empty.set_implicit(true);
+            outer.insert(name, Item::Table(empty));
+        }
+        let table = outer.get_mut(name).and_then(Item::as_table_like_mut);
+        table.ok_or_else(|| self.invalid(format!("`{name}` must be a table")))
+    }
+
     fn edit_profiles(&self, edit: impl FnOnce(&mut dyn TableLike)) -> Result<()> {
+        self.edit(|document| self.table_in(document.as_table_mut(), "agents").map(edit))
+    }
+
+    /// Leaves the rest of the file as the user wrote it.
+    fn edit(&self, edit: impl FnOnce(&mut DocumentMut) -> Result<()>) -> Result<()> {
+        // Two edits at once would lose one.
+        let turn = File::create(self.file.with_extension("lock"))?;
+        turn.lock()?;
         let mut document: DocumentMut =
             self.text()?.parse().map_err(|error| self.invalid(error))?;
-        let mut no_profiles = Table::new();
-        no_profiles.set_implicit(true);
-        let profiles = document.entry("agents").or_insert(Item::Table(no_profiles));
-        let Some(profiles) = profiles.as_table_like_mut() else {
-            return Err(self.invalid("`agents` must be a table"));
-        };
-        edit(profiles);
+        edit(&mut document)?;
 
         // The file may be a link into the user's dotfiles.
         let path = self
@@ -168,7 +240,7 @@ impl Settings {
 
     fn text(&self) -> Result<String> {
         if self.file.exists() {
-            text::read(&self.file)
+            text::read(&self.file).map(without_require_boundary)
         } else {
             Ok(String::new())
         }

@@ -12,7 +12,7 @@ use std::{
 use etcetera::BaseStrategy;
 use fs_err as fs;
 use goalpost_model::{Problem, phrase};
-use goalpost_support::{Result, RunId, random_word, text};
+use goalpost_support::{Result, RunId, random_word, remove_folder, text};
 use tempfile::NamedTempFile;
 
 pub const DEFAULT_PORT: u16 = 7878;
@@ -64,7 +64,7 @@ impl Home {
                 continue;
             }
             if metadata.is_dir() {
-                fs::remove_dir_all(entry.path())?;
+                remove_folder(&entry.path())?;
             } else {
                 fs::remove_file(entry.path())?;
             }
@@ -119,6 +119,16 @@ impl Home {
 
     pub(crate) fn attachments_of(&self, run: &RunId) -> PathBuf {
         self.0.join("attachments").join(run.as_str())
+    }
+
+    /// The run's own copy of its agent's folder.
+    pub(crate) fn conversations_of(&self, run: &RunId) -> PathBuf {
+        self.0.join("conversations").join(run.as_str())
+    }
+
+    /// Where runs share their port numbers, whoever runs a check holds a lock on the file.
+    pub(crate) fn check_lock(&self) -> PathBuf {
+        self.0.join("checks.lock")
     }
 
     pub(crate) fn presets(&self) -> PathBuf {

@@ -1,6 +1,7 @@
 //! What the user has set, where Goalpost keeps its files, and what this machine can do.
 
 pub mod agent_probe;
+pub mod allowed;
 pub mod config;
 mod file;
 pub mod home;

@@ -3,18 +3,26 @@
 use std::{ops::Range, path::Path};
 
 use goalpost_model::{
-    Phrase, Problem, copy::Workspace, evidence::Proof, folder::ProjectDefaults,
-    limits::RequestedLimits, phrase,
+    Phrase, Problem, allowance::Allowance, copy::Workspace, evidence::Proof,
+    folder::ProjectDefaults, limits::RequestedLimits, phrase,
 };
+use goalpost_sandbox::network::Reach;
 use goalpost_support::{Result, text};
 use serde::{Deserialize, Deserializer, de::Error};
 use toml_edit::{Document, TableLike};
 
+use super::allowed::{Allowed, PathPattern, VariableName};
+
 pub const NAME: &str = "goalpost.toml";
-const KEYS: [&str; 9] = [
+const KEYS: [&str; 14] = [
     "done_when",
     "protect",
     "setup",
+    "services",
+    "readable",
+    "writable",
+    "variables",
+    "reachable",
     "agent",
     "fallbacks",
     "reviewer",
@@ -42,6 +50,19 @@ struct ProjectFile {
     workspace: Option<Workspace>,
     proof: Option<Proof>,
     limits: Limits,
+    services: Option<OneOrMore>,
+    readable: Vec<PathPattern>,
+    writable: Vec<PathPattern>,
+    variables: Vec<VariableName>,
+    reachable: Vec<Reach>,
+}
+
+/// The part of the file that concerns the boundary.
+#[derive(Default)]
+pub struct ProjectNeeds {
+    pub services: Vec<String>,
+    /// They count only once the user has allowed them.
+    pub asks: Vec<Allowance>,
 }
 
 #[derive(Deserialize)]
@@ -97,9 +118,17 @@ fn list(given: Option<OneOrMore>) -> Vec<String> {
 
 /// A project without the file has no defaults.
 pub fn read(project: &Path) -> Result<ProjectDefaults> {
+    Ok(read_whole(project)?.0)
+}
+
+pub fn read_needs(project: &Path) -> Result<ProjectNeeds> {
+    Ok(read_whole(project)?.1)
+}
+
+fn read_whole(project: &Path) -> Result<(ProjectDefaults, ProjectNeeds)> {
     let file = project.join(NAME);
     if !file.exists() {
-        return Ok(ProjectDefaults::default());
+        return Ok(Default::default());
     }
     let text = text::read(&file)?;
     parse(&text).map_err(|fault| {
@@ -121,7 +150,7 @@ struct Fault {
     place: Option<Range<usize>>,
 }
 
-fn parse(text: &str) -> std::result::Result<ProjectDefaults, Fault> {
+fn parse(text: &str) -> std::result::Result<(ProjectDefaults, ProjectNeeds), Fault> {
     let fault = |message: &str, place| Fault {
         words: Phrase::verbatim(message.trim_end()),
         place,
@@ -133,7 +162,23 @@ fn parse(text: &str) -> std::result::Result<ProjectDefaults, Fault> {
     }
     let file: ProjectFile =
         toml_edit::de::from_str(text).map_err(|error| fault(error.message(), error.span()))?;
-    Ok(ProjectDefaults {
+    let asked = Allowed {
+        readable: file.readable,
+        writable: file.writable,
+        variables: file.variables,
+        reachable: file.reachable,
+        ..Allowed::default()
+    };
+    let services = list(file.services)
+        .into_iter()
+        .map(|command| command.replace("\r\n", "\n"));
+    let needs = ProjectNeeds {
+        services: services
+            .filter(|command| !command.trim().is_empty())
+            .collect(),
+        asks: asked.entries(),
+    };
+    let defaults = ProjectDefaults {
         done_when: list(file.done_when),
         protect: list(file.protect),
         setup: file.setup,
@@ -149,7 +194,8 @@ fn parse(text: &str) -> std::result::Result<ProjectDefaults, Fault> {
             silence_seconds: file.limits.silence_seconds,
             check_seconds: file.limits.check_seconds,
         },
-    })
+    };
+    Ok((defaults, needs))
 }
 
 fn ensure_known(table: &dyn TableLike, known: &[&str]) -> std::result::Result<(), Fault> {
@@ -211,7 +257,8 @@ mod tests {
                 "[limits]\nagent = 'codex'",
                 "line 3: `agent` belongs above the first table.",
             ),
-            ("writable = ['/']", "line 2: There is no key `writable`."),
+            ("hidden = ['/']", "line 2: There is no key `hidden`."),
+            ("reachable = ['no host']", "line 2: expected a host"),
             (
                 "[agents.mine]\ncommand = ['x']",
                 "line 2: There is no key `agents`.",

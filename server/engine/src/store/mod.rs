@@ -9,7 +9,7 @@ mod error;
 pub mod events;
 pub mod folders;
 pub mod mailbox;
-mod migrations;
+pub mod migrations;
 pub mod notices;
 pub mod parts;
 pub mod pauses;

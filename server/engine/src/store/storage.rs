@@ -5,7 +5,6 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use goalpost_model::scope::Boundary;
 use goalpost_support::{Result, RunId};
 use goalpost_workspace::{Copies, CopyOrder, Scope, Snapshots};
 
@@ -48,10 +47,10 @@ impl Storage {
         Snapshots::new(&self.home.snapshots(), run).with_copy(&self.copies_of(run).own())
     }
 
-    pub fn copy_order<'a>(&'a self, scope: &'a Scope, boundary: Boundary) -> CopyOrder<'a> {
+    pub fn copy_order<'a>(&'a self, scope: &'a Scope, is_mounted: bool) -> CopyOrder<'a> {
         CopyOrder {
             scope,
-            boundary,
+            is_mounted,
             left_out: &self.real_home,
         }
     }

@@ -16,6 +16,7 @@ use goalpost_model::{
     phrase,
     prompt::Rendered,
     run::RunRequest,
+    scope::Boundary,
     submission::{Submission, Value},
 };
 use goalpost_support::{Result, RunId, text};
@@ -23,11 +24,12 @@ use goalpost_workspace::{Changes, ensure_copyable};
 
 use super::{criteria, prepared::Prepared, scope::scope_of, start_time, targets::TargetFinder};
 use crate::{
+    boundary::{Boundaries, required_by},
     checks::check,
     clock,
     project::projects::Projects,
-    run::{Agents, Record, Request, Subject, Terms, Wording},
-    settings::{Settings, config::Config, host::boundary_for, project_file},
+    run::{AccessTerms, Agents, Record, Request, Subject, Terms, Wording},
+    settings::{Settings, config::Config, host::backend_for, project_file},
     store::attachments::Offered,
     work::turns,
 };
@@ -40,6 +42,7 @@ pub struct Planner {
     presets: Arc<Presets>,
     settings: Arc<Settings>,
     projects: Projects,
+    boundaries: Boundaries,
     /// By its real path.
     goalposts_folder: PathBuf,
 }
@@ -61,12 +64,14 @@ impl Planner {
         presets: &Arc<Presets>,
         settings: &Arc<Settings>,
         projects: &Projects,
+        boundaries: &Boundaries,
         goalposts_folder: &Path,
     ) -> Self {
         Self {
             presets: Arc::clone(presets),
             settings: Arc::clone(settings),
             projects: projects.clone(),
+            boundaries: boundaries.clone(),
             goalposts_folder: goalposts_folder.to_owned(),
         }
     }
@@ -106,7 +111,7 @@ impl Planner {
         if agent.name != record.agents.current
             && let Ok(package) = self.presets.package(&record.subject.preset)
         {
-            gate::pass(
+            self.boundaries.pass_gate(
                 &package,
                 &roster,
                 &agent,
@@ -150,7 +155,8 @@ impl Planner {
         let checks = check::accept_all(submission.done_when.as_deref(), &submission.checks)?;
         let agent = installed_agent(&prepared, &roster, submission.agent.as_deref())?;
         ensure_usable(&targets.project)?;
-        gate::pass(package, &roster, &agent, &targets.project.path)?;
+        self.boundaries
+            .pass_gate(package, &roster, &agent, &targets.project.path)?;
 
         let (rendered, steps) = prepared.render_for(&agent, roster.environment())?;
         let limits = Limits::default().with(submission.limits);
@@ -164,6 +170,7 @@ impl Planner {
         let request = Request {
             scope,
             setup: defaults.setup,
+            required: required_by(package),
             goal: answers.main_text(form).unwrap_or_default(),
             attachments: Vec::new(),
             wording: Wording::of(&rendered),
@@ -191,20 +198,22 @@ impl Planner {
             model: agent.accept_model(submission.model.as_deref())?,
             effort: agent.accept_effort(submission.effort.as_deref())?,
             all: Vec::new(),
-            fallbacks: usable_fallbacks(&prepared, submission, &roster, &agent)?,
+            fallbacks: usable_fallbacks(&prepared, submission, &roster, &agent, &self.boundaries)?,
         };
-        let terms = Terms {
+        let mut terms = Terms {
             checks: Vec::new(),
             proof: submission.proof.unwrap_or_default(),
             protect,
             reviewer: criteria::installed_reviewer(submission, &roster)?,
             limits,
-            boundary: boundary_for(submission.boundary, &config)?,
+            boundary: Boundary::Advisory,
+            access: access_of(submission, &request.scope.project)?,
             start_at: match &submission.start_at {
                 Some(time) => start_time::read(time, &clock::local(clock::now()))?,
                 None => None,
             },
         };
+        terms.set_backend(backend_for(submission.boundary)?);
         let mut record = Record {
             subject,
             terms,
@@ -313,11 +322,12 @@ fn usable_fallbacks(
     submission: &Submission,
     roster: &Roster,
     first: &Agent,
+    boundaries: &Boundaries,
 ) -> Result<Vec<String>> {
     let ensure_fit = |name: &str| {
         let agent = roster.agent(name)?;
         roster.installed_program(&agent)?;
-        gate::pass(
+        boundaries.pass_gate(
             &prepared.package,
             roster,
             &agent,
@@ -339,6 +349,20 @@ fn usable_fallbacks(
         names.push(name.clone());
     }
     Ok(names)
+}
+
+fn access_of(submission: &Submission, project: &Path) -> Result<AccessTerms> {
+    let read = |what: &String| {
+        what.parse().map_err(|expected: &str| {
+            let message = phrase!("“%{what}” cannot be allowed: %{expected}.", what, expected);
+            Problem::bad_input("allowance-invalid", message).at("reach")
+        })
+    };
+    Ok(AccessTerms {
+        reach: submission.reach.iter().map(read).collect::<Result<_>>()?,
+        services: project_file::read_needs(project)?.services,
+        ..AccessTerms::default()
+    })
 }
 
 fn predecessor_of(submission: &Submission) -> Option<RunId> {

@@ -1,10 +1,11 @@
 //! Accepts a run, or a follow-up to one.
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use goalpost_library::backlog;
 use goalpost_model::{
     Locale, Problem,
+    allowance::Allowance,
     backlog::BacklogOrder,
     copy::Workspace,
     phrase,
@@ -25,9 +26,9 @@ use super::{
 use crate::{
     checks::check,
     copies::predecessors,
-    run::{Next, Progress, Record, Request, Said, describe},
+    run::{Cure, Next, Progress, Record, Request, Said, action_of, describe},
     scheduler::Scheduler,
-    settings::{Settings, host::boundary_for},
+    settings::{Settings, allowed::Audience, host::backend_for, project_file},
     store::{
         StoreResult, Tables, attachments::Offered, bell::Topic, events, folders, parts, queue,
         runs, storage::Storage,
@@ -222,6 +223,35 @@ impl Submitter {
         })
     }
 
+    /// Allows some of what an ended run was denied, for its project, and carries it on.
+    pub fn allow_and_go_on(&self, id: &RunId, chosen: &[Allowance]) -> Result<Accepted> {
+        let ended = self.storage.store.read(|tables| load_ended(tables, id))?;
+        let can_be_allowed = |one: &Allowance| {
+            let mut denied = ended.outcome.denied.iter();
+            denied.any(|denied| denied.subject == *one && denied.cure == Cure::Allow)
+        };
+        if chosen.is_empty() || !chosen.iter().all(can_be_allowed) {
+            let message = phrase!("Choose one or more of the things that this run was denied.");
+            return Err(Problem::bad_input("allowance-invalid", message).at("denied"));
+        }
+        let audience = Audience::Project(ended.subject.project.into());
+        let allowances: Vec<_> = chosen
+            .iter()
+            .map(|one| (one.clone(), audience.clone()))
+            .collect();
+        self.settings.allow(&allowances)?;
+        let actions: Vec<String> = chosen
+            .iter()
+            .map(|one| action_of(one).to_string())
+            .collect();
+        let message = format!("You may now {}. Go on.", actions.join(", "));
+        let follow_up = FollowUp {
+            message: (ended.outcome.rounds > 0).then_some(message),
+            ..FollowUp::default()
+        };
+        self.follow_up(id, &follow_up)
+    }
+
     /// Carries an ended run on, in the same conversation where the agent can resume it.
     pub fn follow_up(&self, id: &RunId, follow_up: &FollowUp) -> Result<Accepted> {
         let text = steering::accept_text(follow_up.message.as_deref().unwrap_or_default())?;
@@ -244,10 +274,12 @@ impl Submitter {
         let attachments = offered.store(&self.storage.home, id)?;
         let said = Said { text, attachments };
         // A boundary may tighten, and never loosens.
-        let boundary = match ended.terms.boundary {
-            Boundary::Enforced => Boundary::Enforced,
-            Boundary::Advisory => boundary_for(None, &config)?,
+        let backend = match ended.terms.backend() {
+            None => backend_for(Some(Boundary::Advisory))?,
+            enforced => enforced,
         };
+        // The user may have corrected the services.
+        let needs = project_file::read_needs(Path::new(&ended.subject.project));
 
         let accepted = store.write(|tables| {
             let mut record = load_ended(tables, id)?;
@@ -269,7 +301,10 @@ impl Submitter {
             parts::save(tables, id, &progress)?;
 
             record.terms.limits = raised_limits(&record, request.allowance, follow_up.limits)?;
-            record.terms.boundary = boundary;
+            record.terms.set_backend(backend);
+            if let Ok(needs) = needs {
+                record.terms.access.services = needs.services;
+            }
             // The user wants it to go on now.
             record.terms.start_at = None;
             record.outcome.restarts = 0;

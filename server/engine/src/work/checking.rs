@@ -1,19 +1,20 @@
 //! Runs the checks in one place, within the run's limits.
 
-use goalpost_model::{evidence::LookKind, scope::Boundary};
-use goalpost_sandbox::boundary::Launcher;
+use std::path::Path;
+
+use goalpost_model::{Problem, evidence::LookKind};
 use goalpost_workspace::{Changes, PrivateCopy, Snapshots, drop_leaked_output};
 
 use super::{goal_loop::spent_time, halt::Halt};
 use crate::{
+    boundary::{Sandbox, blockers::first_blocker},
     checks::check::{CheckResult, RunningCheck},
-    copies::boundary::ensure_enforceable,
-    run::{Ending, Reason, Remark},
+    run::{Ending, Reason, Remark, quote},
     work::journal::Journal,
 };
 
 pub struct Checker<'a> {
-    pub launcher: &'a Launcher,
+    pub sandbox: &'a Sandbox,
     pub copy: &'a PrivateCopy,
     /// They say which files the copy holds.
     pub changes: &'a Changes,
@@ -58,9 +59,13 @@ impl Checker<'_> {
         });
         journal.save_progress()?;
         let inside = self.copy.text_inside(command);
-        let started = RunningCheck::start(&inside, journal.record.terms.proof, self.launcher);
-        let mut check =
-            started.map_err(|error| cannot_start(journal.record.terms.boundary, &error))?;
+        let _turn = self
+            .sandbox
+            .wait_for_turn(self.halt.stop())
+            .map_err(Problem::from)?;
+        let started =
+            RunningCheck::start(&inside, journal.record.terms.proof, &self.sandbox.launcher);
+        let mut check = started.map_err(|error| self.sandbox.cannot_start(&error))?;
 
         let limit_seconds = journal.record.terms.limits.check_seconds;
         let mut result = loop {
@@ -78,15 +83,34 @@ impl Checker<'_> {
         command.clone_into(&mut result.command);
         tracing::info!(end = ?result.end, "the check has ended");
         journal.emit(result.event(self.look));
+        self.take_in_news(&result, journal)?;
         Ok(result)
     }
-}
 
-/// What could not start may be the boundary's own program.
-pub fn cannot_start(boundary: Boundary, error: &std::io::Error) -> Reason {
-    ensure_enforceable(boundary)
-        .err()
-        .unwrap_or(Reason::CannotStart {
-            error: error.to_string(),
-        })
+    /// Fails where the boundary has broken the check, before any token is spent on that.
+    fn take_in_news(&self, result: &CheckResult, journal: &mut Journal) -> Result<(), Ending> {
+        let news = self.sandbox.news(&result.output);
+        let is_before_work = self.look == Some(LookKind::Before);
+        if is_before_work {
+            let known = &mut journal.record.terms.access.reached_before;
+            known.extend(news.reached.iter().filter_map(|host| host.parse().ok()));
+            known.sort();
+            known.dedup();
+        }
+        // A run that is continued all the same is not stopped for it again.
+        let new = journal.take_in(news)?;
+        let project = Path::new(&journal.record.subject.project);
+        if is_before_work
+            && journal.record.outcome.rounds == 0
+            && !result.has_passed()
+            && let Some(blocker) = first_blocker(&new, &result.command, project)
+        {
+            let (command, subject) = (quote(&result.command), blocker.subject.clone());
+            return Err(Ending::with_detail(
+                Reason::CheckBlocked { command, subject },
+                &result.output,
+            ));
+        }
+        Ok(())
+    }
 }

@@ -2,7 +2,6 @@
 
 use goalpost_agents::{Agent, Roster};
 use goalpost_model::{event::EventBody, evidence::Proof};
-use goalpost_sandbox::boundary::Launcher;
 use goalpost_workspace::{forget_git_commands, put_back_uncommitted_work, some_of};
 
 use super::{
@@ -15,6 +14,7 @@ use super::{
     reviewing::review,
 };
 use crate::{
+    boundary::{Role, Sandbox},
     checks::check::CheckResult,
     clock,
     copies::tracking,
@@ -28,7 +28,7 @@ pub struct Driver<'a> {
     pub request: &'a Request,
     pub agent: &'a Agent,
     pub exchange: Exchange<'a>,
-    pub launcher: &'a Launcher,
+    pub sandbox: &'a Sandbox,
     pub roster: &'a Roster,
     pub halt: &'a Halt,
     pub mailbox: Mailbox<'a>,
@@ -137,7 +137,7 @@ impl Driver<'_> {
         self.journal.save_progress()?;
         let is_strict = self.journal.record.terms.proof == Proof::Strict;
         // Nothing that the agent has started may write or answer while a strict proof looks at its work.
-        if is_strict || self.launcher.allows_only_one_program() {
+        if is_strict || self.sandbox.launcher.allows_only_one_program() {
             self.exchange.end_session(self.journal);
         }
         self.put_back_uncommitted_work()?;
@@ -146,7 +146,11 @@ impl Driver<'_> {
             return Ok(self.examined.insert(examined).results.clone());
         }
         let checker = Checker {
-            launcher: self.launcher,
+            sandbox: &self.examiner.sandboxes.of(
+                Role::Check,
+                self.examiner.own_copy,
+                self.journal,
+            )?,
             copy: self.examiner.own_copy,
             changes: self.examiner.changes,
             snapshots: self.examiner.snapshots,

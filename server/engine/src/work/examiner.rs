@@ -8,8 +8,9 @@ use goalpost_workspace::{
     Throwaway, WorkFiles,
 };
 
-use super::{checking::Checker, goal_loop::spent_time, launchers::Launchers, moving_in};
+use super::{checking::Checker, goal_loop::spent_time, moving_in, sandboxes::Sandboxes};
 use crate::{
+    boundary::Role,
     checks::check::{CheckEnd, CheckResult},
     run::{Ending, Reason, Request, Warning, last_line, quote},
     work::journal::Journal,
@@ -18,7 +19,7 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct Examiner<'a> {
     pub request: &'a Request,
-    pub launchers: Launchers<'a>,
+    pub sandboxes: Sandboxes<'a>,
     pub copies: &'a Copies,
     pub own_copy: &'a PrivateCopy,
     pub changes: &'a Changes,
@@ -193,8 +194,8 @@ impl Examiner<'_> {
     }
 
     fn order(&self) -> CopyOrder<'_> {
-        let storage = &self.launchers.assignment.storage;
-        storage.copy_order(&self.request.scope, self.launchers.boundary)
+        let storage = &self.sandboxes.assignment.storage;
+        storage.copy_order(&self.request.scope, self.sandboxes.mounts_copy)
     }
 
     fn run_in(
@@ -206,9 +207,7 @@ impl Examiner<'_> {
     ) -> Result<Vec<CheckResult>, Ending> {
         // One that was made from the run's own copy has what `setup` installed there.
         if look == LookKind::Before {
-            let launcher = self.launchers.for_checks(&stage.copy);
-            let stop = self.launchers.assignment.halt.stop();
-            moving_in::set_up(self.request, &stage.copy, &launcher, journal, stop)?;
+            moving_in::set_up(self.sandboxes, &stage.copy, journal)?;
         }
         self.run(look, &stage.copy, &stage.changes, checks, journal)
     }
@@ -221,12 +220,17 @@ impl Examiner<'_> {
         checks: &[String],
         journal: &mut Journal,
     ) -> Result<Vec<CheckResult>, Ending> {
+        let role = if look == LookKind::Before {
+            Role::CheckBeforeWork
+        } else {
+            Role::Check
+        };
         let checker = Checker {
-            launcher: &self.launchers.for_checks(copy),
+            sandbox: &self.sandboxes.of(role, copy, journal)?,
             copy,
             changes,
             snapshots: self.snapshots,
-            halt: &self.launchers.assignment.halt,
+            halt: &self.sandboxes.assignment.halt,
             look: Some(look),
         };
         let results = checker.run_all(checks, journal)?;

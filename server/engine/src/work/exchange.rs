@@ -11,16 +11,11 @@ use goalpost_agents::{
     protocol::{ConversationId, Failure, OtherFolder, Protocol, Setup, Signal},
 };
 use goalpost_library::skills;
-use goalpost_model::{
-    event::EventBody,
-    scope::{Access, Boundary},
-};
-use goalpost_sandbox::boundary::Launcher;
+use goalpost_model::{event::EventBody, scope::Access};
 use goalpost_workspace::PrivateCopy;
 
 use super::{
     assignment::Assignment,
-    checking::cannot_start,
     goal_loop::{Event, spent_limit},
     halt::Halt,
     live_diff::LiveDiff,
@@ -29,7 +24,7 @@ use super::{
     session::Session,
 };
 use crate::{
-    copies::boundary::ensure_enforceable,
+    boundary::{Sandbox, ensure_enforceable},
     run::{Ending, KnownConversation, Progress, Reason, Remark, Request},
     store::{Store, attachments::pictures_among},
     work::{journal::Journal, turns},
@@ -42,7 +37,7 @@ const STEADY_TIME: Duration = Duration::from_mins(5);
 pub struct Exchange<'a> {
     agent: &'a Agent,
     program: PathBuf,
-    launcher: &'a Launcher,
+    sandbox: &'a Sandbox,
     copy: &'a PrivateCopy,
     halt: &'a Halt,
     live_diff: LiveDiff<'a>,
@@ -59,24 +54,30 @@ pub struct Exchange<'a> {
     /// When the model first answered in this stretch.
     first_answer: Option<Instant>,
     has_recovered: bool,
+    /// The text of the latest tool call, until its result.
+    latest_call: String,
+}
+
+pub fn program_of(agent: &Agent, roster: &Roster) -> Result<PathBuf, Reason> {
+    roster
+        .program_of(agent)
+        .ok_or_else(|| Reason::AgentMissing {
+            name: agent.name.clone(),
+            program: agent.program().into_iter().next().unwrap_or_default(),
+        })
 }
 
 impl<'a> Exchange<'a> {
     pub fn new(
         agent: &'a Agent,
-        roster: &Roster,
+        program: PathBuf,
         request: &Request,
-        launcher: &'a Launcher,
+        sandbox: &'a Sandbox,
         copy: &'a PrivateCopy,
         assignment: &'a Assignment,
         live_diff: LiveDiff<'a>,
-    ) -> Result<Self, Ending> {
-        let Some(program) = roster.program_of(agent) else {
-            let name = agent.name.clone();
-            let program = agent.program().into_iter().next().unwrap_or_default();
-            return Err(Reason::AgentMissing { name, program }.into());
-        };
-        let environment = roster.environment();
+    ) -> Self {
+        let environment = &assignment.environment;
         let inside = |path: &Path| copy.path_inside(path);
         let project = &inside(&request.scope.project);
         let wording = request.wording_for(agent.family.name);
@@ -126,10 +127,11 @@ impl<'a> Exchange<'a> {
             system: copy.text_inside(&wording.system),
             ..Setup::default()
         };
-        Ok(Self {
+        Self {
             agent,
             program,
-            launcher,
+            sandbox,
+            latest_call: String::new(),
             copy,
             halt: &assignment.halt,
             pauses: Pauses(&assignment.storage),
@@ -142,7 +144,7 @@ impl<'a> Exchange<'a> {
             beginnings,
             session: None,
             session_resumes: false,
-        })
+        }
     }
 
     pub fn agent_is_at_work(&self) -> bool {
@@ -174,11 +176,16 @@ impl<'a> Exchange<'a> {
 
     pub fn listen(&mut self, journal: &mut Journal) -> Result<Event, Ending> {
         let mut session = self.session.take().ok_or(Reason::OwnFault)?;
-        let heard = self.listen_to(&mut session, journal);
-        if self.agent.protocol == Protocol::Plain {
-            // It has no tool results, and its commands complain here.
-            journal.note_refused_writes(journal.refused_writes_in(&session.stderr()));
+        let mut heard = self.listen_to(&mut session, journal);
+        // A plain agent has no tool results, and its commands complain here.
+        let complaints = (self.agent.protocol == Protocol::Plain).then(|| session.stderr());
+        let news = self.sandbox.news(&complaints.unwrap_or_default());
+        if let (Some(excess), Ok(Event::AgentExited { .. } | Event::ConversationLost)) =
+            (news.excesses.last(), &heard)
+        {
+            heard = Err(Reason::Exceeded(*excess).into());
         }
+        let heard = journal.take_in(news).and(heard);
         if !matches!(heard, Ok(Event::ConversationLost)) {
             self.session = Some(session);
         }
@@ -194,6 +201,8 @@ impl<'a> Exchange<'a> {
             for signal in session.end() {
                 write_down(signal, journal);
             }
+            // It has started, so nothing can have hindered it.
+            let _ = journal.take_in(self.sandbox.news(""));
         }
     }
 
@@ -215,13 +224,13 @@ impl<'a> Exchange<'a> {
             conversation: known.as_ref().map(|known| known.id.clone()),
             conversation_cost: known.as_ref().map_or(0.0, |known| known.cost_usd),
             budget_usd: share.or(own_budget),
-            confined: record.terms.boundary == Boundary::Enforced,
+            confined: self.sandbox.is_enforced(),
             model: record.agents.model.clone(),
             effort: record.agents.effort.clone(),
             ..self.setup.clone()
         };
-        Session::start(self.agent, &self.program, setup, self.launcher)
-            .map_err(|error| cannot_start(record.terms.boundary, &error).into())
+        Session::start(self.agent, &self.program, setup, &self.sandbox.launcher)
+            .map_err(|error| self.sandbox.cannot_start(&error))
     }
 
     fn send(&self, session: &mut Session, journal: &mut Journal, agent_remembers: bool) {
@@ -237,6 +246,7 @@ impl<'a> Exchange<'a> {
         turn.goal = turn.goal.map(|goal| self.copy.text_inside(&goal));
         let text = self.agent.protocol.messages(&turn).join("\n\n");
         journal.write_down_turn(&self.agent.name, text);
+        journal.progress.untold_refusals.clear();
         if !journal.record.agents.all.contains(&self.agent.name) {
             journal.record.agents.all.push(self.agent.name.clone());
         }
@@ -283,7 +293,7 @@ impl<'a> Exchange<'a> {
             }
             if let Some(exit) = session.exit() {
                 // What exited may be the boundary's own program.
-                ensure_enforceable(journal.record.terms.boundary)?;
+                ensure_enforceable(journal.record.terms.backend())?;
                 if self.session_resumes && !session.is_ready() {
                     return Ok(Event::ConversationLost);
                 }
@@ -321,9 +331,9 @@ impl<'a> Exchange<'a> {
                 journal.notice(Remark::Heard);
                 journal.save_progress()?;
             }
-            Signal::Event(result @ EventBody::ToolResult { .. }) => {
-                self.live_diff.expect_change();
-                write_down(Signal::Event(result), journal);
+            Signal::Event(event) => {
+                write_down(Signal::Event(event.clone()), journal);
+                self.look_for_refusals(event, journal)?;
             }
             Signal::NextRound => return Ok(Some(Event::AgentWentOn)),
             Signal::Ended(Ok(reply)) => return Ok(Some(Event::TurnEnded(reply))),
@@ -340,6 +350,30 @@ impl<'a> Exchange<'a> {
             other => write_down(other, journal),
         }
         Ok(None)
+    }
+
+    fn look_for_refusals(&mut self, event: EventBody, journal: &mut Journal) -> Result<(), Ending> {
+        match event {
+            EventBody::ToolCall { text, .. } => self.latest_call = text,
+            EventBody::ToolResult { output, failed, .. } => {
+                self.live_diff.expect_change();
+                let mut news = self.sandbox.news(&output);
+                let call = std::mem::take(&mut self.latest_call);
+                let mut of_call = self
+                    .sandbox
+                    .refusals_of_call(&call, failed && news.denied.is_empty());
+                of_call.retain(|one| news.denied.iter().all(|other| other.subject != one.subject));
+                news.denied.extend(of_call);
+                journal.take_in(news)?;
+            }
+            EventBody::Output { text } | EventBody::Message { text, .. }
+                if self.agent.protocol == Protocol::Plain =>
+            {
+                journal.note_denied(self.sandbox.refusals_in(&text));
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     fn note_answer(&mut self, signal: &Signal, journal: &mut Journal) -> Result<(), Ending> {

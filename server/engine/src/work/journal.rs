@@ -1,9 +1,9 @@
 //! A running run as its worker holds it in memory, and the storing of what it adds.
 
-use std::{path::Path, sync::Arc};
+use std::sync::Arc;
 
-use goalpost_agents::protocol::Signal;
-use goalpost_model::{event::EventBody, run::Usage, scope::Boundary};
+use goalpost_agents::protocol::{AgentWarning, Signal};
+use goalpost_model::{event::EventBody, run::Usage};
 use goalpost_support::Result;
 use goalpost_workspace::Changes;
 
@@ -12,15 +12,17 @@ use super::{
     work_clock::WorkClock,
 };
 use crate::{
-    run::{Ending, Progress, Record, RefusedWrite, Remark},
+    boundary::News,
+    run::{Denied, Ending, Progress, Record, Remark, Warning},
     store::{
         StoreResult, Tables, bell::Topic, events, events::NewEvent, parts, parts::Glance, runs,
         storage::Storage,
     },
 };
 
-/// The first few tell the story.
-const MOST_REFUSED_WRITES: usize = 3;
+/// They are part of the record, which every list reads.
+const MOST_DENIED: usize = 30;
+const MOST_REACHED: usize = 200;
 
 pub struct Journal {
     pub record: Record,
@@ -50,34 +52,52 @@ impl Journal {
     }
 
     pub fn emit(&mut self, body: EventBody) {
-        let refused = match &body {
-            EventBody::ToolResult { output, .. }
-            | EventBody::Check { output, .. }
-            | EventBody::Output { text: output } => self.refused_writes_in(output),
-            _ => Vec::new(),
-        };
         self.unsaved.push(NewEvent::new(body));
-        self.note_refused_writes(refused);
     }
 
-    pub fn refused_writes_in(&self, output: &str) -> Vec<RefusedWrite> {
-        match self.record.terms.boundary {
-            Boundary::Enforced => {
-                RefusedWrite::all_in(output, Path::new(&self.record.subject.project))
+    /// Returns what is denied for the first time. Fails if a program never started.
+    pub fn take_in(&mut self, news: News) -> Result<Vec<Denied>, Ending> {
+        let reached = &mut self.record.outcome.reached;
+        for host in news.reached {
+            if !reached.contains(&host) && reached.len() < MOST_REACHED {
+                reached.push(host);
             }
-            Boundary::Advisory => Vec::new(),
         }
+        for excess in news.excesses {
+            self.warn(Warning::Exceeded(excess));
+        }
+        let first_time = self.note_denied(news.denied);
+        news.hindrance.map_or(Ok(first_time), Err)
     }
 
-    pub fn note_refused_writes(&mut self, writes: Vec<RefusedWrite>) {
-        for write in writes {
-            let known = &mut self.record.outcome.refused_writes;
-            if known.len() < MOST_REFUSED_WRITES
-                && !known.iter().any(|other| other.has_remedy_of(&write))
+    pub fn note_denied(&mut self, mut all: Vec<Denied>) -> Vec<Denied> {
+        let known = &mut self.record.outcome.denied;
+        all.retain(|denied| {
+            if let Some(earlier) = known
+                .iter_mut()
+                .find(|earlier| earlier.subject == denied.subject)
             {
-                known.push(write.clone());
-                self.notice(Remark::WriteRefused(write));
+                earlier.count = earlier.count.saturating_add(denied.count);
+                return false;
             }
+            let has_room = known.len() < MOST_DENIED;
+            known.extend(has_room.then(|| denied.clone()));
+            has_room
+        });
+        for denied in &all {
+            self.progress
+                .untold_refusals
+                .push(denied.phrase().to_string());
+            self.notice(Remark::Denied(denied.clone()));
+        }
+        all
+    }
+
+    /// In the transcript, and on the run.
+    pub fn warn(&mut self, warning: Warning) {
+        if !self.record.outcome.warnings.contains(&warning) {
+            self.record.outcome.warnings.push(warning.clone());
+            self.notice(Remark::Warning(warning));
         }
     }
 
@@ -93,6 +113,9 @@ impl Journal {
                     self.clock.note_activity();
                 }
                 self.emit(body);
+            }
+            Signal::Warning(AgentWarning::PermissionDenied { action }) => {
+                self.warn(Warning::PermissionDenied { action })
             }
             Signal::Warning(warning) => self.notice(Remark::Agent(warning)),
             Signal::Used(usage) => {

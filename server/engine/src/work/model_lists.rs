@@ -4,7 +4,10 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use goalpost_agents::protocol::{Setup, Signal};
 use goalpost_model::agent::ModelList;
-use goalpost_sandbox::{AwakeInstant, WatchdogCommand, boundary::Launcher};
+use goalpost_sandbox::{
+    AwakeInstant, WatchdogCommand,
+    boundary::{Launcher, Policy},
+};
 use goalpost_support::Result;
 
 use super::session::Session;
@@ -29,7 +32,12 @@ impl ModelLists {
             // An agent obeys settings in its folder, so it must be one that no run can write.
             let folder = tempfile::tempdir_in(&self.staging)?;
             let project = folder.path().to_owned();
-            let launcher = Launcher::advisory(&project, &self.watchdog);
+            let mut variables = self.settings.environment.variables.clone();
+            variables.remove("GOALPOST_TOKEN");
+            let launcher = Launcher::new(None, Policy::default(), &project, &self.staging)?;
+            let launcher = launcher
+                .with_variables(variables)
+                .watched_by(&self.watchdog);
             let setup = Setup {
                 project,
                 ..Setup::default()

@@ -1,7 +1,7 @@
 //! Gets a run's private copy ready for a stretch of work.
 
 use goalpost_model::{Problem, evidence::Proof};
-use goalpost_sandbox::{Stop, boundary::Launcher};
+use goalpost_sandbox::Stop;
 use goalpost_support::{Result, text::path_text};
 use goalpost_workspace::{
     Changes, Claim, Copies, Merge, PrivateCopy, Snapshots, open_copy, some_of, start_after,
@@ -9,12 +9,13 @@ use goalpost_workspace::{
 };
 
 use crate::{
+    boundary::Role,
     checks::check,
     clock,
     copies::{chain, predecessors, tracking},
     run::{Decision, Ending, FilesState, Reason, Remark, Request, Warning, quote},
     store::{parts, storage::Storage},
-    work::journal::Journal,
+    work::{journal::Journal, sandboxes::Sandboxes},
 };
 
 /// A run that starts within this time is spared a second search for repositories.
@@ -47,7 +48,7 @@ impl MovingIn<'_> {
         let scope = &self.request.scope;
         let order = self
             .storage
-            .copy_order(scope, self.journal.record.terms.boundary);
+            .copy_order(scope, self.journal.record.terms.mounts_copy());
         let copy = open_copy(
             &self.storage.copies_of(&id),
             predecessor.as_ref().map(|(copies, _claim)| copies),
@@ -176,14 +177,12 @@ pub fn ending_of(problem: Problem) -> Ending {
 
 /// Runs the project's `setup` in a copy that needs it.
 pub fn set_up(
-    request: &Request,
+    sandboxes: Sandboxes,
     copy: &PrivateCopy,
-    launcher: &Launcher,
     journal: &mut Journal,
-    stop: &Stop,
 ) -> Result<(), Ending> {
     let is_due = !copy.is_mounted() && !copy.is_set_up();
-    let Some(command) = request.setup.clone().filter(|_| is_due) else {
+    let Some(command) = sandboxes.request.setup.clone().filter(|_| is_due) else {
         return Ok(());
     };
     journal.notice(Remark::SettingUp {
@@ -191,14 +190,16 @@ pub fn set_up(
     });
     journal.save_events()?;
     let seconds = journal.record.terms.limits.check_seconds;
+    let sandbox = sandboxes.of(Role::Setup, copy, journal)?;
     let result = check::run_to_end(
         &copy.text_inside(&command),
         Proof::Basic,
-        launcher,
+        &sandbox,
         seconds,
-        stop,
+        sandboxes.assignment.halt.stop(),
     )
     .map_err(Problem::from)?;
+    journal.take_in(sandbox.news(&result.output))?;
     if !result.has_passed() {
         let command = quote(&command);
         return Err(Ending::with_detail(

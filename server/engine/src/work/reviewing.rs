@@ -13,13 +13,13 @@ use goalpost_support::text;
 use goalpost_workspace::{Builders, Changes, PrivateCopy, Start};
 
 use super::{
-    checking::cannot_start,
     examiner::Examiner,
     goal_loop::{Review, spent_limit},
     pauses::Pauses,
     session::Session,
 };
 use crate::{
+    boundary::Role,
     run::{Ending, Remark, last_line},
     work::journal::Journal,
 };
@@ -33,7 +33,7 @@ pub fn review(
     journal: &mut Journal,
 ) -> Result<Review, Ending> {
     let agent = roster.agent(name)?;
-    Pauses(&examiner.launchers.assignment.storage).ensure_none(name, agent.label())?;
+    Pauses(&examiner.sandboxes.assignment.storage).ensure_none(name, agent.label())?;
     journal.share_of_budget()?;
     let work = examiner.read_work()?;
     // Where nothing keeps it from writing, it gets files that nobody will miss.
@@ -107,10 +107,12 @@ impl Reviewer<'_> {
             Ok(program) => program,
             Err(problem) => return Ok(no_verdict(&problem.to_string())),
         };
-        let launcher = self.examiner.launchers.for_reviewer(self.agent, self.copy);
-        let started = Session::start(self.agent, &program, self.setup(journal), &launcher);
-        let mut session =
-            started.map_err(|error| cannot_start(journal.record.terms.boundary, &error))?;
+        let sandbox = self
+            .examiner
+            .sandboxes
+            .of(Role::Reviewer(self.agent), self.copy, journal)?;
+        let started = Session::start(self.agent, &program, self.setup(journal), &sandbox.launcher);
+        let mut session = started.map_err(|error| sandbox.cannot_start(&error))?;
         let turn = Turn {
             text: self.copy.text_inside(&turn.text),
             ..turn.clone()
@@ -119,6 +121,7 @@ impl Reviewer<'_> {
         for signal in session.end() {
             journal.write_down(&self.agent.name, signal);
         }
+        journal.take_in(sandbox.news(""))?;
         review
     }
 
@@ -147,7 +150,7 @@ impl Reviewer<'_> {
         turn: &Turn,
         journal: &mut Journal,
     ) -> Result<Review, Ending> {
-        let halt = &self.examiner.launchers.assignment.halt;
+        let halt = &self.examiner.sandboxes.assignment.halt;
         let silence_limit = Duration::from_secs(journal.record.terms.limits.silence_seconds);
         let mut silence = Duration::ZERO;
         loop {

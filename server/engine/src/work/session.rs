@@ -12,7 +12,7 @@ use std::{
 use goalpost_agents::{
     Agent, Launch,
     delivery::Turn,
-    protocol::{Conversation, LogQuery, Outbox, Protocol, Setup, Signal},
+    protocol::{Conversation, LocalServer, LogQuery, Outbox, Protocol, Setup, Signal},
 };
 use goalpost_model::{event::EventBody, message::Arrival};
 use goalpost_sandbox::{
@@ -60,11 +60,19 @@ impl Session {
         launcher: &Launcher,
     ) -> io::Result<Self> {
         let agent = &as_installed(agent, program);
+        let mut launcher = launcher.clone();
+        for folder in &mut setup.state_folders {
+            *folder = launcher.place_of_agents(folder);
+        }
+        if let Some(conversation) = &setup.conversation {
+            launcher = launcher.resuming(&conversation.0);
+        }
         let mut system_file = None;
         if !setup.system.is_empty() {
             let mut file = NamedTempFile::with_prefix("goalpost-system-")?;
             file.write_all(setup.system.as_bytes())?;
             setup.system_file = Some(file.path().to_owned());
+            launcher = launcher.showing(file.path());
             system_file = Some(file);
         }
         let mut password = None;
@@ -74,9 +82,15 @@ impl Session {
             // A profile's own port stands.
             let mut own_words = agent.profile.command.iter().chain(&agent.profile.args);
             if !own_words.any(|word| word.starts_with("--port")) {
+                launcher = launcher.publishing(server.port());
                 setup.server = Some(Arc::new(server));
             }
         }
+        let confined = if setup.confined {
+            agent.family.confined_variables
+        } else {
+            &[]
+        };
         let Launch {
             mut words,
             mut conversation,
@@ -85,10 +99,11 @@ impl Session {
         tracing::info!(agent = agent.name, program = words[0], "starting the agent");
         let usual = agent.family.variables.iter().copied();
         let process = launcher
-            .program(&words)
-            .envs(usual.filter(|(name, _)| std::env::var_os(name).is_none()))
+            .program(&words)?
+            .envs(usual.filter(|(name, _)| !launcher.has_variable(name)))
             .envs(password)
             .envs(&agent.variables)
+            .envs(confined.iter().copied())
             .start()?;
 
         let mut outbox = Outbox::default();

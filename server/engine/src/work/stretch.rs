@@ -10,25 +10,26 @@ use goalpost_agents::{Agent, delivery::without_status_line};
 use goalpost_model::{Problem, scope::Boundary};
 use goalpost_sandbox::Exit;
 use goalpost_support::{Result, text};
-use goalpost_workspace::{Changes, Claim, PrivateCopy, Snapshots};
+use goalpost_workspace::{Changes, Claim, PrivateCopy, Scope, Snapshots};
 
 use super::{
     assignment::Assignment,
     driver::Driver,
     examiner::Examiner,
-    exchange::Exchange,
+    exchange::{Exchange, program_of},
     fallback,
-    launchers::Launchers,
     live_diff::LiveDiff,
     mailbox::Mailbox,
     moving_in::{self, MovingIn},
     pauses::Pauses,
+    sandboxes::Sandboxes,
 };
 use crate::{
+    boundary::{RunBoundary, allowed_for_run, ensure_enforceable, unallowed_asks},
     clock,
-    copies::{boundary::ensure_enforceable, chain, tracking},
+    copies::{chain, tracking},
     keep::{at_end, case::Machine},
-    run::{Ending, Progress, Reason, Record, Remark, Request, Setback},
+    run::{Ending, Progress, Reason, Record, Remark, Request, Setback, Warning, action_of},
     settings::config::Config,
     store::{parts, storage::Storage, transition},
     work::{budget::DailyBudget, journal::Journal},
@@ -194,14 +195,8 @@ impl Stretch<'_> {
             return Err(reason.into());
         }
         let config = self.assignment.config.clone()?;
-        let record = &mut self.journal.record;
-        if config.require_boundary && record.terms.boundary == Boundary::Advisory {
-            // The setting came after the run was submitted.
-            ensure_enforceable(Boundary::Enforced)?;
-            record.terms.boundary = Boundary::Enforced;
-        }
-        if record.outcome.rounds > 0 {
-            ensure_enforceable(record.terms.boundary)?;
+        if self.journal.record.outcome.rounds > 0 {
+            ensure_enforceable(self.journal.record.terms.backend())?;
         }
         let roster = config.roster(environment);
         let name = self.journal.record.agents.current.clone();
@@ -215,43 +210,22 @@ impl Stretch<'_> {
             .reserve
             .fill()
             .map_err(Problem::from)?;
-        let copy = &self.move_into_copy()?;
+        let program = program_of(&agent, &roster)?;
+        let (copy, boundary) = &self.move_in_and_draw_boundary(&config)?;
         let id = self.journal.record.id.clone();
         let copies = self.assignment.storage.copies_of(&id);
         self.mark_any_follow_up()?;
-        self.warn_of_gaps(&agent, &config);
-        // It must exist now for the agent to see what is attached later.
-        let attachments = self.assignment.storage.home.attachments_of(&id);
-        fs_err::create_dir_all(&attachments).map_err(Problem::from)?;
-        let launchers = Launchers {
+        self.warn_of_gaps(&agent, boundary);
+        let sandboxes = Sandboxes {
             assignment: self.assignment,
-            config: &config,
-            scope: &self.request.scope,
-            boundary: self.journal.record.terms.boundary,
-            agent: &agent,
-            attachments: &attachments,
+            boundary,
+            request: &self.request,
+            mounts_copy: self.journal.record.terms.mounts_copy(),
         };
-        let live_diff = LiveDiff::new(&self.changes, &self.snapshots, &self.request.scope);
-        let launcher = launchers.for_agent(copy, &self.journal.record.terms.protect)?;
-        let exchange = Exchange::new(
-            &agent,
-            &roster,
-            &self.request,
-            &launcher,
-            copy,
-            self.assignment,
-            live_diff,
-        )?;
-        moving_in::set_up(
-            &self.request,
-            copy,
-            &launcher,
-            &mut self.journal,
-            halt.stop(),
-        )?;
+        moving_in::set_up(sandboxes, copy, &mut self.journal)?;
         let examiner = Examiner {
             request: &self.request,
-            launchers,
+            sandboxes,
             copies: &copies,
             own_copy: copy,
             changes: &self.changes,
@@ -260,12 +234,24 @@ impl Stretch<'_> {
         if self.journal.record.outcome.evidence.is_some() {
             examiner.look_before(&mut self.journal)?;
         }
+        // Only now, since it may reach what the checks have.
+        let sandbox = sandboxes.for_agent(&agent, copy, &self.journal)?;
+        let live_diff = LiveDiff::new(&self.changes, &self.snapshots, &self.request.scope);
+        let exchange = Exchange::new(
+            &agent,
+            program,
+            &self.request,
+            &sandbox,
+            copy,
+            self.assignment,
+            live_diff,
+        );
         let driver = Driver {
             journal: &mut self.journal,
             request: &self.request,
             agent: &agent,
             exchange,
-            launcher: &launcher,
+            sandbox: &sandbox,
             roster: &roster,
             halt,
             mailbox: Mailbox {
@@ -289,6 +275,49 @@ impl Stretch<'_> {
         self.journal.save_changes(&self.changes)
     }
 
+    /// Side by side, since each looks through the project.
+    fn move_in_and_draw_boundary(
+        &mut self,
+        config: &Config,
+    ) -> Result<(PrivateCopy, RunBoundary), Ending> {
+        let Assignment {
+            storage,
+            environment,
+            watchdog,
+            ..
+        } = self.assignment;
+        let record = &mut self.journal.record;
+        let (scope, preset) = (self.request.scope.clone(), record.subject.preset.clone());
+        let allowed = allowed_for_run(&record.terms, &preset, &scope, config, environment);
+        record.terms.access.starts_containers = allowed.starts_containers();
+        record
+            .outcome
+            .denied
+            .retain(|denied| !allowed.covers(&denied.subject, environment));
+        let terms = record.terms.clone();
+        let draw = |scope: &Scope| {
+            RunBoundary::of_run(
+                &terms,
+                &preset,
+                scope,
+                config,
+                environment,
+                &storage.home,
+                watchdog,
+            )
+        };
+        let (copy, drawn) = thread::scope(|threads| {
+            let drawing = threads.spawn(|| draw(&scope));
+            (self.move_into_copy(), drawing.join())
+        });
+        let mut boundary = drawn.map_err(|_| Reason::OwnFault)?;
+        if self.request.scope.folders != scope.folders {
+            boundary = draw(&self.request.scope);
+        }
+        boundary.note_in(&mut self.journal.record.terms.access);
+        Ok((copy?, boundary))
+    }
+
     fn move_into_copy(&mut self) -> Result<PrivateCopy, Ending> {
         let Assignment { storage, halt, .. } = self.assignment;
         let copies = storage.copies_of(&self.journal.record.id);
@@ -306,7 +335,7 @@ impl Stretch<'_> {
     }
 
     /// Says which of the usual safeguards this run lacks.
-    fn warn_of_gaps(&mut self, agent: &Agent, config: &Config) {
+    fn warn_of_gaps(&mut self, agent: &Agent, boundary: &RunBoundary) {
         let record = &self.journal.record;
         let mut remarks = Vec::new();
         let report = agent.family.reports_cost;
@@ -316,9 +345,35 @@ impl Stretch<'_> {
         }
         if record.outcome.rounds == 0 && record.terms.boundary == Boundary::Advisory {
             remarks.push(Remark::BoundaryAdvisory);
-            if !config.hidden.is_empty() {
+            if !boundary.allowed.hidden.is_empty() {
                 remarks.push(Remark::NothingHidden);
             }
+        }
+        if let Some(backend) = boundary
+            .backend
+            .filter(|one| one.gaps().is_some() && record.outcome.rounds == 0)
+        {
+            remarks.push(Remark::Warning(Warning::BoundaryHasGaps(backend)));
+        }
+        let (project, environment) = (&self.request.scope.project, &self.assignment.environment);
+        let (preset, required) = (record.subject.preset.clone(), &self.request.required);
+        let asks = unallowed_asks(
+            &preset,
+            required,
+            project,
+            &boundary.allowed,
+            boundary.holds_secrets(),
+            environment,
+        );
+        let actions: Vec<String> = asks
+            .iter()
+            .flatten()
+            .map(|(ask, _)| action_of(ask).to_string())
+            .collect();
+        if !actions.is_empty() {
+            let actions = actions.join(", ");
+            self.journal
+                .warn(Warning::NotAllowedYet { actions, preset });
         }
         for remark in remarks {
             self.journal.notice(remark);

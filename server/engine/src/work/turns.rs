@@ -46,6 +46,8 @@ pub fn next(beginnings: &[Turn], progress: &Progress, record: &Record) -> Turn {
     }
     let put_back = delivery::work_was_put_back(&progress.untold_put_back);
     messages.extend(put_back.as_deref());
+    let refusals = delivery::after_refusals(&progress.untold_refusals);
+    messages.extend(refusals.as_deref());
     let mut turn = match &progress.next {
         Next::BeginStep => beginning.clone(),
         Next::FixCheck { command, output } => Turn::after_failed_check(command, output, is_goal),
@@ -84,6 +86,7 @@ pub fn next(beginnings: &[Turn], progress: &Progress, record: &Record) -> Turn {
     let briefing = delivery::briefing(before, &record.terms.protect);
     if !progress.is_briefed {
         messages.push(&briefing);
+        messages.extend(record.terms.backend().map(|_| delivery::BOUNDARY_BRIEFING));
     }
     for message in messages {
         turn = turn.with_message(message);

@@ -10,20 +10,11 @@ use goalpost_model::{Problem, ProblemKind, limits::UNPACKED_BYTES, phrase};
 use goalpost_support::Result;
 
 use super::limits::too_large;
-
-/// Must come before any request, since ureq is built without a provider of its own.
-pub fn prepare_tls() {
-    // This fails only where one is set already.
-    #[expect(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange, but builds far sooner"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-}
+use crate::web::web_client;
 
 pub fn download(url: &str, into: &mut impl Write) -> Result<()> {
-    prepare_tls();
-    let request = ureq::get(url)
+    let request = web_client()
+        .get(url)
         .config()
         .timeout_connect(Some(Duration::from_secs(15)))
         .timeout_recv_response(Some(Duration::from_secs(30)))

@@ -13,7 +13,6 @@ mod tree;
 pub use self::{
     address::is_same_source,
     archive::unpack,
-    download::prepare_tls,
     fetcher::{Fetched, Fetcher},
     replacement::Replacement,
     staging::Staging,

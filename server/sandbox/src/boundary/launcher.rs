@@ -1,142 +1,195 @@
-//! Starts programs inside a boundary, with this platform's back end.
+//! Starts programs inside a boundary.
 
 use std::{
-    fs, io,
+    collections::BTreeMap,
+    fs::{self, File},
+    io::{self, BufRead, BufReader},
     path::{Path, PathBuf},
+    sync::{Arc, Mutex},
 };
 
+use goalpost_support::{lock, random_word, remove_folder};
+
 use super::{
-    bubblewrap,
+    backend::Backend,
+    orders::Orders,
+    policy::Policy,
+    report::Report,
     rules::{Permission, Rules},
-    seatbelt,
-    substitute::{Layers, Substitute, mirrored},
+    substitute::mirrored,
 };
 use crate::{
     exit::Exit,
     program::Program,
+    supervisor::supervisor_words,
     watchdog::{Containment, WatchdogCommand},
 };
 
+#[derive(Clone)]
 pub struct Launcher {
     /// None where the boundary is advisory.
-    rules: Option<Rules>,
+    backend: Option<Backend>,
+    policy: Policy,
     folder: PathBuf,
-    variables: Vec<(String, String)>,
-    has_overlay: bool,
-    containment: Containment,
-    watchdog: WatchdogCommand,
+    variables: BTreeMap<String, String>,
+    published_port: Option<u16>,
+    watchdog: Option<WatchdogCommand>,
+    room: Arc<Room>,
+}
+
+/// A folder for orders, reports and the layers that end with their program.
+struct Room {
+    folder: PathBuf,
+    reports: Mutex<Reports>,
+}
+
+struct Reports {
+    file: BufReader<File>,
+    unfinished_line: String,
+}
+
+impl Drop for Room {
+    fn drop(&mut self) {
+        let _ = remove_folder(&self.folder);
+    }
 }
 
 impl Launcher {
-    /// If the rules cannot be enforced, its programs fail to start. It never loosens.
-    pub fn enforcing(rules: &Rules, folder: &Path, watchdog: &WatchdogCommand) -> Self {
-        let containment = if cfg!(target_os = "linux") {
-            Containment::PidNamespace
-        } else {
-            Containment::None
+    /// If the policy cannot be enforced, its programs fail to start. It never loosens.
+    ///
+    /// They work in `folder`, and have no variables yet. It keeps its own files below `rooms`.
+    pub fn new(
+        backend: Option<Backend>,
+        policy: Policy,
+        folder: &Path,
+        rooms: &Path,
+    ) -> io::Result<Self> {
+        let room = rooms.join(&random_word()[..8]);
+        fs::create_dir_all(&room)?;
+        File::create(room.join("reports"))?;
+        let reports = Reports {
+            file: BufReader::new(File::open(room.join("reports"))?),
+            unfinished_line: String::new(),
         };
-        let copy = rules.substitute.as_ref();
-        if let Some(copy) = copy
-            && let Err(error) = copy.make_work_folders(rules.to_enforce().len())
-        {
-            tracing::warn!(%error, "cannot make room for an overlay");
-        }
-        Self {
-            rules: Some(rules.clone()),
-            has_overlay: copy.is_some_and(|copy| !copy.frozen.is_empty()),
-            containment,
-            ..Self::advisory(folder, watchdog)
-        }
-    }
-
-    /// Its programs may write whatever the user may.
-    pub fn advisory(folder: &Path, watchdog: &WatchdogCommand) -> Self {
-        Self {
-            rules: None,
+        Ok(Self {
+            backend,
+            policy,
             folder: folder.to_owned(),
-            variables: Vec::new(),
-            has_overlay: false,
-            containment: Containment::None,
-            watchdog: watchdog.clone(),
-        }
+            variables: BTreeMap::new(),
+            published_port: None,
+            watchdog: None,
+            room: Arc::new(Room {
+                folder: room.canonicalize()?,
+                reports: Mutex::new(reports),
+            }),
+        })
     }
 
-    /// Its programs get these in place of Goalpost's own.
-    pub fn with_variables(self, variables: Vec<(String, String)>) -> Self {
+    /// Its programs get these, and none of Goalpost's own.
+    pub fn with_variables(self, variables: BTreeMap<String, String>) -> Self {
         Self { variables, ..self }
     }
 
-    /// Each program mounts the overlays anew, and two mounts of one overlay would corrupt each other.
-    pub fn allows_only_one_program(&self) -> bool {
-        self.has_overlay
+    pub fn watched_by(mut self, watchdog: &WatchdogCommand) -> Self {
+        self.watchdog = Some(watchdog.clone());
+        self
     }
 
-    pub fn program(&self, words: &[String]) -> Program {
-        self.program_after(&self.prefix(), words)
+    pub fn showing(mut self, file: &Path) -> Self {
+        self.policy.rules.show(file, Permission::ReadOnly);
+        self
+    }
+
+    /// Goalpost can then connect to this port of the program's.
+    pub fn publishing(mut self, port: u16) -> Self {
+        self.published_port = Some(port);
+        self
+    }
+
+    pub fn resuming(mut self, conversation: &str) -> Self {
+        self.policy.agent.conversation = Some(conversation.to_owned());
+        self
+    }
+
+    pub fn has_variable(&self, name: &str) -> bool {
+        self.variables.contains_key(name)
+    }
+
+    /// None where nothing is enforced.
+    pub fn rules(&self) -> Option<&Rules> {
+        self.backend.map(|_| &self.policy.rules)
+    }
+
+    /// Where Goalpost finds what the agent has written in one of its own folders.
+    pub fn place_of_agents(&self, folder: &Path) -> PathBuf {
+        let real = Rules::real(folder);
+        match &self.policy.agent.layer {
+            Some(layer) if self.backend.is_some() && self.policy.agent.folders.contains(&real) => {
+                mirrored(layer, &real)
+            }
+            _ => folder.to_owned(),
+        }
+    }
+
+    /// Two mounts of one overlay would corrupt each other, and two starts of a service might.
+    pub fn allows_only_one_program(&self) -> bool {
+        self.policy.rules.has_frozen_files() || !self.policy.services.is_empty()
+    }
+
+    /// What the supervisors of its programs have reported since the last call.
+    pub fn take_reports(&self) -> Vec<Report> {
+        let Reports {
+            file,
+            unfinished_line: line,
+        } = &mut *lock(&self.room.reports);
+        let mut reports = Vec::new();
+        while file.read_line(line).is_ok() && line.ends_with('\n') {
+            reports.extend(serde_json::from_str::<Report>(line));
+            line.clear();
+        }
+        reports
+    }
+
+    pub fn program(&self, words: &[String]) -> io::Result<Program> {
+        self.supervised(words, false)
     }
 
     /// Runs a program to its end, on Goalpost's own terminal.
     pub fn run_attached(&self, words: &[String]) -> io::Result<Exit> {
-        let mut prefix = self.prefix();
-        prefix.retain(|word| word != bubblewrap::NO_TERMINAL);
-        self.program_after(&prefix, words).run_attached()
+        self.supervised(words, true)?.run_attached()
     }
 
-    /// The words that come before a program's own. They follow what exists at its start.
-    fn prefix(&self) -> Vec<String> {
-        let rules = self.rules.as_ref();
-        rules.map_or_else(Vec::new, |rules| prefix(rules, &self.folder))
+    fn supervised(&self, words: &[String], keeps_terminal: bool) -> io::Result<Program> {
+        let mut prefix = Vec::new();
+        let mut containment = Containment::None;
+        if self.backend.is_some() || !self.policy.services.is_empty() {
+            prefix = supervisor_words(&self.write_orders(keeps_terminal)?);
+            if cfg!(target_os = "linux") {
+                containment = Containment::Supervisor;
+            }
+        }
+        let program = Program::new(prefix.iter().chain(words))
+            .with_only(&self.variables)
+            .folder(&self.folder);
+        Ok(match &self.watchdog {
+            Some(watchdog) => program.watched_by(watchdog, containment),
+            None => program,
+        })
     }
 
-    fn program_after(&self, prefix: &[String], words: &[String]) -> Program {
-        Program::new(prefix.iter().chain(words))
-            .envs(self.variables.clone())
-            .folder(&self.folder)
-            .watched_by(&self.watchdog, self.containment)
+    fn write_orders(&self, keeps_terminal: bool) -> io::Result<PathBuf> {
+        let orders = Orders {
+            backend: self.backend,
+            policy: self.policy.clone(),
+            folder: self.folder.clone(),
+            scratch: self.room.folder.join(&random_word()[..8]),
+            reports: self.room.folder.join("reports"),
+            published_port: self.published_port,
+            keeps_terminal,
+        };
+        fs::create_dir(&orders.scratch)?;
+        let file = orders.scratch.join("orders.json");
+        fs::write(&file, serde_json::to_vec(&orders)?)?;
+        Ok(file)
     }
-}
-
-pub(super) fn prefix(rules: &Rules, folder: &Path) -> Vec<String> {
-    if cfg!(target_os = "macos") {
-        seatbelt::prefix(rules)
-    } else {
-        bubblewrap::prefix(rules, folder)
-    }
-}
-
-/// Tries overlays in an empty folder, one inside the other as in a project of several repositories.
-pub fn can_overlay(scratch: &Path) -> io::Result<bool> {
-    if !cfg!(target_os = "linux") {
-        return Ok(false);
-    }
-    let outer = scratch.join("project");
-    let inner = outer.join("inner");
-    let layers = Layers {
-        files: scratch.join("files"),
-        frozen: scratch.join("frozen"),
-        work: scratch.join("work"),
-    };
-    let folder = inner.join("folder");
-    fs::create_dir_all(&outer)?;
-    fs::create_dir_all(mirrored(&layers.files, &inner))?;
-    fs::create_dir_all(mirrored(&layers.frozen, &folder).join("content"))?;
-    let copy = Substitute {
-        layers,
-        roots: vec![outer.clone()],
-        frozen: vec![folder],
-    };
-    let mut rules = Rules::with_substitute(copy.clone());
-    rules.set(&outer, Permission::Writable);
-    rules.set(&inner, Permission::ReadOnly);
-    copy.make_work_folders(rules.to_enforce().len())?;
-
-    // A file system that cannot hold an upper layer is mounted all the same, but read-only.
-    let test = "test -d inner/folder/content && : > written";
-    let output = Program::new(prefix(&rules, &outer))
-        .args(["/bin/sh", "-c", test])
-        .probe()?;
-    if !output.success {
-        tracing::info!(error = output.stderr, "overlays do not work here");
-    }
-    Ok(output.success)
 }

@@ -1,25 +1,26 @@
-//! The boundary: what a process and all its children may write.
+//! The boundary: what a process and all its children may read, write and reach.
 //!
-//! [`Rules`] is a plain value. Each platform has a back end that turns it into a command line.
+//! A [`Policy`] is a plain value. A [`Launcher`] hands it to a supervisor, which enforces it with a
+//! [`Backend`] and sends back [`Report`]s.
 
-mod bubblewrap;
-mod caches;
+mod backend;
 mod launcher;
 mod obstacle;
-mod private_folders;
+pub(crate) mod orders;
+mod policy;
+mod report;
 mod rules;
-mod seatbelt;
-mod ssh_settings;
 mod substitute;
 mod wildcards;
 
+pub(crate) use self::report::Reporter;
 pub use self::{
-    caches::pnpm_variables,
-    launcher::{Launcher, can_overlay},
-    obstacle::{Obstacle, find_obstacle},
-    private_folders::ToolFolders,
+    backend::{Backend, can_overlay},
+    launcher::Launcher,
+    obstacle::Obstacle,
+    policy::{AgentFiles, Limits, Policy, Service},
+    report::{Excess, Report},
     rules::{Permission, Rules},
-    ssh_settings::lend_ssh_settings,
     substitute::{Layers, Substitute, mirrored},
     wildcards::matching,
 };

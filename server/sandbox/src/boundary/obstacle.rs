@@ -5,9 +5,6 @@ use std::{fs, path::Path};
 use goalpost_model::{Phrase, phrase};
 use serde::{Deserialize, Serialize};
 
-use super::{launcher::prefix, rules::Rules};
-use crate::program::Program;
-
 /// The kind of profile that Ubuntu itself ships for programs that need user namespaces.
 const APPARMOR_CURE: &str = "echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' \
     | sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap";
@@ -56,18 +53,8 @@ impl Obstacle {
     }
 }
 
-/// Tries the back end on a program that does nothing.
-pub fn find_obstacle() -> Option<Obstacle> {
-    let words = prefix(&Rules::default(), Path::new("/"));
-    match Program::new(&words).args(["/bin/sh", "-c", ":"]).probe() {
-        Ok(output) if output.success => None,
-        Ok(output) => Some(diagnose(&words[0], output.stderr.trim(), Path::new("/"))),
-        Err(_) => Some(Obstacle::NotInstalled),
-    }
-}
-
 /// `root` is the top of the file system.
-fn diagnose(program: &str, error: &str, root: &Path) -> Obstacle {
+pub(super) fn diagnose(program: &str, error: &str, root: &Path) -> Obstacle {
     let kernel_says = |name: &str, value: &str| {
         let file = root.join("proc/sys").join(name.replace('.', "/"));
         fs::read_to_string(file).is_ok_and(|found| found.trim() == value)

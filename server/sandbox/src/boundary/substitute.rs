@@ -1,12 +1,11 @@
 //! A private copy, mounted in the place of the folders that it was made from.
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
 
 /// Where a private copy lies. Each of these folders mirrors the whole file system.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Layers {
     /// Real copies, and all that is written in the copy.
     pub files: PathBuf,
@@ -16,7 +15,7 @@ pub struct Layers {
     pub work: PathBuf,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Substitute {
     pub layers: Layers,
     /// The folders that were copied.
@@ -50,26 +49,12 @@ impl Substitute {
     }
 
     /// In whichever layer has it.
-    pub(super) fn place_of_existing(&self, path: &Path) -> Option<PathBuf> {
+    pub(crate) fn place_of_existing(&self, path: &Path) -> Option<PathBuf> {
         let places = [&self.layers.files, &self.layers.frozen].map(|layer| mirrored(layer, path));
         places.into_iter().find(|place| is_real(place))
     }
 
-    pub(super) fn needs_overlay(&self, path: &Path) -> bool {
+    pub(crate) fn needs_overlay(&self, path: &Path) -> bool {
         self.frozen.iter().any(|frozen| frozen.starts_with(path))
-    }
-
-    /// Each mount needs one of its own.
-    pub(super) fn work_folder(&self, mount: usize) -> PathBuf {
-        self.layers.work.join(mount.to_string())
-    }
-
-    pub(super) fn make_work_folders(&self, mounts: usize) -> io::Result<()> {
-        if !self.frozen.is_empty() {
-            for mount in 0..mounts {
-                fs::create_dir_all(self.work_folder(mount))?;
-            }
-        }
-        Ok(())
     }
 }

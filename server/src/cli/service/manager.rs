@@ -1,6 +1,12 @@
 //! The system's manager of a user's services.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    fs::Permissions,
+    io,
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use goalpost_model::{Problem, ProblemKind, phrase};
 use goalpost_sandbox::Program;
@@ -16,6 +22,13 @@ const LONGEST_ANSWER: Duration = Duration::from_mins(2);
 pub enum Manager {
     Systemd,
     Launchd,
+}
+
+/// It may hold a proxy's password.
+fn write_privately(file: &Path, text: &str) -> io::Result<()> {
+    fs_err::write(file, "")?;
+    fs_err::set_permissions(file, Permissions::from_mode(0o600))?;
+    fs_err::write(file, text)
 }
 
 impl Manager {
@@ -44,13 +57,13 @@ impl Manager {
         let earlier = fs_err::read(&file);
         let started = match self {
             Self::Systemd => {
-                fs_err::write(&file, definition.systemd_unit())?;
+                write_privately(&file, &definition.systemd_unit())?;
                 let steps: [&[&str]; 3] =
                     [&["daemon-reload"], &["enable", UNIT], &["restart", UNIT]];
                 steps.into_iter().try_for_each(systemctl)
             }
             Self::Launchd => {
-                fs_err::write(&file, definition.launchd_list())?;
+                write_privately(&file, &definition.launchd_list())?;
                 // It fails if there was none before.
                 let _ = ask(&["launchctl", "unload", &path_text(&file)]);
                 ask(&["launchctl", "load", "-w", &path_text(&file)])

@@ -4,14 +4,14 @@ mod definition;
 mod manager;
 
 use std::{
-    collections::BTreeMap,
     thread,
     time::{Duration, Instant},
 };
 
 use clap::Subcommand;
-use goalpost_engine::{DEFAULT_PORT, Engine};
-use goalpost_support::{Environment, Result, text::path_text};
+use goalpost_engine::{DEFAULT_PORT, Engine, is_agents_setting};
+use goalpost_sandbox::contents::{everyday_variables, is_proxy_variable};
+use goalpost_support::{Result, text::path_text};
 use serde::Serialize;
 
 use self::{definition::Definition, manager::Manager};
@@ -22,30 +22,30 @@ use super::{
 };
 
 const MANAGER: Manager = Manager::OF_THIS_SYSTEM;
-/// These say where programs and their files are. No key is among them.
-const PASSED_ON: [&str; 8] = [
-    "PATH",
-    "SHELL",
-    "LANG",
-    "TZ",
-    "GOPATH",
-    "GOROOT",
-    "NVM_DIR",
-    "VIRTUAL_ENV",
+/// Each terminal has its own.
+const OF_TERMINAL: [&str; 8] = [
+    "HOME",
+    "USER",
+    "LOGNAME",
+    "TERM",
+    "COLORTERM",
+    "TMPDIR",
+    "XDG_RUNTIME_DIR",
+    "XDG_SESSION_ID",
 ];
-const PASSED_ON_ENDINGS: [&str; 3] = ["_HOME", "_CONFIG_DIR", "_AGENT_DIR"];
-const AGENT_SETTING_ENDINGS: [&str; 5] = [
+const AGENT_KEY_ENDINGS: [&str; 6] = [
     "_API_KEY",
     "_AUTH_TOKEN",
     "_OAUTH_TOKEN",
-    "_BASE_URL",
+    "_SECRET_ACCESS_KEY",
+    "_BEDROCK",
     "GOALPOST_TOKEN",
 ];
 const LONGEST_START: Duration = Duration::from_secs(3);
 
 #[derive(Subcommand)]
 pub enum Service {
-    /// Start Goalpost now and at every login, with this terminal's PATH
+    /// Start Goalpost now and at every login, with this terminal's PATH, proxy and tool settings
     Install {
         /// The port on 127.0.0.1
         #[arg(long, default_value_t = DEFAULT_PORT)]
@@ -72,8 +72,9 @@ impl Service {
         let environment = &engine.environment;
         match self {
             Self::Install { port } => {
-                MANAGER.install(&define(&engine, common, port)?, environment)?;
-                warn_of_missing_variables(environment);
+                let definition = define(&engine, common, port)?;
+                MANAGER.install(&definition, environment)?;
+                warn_of_missing_variables(&engine, &definition);
                 let started = Instant::now();
                 while !engine.scheduler.has_server() && started.elapsed() < LONGEST_START {
                     thread::sleep(Duration::from_millis(50));
@@ -97,23 +98,31 @@ fn define(engine: &Engine, common: &Common, port: u16) -> Result<Definition> {
     for folder in common.preset_folders() {
         words.extend(["--presets".to_owned(), full_path(folder)?]);
     }
-    let mut variables: BTreeMap<String, String> = engine.environment.variables.clone();
+    // What a run's tools and agents need, but for keys. A proxy's password is the exception.
+    let mut variables = everyday_variables(&engine.environment);
+    let mut more = engine.environment.variables.clone();
+    more.retain(|name, _| is_proxy_variable(name) || is_agents_setting(name));
+    variables.extend(more);
     variables.retain(|name, _| {
-        let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        is_plain && (PASSED_ON.contains(&name.as_str()) || ends_with_any(name, &PASSED_ON_ENDINGS))
+        name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+            && !OF_TERMINAL.contains(&name.as_str())
     });
     variables.insert("GOALPOST_HOME".to_owned(), path_text(engine.home.path()));
     Ok(Definition { words, variables })
 }
 
-fn ends_with_any(name: &str, endings: &[&str]) -> bool {
-    endings.iter().any(|ending| name.ends_with(ending))
-}
-
-fn warn_of_missing_variables(environment: &Environment) {
-    let names = environment.variables.keys().map(String::as_str);
+fn warn_of_missing_variables(engine: &Engine, definition: &Definition) {
+    let allowed = engine.settings.allowed_variables();
+    let is_needed = |name: &&String| {
+        allowed.contains(name)
+            || AGENT_KEY_ENDINGS
+                .iter()
+                .any(|ending| name.ends_with(ending))
+    };
+    let names = engine.environment.variables.keys().filter(is_needed);
     let missing: Vec<&str> = names
-        .filter(|name| ends_with_any(name, &AGENT_SETTING_ENDINGS))
+        .filter(|name| !definition.variables.contains_key(*name))
+        .map(String::as_str)
         .collect();
     if !missing.is_empty() {
         let warning = format!(

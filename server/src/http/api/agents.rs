@@ -1,6 +1,6 @@
 //! Agents, their profiles, and what this machine can enforce.
 
-use axum::{Extension, extract::Path, http::StatusCode};
+use axum::{extract::Path, http::StatusCode};
 use goalpost_engine::{agent_probe, describe_host};
 use goalpost_model::agent::{Agent, AgentProbe, Host, ModelList, Profile};
 use serde::Deserialize;
@@ -9,9 +9,8 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::http::{
     context::{Context, Shared},
-    credentials::MayAct,
     input::{Body, Params},
-    refusal::{Answer, Refusal, key_needed},
+    refusal::{Answer, Refusal},
 };
 
 pub fn routes() -> OpenApiRouter<Shared> {
@@ -30,14 +29,10 @@ struct Listing {
     secrets: Option<bool>,
 }
 
-/// Every family and profile, installed or not. The cookie alone is never shown the secrets.
+/// Every family and profile, installed or not.
 #[utoipa::path(get, path = "/api/agents", params(Listing), responses((status = 200, body = Vec<Agent>)))]
-async fn list_agents(
-    context: Context,
-    may_act: Option<Extension<MayAct>>,
-    Params(listing): Params<Listing>,
-) -> Answer<Vec<Agent>> {
-    let shows_secrets = may_act.is_some() && listing.secrets != Some(false);
+async fn list_agents(context: Context, Params(listing): Params<Listing>) -> Answer<Vec<Agent>> {
+    let shows_secrets = listing.secrets != Some(false);
     context
         .ask(move |engine, locale| {
             let roster = engine.settings.roster()?;
@@ -59,16 +54,9 @@ async fn list_agents(
         .await
 }
 
-/// A whole profile, for editing. The cookie alone is refused.
+/// A whole profile, for editing.
 #[utoipa::path(get, path = "/api/agents/{name}", responses((status = 200, body = Profile)))]
-async fn show_profile(
-    context: Context,
-    may_act: Option<Extension<MayAct>>,
-    Path(name): Path<String>,
-) -> Answer<Profile> {
-    if may_act.is_none() {
-        return Err(context.refuse(key_needed()));
-    }
+async fn show_profile(context: Context, Path(name): Path<String>) -> Answer<Profile> {
     context
         .ask(move |engine, _| Ok(engine.settings.roster()?.agent(&name)?.profile))
         .await

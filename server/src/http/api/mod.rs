@@ -2,6 +2,7 @@
 
 mod agents;
 mod backlog;
+mod boundary;
 mod changes;
 mod copies;
 mod events;
@@ -44,6 +45,7 @@ fn routes() -> OpenApiRouter<Shared> {
         .merge(presets::routes())
         .merge(runs::routes())
         .merge(backlog::routes())
+        .merge(boundary::routes())
         .merge(schedules::routes())
         .merge(notifications::routes())
         .merge(inbox::routes())

@@ -3,7 +3,7 @@
 use axum::{extract::Path, http::StatusCode};
 use goalpost_library::{
     command_search::find_commands,
-    gate::{self, Probing, Question},
+    gate::{self, Prober, Probing, Question},
 };
 use goalpost_model::{
     preset::{
@@ -166,7 +166,7 @@ async fn read_requirements(
     Path(id): Path<String>,
     Params(subject): Params<Subject>,
 ) -> Answer<Gate> {
-    check_gate(context, id, subject, Probing::DiskOnly).await
+    check_gate(context, id, subject, false).await
 }
 
 /// The requirements, after running the programs that the package names as probes.
@@ -176,7 +176,7 @@ async fn probe_requirements(
     Path(id): Path<String>,
     Params(subject): Params<Subject>,
 ) -> Answer<Gate> {
-    check_gate(context, id, subject, Probing::RunPrograms).await
+    check_gate(context, id, subject, true).await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -216,15 +216,21 @@ async fn check_gate(
     context: Context,
     id: String,
     subject: Subject,
-    probing: Probing,
+    runs_probes: bool,
 ) -> Answer<Gate> {
     context
         .ask(move |engine, locale| {
             let package = engine.library.presets.package(&id)?;
+            let prober: Prober =
+                &|preset, words, project| engine.boundaries.probe(preset, words, project);
             let question = Question {
                 agent: subject.agent.as_deref(),
                 project: subject.project.as_deref(),
-                probing,
+                probing: if runs_probes {
+                    Probing::RunPrograms(prober)
+                } else {
+                    Probing::DiskOnly
+                },
             };
             gate::report(&package, &engine.settings.roster()?, &question, locale)
         })

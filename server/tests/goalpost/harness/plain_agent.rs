@@ -12,7 +12,7 @@ pub struct PlainAgent {
     pub name: String,
     /// Its table in config.toml.
     pub profile: String,
-    /// In the temporary folder, where it can write from inside the boundary.
+    /// In the world's temporary folder, which it can write from inside the boundary.
     state: Folder,
 }
 

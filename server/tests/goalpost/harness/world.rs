@@ -49,9 +49,9 @@ allow = never
 const SHOWN_OUTPUT: usize = 2000;
 
 pub struct World {
-    /// Not in the temporary folder, since the boundary lets an agent write there.
     pub root: Folder,
     pub home: Folder,
+    /// `TMPDIR`. The settings let every run write it, so that a stand-in and its test can talk.
     pub tmp: Folder,
     pub goalpost_home: Folder,
     pub projects: Folder,
@@ -226,6 +226,12 @@ impl World {
 
     fn save(&self, config: &Config) {
         let mut text = format!("{}\n", config.settings);
+        writeln!(
+            text,
+            "[projects.'/']\nwritable = ['{}']",
+            self.tmp.path_text()
+        )
+        .unwrap();
         for (name, profile) in &config.profiles {
             writeln!(text, "\n[agents.\"{name}\"]\n{profile}").unwrap();
         }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use fs_err as fs;
-use goalpost_sandbox::{Stop, git::Git};
+use goalpost_sandbox::{Stop, contents::secrets::without_passwords, git::Git};
 use goalpost_support::{
     Result, lock, random_word,
     text::{file_name, path_text},
@@ -175,10 +175,26 @@ impl GitCopier<'_> {
     }
 }
 
+/// With a token in a remote's address, the agent could push.
+fn without_sign_ins(settings: &str) -> String {
+    let signs_in = |line: &&str| line.trim_start().to_lowercase().starts_with("extraheader");
+    let lines = settings
+        .split_inclusive('\n')
+        .filter(|line| !signs_in(line));
+    without_passwords(&lines.collect::<String>())
+}
+
 fn adjust_settings(git_folder: &Path) -> Result<()> {
     for name in ["config", "config.worktree"] {
         let settings = fs::read(git_folder.join(name)).unwrap_or_default();
-        if String::from_utf8_lossy(&settings).contains("worktree") {
+        let settings = String::from_utf8_lossy(&settings);
+        let clean = without_sign_ins(&settings);
+        if clean != settings {
+            // It may be a link to the user's own.
+            fs::remove_file(git_folder.join(name))?;
+            fs::write(git_folder.join(name), clean)?;
+        }
+        if settings.contains("worktree") {
             // It fails if the word stood for something else.
             let unset = ["config", "--file", name, "--unset-all", "core.worktree"];
             let _ = Git::at(git_folder)

@@ -7,7 +7,6 @@ use std::{
 };
 
 use fs_err as fs;
-use goalpost_model::scope::Boundary;
 use goalpost_sandbox::Stop;
 use goalpost_support::{Result, lock};
 
@@ -30,7 +29,8 @@ use crate::{
 
 pub struct CopyOrder<'a> {
     pub scope: &'a Scope,
-    pub boundary: Boundary,
+    /// Whether programs are to see it at the project's own path.
+    pub is_mounted: bool,
     /// Goalpost's own folder, by its real path. It may lie in the project.
     pub left_out: &'a Path,
 }
@@ -44,7 +44,7 @@ pub fn make(
 ) -> Result<Manifest> {
     fs::create_dir_all(layout.notes())?;
     let began_at = fs::metadata(layout.notes())?.modified()?;
-    let is_mounted = order.boundary == Boundary::Enforced && cfg!(target_os = "linux");
+    let is_mounted = order.is_mounted;
     let roots = roots_of(order.scope, stop);
     let mut maker = Maker {
         layout,

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use goalpost_model::scope::{Access, Boundary};
+use goalpost_model::scope::Access;
 use goalpost_sandbox::Stop;
 use goalpost_support::{Result, now};
 
@@ -41,7 +41,11 @@ pub fn open_copy(
         && let Some(copy) = PrivateCopy::find(&copies.own())
     {
         drop_leaked_output(&copy, snapshots, changes)?;
-        return Ok(copy);
+        // An open one holds work that no snapshot has yet.
+        if order.is_mounted || !copy.is_mounted() || changes.is_open {
+            return Ok(copy);
+        }
+        copies.set_own_aside()?;
     }
     let earlier = predecessor.map_or_else(|| copies.earlier(), Copies::own);
     let carried = PrivateCopy::find(&earlier).map(|from| Carried {
@@ -132,15 +136,12 @@ struct Filler<'a> {
 
 impl Filler<'_> {
     fn fill(&self, is_mounted: bool) -> Result<Vec<Tracked>> {
-        let CopyOrder {
-            scope, boundary, ..
-        } = *self.order;
+        let scope = self.order.scope;
         let mut repositories = Vec::new();
         for (folder, &access) in &scope.folders {
+            // Only a mount can keep a part of the project from being written.
             let shadow_is_needed = access == Access::Write
-                || (boundary == Boundary::Advisory
-                    && folder.starts_with(&scope.project)
-                    && is_repository(folder));
+                || (!is_mounted && folder.starts_with(&scope.project) && is_repository(folder));
             if shadow_is_needed && scope.is_tracked_apart(folder) {
                 let shadow = self.snapshots.open_in_copy(folder, self.snapshots.stop())?;
                 let tracked = self.fill_repository(&shadow, access, is_mounted)?;

@@ -10,13 +10,13 @@ use std::{
 
 use fs_err as fs;
 use goalpost_model::Problem;
-use goalpost_sandbox::boundary::Substitute;
-use goalpost_support::{Result, lock};
+use goalpost_sandbox::{Stop, boundary::Substitute};
+use goalpost_support::{Result, lock, text::path_text};
 use ignore::{WalkBuilder, WalkState};
 use serde::{Deserialize, Serialize};
 
 use super::own_path::with_own_paths;
-use crate::copy_layout::CopyLayout;
+use crate::{copy_layout::CopyLayout, git_folders::users_git};
 
 const BLOCK_BYTES: u64 = 512;
 /// A note that is there once the project's `setup` has succeeded.
@@ -137,6 +137,27 @@ impl PrivateCopy {
         // Where it cannot be made, git warns and goes on.
         let _ = fs::create_dir_all(file.parent().unwrap_or(&file));
         file
+    }
+
+    /// For what its programs write outside the project.
+    pub fn outside(&self) -> PathBuf {
+        self.layout.outside()
+    }
+
+    /// Takes one of the user's files or folders out of it, where that is no change to keep.
+    pub fn remove_if_ignored(&self, path: &Path) -> std::io::Result<()> {
+        let (place, folder) = (self.place_of(path), path.parent().unwrap_or(path));
+        let is_inside = self.covers(path) && place.canonicalize().is_ok_and(|real| real == place);
+        let question = ["check-ignore", "--", &path_text(path)];
+        if is_inside
+            && matches!(
+                users_git(folder, &Stop::default()).ask(&question, &[]),
+                Ok(Some(_))
+            )
+        {
+            fs::remove_file(&place).or_else(|_| fs::remove_dir_all(&place))?;
+        }
+        Ok(())
     }
 
     /// One of the user's paths, as a program in the copy must name it.

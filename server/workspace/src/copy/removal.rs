@@ -1,14 +1,12 @@
 //! Removes a copy from the disk.
 
 use std::{
-    fs::Permissions,
     io::{self, ErrorKind},
-    os::unix::fs::PermissionsExt,
     path::Path,
 };
 
 use fs_err as fs;
-use goalpost_support::Result;
+use goalpost_support::{Result, remove_folder};
 use ignore::{WalkBuilder, WalkState};
 
 use crate::copy_layout::CopyLayout;
@@ -19,12 +17,7 @@ const REMOVING_THREADS: usize = 8;
 pub fn remove(copy: &CopyLayout) -> Result<()> {
     ignore_absence(fs::remove_file(copy.manifest()))?;
     remove_files_in(copy.folder());
-    if ignore_absence(fs::remove_dir_all(copy.folder())).is_err() {
-        // An overlay's work folder is closed even to its owner, and so are Go's modules.
-        open_folders(copy.folder());
-        ignore_absence(fs::remove_dir_all(copy.folder()))?;
-    }
-    Ok(())
+    Ok(remove_folder(copy.folder())?)
 }
 
 /// This only saves time. What it cannot remove is left for the removal of the folder.
@@ -51,18 +44,6 @@ fn ignore_absence(outcome: io::Result<()>) -> io::Result<()> {
     match outcome {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         other => other,
-    }
-}
-
-fn open_folders(top: &Path) {
-    let mut unopened = vec![top.to_owned()];
-    while let Some(folder) = unopened.pop() {
-        let _ = fs::set_permissions(&folder, Permissions::from_mode(0o700));
-        for entry in folder.read_dir().into_iter().flatten().flatten() {
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                unopened.push(entry.path());
-            }
-        }
     }
 }
 

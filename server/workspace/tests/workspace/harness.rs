@@ -1,6 +1,6 @@
 //! A run, as far as its changes go.
 
-use goalpost_model::scope::{Access, Boundary};
+use goalpost_model::scope::Access;
 use goalpost_support::{Result, RunId};
 use goalpost_testing::{Folder, repository};
 use goalpost_workspace::{
@@ -126,7 +126,7 @@ impl Run {
         self.review = Review::Pending;
         let order = CopyOrder {
             scope: &self.scope,
-            boundary: Boundary::Advisory,
+            is_mounted: false,
             left_out: self.home.path(),
         };
         open_copy(

@@ -270,6 +270,7 @@ impl RateLimitInfo {
 #[apply(lenient)]
 pub struct ControlRequest {
     pub request_id: Value,
+    pub request: Value,
 }
 
 #[apply(lenient)]

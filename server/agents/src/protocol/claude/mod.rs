@@ -10,7 +10,10 @@ use goalpost_support::{random_uuid, text::path_text};
 use serde_json::{Value, json};
 
 use self::{
-    messages::{Assistant, Block, ErrorKind, Event, Outcome, StopReason, System, SystemKind, User},
+    messages::{
+        Assistant, Block, ControlRequest, ErrorKind, Event, Outcome, StopReason, System,
+        SystemKind, User,
+    },
     meter::Meter,
 };
 use super::{
@@ -32,11 +35,12 @@ use crate::{
 
 const ARGUMENTS: &str = "-p --input-format stream-json --output-format stream-json --verbose \
     --permission-mode acceptEdits \
-    --allowedTools Bash,Read,Edit,Write,WebFetch,WebSearch,Skill,Agent --permission-prompts none";
-/// A task left in the background would end the turn before its work is done. And only when it
-/// gives up does it pass on the provider's words, so it is to do that within seconds.
-const SETTINGS: &str =
-    r#"{"env":{"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS":"1","CLAUDE_CODE_MAX_RETRIES":"4"}}"#;
+    --allowedTools Bash,Read,Edit,Write,WebFetch,WebSearch,Skill,Agent";
+/// Without a boundary, what would need the user's leave is denied.
+const NO_QUESTIONS: &str = "--permission-prompts none";
+/// With one, the boundary decides, and so each question gets a yes. The user's `deny` rules still hold.
+const QUESTIONS_TO_GOALPOST: &str =
+    "--permission-prompt-tool stdio --disallowedTools AskUserQuestion,EnterPlanMode";
 /// With no more than this many retries, it is left to give up by itself.
 const FEW_RETRIES: u64 = 4;
 const MODELS_REQUEST: &str = "models";
@@ -46,10 +50,16 @@ const LONG_DELAY_MS: u64 = 30_000;
 
 pub fn arguments(setup: &Setup, model: Option<&str>) -> Vec<String> {
     let mut words: Vec<String> = ARGUMENTS.split_whitespace().map(str::to_owned).collect();
+    let questions = if setup.confined {
+        QUESTIONS_TO_GOALPOST
+    } else {
+        NO_QUESTIONS
+    };
+    words.extend(questions.split(' ').map(str::to_owned));
     for folder in &setup.other_folders {
         words.extend(["--add-dir".to_owned(), path_text(&folder.path)]);
     }
-    words.extend(["--settings".to_owned(), SETTINGS.to_owned()]);
+    words.extend(["--settings".to_owned(), settings(setup).to_string()]);
     if let Some(model) = model {
         words.extend(["--model".to_owned(), model.to_owned()]);
     }
@@ -66,6 +76,17 @@ pub fn arguments(setup: &Setup, model: Option<&str>) -> Vec<String> {
         words.extend(["--max-budget-usd".to_owned(), budget.to_string()]);
     }
     words
+}
+
+fn settings(setup: &Setup) -> Value {
+    // A task left in the background would end the turn before its work is done. And only when it
+    // gives up does it pass on the provider's words, so it is to do that within seconds.
+    let mut settings = json!({ "env": { "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1", "CLAUDE_CODE_MAX_RETRIES": "4" } });
+    if setup.confined {
+        // Its own sandbox cannot start inside the boundary.
+        settings["sandbox"] = json!({ "enabled": false });
+    }
+    settings
 }
 
 /// A slash line works only at the very start of a message, so it follows the body as a message of
@@ -313,9 +334,15 @@ fn read_user(event: &User, out: &mut Outbox) {
     }
 }
 
-fn refuse_request(id: &Value, out: &mut Outbox) {
-    let refusal = json!({ "subtype": "error", "request_id": id, "error": "Nobody is there." });
-    out.write(&json!({ "type": "control_response", "response": refusal }));
+fn answer_request(question: &ControlRequest, is_confined: bool, out: &mut Outbox) {
+    let id = &question.request_id;
+    let answer = if is_confined && question.request["subtype"] == "can_use_tool" {
+        let leave = json!({ "behavior": "allow", "updatedInput": question.request["input"] });
+        json!({ "subtype": "success", "request_id": id, "response": leave })
+    } else {
+        json!({ "subtype": "error", "request_id": id, "error": "Nobody is there." })
+    };
+    out.write(&json!({ "type": "control_response", "response": answer }));
 }
 
 impl Conversation for Claude {
@@ -375,7 +402,7 @@ impl Conversation for Claude {
             Event::User(event) => read_user(&event, out),
             Event::Result(outcome) => self.read_result(outcome, out),
             Event::RateLimit(limit) => self.reset = limit.info.reset(),
-            Event::ControlRequest(request) => refuse_request(&request.request_id, out),
+            Event::ControlRequest(request) => answer_request(&request, self.setup.confined, out),
             Event::ControlResponse(answer) if answer.response.request_id == MODELS_REQUEST => {
                 out.push(Signal::Models(answer.response.response.into()));
             }

@@ -1,5 +1,6 @@
 //! Brings an older database up to date. A released migration is never edited.
 
+pub mod settings;
 mod to_version_2;
 mod to_version_6;
 

@@ -34,7 +34,11 @@ pub fn distrust_output(copy: &CopyLayout, work: &WorkFiles, builders: Builders) 
         let mut places = vec![copy.frozen_place_of(path), copy.place_of(path)];
         places.retain(|place| place.parent().is_some_and(is_real_folder));
         let is_program = places.last().is_some_and(|place| is_program(place));
-        let is_cargos = is_program && path.iter().any(|part| part == "target");
+        // A library may have been built from a package that the agent had edited in its own cache.
+        let is_library = path
+            .extension()
+            .is_some_and(|ending| ending == "rlib" || ending == "rmeta");
+        let is_cargos = (is_program || is_library) && path.iter().any(|part| part == "target");
         if is_bytecode(path) || (builders.cargo && is_cargos) {
             places.iter().try_for_each(|place| remove_if_there(place))?;
         } else if builders.make && is_program {

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::sentences;
 
 /// The fields of the outcome that keep their names.
-const OUTCOME: [&str; 17] = [
+const OUTCOME: [&str; 16] = [
     "rounds",
     "restarts",
     "elapsed_ms",
@@ -22,7 +22,6 @@ const OUTCOME: [&str; 17] = [
     "reviewer_verdict",
     "doubts",
     "is_edited_by_hand",
-    "refused_writes",
 ];
 
 pub fn is_in_place(old: &Value) -> bool {
@@ -57,7 +56,10 @@ pub fn convert(old: &Value, brought: &[String]) -> Value {
         .map(|name| (name.to_owned(), old[name].clone()))
         .collect();
     let warnings = items(&old["warnings"]).iter().map(sentences::warning);
-    outcome.insert("warnings".into(), warnings.collect());
+    let refused = items(&old["refused_writes"])
+        .iter()
+        .map(sentences::refused_write);
+    outcome.insert("warnings".into(), warnings.chain(refused).collect());
     let is_unread = !is_in_place(old) && !old["changes_unread_since"].is_null();
     outcome.insert("has_unread_changes".into(), is_unread.into());
     json!({

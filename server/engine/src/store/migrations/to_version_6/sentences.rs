@@ -1,4 +1,4 @@
-//! The warnings and remarks about work in the user's own folder, which become stored sentences.
+//! The warnings and remarks that no run gives any more, which become stored sentences.
 
 use goalpost_model::phrase;
 use serde_json::{Value, json};
@@ -27,8 +27,16 @@ pub fn warning(old: &Value) -> Value {
     json!({ "worded": sentence })
 }
 
+pub fn refused_write(old: &Value) -> Value {
+    let path = old["path"].as_str().unwrap_or_default();
+    json!({ "worded": phrase!("The boundary refused a write to %{path}.", path) })
+}
+
 /// None for a remark that stays as it is.
 pub fn remark(old: &Value) -> Option<Value> {
+    if let Some(write) = old.get("write-refused") {
+        return Some(refused_write(write));
+    }
     let sentence = if let Some(folder) = old["part-of-repository"]["folder"].as_str() {
         phrase!(
             "%{folder} is only part of a repository, so the agent can edit it but not commit.",

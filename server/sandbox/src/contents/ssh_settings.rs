@@ -1,45 +1,36 @@
-//! Lets ssh accept its settings. Inside the boundary, root's files seem to belong to nobody, and ssh
-//! refuses an included file that is neither root's nor the user's.
+//! Has ssh go through the run's proxy, and accept its settings. Inside the boundary root's files seem to
+//! belong to nobody, and ssh refuses an included file that is neither root's nor the user's.
 
 use std::{
     collections::BTreeSet,
-    fs, io,
-    io::Write,
-    os::unix::fs::MetadataExt,
+    fs,
     path::{Path, PathBuf},
 };
 
 use goalpost_support::Environment;
-use tempfile::NamedTempFile;
 
-use super::{rules::Rules, substitute::mirrored, wildcards::matching};
+use crate::{
+    boundary::{Rules, matching},
+    supervisor::tunnel_command,
+};
 
 const SYSTEM_FOLDER: &str = "/etc/ssh";
 
-/// Shows each such file as a copy that the user owns. The copies are kept in `store`.
-pub fn lend_ssh_settings(rules: &mut Rules, environment: &Environment, store: &Path) {
-    let user = rustix::process::geteuid();
-    if user.is_root() || !cfg!(target_os = "linux") {
-        return;
-    }
+/// Shows each of the system's files as a copy that the user owns.
+pub fn lend(rules: &mut Rules, environment: &Environment) {
+    let folder = Path::new(SYSTEM_FOLDER);
+    let main = Rules::real(&folder.join("ssh_config"));
     let mut files = BTreeSet::new();
-    let own_folder = environment.home.join(".ssh");
-    for (folder, name) in [
-        (Path::new(SYSTEM_FOLDER), "ssh_config"),
-        (&own_folder, "config"),
-    ] {
-        collect(&folder.join(name), folder, environment, &mut files);
-    }
-    files.retain(|file| {
-        file.metadata()
-            .is_ok_and(|found| found.uid() != user.as_raw())
-    });
+    collect(&main, folder, environment, &mut files);
     for file in files {
-        let copy = mirrored(store, &file);
-        match copy_if_changed(&file, &copy) {
-            Ok(()) => drop(rules.stand_ins.insert(file, copy)),
-            Err(error) => tracing::info!(?file, %error, "cannot copy settings of ssh"),
+        let mut settings = fs::read_to_string(&file).unwrap_or_default();
+        if file == main {
+            settings = format!(
+                "{settings}\nHost *\nProxyCommand {} %h %p\n",
+                tunnel_command()
+            );
         }
+        rules.stand_in(&file, settings);
     }
 }
 
@@ -66,19 +57,6 @@ fn collect(file: &Path, base: &Path, environment: &Environment, files: &mut BTre
             }
         }
     }
-}
-
-fn copy_if_changed(original: &Path, copy: &Path) -> io::Result<()> {
-    let content = fs::read(original)?;
-    if fs::read(copy).is_ok_and(|copied| copied == content) {
-        return Ok(());
-    }
-    let folder = copy.parent().unwrap_or(copy);
-    fs::create_dir_all(folder)?;
-    let mut draft = NamedTempFile::new_in(folder)?;
-    draft.write_all(&content)?;
-    draft.persist(copy)?;
-    Ok(())
 }
 
 #[cfg(test)]

@@ -1,0 +1,53 @@
+//! What a boundary holds without any setting: what tools are known to need, and none of the user's secrets.
+
+mod agent;
+mod pnpm;
+mod programs;
+pub mod secrets;
+mod ssh_settings;
+mod system;
+mod tool_folders;
+mod tool_settings;
+mod variables;
+
+use std::{collections::BTreeMap, path::Path};
+
+use goalpost_support::Environment;
+
+pub use self::{
+    agent::{AgentNeeds, AgentPlaces, show_agent},
+    pnpm::pnpm_variables,
+    system::{is_system, show_system},
+    variables::{PROXY_VARIABLES, everyday_variables, is_proxy_variable},
+};
+use crate::{boundary::Rules, network::Reach};
+
+#[derive(Clone, Default)]
+pub struct Everyday {
+    pub rules: Rules,
+    pub variables: BTreeMap<String, String>,
+    /// What the user's tools are set up to reach.
+    pub registries: Vec<Reach>,
+    /// The hosts of the project's git remotes.
+    pub remotes: Vec<Reach>,
+    /// Commands that print the registries which tools use without a setting.
+    pub registry_questions: Vec<Vec<String>>,
+}
+
+impl Everyday {
+    /// `project` is the user's own folder.
+    pub fn of(environment: &Environment, project: &Path) -> Self {
+        let mut everyday = Self {
+            variables: everyday_variables(environment),
+            ..Self::default()
+        };
+        let rules = &mut everyday.rules;
+        show_system(rules);
+        system::give_own_home(rules, environment);
+        tool_folders::show(rules, environment);
+        programs::Programs::new(rules, environment).show_path(project);
+        ssh_settings::lend(rules, environment);
+        tool_settings::lend(&mut everyday, environment, project);
+        everyday
+    }
+}
