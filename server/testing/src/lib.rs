@@ -35,7 +35,7 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// Not under the usual temporary folder, since the boundary lets an agent write there.
+    /// Not under the usual temporary folder, which may lie in memory.
     pub fn temporary() -> Self {
         let root = TempDir::with_prefix_in("goalpost-", "/var/tmp").unwrap();
         Self {

@@ -2,6 +2,7 @@
 //!
 //! What needs a browser or a real agent CLI is in `end2end/`.
 
+mod boundary;
 mod copies;
 mod faults;
 mod harness;

@@ -1,6 +1,5 @@
 //! What can end a run falsely, lose the user's work or let an agent loose, and what must not grow.
 
-mod browser_cookie;
 mod checks;
 mod continuing;
 mod damaged_database;

@@ -50,7 +50,7 @@ pub fn spawn(world: &World, args: &[&str]) -> Process {
 
 /// Starts `WRAPPER… goalpost ARGS…`.
 pub fn spawn_wrapped(world: &World, wrapper: &[&str], args: &[&str]) -> Process {
-    let binary = binary();
+    let binary = world.binary();
     let mut words = wrapper.to_vec();
     words.push(&binary);
     words.extend_from_slice(args);

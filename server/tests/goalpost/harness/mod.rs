@@ -7,6 +7,7 @@ pub mod cli;
 mod client;
 mod event_stream;
 mod plain_agent;
+mod privileges;
 mod process;
 mod replies;
 mod residents;

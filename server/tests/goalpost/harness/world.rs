@@ -7,7 +7,7 @@ use std::{
     os::unix::fs::symlink,
     path::PathBuf,
     process::Command,
-    sync::{LazyLock, Mutex, PoisonError},
+    sync::{LazyLock, Mutex, PoisonError, atomic::{AtomicBool, Ordering}},
     thread,
     time::Duration,
 };
@@ -18,7 +18,9 @@ use serde_json::{Value, json};
 
 use super::{
     acp_agent::{AcpAction, AcpAgent},
+    cli,
     plain_agent::PlainAgent,
+    privileges::{hand_over, without_landlock},
     process::{Process, read_log},
     residents::{Resident, residents_of},
     wait::wait_until,
@@ -60,6 +62,8 @@ pub struct World {
     logs: Folder,
     variables: Mutex<BTreeMap<String, String>>,
     config: Mutex<Config>,
+    is_unprivileged: AtomicBool,
+    lacks_landlock: AtomicBool,
     /// The command lines, by the number of their logs.
     started: Mutex<Vec<String>>,
 }
@@ -69,6 +73,7 @@ pub struct World {
 struct Config {
     settings: String,
     profiles: BTreeMap<String, String>,
+    shares_only_stand_ins: bool,
 }
 
 impl World {
@@ -84,6 +89,8 @@ impl World {
             root,
             variables: Mutex::default(),
             config: Mutex::default(),
+            is_unprivileged: AtomicBool::default(),
+            lacks_landlock: AtomicBool::default(),
             started: Mutex::default(),
         };
         world.set_variable("HOME", world.home.path_text());
@@ -118,6 +125,33 @@ impl World {
 
     pub fn uninstall(&self, program: &str) {
         self.bin.remove(program);
+    }
+
+    /// From now on the temporary folder is each run's own, as it is by default.
+    pub fn share_only_folders_of_stand_ins(&self) {
+        self.config.lock().unwrap().shares_only_stand_ins = true;
+    }
+
+    /// From now on, programs run as an ordinary user who owns the world.
+    pub fn give_up_root(&self) {
+        if rustix::process::geteuid().is_root() {
+            // That user may not be let into the folder of the build.
+            let (binary, own) = (cli::binary(), self.root.at("goalpost-binary"));
+            fs::hard_link(&binary, &own).or_else(|_| fs::copy(&binary, &own).map(drop)).unwrap();
+            self.is_unprivileged.store(true, Ordering::SeqCst);
+        }
+    }
+
+    /// From now on, the machine has neither bubblewrap nor Landlock.
+    pub fn take_away_boundary(&self) {
+        self.uninstall("bwrap");
+        self.lacks_landlock.store(true, Ordering::SeqCst);
+    }
+
+    /// The path of the Goalpost under test.
+    pub fn binary(&self) -> String {
+        let own = self.root.at("goalpost-binary");
+        if own.exists() { own.display().to_string() } else { cli::binary() }
     }
 
     /// A project with one committed file, `README.md`.
@@ -177,7 +211,7 @@ impl World {
     /// An agent with a profile, that runs this bash source in each round.
     pub fn plain_agent(&self, source: &str) -> PlainAgent {
         let name = self.next_agent_name();
-        let agent = PlainAgent::new(&name, self.tmp.folder(&name), source);
+        let agent = PlainAgent::new(&name, self.folder_of_stand_in(&name), source);
         self.profile(&name, &agent.profile);
         agent
     }
@@ -185,7 +219,7 @@ impl World {
     /// An agent with a profile, that plays one list of actions per prompt. The last one repeats.
     pub fn acp_agent(&self, turns: &[&[AcpAction]]) -> AcpAgent {
         let name = self.next_agent_name();
-        let agent = AcpAgent::new(&name, self.tmp.folder(&name), turns);
+        let agent = AcpAgent::new(&name, self.folder_of_stand_in(&name), turns);
         self.profile(&name, &agent.profile);
         agent
     }
@@ -201,6 +235,12 @@ impl World {
         let mut started = self.started.lock().unwrap();
         let log = self.logs.at(started.len().to_string());
         started.push(words.join(" "));
+        if self.is_unprivileged.load(Ordering::SeqCst) {
+            hand_over(self.root.path(), &mut command);
+        }
+        if self.lacks_landlock.load(Ordering::SeqCst) {
+            return without_landlock(|| Process::start(&mut command, &log));
+        }
         Process::start(&mut command, &log)
     }
 
@@ -219,6 +259,15 @@ impl World {
         });
     }
 
+    fn stand_ins(&self) -> Folder {
+        self.root.folder("stand-ins")
+    }
+
+    fn folder_of_stand_in(&self, name: &str) -> Folder {
+        let is_apart = self.config.lock().unwrap().shares_only_stand_ins;
+        if is_apart { self.stand_ins().folder(name) } else { self.tmp.folder(name) }
+    }
+
     fn next_agent_name(&self) -> String {
         let profiles = self.config.lock().unwrap().profiles.len();
         format!("stand-in-{}", profiles + 1)
@@ -226,12 +275,8 @@ impl World {
 
     fn save(&self, config: &Config) {
         let mut text = format!("{}\n", config.settings);
-        writeln!(
-            text,
-            "[projects.'/']\nwritable = ['{}']",
-            self.tmp.path_text()
-        )
-        .unwrap();
+        let shared = if config.shares_only_stand_ins { self.stand_ins().at("*") } else { self.tmp.path().to_owned() };
+        writeln!(text, "[projects.'/']\nwritable = ['{}']", shared.display()).unwrap();
         for (name, profile) in &config.profiles {
             writeln!(text, "\n[agents.\"{name}\"]\n{profile}").unwrap();
         }

@@ -1,5 +1,6 @@
 //! The HTTP API.
 
+mod browser_key;
 mod events;
 mod guards;
 mod review;

@@ -1,6 +1,8 @@
 //! `goalpost service`, with a stand-in for systemd's command.
 #![cfg(target_os = "linux")]
 
+use std::os::unix::fs::MetadataExt;
+
 use serde_json::{Value, json};
 
 use super::support::assert_refused;
@@ -9,10 +11,15 @@ use crate::harness::{TestApp, World, assert_contains, assert_includes, cli};
 const UNIT: &str = ".config/systemd/user/goalpost.service";
 
 #[test]
-fn the_service_gets_the_path_and_no_key_and_can_be_removed() {
+fn the_service_gets_the_path_the_proxy_and_no_key_and_can_be_removed() {
     let world = World::new();
     world.install("systemctl", r#"echo "$*" >> ~/calls"#);
     world.set_variable("ANTHROPIC_API_KEY", "a-secret");
+    world.set_variable("AWS_SECRET_ACCESS_KEY", "a-secret");
+    let of_company = ["HTTPS_PROXY", "no_proxy", "NODE_EXTRA_CA_CERTS", "AWS_PROFILE", "CLAUDE_CODE_USE_BEDROCK"];
+    for name in of_company {
+        world.set_variable(name, "/company");
+    }
     let app = TestApp::serve(&world);
 
     let installed = cli::exec_json(&world, &["service", "install", "--port", "7900"]);
@@ -30,6 +37,10 @@ fn the_service_gets_the_path_and_no_key_and_can_be_removed() {
     );
     assert_contains(&unit, r#""serve" "--no-open" "--port" "7900""#);
     assert!(!unit.contains("a-secret"));
+    for name in of_company {
+        assert_contains(&unit, &format!("{name}=/company"));
+    }
+    assert_eq!(world.home.at(UNIT).metadata().unwrap().mode() & 0o077, 0);
     assert_contains(&world.home.read("calls"), "--user enable goalpost.service");
 
     for _ in 0..2 {
