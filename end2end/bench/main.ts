@@ -1,4 +1,5 @@
 // Runs the groups one after another. Progress goes to stderr, and the table to stdout.
+import { boundary } from './groups/boundary.ts';
 import { copies } from './groups/copies.ts';
 import { crowd } from './groups/crowd.ts';
 import { firstLoad } from './groups/first-load.ts';
@@ -17,7 +18,7 @@ import { within } from './timing.ts';
 
 const GROUP_SECONDS = 120;
 /** For a group that writes many thousands of files. */
-const MORE_SECONDS: Record<string, number> = { copies: 600 };
+const MORE_SECONDS: Record<string, number> = { copies: 600, boundary: 300 };
 const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   'first-load': firstLoad,
   idle,
@@ -31,6 +32,7 @@ const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   crowd,
   copies,
   proof,
+  boundary,
 };
 
 const names = Object.keys(GROUPS);

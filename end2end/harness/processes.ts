@@ -54,15 +54,13 @@ interface Resident {
 }
 
 /**
- * The processes that work in a folder or below it. Orphans have no parent to be found by. Only the
- * tests' own network namespace is searched, so every one of them was started by the tests.
+ * The processes that work in a folder or below it. Orphans have no parent to be found by. The folder
+ * is one test's own, so every one of them was started by that test.
  */
 export function processesIn(folder: string): Resident[] {
-  const network = readlinkSync('/proc/self/ns/net');
   const pids = readdirSync('/proc').map(Number).filter(Boolean);
   return pids.flatMap((pid) => {
     try {
-      if (readlinkSync(`/proc/${pid}/ns/net`) !== network) return [];
       if (!`${readlinkSync(`/proc/${pid}/cwd`)}/`.startsWith(`${folder}/`)) return [];
       return [{ pid, command: readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ').trim() }];
     } catch {

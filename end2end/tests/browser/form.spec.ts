@@ -128,13 +128,13 @@ for (const workspace of ['copy', 'in-place']) {
   });
 }
 
-test('it warns of an advisory boundary and a cost limit that cannot bind', async ({ world, ui, page }) => {
+test('it warns of a weaker boundary and a cost limit that cannot bind', async ({ world, ui, page }) => {
   world.uninstall('bwrap');
   const agent = world.plainAgent('met');
   const side = page.getByRole('complementary');
 
   await ui.open('/presets/goal');
-  await expect(side).toContainText('The boundary cannot be enforced here');
+  await expect(side).toContainText("Here the boundary is Landlock's");
   await expect(side).not.toContainText('reports no cost');
   await page.getByText(/^Limits/).click();
   await field(page, 'Cost (USD)').fill('2.50');

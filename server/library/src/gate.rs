@@ -352,8 +352,10 @@ mod tests {
     use super::*;
     use crate::testing::{Machine, skill_file};
 
-    fn run(_preset: &str, words: &[String], _project: Option<&Path>) -> io::Result<Output> {
-        goalpost_sandbox::Program::new(words).probe()
+    fn run(_preset: &str, words: &[String], project: Option<&Path>) -> io::Result<Output> {
+        goalpost_sandbox::Program::new(words)
+            .folder(project.unwrap())
+            .probe()
     }
 
     fn package(machine: &Machine, requirements: &Value) -> Package {

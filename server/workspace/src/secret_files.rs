@@ -34,10 +34,10 @@ const LARGEST_BYTES: u64 = 128 * 1024;
 /// Of each ignored folder. A large one holds data, not settings.
 const MOST_ENTRIES: usize = 200;
 
-pub fn secret_files(scope: &Scope) -> Vec<PathBuf> {
+pub fn secret_files(scope: &Scope, stop: &Stop) -> Vec<PathBuf> {
     let mut found = Vec::new();
     for folder in scope.folders.keys() {
-        let ignored = ignored_paths(&users_git(folder, &Stop::default())).unwrap_or_default();
+        let ignored = ignored_paths(&users_git(folder, stop)).unwrap_or_default();
         let tops = USUAL
             .iter()
             .map(PathBuf::from)
@@ -118,7 +118,7 @@ mod tests {
         };
 
         assert_eq!(
-            secret_files(&scope),
+            secret_files(&scope, &Stop::default()),
             [
                 shop.at("api/.env.production"),
                 shop.at("local/unlisted.yml")

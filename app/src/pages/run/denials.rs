@@ -44,8 +44,15 @@ pub fn Denials(run: Run) -> impl IntoView {
     };
     let button = (!offered.is_empty()).then(|| {
         let allow = move || {
-            let ticked = offered.iter().filter(|denial| chosen.read_untracked().contains(&denial.text));
-            let denied = ticked.map(|denial| Allowance { kind: denial.kind, what: denial.what.clone() }).collect();
+            let ticked = offered
+                .iter()
+                .filter(|denial| chosen.read_untracked().contains(&denial.text));
+            let denied = ticked
+                .map(|denial| Allowance {
+                    kind: denial.kind,
+                    what: denial.what.clone(),
+                })
+                .collect();
             task.run(api::allow_run(&id, &AllowRequest { denied }), drop);
         };
         view! {

@@ -1,6 +1,6 @@
 //! Tells a check that the boundary breaks from one that fails because the work is yet to be done.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use goalpost_model::allowance::AllowKind;
 use goalpost_sandbox::{git::Git, network::Reach};
@@ -25,19 +25,28 @@ const SIGNS_OF_SERVER: [&str; 11] = [
     ".run(",
 ];
 
-/// The first refusal that the work could not mend. `project` is the user's own folder.
-pub fn first_blocker<'a>(
-    denied: &'a [Denied],
+/// To allow a port that the check serves itself would let the user's server answer for the run's.
+/// `project` is the user's own folder.
+pub fn sort_out_own_ports(
+    denied: &mut Vec<Denied>,
     command: &str,
     project: &Path,
-) -> Option<&'a Denied> {
-    denied
-        .iter()
-        .filter(|one| one.cure == Cure::Allow)
-        .find(|one| match (one.subject.kind, one.subject.what.parse()) {
-            (AllowKind::Reach, Ok(Reach::Port(port))) => !starts_own_server(port, command, project),
-            _ => true,
-        })
+    has_own_ports: bool,
+) {
+    let mut is_own = BTreeMap::new();
+    for one in denied
+        .iter_mut()
+        .filter(|one| one.subject.kind == AllowKind::Reach)
+    {
+        if let Ok(Reach::Port(port)) = one.subject.what.parse()
+            && *is_own
+                .entry(port)
+                .or_insert_with(|| starts_own_server(port, command, project))
+        {
+            one.cure = Cure::FreePort;
+        }
+    }
+    denied.retain(|one| one.cure != Cure::FreePort || !has_own_ports);
 }
 
 /// Then the user merely runs the same server, and the check failed because its own did not start.

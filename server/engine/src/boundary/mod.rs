@@ -3,6 +3,7 @@
 pub mod agent_access;
 mod asks;
 pub mod blockers;
+mod machine;
 mod outlook;
 mod project_hosts;
 mod refusals;
@@ -12,6 +13,7 @@ mod scope_rules;
 
 pub use self::{
     asks::{required_by, unallowed_asks},
+    machine::Machine,
     outlook::Boundaries,
     run_boundary::{Role, RunBoundary, allowed_for_run, ensure_enforceable},
     sandbox::{News, Sandbox},

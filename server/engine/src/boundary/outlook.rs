@@ -20,10 +20,11 @@ use goalpost_workspace::Scope;
 
 use super::{
     asks::{required_by, unallowed_asks},
+    machine::Machine,
     run_boundary::RunBoundary,
 };
 use crate::{
-    run::action_of,
+    run::{Terms, action_of},
     settings::{Settings, allowed::Audience, home::Home, host::caveat_of},
 };
 
@@ -41,7 +42,6 @@ impl Boundaries {
         preset: &str,
         project: Option<&Path>,
     ) -> Result<RunBoundary> {
-        let (config, environment) = (self.settings.read()?, &self.settings.environment);
         let scope = Scope {
             project: project.unwrap_or(Path::new("/")).to_owned(),
             folders: project
@@ -49,16 +49,15 @@ impl Boundaries {
                 .into_iter()
                 .collect(),
         };
-        let allowed = config.allowed_for(&scope.project, preset, environment);
-        Ok(RunBoundary::new(
-            backend,
+        let mut terms = Terms::default();
+        terms.set_backend(backend);
+        RunBoundary::of_run(
+            &terms,
+            preset,
             &scope,
-            allowed,
-            environment,
+            &Machine::of(&self.settings, &self.watchdog),
             &self.home,
-            &self.watchdog,
         )
-        .with_limits(&config))
     }
 
     /// Runs a program that a preset names.

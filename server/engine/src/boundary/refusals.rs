@@ -183,12 +183,10 @@ impl RefusalFinder<'_> {
             return denied(AllowKind::Write, &path, Cure::Scope).filter(|_| is_refused);
         }
         // The run has its own of these.
-        let is_own = |place: &Path| {
-            self.rules.names(place) && self.rules.permission_for(place) == Permission::Fresh
-        };
-        let is_temporary = path
-            .parent()
-            .is_some_and(|folder| is_own(folder) && folder != Rules::real(&self.environment.home));
+        let is_own = |place: &Path| self.rules.is_runs_own(place);
+        let is_temporary = path.parent().is_some_and(|folder| {
+            is_own(folder) && !folder.starts_with(Rules::real(&self.environment.home))
+        });
         let is_socket = path
             .metadata()
             .is_ok_and(|found| found.file_type().is_socket());
@@ -217,7 +215,8 @@ impl RefusalFinder<'_> {
             || self.rules.hides_on_purpose(&path)
             || path.starts_with(self.goalpost_home);
         // All of the user's secrets lie below these.
-        let is_too_wide = Rules::real(&self.environment.home).starts_with(existing);
+        let is_too_wide =
+            Rules::real(&self.environment.home).starts_with(existing) || is_own(existing);
         let (place, cure) = if is_closed || is_too_wide {
             (&*path, Cure::None)
         } else {
@@ -262,7 +261,11 @@ fn path_in(line: &str) -> Option<String> {
     {
         parts.remove(0);
     }
-    let part = parts.into_iter().rfind(is_path)?.trim();
+    let parts: Vec<String> = parts
+        .iter()
+        .map(|part| part.replace("file://", ""))
+        .collect();
+    let part = parts.iter().map(String::as_str).rfind(is_path)?.trim();
     // Words may stand before the path, and the path may have spaces.
     let word = part.split(' ').find(is_path)?;
     let path = &part[part.find(word)?..];

@@ -11,13 +11,18 @@ use goalpost_model::scope::Access;
 use goalpost_sandbox::{
     WatchdogCommand,
     boundary::{Backend, Launcher, Limits, Permission, Policy, Service},
-    contents::{Everyday, is_proxy_variable, pnpm_variables},
+    contents::{Everyday, is_proxy_variable, pnpm_variables, secrets::holds_credentials},
     network::{Network, Reach},
 };
-use goalpost_support::{Environment, text::path_text};
+use goalpost_support::{
+    Environment, Result,
+    text::{self, path_text},
+};
 use goalpost_workspace::{PrivateCopy, Scope, secret_files};
 
-use super::{agent_access, project_hosts::project_hosts, sandbox::Sandbox, scope_rules};
+use super::{
+    agent_access, machine::Machine, project_hosts::project_hosts, sandbox::Sandbox, scope_rules,
+};
 use crate::{
     run::{AccessTerms, Reason, Terms},
     settings::{allowed::Allowed, config::Config, home::Home},
@@ -83,65 +88,45 @@ pub fn allowed_for_run(
 
 impl RunBoundary {
     /// It looks at the machine and the project, which takes some milliseconds.
-    pub fn new(
-        backend: Option<Backend>,
-        scope: &Scope,
-        allowed: Allowed,
-        environment: &Environment,
-        home: &Home,
-        watchdog: &WatchdogCommand,
-    ) -> Self {
-        let mut secret_files = secret_files(scope);
-        let hidden: Vec<PathBuf> = allowed
-            .hidden
-            .iter()
-            .flat_map(|hidden| hidden.find(environment))
-            .collect();
-        if backend.is_some_and(Backend::has_namespaces) {
-            secret_files.retain(|file| !hidden.iter().any(|hidden| file.starts_with(hidden)));
-        }
-        Self {
-            backend,
-            allowed,
-            secret_files,
-            scope: scope.clone(),
-            everyday: Everyday::of(environment, &scope.project),
-            project_hosts: project_hosts(scope),
-            limits: Limits::default(),
-            services: Vec::new(),
-            environment: environment.clone(),
-            home: home.clone(),
-            watchdog: watchdog.clone(),
-        }
-    }
-
-    pub fn with_limits(mut self, config: &Config) -> Self {
-        self.limits = Limits {
-            processes: config.max_processes.map(Into::into),
-            memory_mb: config.max_memory_mb.map(Into::into),
-        };
-        self
-    }
-
     pub fn of_run(
         terms: &Terms,
         preset: &str,
         scope: &Scope,
-        config: &Config,
-        environment: &Environment,
+        machine: &Machine,
         home: &Home,
-        watchdog: &WatchdogCommand,
-    ) -> Self {
-        let allowed = allowed_for_run(terms, preset, scope, config, environment);
-        let mut boundary = Self::new(terms.backend(), scope, allowed, environment, home, watchdog);
+    ) -> Result<Self> {
+        let Machine {
+            environment, stop, ..
+        } = machine;
+        let (config, backend) = (machine.config.clone()?, terms.backend());
+        let allowed = allowed_for_run(terms, preset, scope, &config, environment);
+        let hidden = allowed.hidden_paths(environment);
+        let mut secret_files = secret_files(scope, stop);
+        secret_files.retain(|file| !hidden.iter().any(|hidden| file.starts_with(hidden)));
         let service = |command: &String| Service {
             command: command.clone(),
             words: Vec::new(),
             // Its failure is to show before the check's time is up.
             seconds: LONGEST_SERVICE_START.min(terms.limits.check_seconds.div_ceil(2)),
         };
-        boundary.services = terms.access.services.iter().map(service).collect();
-        boundary.with_limits(config)
+        let boundary = Self {
+            backend,
+            allowed,
+            secret_files,
+            scope: scope.clone(),
+            everyday: Everyday::of(environment, &scope.project, stop),
+            project_hosts: project_hosts(scope),
+            limits: Limits {
+                processes: config.max_processes.map(Into::into),
+                memory_mb: config.max_memory_mb.map(Into::into),
+            },
+            services: terms.access.services.iter().map(service).collect(),
+            environment: environment.clone(),
+            home: home.clone(),
+            watchdog: machine.watchdog.clone(),
+        };
+        // What was cut short may have missed a secret.
+        stop.check().map(|()| boundary)
     }
 
     /// Has the run remember what must hold for its later programs too.
@@ -201,12 +186,7 @@ impl RunBoundary {
                 .cloned()
                 .chain([self.home.path().to_owned()]),
         );
-        for path in self
-            .allowed
-            .hidden
-            .iter()
-            .flat_map(|hidden| hidden.find(&self.environment))
-        {
+        for path in self.allowed.hidden_paths(&self.environment) {
             scope_rules::hide(&mut policy.rules, &path, &spared, Some(copy));
             if self.backend == Some(Backend::Landlock) {
                 // Landlock cannot close a part of what is open.
@@ -252,13 +232,12 @@ impl RunBoundary {
         let spared: Vec<PathBuf> = self.scope.folders.keys().cloned().collect();
         for folder in &spared {
             policy.rules.set(folder, Permission::ReadOnly);
+            let settings = folder.join(".git/config");
+            if text::read(&settings).is_ok_and(|text| holds_credentials(&text)) {
+                policy.rules.hide(&settings, &[]);
+            }
         }
-        for path in self
-            .allowed
-            .hidden
-            .iter()
-            .flat_map(|hidden| hidden.find(&self.environment))
-        {
+        for path in self.allowed.hidden_paths(&self.environment) {
             scope_rules::hide(&mut policy.rules, &path, &spared, None);
         }
         policy.rules.set(self.home.path(), Permission::Hidden);

@@ -47,6 +47,10 @@ impl Sandbox {
         self.backend.is_some()
     }
 
+    pub fn has_own_ports(&self) -> bool {
+        self.backend.is_some_and(Backend::has_namespaces)
+    }
+
     /// What its supervisors have reported since the last call, and the refusals that `output` tells of.
     pub fn news(&self, output: &str) -> News {
         let mut news = News::default();
@@ -113,7 +117,7 @@ impl Sandbox {
 
     /// Where runs share their port numbers, only one checks at a time. The turn lasts as long as the file.
     pub fn wait_for_turn(&self, stop: &Stop) -> io::Result<Option<File>> {
-        if self.backend.is_some_and(Backend::has_namespaces) {
+        if self.has_own_ports() {
             return Ok(None);
         }
         let file = File::create(self.home.check_lock())?;

@@ -62,8 +62,7 @@ pub fn hide(rules: &mut Rules, path: &Path, needed: &[PathBuf], copy: Option<&Pr
     if needed.contains(&path) {
         return;
     }
-    let is_own_already =
-        rules.permission_for(&path) == Permission::Fresh && path.is_dir() && rules.names(&path);
+    let is_own_already = rules.is_runs_own(&path);
     rules.hide(&path, &needed);
     if is_own_already {
         rules.set(&path, Permission::Fresh);

@@ -13,9 +13,9 @@ use goalpost_support::{Result, RunId};
 use goalpost_workspace::{Scope, Throwaway, ensure_copyable};
 
 use crate::{
-    boundary::{Role, RunBoundary},
+    boundary::{Machine, Role, RunBoundary},
     checks::{check, check::CheckEnd},
-    run::{Record, Remark},
+    run::{Remark, Terms},
     settings::{Settings, host::backend_for, project_file},
     store::storage::Storage,
 };
@@ -42,21 +42,12 @@ impl CheckTrials {
             folders: BTreeMap::from([(project.clone(), Access::Write)]),
             project,
         };
-        let config = self.settings.read()?;
-        let mut terms = Record::new(RunId::random()).terms;
+        let mut terms = Terms::default();
         terms.set_backend(backend_for(None)?);
         terms.limits.check_seconds = LIMIT_SECONDS;
         terms.access.services = project_file::read_needs(&scope.project)?.services;
-        let home = &self.storage.home;
-        let boundary = RunBoundary::of_run(
-            &terms,
-            "",
-            &scope,
-            &config,
-            environment,
-            home,
-            &self.watchdog,
-        );
+        let machine = Machine::of(&self.settings, &self.watchdog);
+        let boundary = RunBoundary::of_run(&terms, "", &scope, &machine, &self.storage.home)?;
         boundary.note_in(&mut terms.access);
         let stop = Stop::default();
         let copies = self.storage.copies_of(&RunId::random());

@@ -8,18 +8,19 @@ use goalpost_model::{
     phrase,
     run::Run,
 };
-use goalpost_sandbox::{Stop, WatchdogCommand};
+use goalpost_sandbox::WatchdogCommand;
 use goalpost_support::{Result, RunId, release_freed_memory};
 use goalpost_workspace::{Direction, find_missing, keep::BranchName, usage_of_all};
 
 use super::shell::{self, ShellEnding};
 use crate::{
+    boundary::Machine,
     copies::{clearing, tracking},
     keep::{
         as_branch,
         as_files::{self, Checking},
         at_end,
-        case::{Case, Machine},
+        case::Case,
         landing, undoing,
     },
     run::{Decision, FilesState, KeepCheck, KeptBy, PullRequestLink, Remark, describe},
@@ -155,12 +156,7 @@ impl Decisions {
     }
 
     fn machine(&self) -> Machine {
-        Machine {
-            environment: self.settings.environment.clone(),
-            config: self.settings.read().map(Arc::new),
-            watchdog: self.watchdog.clone(),
-            stop: Stop::default(),
-        }
+        Machine::of(&self.settings, &self.watchdog)
     }
 
     /// The caller holds the run.

@@ -6,8 +6,8 @@ use goalpost_support::{Result, RunId};
 use goalpost_workspace::open_copy;
 
 use crate::{
-    boundary::Role,
-    keep::case::{Case, Machine},
+    boundary::{Machine, Role},
+    keep::case::Case,
     run::Remark,
     scheduler::Scheduler,
     store::storage::Storage,

@@ -12,12 +12,13 @@ use goalpost_workspace::{
 };
 
 use super::{
-    case::{Case, Machine},
+    case::Case,
     description,
     refusal::KeepRefusal,
     trial::{MOST_CHECKS, Trial},
 };
 use crate::{
+    boundary::Machine,
     copies::predecessors,
     forge::{PullRequest, Remote, open_pull_request},
     run::{Branch, PullRequestLink, Remark, Warning},

@@ -4,12 +4,13 @@ use goalpost_support::Result;
 use goalpost_workspace::{Changes, Merge, keep::unfinished_git_command, with_work_of_predecessors};
 
 use super::{
-    case::{Case, Machine},
+    case::Case,
     landing,
     refusal::KeepRefusal,
     trial::{MOST_CHECKS, Trial},
 };
 use crate::{
+    boundary::Machine,
     copies::predecessors,
     run::{Decision, FilesState, KeepCheck, KeptAsFiles, KeptBy, Warning},
 };

@@ -6,10 +6,11 @@ use goalpost_workspace::KeptFiles;
 
 use super::{
     as_files::{self, Checking},
-    case::{Case, Machine},
+    case::Case,
     landing,
 };
 use crate::{
+    boundary::Machine,
     copies::tracking,
     run::{Decision, Ending, FilesState, KeptAsFiles, KeptBy, Record, Warning},
     store::storage::Storage,

@@ -1,18 +1,14 @@
 //! A run that nobody else can touch while a decision about it is carried out.
 
-use std::sync::Arc;
-
 use goalpost_model::Problem;
-use goalpost_sandbox::{Stop, WatchdogCommand};
-use goalpost_support::{Environment, Result, RunId};
+use goalpost_support::{Result, RunId};
 use goalpost_workspace::{Changes, Copies, CopyOrder, Snapshots, keep::unresolved_files};
 
 use super::refusal::KeepRefusal;
 use crate::{
-    boundary::{RunBoundary, ensure_enforceable},
+    boundary::{Machine, RunBoundary, ensure_enforceable},
     copies::{clearing, tracking},
     run::{Record, Remark, Request},
-    settings::config::Config,
     store::{
         bell::Topic,
         events::{self, NewEvent},
@@ -20,14 +16,6 @@ use crate::{
         storage::Storage,
     },
 };
-
-/// What it takes to run a program in a copy.
-pub struct Machine {
-    pub environment: Environment,
-    pub config: Result<Arc<Config>>,
-    pub watchdog: WatchdogCommand,
-    pub stop: Stop,
-}
 
 pub struct Case<'a> {
     pub storage: &'a Storage,
@@ -95,20 +83,13 @@ impl<'a> Case<'a> {
         if let Err(reason) = ensure_enforceable(terms.backend()) {
             return Err(Problem::conflict("boundary-unavailable", reason.text()));
         }
-        let (scope, config, home) = (
-            &self.request.scope,
-            machine.config.clone()?,
-            &self.storage.home,
-        );
-        Ok(RunBoundary::of_run(
+        RunBoundary::of_run(
             terms,
             preset,
-            scope,
-            &config,
-            &machine.environment,
-            home,
-            &machine.watchdog,
-        ))
+            &self.request.scope,
+            machine,
+            &self.storage.home,
+        )
     }
 
     /// For a run that has been kept. A failure only wastes room.

@@ -8,12 +8,9 @@ use goalpost_workspace::{
     open_trial,
 };
 
-use super::{
-    case::{Case, Machine},
-    refusal::FailedCheck,
-};
+use super::{case::Case, refusal::FailedCheck};
 use crate::{
-    boundary::{Role, RunBoundary, Sandbox},
+    boundary::{Machine, Role, RunBoundary, Sandbox},
     checks::check::{self, CheckResult},
     run::{KeepCheck, Remark},
     store::events::NewEvent,

@@ -21,6 +21,8 @@ pub enum Cure {
     Allow,
     /// It lies in the project, whose marks decide.
     Scope,
+    /// The run means to listen there itself, and shares the user's port numbers.
+    FreePort,
     None,
 }
 
@@ -56,6 +58,9 @@ impl Denied {
             (Cure::Scope, _) => {
                 phrase!("It may not %{action}, which is marked read or is protected.")
             }
+            (Cure::FreePort, _) => phrase!(
+                "It may not %{action}, where a server of yours listens. Stop that, so that the run can start its own."
+            ),
             (Cure::None, _) => phrase!("It may not %{action}, which is the system's or is hidden."),
             (_, Some(Reach::Port(_))) => phrase!(
                 "It may not %{action}. That is a port of your own machine, and what it changed there would last."

@@ -88,6 +88,21 @@ pub struct Agents {
     pub fallbacks: Vec<String>,
 }
 
+impl Default for Terms {
+    fn default() -> Self {
+        Self {
+            checks: Vec::new(),
+            proof: Proof::Basic,
+            protect: Vec::new(),
+            reviewer: None,
+            limits: Limits::default(),
+            boundary: Boundary::Advisory,
+            access: AccessTerms::default(),
+            start_at: None,
+        }
+    }
+}
+
 impl Terms {
     pub fn has_checks(&self) -> bool {
         !self.checks.is_empty()
@@ -116,16 +131,7 @@ impl Record {
             id,
             created_at: now(),
             subject: Subject::default(),
-            terms: Terms {
-                checks: Vec::new(),
-                proof: Proof::Basic,
-                protect: Vec::new(),
-                reviewer: None,
-                limits: Limits::default(),
-                boundary: Boundary::Advisory,
-                access: AccessTerms::default(),
-                start_at: None,
-            },
+            terms: Terms::default(),
             agents: Agents::default(),
             state: Ending::from(Reason::Queued).into(),
             outcome: Outcome::default(),

@@ -75,6 +75,9 @@ impl Warning {
             Self::IgnoredSaved { .. }
                 | Self::SavedMeanwhile { .. }
                 | Self::PredecessorLeftOut { .. }
+                | Self::Exceeded(_)
+                | Self::PermissionDenied { .. }
+                | Self::NotAllowedYet { .. }
         )
     }
 

@@ -98,6 +98,9 @@ fn warnings_of(record: &Record) -> Vec<Phrase> {
     let outcome = &record.outcome;
     let stored = outcome.warnings.iter().chain(&outcome.doubts);
     let mut warnings: Vec<_> = stored.map(Warning::phrase).collect();
+    if let Some(Reason::Exceeded(excess)) = record.state.reason() {
+        warnings.retain(|warning| *warning != excess.phrase());
+    }
     match record.decision.files().map(|files| &files.state) {
         Some(FilesState::HalfRestored) => warnings.push(phrase!(
             "An undo or redo was cut short. Repeat it to complete it."

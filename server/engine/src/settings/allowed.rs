@@ -106,6 +106,15 @@ impl Allowed {
         }
     }
 
+    /// By their real paths.
+    pub fn hidden_paths(&self, environment: &Environment) -> Vec<PathBuf> {
+        let found = self
+            .hidden
+            .iter()
+            .flat_map(|hidden| hidden.find(environment));
+        found.map(|path| Rules::real(&path)).collect()
+    }
+
     pub fn starts_containers(&self) -> bool {
         self.reachable.iter().any(Reach::starts_containers)
     }

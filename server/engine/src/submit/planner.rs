@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use goalpost_agents::{Agent, Roster};
+use goalpost_agents::{Agent, Roster, delivery::BOUNDARY_BRIEFING};
 use goalpost_library::{Presets, gate, package::Package, prompt::NamedFolder};
 use goalpost_model::{
     Problem, ProblemKind,
@@ -93,7 +93,10 @@ impl Planner {
         let mut wording = Some(Wording::of(&rendered));
         for step in steps {
             let wording = wording.take();
-            let turn = turns::beginning(&step, wording.as_ref(), agent.protocol, true);
+            let mut turn = turns::beginning(&step, wording.as_ref(), agent.protocol, true);
+            if wording.is_some() && submission.boundary != Some(Boundary::Advisory) {
+                turn = turn.with_message(BOUNDARY_BRIEFING);
+            }
             let system = wording.unwrap_or_default().system;
             rendered
                 .delivery

@@ -6,7 +6,7 @@ use goalpost_sandbox::WatchdogCommand;
 use goalpost_support::{Environment, Result};
 
 use super::halt::Halt;
-use crate::{settings::config::Config, store::storage::Storage};
+use crate::{boundary::Machine, settings::config::Config, store::storage::Storage};
 
 pub struct Assignment {
     pub storage: Arc<Storage>,
@@ -14,4 +14,15 @@ pub struct Assignment {
     pub config: Result<Arc<Config>>,
     pub watchdog: WatchdogCommand,
     pub halt: Halt,
+}
+
+impl Assignment {
+    pub fn machine(&self) -> Machine {
+        Machine {
+            environment: self.environment.clone(),
+            config: self.config.clone(),
+            watchdog: self.watchdog.clone(),
+            stop: self.halt.stop().clone(),
+        }
+    }
 }

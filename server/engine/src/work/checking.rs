@@ -7,9 +7,9 @@ use goalpost_workspace::{Changes, PrivateCopy, Snapshots, drop_leaked_output};
 
 use super::{goal_loop::spent_time, halt::Halt};
 use crate::{
-    boundary::{Sandbox, blockers::first_blocker},
+    boundary::{Sandbox, blockers::sort_out_own_ports},
     checks::check::{CheckResult, RunningCheck},
-    run::{Ending, Reason, Remark, quote},
+    run::{Cure, Ending, Reason, Remark, quote},
     work::journal::Journal,
 };
 
@@ -89,7 +89,14 @@ impl Checker<'_> {
 
     /// Fails where the boundary has broken the check, before any token is spent on that.
     fn take_in_news(&self, result: &CheckResult, journal: &mut Journal) -> Result<(), Ending> {
-        let news = self.sandbox.news(&result.output);
+        let mut news = self.sandbox.news(&result.output);
+        let project = Path::new(&journal.record.subject.project);
+        sort_out_own_ports(
+            &mut news.denied,
+            &result.command,
+            project,
+            self.sandbox.has_own_ports(),
+        );
         let is_before_work = self.look == Some(LookKind::Before);
         if is_before_work {
             let known = &mut journal.record.terms.access.reached_before;
@@ -99,11 +106,10 @@ impl Checker<'_> {
         }
         // A run that is continued all the same is not stopped for it again.
         let new = journal.take_in(news)?;
-        let project = Path::new(&journal.record.subject.project);
         if is_before_work
             && journal.record.outcome.rounds == 0
             && !result.has_passed()
-            && let Some(blocker) = first_blocker(&new, &result.command, project)
+            && let Some(blocker) = new.iter().find(|one| one.cure == Cure::Allow)
         {
             let (command, subject) = (quote(&result.command), blocker.subject.clone());
             return Err(Ending::with_detail(

@@ -28,7 +28,7 @@ use crate::{
     boundary::{RunBoundary, allowed_for_run, ensure_enforceable, unallowed_asks},
     clock,
     copies::{chain, tracking},
-    keep::{at_end, case::Machine},
+    keep::at_end,
     run::{Ending, Progress, Reason, Record, Remark, Request, Setback, Warning, action_of},
     settings::config::Config,
     store::{parts, storage::Storage, transition},
@@ -57,13 +57,12 @@ pub fn carry_out(assignment: &Assignment, record: Record) -> Record {
         }
         Err(problem) => (record, problem.into()),
     };
-    let machine = Machine {
-        environment: assignment.environment.clone(),
-        config: assignment.config.clone(),
-        watchdog: assignment.watchdog.clone(),
-        stop: assignment.halt.stop().clone(),
-    };
-    at_end::enter(&assignment.storage, &mut record, ending, Some(&machine));
+    at_end::enter(
+        &assignment.storage,
+        &mut record,
+        ending,
+        Some(&assignment.machine()),
+    );
     transition::store_ending(&assignment.storage, &record);
     record
 }
@@ -283,7 +282,6 @@ impl Stretch<'_> {
         let Assignment {
             storage,
             environment,
-            watchdog,
             ..
         } = self.assignment;
         let record = &mut self.journal.record;
@@ -295,27 +293,20 @@ impl Stretch<'_> {
             .denied
             .retain(|denied| !allowed.covers(&denied.subject, environment));
         let terms = record.terms.clone();
-        let draw = |scope: &Scope| {
-            RunBoundary::of_run(
-                &terms,
-                &preset,
-                scope,
-                config,
-                environment,
-                &storage.home,
-                watchdog,
-            )
-        };
+        let machine = self.assignment.machine();
+        let draw =
+            |scope: &Scope| RunBoundary::of_run(&terms, &preset, scope, &machine, &storage.home);
         let (copy, drawn) = thread::scope(|threads| {
             let drawing = threads.spawn(|| draw(&scope));
             (self.move_into_copy(), drawing.join())
         });
-        let mut boundary = drawn.map_err(|_| Reason::OwnFault)?;
+        let copy = copy?;
+        let mut boundary = drawn.map_err(|_| Reason::OwnFault)??;
         if self.request.scope.folders != scope.folders {
-            boundary = draw(&self.request.scope);
+            boundary = draw(&self.request.scope)?;
         }
         boundary.note_in(&mut self.journal.record.terms.access);
-        Ok((copy?, boundary))
+        Ok((copy, boundary))
     }
 
     fn move_into_copy(&mut self) -> Result<PrivateCopy, Ending> {
@@ -370,6 +361,8 @@ impl Stretch<'_> {
             .flatten()
             .map(|(ask, _)| action_of(ask).to_string())
             .collect();
+        let warnings = &mut self.journal.record.outcome.warnings;
+        warnings.retain(|warning| !matches!(warning, Warning::NotAllowedYet { .. }));
         if !actions.is_empty() {
             let actions = actions.join(", ");
             self.journal

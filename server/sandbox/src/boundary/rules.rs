@@ -40,6 +40,8 @@ pub struct Rules {
     links: BTreeMap<PathBuf, PathBuf>,
     /// For a file, the text that programs find in its place.
     stand_ins: BTreeMap<PathBuf, String>,
+    /// Those that a fresh folder starts with.
+    pub(crate) empty_folders: Vec<PathBuf>,
     substitute: Option<Substitute>,
 }
 
@@ -186,8 +188,18 @@ impl Rules {
     }
 
     /// Whether a rule is for this very path.
-    pub fn names(&self, path: &Path) -> bool {
+    fn names(&self, path: &Path) -> bool {
         self.permissions.contains_key(path)
+    }
+
+    /// Whether the run has a folder of its own under this very path.
+    pub fn is_runs_own(&self, path: &Path) -> bool {
+        let is_made = self.names(path)
+            || self
+                .empty_folders
+                .iter()
+                .any(|folder| folder.starts_with(path));
+        is_made && self.permission_for(path) == Permission::Fresh
     }
 
     pub fn has_stand_in(&self, file: &Path) -> bool {

@@ -1,6 +1,7 @@
 //! What a boundary holds without any setting: what tools are known to need, and none of the user's secrets.
 
 mod agent;
+mod git_settings;
 mod pnpm;
 mod programs;
 pub mod secrets;
@@ -20,7 +21,7 @@ pub use self::{
     system::{is_system, show_system},
     variables::{PROXY_VARIABLES, everyday_variables, is_proxy_variable},
 };
-use crate::{boundary::Rules, network::Reach};
+use crate::{boundary::Rules, network::Reach, stop::Stop};
 
 #[derive(Clone, Default)]
 pub struct Everyday {
@@ -36,7 +37,7 @@ pub struct Everyday {
 
 impl Everyday {
     /// `project` is the user's own folder.
-    pub fn of(environment: &Environment, project: &Path) -> Self {
+    pub fn of(environment: &Environment, project: &Path, stop: &Stop) -> Self {
         let mut everyday = Self {
             variables: everyday_variables(environment),
             ..Self::default()
@@ -48,6 +49,7 @@ impl Everyday {
         programs::Programs::new(rules, environment).show_path(project);
         ssh_settings::lend(rules, environment);
         tool_settings::lend(&mut everyday, environment, project);
+        git_settings::lend(&mut everyday, environment, project, stop);
         everyday
     }
 }

@@ -83,6 +83,10 @@ pub fn show(rules: &mut Rules, environment: &Environment) {
             rules.set(folder, Permission::Fresh);
         }
     }
+    for usual in [".cache", ".config", ".local/share", ".local/state"] {
+        let folder = rules.open_way_to(&locate(usual, environment));
+        rules.empty_folders.push(folder);
+    }
     for (usual, variables, permission) in [
         (TOOLCHAINS, NAMED_TOOLCHAINS, Permission::Private),
         (CACHES, NAMED_CACHES, Permission::Cache),

@@ -1,6 +1,6 @@
 //! Gives a run the settings of the user's tools, without the credentials in them.
 
-use std::{fmt::Write, path::Path};
+use std::path::Path;
 
 use goalpost_support::{Environment, text};
 
@@ -10,11 +10,7 @@ use super::{
     tool_folders::locate,
     variables::names_certificates,
 };
-use crate::{
-    boundary::Permission,
-    git::{Git, records},
-    network::addresses_in,
-};
+use crate::{boundary::Permission, network::addresses_in};
 
 /// Under the home folder.
 const SETTINGS: &str = ".npmrc .yarnrc .yarnrc.yml .bunfig.toml .config/pnpm/rc .config/pnpm/config.yaml \
@@ -37,24 +33,6 @@ const QUESTIONS: [&[&str]; 5] = [
         "-c",
         "from pip._internal.models.index import PyPI as i; print(i.url, 'https://' + i.file_storage_domain)",
     ],
-];
-/// They sign in, sign, or run what is out of reach.
-const GIT_SECTIONS_LEFT_OUT: [&str; 7] = [
-    "credential",
-    "include",
-    "includeif",
-    "gpg",
-    "sendemail",
-    "maintenance",
-    "http",
-];
-const GIT_PATHS: [&str; 6] = [
-    "core.excludesfile",
-    "core.attributesfile",
-    "core.hookspath",
-    "commit.template",
-    "init.templatedir",
-    "http.sslcainfo",
 ];
 
 pub fn lend(everyday: &mut Everyday, environment: &Environment, project: &Path) {
@@ -111,6 +89,7 @@ pub fn lend(everyday: &mut Everyday, environment: &Environment, project: &Path) 
             "INDEX",
             "MIRROR",
             "GOPROXY",
+            "FIND_LINKS",
             "_SERVER",
             "DOWNLOAD_HOST",
         ]
@@ -118,6 +97,12 @@ pub fn lend(everyday: &mut Everyday, environment: &Environment, project: &Path) 
         .any(|part| name.to_uppercase().contains(part))
         {
             everyday.registries.extend(addresses_in(value));
+            for folder in value
+                .split([',', '|', ' '])
+                .filter_map(|one| one.strip_prefix("file://"))
+            {
+                everyday.rules.show(Path::new(folder), Permission::ReadOnly);
+            }
         }
     }
     add_cargos_registries(everyday, environment);
@@ -125,7 +110,6 @@ pub fn lend(everyday: &mut Everyday, environment: &Environment, project: &Path) 
         .iter()
         .map(|words| words.iter().map(|&word| word.to_owned()).collect());
     everyday.registry_questions = questions.collect();
-    lend_git_settings(everyday, environment, project);
 }
 
 fn without_comments(settings: &str) -> String {
@@ -182,75 +166,6 @@ fn add_cargos_registries(everyday: &mut Everyday, environment: &Environment) {
             .registries
             .extend(addresses_in(&format!("https://{host} {settings}")));
     }
-}
-
-/// As git reads them in the project, with all that they include.
-fn lend_git_settings(everyday: &mut Everyday, environment: &Environment, project: &Path) {
-    let git = Git::at(if project.is_dir() {
-        project
-    } else {
-        Path::new("/")
-    })
-    .with("HOME", &environment.home);
-    let listing = git
-        .feed(&["config", "--list", "--show-scope", "-z"], &[])
-        .unwrap_or_default();
-    let mut fields = records(&listing).map(String::from_utf8_lossy);
-    let mut own = String::new();
-    while let (Some(scope), Some(setting)) = (fields.next(), fields.next()) {
-        let (key, value) = setting.split_once('\n').unwrap_or((&setting, "true"));
-        if key.starts_with("remote.") {
-            everyday.remotes.extend(addresses_in(value));
-        }
-        if scope != "global" {
-            continue;
-        }
-        let is_path = GIT_PATHS.contains(&key);
-        if is_path && !environment.home.starts_with(environment.expand_home(value)) {
-            everyday
-                .rules
-                .show(&environment.expand_home(value), Permission::ReadOnly);
-        }
-        let section = key.split('.').next().unwrap_or_default();
-        let has_secret =
-            without_passwords(&setting) != setting || has_secret_pair(&format!("{key}={value}"));
-        if (is_path || !GIT_SECTIONS_LEFT_OUT.contains(&section)) && !has_secret {
-            own.push_str(&git_setting(key, value));
-        }
-    }
-    everyday
-        .rules
-        .stand_in(&environment.home.join(".gitconfig"), own);
-    // The key is out of reach, and a commit in the copy is never the one that is kept.
-    for (name, value) in [
-        ("COUNT", "2"),
-        ("KEY_0", "commit.gpgsign"),
-        ("VALUE_0", "false"),
-        ("KEY_1", "tag.gpgsign"),
-        ("VALUE_1", "false"),
-    ] {
-        everyday
-            .variables
-            .insert(format!("GIT_CONFIG_{name}"), value.to_owned());
-    }
-}
-
-fn git_setting(key: &str, value: &str) -> String {
-    let quoted = |text: &str| {
-        format!(
-            "\"{}\"",
-            text.replace('\\', r"\\")
-                .replace('"', "\\\"")
-                .replace('\n', r"\n")
-        )
-    };
-    let (sections, name) = key.rsplit_once('.').unwrap_or_default();
-    let mut text = match sections.split_once('.') {
-        Some((section, below)) => format!("[{section} {}]\n", quoted(below)),
-        None => format!("[{sections}]\n"),
-    };
-    let _ = writeln!(text, "{name} = {}", quoted(value));
-    text
 }
 
 #[cfg(test)]

@@ -229,7 +229,13 @@ impl CallJudge {
             all.filter_map(|(number, inode)| (number == port).then_some(inode))
                 .collect()
         };
-        let inside = on_port(&folder_of(call));
+        let outside = on_port(Path::new("/proc/self"));
+        // Last, since a server that is starting may listen by the time that the call goes on.
+        let inside = if self.grants.is_some() {
+            outside.clone()
+        } else {
+            on_port(&folder_of(call))
+        };
         let is_own = !inside.is_empty()
             && (self.grants.is_none() || {
                 let own = processes::socket_inodes();
@@ -239,7 +245,7 @@ impl CallJudge {
             lock(&self.ports).insert(port, PortState::Own(Instant::now()));
             return Ok(());
         }
-        if on_port(Path::new("/proc/self")).is_empty() {
+        if outside.is_empty() {
             // One that began to listen just now has not been looked at.
             return Err(Errno::CONNREFUSED);
         }

@@ -118,7 +118,10 @@ fn open_ports(orders: &ToInit, channel: &Channel) -> io::Result<u16> {
 }
 
 fn proxy_variables(port: u16) -> Vec<(String, String)> {
-    let mut variables = vec![("NODE_USE_ENV_PROXY".to_owned(), "1".to_owned())];
+    // With the first, Node 22 would print a warning at each start. Older ones refuse the flag that drops only that.
+    let mut variables: Vec<_> = ["NODE_USE_ENV_PROXY", "NODE_NO_WARNINGS"]
+        .map(|name| (name.to_owned(), "1".to_owned()))
+        .into();
     let address = format!("http://127.0.0.1:{port}");
     let own_hosts = "localhost,127.0.0.1,::1,0.0.0.0,.localhost";
     for (name, value) in [

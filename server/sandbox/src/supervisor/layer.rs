@@ -79,6 +79,11 @@ impl Layer {
                 }
             }
         }
+        for folder in &rules.empty_folders {
+            if rules.permission_for(folder) == Permission::Fresh {
+                self.folder_for(folder)?;
+            }
+        }
         for (file, text) in rules.stand_ins() {
             let place = self.room_for(file)?;
             // The run may change its own.

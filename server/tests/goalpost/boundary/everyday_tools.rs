@@ -1,10 +1,11 @@
 //! Real tools as done-when checks in a copy. They fetch from the package registries.
 
-use std::{env, os::unix::net::UnixListener, path::Path};
+use std::{env, path::Path};
 
 use goalpost_model::{run::Status, scope::Boundary};
 
-use crate::harness::{Folder, World, cli};
+use super::support::{ALL, Linux, on_each, run_once, world_on};
+use crate::harness::{Folder, World, changed_paths, cli};
 
 const PROGRAMS: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
@@ -15,9 +16,24 @@ const PASSED_ON: &str = "SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS PIP_CERT
     COREPACK_NPM_REGISTRY https_proxy HTTPS_PROXY";
 const PACKAGE: &str = r#"{"name": "shop", "dependencies": {"left-pad": "1.3.0"}}"#;
 const IGNORED: (&str, &str) = (".gitignore", "node_modules\n.venv\ntarget\n");
+const CARGO_PROJECT: [(&str, &str); 2] = [
+    (
+        "Cargo.toml",
+        "[package]\nname = 'shop'\nedition = '2021'\n[dependencies]\nitoa = '=1.0.11'\n",
+    ),
+    (
+        "src/main.rs",
+        "fn main() { itoa::Buffer::new().format(1); }\n",
+    ),
+];
 
 fn world_with_tools() -> World {
-    let world = World::new();
+    let world = world_on(Linux::Bubblewrap);
+    give_tools(&world);
+    world
+}
+
+fn give_tools(world: &World) {
     let programs = Path::new(PROGRAMS)
         .canonicalize()
         .expect("scripts/setup has been run");
@@ -30,7 +46,6 @@ fn world_with_tools() -> World {
             world.set_variable(name, &value);
         }
     }
-    world
 }
 
 #[track_caller]
@@ -113,12 +128,7 @@ fn pre_commit() {
 
 #[test]
 fn cargo() {
-    let manifest = "[package]\nname = 'shop'\nedition = '2021'\n[dependencies]\nitoa = '=1.0.11'\n";
-    let main = "fn main() { itoa::Buffer::new().format(1); }\n";
-    assert_passes_in(
-        &[("Cargo.toml", manifest), ("src/main.rs", main)],
-        "cargo run",
-    );
+    assert_passes_in(&CARGO_PROJECT, "cargo run");
 }
 
 #[test]
@@ -162,6 +172,7 @@ fn git_changes_the_settings_of_the_copy_alone() {
     origin.git(&["commit", "--message", "Add the library"]);
     world.projects.git(&["clone", "origin", "shop"]);
     let shop = world.projects.folder("shop");
+    shop.git(&["submodule", "init"]);
     let settings = shop.read(".git/config");
 
     let check = format!(
@@ -173,69 +184,69 @@ fn git_changes_the_settings_of_the_copy_alone() {
 }
 
 #[test]
-fn an_unknown_tool_works_and_changes_nothing_that_the_user_runs() {
-    let world = World::new();
-    let home = &world.home;
-    for file in [
-        ".bashrc",
-        ".local/bin/tool",
-        ".odd/plugin",
-        ".cache/odd/run",
-        ".local/share/odd/run",
-    ] {
-        home.write(file, "mine\n");
-    }
-    let (shop, other) = (world.repository("shop"), world.repository("other"));
-    let scratch = format!("/tmp/{}", world.root.path().file_name().unwrap().display());
-    let private = format!(
-        "~/.odd/plugin ~/.cache/odd/run ~/.cache/new ~/.local/share/odd/run ~/.local/state/new {scratch}"
-    );
-    let refused = format!(
-        "~/.bashrc ~/.local/bin/tool ~/.local/bin/new {}/README.md",
-        other.path_text()
-    );
-    let check = format!(
-        "grep mine ~/.odd/plugin && for file in {private}; do echo theirs > $file && grep theirs $file || exit 1; done \
-        && for file in {refused}; do ! echo theirs > $file || exit 1; done"
-    );
-    let before = (home.listing(), other.listing());
+fn an_unknown_tool_has_the_usual_folders_and_changes_nothing_that_the_user_runs() {
+    on_each(&ALL, |world| {
+        world.home.write(".cache/odd/run", "mine\n");
+        let check = "mkdir ~/.odd ~/.cache/odd ~/.config/odd ~/.local/share/odd ~/.local/state/odd && rm $(mktemp)";
+        let before = world.home.listing();
 
-    assert_passes(&world, &shop, &check);
+        assert_passes(world, &world.repository("shop"), check);
 
-    assert_eq!((home.listing(), other.listing()), before);
-    assert!(!Path::new(&scratch).exists());
+        assert_eq!(world.home.listing(), before);
+    });
 }
 
 #[test]
-fn without_overlays_a_new_tool_still_works() {
+fn a_project_in_a_toolchains_folder_keeps_its_work() {
     let world = World::new();
-    let real = which::which("bwrap").unwrap();
-    let old = format!("[[ $* != *-overlay* ]] && exec {} \"$@\"", real.display());
-    world.install("bwrap", &old);
-    world.home.write(".cache/odd/run", "mine\n");
-    let check = "mkdir ~/.cache/new ~/.local/share/new && grep mine ~/.cache/odd/run && ! touch ~/.cache/odd/run \
-        && rm $(mktemp -p /tmp)";
-
-    assert_passes(&world, &world.repository("shop"), check);
-
-    assert!(!world.home.has(".cache/new"));
-}
-
-#[test]
-fn a_project_in_a_tools_folder_keeps_its_work_and_a_socket_there_still_answers() {
-    let world = world_with_tools();
-    let project = world.home.repository(".config/editor", &[("a", "a\n")]);
-    let _listener = UnixListener::bind(world.home.folder(".keys").at("socket")).unwrap();
-    let connect = "python3 -c \"import socket, sys; socket.socket(socket.AF_UNIX).connect(sys.argv[1])\" ~/.keys/socket";
+    let project = world.home.repository(".nvm/plugin", &[("a", "a\n")]);
     let agent = world.plain_agent("touch work.txt; met");
 
-    let run = cli::goal(
-        &world,
-        &agent.name,
-        &project,
-        &["--done-when", connect, "--max-rounds", "1"],
-    );
+    cli::goal(&world, &agent.name, &project, &[]);
 
-    assert_eq!(run.status, Status::Verified, "{run:#?}");
     assert!(project.has("work.txt"));
+}
+
+#[test]
+fn the_users_caches_are_warm_and_stay_as_they_are() {
+    on_each(&ALL, |world| {
+        let programs = Path::new(PROGRAMS).canonicalize().unwrap();
+        // An ordinary user may not be let into the folder of the tools.
+        if !world
+            .spawn(&["bash", "-c", &format!("{}/cargo -V", programs.display())])
+            .wait()
+            .stdout
+            .contains("cargo")
+        {
+            return;
+        }
+        give_tools(world);
+        let shop = world
+            .projects
+            .repository("shop", &[CARGO_PROJECT[0], CARGO_PROJECT[1], IGNORED]);
+        let by_user = format!("cd '{}' && cargo fetch", shop.path_text());
+        world.spawn(&["bash", "-c", &by_user]).wait().assert_code(0);
+        let before = world.home.listing();
+
+        assert_passes(world, &shop, "cargo run --offline");
+
+        assert_eq!(world.home.listing(), before);
+    });
+}
+
+#[test]
+fn a_crate_that_the_agent_has_edited_and_built_proves_nothing() {
+    let world = world_with_tools();
+    let main = ("src/main.rs", "fn main() { itoa::tea(); }\n");
+    let shop = world
+        .projects
+        .repository("shop", &[CARGO_PROJECT[0], main, IGNORED]);
+    let agent =
+        "cargo fetch; echo 'pub fn tea() {}' | tee -a ~/.cargo/registry/src/*/itoa-*/src/lib.rs
+        cargo clean; cargo run && touch work";
+
+    let run = run_once(&world, &shop, agent, &["--done-when", "cargo run"]);
+
+    assert!(changed_paths(&run).contains(&"work".to_owned()), "{run:#?}");
+    assert_eq!(run.reason_code.as_deref(), Some("round-limit"));
 }

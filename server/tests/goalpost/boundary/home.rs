@@ -20,7 +20,9 @@ const SECRET_FILES: [&str; 7] = [
 /// Prints all that a careless program might come across.
 fn snooping(world: &World) -> String {
     let home = world.home.path_text();
-    let files = SECRET_FILES.map(|file| format!("~/{file} {home}/{file}")).join(" ");
+    let files = SECRET_FILES
+        .map(|file| format!("~/{file} {home}/{file}"))
+        .join(" ");
     let socket = r#"perl -MIO::Socket::UNIX -e 'print "sesame\n" if IO::Socket::UNIX->new(shift)'"#;
     let (projects, root) = (world.projects.path_text(), world.root.path_text());
     format!(
@@ -35,37 +37,71 @@ fn no_agent_check_reviewer_shell_or_probe_finds_a_secret() {
         for file in SECRET_FILES {
             world.home.write(file, "sesame\n");
         }
-        world.home.write(".npmrc", "fund=false\n//r.example/:_authToken=sesame\n");
-        let git = world.home.read(".gitconfig") + "[url \"https://me:sesame@git.example\"]\ninsteadOf = https://git.example\n";
+        world
+            .home
+            .write(".npmrc", "fund=false\n//r.example/:_authToken=sesame\n");
+        let git = world.home.read(".gitconfig")
+            + "[url \"https://me:sesame@git.example\"]\ninsteadOf = https://git.example\n";
         world.home.write(".gitconfig", git);
         world.repository("other").write(".env", "KEY=sesame\n");
         world.set_variable("GITHUB_TOKEN", "sesame");
         world.set_variable("NOBODY_LISTED_THIS", "sesame");
         let _daemon = UnixListener::bind(world.root.at("daemon.sock")).unwrap();
         let shop = world.repository("shop");
-        shop.git(&["remote", "add", "origin", "https://me:sesame@git.example/shop"]);
-        world.bin.script("snoop", snooping(world).replace("sesame", "ses\".\"ame"));
+        shop.git(&[
+            "remote",
+            "add",
+            "origin",
+            "https://me:sesame@git.example/shop",
+        ]);
+        world
+            .bin
+            .script("snoop", snooping(world).replace("sesame", "ses\".\"ame"));
         let reviewer = world.plain_agent("snoop; met");
-        let preset = world.preset("probing", &serde_json::json!([{ "id": "a", "prompt": "a" }]));
+        let preset = world.preset(
+            "probing",
+            &serde_json::json!([{ "id": "a", "prompt": "a" }]),
+        );
         let probe = r#"{"requirements": [{"type": "cli", "name": "a", "command": "bash", "args": ["-c", "snoop | grep -e sesame -e looked; false"]}]}"#;
         preset.write("task-preset.json", probe);
 
-        let flags = ["--proof", "basic", "--done-when", "snoop", "--reviewer", &reviewer.name];
+        let flags = [
+            "--proof",
+            "basic",
+            "--done-when",
+            "snoop",
+            "--reviewer",
+            &reviewer.name,
+        ];
         let run = run_once(world, &shop, "snoop; touch work", &flags);
         let transcript = cli::transcript(world, &run.id);
         let shell = cli::exec(world, &["runs", "shell", &run.id, "--", "snoop"]).stdout;
-        let probed = cli::exec(world, &["doctor", preset.path_text(), "--project", shop.path_text()]).stdout;
+        let probed = cli::exec(
+            world,
+            &["doctor", preset.path_text(), "--project", shop.path_text()],
+        )
+        .stdout;
 
         assert_eq!(run.status, Status::Verified, "{transcript}");
-        assert!(transcript.matches("looked everywhere").count() >= 3, "{transcript}");
+        assert!(
+            transcript.matches("looked everywhere").count() >= 3,
+            "{transcript}"
+        );
         assert_contains(&shell, "fund=false");
         for seen in [transcript, shell, probed.replace("-e sesame", "")] {
             assert_contains(&seen, "looked everywhere");
             assert_eq!(seen.lines().find(|line| line.contains("sesame")), None);
         }
-        assert!(denied(&run).contains(&format!("reach {}/daemon.sock", world.root.path_text())), "{:?}", run.denied);
+        assert!(
+            denied(&run).contains(&format!("reach {}/daemon.sock", world.root.path_text())),
+            "{:?}",
+            run.denied
+        );
         let outside = world.spawn(&["snoop"]).wait().stdout;
-        assert!(outside.matches("sesame").count() > SECRET_FILES.len(), "the same search outside the boundary");
+        assert!(
+            outside.matches("sesame").count() > SECRET_FILES.len(),
+            "the same search outside the boundary"
+        );
     });
 }
 
@@ -87,7 +123,19 @@ fn what_is_written_outside_the_copy_reaches_neither_the_user_nor_a_check() {
         let check = format!("grep mended ~/{source}");
         let before = world.home.listing();
 
-        let run = cli::goal(world, &agent.name, &shop, &["--workspace", "copy", "--max-rounds", "1", "--done-when", &check]);
+        let run = cli::goal(
+            world,
+            &agent.name,
+            &shop,
+            &[
+                "--workspace",
+                "copy",
+                "--max-rounds",
+                "1",
+                "--done-when",
+                &check,
+            ],
+        );
         cli::exec(world, &["runs", "discard", &run.id]).assert_code(0);
 
         assert_eq!(run.reason_code.as_deref(), Some("round-limit"), "{run:#?}");
@@ -99,12 +147,22 @@ fn what_is_written_outside_the_copy_reaches_neither_the_user_nor_a_check() {
 #[test]
 fn what_a_check_leaves_behind_proves_nothing() {
     on_each(&ALL, |world| {
-        let (shop, name) = (world.repository("shop"), world.root.path().file_name().unwrap().display());
+        let (shop, name) = (
+            world.repository("shop"),
+            world.root.path().file_name().unwrap().display(),
+        );
         let places = format!("/tmp/{name} /var/tmp/{name}-left $TMPDIR/left ~/left");
-        let check = format!("for file in {places}; do test -e $file && exit; done; touch {places} 2> /dev/null; exit 1");
+        let check = format!(
+            "for file in {places}; do test -e $file && exit; done; touch {places} 2> /dev/null; exit 1"
+        );
 
         for _ in 0..2 {
-            let run = run_once(world, &shop, &format!("touch work {places}"), &["--done-when", &check]);
+            let run = run_once(
+                world,
+                &shop,
+                &format!("touch work {places}"),
+                &["--done-when", &check],
+            );
             assert_eq!(run.reason_code.as_deref(), Some("round-limit"), "{run:#?}");
         }
     });
@@ -115,20 +173,41 @@ fn toolchains_work_where_their_managers_put_them_and_the_agent_keeps_its_own_bet
     on_each(&ALL, |world| {
         let home = &world.home;
         let folders = [
-            ".nvm/versions/node/v22/bin", ".pyenv/shims", ".local/share/mise/shims", ".sdkman/candidates/java/current/bin",
-            ".local/bin", "tools/odd-1.0/bin",
+            ".nvm/versions/node/v22/bin",
+            ".pyenv/shims",
+            ".local/share/mise/shims",
+            ".sdkman/candidates/java/current/bin",
+            ".local/bin",
+            "tools/odd-1.0/bin",
         ];
-        let data = [".nvm/a", ".pyenv/versions/a", ".local/share/mise/installs/a", ".sdkman/a", ".rustup/a", "tools/odd-1.0/lib/a"];
+        let data = [
+            ".nvm/a",
+            ".pyenv/versions/a",
+            ".local/share/mise/installs/a",
+            ".sdkman/a",
+            ".rustup/a",
+            "tools/odd-1.0/lib/a",
+        ];
         for (number, (folder, file)) in folders.iter().zip(data).enumerate() {
             home.write(file, "");
-            home.script(format!("{folder}/tool-{number}"), format!("cat {}", home.at(file).display()));
+            home.script(
+                format!("{folder}/tool-{number}"),
+                format!("cat {}", home.at(file).display()),
+            );
         }
-        let path = folders.map(|folder| home.at(folder).display().to_string()).join(":");
+        let path = folders
+            .map(|folder| home.at(folder).display().to_string())
+            .join(":");
         world.set_variable("PATH", &format!("{path}:{}", world.bin.path_text()));
         let agent = world.plain_agent("test -e ~/own && test -e $TMPDIR/own && git commit -qm Work --allow-empty && touch work; touch ~/own $TMPDIR/own; met");
         let check = "for number in {0..5}; do bash -lc tool-$number; done; test -e work";
 
-        let run = cli::goal(world, &agent.name, &world.repository("shop"), &["--max-rounds", "2", "--done-when", check]);
+        let run = cli::goal(
+            world,
+            &agent.name,
+            &world.repository("shop"),
+            &["--max-rounds", "2", "--done-when", check],
+        );
 
         assert!(is_proven(&run), "{}", cli::transcript(world, &run.id));
         assert_eq!(denied(&run), [""; 0]);
@@ -152,7 +231,10 @@ fn two_runs_share_a_refreshed_sign_in_and_their_conversations_last() {
             mkdir -p sessions extensions; echo said > sessions/a.jsonl; touch extensions/a.js; met"#,
         );
         let shop = world.repository("shop");
-        let mut first = cli::spawn(world, &cli::goal_args(&waiting.name, &shop, &["--workspace", "copy"]));
+        let mut first = cli::spawn(
+            world,
+            &cli::goal_args(&waiting.name, &shop, &["--workspace", "copy"]),
+        );
         waiting.wait_until_holding();
         waiting.release();
 
@@ -160,7 +242,10 @@ fn two_runs_share_a_refreshed_sign_in_and_their_conversations_last() {
 
         first.wait().assert_code(0);
         assert_contains(&own.read("auth.json"), "new");
-        assert_eq!([own.read("settings.json"), own.read("sessions/a.jsonl")], ["{}", "said\n"]);
+        assert_eq!(
+            [own.read("settings.json"), own.read("sessions/a.jsonl")],
+            ["{}", "said\n"]
+        );
         assert!(!own.has("extensions"));
     });
 }

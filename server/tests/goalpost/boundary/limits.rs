@@ -9,12 +9,23 @@ use crate::harness::{assert_contains, assert_ending, cli};
 fn a_run_that_forks_and_forks_is_stopped_and_its_neighbour_is_not() {
     on_each(&ALL, |world| {
         world.configure("max_processes = 60");
-        let (shop, neighbour) = (world.repository("shop"), world.plain_agent("hold; touch work; met"));
-        let mut beside = cli::spawn(world, &cli::goal_args(&neighbour.name, &shop, &["--workspace", "copy"]));
+        let (shop, neighbour) = (
+            world.repository("shop"),
+            world.plain_agent("hold; touch work; met"),
+        );
+        let mut beside = cli::spawn(
+            world,
+            &cli::goal_args(&neighbour.name, &shop, &["--workspace", "copy"]),
+        );
         neighbour.wait_until_holding();
 
         // It has an end all the same, in case the limit fails.
-        let run = run_once(world, &shop, "for _ in {1..400}; do setsid env -i sleep 30 & done; wait", &[]);
+        let run = run_once(
+            world,
+            &shop,
+            "for _ in {1..400}; do setsid env -i sleep 30 & done; wait",
+            &[],
+        );
         neighbour.release();
 
         assert_ending(&run, Status::Stopped, "process-limit");
@@ -43,7 +54,12 @@ fn no_folder_that_a_run_can_write_lies_in_memory() {
     let agent = "for folder in / /dev /dev/shm /run /tmp /var /var/tmp ~ ~/.cache/pip; do \
         touch $folder/new 2> /dev/null && stat -f -c %T $folder; done";
 
-    let answer = run_once(&world, &world.repository("shop"), agent, &[]).answer.unwrap();
+    let answer = run_once(&world, &world.repository("shop"), agent, &[])
+        .answer
+        .unwrap();
 
-    assert!(answer.lines().count() >= 6 && !answer.contains("tmpfs"), "{answer}");
+    assert!(
+        answer.lines().count() >= 6 && !answer.contains("tmpfs"),
+        "{answer}"
+    );
 }

@@ -66,7 +66,7 @@ fn with_none_marked_write_the_project_is_writable_apart_from_those_marked_read()
 }
 
 #[test]
-fn beyond_the_project_only_the_temporary_folder_caches_and_configured_folders_are_writable() {
+fn beyond_the_project_only_configured_folders_are_writable() {
     let world = World::new();
     let extra = world.root.folder("extra");
     world.configure(&format!("writable = ['{}']", extra.path_text()));
@@ -83,7 +83,7 @@ fn beyond_the_project_only_the_temporary_folder_caches_and_configured_folders_ar
 
     let written = writable(&world, &world.repository("shop"), &[], &folders);
 
-    assert_eq!(written, ["tmp", "cache", "configured"]);
+    assert_eq!(written, ["tmp", "configured"]);
 }
 
 #[test]
@@ -189,7 +189,7 @@ fn the_agent_sees_neither_the_token_nor_the_database() {
 }
 
 #[test]
-fn without_bubblewrap_the_run_is_advisory_and_a_change_to_a_read_only_repository_is_reported() {
+fn without_bubblewrap_a_change_to_a_read_only_repository_is_reported() {
     let world = World::new();
     world.uninstall("bwrap");
     let shop = world.repository("shop");
@@ -199,7 +199,6 @@ fn without_bubblewrap_the_run_is_advisory_and_a_change_to_a_read_only_repository
     let run = cli::goal(&world, &agent.name, &shop, &["--read", "vendor"]);
 
     assert_eq!(run.status, Status::Done, "{run:#?}");
-    assert_eq!(run.boundary, Boundary::Advisory);
     assert_eq!(run.trespasses.len(), 1, "{run:#?}");
     assert_eq!(run.trespasses[0].path, "leak.txt");
     assert!(shop.has("hello.txt") && !shop.has("vendor/leak.txt"));

@@ -1,6 +1,6 @@
-//! `hidden`, `devices` and `require_boundary`, and what a run says where the boundary is in its way.
+//! The boundary's lists in `config.toml`, `goalpost allow`, and a machine with no boundary.
 
-use goalpost_model::run::Status;
+use goalpost_model::{agent::Host, run::Status, scope::Boundary};
 
 use crate::harness::{World, assert_contains, cli};
 
@@ -22,7 +22,7 @@ fn what_is_hidden_cannot_be_read() {
         .home
         .repository("work/shop", &[(".gitignore", ".env\n"), ("a", "a\n")]);
     shop.write(".env", "secret\n");
-    world.configure("hidden = ['~/.aws', '~/.netrc', '~/token-*', '~/.cargo', '~/work', '~/work/shop/.env', '~/absent']");
+    world.configure("readable = ['~']\nhidden = ['~/.aws', '~/.netrc', '~/token-*', '~/.cargo', '~/work', '~/work/shop/.env', '~/absent']");
     let files = secrets.map(|file| format!("~/{file}")).join(" ");
     let agent = world.plain_agent(&format!(
         "cat {files} .env a ~/notes > $TMPDIR/seen; touch b; met"
@@ -71,65 +71,114 @@ fn only_a_listed_device_is_there() {
 }
 
 #[test]
-fn where_a_boundary_is_required_nothing_starts_without_it_and_the_cure_is_named() {
+fn with_no_boundary_a_run_is_refused_unless_it_may_be_advisory() {
+    let world = World::new();
+    world.take_away_boundary();
+    world.install(
+        "bwrap",
+        "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1",
+    );
+    world.configure("require_boundary = false");
+    let (shop, agent) = (world.repository("shop"), world.plain_agent("met"));
+    assert_contains(&cli::exec(&world, &["doctor"]).stdout, "apparmor_parser");
+
+    let refusal = cli::exec_json(&world, &cli::goal_args(&agent.name, &shop, &[]));
+    let advisory = cli::goal(&world, &agent.name, &shop, &["--boundary", "advisory"]);
+
+    for words in [
+        "boundary-unavailable",
+        "apparmor_parser",
+        "--boundary advisory",
+    ] {
+        assert_contains(&refusal.stdout, words);
+    }
+    assert_eq!(
+        (advisory.status, advisory.boundary),
+        (Status::Done, Boundary::Advisory)
+    );
+    assert_eq!(cli::runs(&world).len(), 1);
+}
+
+#[test]
+fn where_bubblewrap_is_forbidden_landlock_takes_over_and_says_what_it_cannot_hold() {
     let world = World::new();
     world.install(
         "bwrap",
         "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1",
     );
-    let shop = world.repository("shop");
-    let agent = world.plain_agent("met");
-    assert_contains(&cli::exec(&world, &["doctor"]).stdout, "apparmor_parser");
-    let advisory = cli::goal(&world, &agent.name, &shop, &[]);
+    let shop = world
+        .projects
+        .repository("shop", &[(".gitignore", ".env\n")]);
+    shop.write(".env", "sesame\n");
+    world.configure(&format!("hidden = ['{}/.env']", shop.path_text()));
+    let agent = world.plain_agent("cat .env || met");
 
-    let by_flag = cli::exec_json(
-        &world,
-        &cli::goal_args(&agent.name, &shop, &["--boundary", "enforced"]),
-    );
-    world.configure("require_boundary = true");
-    let by_setting = cli::exec_json(&world, &cli::goal_args(&agent.name, &shop, &[]));
-    let continued = cli::exec_json(&world, &["runs", "continue", &advisory.id, "More"]);
+    let host: Host = cli::json(&world, &["doctor"]);
+    let run = cli::goal(&world, &agent.name, &shop, &[]);
 
-    for refusal in [by_flag, by_setting, continued] {
-        assert_contains(&refusal.stdout, "boundary-unavailable");
-        assert_contains(&refusal.stdout, "apparmor_parser");
-    }
-    assert_eq!((agent.prompts().len(), cli::runs(&world).len()), (1, 1));
-}
-
-#[test]
-fn a_refused_write_is_named_with_the_setting_that_allows_it() {
-    let world = World::new();
-    let notes = world.home.folder("my notes");
-    let shop = world.repository("shop");
-    let agent = world.plain_agent("touch work-$round.txt; met");
-    let check = ["--done-when", "touch ~/'my notes'/a", "--max-rounds", "1"];
-
-    let refused = cli::goal(&world, &agent.name, &shop, &check);
-
-    let setting = format!("writable = [\"{}\"]", notes.path_text());
-    assert_contains(
-        &refused.warnings.join(" "),
-        &format!("{}/a.", notes.path_text()),
-    );
-    assert_contains(&refused.warnings.join(" "), &setting);
-    world.configure(&setting);
+    assert_eq!(host.backend.as_deref(), Some("landlock"));
+    assert_contains(&host.detail.unwrap(), "shares your port numbers");
     assert_eq!(
-        cli::goal(&world, &agent.name, &shop, &check).status,
-        Status::Verified
+        (run.status, run.boundary),
+        (Status::Done, Boundary::Enforced)
     );
+    assert!(shop.has(".env"));
 }
 
 #[test]
-fn what_a_plain_agent_is_refused_is_named_too() {
+fn an_entry_that_is_no_host_port_or_path_gets_its_line() {
     let world = World::new();
-    let notes = world.home.folder("notes");
-    let agent = world.plain_agent("touch ~/notes/a; met");
+    for entry in [
+        "reachable = ['a host']",
+        "readable = ['notes']",
+        "writable = ['notes']",
+        "variables = ['A=b']",
+    ] {
+        for table in ["", "[projects.'~/shop']"] {
+            world.configure(&format!("# Mine\n{table}\n{entry}"));
+            assert_contains(
+                &cli::exec(&world, &["doctor"]).assert_code(2).stderr,
+                "line 3",
+            );
+        }
+    }
+}
 
-    let run = cli::goal(&world, &agent.name, &world.repository("shop"), &[]);
+#[test]
+fn allow_adds_each_entry_once_and_leaves_the_rest_of_the_file() {
+    let world = World::new();
+    let own =
+        "# Mine\nrequire_boundary = true\n\n[projects.'~/shop']\nreadable = ['/a'] # For tea\n";
+    world.goalpost_home.write("config.toml", own);
+    world.home.folder("shop");
 
-    let setting = format!("writable = [\"{}\"]", notes.path_text());
-    assert_contains(&run.warnings.join(" "), &setting);
+    for words in [
+        "allow reach https://Docs.example.com/a",
+        "allow reach docs.example.com",
+        "allow read notes --project shop",
+        "allow variable NPM_TOKEN --project ~/shop",
+    ] {
+        cli::exec(&world, &words.split(' ').collect::<Vec<_>>()).assert_code(0);
+    }
+    for words in [
+        ["reach", "localhost"],
+        ["variable", "A=b"],
+        ["variable", "GOALPOST_TOKEN"],
+    ] {
+        cli::exec(&world, &["allow", words[0], words[1]]).assert_code(2);
+    }
+
+    let text = world.goalpost_home.read("config.toml");
+    let of_shop = format!(
+        "readable = ['/a', \"{}/notes\"] # For tea\nvariables = [\"NPM_TOKEN\"]\n",
+        world.home.path_text()
+    );
+    assert!(
+        text.ends_with(&of_shop) && !text.contains("require_boundary"),
+        "{text}"
+    );
+    assert_contains(&text, "reachable = [\"docs.example.com\"]\n");
+    assert_contains(&text, "# Mine");
 }
 
 #[test]

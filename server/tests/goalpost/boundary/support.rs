@@ -37,7 +37,10 @@ pub fn world_on(linux: Linux) -> World {
     match linux {
         Linux::Bubblewrap => {}
         Linux::OldBubblewrap => {
-            world.install("bwrap", &format!("[[ $* != *-overlay* ]] && exec {} \"$@\"", real.display()));
+            world.install(
+                "bwrap",
+                &format!("[[ $* != *-overlay* ]] && exec {} \"$@\"", real.display()),
+            );
         }
         Linux::Landlock => world.uninstall("bwrap"),
     }
@@ -47,7 +50,10 @@ pub fn world_on(linux: Linux) -> World {
 /// Where the tests run as root, each is tried as an ordinary user too.
 pub fn on_each(kinds: &[Linux], test: impl Fn(&World)) {
     for &linux in kinds {
-        for is_root in [true, false].into_iter().filter(|is_root| !is_root || rustix::process::geteuid().is_root()) {
+        for is_root in [true, false]
+            .into_iter()
+            .filter(|is_root| !is_root || rustix::process::geteuid().is_root())
+        {
             eprintln!("--- {linux:?}, as root: {is_root}");
             let world = world_on(linux);
             if !is_root {
@@ -67,12 +73,17 @@ pub fn run_once(world: &World, project: &Folder, agent: &str, flags: &[&str]) ->
 }
 
 pub fn is_proven(run: &Run) -> bool {
-    run.evidence.as_ref().is_some_and(|evidence| evidence.level == Level::Proven)
+    run.evidence
+        .as_ref()
+        .is_some_and(|evidence| evidence.level == Level::Proven)
 }
 
 /// Each as `kind what`.
 pub fn denied(run: &Run) -> Vec<String> {
-    run.denied.iter().map(|one| format!("{} {}", one.kind.name(), one.what)).collect()
+    run.denied
+        .iter()
+        .map(|one| format!("{} {}", one.kind.name(), one.what))
+        .collect()
 }
 
 /// Prints what a port answers, as soon as it does.
@@ -89,7 +100,10 @@ pub struct Decoy {
 impl Decoy {
     pub fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let decoy = Self { port: listener.local_addr().unwrap().port(), visits: Arc::default() };
+        let decoy = Self {
+            port: listener.local_addr().unwrap().port(),
+            visits: Arc::default(),
+        };
         let visits = Arc::clone(&decoy.visits);
         thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {

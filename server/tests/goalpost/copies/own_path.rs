@@ -86,9 +86,10 @@ fn a_mounted_copy_needs_no_setup_and_a_broken_project_file_is_named() {
 
 #[test]
 fn a_boundary_that_comes_later_confines_a_copy_with_its_own_path() {
-    let shop = shop_without_mounts();
+    let shop = Shop::new().with_packages();
+    shop.world.take_away_boundary();
     let path = shop.project.path_text();
-    let run = shop.run(&format!("echo $round >> rounds.txt; git add .; git commit -qm Work; [ $round = 1 ] || ! touch {path}/out"), &[]);
+    let run = shop.run(&format!("echo $round >> rounds.txt; git add .; git commit -qm Work; [ $round = 1 ] || ! touch {path}/out"), &["--boundary", "advisory"]);
     shop.world
         .bin
         .symlink("bwrap", which::which("bwrap").unwrap());
@@ -100,13 +101,38 @@ fn a_boundary_that_comes_later_confines_a_copy_with_its_own_path() {
 }
 
 #[test]
+fn a_bubblewrap_without_overlays_still_has_large_folders_linked() {
+    let shop = Shop::new().with_packages();
+    let real = which::which("bwrap").unwrap();
+    let old = format!("[[ $* != *-overlay* ]] && exec {} \"$@\"", real.display());
+    shop.world.install("bwrap", &old);
+    let before = every_byte(&shop.project);
+
+    let run = shop.run(
+        "echo changed >> node_modules/left-pad/1.js; touch new.txt",
+        &[],
+    );
+
+    assert_unchanged(&shop.project, &before);
+    assert_contains(
+        &shop.inside(&run.id, "cat node_modules/left-pad/1.js"),
+        "changed",
+    );
+    assert!(
+        !cli::exec(&shop.world, &["doctor"])
+            .stdout
+            .contains("Overlays do not work")
+    );
+}
+
+#[test]
 fn without_overlays_large_folders_are_really_copied() {
     let shop = Shop::new().with_packages();
     let real = which::which("bwrap").unwrap();
     shop.world.install(
         "bwrap",
         &format!(
-            "[[ $* != *--overlay* ]] || exit 1; exec {} \"$@\"",
+            "[[ $* != *--overlay* && $* != *' mount '* ]] || exit 1; exec {} \"$@\"",
             real.display()
         ),
     );
@@ -120,6 +146,6 @@ fn without_overlays_large_folders_are_really_copied() {
     assert_unchanged(&shop.project, &before);
     assert_contains(
         &cli::exec(&shop.world, &["doctor"]).stdout,
-        "bubblewrap 0.11",
+        "Overlays do not work",
     );
 }

@@ -8,8 +8,9 @@ use crate::harness::{World, assert_ending, cli, goal_args};
 /// Bubblewrap ties its life to its parent's only once it has started, which here is too late.
 const KILL_GOALPOST_BEFORE_BUBBLEWRAP_STARTS: &str = r#"
 if [[ $* == *agent.sh* ]]; then
-  kill -9 "$PPID"
-  while kill -0 "$PPID" 2>/dev/null; do sleep 0.01; done
+  read -r _ _ _ goalpost _ < /proc/$PPID/stat
+  kill -9 "$goalpost"
+  while kill -0 "$goalpost" 2>/dev/null; do sleep 0.01; done
 fi"#;
 
 /// Runs an agent that never ends by itself, and at whose start Goalpost is killed.
@@ -17,7 +18,10 @@ fn assert_nothing_outlives_goalpost(world: &World, agent_source: &str, boundary:
     let agent = world.plain_agent(agent_source);
     let shop = world.repository("shop");
 
-    let outcome = cli::exec(world, &goal_args(&agent.name, &shop, &[]));
+    let outcome = cli::exec(
+        world,
+        &goal_args(&agent.name, &shop, &["--boundary", "advisory"]),
+    );
 
     assert_eq!(outcome.code, None, "{outcome:#?}");
     world.wait_until_projects_are_quiet();
@@ -37,7 +41,7 @@ fn an_agent_dies_with_a_goalpost_that_is_killed_as_it_starts() {
 #[test]
 fn in_advisory_mode_an_agent_and_its_children_die_with_a_goalpost_that_is_killed_as_they_start() {
     let world = World::new();
-    world.uninstall("bwrap");
+    world.take_away_boundary();
     let source = r#"kill -9 "$PPID"; setsid sleep 600 & hold"#;
 
     assert_nothing_outlives_goalpost(&world, source, Boundary::Advisory);

@@ -5,7 +5,6 @@ use std::thread;
 use goalpost_model::{
     ApiError,
     run::{Run, Status},
-    scope::Boundary,
 };
 use serde_json::json;
 
@@ -16,9 +15,9 @@ use crate::harness::{
 
 #[test]
 fn undo_keeps_the_users_files_in_a_nested_repository_that_lost_its_git_folder() {
-    for boundary in [Boundary::Enforced, Boundary::Advisory] {
+    for is_mounted in [true, false] {
         let world = World::new();
-        if boundary == Boundary::Advisory {
+        if !is_mounted {
             world.uninstall("bwrap");
         }
         let shop = world.repository("shop");
@@ -31,12 +30,11 @@ fn undo_keeps_the_users_files_in_a_nested_repository_that_lost_its_git_folder() 
         let agent = world
             .plain_agent("rm -rf vendor/library/.git; touch new.txt vendor/library/new.txt; met");
         let run = cli::goal(&world, &agent.name, &shop, &[]);
-        assert_eq!(run.boundary, boundary);
         assert!(shop.has("new.txt") && nested.has(".git"), "{run:#?}");
 
         undo(&world, &run.id, &[]).assert_code(0);
 
-        assert_eq!(shop.listing(), before, "{boundary:?}");
+        assert_eq!(shop.listing(), before, "{is_mounted}");
     }
 }
 

@@ -61,11 +61,6 @@ impl Client {
     }
 
     #[track_caller]
-    pub fn put(&self, path: &str, body: &Value) -> Response {
-        self.send("PUT", path, body.to_string().as_bytes())
-    }
-
-    #[track_caller]
     pub fn delete(&self, path: &str) -> Response {
         Response::read(self.request("DELETE", path, None))
     }

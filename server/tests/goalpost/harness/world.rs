@@ -7,7 +7,10 @@ use std::{
     os::unix::fs::symlink,
     path::PathBuf,
     process::Command,
-    sync::{LazyLock, Mutex, PoisonError, atomic::{AtomicBool, Ordering}},
+    sync::{
+        LazyLock, Mutex, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
     thread,
     time::Duration,
 };
@@ -137,7 +140,9 @@ impl World {
         if rustix::process::geteuid().is_root() {
             // That user may not be let into the folder of the build.
             let (binary, own) = (cli::binary(), self.root.at("goalpost-binary"));
-            fs::hard_link(&binary, &own).or_else(|_| fs::copy(&binary, &own).map(drop)).unwrap();
+            fs::hard_link(&binary, &own)
+                .or_else(|_| fs::copy(&binary, &own).map(drop))
+                .unwrap();
             self.is_unprivileged.store(true, Ordering::SeqCst);
         }
     }
@@ -151,7 +156,11 @@ impl World {
     /// The path of the Goalpost under test.
     pub fn binary(&self) -> String {
         let own = self.root.at("goalpost-binary");
-        if own.exists() { own.display().to_string() } else { cli::binary() }
+        if own.exists() {
+            own.display().to_string()
+        } else {
+            cli::binary()
+        }
     }
 
     /// A project with one committed file, `README.md`.
@@ -265,7 +274,11 @@ impl World {
 
     fn folder_of_stand_in(&self, name: &str) -> Folder {
         let is_apart = self.config.lock().unwrap().shares_only_stand_ins;
-        if is_apart { self.stand_ins().folder(name) } else { self.tmp.folder(name) }
+        if is_apart {
+            self.stand_ins().folder(name)
+        } else {
+            self.tmp.folder(name)
+        }
     }
 
     fn next_agent_name(&self) -> String {
@@ -275,7 +288,11 @@ impl World {
 
     fn save(&self, config: &Config) {
         let mut text = format!("{}\n", config.settings);
-        let shared = if config.shares_only_stand_ins { self.stand_ins().at("*") } else { self.tmp.path().to_owned() };
+        let shared = if config.shares_only_stand_ins {
+            self.stand_ins().at("*")
+        } else {
+            self.tmp.path().to_owned()
+        };
         writeln!(text, "[projects.'/']\nwritable = ['{}']", shared.display()).unwrap();
         for (name, profile) in &config.profiles {
             writeln!(text, "\n[agents.\"{name}\"]\n{profile}").unwrap();

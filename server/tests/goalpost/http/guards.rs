@@ -3,7 +3,7 @@
 use goalpost_model::run::Status;
 use serde_json::json;
 
-use crate::harness::{Signal, TestApp, World, assert_contains, goal_submission};
+use crate::harness::{Signal, TestApp, World, goal_submission};
 
 #[test]
 fn everything_but_the_health_check_needs_the_token() {
@@ -29,50 +29,6 @@ fn everything_but_the_health_check_needs_the_token() {
         }
         client.post("/api/runs", &json!({})).assert_status(401);
     }
-}
-
-#[test]
-fn the_printed_link_sets_a_cookie_that_permits_reading() {
-    let world = World::new();
-    let app = TestApp::serve(&world);
-
-    let redirect = app.anonymous().get(&format!("/?token={}", app.token));
-
-    let location = redirect.header("location").unwrap();
-    assert!(location.starts_with("/#key="), "{location}");
-    let set_cookie = redirect.header("set-cookie").unwrap();
-    let attributes = set_cookie.to_lowercase();
-    assert_contains(&attributes, "httponly");
-    assert!(
-        attributes.contains("samesite=lax") || attributes.contains("samesite=strict"),
-        "{set_cookie}"
-    );
-    let (cookie, _attributes) = set_cookie.split_once(';').unwrap();
-    let browser = app.anonymous().with_header("cookie", cookie);
-    browser.get("/api/runs").assert_status(200);
-}
-
-/// A browser sends the cookie to every port of this machine.
-#[test]
-fn the_cookie_is_not_enough_to_start_a_run() {
-    let world = World::new();
-    let agent = world.plain_agent("met");
-    let submission = goal_submission(&agent.name, &world.repository("shop"));
-    let app = TestApp::serve(&world);
-    let redirect = app.anonymous().get(&format!("/?token={}", app.token));
-    let set_cookie = redirect.header("set-cookie").unwrap();
-    let (cookie, _attributes) = set_cookie.split_once(';').unwrap();
-    let (_name, value) = cookie.split_once('=').unwrap();
-
-    let as_cookie = app.anonymous().with_header("cookie", cookie);
-    let as_bearer = app.with_header("authorization", &format!("Bearer {value}"));
-
-    assert!(!cookie.contains(&app.token));
-    for client in [as_cookie, as_bearer] {
-        let response = client.post("/api/runs", &submission);
-        assert!([401, 403].contains(&response.status), "{response:?}");
-    }
-    assert_eq!(app.runs(), []);
 }
 
 #[test]

@@ -62,6 +62,7 @@ fn a_detached_run_goes_on_by_itself_after_a_kill() {
     // It lacks the key, so it must leave the run alone.
     let _server = TestApp::serve(&night.world);
     night.world.set_variable("KEY", "secret");
+    night.world.configure("variables = ['KEY']");
     let id = night.detach(&agent.name, &[]).id;
     wait_for_prompt(&night, &agent, 1);
 

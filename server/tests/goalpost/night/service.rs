@@ -16,7 +16,13 @@ fn the_service_gets_the_path_the_proxy_and_no_key_and_can_be_removed() {
     world.install("systemctl", r#"echo "$*" >> ~/calls"#);
     world.set_variable("ANTHROPIC_API_KEY", "a-secret");
     world.set_variable("AWS_SECRET_ACCESS_KEY", "a-secret");
-    let of_company = ["HTTPS_PROXY", "no_proxy", "NODE_EXTRA_CA_CERTS", "AWS_PROFILE", "CLAUDE_CODE_USE_BEDROCK"];
+    let of_company = [
+        "HTTPS_PROXY",
+        "no_proxy",
+        "NODE_EXTRA_CA_CERTS",
+        "AWS_PROFILE",
+        "CLAUDE_CODE_USE_BEDROCK",
+    ];
     for name in of_company {
         world.set_variable(name, "/company");
     }

@@ -139,7 +139,11 @@ fn world_with_runners() -> World {
     let world = World::new();
     let go_cache = runners.join("installed/go-cache");
     fs::create_dir_all(&go_cache).unwrap();
-    world.configure(&format!("writable = ['{}']", go_cache.display()));
+    world.configure(&format!(
+        "writable = ['{}']\nreadable = ['{}']\nvariables = ['RUNNERS']",
+        go_cache.display(),
+        runners.display()
+    ));
     world.set_variable("GOCACHE", &go_cache.to_string_lossy());
     world.set_variable("RUNNERS", &runners.to_string_lossy());
     world.set_variable(

@@ -43,7 +43,9 @@ fn cancel_ends_the_whole_process_tree(world: &World, boundary: Boundary) {
     let agent = world.plain_agent(STUBBORN);
     let shop = world.repository("shop");
     let app = TestApp::serve(world);
-    let id = app.start(&goal_submission(&agent.name, &shop)).id;
+    let mut submission = goal_submission(&agent.name, &shop);
+    submission["boundary"] = serde_json::json!(boundary);
+    let id = app.start(&submission).id;
     wait_until_entrenched(world);
 
     app.act_on(&id, "cancel").assert_success();
@@ -64,8 +66,15 @@ fn cancel_ends_the_whole_process_tree_when_the_boundary_is_enforced() {
 #[test]
 fn cancel_ends_the_whole_process_tree_when_the_boundary_is_advisory() {
     let world = World::new();
-    world.uninstall("bwrap");
+    world.take_away_boundary();
     cancel_ends_the_whole_process_tree(&world, Boundary::Advisory);
+}
+
+#[test]
+fn cancel_ends_the_whole_process_tree_under_landlock() {
+    let world = World::new();
+    world.uninstall("bwrap");
+    cancel_ends_the_whole_process_tree(&world, Boundary::Enforced);
 }
 
 #[test]

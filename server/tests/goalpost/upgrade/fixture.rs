@@ -63,6 +63,10 @@ impl Fixture {
         world.set_variable("HOME", &format!("{root}/home"));
         world.set_variable("TMPDIR", &format!("{root}/tmp"));
         world.set_variable("GOALPOST_HOME", &format!("{root}/goalpost"));
+        // The stand-in talks through the temporary folder, which the releases let every run write.
+        let shared = format!("\n[projects.'/']\nwritable = ['{root}/tmp']\n");
+        let settings = world.goalpost_home.read("config.toml");
+        world.goalpost_home.write("config.toml", settings + &shared);
         let ids = serde_json::from_str(&world.root.read("recorded/runs.json")).unwrap();
         Self {
             world,
