@@ -3,7 +3,7 @@
 use crate::{
     copy::Workspace,
     evidence::Proof,
-    scope::{Access, Mark, tidy_path},
+    scope::{Access, Boundary, Mark, tidy_path},
     submission::{StartTime, Submission},
 };
 
@@ -252,6 +252,13 @@ impl Submission {
         }
         for path in &self.attachments {
             push_option(&mut words, "--attach", path.clone());
+        }
+        // These two are not in a link, since anybody can send one.
+        for target in &self.reach {
+            push_option(&mut words, "--reach", target.clone());
+        }
+        if self.boundary == Some(Boundary::Advisory) {
+            push_option(&mut words, "--boundary", "advisory".to_owned());
         }
         if let Some(locale) = &self.locale {
             push_option(&mut words, "--locale", locale.clone());

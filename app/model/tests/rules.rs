@@ -2,7 +2,7 @@
 
 use goalpost_model::{
     prelude::{fill, route},
-    scope::{Access, Mark, access_of},
+    scope::{Access, Boundary, Mark, access_of},
     share::{is_local_path, split_words},
     submission::{Submission, Value},
 };
@@ -129,4 +129,17 @@ fn only_a_path_on_this_site_is_local() {
     ] {
         assert!(!is_local_path(foreign), "{foreign}");
     }
+}
+
+#[test]
+fn a_command_can_widen_the_boundary_and_a_link_cannot() {
+    let widened = Submission {
+        reach: vec!["docs.example".to_owned()],
+        boundary: Some(Boundary::Advisory),
+        ..answered("topic", "tea")
+    };
+    let line = widened.command_line();
+    assert!(line.contains("--reach docs.example --boundary advisory"));
+    let linked = Submission::from_query("goal", "reach=docs.example&boundary=advisory");
+    assert_eq!((linked.reach, linked.boundary), (vec![], None));
 }

@@ -107,12 +107,12 @@ test('without the key Start is refused, and signing in again loses nothing', asy
   const server = await goalpost.serve();
   await page.goto(`${server.url}/presets/goal?token=${server.token}`);
   await fillGoal(page, agent.name, world.repository().path);
-  await expect(page.getByText('Reads this project')).toBeVisible();
+  await expect(page.getByText('Reads only this project')).toBeVisible();
 
   await page.evaluate(() => localStorage.removeItem('goalpost.key'));
   await button(page, 'Start').click();
 
-  await expect(page.getByRole('alert').first()).toContainText('open the link that Goalpost printed');
+  await expect(page.locator('.start').getByRole('alert')).toContainText('open the link that Goalpost printed');
   expect(await server.api.runs()).toEqual([]);
 
   await server.signIn(await context.newPage());

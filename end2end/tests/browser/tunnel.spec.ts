@@ -12,7 +12,8 @@ const HOST = 'desk.localhost';
 test.use({ ignoreHTTPSErrors: true, viewport: { width: 390, height: 844 } });
 
 test('a run is kept from a phone, once that has the token', async ({ world, goalpost, page, expectedInConsole }) => {
-  expectedInConsole.push(/401/);
+  // A browser takes no service worker from a site whose certificate it does not trust.
+  expectedInConsole.push(/401/, /when fetching the script/);
   world.configure({ allowed_hosts: [HOST] });
   const shop = world.repository();
   const agent = world.plainAgent('echo hello > hello.txt; met');

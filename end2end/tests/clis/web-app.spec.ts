@@ -64,7 +64,8 @@ test("four runs are proven at once, and the user's server and database stay unto
 
   for (const { id } of started) {
     await expect.poll(async () => (await api.run(id)).endedAt, { timeout: 150_000 }).not.toBeNull();
-    expect(await api.run(id)).toMatchObject({ status: 'verified', evidence: { level: 'proven' }, denied: [] });
+    const run = await api.run(id);
+    expect(run, `${run.reason} ${run.detail}`).toMatchObject({ status: 'verified', evidence: { level: 'proven' }, denied: [] });
   }
   expect(await sql('select count(*) from goods')).toBe('1');
   expect(await (await fetch('http://localhost:3000')).text()).toContain('tea');

@@ -190,15 +190,15 @@ fn summary_of(boundary: &RunBoundary, locale: Locale) -> String {
         .map(PathBuf::as_path)
         .map(file_name)
     {
-        _ if is_web_open => phrase!(
-            "Reads this project and your tools, and nothing else of yours. Reaches the public web."
-        ),
+        _ if is_web_open => {
+            phrase!("Reads only this project and your tools. Reaches the public web.")
+        }
         Some(file) => phrase!(
-            "Reads this project and your tools. Since `%{file}` holds secrets, it reaches only its model and your registries.",
+            "Reads only this project and your tools. Since `%{file}` holds secrets, it reaches only its model and your registries.",
             file
         ),
         None => phrase!(
-            "Reads this project and your tools. Since you let secrets in, it reaches only its model and your registries."
+            "Reads only this project and your tools. Since you let secrets in, it reaches only its model and your registries."
         ),
     };
     let more: Vec<String> = allowed
@@ -211,7 +211,7 @@ fn summary_of(boundary: &RunBoundary, locale: Locale) -> String {
         return sentence.text(locale);
     }
     phrase!(
-        "%{usual} You also let it: %{actions}.",
+        "%{usual} Beyond that, you let it: %{actions}.",
         actions = more.join(", ")
     )
     .with("usual", sentence)

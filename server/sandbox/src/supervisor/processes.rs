@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeSet, VecDeque},
-    fs, iter, thread,
+    fs, io, iter, thread,
     time::Duration,
 };
 
@@ -92,6 +92,14 @@ pub fn socket_inodes() -> BTreeSet<u64> {
     let folders =
         descendants().filter_map(|process| fs::read_dir(format!("/proc/{}/fd", process.pid)).ok());
     folders.flatten().flatten().filter_map(inode_of).collect()
+}
+
+/// As a server does that has become another user.
+pub fn one_hides_its_files() -> bool {
+    living().iter().any(|process| {
+        fs::read_link(format!("/proc/{}/cwd", process.pid))
+            .is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
+    })
 }
 
 pub fn kill_all() {

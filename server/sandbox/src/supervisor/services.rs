@@ -1,6 +1,7 @@
 //! Starts a project's service, and waits until it is up.
 
 use std::{
+    collections::BTreeSet,
     io::{self, Read},
     path::Path,
     process::{Command, Stdio},
@@ -53,7 +54,7 @@ fn wait_until_up(
     limit: Duration,
     printed: &Arc<Mutex<Printed>>,
 ) -> io::Result<()> {
-    let (earlier_listeners, earlier_processes) = (own_listeners(), processes::living().len());
+    let (earlier_listeners, earlier_processes) = (all_listeners(), processes::living().len());
     let (mut reader, writer) = io::pipe()?;
     // It stays open, since some servers end when their input does.
     command
@@ -82,9 +83,10 @@ fn wait_until_up(
             Some(_) => drop(ended_at.get_or_insert_with(AwakeInstant::now)),
             None => {}
         }
-        let listens = own_listeners()
-            .iter()
-            .any(|inode| !earlier_listeners.contains(inode));
+        let mut new = all_listeners();
+        new.retain(|inode| !earlier_listeners.contains(inode));
+        let listens = !new.is_empty()
+            && (!new.is_disjoint(&processes::socket_inodes()) || processes::one_hides_its_files());
         listening_since = listens.then(|| listening_since.unwrap_or_else(AwakeInstant::now));
         let has_settled = listening_since.is_some_and(|since: AwakeInstant| {
             let is_quiet = lock(printed).latest.elapsed() >= SETTLING;
@@ -108,13 +110,12 @@ fn wait_until_up(
     }
 }
 
-fn own_listeners() -> Vec<u64> {
+fn all_listeners() -> BTreeSet<u64> {
     let ports = listeners(Path::new("/proc/self"))
         .into_iter()
         .map(|(_, inode)| inode);
-    let all = ports.chain(socket_listeners().into_iter().map(|(_, inode)| inode));
-    let own = processes::socket_inodes();
-    all.filter(|inode| own.contains(inode)).collect()
+    let sockets = socket_listeners().into_iter().map(|(_, inode)| inode);
+    ports.chain(sockets).collect()
 }
 
 /// Lets them clean up what would outlast them, such as containers.

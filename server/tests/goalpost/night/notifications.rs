@@ -1,6 +1,11 @@
 //! Word reaches the user.
 
-use std::net::TcpListener;
+use std::{
+    io::{BufRead, BufReader, Write},
+    net::TcpListener,
+    process::{Command, Stdio},
+    thread,
+};
 
 use goalpost_model::{
     notification::Delivery,
@@ -183,4 +188,48 @@ fn a_provider_that_fails_after_each_call_is_backed_off_from_and_told_of_once() {
     }
 
     assert_contains(&listener.wait_for(2)[1].body, "goal-met");
+}
+
+#[test]
+fn word_goes_to_a_server_with_a_companys_certificate_and_an_escaped_password() {
+    let night = Night::new();
+    let openssl = |line: &str| {
+        let mut command = Command::new("openssl");
+        command.args(line.split(' '));
+        command.current_dir(night.world.tmp.at(""));
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.stderr(Stdio::null()).spawn().unwrap()
+    };
+    let mut making = openssl(
+        "req -x509 -newkey ed25519 -nodes -subj /CN=company -keyout key -out certificate \
+         -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
+    );
+    assert!(making.wait().unwrap().success());
+    let certificate = night.world.tmp.at("certificate");
+    night
+        .world
+        .set_variable("SSL_CERT_FILE", certificate.to_str().unwrap());
+    let mut server = openssl("s_server -accept 127.0.0.1:0 -naccept 1 -key key -cert certificate");
+    let mut lines = BufReader::new(server.stdout.take().unwrap())
+        .lines()
+        .map_while(Result::ok);
+    let address = lines.find_map(|line| Some(line.strip_prefix("ACCEPT ")?.to_owned()));
+    night.world.configure(&format!(
+        "[[notify]]\nurl = 'https://me:p%40ss@{}/topic'\nformat = 'json'",
+        address.unwrap()
+    ));
+    let mut answer = server.stdin.take().unwrap();
+    let heard = thread::spawn(move || {
+        let header = lines.find(|line| line.starts_with("authorization"));
+        let _ = answer.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n");
+        (header, lines, answer)
+    });
+
+    let deliveries: Vec<Delivery> = night.exec(&["notify", "test"]).json();
+
+    let _ = server.kill();
+    server.wait().unwrap();
+    assert_eq!(deliveries[0].error, None);
+    let header = heard.join().unwrap().0;
+    assert_eq!(header.unwrap(), "authorization: Basic bWU6cEBzcw==");
 }

@@ -146,3 +146,17 @@ fn decision(old: &Value, brought: &[String]) -> Value {
     }
     decision
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refused_write_stays_as_a_warning() {
+        let old = json!({ "refused_writes": [{ "path": "/srv/cache" }] });
+        let record = convert(&old, &[]);
+        let warnings = items(&record["outcome"]["warnings"]);
+        assert_eq!(warnings.len(), 1);
+        assert!(warnings[0].to_string().contains("/srv/cache"));
+    }
+}
