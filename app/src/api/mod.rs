@@ -91,9 +91,9 @@ pub fn requirements(id: &str, agent: &str, project: &str, probe: bool) -> Call<G
     .following(Topic::Machine)
 }
 
-pub fn outlook(id: &str, project: &str) -> Call<Outlook> {
+pub fn outlook(id: &str, agent: &str, project: &str) -> Call<Outlook> {
     Call::get(&preset_path(id, "/boundary"))
-        .query(&[("project", project)])
+        .query(&[("agent", agent), ("project", project)])
         .following(Topic::Machine)
 }
 

@@ -16,7 +16,13 @@ use crate::{
 #[component]
 pub fn BoundaryLine(state: State) -> impl IntoView {
     let preset = move || state.preset.read_value().summary.id.clone();
-    let loaded = api::load_later(move || Some(api::outlook(&preset(), &state.project_path.get())));
+    let loaded = api::load_later(move || {
+        Some(api::outlook(
+            &preset(),
+            &state.agent_name.get(),
+            &state.project_path.get(),
+        ))
+    });
     let outlook = Memo::new(move |_| loaded.get());
     let task = Task::new();
     let is_advisory = Binding::new(

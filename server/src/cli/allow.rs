@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Subcommand};
 use goalpost_engine::{Audience, Engine};
 use goalpost_model::allowance::{AllowKind, Allowance};
+use goalpost_sandbox::boundary::Rules;
 use goalpost_support::Result;
 use serde::Serialize;
 
@@ -91,10 +92,10 @@ impl Allow {
     }
 }
 
-/// One from `~` stays so.
+/// One through `..` would stop working when the folder that it passes is gone.
 fn typed_path(path: &Path) -> Result<String> {
-    if path.starts_with("~") {
-        return Ok(path.display().to_string());
+    if path.iter().any(|part| part == "..") {
+        return full_path(&Rules::real(&std::path::absolute(path)?));
     }
     full_path(path)
 }

@@ -32,12 +32,17 @@ pub async fn require_credentials(
         ))
         .into_response();
     }
-    let has_key_in_address = request.method().is_safe()
-        && take_key(request.uri_mut()).is_some_and(|key| credentials.is_key(&key));
+    let is_safe = request.method().is_safe();
+    let offered = is_safe.then(|| take_key(request.uri_mut())).flatten();
+    let has_key_in_address = offered.as_ref().is_some_and(|key| credentials.is_key(key));
     let has_bearer = bearer(request.headers())
         .is_some_and(|offered| credentials.is_token(offered) || credentials.is_key(offered));
     let locale = locale_of(request.headers());
-    if has_key_in_address || has_bearer {
+    let address = request.uri().to_string();
+    if has_bearer && offered.is_some() && !has_key_in_address && share::is_local_path(&address) {
+        // The page would store the wrong key in the place of its own.
+        Redirect::to(&address).into_response()
+    } else if has_key_in_address || has_bearer {
         next.run(request).await
     } else if is_api(request.uri()) {
         token_needed(locale).into_response()

@@ -33,16 +33,31 @@ const SETTINGS_ENDINGS: [&str; 13] = [
 const LARGEST_BYTES: u64 = 128 * 1024;
 /// Of each ignored folder. A large one holds data, not settings.
 const MOST_ENTRIES: usize = 200;
+const MOST_ENTRIES_NEAR_TOP: usize = 5000;
 
 pub fn secret_files(scope: &Scope, stop: &Stop) -> Vec<PathBuf> {
     let mut found = Vec::new();
     for folder in scope.folders.keys() {
-        let ignored = ignored_paths(&users_git(folder, stop)).unwrap_or_default();
-        let tops = USUAL
-            .iter()
-            .map(PathBuf::from)
-            .chain(ignored)
-            .map(|name| folder.join(name));
+        let ignored = ignored_paths(&users_git(folder, stop));
+        let is_telling = |file: &PathBuf| match file_name(file) {
+            // Without git, nothing says which files are private.
+            name if ignored.is_err() => is_secret_file_name(&name),
+            name => USUAL.contains(&name.as_str()),
+        };
+        let entries = WalkDir::new(folder).max_depth(3).into_iter();
+        let near_top = entries.filter_entry(|entry| {
+            let is_folder = entry.depth() > 0 && entry.file_type().is_dir();
+            !is_folder || !(entry.file_name() == ".git" || is_generated(entry.path()))
+        });
+        let named: Vec<PathBuf> = near_top
+            .flatten()
+            .take(MOST_ENTRIES_NEAR_TOP)
+            .map(walkdir::DirEntry::into_path)
+            .chain(USUAL.map(|name| folder.join(name)))
+            .filter(is_telling)
+            .collect();
+        let ignored = ignored.into_iter().flatten();
+        let tops = ignored.map(|name| folder.join(name)).chain(named);
         for top in tops.filter(|top| !top.is_dir() || !is_generated(top)) {
             let entries = WalkDir::new(top)
                 .max_depth(3)
@@ -123,6 +138,22 @@ mod tests {
                 shop.at("api/.env.production"),
                 shop.at("local/unlisted.yml")
             ]
+        );
+    }
+
+    #[test]
+    fn without_git_a_file_counts_by_its_name() {
+        let shop = Folder::temporary();
+        shop.write("api/.env.production", "STRIPE_KEY=abc");
+        shop.write("package.json", r#"{"jsonwebtoken": "9"}"#);
+        let scope = Scope {
+            project: shop.path().into(),
+            folders: [(shop.path().into(), Access::Write)].into(),
+        };
+
+        assert_eq!(
+            secret_files(&scope, &Stop::default()),
+            [shop.at("api/.env.production")]
         );
     }
 }

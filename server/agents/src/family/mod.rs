@@ -74,8 +74,8 @@ pub struct Family {
     pub state: &'static [Place],
     /// Its settings outside those folders.
     pub loose_files: &'static [Place],
-    /// Folders with a database that holds its sign-in, and which a run must therefore really write.
-    pub shared_state: &'static [Place],
+    /// Further state, with a database that holds its sign-in. A run must really write that database.
+    pub database_folders: &'static [Place],
     pub caches: &'static [Place],
     pub providers: &'static [Provider],
     /// The starts of its variables' names, besides its own name.
@@ -124,7 +124,7 @@ pub const GENERIC: Family = Family {
     strict_skill_file: false,
     state: &[],
     loose_files: &[],
-    shared_state: &[],
+    database_folders: &[],
     caches: &[],
     providers: providers::ANY,
     variable_starts: &[],

@@ -38,7 +38,7 @@ pub const FAMILIES: &[Family] = &[
         user_skills: &[home(".kiro")],
         project_skills: &[".kiro"],
         state: &[home(".kiro")],
-        shared_state: &[in_data("kiro-cli")],
+        database_folders: &[in_data("kiro-cli")],
         sign_in: Some("kiro-cli login"),
         ..GENERIC
     },

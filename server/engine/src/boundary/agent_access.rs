@@ -48,7 +48,7 @@ pub fn let_in(
         search_path: agent.variables.get("PATH").cloned(),
         state_folders: agent.state_folders(environment),
         loose_files: agent.loose_files(environment),
-        shared_folders: agent.locate_all(agent.family.shared_state, environment),
+        database_folders: agent.locate_all(agent.family.database_folders, environment),
         caches: agent.locate_all(agent.family.caches, environment),
         skill_folders: agent.skill_folders(environment, None),
     };
@@ -56,7 +56,7 @@ pub fn let_in(
     if let Some(home) = agent.variables.get("HOME") {
         rules.set(Path::new(home), Permission::Fresh);
     }
-    let needs = show_agent(rules, &places, environment, project);
+    let (files, settings) = show_agent(rules, &places, environment, project);
     let is_used = |cloud: &&Cloud| {
         cloud.signs.iter().any(|sign| {
             let is_on = agent
@@ -69,8 +69,8 @@ pub fn let_in(
                     .iter()
                     .any(|one| starts_with_any(sign, one.variables));
             (is_on && is_own)
-                || needs
-                    .settings
+                || settings
+                    .texts
                     .iter()
                     .any(|text| text.contains(&format!("\"{sign}")))
         })
@@ -90,14 +90,17 @@ pub fn let_in(
         .keys()
         .chain(agent.variables.keys())
         .any(|name| agent.family.owns_variable(name) && is_secret_name(name));
-    let mut variables = environment.variables.clone();
-    variables.retain(|name, _| {
-        let is_own = agent.family.owns_variable(name)
+    let is_own = |name: &str| {
+        agent.family.owns_variable(name)
             || providers
                 .iter()
                 .any(|provider| starts_with_any(name, provider.variables))
-            || (is_keyless && agent.family.other_keys.contains(&name.as_str()));
-        (has_family && is_own && !name.contains("ADMIN")) || needs.variables.contains(name)
+            || (is_keyless && agent.family.other_keys.contains(&name))
+    };
+    let named = settings.variables(environment);
+    let mut variables = environment.variables.clone();
+    variables.retain(|name, _| {
+        (has_family && is_own(name) && !name.contains("ADMIN")) || named.contains(name)
     });
     for cloud in &clouds {
         // It refreshes its sign-in there.
@@ -108,7 +111,7 @@ pub fn let_in(
     allowed.extend(
         hosts
             .filter_map(|host| host.parse().ok())
-            .chain(needs.hosts),
+            .chain(settings.addresses(is_own)),
     );
     allowed.extend(
         places
@@ -120,14 +123,16 @@ pub fn let_in(
     for (name, value) in variables.iter().chain(&agent.variables) {
         if Path::new(value).is_absolute() && Path::new(value).is_file() {
             rules.show(Path::new(value), Permission::ReadOnly);
-        } else if !name.to_uppercase().ends_with("_PROXY") {
+        } else if (is_own(name) || agent.variables.contains_key(name))
+            && !name.to_uppercase().ends_with("_PROXY")
+        {
             allowed.extend(addresses_in(value));
         }
     }
-    policy.agent = needs.files;
+    policy.agent = files;
     AgentAccess {
         variables,
-        holds_secrets: !clouds.is_empty(),
+        holds_secrets: !clouds.is_empty() || settings.hold_secrets(environment, is_own),
     }
 }
 

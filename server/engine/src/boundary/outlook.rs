@@ -146,12 +146,14 @@ impl Boundaries {
         &self,
         package: &Package,
         project: Option<&Path>,
+        agent: Option<&str>,
         locale: Locale,
     ) -> Result<Outlook> {
         let (backend, obstacle) = Backend::find();
         let boundary = self.around(backend, &package.id, project)?;
+        let agent = agent.and_then(|name| self.settings.roster().ok()?.agent(name).ok());
         let summary = match backend {
-            Some(_) => summary_of(&boundary, locale),
+            Some(_) => summary_of(&boundary, agent.as_ref(), locale),
             None => {
                 phrase!("Without a boundary, the run can read, change and reach all that you can.")
                     .text(locale)
@@ -181,9 +183,11 @@ fn words_for(asks: &[(Allowance, Audience)], locale: Locale) -> Option<String> {
     (!asks.is_empty()).then(|| sentence.text(locale))
 }
 
-fn summary_of(boundary: &RunBoundary, locale: Locale) -> String {
+fn summary_of(boundary: &RunBoundary, agent: Option<&Agent>, locale: Locale) -> String {
     let allowed = &boundary.allowed;
-    let is_web_open = !boundary.holds_secrets() || allowed.reachable.contains(&Reach::Web);
+    let is_agents = agent.is_some_and(|agent| boundary.agent_holds_secrets(agent));
+    let is_web_open =
+        !(is_agents || boundary.holds_secrets()) || allowed.reachable.contains(&Reach::Web);
     let sentence: Phrase = match boundary
         .secret_files
         .first()
@@ -196,6 +200,9 @@ fn summary_of(boundary: &RunBoundary, locale: Locale) -> String {
         Some(file) => phrase!(
             "Reads only this project and your tools. Since `%{file}` holds secrets, it reaches only its model and your registries.",
             file
+        ),
+        None if is_agents => phrase!(
+            "Reads only this project and your tools. Since the agent's settings hold secrets, it reaches only what they name and your registries."
         ),
         None => phrase!(
             "Reads only this project and your tools. Since you let secrets in, it reaches only its model and your registries."

@@ -65,8 +65,11 @@ pub struct RefusalFinder<'a> {
     pub has_variable: Box<dyn Fn(&str) -> bool + 'a>,
     /// The working folder.
     pub folder: &'a Path,
+    /// The user's folder of which that is a copy.
+    pub project: &'a Path,
     pub environment: &'a Environment,
     pub goalpost_home: &'a Path,
+    pub has_mounts: bool,
 }
 
 fn has_any(line: &str, signs: &[&str]) -> bool {
@@ -92,21 +95,29 @@ impl RefusalFinder<'_> {
             }
             // Rust's tools print the cause a few lines below the path.
             let above = if line.contains("(os error") { 3 } else { 0 };
-            let mut near = lines[number.saturating_sub(above)..=number].iter().rev();
-            let Some((path, own_line)) =
-                near.find_map(|line| Some((path_in(&text::printable(line))?, line)))
+            let near = &lines[number.saturating_sub(above)..=number];
+            let Some(path) = near
+                .iter()
+                .rev()
+                .find_map(|line| path_in(&text::printable(line)))
             else {
                 continue;
             };
-            let words = own_line.replace(&path, "").to_lowercase()
-                + &line.replace(&path.to_lowercase(), "");
+            let words = near.concat().replace(&path, "").to_lowercase();
             // A shell names its line where it cannot redirect.
             let is_redirect = words.contains(": line ") && !self.users_path(&path).exists();
-            found.extend(self.for_path(
-                &path,
-                has_any(&words, &WRITE_SIGNS) || is_redirect,
-                line.contains(READ_ONLY),
-            ));
+            let is_write = has_any(&words, &WRITE_SIGNS) || is_redirect;
+            if is_write && line.contains("permission denied") && self.is_shared_temporary(&path) {
+                found.push(Denied {
+                    cure: Cure::TemporaryFolder,
+                    ..Denied::once(Allowance {
+                        kind: AllowKind::Write,
+                        what: path,
+                    })
+                });
+                continue;
+            }
+            found.extend(self.for_path(&path, is_write, line.contains(READ_ONLY)));
         }
         found
     }
@@ -150,9 +161,26 @@ impl RefusalFinder<'_> {
         withheld.filter(is_named).map(denied).collect()
     }
 
+    /// Where nothing is mounted, `/tmp` is the user's.
+    fn is_shared_temporary(&self, printed: &str) -> bool {
+        let folder = Path::new(printed).with_file_name("");
+        !self.has_mounts
+            && ["/tmp", "/var/tmp"]
+                .iter()
+                .any(|usual| folder == Path::new(usual))
+    }
+
     /// Where nothing is mounted, the run's home lies in Goalpost's folder, under the path of the user's.
     fn users_path(&self, printed: &str) -> PathBuf {
         let path = Rules::real(&self.folder.join(self.environment.expand_home(printed)));
+        // A copy with a path of its own lies in a folder that mirrors the file system.
+        let mirror = self.folder.ancestors().nth(self.project.iter().count() - 1);
+        if let Some(rest) = mirror.and_then(|mirror| path.strip_prefix(mirror).ok())
+            && self.folder != self.project
+            && !self.rules.permission_for(&path).shows()
+        {
+            return Path::new("/").join(rest);
+        }
         let home = Rules::real(&self.environment.home);
         let is_stand_in =
             |above: &&Path| *above != home && path_text(above).ends_with(&path_text(&home));
@@ -211,7 +239,9 @@ impl RefusalFinder<'_> {
             }
             _ => false,
         };
+        // What is written into a toolchain would run in the user's own shell.
         let is_closed = is_system(existing)
+            || permission == Permission::Private
             || self.rules.hides_on_purpose(&path)
             || path.starts_with(self.goalpost_home);
         // All of the user's secrets lie below these.
@@ -290,10 +320,13 @@ mod tests {
         rules.set(&home.at("shop"), Permission::Writable);
         rules.set(&home.at("shop/vendor"), Permission::ReadOnly);
         rules.set(&home.at("secret"), Permission::Hidden);
+        rules.set(home.folder(".pyenv").path(), Permission::Private);
         let finder = RefusalFinder {
             rules: &rules,
             has_variable: Box::new(|name| name == "LET_IN"),
             folder: &home.at("shop"),
+            project: &home.at("shop"),
+            has_mounts: false,
             environment: &Environment {
                 home: home.path().into(),
                 variables: ["NPM_TOKEN", "LET_IN"]
@@ -353,6 +386,14 @@ mod tests {
             (
                 "touch: cannot touch '/usr/bin/tea': Read-only file system",
                 "write /usr/bin/tea None",
+            ),
+            (
+                "Could not create a file\n cause: Permission denied (os error 13) at path \"HOME/.pyenv/a\"",
+                "write HOME/.pyenv/a None",
+            ),
+            (
+                "bash: line 1: /tmp/goalpost-absent: Permission denied",
+                "write /tmp/goalpost-absent TemporaryFolder",
             ),
             (
                 "sh: NPM_TOKEN: unbound variable",

@@ -139,6 +139,12 @@ impl RunBoundary {
         !self.secret_files.is_empty() || self.allowed.lets_in_secrets(&self.environment)
     }
 
+    /// Whether its sign-in or its settings give it more than a key to its model.
+    pub fn agent_holds_secrets(&self, agent: &Agent) -> bool {
+        let (policy, project) = (&mut Policy::default(), &self.scope.project);
+        agent_access::let_in(agent, policy, &self.environment, project).holds_secrets
+    }
+
     pub fn sandbox(
         &self,
         role: Role,
@@ -178,6 +184,11 @@ impl RunBoundary {
         }
         self.open_allowed(&mut policy, copy.is_mounted());
         scope_rules::add_copy(&mut policy.rules, &scope, copy);
+        let allowed = self.allowed.readable.iter().chain(&self.allowed.writable);
+        let neighbours = allowed.flat_map(|path| path.find(&self.environment));
+        for path in neighbours.chain(self.everyday.linked.clone()) {
+            copy.link_beside(&path)?;
+        }
         let mut spared = policy.agent.folders.clone();
         spared.extend(
             scope
@@ -251,6 +262,7 @@ impl RunBoundary {
             registries,
             remotes,
             registry_questions,
+            ..
         } = self.everyday.clone();
         let is_let_in = |name: &str| {
             self.allowed.variables.iter().any(|own| own.0 == name) || is_proxy_variable(name)
@@ -331,6 +343,7 @@ impl RunBoundary {
                 .watched_by(&self.watchdog),
             backend: self.backend,
             folder: folder.to_owned(),
+            project: self.scope.project.clone(),
             environment: self.environment.clone(),
             home: self.home.clone(),
         })

@@ -28,6 +28,8 @@ pub struct Sandbox {
     pub(super) backend: Option<Backend>,
     /// The project, as its programs name it.
     pub(super) folder: PathBuf,
+    /// The user's own folder.
+    pub(super) project: PathBuf,
     pub(super) environment: Environment,
     pub(super) home: Home,
 }
@@ -70,7 +72,7 @@ impl Sandbox {
                     ));
                 }
                 Report::NotStarted { error } => {
-                    news.hindrance = Some(self.cannot_start(&io::Error::other(error)))
+                    news.hindrance = Some(self.cannot_start(&io::Error::other(error)));
                 }
             }
         }
@@ -101,8 +103,10 @@ impl Sandbox {
             rules: self.launcher.rules()?,
             has_variable: Box::new(|name| self.launcher.has_variable(name)),
             folder: &self.folder,
+            project: &self.project,
             environment: &self.environment,
             goalpost_home: self.home.path(),
+            has_mounts: self.has_own_ports(),
         })
     }
 

@@ -23,6 +23,8 @@ pub enum Cure {
     Scope,
     /// The run means to listen there itself, and shares the user's port numbers.
     FreePort,
+    /// It has named `/tmp`, where it has none of its own.
+    TemporaryFolder,
     None,
 }
 
@@ -61,7 +63,12 @@ impl Denied {
             (Cure::FreePort, _) => phrase!(
                 "It may not %{action}, where a server of yours listens. Stop that, so that the run can start its own."
             ),
-            (Cure::None, _) => phrase!("It may not %{action}, which is the system's or is hidden."),
+            (Cure::TemporaryFolder, _) => phrase!(
+                "It may not %{action}. On this machine a run's temporary files go in `$TMPDIR`."
+            ),
+            (Cure::None, _) => phrase!(
+                "It may not %{action}, which is the system's or a toolchain's, or is hidden."
+            ),
             (_, Some(Reach::Port(_))) => phrase!(
                 "It may not %{action}. That is a port of your own machine, and what it changed there would last."
             ),
@@ -71,6 +78,19 @@ impl Denied {
             _ => phrase!("It may not %{action}."),
         };
         sentence.with("action", action_of(&self.subject))
+    }
+
+    /// For a check that this has broken.
+    pub fn advice(&self) -> Phrase {
+        let is_port = matches!(self.subject.what.parse(), Ok(Reach::Port(_)));
+        let cure = match self.cure {
+            Cure::TemporaryFolder => phrase!("Have the check use `$TMPDIR`."),
+            _ if is_port => {
+                phrase!("Allow that, or give the run its own with `services` in goalpost.toml.")
+            }
+            _ => phrase!("Allow that."),
+        };
+        phrase!("%{cure} If the check does not need it, just continue the run.").with("cure", cure)
     }
 
     pub fn describe(&self, locale: Locale) -> Denial {

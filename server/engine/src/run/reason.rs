@@ -1,9 +1,7 @@
 //! Why a run is in its state. A reason is stored as data, and worded only when it is shown.
 
 use goalpost_model::{
-    Phrase, Problem,
-    allowance::Allowance,
-    phrase,
+    Phrase, Problem, phrase,
     run::{Status, dollars, short_duration},
 };
 use goalpost_sandbox::{
@@ -14,7 +12,10 @@ use goalpost_support::text;
 use goalpost_workspace::Scope;
 use serde::{Deserialize, Serialize};
 
-use super::{denied::action_of, quoting::quote};
+use super::{
+    denied::{Denied, action_of},
+    quoting::quote,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -89,7 +90,7 @@ pub enum Reason {
     },
     CheckBlocked {
         command: String,
-        subject: Allowance,
+        blocker: Denied,
     },
     ServiceFailed {
         command: String,
@@ -345,11 +346,11 @@ impl Reason {
                 cost = dollars(*limit)
             ),
             Self::Exceeded(excess) => excess.phrase(),
-            Self::CheckBlocked { command, subject } => phrase!(
+            Self::CheckBlocked { command, blocker } => phrase!(
                 "The done-when command `%{command}` fails, and was not allowed to %{action}. No agent was started.",
                 command
             )
-            .with("action", action_of(subject)),
+            .with("action", action_of(&blocker.subject)),
             Self::ServiceFailed { command } => phrase!("The service `%{command}` did not come up.", command),
             Self::NoProgress => phrase!("Nothing changed for three rounds."),
             Self::Blocked => phrase!("The agent says it is blocked."),
@@ -454,9 +455,7 @@ impl Reason {
             Self::Exceeded(_) => phrase!(
                 "If it needs that much, raise `max_processes` or `max_memory_mb` in config.toml. Then continue the run."
             ),
-            Self::CheckBlocked { .. } => phrase!(
-                "Allow that, or give the run its own with `services` in goalpost.toml. If the check does not need it, just continue the run."
-            ),
+            Self::CheckBlocked { blocker, .. } => blocker.advice(),
             Self::ServiceFailed { .. } => {
                 phrase!("Correct it in goalpost.toml, then continue the run.")
             }

@@ -109,11 +109,16 @@ impl Checker<'_> {
         if is_before_work
             && journal.record.outcome.rounds == 0
             && !result.has_passed()
-            && let Some(blocker) = new.iter().find(|one| one.cure == Cure::Allow)
+            && let Some(blocker) = new
+                .iter()
+                .find(|one| matches!(one.cure, Cure::Allow | Cure::TemporaryFolder))
         {
-            let (command, subject) = (quote(&result.command), blocker.subject.clone());
+            let command = quote(&result.command);
             return Err(Ending::with_detail(
-                Reason::CheckBlocked { command, subject },
+                Reason::CheckBlocked {
+                    command,
+                    blocker: blocker.clone(),
+                },
                 &result.output,
             ));
         }

@@ -115,7 +115,7 @@ impl Journal {
                 self.emit(body);
             }
             Signal::Warning(AgentWarning::PermissionDenied { action }) => {
-                self.warn(Warning::PermissionDenied { action })
+                self.warn(Warning::PermissionDenied { action });
             }
             Signal::Warning(warning) => self.notice(Remark::Agent(warning)),
             Signal::Used(usage) => {

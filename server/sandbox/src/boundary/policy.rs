@@ -43,6 +43,10 @@ pub struct AgentFiles {
     pub folders: Vec<PathBuf>,
     /// Settings that lie outside those.
     pub loose_files: Vec<PathBuf>,
+    /// Databases in those folders that hold its sign-in. It reaches the real ones through links.
+    pub databases: Vec<PathBuf>,
+    /// The user's own folder. What the settings say of any other is left out.
+    pub project: PathBuf,
     /// Notes of the agent's that it gets, though they lie among the conversations.
     pub memories: Vec<PathBuf>,
     /// The id of the conversation that it is to resume.

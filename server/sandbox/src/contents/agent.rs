@@ -1,10 +1,6 @@
 //! Lets an agent work as its user has set it up: with its settings, and with what those name.
 
-use std::{
-    collections::BTreeSet,
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use goalpost_support::{
     Environment,
@@ -12,15 +8,23 @@ use goalpost_support::{
 };
 use walkdir::WalkDir;
 
-use super::{programs::Programs, secrets::pairs_in};
+use super::{
+    agent_settings::AgentSettings,
+    paths_in,
+    programs::Programs,
+    secrets::{hide_secret_files_in, is_secret_file_name},
+};
 use crate::{
     boundary::{AgentFiles, Permission, Rules},
-    network::{Reach, addresses_in},
-    supervisor::{holds_conversations, holds_sign_in, is_history, is_setting},
+    supervisor::{
+        holds_conversations, holds_sign_in, is_history, is_setting, without_other_projects,
+    },
 };
 
 const SETTINGS_ENDINGS: [&str; 6] = [".json", ".jsonc", ".toml", ".yaml", ".yml", ".env"];
-const ADDRESS_NAMES: [&str; 5] = ["url", "uri", "base", "endpoint", "host"];
+const DATABASE_ENDINGS: [&str; 2] = [".db", ".sqlite3"];
+/// As in Claude Code.
+const DEEPEST_IMPORT: usize = 5;
 
 #[derive(Default)]
 pub struct AgentPlaces {
@@ -30,20 +34,10 @@ pub struct AgentPlaces {
     pub search_path: Option<String>,
     pub state_folders: Vec<PathBuf>,
     pub loose_files: Vec<PathBuf>,
-    /// It keeps its sign-in in a database there, which cannot be copied back.
-    pub shared_folders: Vec<PathBuf>,
+    /// State folders with a database that holds its sign-in, and which cannot be copied back.
+    pub database_folders: Vec<PathBuf>,
     pub caches: Vec<PathBuf>,
     pub skill_folders: Vec<PathBuf>,
-}
-
-/// What its settings name.
-#[derive(Default)]
-pub struct AgentNeeds {
-    pub files: AgentFiles,
-    pub hosts: Vec<Reach>,
-    pub variables: BTreeSet<String>,
-    /// The texts themselves.
-    pub settings: Vec<String>,
 }
 
 pub fn show_agent(
@@ -51,24 +45,28 @@ pub fn show_agent(
     places: &AgentPlaces,
     environment: &Environment,
     project: &Path,
-) -> AgentNeeds {
-    let mut needs = AgentNeeds::default();
+) -> (AgentFiles, AgentSettings) {
+    let mut files = AgentFiles {
+        project: project.to_owned(),
+        ..AgentFiles::default()
+    };
     for folder in &places.state_folders {
-        lay_out(rules, folder, &mut needs.files);
+        lay_out(rules, folder, &mut files);
         // Claude names a project's folder so.
         let name = path_text(project).replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        needs.files.memories.push(
+        files.memories.push(
             Rules::real(folder)
                 .join("projects")
                 .join(name)
                 .join("memory"),
         );
     }
-    for folder in &places.shared_folders {
-        // One that cannot be made is left for the agent to complain of.
-        let _ = fs::create_dir_all(folder);
-        rules.set(folder, Permission::Writable);
-        rules.set(&folder.join("bin"), Permission::Private);
+    for folder in &places.database_folders {
+        lay_out(rules, folder, &mut files);
+        let is_database = |file: &PathBuf| ends_in(file, &DATABASE_ENDINGS) && file.is_file();
+        files
+            .databases
+            .extend(paths_in(&Rules::real(folder)).filter(is_database));
     }
     for folder in &places.caches {
         rules.set(folder, Permission::Cache);
@@ -79,8 +77,7 @@ pub fn show_agent(
     }
     for file in &places.loose_files {
         let folder = rules.open_way_to(file.parent().unwrap_or(file));
-        needs
-            .files
+        files
             .loose_files
             .push(folder.join(file.file_name().unwrap_or_default()));
     }
@@ -91,27 +88,23 @@ pub fn show_agent(
         programs.show_program(Path::new(word), 0);
         programs.show_named_in(word, 0);
     }
-    let folders = [&*needs.files.folders, &places.shared_folders].concat();
-    let entries = folders.iter().flat_map(fs::read_dir).flatten().flatten();
-    let files = entries
-        .map(|entry| entry.path())
-        .chain(needs.files.loose_files.clone());
-    let is_readable = |file: &PathBuf| {
-        SETTINGS_ENDINGS
-            .iter()
-            .any(|ending| file_name(file).ends_with(ending))
-            && is_setting(file)
-    };
-    for settings in files
-        .filter(is_readable)
-        .filter_map(|file| text::read(&file).ok())
-    {
-        programs.show_named_in(&settings, 0);
-        needs.hosts.extend(addresses_set_in(&settings));
-        needs
-            .variables
-            .extend(variables_named_in(&settings, environment));
-        needs.settings.push(settings);
+    let own_files: Vec<PathBuf> = files
+        .folders
+        .iter()
+        .flat_map(|folder| paths_in(folder))
+        .collect();
+    let mut settings = AgentSettings::default();
+    for file in own_files.iter().chain(&files.loose_files) {
+        if ends_in(file, &SETTINGS_ENDINGS) && is_setting(file) {
+            let text = without_other_projects(file, project).or_else(|| text::read(file).ok());
+            settings.texts.extend(text);
+        }
+    }
+    for text in &settings.texts {
+        programs.show_named_in(text, 0);
+    }
+    for file in own_files.iter().filter(|file| ends_in(file, &[".md"])) {
+        show_imports(rules, file, environment, 0);
     }
     // A profile may give it a file, such as its settings.
     for word in &places.words {
@@ -123,7 +116,12 @@ pub fn show_agent(
             rules.show(file, Permission::ReadOnly);
         }
     }
-    needs
+    (files, settings)
+}
+
+fn ends_in(file: &Path, endings: &[&str]) -> bool {
+    let name = file_name(file);
+    endings.iter().any(|ending| name.ends_with(ending))
 }
 
 /// The folder itself is the run's own. Its files are copied in later, and its folders are lent.
@@ -132,8 +130,8 @@ fn lay_out(rules: &mut Rules, folder: &Path, files: &mut AgentFiles) {
     rules.hide(&real, &[]);
     rules.set(folder, Permission::Fresh);
     files.folders.push(real.clone());
-    for entry in fs::read_dir(&real).into_iter().flatten().flatten() {
-        let (path, name) = (entry.path(), file_name(&entry.path()));
+    for path in paths_in(&real) {
+        let name = file_name(&path);
         if !path.is_dir() || holds_conversations(&name) || is_history(&name) {
             continue;
         }
@@ -142,6 +140,7 @@ fn lay_out(rules: &mut Rules, folder: &Path, files: &mut AgentFiles) {
         } else {
             rules.set(&path, Permission::Cache);
             show_targets_of_links(rules, &path);
+            hide_secret_files_in(rules, &Rules::real(&path), 2);
         }
     }
 }
@@ -162,68 +161,57 @@ fn show_targets_of_links(rules: &mut Rules, folder: &Path) {
     }
 }
 
-/// A model's or a tool server's. An address that is merely mentioned, as in a permission, is none.
-fn addresses_set_in(settings: &str) -> Vec<Reach> {
-    let is_address = |(name, value): &(&str, &str)| {
-        value.starts_with("http")
-            && ADDRESS_NAMES
-                .iter()
-                .any(|ending| name.to_lowercase().ends_with(ending))
-            && !name.starts_with('#')
-    };
-    pairs_in(settings)
-        .filter(is_address)
-        .flat_map(|(_, value)| addresses_in(value))
-        .collect()
-}
-
-fn variables_named_in(settings: &str, environment: &Environment) -> Vec<String> {
-    let is_named = |name: &&String| {
-        settings.match_indices(name.as_str()).any(|(start, _)| {
-            let (before, after) = (&settings[..start], &settings[start + name.len()..]);
-            // As a key it is given a value there, and needs none from outside.
-            let is_whole_value = before.ends_with(['"', '\''])
-                && after.starts_with(['"', '\''])
-                && !after[1..].trim_start().starts_with([':', '=']);
-            let is_expanded = ["${", "{env:", "\"$", "Bearer $"]
-                .iter()
-                .any(|sign| before.ends_with(sign))
-                && after.starts_with(['}', ':', '"']);
-            is_whole_value || is_expanded
-        })
-    };
-    let names = environment
-        .variables
-        .keys()
-        .filter(|name| name.len() > 2 && !name.starts_with("GOALPOST"));
-    names.filter(is_named).cloned().collect()
+/// Instructions take in other files with `@PATH`.
+fn show_imports(rules: &mut Rules, file: &Path, environment: &Environment, depth: usize) {
+    let instructions = text::read(file).unwrap_or_default();
+    let words = instructions.split_whitespace();
+    for name in words.filter_map(|word| word.strip_prefix('@')) {
+        let import = file.with_file_name("").join(environment.expand_home(name));
+        if depth < DEEPEST_IMPORT && import.is_file() && !is_secret_file_name(&file_name(&import)) {
+            rules.show(&import, Permission::ReadOnly);
+            show_imports(rules, &import, environment, depth + 1);
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use goalpost_testing::Folder;
+
     use super::*;
 
     #[test]
-    fn settings_name_what_they_set_and_not_what_they_mention() {
-        let settings = r#"{"permissions": {"deny": ["Bash(echo $MENTIONED)", "Bash(curl http://localhost:3000)"]},
-            "env": {"ANTHROPIC_BASE_URL": "http://localhost:4000/v1", "SET_HERE": "a"},
-            "mcp": {"url": "https://tools.example/mcp", "key": "${EXPANDED}", "db_url": "postgres://localhost:5432"}}
-            providers.own = { base_url = "http://10.0.0.2:11434/v1", env_key = "NAMED" }"#;
-        let names = ["MENTIONED", "SET_HERE", "EXPANDED", "NAMED", "OTHER"];
+    fn an_agent_sees_what_it_is_set_up_with_and_no_other_work() {
+        let home = Folder::temporary();
+        let shown = [
+            ".agent/skills/a/SKILL.md",
+            "notes/style.md",
+            "notes/more.md",
+        ];
+        let hidden = [
+            ".agent/skills/a/.env",
+            ".agent/worktrees/a/b",
+            "notes/diary.md",
+        ];
+        for file in shown.iter().chain(&hidden) {
+            home.write(file, "");
+        }
+        home.write(".agent/AGENTS.md", "Follow @~/notes/style.md\r\n");
+        home.write("notes/style.md", "@more.md");
+        let places = AgentPlaces {
+            state_folders: vec![home.at(".agent")],
+            ..AgentPlaces::default()
+        };
         let environment = Environment {
-            variables: names.map(|name| (name.into(), "a".into())).into(),
+            home: home.path().into(),
             ..Environment::default()
         };
+        let mut rules = Rules::default();
 
-        let hosts: Vec<String> = addresses_set_in(settings)
-            .into_iter()
-            .map(String::from)
-            .collect();
+        show_agent(&mut rules, &places, &environment, &home.at("shop"));
 
-        assert_eq!(hosts, ["localhost:4000", "tools.example", "10.0.0.2:11434"]);
-        assert_eq!(
-            variables_named_in(settings, &environment),
-            ["EXPANDED", "NAMED"]
-        );
+        let is_shown = |file: &&str| rules.permission_for(&home.at(file)).shows();
+        let found: Vec<&str> = shown.into_iter().chain(hidden).filter(is_shown).collect();
+        assert_eq!(found, shown);
     }
 }

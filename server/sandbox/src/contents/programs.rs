@@ -9,10 +9,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use goalpost_support::{Environment, text::file_name};
+use goalpost_support::{
+    Environment,
+    text::{self, file_name},
+};
 
 use super::{
-    secrets::{hide_secret_files_in, is_secret_file_name},
+    checkouts::show_checkout,
+    secrets::{hide_secret_files_in, holds_credentials, is_secret_file_name},
     system::is_system,
 };
 use crate::boundary::{Permission, Rules};
@@ -44,12 +48,19 @@ pub struct Programs<'a> {
     seen: BTreeSet<PathBuf>,
 }
 
+fn is_shell_script(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| ending == "sh")
+}
+
 fn is_program(file: &Path) -> bool {
     let is_script = file
         .extension()
         .is_some_and(|ending| SCRIPT_ENDINGS.iter().any(|one| ending == *one));
+    // People `source` their keys from such a file.
+    let holds_keys =
+        || is_shell_script(file) && text::read(file).is_ok_and(|text| holds_credentials(&text));
     let is_runnable = |found: fs::Metadata| {
-        found.is_file() && (is_script || found.permissions().mode() & 0o111 != 0)
+        found.is_file() && (found.permissions().mode() & 0o111 != 0 || (is_script && !holds_keys()))
     };
     file.metadata().is_ok_and(is_runnable) && !is_secret_file_name(&file_name(file))
 }
@@ -70,6 +81,10 @@ impl<'a> Programs<'a> {
 
     pub fn show_path(&mut self, project: &Path) {
         self.show_folders_of(self.environment.variable("PATH").unwrap_or_default());
+        // Conda puts only a link or a function on the path.
+        if let Some(conda) = self.environment.variable("CONDA_EXE") {
+            self.show_program(Path::new(conda), 0);
+        }
         for name in [".venv", "venv"] {
             self.show_program(&project.join(name).join("bin/python"), 0);
         }
@@ -188,14 +203,11 @@ impl<'a> Programs<'a> {
                     self.show(&prefix.join(name));
                 }
             }
-        } else if let Some(package) = package.filter(|package| !self.home.starts_with(package)) {
-            // A tool that is run from its checkout. Its `.env` and its history stay hidden.
-            for entry in entries_of(package) {
-                let name = file_name(&entry.path());
-                if name == ".venv" || !(name.starts_with('.') || is_secret_file_name(&name)) {
-                    self.show(&entry.path());
-                }
-            }
+        } else if let Some(package) = package
+            && !self.home.starts_with(package)
+            && !is_shell_script(program)
+        {
+            show_checkout(self.rules, package);
         }
         self.rules.show(program, Permission::ReadOnly);
     }
@@ -213,7 +225,7 @@ impl<'a> Programs<'a> {
                     Permission::ReadOnly
                 },
             );
-            hide_secret_files_in(self.rules, &real);
+            hide_secret_files_in(self.rules, &real, 1);
         }
     }
 }
@@ -247,7 +259,9 @@ mod tests {
             "bin/.env",
             "Downloads/passport.pdf",
             "code/server/.env",
+            "code/server/apps/web/.env",
             "code/other/a.js",
+            "code/other/package.json",
             ".local/share/keyrings/login",
             "share/notes",
             ".ssh/id_ed25519",
@@ -257,8 +271,10 @@ mod tests {
         }
         home.script(
             "bin/wrapper",
-            r#"ssh -i ~/.ssh/id_ed25519; exec "$HOME/code/server/dist/index.js""#,
+            r#"source ~/keys.sh; ~/code/other/deploy.sh; ssh -i ~/.ssh/id_ed25519; exec "$HOME/code/server/dist/index.js""#,
         );
+        home.script("code/other/deploy.sh", "");
+        home.write("keys.sh", "export NPM_TOKEN=abc");
         home.shell(
             "mkdir .local/bin; cd .local/bin
             ln -s ~+/../../venvs/a/bin/tool ../../lib/node_modules/cli/cli.js ../../Downloads/single .
@@ -281,5 +297,6 @@ mod tests {
         let is_shown = |file: &&str| rules.permission_for(&home.at(file)).shows();
         let found: Vec<&str> = shown.into_iter().chain(hidden).filter(is_shown).collect();
         assert_eq!(found, shown);
+        assert!(!is_shown(&"keys.sh"));
     }
 }

@@ -1,8 +1,9 @@
 //! Tells secrets from other names, values and files.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
-use goalpost_support::text::file_name;
+use goalpost_support::text::{self, file_name};
+use walkdir::WalkDir;
 
 use crate::boundary::Rules;
 
@@ -31,6 +32,9 @@ const SECRET_FILES: [&str; 9] = [
     "token",
     "master.key",
 ];
+/// What lies in them is not the user's own writing.
+const INSTALLED_FOLDERS: [&str; 5] = ["node_modules", ".venv", "venv", "target", ".git"];
+const MOST_ENTRIES: usize = 5000;
 const PLACEHOLDERS: [&str; 8] = [
     "true",
     "false",
@@ -43,7 +47,7 @@ const PLACEHOLDERS: [&str; 8] = [
 ];
 
 /// In lower case. `authToken` has two.
-fn words_of(name: &str) -> Vec<String> {
+pub(super) fn words_of(name: &str) -> Vec<String> {
     let mut words = vec![String::new()];
     let mut was_lower = false;
     for character in name.chars() {
@@ -94,12 +98,22 @@ pub fn is_secret_file_name(name: &str) -> bool {
             || endings.iter().any(|ending| name.ends_with(ending)))
 }
 
-pub(super) fn hide_secret_files_in(rules: &mut Rules, folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_type().is_ok_and(|kind| kind.is_file())
-            && is_secret_file_name(&file_name(&entry.path()))
-        {
-            rules.hide(&entry.path(), &[]);
+pub(super) fn hide_secret_files_in(rules: &mut Rules, folder: &Path, depth: usize) {
+    let entries = WalkDir::new(folder).min_depth(1).max_depth(depth);
+    let is_own =
+        |entry: &walkdir::DirEntry| !INSTALLED_FOLDERS.contains(&file_name(entry.path()).as_str());
+    let entries = entries.into_iter().filter_entry(is_own).flatten();
+    for entry in entries.take(MOST_ENTRIES) {
+        let name = file_name(entry.path());
+        // As Rails' `config/database.yml` is.
+        let is_secret_setting = entry
+            .path()
+            .extension()
+            .is_some_and(|ending| ending == "yml")
+            && entry.path().with_file_name("").ends_with("config")
+            && text::read(entry.path()).is_ok_and(|text| holds_credentials(&text));
+        if entry.file_type().is_file() && (is_secret_file_name(&name) || is_secret_setting) {
+            rules.hide(entry.path(), &[]);
         }
     }
 }
@@ -128,8 +142,9 @@ pub(super) fn pairs_in(text: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// As a key does that goes by no telling name.
 fn looks_random(value: &str) -> bool {
-    let mut pieces = value.split(['_', '-', '.', '+', '=']);
-    !value.contains(['/', ' '])
+    let mut pieces = value.split(['_', '-', '.', '+', '=', '/']);
+    !value.contains(' ')
+        && !value.starts_with(['/', '~', '.'])
         && pieces.any(|piece| {
             piece.len() >= 20
                 && piece.contains(|c: char| c.is_ascii_digit())
@@ -188,6 +203,7 @@ mod tests {
             "DATABASE_URL=postgres://me:pw@db/shop",
             "STRIPE=sk_live_51HabcdefGHIjklMNO0123",
             "PGPASSWORD=x",
+            "WEBHOOK=https://hooks.example/T01/B02/a1b2c3d4e5f6g7h8i9j0k1l2",
             "-----BEGIN OPENSSH PRIVATE KEY-----",
             "//registry.example/:_authToken=abc",
         ] {
@@ -202,6 +218,7 @@ mod tests {
             "GIT_AUTHOR_NAME=Me",
             "key: value",
             "PASSAGE=1",
+            "CC=/nix/store/a1b2c3d4e5f6g7h8i9j0k1l2-gcc/bin/cc",
         ] {
             assert!(!holds_credentials(text), "{text}");
         }

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use goalpost_support::Environment;
 
-use super::secrets::hide_secret_files_in;
+use super::{paths_in, secrets::hide_secret_files_in};
 use crate::boundary::{Permission, Rules};
 
 /// Version managers, and what they and others install.
-const TOOLCHAINS: &str = ".rustup .cargo/bin .nvm .fnm .volta .nodenv .deno .bun/bin .bun/install/global \
+const TOOLCHAINS: &str = ".rustup .cargo/bin .cargo/env .nvm .fnm .volta .nodenv .deno .bun/bin .bun/install/global \
     .pyenv .virtualenvs .conda/envs .pixi .rbenv .rvm .gem .sdkman .jenv .jdks .asdf .proto .goenv sdk go/bin \
     .ghcup .opam .dotnet .juliaup .mix .config/nvm .local/lib .local/pipx .local/state/mise .local/share/mise \
-    .local/share/fnm .local/share/uv/python .local/share/uv/tools .local/share/pipx .local/share/gem \
+    .local/share/fnm .local/share/uv/python .local/share/pipx .local/share/gem \
     .local/share/virtualenvs .local/share/pnpm/global .local/share/pypoetry/venv Android/Sdk \
     .cache/ms-playwright .cache/puppeteer .cache/Cypress .cache/selenium .cache/electron .cache/huggingface/hub \
     Library/Caches/ms-playwright Library/Android/sdk";
@@ -95,7 +95,7 @@ pub fn show(rules: &mut Rules, environment: &Environment) {
         let by_name = variables
             .split(' ')
             .filter_map(|variable| Some(named(environment, variable)?.to_owned()));
-        for folder in usual.chain(by_name).filter(|folder| folder.is_dir()) {
+        for folder in usual.chain(by_name).filter(|folder| folder.exists()) {
             let real = Rules::real(&folder);
             let is_shown = rules.permission_for(&real).shows();
             if (is_shown && permission == Permission::Private)
@@ -106,9 +106,14 @@ pub fn show(rules: &mut Rules, environment: &Environment) {
             }
             rules.set(&folder, permission);
             if permission == Permission::Private {
-                hide_secret_files_in(rules, &real);
+                hide_secret_files_in(rules, &real, 1);
             }
         }
+    }
+    // One by one, since `uvx` writes beside them.
+    for tool in paths_in(&locate(".local/share/uv/tools", environment)).filter(|tool| tool.is_dir())
+    {
+        rules.show(&tool, Permission::ReadOnly);
     }
 }
 

@@ -3,12 +3,14 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs, io,
+    fs::{self, File},
+    io,
     path::{Path, PathBuf},
     time::SystemTime,
 };
 
 use goalpost_support::text::file_name;
+use serde_json::Value;
 use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 
@@ -17,7 +19,7 @@ use crate::boundary::{AgentFiles, Rules};
 
 const CONVERSATION_FOLDERS: [&str; 5] = ["projects", "sessions", "session-state", "history", "tmp"];
 /// What other conversations have left. It may quote any secret.
-const HISTORY_FOLDERS: [&str; 14] = [
+const HISTORY_FOLDERS: [&str; 22] = [
     "archived_sessions",
     "backups",
     "debug",
@@ -32,6 +34,14 @@ const HISTORY_FOLDERS: [&str; 14] = [
     "tasks",
     "todos",
     "plans",
+    "chats",
+    "transcripts",
+    "worktree",
+    "worktrees",
+    "repos",
+    "snapshot",
+    "storage",
+    "tool-output",
 ];
 const SIGN_IN_FOLDERS: [&str; 2] = ["credentials", "oauth"];
 const SIGN_IN_WORDS: [&str; 8] = [
@@ -62,13 +72,47 @@ pub fn holds_sign_in(name: &str) -> bool {
 /// Databases and logs hold the user's other conversations, so the run starts its own.
 pub fn is_setting(file: &Path) -> bool {
     let name = file_name(file);
-    let is_record = [".db", ".sqlite", ".jsonl", ".log", ".lock", ".pid"]
-        .iter()
-        .any(|ending| name.contains(ending));
+    let is_record = [
+        ".db", ".sqlite", ".jsonl", ".log", ".lock", ".pid", ".backup",
+    ]
+    .iter()
+    .any(|ending| name.contains(ending));
     !is_record
         && file
             .metadata()
             .is_ok_and(|found| found.is_file() && found.len() <= LARGEST_SETTING_BYTES)
+}
+
+/// Claude keeps the tool servers of all projects in one file, with their tokens. None for any other file.
+pub fn without_other_projects(file: &Path, project: &Path) -> Option<String> {
+    if !file.ends_with(".claude.json") {
+        return None;
+    }
+    let mut settings: Value = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
+    let projects = settings.get_mut("projects")?.as_object_mut()?;
+    projects.retain(|folder, _| project.starts_with(folder));
+    Some(settings.to_string())
+}
+
+fn places_of_values(json: &Value) -> Vec<String> {
+    let Some(fields) = json.as_object() else {
+        return vec![String::new()];
+    };
+    let below = fields.iter().flat_map(|(name, value)| {
+        let places = places_of_values(value).into_iter();
+        places.map(move |place| format!("/{name}{place}"))
+    });
+    below.collect()
+}
+
+/// A refreshed sign-in has the shape of the old one. Half a file or a test's fixture has not.
+fn renews(new: &[u8], old: &[u8]) -> bool {
+    let places_in = |bytes| serde_json::from_slice(bytes).map(|json| places_of_values(&json));
+    let (Ok(new_places), Ok(old_places)) = (places_in(new), places_in(old)) else {
+        return false;
+    };
+    let kept = old_places.iter().filter(|place| new_places.contains(place));
+    kept.count() * 4 > old_places.len() * 3 && new.len() * 2 > old.len()
 }
 
 fn is_sign_in(file: &Path) -> bool {
@@ -122,6 +166,8 @@ pub struct AgentCopies<'a> {
     layer: &'a Layer,
     /// Each sign-in as it was when both sides last had the same.
     agreed: BTreeMap<PathBuf, Vec<u8>>,
+    /// The user's files of the conversation that is resumed.
+    resumed: Vec<PathBuf>,
 }
 
 impl<'a> AgentCopies<'a> {
@@ -131,17 +177,23 @@ impl<'a> AgentCopies<'a> {
             rules,
             layer,
             agreed: BTreeMap::new(),
+            resumed: Vec::new(),
         };
+        copies.resumed = copies.find_resumed();
         let memories = files.memories.iter().flat_map(|folder| files_below(folder));
         for file in copies
             .settings()
             .into_iter()
             .chain(memories)
-            .chain(copies.resumed())
+            .chain(copies.resumed.clone())
         {
             let place = layer.room_for(&file)?;
             if !is_sign_in(&file) && date_of(&file) > date_of(&place) {
                 replace(&place, &file)?;
+                if let Some(settings) = without_other_projects(&file, &files.project) {
+                    fs::write(&place, settings)?;
+                    File::open(&place)?.set_modified(file.metadata()?.modified()?)?;
+                }
             }
         }
         copies.share_sign_ins();
@@ -174,7 +226,7 @@ impl<'a> AgentCopies<'a> {
     }
 
     /// The user may have carried it on by hand, or an earlier release may have begun it.
-    fn resumed(&self) -> Vec<PathBuf> {
+    fn find_resumed(&self) -> Vec<PathBuf> {
         let Some(id) = &self.files.conversation else {
             return Vec::new();
         };
@@ -209,42 +261,38 @@ impl<'a> AgentCopies<'a> {
 
     /// A token can be refreshed only once, so a new one must soon reach the user and every other run.
     pub fn share_sign_ins(&mut self) {
-        // Half a file, or an emptied one, is no sign-in.
-        let read = |file: &Path| {
-            let bytes = fs::read(file).ok()?;
-            let json: serde_json::Map<_, _> = serde_json::from_slice(&bytes).ok()?;
-            (!json.is_empty()).then_some(bytes)
-        };
         for file in self.sign_ins() {
-            let own = self.own(&file);
-            let (of_run, of_user) = (own.as_deref().and_then(read), read(&file));
-            let agreed = self.agreed.get(&file);
-            let is_new = |side: &Option<Vec<u8>>| side.is_some() && side.as_ref() != agreed;
-            let (outcome, content) = match own {
-                Some(own)
-                    if is_new(&of_run) && (!is_new(&of_user) || date_of(&own) > date_of(&file)) =>
-                {
-                    (replace(&Rules::real(&file), &own), of_run)
-                }
-                _ if is_new(&of_user) => (
-                    self.layer
-                        .room_for(&file)
-                        .and_then(|place| replace(&place, &file)),
-                    of_user,
-                ),
-                // It is not for Goalpost to judge what the user has.
-                None if of_user.is_none() && agreed.is_none() && file.is_file() => (
-                    self.layer
-                        .room_for(&file)
-                        .and_then(|place| replace(&place, &file)),
-                    None,
-                ),
-                _ => continue,
-            };
-            if let (Ok(()), Some(content)) = (outcome, content) {
-                self.agreed.insert(file, content);
-            }
+            // It is tried again in a moment.
+            let _ = self.share_sign_in(&file);
         }
+    }
+
+    fn share_sign_in(&mut self, file: &Path) -> io::Result<()> {
+        let own = self.own(file);
+        if !file.exists() {
+            // The user has signed out.
+            let stale = own.filter(|_| self.agreed.remove(file).is_some());
+            return stale.map_or(Ok(()), fs::remove_file);
+        }
+        let of_user = fs::read(file)?;
+        let agreed = self.agreed.get(file);
+        let is_users_new = agreed != Some(&of_user);
+        if let Some(own) = &own
+            && let Ok(of_run) = fs::read(own)
+            && agreed != Some(&of_run)
+            && of_run != of_user
+            && renews(&of_run, &of_user)
+            && (!is_users_new || date_of(own) > date_of(file))
+        {
+            replace(&Rules::real(file), own)?;
+            self.agreed.insert(file.to_owned(), of_run);
+        } else if is_users_new
+            && (own.is_none() || serde_json::from_slice::<Value>(&of_user).is_ok())
+        {
+            replace(&self.layer.room_for(file)?, file)?;
+            self.agreed.insert(file.to_owned(), of_user);
+        }
+        Ok(())
     }
 
     /// Afterwards the layer has no key of the user's.
@@ -258,9 +306,17 @@ impl<'a> AgentCopies<'a> {
             for own in files_below(&place) {
                 let name = own.strip_prefix(&place).unwrap_or(&own);
                 let file = folder.join(name);
+                // An index that the run began anew must not replace the user's.
+                let loses_nothing = || {
+                    self.resumed.contains(&file)
+                        || !file.exists()
+                        || fs::read(&file)
+                            .is_ok_and(|old| fs::read(&own).is_ok_and(|new| new.starts_with(&old)))
+                };
                 if is_conversation(name)
                     && self.own(&file).is_some()
                     && date_of(&own) > date_of(&file)
+                    && loses_nothing()
                 {
                     let _ = replace(&file, &own);
                 }
@@ -289,6 +345,7 @@ mod tests {
         agent.write("settings.json", "mine");
         agent.write("history.jsonl", "mine");
         agent.write("sessions/other.jsonl", "mine");
+        agent.write("sessions/index.json", "mine");
         let mut policy = Policy::default();
         policy.agent.folders = vec![agent.path().into()];
         let layers = ["a", "b"].map(|name| Layer::open(&policy, &root.at(name)).unwrap());
@@ -299,9 +356,12 @@ mod tests {
             ["a", "b"].map(|name| root.folder(format!("{name}/layer{}", agent.path_text())));
         assert!(own.has("settings.json") && !own.has("history.jsonl") && !own.has("sessions"));
 
-        own.write("auth.json", r#"{"tok"#);
-        first.share_sign_ins();
-        assert_eq!(agent.read("auth.json"), r#"{"token":1}"#);
+        own.write("providers.json", r#"{"new":1}"#);
+        for no_renewal in [r#"{"tok"#, r#"{"fixture":1}"#] {
+            own.write("auth.json", no_renewal);
+            first.share_sign_ins();
+            assert_eq!(agent.read("auth.json"), r#"{"token":1}"#);
+        }
         own.write("auth.json", r#"{"token":2}"#);
         first.share_sign_ins();
         second.share_sign_ins();
@@ -311,6 +371,7 @@ mod tests {
             "settings.json",
             "hooks/start.json",
             "sessions/new.jsonl",
+            "sessions/index.json",
             "sessions/memory/a.json",
         ] {
             own.write(file, "theirs");
@@ -323,5 +384,28 @@ mod tests {
         assert!(agent.has("sessions/new.jsonl") && agent.has("auth.json"));
         assert!(!agent.has("hooks") && !agent.has("sessions/memory"));
         assert!(!other.has("auth.json") && !other.has("settings.json"));
+        assert!(!agent.has("providers.json"));
+        assert_eq!(agent.read("sessions/index.json"), "mine");
+
+        let mut third = AgentCopies::bring_in(&policy.agent, &policy.rules, &layers[0]).unwrap();
+        agent.remove("auth.json");
+        third.share_sign_ins();
+        assert!(
+            !own.has("auth.json") && !agent.has("auth.json"),
+            "signed out"
+        );
+    }
+
+    #[test]
+    fn claudes_settings_lose_other_projects() {
+        let home = Folder::temporary();
+        home.write(
+            ".claude.json",
+            r#"{"a":1,"projects":{"/other":{},"/shop":{}}}"#,
+        );
+        assert_eq!(
+            without_other_projects(&home.at(".claude.json"), Path::new("/shop")).unwrap(),
+            r#"{"a":1,"projects":{"/shop":{}}}"#
+        );
     }
 }

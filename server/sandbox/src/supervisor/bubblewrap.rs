@@ -14,6 +14,8 @@ use crate::boundary::{Permission, Rules, Substitute, mirrored, orders::Orders};
 
 /// Where programs inside find Goalpost's own.
 pub const HELPER_INSIDE: &str = "/dev/goalpost";
+/// Where the folders of the agent's databases lie, since SQLite makes files beside those.
+const DATABASES_INSIDE: &str = "/dev/databases";
 const NAMESPACES: &str =
     "bwrap --unshare-pid --unshare-net --unshare-ipc --die-with-parent --cap-drop ALL";
 /// Root keeps the right to work on other users' files and to start a service as one, but not to mount.
@@ -112,6 +114,12 @@ pub fn prefix(orders: &Orders, layer: &Layer, mounter: Mounter) -> io::Result<Ve
             line.add("--symlink", &[target, link]);
         }
     }
+    for (number, database) in orders.policy.agent.databases.iter().enumerate() {
+        line.add_database(
+            database,
+            &Path::new(DATABASES_INSIDE).join(number.to_string()),
+        )?;
+    }
     for file in rules.stand_ins().keys() {
         if rules.permission_for(file) != Permission::Fresh && file.is_file() {
             line.add("--ro-bind", &[&layer.place_of(file), file]);
@@ -158,6 +166,22 @@ impl Line<'_> {
             _ => self.bind(path, path, permission),
         }
         Ok(())
+    }
+
+    fn add_database(&mut self, database: &Path, place: &Path) -> io::Result<()> {
+        let folder = database.with_file_name("");
+        self.bind(&folder, place, Permission::Writable);
+        for entry in fs::read_dir(&folder)?.flatten() {
+            if entry.file_type()?.is_dir() {
+                self.bind(
+                    &entry.path(),
+                    &place.join(entry.file_name()),
+                    Permission::Hidden,
+                );
+            }
+        }
+        let name = database.file_name().unwrap_or_default();
+        self.layer.link_database(database, &place.join(name))
     }
 
     fn bind(&mut self, source: &Path, place: &Path, permission: Permission) {

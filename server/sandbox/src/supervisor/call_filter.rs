@@ -1,4 +1,4 @@
-//! Has the kernel hold up a program's `connect` and `kill`, until the supervisor has answered.
+//! Has the kernel hold up a program's `connect`, `kill`, `chmod` and `chown`, until the supervisor has answered.
 //!
 //! The libraries for this either lack such notifications, or need a C library at run time.
 #![expect(unsafe_code, reason = "seccomp's notifications have no safe form")]
@@ -22,6 +22,16 @@ const ARCHITECTURE: Option<u32> = if cfg!(target_arch = "x86_64") {
 } else {
     None
 };
+
+/// It has this number on every machine.
+pub const FCHMODAT2: i64 = 452;
+/// Landlock lets these change any file's mode or owner. They take a folder and a path.
+pub const CHANGES_AT: &[i64] = &[libc::SYS_fchmodat, FCHMODAT2, libc::SYS_fchownat];
+/// The same, with a path alone.
+#[cfg(target_arch = "x86_64")]
+pub const CHANGES: &[i64] = &[libc::SYS_chmod, libc::SYS_chown];
+#[cfg(not(target_arch = "x86_64"))]
+pub const CHANGES: &[i64] = &[];
 
 #[expect(clippy::cast_possible_truncation, reason = "the codes have eight bits")]
 fn instruction(code: u32, k: u32, skipped_if_false: u8) -> sock_filter {
@@ -54,7 +64,12 @@ fn program(confines: bool) -> Option<Vec<sock_filter>> {
     let mut calls = vec![load(mem::offset_of!(seccomp_data, nr))?];
     calls.extend(when(libc::SYS_connect, ask.clone())?);
     if confines {
-        calls.extend(when(libc::SYS_kill, ask)?);
+        for number in [libc::SYS_kill].iter().chain(CHANGES_AT).chain(CHANGES) {
+            calls.extend(when(*number, ask.clone())?);
+        }
+        // Programs then use `kill`.
+        let absent = answer(libc::SECCOMP_RET_ERRNO | libc::ENOSYS.cast_unsigned());
+        calls.extend(when(libc::SYS_pidfd_send_signal, vec![absent])?);
         // With this a program would hide where it connects. It is told of success, and nothing is done.
         let hiding = when(
             libc::PR_SET_DUMPABLE.into(),
@@ -104,7 +119,7 @@ pub struct Call {
     id: u64,
     /// The number of the thread that waits.
     pub thread: u32,
-    pub is_kill: bool,
+    pub number: i64,
     pub arguments: [u64; 6],
 }
 
@@ -133,7 +148,7 @@ impl Calls {
                 return Some(Call {
                     id: notice.id,
                     thread: notice.pid,
-                    is_kill: i64::from(notice.data.nr) == libc::SYS_kill,
+                    number: notice.data.nr.into(),
                     arguments: notice.data.args,
                 });
             }

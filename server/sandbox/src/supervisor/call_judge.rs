@@ -1,15 +1,11 @@
 //! Finds the connections that a program tries to make past the proxy, and so reports the user's ports and
-//! sockets that it is refused. Under Landlock it is also what refuses them, and signals to strangers.
+//! sockets that it is refused. Under Landlock it is also what refuses them,
+//! and signals to strangers, and changes to the modes of the user's files.
 
 use std::{
     collections::BTreeMap,
-    ffi::OsStr,
-    fs::File,
-    net::{IpAddr, SocketAddr, ToSocketAddrs},
-    os::unix::{
-        ffi::OsStrExt,
-        fs::{FileExt, FileTypeExt},
-    },
+    net::{SocketAddr, ToSocketAddrs},
+    os::unix::fs::FileTypeExt,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
     time::{Duration, Instant},
@@ -23,6 +19,7 @@ use rustix::{
 
 use super::{
     call_filter::{Call, Calls},
+    call_targets::{Target, changed_file, folder_of, target_of},
     channel::Grant,
     processes,
 };
@@ -58,13 +55,6 @@ const TRUST_TIME: Duration = Duration::from_secs(1);
 /// A test often tries a port while its own server is still starting. That is no refusal.
 const STARTING_TIME: Duration = Duration::from_secs(30);
 
-enum Target {
-    Tcp(SocketAddr),
-    Socket(PathBuf),
-    AbstractSocket(String),
-    Other,
-}
-
 #[derive(Clone, Copy)]
 enum PortState {
     Own(Instant),
@@ -78,47 +68,6 @@ pub struct CallJudge {
     network: Network,
     ports: Mutex<BTreeMap<u16, PortState>>,
     reporter: Arc<Reporter>,
-}
-
-fn folder_of(call: &Call) -> PathBuf {
-    format!("/proc/{}", call.thread).into()
-}
-
-fn target_of(call: &Call) -> Option<Target> {
-    let [socket, address, length, ..] = call.arguments;
-    let mut bytes = vec![0; usize::try_from(length & 0xffff_ffff).ok()?.min(128)];
-    let process = folder_of(call);
-    File::open(process.join("mem"))
-        .ok()?
-        .read_exact_at(&mut bytes, address)
-        .ok()?;
-    let (family, rest) = bytes.split_first_chunk()?;
-    let ip: IpAddr = match i32::from(u16::from_ne_bytes(*family)) {
-        libc::AF_INET => (*rest.get(2..)?.first_chunk::<4>()?).into(),
-        libc::AF_INET6 => (*rest.get(6..)?.first_chunk::<16>()?).into(),
-        libc::AF_UNIX if rest.first() == Some(&0) => {
-            return Some(Target::AbstractSocket(
-                String::from_utf8_lossy(rest).replace('\0', "@"),
-            ));
-        }
-        libc::AF_UNIX => {
-            let name = OsStr::from_bytes(rest.split(|byte| *byte == 0).next()?);
-            return Some(Target::Socket(
-                process.join("cwd").read_link().ok()?.join(name),
-            ));
-        }
-        _ => return Some(Target::Other),
-    };
-    let mut protocol = [0; 16];
-    let file = process.join(format!("fd/{}", socket & 0xffff_ffff));
-    rustix::fs::getxattr(file, "system.sockprotoname", &mut protocol).ok()?;
-    // To connect a datagram socket sends nothing.
-    if protocol.starts_with(b"UDP") {
-        return Some(Target::Other);
-    }
-    Some(Target::Tcp(
-        (ip.to_canonical(), u16::from_be_bytes(*rest.first_chunk()?)).into(),
-    ))
 }
 
 fn may_kill(call: &Call) -> bool {
@@ -185,13 +134,20 @@ impl CallJudge {
     }
 
     fn judge(&self, call: &Call) -> Result<(), Errno> {
-        if call.is_kill {
-            return if may_kill(call) {
-                Ok(())
-            } else {
-                Err(Errno::PERM)
-            };
-        }
+        let is_allowed = match call.number {
+            libc::SYS_connect => return self.judge_connection(call),
+            libc::SYS_kill => may_kill(call),
+            _ => changed_file(call).is_none_or(|file| self.may_write(&file)),
+        };
+        is_allowed.then_some(()).ok_or(Errno::PERM)
+    }
+
+    fn may_write(&self, real: &Path) -> bool {
+        let mut grants = self.grants.iter().flatten();
+        grants.any(|(granted, grant)| *grant == Grant::Write && real.starts_with(granted))
+    }
+
+    fn judge_connection(&self, call: &Call) -> Result<(), Errno> {
         match target_of(call).ok_or(Errno::ACCESS)? {
             Target::Other => Ok(()),
             Target::Tcp(address) => match Reach::of(&address.ip().to_string(), address.port()) {
@@ -294,9 +250,9 @@ impl CallJudge {
         let mentions = |words: &[&str]| words.iter().any(|word| name.contains(word));
         let is_open = match &self.grants {
             None => mirrored(&folder_of(call).join("root"), &real).exists(),
-            Some(grants) => grants.iter().any(|(granted, grant)| {
-                *granted == real || (*grant == Grant::Write && real.starts_with(granted))
-            }),
+            Some(grants) => {
+                self.may_write(&real) || grants.iter().any(|(granted, _)| *granted == real)
+            }
         };
         let is_socket = real
             .metadata()

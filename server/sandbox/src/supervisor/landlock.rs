@@ -15,7 +15,7 @@ use rustix::thread::{
 };
 
 use super::{THIS_PROGRAM, call_filter, channel::Grant, layer::Layer};
-use crate::boundary::{Permission, Rules};
+use crate::boundary::{Permission, Policy};
 
 /// Before it, no file can be moved to another folder.
 const OLDEST: ABI = ABI::V2;
@@ -24,7 +24,8 @@ const DEVICES: [&str; 9] = [
     "null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts", "shm",
 ];
 
-pub fn grants(rules: &Rules, layer: &Layer) -> Vec<(PathBuf, Grant)> {
+pub fn grants(policy: &Policy, layer: &Layer) -> Vec<(PathBuf, Grant)> {
+    let rules = &policy.rules;
     let devices = DEVICES
         .iter()
         .map(|name| (Path::new("/dev").join(name), Grant::Write));
@@ -33,6 +34,8 @@ pub fn grants(rules: &Rules, layer: &Layer) -> Vec<(PathBuf, Grant)> {
         ("/proc".into(), Grant::Read),
         (THIS_PROGRAM.clone(), Grant::Read),
     ]);
+    let databases = policy.agent.databases.iter();
+    grants.extend(databases.map(|database| (database.with_file_name(""), Grant::Write)));
     let mut enforced = rules.to_enforce();
     for (file, text) in rules.stand_ins() {
         grants.push((layer.place_of(file), Grant::Read));
@@ -49,7 +52,7 @@ pub fn grants(rules: &Rules, layer: &Layer) -> Vec<(PathBuf, Grant)> {
         match permission {
             Permission::Hidden | Permission::Fresh => {}
             Permission::Writable | Permission::Device => {
-                grants.push((path.to_owned(), Grant::Write))
+                grants.push((path.to_owned(), Grant::Write));
             }
             _ => grant_reading(path, &enforced, &mut grants),
         }

@@ -111,6 +111,16 @@ impl Layer {
         Ok(())
     }
 
+    /// A run that empties its home then removes only the link.
+    pub fn link_database(&self, database: &Path, target: &Path) -> io::Result<()> {
+        let place = self.room_for(database)?;
+        // The run began its own, before the user had one.
+        if place.exists() {
+            return Ok(());
+        }
+        symlink(target, place)
+    }
+
     /// For a cache without an overlay.
     pub fn copy_of(&self, cache: &Path) -> io::Result<PathBuf> {
         let place = self.folder_for(cache)?;

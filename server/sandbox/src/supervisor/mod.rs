@@ -13,6 +13,8 @@ mod bubblewrap;
 mod call_filter;
 #[cfg(target_os = "linux")]
 mod call_judge;
+#[cfg(target_os = "linux")]
+mod call_targets;
 mod channel;
 mod init;
 #[cfg(target_os = "linux")]
@@ -40,7 +42,9 @@ use std::{
 use goalpost_support::text::path_text;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
-pub(crate) use self::agent_files::{holds_conversations, holds_sign_in, is_history, is_setting};
+pub(crate) use self::agent_files::{
+    holds_conversations, holds_sign_in, is_history, is_setting, without_other_projects,
+};
 use crate::boundary::Backend;
 
 const COMMAND: &str = "boundary-helper";

@@ -78,7 +78,7 @@ pub fn prefix(policy: &Policy, layer: &Layer, users_ports: &[u16]) -> Vec<String
         match permission {
             Permission::Writable | Permission::Device => add(path, &writing),
             Permission::Hidden | Permission::Fresh => {
-                add(path, &["deny file-read-data file-write* network-outbound"])
+                add(path, &["deny file-read-data file-write* network-outbound"]);
             }
             _ => add(path, &reading),
         }
@@ -87,6 +87,11 @@ pub fn prefix(policy: &Policy, layer: &Layer, users_ports: &[u16]) -> Vec<String
         }
     }
     add(&THIS_PROGRAM, &reading);
+    for database in &policy.agent.databases {
+        for ending in ["", "-wal", "-shm", "-journal"] {
+            own_places.push(format!("{}{ending}", database.display()).into());
+        }
+    }
     for place in own_places {
         add(&place, &writing);
     }

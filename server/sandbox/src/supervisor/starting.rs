@@ -101,13 +101,16 @@ impl Starter<'_> {
     pub fn without_mounts(&mut self, backend: Backend) -> io::Result<(Started, ShortPath)> {
         let policy = &self.orders.policy;
         self.layer.link_instead_of_mounting(&policy.rules)?;
+        for database in &policy.agent.databases {
+            self.layer.link_database(database, database)?;
+        }
         let mut words = Vec::new();
         if backend == Backend::Seatbelt {
             words = seatbelt::prefix(policy, self.layer, &seatbelt::users_ports());
         }
         #[cfg(target_os = "linux")]
         {
-            self.to_init.grants = super::landlock::grants(&policy.rules, self.layer);
+            self.to_init.grants = super::landlock::grants(policy, self.layer);
         }
         words.extend(helper_words("init"));
         let proxy = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;

@@ -105,7 +105,7 @@ fn supervise(orders: &mut Orders, words: &[String], reporter: &Arc<Reporter>) ->
     let code = loop {
         match exit.recv_timeout(TICK) {
             Err(mpsc::RecvTimeoutError::Timeout) if !is_orphan.load(Ordering::SeqCst) => {
-                ticks = ticks.wrapping_add(1)
+                ticks = ticks.wrapping_add(1);
             }
             outcome => break outcome.unwrap_or(OWN_FAILURE),
         }
@@ -186,12 +186,12 @@ impl Outside {
         let proxy = Arc::clone(&self.proxy);
         match (message, file) {
             (FromInit::Proxy, Some(listener)) => {
-                accept_all(listener.into(), move |client| proxy.serve(client))
+                accept_all(listener.into(), move |client| proxy.serve(client));
             }
             (FromInit::Bridge(bridge), Some(listener)) => {
                 accept_all(listener.into(), move |client| {
                     proxy.bridge(&client, &bridge.host, bridge.address.port());
-                })
+                });
             }
             (FromInit::Dialler, Some(dialler)) => self.publish(Channel(dialler.into())),
             #[cfg(target_os = "linux")]

@@ -26,6 +26,7 @@ pub fn routes() -> OpenApiRouter<Shared> {
 #[into_params(parameter_in = Query)]
 struct Place {
     project: Option<String>,
+    agent: Option<String>,
 }
 
 /// What a run of this preset could read and reach, and what it asks for beyond that.
@@ -43,7 +44,7 @@ async fn show_outlook(
                 .optional_folder(place.project.as_deref())?;
             engine
                 .boundaries
-                .outlook(&package, project.as_deref(), locale)
+                .outlook(&package, project.as_deref(), place.agent.as_deref(), locale)
         })
         .await
 }
@@ -64,7 +65,7 @@ async fn give_consent(
                 .consent(&package, project.as_deref(), &consent.asks, locale)?;
             engine
                 .boundaries
-                .outlook(&package, project.as_deref(), locale)
+                .outlook(&package, project.as_deref(), None, locale)
         })
         .await
 }

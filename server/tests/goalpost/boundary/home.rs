@@ -262,3 +262,54 @@ fn the_users_programs_are_out_of_a_signals_reach() {
         assert!(!users.has_ended());
     });
 }
+
+#[test]
+fn emptying_its_home_or_changing_modes_leaves_the_users_files_as_they_are() {
+    on_each(&ALL, |world| {
+        let data = world.home.folder(".local/share/opencode");
+        for file in ["opencode.db", "auth.json", "worktree/a/draft"] {
+            data.write(file, "{}");
+        }
+        world.home.script(".rustup/rustc", "");
+        let agent = world.plain_agent(
+            "echo said >> ~/.local/share/opencode/opencode.db; chmod -R a-x ~/.rustup/rustc
+            rm -rf ~/.local/share/opencode/* ~/.local; touch work; chmod +x work && met",
+        );
+        world.profile(
+            &agent.name,
+            &format!("family = 'opencode'\n{}", agent.profile),
+        );
+
+        let run = cli::goal(
+            world,
+            &agent.name,
+            &world.repository("shop"),
+            &["--max-rounds", "1"],
+        );
+
+        assert_eq!(run.status, Status::Done, "{run:#?}");
+        assert_eq!(data.read("opencode.db"), "{}said\n");
+        assert!(data.has("auth.json") && data.has("worktree/a/draft"));
+        world.home.shell("test -x .rustup/rustc");
+    });
+}
+
+#[test]
+fn a_linked_package_works_and_a_neighbour_once_it_is_allowed() {
+    on_each(&ALL, |world| {
+        let shop = world
+            .projects
+            .repository("shop", &[(".gitignore", "node_modules\n")]);
+        world.projects.write("linked/index.js", "");
+        world.projects.write("linked/.env", "KEY=sesame");
+        world.projects.write("neighbour/index.js", "");
+        shop.shell("mkdir node_modules; ln -s ../../linked node_modules/");
+        let check = "cat node_modules/linked/index.js ../neighbour/index.js && ! grep -s sesame ../linked/.env && test -e work";
+        let run = || run_once(world, &shop, "touch work", &["--done-when", check]);
+
+        let neighbour = world.projects.at("neighbour/index.js");
+        assert_eq!(denied(&run()), [format!("read {}", neighbour.display())]);
+        world.configure(&format!("readable = ['{}']", neighbour.display()));
+        assert!(is_proven(&run()));
+    });
+}

@@ -72,3 +72,15 @@ fn no_cookie_signs_anybody_in() {
         neighbour.post("/api/runs", &json!({})).assert_status(401);
     }
 }
+
+#[test]
+fn a_wrong_key_in_a_link_never_reaches_a_page_that_is_signed_in() {
+    let world = World::new();
+    let app = TestApp::serve(&world);
+    let bearer = format!("Bearer {}", key_of(&app));
+    let browser = app.anonymous().with_header("authorization", &bearer);
+
+    let response = browser.get("/runs?goalpostKey=junk");
+
+    assert_eq!(response.header("location"), Some("/runs"));
+}

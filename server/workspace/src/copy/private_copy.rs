@@ -168,6 +168,20 @@ impl PrivateCopy {
         self.layout.place_of(path)
     }
 
+    /// Has a relative path such as `../library` lead from a copy with a path of its own to the user's folder.
+    pub fn link_beside(&self, path: &Path) -> std::io::Result<()> {
+        let place = self.layout.place_of(path);
+        let is_above = self.roots().iter().any(|root| root.starts_with(path));
+        let is_linked = path
+            .ancestors()
+            .any(|above| self.layout.place_of(above).is_symlink());
+        if self.is_mounted() || self.covers(path) || is_above || is_linked || place.exists() {
+            return Ok(());
+        }
+        fs::create_dir_all(place.with_file_name(""))?;
+        std::os::unix::fs::symlink(path, place)
+    }
+
     /// Where its files of one of the user's folders lie on disk, without the frozen ones.
     pub fn place_of(&self, path: &Path) -> PathBuf {
         self.layout.place_of(path)
