@@ -97,3 +97,18 @@ for (const cli of ['claude', 'codex'] as const) {
     expect(await api.reaches(id, 'waiting')).toMatchObject({ reasonCode: 'provider-unavailable' });
   });
 }
+
+for (const backEnd of ['bubblewrap', 'Landlock']) {
+  test(`opencode writes the user's database under ${backEnd}, and cannot remove it`, async ({ world, model, goalpost }) => {
+    world.install('opencode');
+    if (backEnd === 'Landlock') world.uninstall('bwrap');
+    const data = world.home.folder('.local/share/opencode').write({ 'opencode.db': '' });
+    model.script([{ shell: 'find ~/.local/share -name "*.db" -delete' }, { goal: 'met' }]);
+
+    const run = await goalpost.run('goal', 'Count herons', '--agent', 'opencode', '--project', world.repository().path);
+
+    expect(run.status).toBe('done');
+    const files = ['opencode.db', 'opencode.db-wal'].filter((file) => data.has(file));
+    expect(files.map((file) => data.read(file)).join()).toContain('Count herons');
+  });
+}

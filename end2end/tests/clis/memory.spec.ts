@@ -26,6 +26,7 @@ for (const cli of CLIS) {
       'topic=the cart',
     );
     for (const folder of CONVERSATIONS.filter((name) => world.home.has(name))) world.home.remove(folder);
+    world.goalpostHome.remove('conversations');
 
     expect(await goalpost.run('runs', 'continue', id, 'How many?')).toMatchObject({ status: 'done', rounds: 2 });
     for (const known of ['Explain the cart', 'The cart holds herons.', 'How many?'])

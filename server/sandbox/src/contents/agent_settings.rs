@@ -54,8 +54,13 @@ impl AgentSettings {
     /// Whether they give the agent more than a key to its model, such as a tool server's token.
     pub fn hold_secrets(&self, environment: &Environment, is_own: impl Fn(&str) -> bool) -> bool {
         let is_for_model = |variable: &str| {
-            self.pairs().any(|(name, value)| {
-                value.contains(variable) && MODEL_KEY_NAMES.contains(&name.to_lowercase().as_str())
+            let mut befores = self.texts.iter().flat_map(|text| text.split(variable));
+            befores.any(|before| {
+                let name = before
+                    .trim_end_matches("{env:")
+                    .trim_end_matches(|c: char| !c.is_alphabetic());
+                let last_word = name.rsplit(|c: char| !c.is_alphabetic() && c != '_').next();
+                MODEL_KEY_NAMES.contains(&last_word.unwrap_or_default().to_lowercase().as_str())
             })
         };
         let is_other_secret =

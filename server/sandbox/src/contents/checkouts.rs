@@ -21,13 +21,13 @@ pub fn show_checkout(rules: &mut Rules, folder: &Path) {
     if rules.permission_for(&real).shows() {
         return;
     }
-    rules.show(&real, Permission::ReadOnly);
     for path in paths_in(&real).filter(|path| !path.is_symlink()) {
-        let name = file_name(&path);
-        if name.starts_with('.') && name != ".venv" {
-            rules.hide(&path, &[]);
+        // One with programs, such as `.venv`, is an installation.
+        if file_name(&path).starts_with('.') && !path.join("bin").exists() {
+            rules.show(&path, Permission::Hidden);
         }
     }
+    rules.show(&real, Permission::ReadOnly);
     hide_secret_files_in(rules, &real, SECRETS_DEPTH);
 }
 

@@ -97,7 +97,7 @@ fn one_that_never_listens_ends_the_run_and_a_corrected_one_lets_it_go_on() {
 #[test]
 fn one_that_hides_its_files_as_a_database_does_is_seen_to_listen() {
     on_each(&ALL, |world| {
-        let service = "python3 -c 'import ctypes, socket, time; ctypes.CDLL(None).prctl(4, 0); \
+        let service = "/usr/bin/python3 -c 'import ctypes, socket, time; ctypes.CDLL(None).prctl(4, 0); \
                        server = socket.create_server((\"127.0.0.1\", 0)); time.sleep(600)'";
         let run = run_once(world, &shop_with(world, service), "touch work", &[]);
         assert_eq!(run.status, Status::Done, "{run:#?}");

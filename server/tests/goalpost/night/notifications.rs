@@ -225,7 +225,7 @@ fn word_goes_to_a_server_with_a_companys_certificate_and_an_escaped_password() {
         (header, lines, answer)
     });
 
-    let deliveries: Vec<Delivery> = night.exec(&["notify", "test"]).json();
+    let deliveries: Vec<Delivery> = cli::exec_json(&night.world, &["notify", "test"]).json();
 
     let _ = server.kill();
     server.wait().unwrap();
