@@ -18,6 +18,7 @@ interface Settings {
   daily_cost_usd?: number;
   allowed_hosts?: string[];
   notify?: { url: string; format: 'ntfy' | 'slack' | 'json' }[];
+  readable?: string[];
   writable?: string[];
   reachable?: string[];
 }

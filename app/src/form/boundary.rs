@@ -44,29 +44,28 @@ pub fn BoundaryLine(state: State) -> impl IntoView {
         }
     };
     let draw = move |outlook: Outlook| {
-        let choice = (!outlook.has_boundary).then(
-            || view! { <Checkbox checked=is_advisory>{t!("Run without a boundary")}</Checkbox> },
-        );
+        // Where there is a boundary its limits are always the same, and a warning would only nag.
+        let (symbol, note, warning) = if outlook.has_boundary {
+            (lu::LuShieldCheck, outlook.caveat, None)
+        } else {
+            (lu::LuShieldAlert, None, outlook.caveat)
+        };
+        let warn = move |text| {
+            view! {
+                <Callout tone=Tone::Warning text>
+                    <Checkbox checked=is_advisory>{t!("Run without a boundary")}</Checkbox>
+                </Callout>
+            }
+        };
+        let text = format!("{} {}", outlook.summary, note.unwrap_or_default());
         view! {
             <p class="note boundary-line">
-                <Icon symbol=if outlook.has_boundary {
-                    lu::LuShieldCheck
-                } else {
-                    lu::LuShieldAlert
-                } />
+                <Icon symbol />
                 <span>
-                    <Prose text=outlook.summary />
+                    <Prose text />
                 </span>
             </p>
-            {outlook
-                .caveat
-                .map(|text| {
-                    view! {
-                        <Callout tone=Tone::Warning text>
-                            {choice}
-                        </Callout>
-                    }
-                })}
+            {warning.map(warn)}
             {outlook.asks.map(consent_to)}
         }
     };

@@ -20,7 +20,7 @@ test('the form says what a run can read and reach, and one click allows what a p
   await expect(side).toContainText('asks to: read ~/.config/last30days, reach the whole web.');
   await button(page, 'Allow').click();
 
-  await expect(side).toContainText('Reaches the public web. Beyond that, you let it: read ~/.config/last30days');
+  await expect(side).toContainText('Reaches the public web. You also let it read ~/.config/last30days');
   await expect(button(page, 'Allow')).toBeHidden();
 });
 

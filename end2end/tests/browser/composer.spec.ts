@@ -165,5 +165,7 @@ test('coming back to the window asks only about the machine', async ({ world, go
 
   await page.evaluate(() => dispatchEvent(new Event('focus')));
 
-  await expect.poll(() => [...new Set(asked)].sort()).toEqual(['/api/agents', '/api/host', '/api/project']);
+  await expect
+    .poll(() => [...new Set(asked)].sort())
+    .toEqual(['/api/agents', '/api/host', '/api/presets/goal/boundary', '/api/project']);
 });

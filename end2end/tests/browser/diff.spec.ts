@@ -85,9 +85,11 @@ test('the diff is live, comments outlast a reload and go as one follow-up, and i
   await ui.expectStatus('running');
 
   await button(page, 'Comment on removed line 1').click();
+  await expect(field(page, 'Comment').last()).toBeFocused();
   await page.keyboard.type('Why did these go?');
   agent.release();
   await button(changedFile(page, 'notes.txt'), 'Comment on line 1').click();
+  await expect(field(page, 'Comment').last()).toBeFocused();
   await page.keyboard.type('Add a second');
   await ui.expectStatus('done');
   await ui.reload();

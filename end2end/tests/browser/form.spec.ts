@@ -77,14 +77,19 @@ test('the preview names the variant, and shows exactly what is sent', async ({ w
 
 test('a slow probe holds nothing up, and a failed one shows its command and output', async ({ world, ui, page }) => {
   world.plainAgent('met');
-  world.bin.script('sextant', 'until [ -e "$TMPDIR/go" ]; do sleep 0.1; done; echo "no licence found" >&2; exit 1');
+  const signals = world.root.folder('signals');
+  world.configure({ readable: [signals.path] });
+  world.bin.script(
+    'sextant',
+    `until [ -e ${signals.at('go')} ]; do sleep 0.1; done; echo "no licence found" >&2; exit 1`,
+  );
   const requirements = [{ type: 'cli', name: 'sextant', command: 'sextant', args: ['--check'] }];
   world.preset('probed', { commands: [{ id: 'look', prompt: '{topic}' }], requirements });
   const requirement = row(section(page, 'Requirements'), 'sextant');
 
   await ui.open('/presets/probed');
   await expect(requirement).toContainText('Checking');
-  world.tmp.write({ go: '' });
+  signals.write({ go: '' });
 
   await expect(requirement).toContainText(/Missing.*sextant --check.*no licence found/s);
 });

@@ -58,6 +58,7 @@ test('three goals are handed over, one is steered, one is commented on, and all 
   await ready.getByRole('link', { name: 'Stock plums' }).click();
   await ui.tab('Changes');
   await button(page, 'Comment on line 1').click();
+  await expect(field(page, 'Comment').last()).toBeFocused();
   await page.keyboard.type(COMMENT);
   await button(page, 'Continue').click();
   await expect(page.getByRole('article')).toContainText('+nine plums');

@@ -99,7 +99,11 @@ for (const cli of ['claude', 'codex'] as const) {
 }
 
 for (const backEnd of ['bubblewrap', 'Landlock']) {
-  test(`opencode writes the user's database under ${backEnd}, and cannot remove it`, async ({ world, model, goalpost }) => {
+  test(`opencode writes the user's database under ${backEnd}, and cannot remove it`, async ({
+    world,
+    model,
+    goalpost,
+  }) => {
     world.install('opencode');
     if (backEnd === 'Landlock') world.uninstall('bwrap');
     const data = world.home.folder('.local/share/opencode').write({ 'opencode.db': '' });

@@ -149,6 +149,7 @@ test('claude with its hooks switched off has no goal loop, so Goalpost keeps it'
 test('a subagent of opencode reads outside the project, and the run goes on', async ({ world, model, goalpost }) => {
   world.install('opencode');
   const notes = world.root.folder('notes').write({ 'a.txt': 'nine herons\n' });
+  world.configure({ readable: [notes.path] });
   model.script([
     { call: { name: 'task', args: { description: 'Look', prompt: 'Read the notes', subagent_type: 'general' } } },
     { call: { name: 'read', args: { filePath: notes.at('a.txt') } } },

@@ -32,10 +32,12 @@ test('ten goals are handed over in the evening, and the proven ones are kept in 
   world.root.write({ 'tonight.md': BACKLOG });
 
   const weather = { isDown: true, hasClaudeQuota: true, holdsTheNext: false, held: 0 };
-  const begun = new Set<string>();
+  const [begun, stocked] = [new Set<string>(), new Set<string>()];
   model.conversationOf = (request) => `${request.model} ${fruitOf(request)}`;
   model.answer((request): Step => {
     const fruit = fruitOf(request);
+    // The kill may come between a command and its start, so only its output counts.
+    if (request.text.includes('is stocked')) stocked.add(fruit);
     if (weather.isDown) return { status: 529 };
     if (request.model?.startsWith('claude') && !weather.hasClaudeQuota)
       return { status: 429, headers: { 'retry-after': '36000' } };
@@ -46,8 +48,8 @@ test('ten goals are handed over in the evening, and the proven ones are kept in 
       begun.add(fruit);
       if (begun.size === 4) weather.hasClaudeQuota = false;
       if (begun.size === 6) weather.holdsTheNext = true;
-      return { shell: `echo fresh > stock/${fruit}` };
     }
+    if (!stocked.has(fruit)) return { shell: `echo fresh > stock/${fruit} && echo is 'stocked'` };
     if (!weather.holdsTheNext) return { goal: 'met' };
     weather.held++;
     return { hang: true };

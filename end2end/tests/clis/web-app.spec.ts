@@ -65,7 +65,11 @@ test("four runs are proven at once, and the user's server and database stay unto
   for (const { id } of started) {
     await expect.poll(async () => (await api.run(id)).endedAt, { timeout: 150_000 }).not.toBeNull();
     const run = await api.run(id);
-    expect(run, `${run.reason} ${run.detail}`).toMatchObject({ status: 'verified', evidence: { level: 'proven' }, denied: [] });
+    expect(run, `${run.reason} ${run.detail}`).toMatchObject({
+      status: 'verified',
+      evidence: { level: 'proven' },
+      denied: [],
+    });
   }
   expect(await sql('select count(*) from goods')).toBe('1');
   expect(await (await fetch('http://localhost:3000')).text()).toContain('tea');

@@ -33,7 +33,7 @@ pub fn Denials(run: Run) -> impl IntoView {
                     text.get_value(),
                     is_on,
                     true,
-                ))
+                ));
             },
         );
         if is_a_choice && denial.can_allow {

@@ -218,7 +218,7 @@ fn summary_of(boundary: &RunBoundary, agent: Option<&Agent>, locale: Locale) -> 
         return sentence.text(locale);
     }
     phrase!(
-        "%{usual} Beyond that, you let it: %{actions}.",
+        "%{usual} You also let it %{actions}.",
         actions = more.join(", ")
     )
     .with("usual", sentence)
