@@ -13,7 +13,8 @@ const MORE_PROGRAMS = {
   reasonix: 'node_modules/.bin/reasonix',
   qwen: 'node_modules/.bin/qwen',
   opencode2: 'node_modules/.bin/opencode',
-  cline: 'node_modules/.bin/cline',
+  // Two of its packages claim the link in `.bin`, and npm may make neither.
+  cline: 'node_modules/cline/bin/cline',
   kilo: 'node_modules/.bin/kilo',
   vibe: '.venvs/vibe/bin/vibe-acp',
 };
