@@ -38,6 +38,7 @@ export async function overhead(rig: Rig): Promise<Row[]> {
     printf '%s\\n' "$@" >'${tape.at('flags')}'
     exec claude "$@" < <(tee '${tape.at('input')}')`,
   );
+  world.configure({ writable: [tape.path] });
   world.profile('recorded', { family: 'claude', command: [recorder] });
   await sampler(run('recorded'))();
   const [flags, input] = [tape.read('flags').trimEnd().split('\n'), tape.read('input')];
