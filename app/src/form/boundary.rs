@@ -28,7 +28,7 @@ pub fn BoundaryLine(state: State) -> impl IntoView {
     let is_advisory = Binding::new(
         move || state.answers.read().boundary == Some(Boundary::Advisory),
         move |is_on: bool| {
-            state.edit(|answers| answers.boundary = is_on.then_some(Boundary::Advisory))
+            state.edit(|answers| answers.boundary = is_on.then_some(Boundary::Advisory));
         },
     );
     let consent_to = move |asks: String| {

@@ -116,7 +116,7 @@ fn with_dockers_socket_the_copy_has_a_real_path_also_when_that_is_allowed_later(
         listener
             .incoming()
             .flatten()
-            .for_each(|mut stream| drop(stream.write_all(b"ready")))
+            .for_each(|mut stream| drop(stream.write_all(b"ready")));
     });
     let (shop, socket) = (world.repository("shop"), socket.to_str().unwrap());
     let agent = format!(
