@@ -19,13 +19,10 @@ const USUAL_GIGABYTES = 2;
 const PATIENCE_SECONDS = 60;
 const GREET = 'echo Hello >greeting.txt';
 
-/** A command that builds with the user's own toolchain and crates, since with others nothing would be fresh. */
-function releaseBuild(): string {
-  const { PATH, CARGO_HOME = join(homedir(), '.cargo'), RUSTUP_HOME = join(homedir(), '.rustup') } = process.env;
-  const variables = `PATH='${PATH}' CARGO_HOME='${CARGO_HOME}' RUSTUP_HOME='${RUSTUP_HOME}'`;
-  // A build that does compile would take minutes, and has missed the target by its first crate.
-  return `env ${variables} timeout ${PATIENCE_SECONDS} cargo build --release --locked --offline --verbose`;
-}
+// The user's own toolchain and crates, since with others nothing would be fresh.
+const { CARGO_HOME = join(homedir(), '.cargo'), RUSTUP_HOME = join(homedir(), '.rustup') } = process.env;
+// A build that does compile would take minutes, and has missed the target by its first crate.
+const RELEASE_BUILD = `env PATH='${process.env.PATH}' timeout ${PATIENCE_SECONDS} cargo build --release --locked --offline --verbose`;
 
 function ignoredGigabytes(): number {
   const options = { cwd: CHECKOUT, encoding: 'utf8' } as const;
@@ -47,9 +44,11 @@ async function builtCheckout(rig: Rig): Promise<Row[]> {
   const [mostMilliseconds, mostMegabytes] = [1000 * scale, 20 * scale];
   const { world, goalpost } = rig.install();
   const notes = world.tmp.folder('notes');
+  world.configure({ writable: [notes.path] });
+  Object.assign(world.env, { CARGO_HOME, RUSTUP_HOME });
   // It writes a file, since a copy without changes is freed before its size can be read.
   const starter = world.plainAgent(`date +%s%3N >'${notes.at('started')}'; ${GREET}; met`);
-  const builder = world.plainAgent(`${releaseBuild()} >'${notes.at('build')}' 2>&1; ${GREET}; met`);
+  const builder = world.plainAgent(`${RELEASE_BUILD} >'${notes.at('build')}' 2>&1; ${GREET}; met`);
   const sample = async (agent: { name: string }) => {
     const flags = ['--agent', agent.name, '--project', CHECKOUT, '--workspace', 'copy'];
     const began = Date.now();

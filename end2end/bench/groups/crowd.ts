@@ -48,8 +48,8 @@ async function read(stream: AsyncGenerator<EventSourceMessage>, run: number): Pr
 
 export async function crowd(rig: Rig): Promise<Row[]> {
   const { world, goalpost } = rig.install();
-  world.configure({ max_parallel_runs: RUNS });
   const arrivals = world.tmp.folder('arrivals');
+  world.configure({ max_parallel_runs: RUNS, writable: [arrivals.path] });
   const agent = world.plainAgent(AGENT);
   const projects = Array.from({ length: RUNS }, (_, run) =>
     world.repository(`shop-${run}`, { 'lines-per-burst': String(linesPerBurst(run)) }),
