@@ -15,6 +15,7 @@ mod variables;
 
 use std::{
     collections::BTreeMap,
+    fs::DirEntry,
     path::{Path, PathBuf},
 };
 
@@ -70,7 +71,10 @@ impl Everyday {
 }
 
 /// None if the folder cannot be read.
+fn entries_of(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    folder.read_dir().into_iter().flatten().flatten()
+}
+
 fn paths_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    entries.map(|entry| entry.path())
+    entries_of(folder).map(|entry| entry.path())
 }

@@ -16,6 +16,7 @@ use goalpost_support::{
 
 use super::{
     checkouts::show_checkout,
+    entries_of,
     secrets::{hide_secret_files_in, holds_credentials, is_secret_file_name},
     system::is_system,
 };
@@ -63,10 +64,6 @@ fn is_program(file: &Path) -> bool {
         found.is_file() && (found.permissions().mode() & 0o111 != 0 || (is_script && !holds_keys()))
     };
     file.metadata().is_ok_and(is_runnable) && !is_secret_file_name(&file_name(file))
-}
-
-fn entries_of(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
 impl<'a> Programs<'a> {

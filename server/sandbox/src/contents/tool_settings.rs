@@ -5,7 +5,7 @@ use std::path::Path;
 use goalpost_support::{Environment, text};
 
 use super::{
-    Everyday,
+    Everyday, paths_in,
     secrets::{has_secret_pair, is_secret_name, pairs_in, without_passwords, words_of},
     tool_folders::locate,
     variables::names_certificates,
@@ -184,14 +184,13 @@ fn without_credentials(settings: &str) -> String {
 
 /// Cargo cannot be asked. It names a folder after each index, which says where the packages are.
 fn add_cargos_registries(everyday: &mut Everyday, environment: &Environment) {
-    let indexes = locate(".cargo/registry/index", environment).read_dir();
-    for index in indexes.into_iter().flatten().flatten() {
-        let name = text::file_name(&index.path());
+    for index in paths_in(&locate(".cargo/registry/index", environment)) {
+        let name = text::file_name(&index);
         let host = name
             .rsplit_once('-')
             .map(|(host, _)| host)
             .unwrap_or_default();
-        let settings = text::read(&index.path().join("config.json")).unwrap_or_default();
+        let settings = text::read(&index.join("config.json")).unwrap_or_default();
         everyday
             .registries
             .extend(addresses_in(&format!("https://{host} {settings}")));
