@@ -37,10 +37,20 @@ pub fn linked_from(project: &Path, environment: &Environment) -> Vec<PathBuf> {
         .iter()
         .filter_map(|name| environment.variable(name))
         .flat_map(env::split_paths);
-    let all = named
-        .chain(linked_node_packages(project))
-        .chain(editable_python_packages(project));
     let home = Rules::real(&environment.home);
+    let mut of_project = [
+        linked_node_packages(project),
+        editable_python_packages(project),
+    ]
+    .concat();
+    // Tools keep their keys in the home's dot folders, which no file of a project may open.
+    of_project.retain(|folder| {
+        let real = Rules::real(folder);
+        !real
+            .strip_prefix(&home)
+            .is_ok_and(|rest| text::path_text(rest).starts_with('.'))
+    });
+    let all = named.chain(of_project);
     all.filter(|folder| folder.is_absolute() && folder.is_dir())
         .map(|folder| Rules::real(&folder))
         .filter(|real| {
@@ -88,6 +98,7 @@ mod tests {
         let linked = ["on-path", "node", "by-pth", "by-finder"].map(|name| home.folder(name));
         let shop = home.folder("shop");
         shop.shell("mkdir -p own node_modules/@a; ln -s ../../../node node_modules/@a/b; ln -s ../own node_modules/own; ln -s ../.. node_modules/up");
+        shop.symlink("node_modules/keys", home.folder(".kube").path());
         let installed = shop.folder(".venv/lib/python3.12/site-packages");
         installed.write("a.pth", format!("import a\n{}\n", linked[2].path_text()));
         installed.write(
