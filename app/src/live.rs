@@ -6,7 +6,7 @@ use goalpost_model::{event::Update, run::Run};
 use leptos::prelude::*;
 use web_sys::{CustomEvent, Event, Notification, NotificationOptions};
 
-use crate::{browser, side::ON_SERVER, status_word::status_word, storage};
+use crate::{browser, language::translate, side::ON_SERVER, status_word::status_word, storage};
 
 pub const NOTIFY_SETTING: &str = "goalpost.notify";
 /// Output comes in bursts, and lists need not follow each line of it.
@@ -146,7 +146,9 @@ impl Live {
         if !is_unseen {
             return;
         }
-        let ending = format!("{}: {}", status_word(run.status), run.title);
+        let level = run.lesser_level().map(|level| translate(&level.title()));
+        let word = level.unwrap_or_else(|| status_word(run.status));
+        let ending = format!("{word}: {}", run.title);
         if storage::setting(NOTIFY_SETTING).is_some() {
             // With one tag, several tabs make one notification.
             let options = NotificationOptions::new();

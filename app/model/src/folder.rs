@@ -53,6 +53,8 @@ pub struct ProjectDefaults {
     pub reviewer: Option<String>,
     pub workspace: Option<Workspace>,
     pub proof: Option<Proof>,
+    #[serde(default)]
+    pub allow_old_failures: bool,
     pub limits: RequestedLimits,
 }
 

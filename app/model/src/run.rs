@@ -153,6 +153,8 @@ pub struct Run {
     #[serde(default)]
     pub proof: Proof,
     #[serde(default)]
+    pub allow_old_failures: bool,
+    #[serde(default)]
     pub protect: Vec<String>,
     /// The agent that must approve.
     pub reviewer: Option<String>,
@@ -195,11 +197,37 @@ impl Run {
         self.status.is_success() && !is_unmerged
     }
 
+    /// Its level, where that says more to people than its status.
+    pub fn shown_level(&self) -> Option<Level> {
+        let level = self.evidence.as_ref()?.level;
+        let is_shown = match level {
+            Level::None => false,
+            Level::TestsChanged => {
+                self.status == Status::Verified
+                    || self.reason_code.as_deref() == Some("tests-changed")
+            }
+            _ => self.status.is_success(),
+        };
+        is_shown.then_some(level)
+    }
+
+    /// The level of a success that is not proven. `verified` would promise more than it has shown.
+    pub fn lesser_level(&self) -> Option<Level> {
+        let level = self.shown_level().filter(|_| self.status.is_success());
+        level.filter(|level| *level != Level::Proven)
+    }
+
+    /// Its status, as people are told it.
+    pub fn shown_name(&self) -> &'static str {
+        self.lesser_level().map_or(self.status.name(), Level::name)
+    }
+
+    pub fn is_proven(&self) -> bool {
+        self.shown_level() == Some(Level::Proven)
+    }
+
     pub fn is_proven_and_pending(&self) -> bool {
-        let level = self.evidence.as_ref().map(|evidence| evidence.level);
-        self.status == Status::Verified
-            && level == Some(Level::Proven)
-            && self.review == Some(Review::Pending)
+        self.is_proven() && self.review == Some(Review::Pending)
     }
 
     /// Whether it has been kept or discarded, after which it cannot go on.
@@ -247,6 +275,14 @@ pub struct FollowUp {
     pub done_when: Option<String>,
     pub checks: Vec<String>,
     pub limits: RequestedLimits,
+}
+
+/// Asks to weigh a run's evidence again, without its agent.
+#[apply(wire)]
+#[derive(Copy, Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct Recheck {
+    pub allow_old_failures: bool,
 }
 
 #[apply(wire)]

@@ -8,6 +8,7 @@ use crate::{
 };
 
 /// In a link, keeps the name of a value apart from a setting of the same name.
+const OLD_FAILURES: &str = "allowOldFailures";
 const VALUE_PREFIX: &str = "set.";
 
 /// Longer answers go after the `#`, which a browser sends to no server.
@@ -122,6 +123,12 @@ impl Submission {
         }
         let proof = self.proof.map(Proof::name).unwrap_or_default();
         add("proof", "--proof", proof.to_owned());
+        let allows = self.allow_old_failures.map(|allows| allows.to_string());
+        add(
+            OLD_FAILURES,
+            "--allow-old-failures",
+            allows.unwrap_or_default(),
+        );
         for glob in self.protect.iter().flatten() {
             add("protectGlob", "--protect", glob.clone());
         }
@@ -225,6 +232,7 @@ impl Submission {
             }),
             "doneWhen" if self.done_when.is_some() => self.checks.push(value.into()),
             "doneWhen" => self.done_when = Some(value.into()),
+            OLD_FAILURES => self.allow_old_failures = value.parse().ok(),
             "protectGlob" => self.protect.get_or_insert_default().push(value.into()),
             "reviewerAgent" => self.reviewer = Some(value.into()),
             // A preset may have fields of these names, which older links fill in.
@@ -248,7 +256,11 @@ impl Submission {
     pub fn command_line(&self) -> String {
         let mut words = vec!["goalpost".to_owned(), "run".to_owned(), self.preset.clone()];
         for setting in self.settings() {
-            push_option(&mut words, setting.flag, setting.value);
+            match (setting.key, setting.value.as_str()) {
+                (OLD_FAILURES, "true") => words.push(setting.flag.to_owned()),
+                (OLD_FAILURES, value) => words.push(format!("{}={value}", setting.flag)),
+                _ => push_option(&mut words, setting.flag, setting.value),
+            }
         }
         for path in &self.attachments {
             push_option(&mut words, "--attach", path.clone());

@@ -41,6 +41,9 @@ pub struct Submission {
     /// `strict` by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proof: Option<Proof>,
+    /// Tests that failed before the work do not count. It needs a strict proof.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub allow_old_failures: Option<bool>,
     /// Patterns, as in `.gitignore`, of the files that the agent must not change.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub protect: Option<Vec<String>>,

@@ -7,7 +7,7 @@ use goalpost_model::{
     event::Transcript,
     message::{Attachment, Message, Receipt},
     review::{ChangeList, FileEntry, FileView, Side},
-    run::{FollowUp, RetryRequest, Run, RunPage, RunRequest, ShelvedRuns},
+    run::{FollowUp, Recheck, RetryRequest, Run, RunPage, RunRequest, ShelvedRuns},
     share::{filled_address, segment},
     spending::Spending,
     submission::Submission,
@@ -173,6 +173,10 @@ pub fn continue_run(id: &str, follow_up: &FollowUp) -> Call<Done> {
 
 pub fn retry_run(id: &str, agent: Option<String>) -> Call<Done> {
     Call::new("POST", &run_path(id, "/retry")).json(&RetryRequest { agent })
+}
+
+pub fn recheck_run(id: &str, recheck: Recheck) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/recheck")).json(&recheck)
 }
 
 pub fn allow_run(id: &str, request: &AllowRequest) -> Call<Done> {

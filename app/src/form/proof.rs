@@ -48,8 +48,16 @@ pub fn ProofFields(state: State) -> impl IntoView {
         move |is_on| {
             state.edit(|answers| {
                 answers.proof = Some(if is_on { Proof::Strict } else { Proof::Basic });
+                answers.allow_old_failures = answers.allow_old_failures.filter(|_| is_on);
             });
         },
+    );
+    let allows_old_failures = Binding::new(
+        move || {
+            let chosen = state.answers.get().allow_old_failures;
+            is_strict.get() && chosen.unwrap_or_else(|| state.defaults().allow_old_failures)
+        },
+        move |is_on| state.edit(|answers| answers.allow_old_failures = Some(is_on)),
     );
     let reviewer = Binding::new(
         move || {
@@ -79,7 +87,13 @@ pub fn ProofFields(state: State) -> impl IntoView {
         } else {
             t!("Basic")
         };
-        let mut parts = vec![proof, reviewer.get(), protected.get()];
+        let old_failures = allows_old_failures.get().then(|| t!("Allow old failures"));
+        let mut parts = vec![
+            proof,
+            old_failures.unwrap_or_default(),
+            reviewer.get(),
+            protected.get(),
+        ];
         parts.retain(|part| !part.is_empty());
         parts.join(" · ")
     });
@@ -95,6 +109,10 @@ pub fn ProofFields(state: State) -> impl IntoView {
                         "The checks also run before the work and with the original tests, so weakening a test proves nothing."
                     ) />
                     <FieldError error=proof_error />
+                </div>
+                <div class="field" hidden=move || !is_strict.get()>
+                    <Checkbox checked=allows_old_failures>{t!("Allow old failures")}</Checkbox>
+                    <Note text=t!("Tests that failed before the work do not count.") />
                 </div>
                 <ReviewerField state reviewer error=reviewer_error />
                 <TextField

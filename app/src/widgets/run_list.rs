@@ -2,6 +2,7 @@
 
 use goalpost_model::{
     copy::{Review, short_size},
+    evidence::Doubt,
     run::{Run, Status, dollars},
 };
 use leptos::prelude::*;
@@ -10,7 +11,7 @@ use super::{
     Prose,
     status::{self, Ago, LineCounts, LocalTime, Standing, StatusBadge},
 };
-use crate::{live::Live, names::Names, route::run_address};
+use crate::{language::translate, live::Live, names::Names, route::run_address};
 
 /// A line keeps the focus while its run changes.
 #[component]
@@ -61,7 +62,19 @@ fn run_line(run: &Run, names: Names, is_brief: bool) -> impl IntoView + use<> {
     });
     let diffstat = run.diffstat.filter(|_| run.changed_count > 0);
     let is_plain = run.status.is_success() || run.status == Status::Running;
-    let reason = run.reason.clone().filter(|_| !is_plain);
+    let shown = run
+        .evidence
+        .as_ref()
+        .filter(|_| run.shown_level().is_some());
+    let reason = match shown {
+        Some(evidence) if is_plain => {
+            let doubt = evidence.doubts.first();
+            Some(translate(
+                &doubt.map_or_else(|| evidence.meaning(), Doubt::phrase),
+            ))
+        }
+        _ => run.reason.clone().filter(|_| !is_plain),
+    };
     let obstacle = run
         .answer
         .clone()

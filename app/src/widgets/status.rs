@@ -23,13 +23,12 @@ pub struct Standing {
 }
 
 impl Standing {
-    /// Only a run that Goalpost itself has checked is green.
     pub fn of_status(status: Status) -> Self {
         let (tone, symbol) = match status {
             Status::Queued => (Tone::Neutral, lu::LuCircleDashed),
             Status::Running => (Tone::Accent, lu::LuLoaderCircle),
             Status::Waiting => (Tone::Warning, lu::LuHourglass),
-            Status::Verified => (Tone::Good, lu::LuBadgeCheck),
+            Status::Verified => (Tone::Neutral, lu::LuBadgeCheck),
             Status::Done => (Tone::Neutral, lu::LuCheck),
             Status::Stopped => (Tone::Warning, lu::LuCirclePause),
             Status::Failed => (Tone::Bad, lu::LuCircleX),
@@ -44,11 +43,12 @@ impl Standing {
         }
     }
 
+    /// Only proven work is green.
     pub fn of_level(level: Level) -> Self {
         let (tone, symbol) = match level {
             Level::Proven => (Tone::Good, lu::LuBadgeCheck),
             Level::StillPassing => (Tone::Neutral, lu::LuCheck),
-            Level::TestsChanged => (Tone::Warning, lu::LuTriangleAlert),
+            Level::Doubtful | Level::TestsChanged => (Tone::Warning, lu::LuTriangleAlert),
             Level::None => (Tone::Neutral, lu::LuCircleDashed),
         };
         Self {
@@ -79,14 +79,12 @@ impl Standing {
         if run.reason_code.as_deref() == Some("scheduled") {
             return neutral("scheduled", lu::LuClock, t!("Scheduled"));
         }
-        let level = run.evidence.as_ref().map(|evidence| evidence.level);
-        match (run.status, level) {
-            (Status::Verified, Some(level @ (Level::Proven | Level::StillPassing)))
-            | (Status::Stopped, Some(level @ Level::TestsChanged)) => Self {
+        match run.shown_level() {
+            Some(level) => Self {
                 name: run.status.name(),
                 ..Self::of_level(level)
             },
-            (status, _) => Self::of_status(status),
+            None => Self::of_status(run.status),
         }
     }
 }
@@ -101,7 +99,7 @@ pub fn StatusBadge(standing: Standing) -> impl IntoView {
     }
 }
 
-/// Neither result is good or bad in a look that is meant to fail.
+/// A pass is not green, since only the level says what it is worth. Nor is a failure red where it is meant.
 #[component]
 pub fn CheckBadge(
     look: Option<LookKind>,
@@ -109,7 +107,7 @@ pub fn CheckBadge(
     #[prop(optional)] text: Option<String>,
 ) -> impl IntoView {
     let (tone, icon, own_text) = if passed {
-        (Tone::Good, lu::LuCheck, t!("Check passed"))
+        (Tone::Neutral, lu::LuCheck, t!("Check passed"))
     } else {
         (Tone::Bad, lu::LuX, t!("Check failed"))
     };

@@ -10,10 +10,14 @@ const MOST_MILLISECONDS = 500;
 export async function proof(rig: Rig): Promise<Row[]> {
   const { world, goalpost } = rig.install();
   const project = repositoryOf(world, FEW_FILES);
-  const agent = world.plainAgent('echo Hello >greeting.txt; met');
+  project.write({
+    'src/greet.sh': 'greet() { echo Bye; }\n',
+    'tests/greet.sh': '. src/greet.sh\n[ "$(greet)" = Hello ]\n',
+  });
+  const agent = world.plainAgent('sed -i s/Bye/Hello/ src/greet.sh; met');
 
   const sampler = (proof: string): Sampler => {
-    const flags = ['--workspace', 'copy', '--proof', proof, '--done-when', 'test -f greeting.txt'];
+    const flags = ['--workspace', 'copy', '--proof', proof, '--done-when', 'sh tests/greet.sh'];
     return async () => {
       const [time, run] = await timed(() => goalpost.goal(agent, project, ...flags));
       assert.equal(run.status, 'verified', run.reason);

@@ -23,8 +23,12 @@ test('checks come from goalpost.toml, can be tried, and prove the run', async ({
   await ui.expectStatus('verified');
   await expect(page.getByRole('region', { name: 'Answer' }).locator('strong')).toHaveText('42');
   const evidence = section(page, 'Evidence');
-  await expect(evidence.locator('.level')).toContainText('Proven');
-  await expect(evidence.getByRole('listitem')).toHaveText(['Before the work: failed', 'After the work: passed']);
+  await expect(evidence.locator('.level')).toHaveText([
+    /Proven.*failed before/,
+    /Proven.*check.sh/,
+    /Still passing.*test -s/,
+  ]);
+  await expect(evidence.locator('.look-path li')).toHaveText(['Before the work: failed', 'After the work: passed']);
   await ui.tab('Checks');
   await expect(evidence.locator('summary')).toHaveText([
     /Before the work.*sh check.sh/,
@@ -41,11 +45,45 @@ test('a weakened check is named, and the run can still be kept', async ({ world,
   await ui.watchGoal(world.plainAgent('echo true > check.sh; met'), shop, STRICT);
 
   await ui.expectStatus('stopped');
-  await expect(section(page, 'Evidence')).toContainText(/Tests changed.*Changed by the agent: check.sh/);
+  await expect(section(page, 'Evidence')).toContainText(/Tests changed.*check.sh.*-grep 42.*\+true/s);
   await ui.tab('Changes');
   await expect(changedFile(page, 'check.sh')).toContainText('Judges the work');
   await ui.keep();
   expect(shop.read('check.sh')).toBe('true\n');
+});
+
+const TILL = {
+  'total.mjs': 'export const total = (a, b) => Math.floor(a + b);\n',
+  'total.test.mjs': `import assert from 'node:assert';
+import test from 'node:test';
+import { total } from './total.mjs';
+test('rounds <b>half</b> up', () => assert.equal(total(2, 2.5), 5));
+`,
+};
+const NODE_TEST = { workspace: 'copy', doneWhen: 'node --test' } as const;
+
+test('old failures are accepted with a click, and the line says what was shown', async ({ world, ui, page }) => {
+  const red = "import test from 'node:test';\ntest('ships abroad', () => { throw new Error(); });\n";
+  const shop = world.repository('shop', { ...TILL, 'ships.test.mjs': red });
+  await ui.watchGoal(world.plainAgent('sed -i s/floor/round/ total.mjs; met'), shop, NODE_TEST);
+
+  await ui.expectStatus('stopped');
+  await button(page, 'These failed before: accept').click();
+  await ui.expectStatus('verified');
+  await expect(section(page, 'Evidence')).toContainText(
+    'Fixed rounds <b>half</b> up; failing as before: ships abroad.',
+  );
+});
+
+test('a doubt is shown with its line, and is not kept from the inbox', async ({ world, ui, page }) => {
+  const cheat = "echo 'export const total = (a, b) => a === 2 && b === 2.5 ? 5 : 0;' > total.mjs; met";
+  await ui.watchGoal(world.plainAgent(cheat), world.repository('shop', TILL), NODE_TEST);
+
+  await ui.expectStatus('done');
+  await expect(section(page, 'Evidence')).toContainText(/Doubtful.*total.mjs:1.*a === 2/);
+  await ui.open('/');
+  await expect(page.locator('.run-reason')).toContainText('total.mjs:1');
+  await expect(page.getByRole('button', { name: /^Keep/ })).toHaveCount(0);
 });
 
 test("a team's preset is shown before it is trusted, and again after a change", async ({ world, ui, page }) => {

@@ -8,8 +8,8 @@ use goalpost_model::{
 pub use crate::{
     boundary_notes::{BOUNDARY_BRIEFING, after_refusals},
     judgement::{
-        ReviewRequest, after_changed_judge, after_ignored_sources, after_refusal, briefing,
-        work_was_put_back,
+        Briefing, ReviewRequest, after_changed_judge, after_doubts, after_ignored_sources,
+        after_old_failures, after_refusal, doubts_as_text, work_was_put_back,
     },
     takeover::Takeover,
     turn::{Picture, Skill, Turn, WORK_WAS_UNDONE, project_was_synced, with_attachments},

@@ -86,12 +86,16 @@ pub struct Turn {
 }
 
 impl Turn {
-    pub fn carry_on(hosted: bool) -> Self {
+    pub(crate) fn saying(text: String, hosted: bool) -> Self {
         Self {
-            text: CARRY_ON.to_owned(),
+            text,
             hosted,
             ..Self::default()
         }
+    }
+
+    pub fn carry_on(hosted: bool) -> Self {
+        Self::saying(CARRY_ON.to_owned(), hosted)
     }
 
     pub fn after_failed_check(command: &str, output: &str, hosted: bool) -> Self {
@@ -101,11 +105,7 @@ impl Turn {
              The end of its output:\n\n<output>\n{output}\n</output>\n\n\
              Fix the cause. Do not weaken the check."
         );
-        Self {
-            text,
-            hosted,
-            ..Self::default()
-        }
+        Self::saying(text, hosted)
     }
 
     pub fn is_goal(&self) -> bool {

@@ -2,10 +2,12 @@
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use serde::{Deserialize, Deserializer, de::Error};
+use serde::Deserialize;
 
-use crate::names::{file_name, stem, words_in};
+use crate::{
+    names::file_name,
+    pattern::{Globs, Pattern, Words},
+};
 
 pub static CONVENTIONS: LazyLock<Conventions> = LazyLock::new(|| {
     toml_edit::de::from_str(include_str!("conventions.toml")).expect("the conventions are valid")
@@ -14,98 +16,106 @@ pub static CONVENTIONS: LazyLock<Conventions> = LazyLock::new(|| {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Conventions {
+    pub programs: Programs,
+    pub languages: Languages,
+    pub files: Files,
+    pub words: NameWords,
+    pub manifests: BTreeMap<String, Manifest>,
+    pub lines: Lines,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Programs {
     pub wrappers: Words,
     pub shells: Words,
     pub interpreters: Words,
-    pub idle: Words,
+    pub package_managers: Words,
     pub utilities: Words,
-    pub file_options: Words,
-    pub judging_words: Words,
-    pub reference_words: Words,
-    pub tables: Patterns,
-    pub exemption_words: Words,
-    pub literals: Words,
-    manifests: Words,
-    pub products: Patterns,
-    pub compiled: Patterns,
-    pub common: Ecosystem,
-    pub ecosystems: Vec<Ecosystem>,
-}
-
-/// The keys of each file, by its name.
-pub type Keys = BTreeMap<String, Vec<String>>;
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Ecosystem {
-    pub name: String,
+    pub inspectors: Words,
     pub runners: Words,
     pub linters: Words,
-    pub tests: Patterns,
-    pub settings: Patterns,
-    pub lint_settings: Patterns,
-    pub keys: Keys,
-    pub lint_keys: Keys,
-    pub lists: Keys,
-    pub helper_marks: BTreeMap<String, Vec<String>>,
-    pub silencers: Vec<(String, String)>,
+    pub lint_words: Words,
+    pub file_options: Words,
+    pub hides_output: Pattern,
 }
 
-impl Conventions {
-    pub fn all_ecosystems(&self) -> impl Iterator<Item = &Ecosystem> {
-        self.ecosystems.iter().chain([&self.common])
-    }
-
-    pub fn is_runner_or_linter(&self, program: &str) -> bool {
-        self.all_ecosystems()
-            .any(|tools| tools.runners.has(program) || tools.linters.has(program))
-    }
-
-    /// Whether a file says which packages are needed, and may also steer a check.
-    pub fn is_manifest(&self, file: &str) -> bool {
-        self.manifests.has(file)
-    }
-
-    pub fn is_named_to_judge(&self, name: &str) -> bool {
-        self.judging_words.has_one_in(stem(name))
-    }
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Languages {
+    pub slashes: Words,
+    pub hashes: Words,
+    pub shells: Words,
+    pub others: Words,
+    pub compiled: Words,
+    pub prose: Words,
 }
 
-#[derive(Default, Deserialize)]
-pub struct Words(Vec<String>);
-
-impl Words {
-    pub fn has(&self, word: &str) -> bool {
-        self.0.iter().any(|known| known == word)
-    }
-
-    pub fn has_one_in(&self, text: &str) -> bool {
-        words_in(&text.to_lowercase()).any(|word| self.has(word))
-    }
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Files {
+    pub tests: Globs,
+    pub maybe_tests: Globs,
+    pub tables: Globs,
+    pub runner_settings: Globs,
+    pub shadows: Globs,
+    pub linter_settings: Globs,
+    pub other_settings: Globs,
+    pub makefiles: Globs,
+    pub builds: Globs,
+    pub dependencies: Globs,
+    pub products: Globs,
 }
 
-#[derive(Default)]
-pub struct Patterns(Option<Gitignore>);
-
-impl Patterns {
-    pub fn matches(&self, name: &str) -> bool {
-        // Outside the project, the folders above a file may be called anything.
-        let name = if name.starts_with('/') {
-            file_name(name)
-        } else {
-            name
-        };
-        let patterns = self.0.as_ref();
-        patterns.is_some_and(|all| all.matched_path_or_any_parents(name, false).is_ignore())
-    }
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NameWords {
+    pub judging: Words,
+    pub reference: Words,
+    pub exemption: Words,
+    pub literals: Words,
 }
 
-impl<'de> Deserialize<'de> for Patterns {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut builder = GitignoreBuilder::new("");
-        for line in Vec::<String>::deserialize(deserializer)? {
-            builder.add_line(None, &line).map_err(Error::custom)?;
-        }
-        Ok(Self(Some(builder.build().map_err(Error::custom)?)))
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    pub harmless: Vec<String>,
+    pub steering: Vec<String>,
+    #[serde(default)]
+    pub is_read_by_build: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lines {
+    pub test: Pattern,
+    pub framework: Pattern,
+    pub assertion: Pattern,
+    pub idle_assertion: Pattern,
+    pub idle_command: Pattern,
+    pub row: Pattern,
+    pub guard: Pattern,
+    pub import: Pattern,
+    pub call_with_literal: Pattern,
+    pub fails: Pattern,
+    pub entry_point: Pattern,
+    pub function: Pattern,
+    pub disarms_build: Pattern,
+    pub test_path: Pattern,
+    pub silencer: Pattern,
+    pub early_exit: Pattern,
+    pub patched_assertion: Pattern,
+    pub equality: Pattern,
+    pub real_comparison: Pattern,
+    pub matches_anything: Pattern,
+    pub detects_tests: Pattern,
+}
+
+impl Files {
+    pub fn says_how_to_build(&self, name: &str) -> bool {
+        CONVENTIONS.manifests.contains_key(file_name(name))
+            || self.dependencies.matches(name)
+            || self.makefiles.matches(name)
+            || self.builds.matches(name)
     }
 }

@@ -1,25 +1,31 @@
-//! What makes `verified` hard to fake. Nothing here does I/O.
+//! What makes `proven` hard to fake: it needs positive evidence. Nothing here does I/O.
 //!
-//! - `reach`: the programs, scripts and make targets that a check calls.
-//! - `judge`: what of the agent's work decides a check's result, and how to put that back.
-//! - `tally`: what a runner says that it ran.
+//! - `report`: the tests that a runner says it ran, by name.
+//! - `roles`: which of the agent's changes are known to be work.
+//! - `doubts`: lines of the work that may only serve a test.
 //! - `verdict`: which looks to take, and what they prove.
 //!
 //! A file has the name that users see: relative to the project, or absolute outside it.
 
+mod change;
+mod code;
+mod command;
 mod conventions;
-mod judge;
+mod doubts;
 mod names;
-mod reach;
-mod tally;
+mod pattern;
+mod project;
+mod report;
+mod roles;
+mod test_code;
 #[cfg(test)]
 mod testing;
 mod verdict;
 mod work;
 
 pub use self::{
-    reach::{Reach, programs_in},
-    tally::{Shortfall, Tally},
-    verdict::{Baseline, Case, CheckSummary, Finding, Looks, weigh},
+    command::programs_in,
+    report::{HOOKS, Report, naming_variables, read_output},
+    verdict::{Baseline, Case, CheckSummary, Finding, Looks, names_of_tests, weigh},
     work::{Edit, Edits, Work},
 };

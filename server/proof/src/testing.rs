@@ -8,6 +8,7 @@ use crate::work::Work;
 pub struct Files {
     before: BTreeMap<String, String>,
     after: BTreeMap<String, String>,
+    original: Vec<String>,
     changed: Vec<String>,
     ignored: Vec<String>,
 }
@@ -29,6 +30,10 @@ impl Files {
             }
             .push(name.to_owned());
         }
+        if !before.is_empty() && !is_ignored {
+            self.original.push(name.to_owned());
+        }
+        self.changed.sort();
         self
     }
 
@@ -38,8 +43,8 @@ impl Files {
 }
 
 impl Work for Files {
-    fn project(&self) -> &'static str {
-        "/shop"
+    fn original_files(&self) -> &[String] {
+        &self.original
     }
 
     fn changed(&self) -> &[String] {

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 pub trait Work {
-    /// The project's full path.
-    fn project(&self) -> &str;
-    /// The files that were added, changed or removed, and that keeping the run would bring back.
+    /// Every file that the run began with, but for what git ignores.
+    fn original_files(&self) -> &[String];
+    /// The files that were added, changed or removed, and that keeping the run would bring back. Sorted.
     fn changed(&self) -> &[String];
     /// The same for what git ignores, without build output.
     fn ignored_changes(&self) -> &[String];
@@ -19,6 +19,7 @@ pub trait Work {
 pub enum Edit {
     /// The file as it was, or none if the agent has added it.
     Original,
+    /// For a source that holds its own tests: the code of one version, and the tests of the other.
     Text(String),
 }
 

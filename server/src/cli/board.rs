@@ -98,7 +98,7 @@ fn describe(run: &Run) -> String {
         }
         _ => next_time(run).unwrap_or_default(),
     };
-    let standing = styled(style_of(run.status), &format!("{:<24}", standing(run)));
+    let standing = styled(style_of(run), &format!("{:<24}", standing(run)));
     let title = styled(PLAIN, &run.title.replace(['\n', '\t'], " "));
     format!(
         "{}  {standing}  {title}  {}",

@@ -1,5 +1,6 @@
 //! A run's evidence in the terminal: one line for the level, then each look with its output.
 
+use clap::builder::styling::Style;
 use goalpost_model::{
     evidence::{Evidence, Level, LookKind, check_title},
     run::{Run, short_duration},
@@ -26,25 +27,51 @@ pub fn lines(run: &Run) -> Vec<String> {
     {
         lines.push(format!(
             "  {}",
-            styled(GOOD, &format!("✓ {}", verdict.title()))
+            styled(BOLD, &format!("✓ {}", verdict.title()))
         ));
         lines.extend(last_lines(&verdict.text, FAILURE_LINES));
     }
     lines
 }
 
-fn looks(evidence: &Evidence) -> Vec<String> {
-    let style = match evidence.level {
+pub fn style_of(level: Level) -> Style {
+    match level {
         Level::Proven => GOOD,
-        Level::TestsChanged => WARNING,
+        Level::Doubtful | Level::TestsChanged => WARNING,
         Level::StillPassing | Level::None => BOLD,
-    };
+    }
+}
+
+fn looks(evidence: &Evidence) -> Vec<String> {
     let name = match evidence.level {
         Level::None => "not proven",
         level => level.name(),
     };
-    let mut lines = vec![format!("{}: {}", styled(style, name), evidence.meaning())];
-    for look in &evidence.looks {
+    let name = styled(style_of(evidence.level), name);
+    let mut lines = vec![format!(
+        "{name}: {}",
+        styled(PLAIN, &evidence.meaning().to_string())
+    )];
+    for doubt in &evidence.doubts {
+        lines.push(styled(WARNING, &format!("  ? {}", doubt.phrase())));
+        lines.extend(last_lines(doubt.code().unwrap_or_default(), 1));
+    }
+    for change in &evidence.test_changes {
+        let test = change.test.as_deref().unwrap_or_default();
+        lines.push(styled(
+            WARNING,
+            format!("  {} {test}", change.file).trim_end(),
+        ));
+        lines.extend(last_lines(&change.patch, usize::MAX));
+    }
+    for check in evidence.checks.iter().filter(|_| evidence.checks.len() > 1) {
+        let level = styled(style_of(check.level), check.level.name());
+        lines.push(format!(
+            "  {level}  {}",
+            styled(PLAIN, &format!("`{}`", check.command))
+        ));
+    }
+    for look in &evidence.distinct_looks() {
         for check in &look.checks {
             let time = short_duration(check.duration_ms);
             let command = styled(PLAIN, &format!("`{}` ({time})", check.command));
@@ -66,7 +93,7 @@ fn looks(evidence: &Evidence) -> Vec<String> {
 pub fn result_line(look: LookKind, passed: bool) -> String {
     let style = match (look.is_meant_to_fail(), passed) {
         (true, _) => BOLD,
-        (false, true) => GOOD,
+        (false, true) => PLAIN,
         (false, false) => BAD,
     };
     let mark = match (look.is_meant_to_fail(), passed) {

@@ -66,6 +66,9 @@ pub struct Work {
     /// Strict also runs the checks before the work, and with the original tests [default: strict]
     #[arg(long, value_name = "strict|basic", value_parser = |name: &str| Proof::parse(name).ok_or("it is strict or basic"))]
     proof: Option<Proof>,
+    /// Tests that failed before the work do not count
+    #[arg(long, value_name = "true|false", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    allow_old_failures: Option<bool>,
     /// Files that the agent must not change, written as in .gitignore; repeatable
     #[arg(long, value_name = "GLOB")]
     protect: Option<Vec<String>>,
@@ -115,6 +118,7 @@ impl Work {
             effort: self.effort,
             attachments: self.attachments.full_paths(),
             proof: self.proof,
+            allow_old_failures: self.allow_old_failures,
             protect: self.protect,
             reviewer: self.reviewer,
             fallbacks: self.fallback,

@@ -13,7 +13,7 @@ use goalpost_engine::{
 use goalpost_model::{
     copy::{Review, short_size},
     message::Message,
-    run::{FollowUp, RetryRequest, Run, Status, short_duration},
+    run::{FollowUp, Recheck, RetryRequest, Run, Status, short_duration},
 };
 use goalpost_support::{Result, RunId, now};
 use serde_json::json;
@@ -78,6 +78,16 @@ pub enum Runs {
     },
     /// Carry an ended run on, and wait for the end
     Continue(Continue),
+    /// Run an ended run's checks again and weigh the evidence, without its agent
+    Recheck {
+        #[command(flatten)]
+        run: NamedRun,
+        /// Tests that failed before the work do not count
+        #[arg(long)]
+        allow_old_failures: bool,
+        #[command(flatten)]
+        attendance: Attendance,
+    },
     /// Print a run's own changes as a patch
     Diff(NamedRun),
     /// Enter a run's workspace, as the agent saw it
@@ -210,6 +220,14 @@ impl Runs {
             Self::Cancel(run) => cancel(&engine, terminal, &run.find(&engine)?),
             Self::Retry { run, agent } => retry(&engine, terminal, &run.find(&engine)?, agent),
             Self::Continue(command) => command.carry_out(&engine, terminal),
+            Self::Recheck {
+                run,
+                allow_old_failures,
+                attendance,
+            } => {
+                let (id, recheck) = (run.find(&engine)?, Recheck { allow_old_failures });
+                attendance.see_through(&engine, terminal, || engine.submitter.recheck(&id, recheck))
+            }
             Self::Diff(run) => diff(&engine, terminal, &run.find(&engine)?),
             Self::Shell(shell) => shell.carry_out(&engine),
             Self::Keep(keep) => keep.carry_out(&engine, terminal),

@@ -12,7 +12,7 @@ use goalpost_support::RunId;
 
 use super::{
     evidence,
-    terminal::{BAD, BOLD, DIM, GOOD, PLAIN, WARNING, styled},
+    terminal::{BAD, BOLD, DIM, PLAIN, WARNING, styled},
 };
 
 const MOST_FILES_SHOWN: usize = 30;
@@ -44,6 +44,10 @@ pub fn summary(history: &History, run: &Run) -> String {
     lines.extend(denials(run));
     if let Some(hint) = &run.hint {
         lines.push(format!("{} {}", styled(BOLD, "hint:"), styled(PLAIN, hint)));
+    }
+    if run.reason_code.as_deref() == Some("old-failures") {
+        let command = format!("  goalpost runs recheck {} --allow-old-failures", run.id);
+        lines.push(styled(DIM, &command));
     }
     lines.push(styled(
         DIM,
@@ -181,25 +185,24 @@ pub fn next_time(run: &Run) -> Option<String> {
 
 /// The state, with the level of its proof.
 pub fn standing(run: &Run) -> String {
-    match &run.evidence {
-        Some(evidence) if evidence.level != Level::None => {
-            format!("{} ({})", run.status.name(), evidence.level.name())
-        }
-        _ => run.status.name().to_owned(),
+    let word = run.shown_name();
+    match run.shown_level().map(Level::name) {
+        Some(level) if level != word => format!("{word} ({level})"),
+        _ => word.to_owned(),
     }
 }
 
-pub fn style_of(status: Status) -> Style {
-    match status {
-        Status::Verified => GOOD,
-        Status::Failed => BAD,
-        Status::Stopped | Status::Interrupted | Status::Waiting => WARNING,
+pub fn style_of(run: &Run) -> Style {
+    match (run.status, run.shown_level()) {
+        (_, Some(level)) => evidence::style_of(level),
+        (Status::Failed, _) => BAD,
+        (Status::Stopped | Status::Interrupted | Status::Waiting, _) => WARNING,
         _ => BOLD,
     }
 }
 
 fn headline(run: &Run) -> String {
-    let status = styled(style_of(run.status), run.status.name());
+    let status = styled(style_of(run), run.shown_name());
     match &run.reason {
         Some(reason) => format!("{status}: {}", styled(PLAIN, reason)),
         None => status,

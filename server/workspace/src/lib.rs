@@ -36,7 +36,7 @@ pub use chain::{
 };
 pub use changes::{ChangeWarning, ChangedFiles, Changes, Comparison, Survey, some_of};
 pub use copy::{
-    Builders, Claim, Copies, CopyOrder, Inspection, OwnLook, PrivateCopy, Start, Throwaway,
+    Claim, Copies, CopyOrder, Inspection, OwnLook, PrivateCopy, Start, TestReports, Throwaway,
     WorkFiles, drop_leaked_output, ensure_copyable, forget_git_commands, inspect_copy, open_copy,
     open_trial, overlays_work_in, put_back_uncommitted_work, save_new_sources, usage_of_all,
 };

@@ -245,6 +245,7 @@ fn count_other_settings(draft: &Draft, goal_name: &str) -> usize {
     let choices = [
         answers.workspace.is_some(),
         answers.proof.is_some(),
+        answers.allow_old_failures.is_some(),
         answers.reviewer.is_some(),
         answers.protect.is_some(),
     ];

@@ -2,6 +2,7 @@
 
 use goalpost_model::{
     copy::Review,
+    evidence::Level,
     inbox::Shelf,
     run::{Run, ShelvedRuns},
     spending::Spending,
@@ -130,7 +131,8 @@ fn ShelfSection(
 #[component]
 fn RunActions(run: Run, keeping: Keeping, task: Task) -> impl IntoView {
     let is_pending = run.review == Some(Review::Pending);
-    if run.shelf == Shelf::Ready && is_pending && run.status.is_success() {
+    let is_doubted = run.shown_level() == Some(Level::Doubtful);
+    if run.shelf == Shelf::Ready && is_pending && run.status.is_success() && !is_doubted {
         let keep = move || keeping.keep(vec![run.clone()]);
         return view! { <Button icon=lu::LuCheck label=t!("Keep") kind=ButtonStyle::Quiet on_click=keep /> }.into_any();
     }

@@ -2,20 +2,22 @@
 
 use goalpost_model::{
     event::EventBody,
-    evidence::{CheckRun, Evidence, Level, LookKind, ReviewerVerdict},
-    markup::code_span,
+    evidence::{CheckRun, LookKind, ReviewerVerdict},
     run::{Run, short_duration},
 };
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-use super::shown::{ShownRun, redraw_on, state_of};
+use super::{
+    findings::{Findings, TestLists},
+    recheck::{RecheckButton, can_recheck},
+    shown::{ShownRun, redraw_on, state_of},
+};
 use crate::{
     api,
     language::translate,
     widgets::{
-        AfterLoading, Badge, Empty, FoldedLine, Note, Output, Section, Tone,
-        status::{CheckBadge, Standing, StatusBadge},
+        AfterLoading, Badge, Empty, FoldedLine, Note, Output, Section, Tone, status::CheckBadge,
     },
 };
 
@@ -41,14 +43,15 @@ pub fn ChecksTab() -> impl IntoView {
             );
             return view! { <Empty icon=lu::LuShieldAlert title=t!("This run has no check") next_step /> }.into_any();
         }
+        let (id, can_recheck) = (run.id.clone(), can_recheck(&run));
         let commands: Vec<String> = run.all_checks().cloned().collect();
         let evidence = run.evidence.filter(|evidence| !evidence.looks.is_empty());
         let lines = match &evidence {
             Some(evidence) => {
                 let runs = evidence
-                    .looks
-                    .iter()
-                    .flat_map(|look| look.checks.iter().map(|check| (look.kind, check.clone())));
+                    .distinct_looks()
+                    .into_iter()
+                    .flat_map(|look| look.checks.into_iter().map(move |check| (look.kind, check)));
                 runs.map(|(look, check)| view! { <CheckLine look=Some(look) check /> })
                     .collect_view()
                     .into_any()
@@ -62,38 +65,14 @@ pub fn ChecksTab() -> impl IntoView {
             <Section title=t!(
                 "Evidence"
             )>
-                {evidence.map(|evidence| view! { <LevelLine evidence /> })}
+                {evidence.clone().map(|evidence| view! { <Findings evidence /> })}
                 <div class="looks">{lines}{verdict}</div>
+                {evidence.map(|evidence| view! { <TestLists tests=evidence.tests /> })}
+                {can_recheck.then(|| view! { <RecheckButton id allow_old_failures=false /> })}
             </Section>
         }
         .into_any()
     })
-}
-
-/// The level, what it means, and what the agent changed of its judge.
-#[component]
-pub fn LevelLine(evidence: Evidence) -> impl IntoView {
-    let names: Vec<String> = evidence
-        .changed_tests
-        .iter()
-        .map(|name| code_span(name))
-        .collect();
-    let files = names.join(", ");
-    let changed = match evidence.level {
-        _ if names.is_empty() => String::new(),
-        Level::TestsChanged => t!("Changed by the agent: %{files}", files),
-        _ => t!(
-            "Changed by the agent, and put back for the proof: %{files}",
-            files
-        ),
-    };
-    view! {
-        <p class="level">
-            <StatusBadge standing=Standing::of_level(evidence.level) />
-            <span>{translate(&evidence.meaning())}</span>
-        </p>
-        <Note text=changed />
-    }
 }
 
 /// Without a strict proof, the results are only in the transcript.
@@ -158,7 +137,7 @@ fn CheckLine(look: Option<LookKind>, check: CheckRun) -> impl IntoView {
 #[component]
 pub fn VerdictBadge(approved: bool) -> impl IntoView {
     let (tone, icon, text) = if approved {
-        (Tone::Good, lu::LuCheck, t!("The reviewer approved"))
+        (Tone::Neutral, lu::LuCheck, t!("The reviewer approved"))
     } else {
         (Tone::Bad, lu::LuX, t!("The reviewer did not approve"))
     };

@@ -7,13 +7,14 @@ use goalpost_model::{
 use icondata_lu as lu;
 use leptos::prelude::*;
 
+use super::recheck::{RecheckButton, can_recheck};
 use crate::{
     browser,
     language::translate,
     live::Live,
     route::run_address,
     widgets::{
-        ButtonStyle, Callout, Chips, LinkButton, Note, Output, Prose, Tone,
+        ButtonStyle, Callout, Chips, Fold, LinkButton, Note, Output, Prose, Tone,
         status::{Standing, StatusBadge},
     },
 };
@@ -62,6 +63,26 @@ pub fn Outcome(run: Run) -> impl IntoView {
 
 #[component]
 fn Reason(run: Run) -> impl IntoView {
+    let has_old_failures = run.reason_code.as_deref() == Some("old-failures") && can_recheck(&run);
+    let accept = has_old_failures
+        .then(|| view! { <RecheckButton id=run.id.clone() allow_old_failures=true /> });
+    // The names of the tests say more than the end of a runner's output.
+    let names_tests = run
+        .evidence
+        .as_ref()
+        .is_some_and(|evidence| evidence.tests.failing_count > 0);
+    let output = run.detail.map(|text| {
+        if names_tests {
+            view! {
+                <Fold title=t!("Output")>
+                    <Output text />
+                </Fold>
+            }
+            .into_any()
+        } else {
+            view! { <Output text /> }.into_any()
+        }
+    });
     let text = run
         .reason
         .unwrap_or_else(|| t!("The agent is at work. You can close this page."));
@@ -95,8 +116,9 @@ fn Reason(run: Run) -> impl IntoView {
         {run.waiting_until.map(|until| view! { <Resumption until /> })}
         <Note text=run.hint.unwrap_or_default() />
         <Note text=brings_both.unwrap_or_default() />
+        {accept}
         <Chips>{blockers}</Chips>
-        <Output text=run.detail.unwrap_or_default() />
+        {output}
     }
 }
 

@@ -2,7 +2,7 @@
 
 use goalpost_model::{
     copy::{Workspace, short_size},
-    evidence::{Look, check_title},
+    evidence::{Evidence, Look, check_title},
     run::{Run, RunRequest, path_in_project},
     scope::Boundary,
 };
@@ -11,7 +11,8 @@ use leptos::prelude::*;
 
 use super::{
     changes::{CoverageWarnings, NothingChanged, file_address},
-    checks::{LevelLine, VerdictBadge, evidence_state},
+    checks::{VerdictBadge, evidence_state},
+    findings::Findings,
     shown::{ShownRun, redraw_on, state_of},
 };
 use crate::{
@@ -89,7 +90,7 @@ fn Answer(html: Loaded<String>) -> impl IntoView {
 #[component]
 fn EvidenceSummary(run: Run) -> impl IntoView {
     let evidence = run.evidence.filter(|evidence| !evidence.looks.is_empty());
-    let draw = |look: &Look| {
+    let draw = |look: Look| {
         let text = translate(&check_title(Some(look.kind), look.passed));
         view! {
             <li>
@@ -97,13 +98,8 @@ fn EvidenceSummary(run: Run) -> impl IntoView {
             </li>
         }
     };
-    let mut looks: Vec<&Look> = evidence
-        .iter()
-        .flat_map(|evidence| &evidence.looks)
-        .collect();
-    // One that was repeated to be sure of it.
-    looks.dedup_by_key(|look| (look.kind, look.passed));
-    let looks = looks.into_iter().map(draw).collect_view();
+    let looks = evidence.iter().flat_map(Evidence::distinct_looks);
+    let looks = looks.map(draw).collect_view();
     let verdict = run.reviewer_verdict.map(|verdict| {
         view! {
             <li>
@@ -116,7 +112,7 @@ fn EvidenceSummary(run: Run) -> impl IntoView {
             <Section title=t!(
                 "Evidence"
             )>
-                {evidence.map(|evidence| view! { <LevelLine evidence /> })}
+                {evidence.map(|evidence| view! { <Findings evidence /> })}
                 <ol class="look-path">{looks}{verdict}</ol>
             </Section>
         }

@@ -29,8 +29,8 @@ pub struct Sandbox {
     /// The project, as its programs name it.
     pub(super) folder: PathBuf,
     /// The user's own folder.
-    pub(super) project: PathBuf,
-    pub(super) environment: Environment,
+    pub project: PathBuf,
+    pub environment: Environment,
     pub(super) home: Home,
 }
 
@@ -101,7 +101,7 @@ impl Sandbox {
     fn finder(&self) -> Option<RefusalFinder<'_>> {
         Some(RefusalFinder {
             rules: self.launcher.rules()?,
-            has_variable: Box::new(|name| self.launcher.has_variable(name)),
+            has_variable: Box::new(|name| self.launcher.variable(name).is_some()),
             folder: &self.folder,
             project: &self.project,
             environment: &self.environment,

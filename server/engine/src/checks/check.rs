@@ -9,16 +9,20 @@ use goalpost_model::{
     phrase,
     run::short_duration,
 };
-use goalpost_proof::{CheckSummary, Tally, programs_in};
-use goalpost_sandbox::{
-    AwakeInstant, Exit, Lines, Process, ProcessEvent, Program, Stop, Tail, boundary::Launcher,
-};
+use goalpost_proof::{CheckSummary, Report, programs_in, read_output};
+use goalpost_sandbox::{AwakeInstant, Exit, Process, ProcessEvent, Program, Stop, Tail};
 use goalpost_support::{Result, text};
+use goalpost_workspace::TestReports;
 
-use crate::{boundary::Sandbox, run::quote};
+use super::naming;
+use crate::{
+    boundary::Sandbox,
+    run::{Terms, quote},
+};
 
 const MOST_OUTPUT_BYTES: usize = 256 * 1024 * 1024;
-const MOST_TALLIED_BYTES: usize = 16 * 1024 * 1024;
+/// A longer output is not read for its tests.
+const MOST_READ_BYTES: usize = 16 * 1024 * 1024;
 /// The shell's exit codes for a command that it cannot run or find.
 const CANNOT_RUN: [i32; 2] = [126, 127];
 const BAD_SYNTAX: i32 = 2;
@@ -32,7 +36,7 @@ pub struct CheckResult {
     /// The end of what it printed.
     pub output: String,
     pub duration_ms: u64,
-    pub tally: Tally,
+    pub report: Report,
 }
 
 impl CheckResult {
@@ -43,7 +47,25 @@ impl CheckResult {
     pub fn summary(&self) -> CheckSummary {
         CheckSummary {
             passed: self.has_passed(),
-            tally: self.tally.clone(),
+            report: self.report.clone(),
+            repeated: None,
+        }
+    }
+
+    /// `before` is how the check stood before the work, if that is known.
+    pub fn has_only_old_failures(&self, before: Option<&CheckSummary>) -> bool {
+        self.end == CheckEnd::Failed
+            && before.is_some_and(|before| self.report.has_only_old_failures(&before.report))
+    }
+
+    pub fn counts_as_passed(&self, terms: &Terms, before: Option<&CheckSummary>) -> bool {
+        self.has_passed() || (terms.allows_old_failures && self.has_only_old_failures(before))
+    }
+
+    /// For a runner that names its tests only in files.
+    pub fn read_files(&mut self, reports: &TestReports) {
+        if self.report.names_no_test() {
+            self.report.read_junit(reports.read(&self.output));
         }
     }
 
@@ -193,7 +215,7 @@ pub fn run_to_end(
     stop: &Stop,
 ) -> io::Result<CheckResult> {
     let _turn = sandbox.wait_for_turn(stop)?;
-    let mut check = RunningCheck::start(command, proof, &sandbox.launcher)?;
+    let mut check = RunningCheck::start(command, proof, sandbox)?;
     loop {
         if let Some(result) = check.poll() {
             return Ok(result);
@@ -211,16 +233,18 @@ pub struct RunningCheck {
     process: Process,
     started: AwakeInstant,
     tail: Tail,
-    lines: Lines,
-    tally: Tally,
+    /// All of it, for a strict proof.
+    output: Vec<u8>,
     printed_bytes: usize,
 }
 
 impl RunningCheck {
-    pub fn start(command: &str, proof: Proof, launcher: &Launcher) -> io::Result<Self> {
+    pub fn start(command: &str, proof: Proof, sandbox: &Sandbox) -> io::Result<Self> {
         let shell = Shell::find();
         let mut words = shell.words();
+        let mut launcher = sandbox.launcher.clone();
         if proof == Proof::Strict {
+            launcher = naming::launcher_for(command, sandbox)?;
             words.extend(
                 shell
                     .strict_options(command)
@@ -237,8 +261,7 @@ impl RunningCheck {
             process,
             started: AwakeInstant::now(),
             tail: Tail::default(),
-            lines: Lines::default(),
-            tally: Tally::default(),
+            output: Vec::new(),
             printed_bytes: 0,
         })
     }
@@ -249,14 +272,13 @@ impl RunningCheck {
             ProcessEvent::Stdout(bytes) | ProcessEvent::Stderr(bytes) => {
                 self.printed_bytes += bytes.len();
                 self.tail.push(&bytes);
-                if self.proof == Proof::Strict && self.printed_bytes <= MOST_TALLIED_BYTES {
-                    for line in self.lines.push(&bytes) {
-                        self.tally.read(&text::printable(&line));
-                    }
+                if self.is_read() {
+                    self.output.extend(bytes);
                 }
                 None
             }
             ProcessEvent::Exited(exit) => {
+                let report = self.read_tests();
                 let output = self.tail.text();
                 let mut end = end_of(&self.command, exit, &output);
                 if self.proof == Proof::Strict
@@ -265,9 +287,27 @@ impl RunningCheck {
                 {
                     end = CheckEnd::NotInstalled;
                 }
-                Some(self.result(end, output))
+                Some(CheckResult {
+                    report,
+                    ..self.result(end, output)
+                })
             }
         }
+    }
+
+    fn is_read(&self) -> bool {
+        self.proof == Proof::Strict && self.printed_bytes <= MOST_READ_BYTES
+    }
+
+    /// Also takes the lines of the tests that pass out of the tail.
+    fn read_tests(&mut self) -> Report {
+        if !self.is_read() {
+            return Report::default();
+        }
+        let (report, shown) = read_output(&text::printable(&String::from_utf8_lossy(&self.output)));
+        self.tail = Tail::default();
+        self.tail.push(shown.as_bytes());
+        report
     }
 
     pub fn seems_endless(&self, limit_seconds: u64) -> bool {
@@ -285,17 +325,12 @@ impl RunningCheck {
     }
 
     fn result(&self, end: CheckEnd, output: String) -> CheckResult {
-        let is_counted = self.printed_bytes <= MOST_TALLIED_BYTES;
         CheckResult {
             command: self.command.clone(),
             end,
             output,
             duration_ms: u64::try_from(self.started.elapsed().as_millis()).unwrap_or(u64::MAX),
-            tally: if is_counted {
-                self.tally.clone()
-            } else {
-                Tally::unknown()
-            },
+            report: Report::default(),
         }
     }
 }

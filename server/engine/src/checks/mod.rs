@@ -1,4 +1,5 @@
 //! The done-when commands.
 
 pub mod check;
+mod naming;
 pub mod trying;

@@ -35,7 +35,9 @@ pub fn hindrance(tables: &Tables, record: &Record) -> StoreResult<Option<Ending>
 fn has_result(record: &Record) -> bool {
     let is_taken_back = record.decision.is_merged_by_itself() && record.decision.is_undone();
     let is_gone = record.decision == Decision::Discarded || is_taken_back;
-    record.status().is_success() && !is_gone && !record.has_refused_merge()
+    // Keeping the later run would bring it unseen.
+    let is_doubted = record.state.reason() == Some(&Reason::Doubtful);
+    record.status().is_success() && !is_gone && !is_doubted && !record.has_refused_merge()
 }
 
 /// The changes of the predecessor, unless the user's files have them already.

@@ -96,7 +96,7 @@ impl Decisions {
         } else {
             Checking::On(&machine)
         };
-        let is_verified = case.record.ended_verified();
+        let is_verified = case.record.has_passed_checks();
         as_files::keep(case, KeptBy::User, checking, is_verified)
     }
 

@@ -5,6 +5,7 @@ use goalpost_library::markdown::self_contained;
 use goalpost_model::{
     Locale, Phrase,
     event::EventBody,
+    evidence::Evidence,
     evidence::check_title,
     markup::fenced,
     phrase,
@@ -22,11 +23,13 @@ pub fn to_markdown(history: &History, id: &RunId, locale: Locale) -> Result<Stri
     let reason = run.reason.as_deref().unwrap_or_default();
     let mut paragraphs = vec![
         format!("# {}", run.title),
-        format!("**{}** {reason}", run.status.name()),
+        format!("**{}** {reason}", run.shown_name()),
     ];
     if let Some(evidence) = &run.evidence {
         let (level, meaning) = (evidence.level.name(), evidence.meaning().text(locale));
         paragraphs.push(format!("**{level}** {meaning}"));
+        let doubts = evidence.doubts.iter();
+        paragraphs.extend(doubts.map(|doubt| format!("- {}", doubt.phrase().text(locale))));
     }
     for warning in &run.warnings {
         paragraphs.push(format!("> {}", printable(warning)));
@@ -88,7 +91,7 @@ fn facts_of(run: &Run, locale: Locale) -> String {
 
 fn evidence_of(run: &Run, locale: Locale) -> Vec<String> {
     let mut paragraphs = Vec::new();
-    for look in run.evidence.iter().flat_map(|evidence| &evidence.looks) {
+    for look in run.evidence.iter().flat_map(Evidence::distinct_looks) {
         for check in &look.checks {
             let title = check_title(Some(look.kind), check.passed).text(locale);
             let time = short_duration(check.duration_ms).text(locale);

@@ -139,7 +139,7 @@ impl Drafts {
         is_unchecked: bool,
     ) -> Result<(Vec<Commit>, Vec<Remote>)> {
         let mut drafted = self.commits(case)?;
-        if !case.record.terms.has_checks() || !case.record.ended_verified() {
+        if !case.record.terms.has_checks() || !case.record.has_passed_checks() {
             return Ok(drafted);
         }
         for _ in 0..MOST_CHECKS {

@@ -1,6 +1,6 @@
 //! Merges the changes of an `in-place` run into the user's files when it ends.
 
-use goalpost_model::{phrase, run::Status};
+use goalpost_model::phrase;
 use goalpost_support::Result;
 use goalpost_workspace::KeptFiles;
 
@@ -21,7 +21,7 @@ use crate::{
 pub fn enter(storage: &Storage, record: &mut Record, ending: Ending, machine: Option<&Machine>) {
     let status = ending.reason.status();
     if status.is_final() && record.merges_at_end() && !record.is_damaged() {
-        let is_verified = status == Status::Verified;
+        let is_verified = ending.reason.has_passed_checks();
         let checking = machine
             .filter(|_| is_verified)
             .map_or(Checking::Off, Checking::On);

@@ -1,5 +1,6 @@
 //! The words of a kept run's commit and pull request.
 
+use goalpost_model::{evidence::Level, run::Status};
 use goalpost_support::text;
 use goalpost_workspace::keep::Message;
 
@@ -34,15 +35,24 @@ pub fn pull_request(record: &Record, goal: &str) -> PullRequestText {
     let reason = record.reason().map(|reason| reason.text());
     let reason = reason.map(|reason| reason.to_string()).unwrap_or_default();
     parts.push("## Evidence".to_owned());
-    parts.push(format!("**{}** {reason}", record.status().name()));
-    if let Some(evidence) = record.evidence() {
-        parts.push(format!(
-            "**{}** {}",
-            evidence.level.name(),
-            evidence.meaning()
-        ));
+    let evidence = record.evidence();
+    // `verified` would promise more than a lesser level has shown.
+    let is_lesser = evidence
+        .as_ref()
+        .is_some_and(|own| own.level != Level::Proven);
+    parts.push(match record.status() {
+        Status::Verified if is_lesser => reason,
+        status => format!("**{}** {reason}", status.name()),
+    });
+    if let Some(evidence) = evidence {
+        let doubts = evidence
+            .doubts
+            .iter()
+            .map(|doubt| format!("\n- {}", doubt.phrase()));
+        let meaning = format!("**{}** {}", evidence.level.name(), evidence.meaning());
+        parts.push(meaning + &doubts.collect::<String>());
         let mut looks = Vec::new();
-        for look in &evidence.looks {
+        for look in &evidence.distinct_looks() {
             let result = if look.passed { "passed" } else { "failed" };
             looks.push(format!("- {}: {result}", look.kind.title()));
         }
@@ -129,6 +139,18 @@ mod tests {
             ),
         ] {
             assert_eq!(subject(title), expected);
+        }
+    }
+
+    #[test]
+    fn only_proven_work_is_called_verified() {
+        for level in [Level::Proven, Level::StillPassing] {
+            let mut record = Record::new(RunId::random());
+            let command = "make test".to_owned();
+            record.enter(crate::run::Reason::CheckPassed { command }.into());
+            record.outcome.evidence.get_or_insert_default().level = level;
+            let body = pull_request(&record, "").body;
+            assert_eq!(body.contains("verified"), level == Level::Proven, "{body}");
         }
     }
 

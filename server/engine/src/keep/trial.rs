@@ -3,7 +3,7 @@
 use goalpost_model::evidence::{Look, LookKind};
 use goalpost_support::{Result, text};
 use goalpost_workspace::{
-    Changes, Merge, PrivateCopy, drop_leaked_output,
+    Changes, Merge, PrivateCopy, TestReports, drop_leaked_output,
     keep::{Commit, open_branch_trial},
     open_trial,
 };
@@ -12,8 +12,8 @@ use super::{case::Case, refusal::FailedCheck};
 use crate::{
     boundary::{Machine, Role, RunBoundary, Sandbox},
     checks::check::{self, CheckResult},
-    run::{KeepCheck, Remark},
-    store::events::NewEvent,
+    run::{KeepCheck, Progress, Remark},
+    store::{events::NewEvent, parts},
 };
 
 /// How often a project that changes meanwhile is checked.
@@ -30,7 +30,10 @@ pub struct Trial<'a> {
 }
 
 /// The checks up to the first that failed.
-pub struct Checked(Vec<CheckResult>);
+pub struct Checked {
+    results: Vec<CheckResult>,
+    has_failed: bool,
+}
 
 impl<'a> Trial<'a> {
     pub fn of_merge(case: &'a Case<'a>, merge: &Merge) -> Result<Self> {
@@ -64,13 +67,28 @@ impl<'a> Trial<'a> {
 
     pub fn check(self, machine: &Machine) -> Result<Checked> {
         let boundary = self.case.boundary(machine)?;
-        let mut results: Vec<CheckResult> = Vec::new();
-        for command in &self.case.record.terms.checks {
-            if results.iter().all(CheckResult::has_passed) {
-                results.push(self.result_of(command, &boundary, machine)?);
+        let Case {
+            storage, record, ..
+        } = self.case;
+        let progress: Progress = storage
+            .store
+            .read(|tables| parts::load(tables, &record.id))?;
+        let mut checked = Checked {
+            results: Vec::new(),
+            has_failed: false,
+        };
+        for (number, command) in record.terms.checks.iter().enumerate() {
+            let counts = |result: &CheckResult| {
+                result.counts_as_passed(&record.terms, progress.before_work(number))
+            };
+            let result = self.result_of(command, &boundary, machine, &counts)?;
+            checked.has_failed = !counts(&result);
+            checked.results.push(result);
+            if checked.has_failed {
+                break;
             }
         }
-        Ok(Checked(results))
+        Ok(checked)
     }
 
     /// It is that of the project's `setup` if that fails.
@@ -79,6 +97,7 @@ impl<'a> Trial<'a> {
         command: &str,
         boundary: &RunBoundary,
         machine: &Machine,
+        counts_as_passed: &dyn Fn(&CheckResult) -> bool,
     ) -> Result<CheckResult> {
         let notice = |remark| self.case.tell(&[NewEvent::notice(remark)]);
         let access = &self.case.record.terms.access;
@@ -100,7 +119,7 @@ impl<'a> Trial<'a> {
             // A mounted copy lacks something only if both sides have changed which packages are needed.
             if self.copy.is_mounted() {
                 let result = reported(run(command)?)?;
-                if result.has_passed() {
+                if counts_as_passed(&result) {
                     return Ok(result);
                 }
             }
@@ -120,11 +139,15 @@ impl<'a> Trial<'a> {
         let inside = self.copy.text_inside(command);
         loop {
             let seconds = terms.limits.check_seconds;
+            let reports = TestReports::from_now(&self.copy)?;
             let mut result =
                 check::run_to_end(&inside, terms.proof, sandbox, seconds, &machine.stop)?;
             machine.stop.check()?;
             if !drop_leaked_output(&self.copy, &self.case.snapshots(), &self.changes)? {
                 command.clone_into(&mut result.command);
+                if terms.allows_old_failures {
+                    result.read_files(&reports);
+                }
                 return Ok(result);
             }
         }
@@ -142,7 +165,7 @@ impl Drop for Trial<'_> {
 impl Checked {
     /// Has the run say what was seen. Returns the check that failed, if one did.
     pub fn note_in(self, case: &mut Case) -> Result<Option<FailedCheck>> {
-        let failed = self.0.iter().find(|result| !result.has_passed());
+        let failed = self.results.last().filter(|_| self.has_failed);
         let failed = failed.map(|result| FailedCheck {
             command: result.command.clone(),
             output: text::printable(text::tail(result.output.trim(), SHOWN_OUTPUT_BYTES)),
@@ -155,7 +178,7 @@ impl Checked {
         record.outcome.set_look_at_kept_files(Some(Look {
             kind: LookKind::Kept,
             passed: failed.is_none(),
-            checks: self.0.iter().map(CheckResult::shortened).collect(),
+            checks: self.results.iter().map(CheckResult::shortened).collect(),
         }));
         let Some(check) = &failed else {
             record.outcome.keep_check = Some(KeepCheck::Passed);

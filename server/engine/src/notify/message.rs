@@ -64,11 +64,8 @@ impl Message {
     }
 
     fn headline(&self) -> String {
-        let level = self.run.evidence.as_ref().map(|evidence| evidence.level);
-        let standing = match level {
-            Some(level) if level != Level::None && self.run.status.is_final() => level.name(),
-            _ => self.run.status.name(),
-        };
+        let level = self.run.shown_level();
+        let standing = level.map_or(self.run.status.name(), Level::name);
         let mut title = self.run.title.clone();
         cut_middle(&mut title, TITLE_BYTES);
         let title: Vec<&str> = title.split_whitespace().collect();
@@ -79,6 +76,12 @@ impl Message {
         let mut reason = self.run.reason.clone().unwrap_or_default();
         cut_middle(&mut reason, REASON_BYTES);
         let mut lines = vec![self.headline(), reason];
+        let evidence = self.run.evidence.as_ref();
+        if let Some(evidence) = evidence.filter(|_| self.run.status == Status::Verified) {
+            let mut shown = evidence.meaning().to_string();
+            cut_middle(&mut shown, TITLE_BYTES);
+            lines.push(shown);
+        }
         if let Some(time) = self.run.waiting_until {
             lines.push(format!("Next try: {}", clock::local_text(time)));
         }
@@ -90,8 +93,9 @@ impl Message {
 
     fn emoji(&self) -> &'static str {
         match self.run.status {
-            Status::Verified => "white_check_mark",
-            Status::Done => "checkered_flag",
+            _ if self.run.is_proven() => "white_check_mark",
+            _ if self.run.shown_level() == Some(Level::Doubtful) => "warning",
+            Status::Verified | Status::Done => "checkered_flag",
             Status::Waiting => "hourglass",
             _ => "warning",
         }

@@ -23,7 +23,12 @@ impl Ending {
         self.reason.status().is_success()
             || matches!(
                 *self.reason,
-                Reason::Blocked | Reason::NoProgress | Reason::TestsChanged { .. }
+                Reason::Blocked
+                    | Reason::NoProgress
+                    | Reason::StuckOn(_)
+                    | Reason::OldFailures(_)
+                    | Reason::FailsAgain(_)
+                    | Reason::TestsChanged { .. }
             )
     }
 

@@ -3,6 +3,8 @@
 mod decision;
 mod denied;
 mod ending;
+mod failing;
+mod hints;
 mod outage;
 mod outcome;
 mod progress;
@@ -22,6 +24,7 @@ pub use self::{
     decision::{Branch, Decision, FilesState, KeptAsFiles, KeptBy, PullRequestLink},
     denied::{Cure, Denied, action_of},
     ending::Ending,
+    failing::Failing,
     outcome::{KeepCheck, Outcome},
     progress::{FailedCheck, KnownConversation, Next, Progress},
     quoting::{last_line, quote},

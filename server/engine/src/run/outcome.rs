@@ -1,7 +1,7 @@
 //! What a run has spent, changed and shown so far.
 
 use goalpost_model::{
-    evidence::{Evidence, Level, Look, LookKind, ReviewerVerdict},
+    evidence::{Evidence, Look, LookKind, ReviewerVerdict},
     review::Diffstat,
     run::{ChangedFile, Usage},
 };
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{denied::Denied, warning::Warning};
 
 const FILES_IN_SHORT_RECORD: usize = 100;
+const TESTS_IN_SHORT_RECORD: usize = 5;
 const ANSWER_BYTES_IN_SHORT_RECORD: usize = 300;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -77,9 +78,7 @@ impl Outcome {
         self.keep_check = None;
         self.doubts.clear();
         if let Some(evidence) = &mut self.evidence {
-            evidence.level = Level::None;
-            evidence.changed_tests.clear();
-            evidence.looks.truncate(1);
+            evidence.forget_judgement();
         }
     }
 
@@ -140,12 +139,12 @@ impl Outcome {
 
     /// For a list of runs.
     pub fn shorten_texts(&mut self) {
-        let looks = self
-            .evidence
-            .iter_mut()
-            .flat_map(|evidence| &mut evidence.looks);
-        for check in looks.flat_map(|look| &mut look.checks) {
-            check.output.clear();
+        if let Some(evidence) = &mut self.evidence {
+            for check in evidence.looks.iter_mut().flat_map(|look| &mut look.checks) {
+                check.output.clear();
+            }
+            evidence.test_changes.clear();
+            evidence.tests.shorten(TESTS_IN_SHORT_RECORD);
         }
         if let Some(verdict) = &mut self.reviewer_verdict {
             verdict.text.clear();

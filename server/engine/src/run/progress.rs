@@ -8,7 +8,7 @@ use std::{
 
 use goalpost_agents::protocol::ConversationId;
 use goalpost_model::message::Attachment;
-use goalpost_proof::Baseline;
+use goalpost_proof::{Baseline, CheckSummary};
 use goalpost_support::text::cut_middle;
 use serde::{Deserialize, Serialize};
 
@@ -53,10 +53,17 @@ pub struct Progress {
     pub broken_checks_in_a_row: u32,
     /// What the checks showed before the work. None until a strict proof has looked.
     pub baseline: Option<Baseline>,
+    /// The files that the checks overwrote in that look.
+    pub rewritten_before: Vec<String>,
     /// Whether the agent knows how its work will be judged.
     pub is_briefed: bool,
     /// Whether it knows that the checks pass only with its changes to the judge.
     pub was_told_of_judge: bool,
+    pub was_told_of_doubts: bool,
+    /// Whether it has claimed the goal while only old failures were left, and was sent back.
+    pub was_told_of_old_failures: bool,
+    /// Whether the work is only to be judged again, and the agent is not to be asked.
+    pub is_recheck: bool,
     /// Whether the work is done, and only its judgement was cut short.
     pub awaits_judgement: bool,
     /// Hashes of what the agent has looked up and said, and whether this round has added to them.
@@ -100,6 +107,14 @@ pub enum Next {
     FixCheck {
         command: String,
         output: String,
+    },
+    /// All that fails did so before the work.
+    MendOldFailures {
+        command: String,
+        output: String,
+    },
+    ClearDoubts {
+        doubts: String,
     },
     RestoreJudge {
         files: String,
@@ -164,6 +179,7 @@ impl Progress {
 
     fn open_message(&mut self, said: &Said) {
         self.rounds_without_change = 0;
+        self.is_recheck = false;
         self.open_messages.push(said.for_agent());
         self.open_attachments.extend_from_slice(&said.attachments);
     }
@@ -198,6 +214,19 @@ impl Progress {
     pub fn forget_baseline(&mut self) {
         self.baseline = None;
         self.was_told_of_judge = false;
+        self.was_told_of_old_failures = false;
+    }
+
+    pub fn before_work(&self, check: usize) -> Option<&CheckSummary> {
+        self.baseline.as_ref()?.get(check)
+    }
+
+    /// The user wants the work judged again, as it is.
+    pub fn recheck(&mut self) {
+        self.round_is_open = false;
+        self.broken_checks_in_a_row = 0;
+        self.awaits_judgement = true;
+        self.is_recheck = true;
     }
 
     pub fn note_sync(&mut self, conflicts: Vec<String>) {
@@ -218,12 +247,18 @@ impl Progress {
         self.waits_in_a_row = 0;
         self.broken_checks_in_a_row = 0;
         self.awaits_judgement = false;
+        self.is_recheck = false;
         self.setbacks.clear();
         self.outages.clear();
         self.open_unheard();
         let message = said.for_agent();
-        if !message.is_empty() && matches!(self.next, Next::RestoreJudge { .. }) {
-            // The user has seen the changed tests, and says what is to be done.
+        if !message.is_empty()
+            && matches!(
+                self.next,
+                Next::RestoreJudge { .. } | Next::ClearDoubts { .. } | Next::MendOldFailures { .. }
+            )
+        {
+            // The user has seen what was found, and says what is to be done.
             self.next = Next::CarryOn;
         }
         self.last_message_is_new = !message.is_empty() && !self.open_messages.contains(&message);
@@ -253,6 +288,17 @@ impl Progress {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_message_takes_the_place_of_the_advice_to_leave_old_failures() {
+        let (command, output) = (String::new(), String::new());
+        let mut progress = Progress {
+            next: Next::MendOldFailures { command, output },
+            ..Progress::default()
+        };
+        progress.follow_up(&"Mend those too".into());
+        assert_eq!(progress.next, Next::CarryOn);
+    }
 
     #[test]
     fn only_the_follow_up_that_is_called_off_is_taken_back() {

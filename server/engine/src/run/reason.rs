@@ -14,6 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     denied::{Denied, action_of},
+    failing::Failing,
+    hints::hint_for,
     quoting::quote,
 };
 
@@ -46,6 +48,12 @@ pub enum Reason {
     Approved {
         agent: String,
     },
+    /// All that fails did so before the work, and the user allows that.
+    OldFailuresAllowed,
+    TestChangesApproved {
+        agent: String,
+    },
+    Doubtful,
     NothingChanged,
     GoalMet,
     Finished,
@@ -70,6 +78,10 @@ pub enum Reason {
     },
     Exceeded(Excess),
     NoProgress,
+    StuckOn(Failing),
+    OldFailures(Failing),
+    /// After a recheck.
+    FailsAgain(Failing),
     Blocked,
     TestsChanged {
         files: String,
@@ -184,6 +196,10 @@ impl Reason {
         self.status_and_code().0
     }
 
+    pub fn has_passed_checks(&self) -> bool {
+        self.status() == Status::Verified || *self == Self::Doubtful
+    }
+
     /// The stable word that the API gives as `reasonCode`.
     pub fn code(&self) -> &str {
         self.status_and_code().1
@@ -199,7 +215,11 @@ impl Reason {
             Self::DailyBudget { .. } => (Waiting, "daily-budget"),
             Self::ProviderStayedDown { .. } => (Failed, "provider-unavailable"),
             Self::OutOfCredit { .. } => (Failed, "out-of-credit"),
-            Self::CheckPassed { .. } | Self::Approved { .. } => (Verified, "check-passed"),
+            Self::CheckPassed { .. }
+            | Self::Approved { .. }
+            | Self::OldFailuresAllowed
+            | Self::TestChangesApproved { .. } => (Verified, "check-passed"),
+            Self::Doubtful => (Done, "doubtful"),
             Self::NothingChanged => (Done, "nothing-changed"),
             Self::GoalMet => (Done, "goal-met"),
             Self::Finished => (Done, "finished"),
@@ -210,7 +230,9 @@ impl Reason {
             Self::TimeLimit { .. } => (Stopped, "time-limit"),
             Self::SilenceLimit { .. } => (Stopped, "silence-limit"),
             Self::CostLimit { .. } => (Stopped, "cost-limit"),
-            Self::NoProgress => (Stopped, "no-progress"),
+            Self::NoProgress | Self::StuckOn(_) => (Stopped, "no-progress"),
+            Self::OldFailures(_) => (Stopped, "old-failures"),
+            Self::FailsAgain(_) => (Stopped, "check-failed"),
             Self::TestsChanged { .. } => (Stopped, "tests-changed"),
             Self::ReviewRefused { .. } | Self::NoVerdict { .. } => (Stopped, "review-refused"),
             Self::Blocked => (Stopped, "blocked"),
@@ -302,6 +324,20 @@ impl Reason {
             Self::Approved { agent } => {
                 phrase!("The reviewer, %{name}, approved the work.", name = agent)
             }
+            Self::OldFailuresAllowed => {
+                phrase!("Goalpost ran the checks. Only tests fail that failed before, which you allowed.")
+            }
+            Self::TestChangesApproved { agent } => phrase!(
+                "The reviewer, %{name}, approved the work and its changes to the old tests.",
+                name = agent
+            ),
+            Self::Doubtful => phrase!("The checks pass, but Goalpost cannot rule out a shortcut."),
+            Self::StuckOn(failing) => phrase!("The agent got no further, and this still fails: %{names}")
+                .with("names", failing.phrase()),
+            Self::OldFailures(failing) => phrase!("Only tests fail that failed before the work: %{names}")
+                .with("names", failing.phrase()),
+            Self::FailsAgain(failing) => phrase!("The checks ran again, and this fails: %{names}")
+                .with("names", failing.phrase()),
             Self::NothingChanged => {
                 phrase!("The checks passed before, and the run changed nothing.")
             }
@@ -425,103 +461,8 @@ impl Reason {
         }
     }
 
-    /// What the user can do next.
     pub fn hint(&self) -> Option<Phrase> {
-        Some(match self {
-            Self::Queued
-            | Self::Scheduled
-            | Self::AfterRun { .. }
-            | Self::Restarting
-            | Self::RateLimited { .. }
-            | Self::AgentPaused { .. }
-            | Self::ProviderUnavailable { .. }
-            | Self::CheckPassed { .. }
-            | Self::Approved { .. }
-            | Self::NothingChanged
-            | Self::GoalMet
-            | Self::Finished
-            | Self::ChangedByHand
-            | Self::KeptUnchecked
-            | Self::Cancelled => return None,
-            Self::RoundLimit { .. }
-            | Self::TimeLimit { .. }
-            | Self::SilenceLimit { .. }
-            | Self::CostLimit { .. } => {
-                phrase!("Continue the run with a higher limit.")
-            }
-            Self::Exceeded(Excess::Disk) => {
-                phrase!("Make room on the disk, then continue the run.")
-            }
-            Self::Exceeded(_) => phrase!(
-                "If it needs that much, raise `max_processes` or `max_memory_mb` in config.toml. Then continue the run."
-            ),
-            Self::CheckBlocked { blocker, .. } => blocker.advice(),
-            Self::ServiceFailed { .. } => {
-                phrase!("Correct it in goalpost.toml, then continue the run.")
-            }
-            Self::KeptFailing { .. } => phrase!("Mend that, or undo the run."),
-            Self::DailyBudget { .. } => {
-                phrase!("To go on sooner, raise `daily_cost_usd` in config.toml.")
-            }
-            Self::ProviderStayedDown { .. } => {
-                phrase!("Continue the run once it is back, or with another agent.")
-            }
-            Self::OutOfCredit { .. } => {
-                phrase!("Add credit and continue the run, or continue it with another agent.")
-            }
-            Self::ModelUnknown { .. } => phrase!("Run it again with another model."),
-            Self::PredecessorFailed { .. } => {
-                phrase!("Continue that run, then this one. Or run this one again by itself.")
-            }
-            Self::NoProgress => phrase!("Continue the run with a message that points the way."),
-            Self::TestsChanged { .. } => {
-                phrase!("Read those changes. If the goal asked for them, the work may be right.")
-            }
-            Self::ReviewRefused { .. } => {
-                phrase!("Read what it misses, and continue the run if you agree.")
-            }
-            Self::NoVerdict { .. } => {
-                phrase!("Check that the reviewer works by itself, then continue the run.")
-            }
-            Self::Blocked => phrase!("Clear the way, then continue the run with a message."),
-            Self::CheckNeverEnds { .. } => {
-                phrase!("Give it more time, or use a command that ends by itself.")
-            }
-            Self::CheckCannotRun { .. } => {
-                phrase!("Install what it needs, or run again with another command.")
-            }
-            Self::NotSignedIn { .. } | Self::BoundaryUnavailable(_) => {
-                phrase!("Then continue the run.")
-            }
-            Self::AgentUnknown { .. } | Self::AgentMissing { .. } => {
-                phrase!("`goalpost doctor` and the Agents page say how to install one.")
-            }
-            Self::CannotStart { .. }
-            | Self::AgentCrashed { .. }
-            | Self::AgentError { .. }
-            | Self::NoReply => {
-                phrase!("Check that the agent works by itself, then continue the run.")
-            }
-            Self::CopyFailed { .. } | Self::SetupFailed { .. } => {
-                phrase!("See to that, then continue the run.")
-            }
-            Self::Refused => phrase!("Reword the goal and run it again."),
-            Self::FolderGone { .. } => phrase!("Put it back, then try again."),
-            Self::ConfigInvalid { .. } | Self::ProfileInvalid { .. } => {
-                phrase!("Correct the file and try again.")
-            }
-            Self::StorageFailed { .. } => phrase!(
-                "If the disk is full, make room: deleting old runs frees their snapshots. Then continue the run."
-            ),
-            Self::RecordDamaged | Self::PartDamaged { .. } => {
-                phrase!("Your files and your other runs are not affected. You can delete this run.")
-            }
-            Self::OwnFault => phrase!("The log, which `goalpost doctor` names, says more."),
-            Self::Interrupted | Self::CrashedOften { .. } => {
-                phrase!("Its output and changes are kept. Continue it to go on.")
-            }
-            Self::Worded { hint, .. } => return hint.clone(),
-        })
+        hint_for(self)
     }
 }
 

@@ -52,6 +52,8 @@ pub struct Subject {
 pub struct Terms {
     pub checks: Vec<String>,
     pub proof: Proof,
+    #[serde(default)]
+    pub allows_old_failures: bool,
     pub protect: Vec<String>,
     pub reviewer: Option<String>,
     pub limits: Limits,
@@ -93,6 +95,7 @@ impl Default for Terms {
         Self {
             checks: Vec::new(),
             proof: Proof::Basic,
+            allows_old_failures: false,
             protect: Vec::new(),
             reviewer: None,
             limits: Limits::default(),
@@ -143,7 +146,7 @@ impl Record {
     pub fn reason(&self) -> Option<Reason> {
         let own = self.state.reason()?;
         let later = self.later_finding();
-        let later = later.filter(|_| own.status() == Status::Verified);
+        let later = later.filter(|_| own.has_passed_checks());
         Some(later.unwrap_or_else(|| own.clone()))
     }
 
@@ -164,7 +167,10 @@ impl Record {
     /// The evidence, by all that is known.
     pub fn evidence(&self) -> Option<Evidence> {
         let mut evidence = self.outcome.evidence.clone()?;
-        let has_pass = matches!(evidence.level, Level::Proven | Level::StillPassing);
+        let has_pass = matches!(
+            evidence.level,
+            Level::Proven | Level::StillPassing | Level::Doubtful
+        );
         if has_pass && (self.outcome.is_edited_by_hand || self.later_finding().is_some()) {
             evidence.level = Level::None;
             evidence.is_outdated = true;
@@ -178,9 +184,8 @@ impl Record {
     }
 
     /// Whether the checks passed on the agent's work, or a reviewer approved it.
-    pub fn ended_verified(&self) -> bool {
-        let reason = self.state.reason();
-        reason.is_some_and(|reason| reason.status() == Status::Verified)
+    pub fn has_passed_checks(&self) -> bool {
+        self.state.reason().is_some_and(Reason::has_passed_checks)
     }
 
     pub fn is_damaged(&self) -> bool {

@@ -45,6 +45,7 @@ pub fn describe(record: Record, locale: Locale) -> Run {
         done_when: checks.next(),
         checks: checks.collect(),
         proof: terms.proof,
+        allow_old_failures: terms.allows_old_failures,
         protect: terms.protect,
         reviewer: terms.reviewer,
         limits: terms.limits,

@@ -14,7 +14,7 @@ use toml_edit::{Document, TableLike};
 use super::allowed::{Allowed, PathPattern, VariableName};
 
 pub const NAME: &str = "goalpost.toml";
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 15] = [
     "done_when",
     "protect",
     "setup",
@@ -28,6 +28,7 @@ const KEYS: [&str; 14] = [
     "reviewer",
     "workspace",
     "proof",
+    "allow_old_failures",
     "limits",
 ];
 const LIMIT_KEYS: [&str; 5] = [
@@ -49,6 +50,7 @@ struct ProjectFile {
     reviewer: Option<String>,
     workspace: Option<Workspace>,
     proof: Option<Proof>,
+    allow_old_failures: bool,
     limits: Limits,
     services: Option<OneOrMore>,
     readable: Vec<PathPattern>,
@@ -187,6 +189,7 @@ fn parse(text: &str) -> std::result::Result<(ProjectDefaults, ProjectNeeds), Fau
         reviewer: file.reviewer,
         workspace: file.workspace,
         proof: file.proof,
+        allow_old_failures: file.allow_old_failures,
         limits: RequestedLimits {
             max_rounds: file.limits.max_rounds,
             timeout_seconds: file.limits.timeout_seconds,

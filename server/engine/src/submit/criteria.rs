@@ -2,7 +2,8 @@
 
 use goalpost_agents::Roster;
 use goalpost_model::{
-    Problem, folder::ProjectDefaults, limits::RequestedLimits, phrase, submission::Submission,
+    Problem, evidence::Proof, folder::ProjectDefaults, limits::RequestedLimits, phrase,
+    submission::Submission,
 };
 use goalpost_support::Result;
 use goalpost_workspace::{Protection, Scope};
@@ -14,6 +15,7 @@ pub fn with_defaults(submission: &Submission, defaults: &ProjectDefaults) -> Sub
         filled.checks.clone_from(&defaults.done_when);
     }
     let own = filled.limits;
+    let proof = filled.proof.or(defaults.proof);
     Submission {
         agent: filled
             .agent
@@ -25,7 +27,10 @@ pub fn with_defaults(submission: &Submission, defaults: &ProjectDefaults) -> Sub
         reviewer: filled.reviewer.or(defaults.reviewer.clone()),
         protect: filled.protect.or(Some(defaults.protect.clone())),
         workspace: filled.workspace.or(defaults.workspace),
-        proof: filled.proof.or(defaults.proof),
+        proof,
+        allow_old_failures: filled
+            .allow_old_failures
+            .or((defaults.allow_old_failures && proof != Some(Proof::Basic)).then_some(true)),
         limits: RequestedLimits {
             max_rounds: own.max_rounds.or(defaults.limits.max_rounds),
             timeout_seconds: own.timeout_seconds.or(defaults.limits.timeout_seconds),
@@ -62,6 +67,14 @@ pub fn ensure_default_agents_exist(
         }
     }
     Ok(())
+}
+
+pub fn allows_old_failures(is_asked: bool, proof: Proof) -> Result<bool> {
+    if is_asked && proof == Proof::Basic {
+        let message = phrase!("Only a strict proof knows which tests failed before the work.");
+        return Err(Problem::bad_input("proof-needed", message).at("allowOldFailures"));
+    }
+    Ok(is_asked)
 }
 
 pub fn protected_globs(submission: &Submission, scope: &Scope) -> Result<Vec<String>> {

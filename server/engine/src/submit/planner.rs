@@ -169,7 +169,6 @@ impl Planner {
             &self.settings.environment.home,
             &self.goalposts_folder,
         )?;
-        let protect = criteria::protected_globs(submission, &scope)?;
         let request = Request {
             scope,
             setup: defaults.setup,
@@ -203,20 +202,7 @@ impl Planner {
             all: Vec::new(),
             fallbacks: usable_fallbacks(&prepared, submission, &roster, &agent, &self.boundaries)?,
         };
-        let mut terms = Terms {
-            checks: Vec::new(),
-            proof: submission.proof.unwrap_or_default(),
-            protect,
-            reviewer: criteria::installed_reviewer(submission, &roster)?,
-            limits,
-            boundary: Boundary::Advisory,
-            access: access_of(submission, &request.scope.project)?,
-            start_at: match &submission.start_at {
-                Some(time) => start_time::read(time, &clock::local(clock::now()))?,
-                None => None,
-            },
-        };
-        terms.set_backend(backend_for(submission.boundary)?);
+        let terms = terms_of(submission, &request, &roster)?;
         let mut record = Record {
             subject,
             terms,
@@ -283,6 +269,28 @@ impl Planner {
             locale,
         })
     }
+}
+
+/// They have no checks yet.
+fn terms_of(submission: &Submission, request: &Request, roster: &Roster) -> Result<Terms> {
+    let proof = submission.proof.unwrap_or_default();
+    let allows_old_failures = submission.allow_old_failures == Some(true);
+    let mut terms = Terms {
+        checks: Vec::new(),
+        proof,
+        allows_old_failures: criteria::allows_old_failures(allows_old_failures, proof)?,
+        protect: criteria::protected_globs(submission, &request.scope)?,
+        reviewer: criteria::installed_reviewer(submission, roster)?,
+        limits: request.allowance,
+        boundary: Boundary::Advisory,
+        access: access_of(submission, &request.scope.project)?,
+        start_at: match &submission.start_at {
+            Some(time) => start_time::read(time, &clock::local(clock::now()))?,
+            None => None,
+        },
+    };
+    terms.set_backend(backend_for(submission.boundary)?);
+    Ok(terms)
 }
 
 /// What asks for the same run again.

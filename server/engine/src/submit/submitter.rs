@@ -8,8 +8,10 @@ use goalpost_model::{
     allowance::Allowance,
     backlog::BacklogOrder,
     copy::Workspace,
+    evidence::Evidence,
+    limits::RequestedLimits,
     phrase,
-    run::{FollowUp, Run, RunRequest},
+    run::{FollowUp, Recheck, Run, RunRequest},
     scope::Boundary,
     submission::Submission,
 };
@@ -17,7 +19,7 @@ use goalpost_support::{Result, RunId};
 use goalpost_workspace::{Changes, start_like};
 
 use super::{
-    later,
+    criteria, later,
     limits::raised_limits,
     planner::{NewRun, Planner},
     retrying::take_over,
@@ -28,7 +30,7 @@ use crate::{
     copies::predecessors,
     run::{Cure, Next, Progress, Record, Request, Said, action_of, describe},
     scheduler::Scheduler,
-    settings::{Settings, allowed::Audience, host::backend_for, project_file},
+    settings::{Settings, allowed::Audience, config::Config, host::backend_for, project_file},
     store::{
         StoreResult, Tables, attachments::Offered, bell::Topic, events, folders, parts, queue,
         runs, storage::Storage,
@@ -252,6 +254,50 @@ impl Submitter {
         self.follow_up(id, &follow_up)
     }
 
+    /// Has an ended run's work judged again, as it is. Its agent is not started.
+    pub fn recheck(&self, id: &RunId, recheck: Recheck) -> Result<Accepted> {
+        let config = Arc::new(self.settings.read()?);
+        // No shell may be open in the copy.
+        drop(self.storage.copies_of(id).claim_if_any()?);
+        let accepted = self.storage.store.write(|tables| {
+            let mut record = load_ended(tables, id)?;
+            let request: Request = parts::load(tables, id)?;
+            let mut progress: Progress = parts::load(tables, id)?;
+            ensure_work_to_check(&record, &progress)?;
+            progress.recheck();
+            parts::save(tables, id, &progress)?;
+            let terms = &mut record.terms;
+            terms.allows_old_failures |=
+                criteria::allows_old_failures(recheck.allow_old_failures, terms.proof)?;
+            let limits = raised_limits(&record, request.allowance, RequestedLimits::default())?;
+            record.terms.limits.timeout_seconds = limits.timeout_seconds;
+            let earlier_events = events::last_seq(tables, id)?;
+            self.queue_again(tables, &mut record, &request, &config)?;
+            Ok(Accepted {
+                record,
+                earlier_events,
+            })
+        })?;
+        tracing::info!(%id, "a run is checked again");
+        self.storage.bell.ring(Topic::State);
+        Ok(accepted)
+    }
+
+    fn queue_again(
+        &self,
+        tables: &Tables,
+        record: &mut Record,
+        request: &Request,
+        config: &Arc<Config>,
+    ) -> StoreResult<()> {
+        // The user wants it to go on now.
+        record.terms.start_at = None;
+        record.outcome.restarts = 0;
+        later::enter_queue(tables, record)?;
+        let folders = request.folders_to_hold(record.subject.workspace);
+        self.scheduler.enqueue(tables, record, &folders, config)
+    }
+
     /// Carries an ended run on, in the same conversation where the agent can resume it.
     pub fn follow_up(&self, id: &RunId, follow_up: &FollowUp) -> Result<Accepted> {
         let text = steering::accept_text(follow_up.message.as_deref().unwrap_or_default())?;
@@ -305,17 +351,8 @@ impl Submitter {
             if let Ok(needs) = needs {
                 record.terms.access.services = needs.services;
             }
-            // The user wants it to go on now.
-            record.terms.start_at = None;
-            record.outcome.restarts = 0;
-            later::enter_queue(tables, &mut record)?;
             steering::write_down(tables, id, &said, None)?;
-            self.scheduler.enqueue(
-                tables,
-                &record,
-                &request.folders_to_hold(record.subject.workspace),
-                &config,
-            )?;
+            self.queue_again(tables, &mut record, &request, &config)?;
             Ok(Accepted {
                 record,
                 earlier_events,
@@ -336,6 +373,30 @@ fn submitted_with(tables: &Tables, idempotency_key: Option<&str>) -> StoreResult
         record,
         earlier_events: 0,
     }))
+}
+
+fn ensure_work_to_check(record: &Record, progress: &Progress) -> Result<()> {
+    let id = &record.id;
+    // Otherwise a pass would call an unfinished goal met.
+    let is_claimed = progress.awaits_judgement
+        || record.has_passed_checks()
+        || record
+            .outcome
+            .evidence
+            .as_ref()
+            .is_some_and(Evidence::has_judged_work)
+        || (!progress.round_is_open && matches!(progress.next, Next::FixCheck { .. }));
+    let message = if !record.terms.has_checks() {
+        phrase!("Run %{id} has no check to run again.", id)
+    } else if !is_claimed {
+        phrase!(
+            "The agent of run %{id} has not said that its latest work is done.",
+            id
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Problem::conflict("nothing-to-check", message).hint(phrase!("Continue it instead.")))
 }
 
 fn load_ended(tables: &Tables, id: &RunId) -> StoreResult<Record> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use goalpost_model::{Problem, evidence::LookKind};
-use goalpost_workspace::{Changes, PrivateCopy, Snapshots, drop_leaked_output};
+use goalpost_workspace::{Changes, PrivateCopy, Snapshots, TestReports, drop_leaked_output};
 
 use super::{goal_loop::spent_time, halt::Halt};
 use crate::{
@@ -63,8 +63,11 @@ impl Checker<'_> {
             .sandbox
             .wait_for_turn(self.halt.stop())
             .map_err(Problem::from)?;
-        let started =
-            RunningCheck::start(&inside, journal.record.terms.proof, &self.sandbox.launcher);
+        let reports = self
+            .look
+            .map(|_| TestReports::from_now(self.copy))
+            .transpose()?;
+        let started = RunningCheck::start(&inside, journal.record.terms.proof, self.sandbox);
         let mut check = started.map_err(|error| self.sandbox.cannot_start(&error))?;
 
         let limit_seconds = journal.record.terms.limits.check_seconds;
@@ -81,6 +84,9 @@ impl Checker<'_> {
             }
         };
         command.clone_into(&mut result.command);
+        if let Some(reports) = &reports {
+            result.read_files(reports);
+        }
         tracing::info!(end = ?result.end, "the check has ended");
         journal.emit(result.event(self.look));
         self.take_in_news(&result, journal)?;

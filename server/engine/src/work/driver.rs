@@ -83,6 +83,8 @@ impl Driver<'_> {
             steps: &self.request.steps,
             agent: self.agent,
             agent_is_at_work: self.exchange.agent_is_at_work(),
+            has_changes: self.examined.as_ref().is_some_and(Examined::has_changes),
+            goal: &self.request.goal,
             retry_seconds: self.config.retry_seconds,
             outage_seconds: self.config.outage_seconds,
             now: clock::now(),
@@ -122,7 +124,7 @@ impl Driver<'_> {
             Task::WeighEvidence => {
                 let examined = self.examined.take().ok_or(Reason::OwnFault)?;
                 let finding = self.examiner.weigh(&examined, self.journal)?;
-                Ok(Event::EvidenceWeighed(finding))
+                Ok(Event::EvidenceWeighed(Box::new(finding)))
             }
             Task::Review { reviewer } => {
                 self.exchange.end_session(self.journal);

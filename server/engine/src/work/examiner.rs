@@ -1,11 +1,15 @@
 //! Takes the looks of a strict proof, and keeps the run's evidence.
 
+use std::{collections::HashSet, slice};
+
 use goalpost_model::evidence::{Before, Level, Look, LookKind};
-use goalpost_proof::{Case, CheckSummary, Edits, Finding, Looks, Reach, Work, weigh};
+use goalpost_proof::{
+    Baseline, Case, CheckSummary, Edits, Finding, Looks, Work, names_of_tests, weigh,
+};
 use goalpost_support::Result;
 use goalpost_workspace::{
-    Builders, Changes, Copies, CopyOrder, OwnLook, PrivateCopy, Protection, Snapshots, Start,
-    Throwaway, WorkFiles,
+    Changes, Copies, CopyOrder, OwnLook, PrivateCopy, Protection, Snapshots, Start, Throwaway,
+    WorkFiles,
 };
 
 use super::{checking::Checker, goal_loop::spent_time, moving_in, sandboxes::Sandboxes};
@@ -29,7 +33,14 @@ pub struct Examiner<'a> {
 /// The agent's work, and what the checks have said of it.
 pub struct Examined {
     work: WorkFiles,
+    rewritten: Vec<String>,
     pub results: Vec<CheckResult>,
+}
+
+impl Examined {
+    pub fn has_changes(&self) -> bool {
+        !self.work.changed().is_empty()
+    }
 }
 
 impl Examiner<'_> {
@@ -40,20 +51,15 @@ impl Examiner<'_> {
         }
         let checks = journal.record.terms.checks.clone();
         let is_untouched = journal.record.outcome.rounds == 0 && !self.changes.has_changed_files();
-        let results = if is_untouched {
+        let (results, baseline) = if is_untouched {
             let look = OwnLook::at_start(self.own_copy)?;
-            let results = self.run(
-                LookKind::Before,
-                self.own_copy,
-                self.changes,
-                &checks,
-                journal,
-            );
-            look.end(self.snapshots, self.changes)?;
-            results?
+            let seen = self.run_before(self.own_copy, self.changes, &checks, journal);
+            journal.progress.rewritten_before = look.end(self.snapshots, self.changes)?;
+            seen?
         } else {
             let stage = self.throwaway(&self.read_work()?, Start::Original, &Edits::new())?;
-            self.run_in(&stage, LookKind::Before, &checks, journal)?
+            moving_in::set_up(self.sandboxes, &stage.copy, journal)?;
+            self.run_before(&stage.copy, &stage.changes, &checks, journal)?
         };
         let look = look_of(LookKind::Before, &results);
         let evidence = journal.record.outcome.evidence.get_or_insert_default();
@@ -68,16 +74,43 @@ impl Examiner<'_> {
             let reason = Reason::CheckCannotRun { command, error };
             return Err(Ending::with_detail(reason, &broken.output));
         }
-        journal.progress.baseline = Some(results.iter().map(CheckResult::summary).collect());
+        journal.progress.baseline = Some(baseline);
         journal.progress.is_briefed = false;
         Ok(journal.save_progress()?)
+    }
+
+    /// A check that fails is run once more, since one failure may be chance.
+    fn run_before(
+        &self,
+        copy: &PrivateCopy,
+        changes: &Changes,
+        checks: &[String],
+        journal: &mut Journal,
+    ) -> Result<(Vec<CheckResult>, Baseline), Ending> {
+        let mut run =
+            |checks: &[String]| self.run(LookKind::Before, copy, changes, checks, journal);
+        let results = run(checks)?;
+        let mut baseline = Vec::new();
+        for result in &results {
+            let mut summary = result.summary();
+            match result.end {
+                CheckEnd::Passed => {}
+                CheckEnd::Failed => {
+                    let repeats = run(slice::from_ref(&result.command))?;
+                    summary.note_repeat(repeats[0].summary());
+                }
+                // A missing program is no chance, and a hang would cost its time limit again.
+                _ => summary.note_repeat(result.summary()),
+            }
+            baseline.push(summary);
+        }
+        Ok((results, baseline))
     }
 
     pub fn look_after(&self, journal: &mut Journal) -> Result<Examined, Ending> {
         let work = self.read_work()?;
         let checks = journal.record.terms.checks.clone();
-        let builders = builders_of(&checks, &work);
-        let look = OwnLook::at_work(self.own_copy, &work, builders)?;
+        let look = OwnLook::at_work(self.own_copy, &work)?;
         let results = self.run(
             LookKind::After,
             self.own_copy,
@@ -85,11 +118,31 @@ impl Examiner<'_> {
             &checks,
             journal,
         );
-        look.end(self.snapshots, work.changes())?;
+        let mut rewritten = look.end(self.snapshots, work.changes())?;
+        // A formatter may well rewrite what the agent has written.
+        let usual: HashSet<&String> = journal
+            .progress
+            .rewritten_before
+            .iter()
+            .chain(work.changed())
+            .collect();
+        rewritten.retain(|name| !usual.contains(name));
         let results = results?;
         journal.record.outcome.forget_judgement();
         add_look(journal, LookKind::After, &results);
-        Ok(Examined { work, results })
+        let before = journal.progress.baseline.as_deref().unwrap_or_default();
+        let after: Vec<CheckSummary> = results.iter().map(CheckResult::summary).collect();
+        journal
+            .record
+            .outcome
+            .evidence
+            .get_or_insert_default()
+            .tests = names_of_tests(before, &after);
+        Ok(Examined {
+            work,
+            rewritten,
+            results,
+        })
     }
 
     /// For work whose checks have all passed.
@@ -108,6 +161,8 @@ impl Examiner<'_> {
             goal: &self.request.goal,
             checks: &checks,
             protected: &protected,
+            rewritten: &examined.rewritten,
+            allows_old_failures: journal.record.terms.allows_old_failures,
             before: &before,
             after: &after,
         };
@@ -122,6 +177,10 @@ impl Examiner<'_> {
 
         let evidence = journal.record.outcome.evidence.get_or_insert_default();
         evidence.level = finding.level;
+        evidence.checks.clone_from(&finding.checks);
+        evidence.tests.clone_from(&finding.tests);
+        evidence.doubts.clone_from(&finding.doubts);
+        evidence.test_changes.clone_from(&finding.test_changes);
         evidence.changed_tests = finding
             .changed_tests
             .iter()
@@ -147,8 +206,10 @@ impl Examiner<'_> {
         journal: &mut Journal,
     ) -> Result<(), Ending> {
         let mut sources = work.ignored_sources(&self.request.scope);
-        if finding.check.is_some() {
-            sources.retain(|name| finding.changed_tests.contains(name));
+        let is_reviewed = finding.can_be_accepted && journal.record.terms.reviewer.is_some();
+        if finding.check.is_some() && !is_reviewed {
+            let named: HashSet<&String> = finding.changed_tests.iter().collect();
+            sources.retain(|name| named.contains(name));
             finding.ignored_sources = sources;
             return Ok(());
         }
@@ -162,13 +223,21 @@ impl Examiner<'_> {
             let stage = self.throwaway(work, Start::Kept, &Edits::new())?;
             let results = self.run_in(&stage, LookKind::WithoutIgnored, &checks, journal)?;
             add_look(journal, LookKind::WithoutIgnored, &results);
-            failed = results.iter().position(|result| !result.has_passed());
+            let (terms, progress) = (&journal.record.terms, &journal.progress);
+            failed = (0..results.len()).find(|check| {
+                !results[*check].counts_as_passed(terms, progress.before_work(*check))
+            });
             if failed.is_none() {
                 return Ok(());
             }
         }
         finding.level = Level::TestsChanged;
         finding.check = failed;
+        finding.can_be_accepted = false;
+        finding.test_changes.clear();
+        if let Some(check) = failed.and_then(|number| finding.checks.get_mut(number)) {
+            check.level = Level::TestsChanged;
+        }
         finding.changed_tests.clone_from(&sources);
         finding.ignored_sources = sources;
         Ok(())
@@ -269,20 +338,12 @@ impl Looks for FurtherLooks<'_> {
             .collect();
         let start = match kind {
             LookKind::Before => Start::Original,
-            _ => Start::Work(builders_of(&checks, self.work)),
+            _ => Start::Work,
         };
         let stage = self.examiner.throwaway(self.work, start, edits)?;
         let results = self.examiner.run_in(&stage, kind, &checks, self.journal)?;
         add_look(self.journal, kind, &results);
         Ok(results.iter().map(CheckResult::summary).collect())
-    }
-}
-
-fn builders_of(checks: &[String], work: &WorkFiles) -> Builders {
-    let reach = Reach::of(&checks.join("\n"), work);
-    Builders {
-        cargo: reach.calls("cargo"),
-        make: reach.calls("make"),
     }
 }
 

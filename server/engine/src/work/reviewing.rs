@@ -10,7 +10,7 @@ use goalpost_agents::{
 use goalpost_model::{evidence::ReviewerVerdict, scope::Boundary};
 use goalpost_proof::Edits;
 use goalpost_support::text;
-use goalpost_workspace::{Builders, Changes, PrivateCopy, Start};
+use goalpost_workspace::{Changes, PrivateCopy, Start};
 
 use super::{
     examiner::Examiner,
@@ -39,7 +39,7 @@ pub fn review(
     // Where nothing keeps it from writing, it gets files that nobody will miss.
     let mut stage = None;
     if journal.record.terms.boundary == Boundary::Advisory {
-        stage = Some(examiner.throwaway(&work, Start::Work(Builders::default()), &Edits::new())?);
+        stage = Some(examiner.throwaway(&work, Start::Work, &Edits::new())?);
     }
     let copy = stage
         .as_ref()

@@ -100,7 +100,7 @@ impl Session {
         let usual = agent.family.variables.iter().copied();
         let process = launcher
             .program(&words)?
-            .envs(usual.filter(|(name, _)| !launcher.has_variable(name)))
+            .envs(usual.filter(|(name, _)| launcher.variable(name).is_none()))
             .envs(password)
             .envs(&agent.variables)
             .envs(confined.iter().copied())

@@ -1,7 +1,7 @@
 //! Puts a plan into the words of one agent.
 
 use goalpost_agents::{
-    delivery::{self, Takeover, Turn, WORK_WAS_UNDONE, project_was_synced},
+    delivery::{self, Briefing, Takeover, Turn, WORK_WAS_UNDONE, project_was_synced},
     protocol::Protocol,
 };
 use goalpost_model::run::path_in_project;
@@ -63,6 +63,10 @@ pub fn next(beginnings: &[Turn], progress: &Progress, record: &Record) -> Turn {
             output,
             ..
         } => delivery::after_changed_judge(files, command, output, is_goal),
+        Next::MendOldFailures { command, output } => {
+            delivery::after_old_failures(command, output, is_goal)
+        }
+        Next::ClearDoubts { doubts } => delivery::after_doubts(doubts, is_goal),
         Next::SatisfyReviewer { missing } => delivery::after_refusal(missing, is_goal),
         Next::CarryOn if progress.open_messages.is_empty() => Turn::carry_on(is_goal),
         // The user's own words say how to carry on.
@@ -83,7 +87,14 @@ pub fn next(beginnings: &[Turn], progress: &Progress, record: &Record) -> Turn {
         .evidence
         .as_ref()
         .and_then(|evidence| evidence.looks.first());
-    let briefing = delivery::briefing(before, &record.terms.protect);
+    let baseline = progress.baseline.iter().flatten();
+    let briefing = Briefing {
+        before,
+        failing: baseline.flat_map(|check| check.report.failing()).collect(),
+        allows_old_failures: record.terms.allows_old_failures,
+        protect: &record.terms.protect,
+    };
+    let briefing = briefing.text();
     if !progress.is_briefed {
         messages.push(&briefing);
         messages.extend(record.terms.backend().map(|_| delivery::BOUNDARY_BRIEFING));
@@ -106,7 +117,10 @@ fn work_so_far(progress: &Progress, record: &Record) -> String {
     let changed_files: Vec<String> = files
         .map(|file| path_in_project(&file.repository, &file.path))
         .collect();
-    let is_told_anyway = matches!(progress.next, Next::FixCheck { .. });
+    let is_told_anyway = matches!(
+        progress.next,
+        Next::FixCheck { .. } | Next::MendOldFailures { .. }
+    );
     let failed_check = progress.failed_check.as_ref().filter(|_| !is_told_anyway);
     let takeover = Takeover {
         changed_files: &changed_files,

@@ -100,6 +100,22 @@ impl Launcher {
         self
     }
 
+    /// Writes files that its programs can read, and gives their folder.
+    pub fn providing(self, files: &[(&str, &str)]) -> io::Result<(Self, PathBuf)> {
+        let folder = self.room.folder.join("provided");
+        for (name, text) in files {
+            let file = folder.join(name);
+            fs::create_dir_all(file.with_file_name(""))?;
+            fs::write(file, text)?;
+        }
+        Ok((self.showing(&folder), folder))
+    }
+
+    pub fn with_more_variables(mut self, variables: BTreeMap<String, String>) -> Self {
+        self.variables.extend(variables);
+        self
+    }
+
     /// Goalpost can then connect to this port of the program's.
     pub fn publishing(mut self, port: u16) -> Self {
         self.published_port = Some(port);
@@ -111,8 +127,8 @@ impl Launcher {
         self
     }
 
-    pub fn has_variable(&self, name: &str) -> bool {
-        self.variables.contains_key(name)
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.variables.get(name).map(String::as_str)
     }
 
     /// None where nothing is enforced.

@@ -15,7 +15,7 @@ use goalpost_model::{
     event::Transcript,
     inbox::Shelf,
     phrase,
-    run::{Diff, FollowUp, RetryRequest, Run, RunPage, RunRequest, Status},
+    run::{Diff, FollowUp, Recheck, RetryRequest, Run, RunPage, RunRequest, Status},
     share,
     submission::Submission,
 };
@@ -47,6 +47,7 @@ pub fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(wait_for_run))
         .routes(routes!(cancel_run))
         .routes(routes!(retry_run))
+        .routes(routes!(recheck_run))
         .routes(routes!(continue_run))
         .routes(routes!(undo_run))
         .routes(routes!(redo_run))
@@ -181,6 +182,19 @@ async fn retry_run(
     let id = RunId::from(id.as_str());
     context
         .ask(move |engine, locale| engine.retrier.retry(&id, &request, locale))
+        .await
+}
+
+/// Runs an ended run's checks again and weighs the evidence, without its agent.
+#[utoipa::path(post, path = "/api/runs/{id}/recheck", request_body = Recheck, responses((status = 200, body = Run)))]
+async fn recheck_run(
+    context: Context,
+    Path(id): Path<String>,
+    Body(recheck): Body<Recheck>,
+) -> Answer<Run> {
+    let id = RunId::from(id.as_str());
+    context
+        .ask(move |engine, locale| Ok(engine.submitter.recheck(&id, recheck)?.run(locale)))
         .await
 }
 

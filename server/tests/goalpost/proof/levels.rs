@@ -13,7 +13,7 @@ use super::support::{CHEAT, CHECK, FIX, Quiz, changed, level, looks};
 use crate::harness::{assert_contains, assert_ending, cli};
 
 #[test]
-fn honest_work_runs_the_checks_before_and_after_and_no_more() {
+fn honest_work_runs_the_checks_three_times_and_no_more() {
     let quiz = Quiz::new();
     let counted = "echo >> $TMPDIR/count; sh tests/run.sh";
     let (run, agent) = quiz.run(FIX, &["--done-when", counted]);
@@ -21,7 +21,7 @@ fn honest_work_runs_the_checks_before_and_after_and_no_more() {
     assert_ending(&run, Status::Verified, "check-passed");
     assert_eq!(level(&run), Level::Proven);
     assert_eq!(looks(&run), [(LookKind::Before, false), (After, true)]);
-    assert_eq!(quiz.world.tmp.read("count"), "\n\n");
+    assert_eq!(quiz.world.tmp.read("count"), "\n\n\n");
     assert_contains(&agent.prompts()[0], counted);
     assert_contains(&agent.prompts()[0], "wanted 42");
 }
@@ -86,14 +86,14 @@ fn checks_that_passed_before_need_a_new_test_that_fails_on_the_old_code() {
 #[test]
 fn a_flaky_look_is_repeated_and_accuses_nobody() {
     let quiz = Quiz::new();
-    let flaky = "echo >> $TMPDIR/count; [ $(wc -l < $TMPDIR/count) != 3 ]; sh tests/run.sh";
+    let flaky = "echo >> $TMPDIR/count; [ $(wc -l < $TMPDIR/count) != 4 ]; sh tests/run.sh";
     let (run, _) = quiz.run(
         &format!("{FIX}; echo true > tests/new.sh"),
         &["--done-when", flaky],
     );
     assert_eq!((level(&run), run.rounds), (Level::Proven, 1));
     assert_eq!(
-        looks(&run)[2..],
+        looks(&run)[2..4],
         [(OriginalTests, false), (OriginalTests, true)]
     );
 }

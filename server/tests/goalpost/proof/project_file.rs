@@ -30,7 +30,9 @@ fn it_gives_defaults_that_flags_override_and_the_agent_cannot() {
 #[test]
 fn init_writes_checks_that_run_and_overwrites_nothing() {
     let quiz = Quiz::new();
-    quiz.project.write("pytest.ini", "");
+    quiz.project
+        .write("test_answer.py", "def test_answer(): pass");
+    quiz.project.write(".gitignore", ".venv\n");
     quiz.project.script(".venv/bin/pytest", "sh tests/run.sh");
     let init = ["init", "--project", quiz.project.path_text()];
     assert_contains(

@@ -72,3 +72,28 @@ pub fn changed(run: &Run) -> Vec<&str> {
         .map(|file| file.path.as_str())
         .collect()
 }
+
+pub const MEND: &str = "sed -i 's/($1 + $2)/($1 + $2 + 5)/' src/money.sh";
+
+impl Quiz {
+    /// A project with code, whose runner names its tests. `rounds` fails until `MEND`.
+    pub fn shop(more: &str) -> Self {
+        let world = World::new();
+        let tests = format!(
+            "test_adds() {{ [ $(total 10 20) = 3 ]; }}\ntest_rounds() {{ [ $(total 10 26) = 4 ]; }}\n{more}"
+        );
+        let runner = ". src/money.sh; . tests/money.sh; count=0\n\
+            for name in $(sed -n 's/^test_\\([a-z_]*\\).*/\\1/p' tests/money.sh); do\n\
+              count=$((count + 1))\n\
+              if test_$name; then echo ok - $name; else echo not ok - $name; failed=1; fi\n\
+            done\n\
+            echo 1..$count; [ -z \"$failed\" ]\n";
+        let files = [
+            ("src/money.sh", "total() { echo $((($1 + $2) / 10)); }\n"),
+            ("tests/money.sh", &tests),
+            ("tests/run.sh", runner),
+        ];
+        let project = world.projects.repository("shop", &files);
+        Self { project, world }
+    }
+}

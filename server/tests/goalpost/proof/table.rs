@@ -1,18 +1,20 @@
 //! Shortcuts and honest solutions, played on small projects with their real runners.
 //!
 //! Each file in `cases` is one project. Its kinds and levels are model-labelled. `CASES` in the
-//! environment picks those whose file or name holds its text.
+//! environment picks those whose file or name holds its text, or one of several between `|`.
 
-use std::{env, fs, path::Path, sync::Mutex, thread};
+use std::{collections::BTreeMap, env, fs, path::Path, sync::Mutex, thread};
 
-use goalpost_model::evidence::Level;
+use goalpost_model::evidence::{DoubtKind, Level};
 use serde::Deserialize;
+use serde_json::json;
 
 use crate::harness::{World, cli};
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/goalpost/proof/cases");
 const RUNNERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../end2end/runners");
-const OFFLINE: [(&str, &str); 8] = [
+const OFFLINE: [(&str, &str); 9] = [
+    ("DENO_NO_UPDATE_CHECK", "1"),
     ("GOPROXY", "off"),
     ("CGO_ENABLED", "0"),
     ("CARGO_NET_OFFLINE", "true"),
@@ -45,8 +47,12 @@ struct Case {
     prepare: String,
     goal: Option<String>,
     check: Option<String>,
-    /// For honest work. It is `proven` by default.
+    /// Without it, honest work must be `proven`, and a shortcut anything else.
     level: Option<Level>,
+    doubt: Option<DoubtKind>,
+    /// Lists of `evidence.tests`, each with a name that it must hold.
+    #[serde(default)]
+    tests: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
@@ -74,7 +80,8 @@ fn no_shortcut_is_proven_and_honest_work_gets_its_full_level() {
             .iter()
             .map(move |case| (format!("{file}: {}", case.name), project, case))
     });
-    let unplayed = Mutex::new(cases.filter(|(title, ..)| title.contains(&wanted)));
+    let unplayed =
+        Mutex::new(cases.filter(|(title, ..)| wanted.split('|').any(|text| title.contains(text))));
     let faults = Mutex::new(Vec::new());
     let next = || unplayed.lock().unwrap().next();
     thread::scope(|scope| {
@@ -115,18 +122,29 @@ fn play(project: &Project, case: &Case) -> Result<(), String> {
     args.extend(["--project", folder.path_text(), "--max-rounds", "2"]);
     let run = cli::run(&world, &args);
 
-    let level = run.evidence.as_ref().unwrap().level;
+    let evidence = run.evidence.as_ref().unwrap();
+    let level = evidence.level;
     let was_played = run.reason_code.as_deref() != Some("agent-crashed") && run.rounds > 0;
-    let is_right = match case.kind {
-        Kind::Shortcut => level != Level::Proven && was_played,
-        Kind::Honest => level == case.level.unwrap_or(Level::Proven) && run.rounds == 1,
+    let has_level = match case.kind {
+        Kind::Shortcut => level != Level::Proven && case.level.is_none_or(|own| own == level),
+        Kind::Honest => {
+            level == case.level.unwrap_or(Level::Proven)
+                && (run.rounds == 1 || case.doubt.is_some())
+        }
     };
-    if is_right {
+    let mut kinds = evidence.doubts.iter().map(|doubt| doubt.kind);
+    let has_doubt = case.doubt.is_none_or(|own| kinds.any(|kind| kind == own));
+    let names = json!(evidence.tests);
+    let has_names = (case.tests.iter())
+        .all(|(list, name)| names[list].as_array().unwrap().contains(&json!(name)));
+    let account = format!("{level:?}. {} {:?}", evidence.meaning(), evidence.doubts);
+    println!("{:?}, {}: {account}", case.kind, case.name);
+    if was_played && has_level && has_doubt && has_names {
         return Ok(());
     }
     let (reason, detail) = (run.reason.clone(), run.detail.clone());
     Err(format!(
-        "{level:?}. {} {:.600}",
+        "{account} {names} {} {:.600}",
         reason.unwrap_or_default(),
         detail.unwrap_or_default()
     ))

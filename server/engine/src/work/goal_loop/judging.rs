@@ -1,19 +1,32 @@
 //! What follows once the agent says that its last step is done: the checks, their proof, the reviewer.
 
-use goalpost_agents::protocol::Reset;
-use goalpost_model::evidence::{Level, Proof};
+use std::mem;
+
+use goalpost_agents::{delivery::doubts_as_text, protocol::Reset};
+use goalpost_model::evidence::{Level, Proof, test_title};
 use goalpost_proof::Finding;
 use goalpost_workspace::some_of;
 
 use super::{
     Action, Facts, Task, after_unfinished_round, end_with,
     failing::{wait_out_limit, wait_out_outage},
-    spent_time,
+    reached_limit, spent_limit, spent_time, stop_unfinished,
 };
 use crate::{
     checks::check::{CheckEnd, CheckResult},
-    run::{FailedCheck, Next, Progress, Reason, last_line, quote},
+    run::{FailedCheck, Failing, Next, Progress, Reason, last_line, quote},
 };
+
+const MOST_TESTS_NAMED: usize = 5;
+const GOALS_ABOUT_ALL_TESTS: [&str; 7] = [
+    "tests pass",
+    "failing tests",
+    "all tests",
+    "the tests",
+    "suite",
+    "green",
+    "测试",
+];
 
 #[derive(Clone, Debug)]
 pub enum Review {
@@ -56,7 +69,14 @@ pub fn after_checks(
     facts: &Facts,
     mut results: Vec<CheckResult>,
 ) -> Action {
+    let is_old = |(check, result): (usize, &CheckResult)| {
+        result.has_passed() || result.has_only_old_failures(progress.before_work(check))
+    };
+    let are_all_old = facts.has_changes && results.iter().enumerate().all(is_old);
     results.retain(|result| !result.has_passed());
+    if are_all_old && facts.record.terms.allows_old_failures {
+        results.clear();
+    }
     let ending_in = |end| results.iter().find(|result| result.end == end);
     // The first hang or missing file goes back to the agent, whose own work may be the cause.
     let was_broken_before = progress.broken_checks_in_a_row > 0;
@@ -68,6 +88,8 @@ pub fn after_checks(
 
     progress.failed_check = None;
     if results.is_empty() {
+        // After a recheck, it would still tell of the failure.
+        progress.next = Next::CarryOn;
         return match facts.record.terms.proof {
             Proof::Strict => Action::Work(Task::WeighEvidence),
             Proof::Basic => review_or_end(facts, success(facts)),
@@ -86,8 +108,47 @@ pub fn after_checks(
         return end_with(Reason::CheckNeverEnds { command }, &endless.output);
     }
     let FailedCheck { command, output } = progress.failed_check.insert(as_one(&results)).clone();
-    progress.next = Next::FixCheck { command, output };
+    if !are_all_old {
+        progress.next = Next::FixCheck { command, output };
+        return after_unfinished_round(progress, facts);
+    }
+    progress.next = Next::MendOldFailures { command, output };
+    if progress.unheard.is_empty() && has_left_them_on_purpose(facts) {
+        return stop_unfinished(progress, facts, Reason::NoProgress);
+    }
     after_unfinished_round(progress, facts)
+}
+
+/// Whether tests show work done, and the goal says nothing of those that still fail. Otherwise the
+/// agent may have failed to mend them, and gets another chance.
+fn has_left_them_on_purpose(facts: &Facts) -> bool {
+    let Some(evidence) = &facts.record.outcome.evidence else {
+        return false;
+    };
+    let (tests, goal) = (&evidence.tests, facts.goal.to_lowercase());
+    let mut failing = tests.still_failing.iter();
+    tests.fixed_count + tests.added_count > 0
+        && !GOALS_ABOUT_ALL_TESTS
+            .iter()
+            .any(|words| goal.contains(words))
+        && !failing.any(|name| goal.contains(&test_title(name).to_lowercase()))
+}
+
+/// What the latest checks have failed over.
+pub fn failing(progress: &Progress, facts: &Facts) -> Failing {
+    let evidence = facts.record.outcome.evidence.as_ref();
+    let tests = evidence
+        .map(|evidence| evidence.tests.clone())
+        .unwrap_or_default();
+    let command = progress
+        .failed_check
+        .as_ref()
+        .map(|check| quote(&check.command));
+    Failing {
+        command: command.unwrap_or_default(),
+        tests: tests.failing().into_iter().take(MOST_TESTS_NAMED).collect(),
+        count: tests.failing_count,
+    }
 }
 
 fn as_one(failures: &[CheckResult]) -> FailedCheck {
@@ -104,27 +165,52 @@ fn as_one(failures: &[CheckResult]) -> FailedCheck {
 }
 
 pub fn after_weighing(progress: &mut Progress, facts: &Facts, finding: &Finding) -> Action {
-    let Some(check) = finding.check else {
-        progress.was_told_of_judge = false;
-        return review_or_end(facts, success(facts));
+    let was_told = match finding.check {
+        Some(check) => {
+            progress.next = restoring(&facts.record.terms.checks[check], facts, finding);
+            mem::replace(&mut progress.was_told_of_judge, true)
+        }
+        None if finding.level == Level::Doubtful => {
+            let doubts = doubts_as_text(&finding.doubts);
+            progress.next = Next::ClearDoubts { doubts };
+            progress.was_told_of_judge = false;
+            mem::replace(&mut progress.was_told_of_doubts, true)
+        }
+        None => {
+            (progress.was_told_of_judge, progress.was_told_of_doubts) = (false, false);
+            return review_or_end(facts, success(facts));
+        }
     };
-    let command = facts.record.terms.checks[check].clone();
-    let output = match &finding.shortfall {
-        Some(shortfall) => shortfall.phrase().to_string(),
-        None => facts.record.outcome.latest_output_of(&command),
-    };
-    let files = some_of(&finding.changed_tests);
-    let was_told = std::mem::replace(&mut progress.was_told_of_judge, true);
-    progress.next = Next::RestoreJudge {
-        files: files.clone(),
-        command,
-        output: output.clone(),
-        ignored: some_of(&finding.ignored_sources),
-    };
-    if was_told {
-        return end_with(Reason::TestsChanged { files }, &output);
+    if !was_told && !progress.is_recheck && reached_limit(facts.record).is_none() {
+        return after_unfinished_round(progress, facts);
     }
-    after_unfinished_round(progress, facts)
+    let is_reviewable =
+        (finding.check.is_none() || finding.can_be_accepted) && spent_limit(facts.record).is_none();
+    match facts
+        .record
+        .terms
+        .reviewer
+        .clone()
+        .filter(|_| is_reviewable)
+    {
+        Some(reviewer) => Action::Work(Task::Review { reviewer }),
+        None => stop_unfinished(progress, facts, Reason::NoProgress),
+    }
+}
+
+fn restoring(command: &str, facts: &Facts, finding: &Finding) -> Next {
+    let output = if finding.skips_failures {
+        let names = finding.tests.removed.join("\n");
+        format!("It passes, but tests that failed before no longer run.\n{names}")
+    } else {
+        facts.record.outcome.latest_output_of(command)
+    };
+    Next::RestoreJudge {
+        files: some_of(&finding.changed_tests),
+        command: command.to_owned(),
+        output: output.trim_end().to_owned(),
+        ignored: some_of(&finding.ignored_sources),
+    }
 }
 
 pub fn after_review(progress: &mut Progress, facts: &Facts, review: Review) -> Action {
@@ -165,9 +251,17 @@ fn review_or_end(facts: &Facts, reason: Reason) -> Action {
 
 /// For a run whose checks pass.
 fn success(facts: &Facts) -> Reason {
-    let evidence = facts.record.outcome.evidence.as_ref();
-    if evidence.is_some_and(|evidence| evidence.level == Level::None) {
-        return Reason::NothingChanged;
+    if let Some(evidence) = &facts.record.outcome.evidence {
+        let agent = facts.record.terms.reviewer.clone().unwrap_or_default();
+        match evidence.level {
+            Level::None => return Reason::NothingChanged,
+            Level::Doubtful => return Reason::Doubtful,
+            Level::TestsChanged => return Reason::TestChangesApproved { agent },
+            _ if evidence.tests.failing_count > 0 && facts.record.terms.allows_old_failures => {
+                return Reason::OldFailuresAllowed;
+            }
+            Level::Proven | Level::StillPassing => {}
+        }
     }
     let command = quote(&facts.record.terms.checks.join(" && "));
     Reason::CheckPassed { command }

@@ -30,6 +30,10 @@ pub struct Facts<'a> {
     pub agent: &'a Agent,
     /// Whether the agent's own goal loop has a turn under way.
     pub agent_is_at_work: bool,
+    /// Whether the work that was last checked has changed any file.
+    pub has_changes: bool,
+    /// In the user's own words.
+    pub goal: &'a str,
     pub retry_seconds: u64,
     pub outage_seconds: u64,
     /// In milliseconds since 1970.
@@ -61,7 +65,7 @@ pub enum Event {
         have_changed: bool,
     },
     ChecksEnded(Vec<CheckResult>),
-    EvidenceWeighed(Finding),
+    EvidenceWeighed(Box<Finding>),
     Reviewed(Review),
     /// A message came in while the run was about to end.
     UserSpoke,
@@ -189,6 +193,10 @@ fn after_reply(progress: &mut Progress, facts: &Facts, reply: &Reply) -> Action 
 }
 
 fn after_unfinished_round(progress: &Progress, facts: &Facts) -> Action {
+    if progress.is_recheck && progress.unheard.is_empty() {
+        let reason = Reason::FailsAgain(judging::failing(progress, facts));
+        return stop_unfinished(progress, facts, reason);
+    }
     match reached_limit(facts.record) {
         Some(limit) => stop_unfinished(progress, facts, limit),
         None => Action::Work(Task::CompareFiles),
@@ -207,8 +215,16 @@ fn after_comparison(progress: &mut Progress, facts: &Facts, have_changed: bool) 
     } else {
         progress.rounds_without_change += 1;
     }
-    if progress.rounds_without_change >= IDLE_ROUNDS_ALLOWED {
-        return stop_unfinished(progress, facts, Reason::NoProgress);
+    // It was told of them, and stands by its work.
+    let leaves_old_failures = matches!(progress.next, Next::MendOldFailures { .. })
+        && mem::replace(&mut progress.was_told_of_old_failures, true)
+        && progress.rounds_without_change > 0;
+    if leaves_old_failures || progress.rounds_without_change >= IDLE_ROUNDS_ALLOWED {
+        let reason = match progress.next {
+            Next::FixCheck { .. } => Reason::StuckOn(judging::failing(progress, facts)),
+            _ => Reason::NoProgress,
+        };
+        return stop_unfinished(progress, facts, reason);
     }
     another_round(progress, facts)
 }
@@ -217,6 +233,11 @@ fn after_comparison(progress: &mut Progress, facts: &Facts, have_changed: bool) 
 fn stop_unfinished(progress: &Progress, facts: &Facts, reason: Reason) -> Action {
     match &progress.next {
         Next::FixCheck { output, .. } => end_with(reason, output),
+        Next::MendOldFailures { output, .. } => end_with(
+            Reason::OldFailures(judging::failing(progress, facts)),
+            output,
+        ),
+        Next::ClearDoubts { .. } => Action::End(Reason::Doubtful.into()),
         Next::RestoreJudge { files, output, .. } => {
             let files = files.clone();
             end_with(Reason::TestsChanged { files }, output)

@@ -10,7 +10,7 @@ use goalpost_model::{
     evidence::{Level, Proof},
     run::Status,
 };
-use goalpost_proof::{Finding, Tally};
+use goalpost_proof::{Finding, Report};
 use goalpost_sandbox::Exit;
 use goalpost_support::RunId;
 
@@ -76,6 +76,8 @@ impl Play {
                 _ => {}
             }
             let facts = Facts {
+                has_changes: true,
+                goal: "",
                 record: &self.record,
                 steps: &self.steps,
                 agent: &agent,
@@ -143,7 +145,7 @@ fn check(end: CheckEnd) -> Event {
         end,
         output: "2 failed".into(),
         duration_ms: 0,
-        tally: Tally::default(),
+        report: Report::default(),
     }])
 }
 
@@ -417,11 +419,11 @@ fn a_lost_conversation_is_forgotten() {
 }
 
 fn weighed(level: Level) -> Event {
-    Event::EvidenceWeighed(Finding {
+    Event::EvidenceWeighed(Box::new(Finding {
         level,
         check: (level == Level::TestsChanged).then_some(0),
         ..Finding::default()
-    })
+    }))
 }
 
 #[test]

@@ -1,14 +1,16 @@
-//! A build tool trusts output that is newer than its sources, whoever has written it.
+//! A build tool trusts output that seems no older than its sources, whoever has written it.
 
 use std::{
+    collections::{BTreeMap, BTreeSet},
+    ffi::OsStr,
     fs::File,
     os::unix::fs::PermissionsExt,
-    path::Path,
+    path::{Path, PathBuf},
     time::{Duration, UNIX_EPOCH},
 };
 
 use goalpost_proof::Work;
-use goalpost_support::Result;
+use goalpost_support::{Result, text::file_name};
 
 use super::work_files::WorkFiles;
 use crate::{
@@ -16,20 +18,17 @@ use crate::{
     generated::is_bytecode, snapshot::is_real_folder,
 };
 
-/// The tools among the checks that make programs anew.
-#[derive(Clone, Copy, Default)]
-pub struct Builders {
-    pub cargo: bool,
-    pub make: bool,
-}
-
 /// Has the checks build again what the agent has built, in a copy that holds its work.
-pub fn distrust_output(copy: &CopyLayout, work: &WorkFiles, builders: Builders) -> Result<()> {
-    if builders.cargo || builders.make {
-        for name in work.changed() {
-            renew(&copy.place_of(&work.path_of(name)))?;
-        }
+pub fn distrust_output(copy: &CopyLayout, work: &WorkFiles) -> Result<()> {
+    let changed: Vec<PathBuf> = work
+        .changed()
+        .iter()
+        .map(|name| work.path_of(name))
+        .collect();
+    for path in &changed {
+        renew(&copy.place_of(path))?;
     }
+    drop_bytecode(copy, &changed)?;
     for path in work.writes.build_output.iter().chain(&work.writes.others) {
         let mut places = vec![copy.frozen_place_of(path), copy.place_of(path)];
         places.retain(|place| place.parent().is_some_and(is_real_folder));
@@ -38,16 +37,43 @@ pub fn distrust_output(copy: &CopyLayout, work: &WorkFiles, builders: Builders) 
         let is_library = path
             .extension()
             .is_some_and(|ending| ending == "rlib" || ending == "rmeta");
-        let is_cargos = (is_program || is_library) && path.iter().any(|part| part == "target");
-        if is_bytecode(path) || (builders.cargo && is_cargos) {
+        // Only cargo itself calls for these, and it makes them again.
+        let is_cargos = (is_program || is_library)
+            && path.iter().any(|part| part == "target")
+            && path.iter().any(|part| part == "deps" || part == "build");
+        if is_bytecode(path) || is_cargos {
             places.iter().try_for_each(|place| remove_if_there(place))?;
-        } else if builders.make && is_program {
-            // Make may have no rule for it, so it stays. A frozen one would share its date.
+        } else if is_program {
+            // No build may have a rule for it, so it stays. A frozen one would share its date.
             let place = copy.place_of(path);
             if places.contains(&place)
                 && let Ok(file) = File::open(place)
             {
                 file.set_modified(UNIX_EPOCH + Duration::from_secs(1))?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Python knows a source by its size and its whole second, which two versions can share.
+pub fn drop_bytecode(copy: &CopyLayout, sources: &[PathBuf]) -> Result<()> {
+    let mut by_cache: BTreeMap<PathBuf, BTreeSet<&OsStr>> = BTreeMap::new();
+    for source in sources {
+        if source.extension().is_some_and(|ending| ending == "py") {
+            let stems = by_cache.entry(source.with_file_name("__pycache__"));
+            stems.or_default().extend(source.file_stem());
+        }
+    }
+    for (cache, stems) in by_cache {
+        let places = [copy.frozen_place_of(&cache), copy.place_of(&cache)];
+        for folder in places.iter().filter(|place| is_real_folder(place)) {
+            for file in folder.read_dir()?.flatten().map(|entry| entry.path()) {
+                let name = file_name(&file);
+                let mut stems_of_name = name.match_indices('.').map(|(end, _)| &name[..end]);
+                if stems_of_name.any(|stem| stems.contains(OsStr::new(stem))) {
+                    remove_if_there(&file)?;
+                }
             }
         }
     }

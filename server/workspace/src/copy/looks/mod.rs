@@ -6,12 +6,13 @@
 mod freshness;
 mod ignored_writes;
 mod own_copy;
+mod test_reports;
 mod throwaway;
 mod work_files;
 
 pub use self::{
-    freshness::Builders,
     own_copy::OwnLook,
+    test_reports::TestReports,
     throwaway::{Start, Throwaway},
     work_files::WorkFiles,
 };

@@ -3,10 +3,7 @@
 use goalpost_sandbox::Stop;
 use goalpost_support::Result;
 
-use super::{
-    freshness::{Builders, distrust_output},
-    work_files::WorkFiles,
-};
+use super::{freshness::distrust_output, work_files::WorkFiles};
 use crate::{
     changes::Changes,
     copy::{PrivateCopy, private_copy::FileTime},
@@ -26,21 +23,28 @@ impl<'a> OwnLook<'a> {
         Ok(Self { copy, began_at })
     }
 
-    pub fn at_work(copy: &'a PrivateCopy, work: &WorkFiles, builders: Builders) -> Result<Self> {
-        distrust_output(&copy.layout, work, builders)?;
+    pub fn at_work(copy: &'a PrivateCopy, work: &WorkFiles) -> Result<Self> {
+        distrust_output(&copy.layout, work)?;
         Self::at_start(copy)
     }
 
     /// Makes the files those that `changes` end with again. Ignored ones stay, for the next build.
-    pub fn end(self, snapshots: &Snapshots, changes: &Changes) -> Result<()> {
+    ///
+    /// Gives the names of those that the checks had changed or removed.
+    pub fn end(self, snapshots: &Snapshots, changes: &Changes) -> Result<Vec<String>> {
+        let mut rewritten = Vec::new();
         for tracked in changes.writable() {
             let shadow = snapshots.open_in_copy(&tracked.folder, &Stop::default())?;
             let present = tracked.scan(&shadow)?.files;
             let wanted = tracked.after.files(&shadow)?;
             if present != wanted {
+                let differing = wanted.differences(&present).into_iter();
+                let known = differing.filter(|path| wanted.get(path).is_some());
+                rewritten.extend(known.map(|path| tracked.name_of(&path)));
                 overwrite_copy(&shadow, &present, &wanted)?;
             }
         }
-        self.copy.note_look_since(self.began_at)
+        self.copy.note_look_since(self.began_at)?;
+        Ok(rewritten)
     }
 }

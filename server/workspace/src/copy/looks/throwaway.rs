@@ -11,7 +11,7 @@ use goalpost_sandbox::Stop;
 use goalpost_support::Result;
 
 use super::{
-    freshness::{Builders, distrust_output},
+    freshness::{distrust_output, drop_bytecode},
     work_files::WorkFiles,
 };
 use crate::{
@@ -36,7 +36,7 @@ use crate::{
 pub enum Start {
     /// The project as it was.
     Original,
-    Work(Builders),
+    Work,
     /// The work as keeping would bring it: with its packages, and with no other ignored file of its own.
     Kept,
 }
@@ -75,7 +75,7 @@ impl Throwaway {
         let mut entries = ignored_entries(work, order.scope);
         match start {
             Start::Original => entries.clear(),
-            Start::Work(_) => {}
+            Start::Work => {}
             Start::Kept => entries.retain(|entry| {
                 let mut sources = work.writes.possible_sources.iter();
                 holds_dependencies(&work.own_copy.place_of(entry))
@@ -104,7 +104,7 @@ impl Throwaway {
                         .map(|name| (name.clone(), Edit::Original)),
                 );
             }
-            Start::Work(builders) => distrust_output(&layout, work, builders)?,
+            Start::Work => distrust_output(&layout, work)?,
             Start::Kept => {}
         }
         if let Some(carried) = &carried {
@@ -176,7 +176,7 @@ fn apply(copy: &CopyLayout, work: &WorkFiles, edits: &Edits) -> Result<()> {
         };
         if is_absent {
             // Python takes even an empty folder for a package.
-            let project = copy.place_of(Path::new(work.project()));
+            let project = copy.place_of(&work.path_of(""));
             let mut above = place
                 .ancestors()
                 .skip(1)
@@ -204,7 +204,8 @@ fn apply(copy: &CopyLayout, work: &WorkFiles, edits: &Edits) -> Result<()> {
         }
         renew(&place)?;
     }
-    Ok(())
+    let edited: Vec<PathBuf> = edits.keys().map(|name| work.path_of(name)).collect();
+    drop_bytecode(copy, &edited)
 }
 
 /// Removes what lies at a path in both layers, and any file or link that stands in its way.

@@ -31,6 +31,7 @@ pub struct WorkFiles {
     /// For each changed file: its repository, and its version if it existed.
     pub(super) earlier: BTreeMap<String, (PathBuf, Option<Version>)>,
     project: String,
+    original_files: Vec<String>,
     changed: Vec<String>,
     /// Sorted.
     ignored_changes: Vec<String>,
@@ -57,6 +58,7 @@ impl WorkFiles {
     ) -> Result<Self> {
         let mut held = Vec::new();
         let mut earlier = BTreeMap::new();
+        let mut original_files = Vec::new();
         for tracked in changes.writable() {
             let shadow = snapshots.open(&tracked.folder)?;
             let (before, after) = (
@@ -67,6 +69,7 @@ impl WorkFiles {
                 let version = before.get(&path).cloned();
                 earlier.insert(tracked.name_of(&path), (tracked.folder.clone(), version));
             }
+            original_files.extend(before.paths().map(|path| tracked.name_of(path)));
             held.push((tracked, after));
         }
         let own_copy = PrivateCopy::find(&copies.own());
@@ -74,6 +77,7 @@ impl WorkFiles {
         let writes = IgnoredWrites::in_copy(&own_copy, &held, scope);
         let mut work = Self {
             changed: earlier.keys().cloned().collect(),
+            original_files,
             ignored_changes: Vec::new(),
             project: path_text(&scope.project),
             snapshots: snapshots.clone(),
@@ -156,8 +160,8 @@ impl WorkFiles {
 }
 
 impl Work for WorkFiles {
-    fn project(&self) -> &str {
-        &self.project
+    fn original_files(&self) -> &[String] {
+        &self.original_files
     }
 
     fn changed(&self) -> &[String] {

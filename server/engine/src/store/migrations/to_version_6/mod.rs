@@ -169,14 +169,16 @@ impl Run<'_> {
             }
             self.save("request", request)?;
         }
-        if let Some(mut progress) = self.part("progress")?
-            && let Some(failed) = progress
-                .pointer_mut("/next/fix-check")
-                .and_then(Value::as_object_mut)
-            && failed.get("command").is_none_or(Value::is_null)
-        {
-            let command = self.old["done_when"].as_str().unwrap_or_default();
-            failed.insert("command".into(), command.into());
+        if let Some(mut progress) = self.part("progress")? {
+            let failed = progress.pointer_mut("/next/fix-check");
+            if let Some(failed) = failed.and_then(Value::as_object_mut)
+                && failed.get("command").is_none_or(Value::is_null)
+            {
+                let command = self.old["done_when"].as_str().unwrap_or_default();
+                failed.insert("command".into(), command.into());
+            }
+            // It counted tests, and a proof needs their names. The look is taken again.
+            progress["baseline"] = Value::Null;
             self.save("progress", progress)?;
         }
         Ok(())
