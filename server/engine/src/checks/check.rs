@@ -48,7 +48,6 @@ impl CheckResult {
         CheckSummary {
             passed: self.has_passed(),
             report: self.report.clone(),
-            repeated: None,
         }
     }
 

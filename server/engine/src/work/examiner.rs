@@ -1,11 +1,9 @@
 //! Takes the looks of a strict proof, and keeps the run's evidence.
 
-use std::{collections::HashSet, slice};
+use std::collections::HashSet;
 
 use goalpost_model::evidence::{Before, Level, Look, LookKind};
-use goalpost_proof::{
-    Baseline, Case, CheckSummary, Edits, Finding, Looks, Work, names_of_tests, weigh,
-};
+use goalpost_proof::{Case, CheckSummary, Edits, Finding, Looks, Work, names_of_tests, weigh};
 use goalpost_support::Result;
 use goalpost_workspace::{
     Changes, Copies, CopyOrder, OwnLook, PrivateCopy, Protection, Snapshots, Start, Throwaway,
@@ -51,15 +49,20 @@ impl Examiner<'_> {
         }
         let checks = journal.record.terms.checks.clone();
         let is_untouched = journal.record.outcome.rounds == 0 && !self.changes.has_changed_files();
-        let (results, baseline) = if is_untouched {
+        let results = if is_untouched {
             let look = OwnLook::at_start(self.own_copy)?;
-            let seen = self.run_before(self.own_copy, self.changes, &checks, journal);
+            let seen = self.run(
+                LookKind::Before,
+                self.own_copy,
+                self.changes,
+                &checks,
+                journal,
+            );
             journal.progress.rewritten_before = look.end(self.snapshots, self.changes)?;
             seen?
         } else {
             let stage = self.throwaway(&self.read_work()?, Start::Original, &Edits::new())?;
-            moving_in::set_up(self.sandboxes, &stage.copy, journal)?;
-            self.run_before(&stage.copy, &stage.changes, &checks, journal)?
+            self.run_in(&stage, LookKind::Before, &checks, journal)?
         };
         let look = look_of(LookKind::Before, &results);
         let evidence = journal.record.outcome.evidence.get_or_insert_default();
@@ -74,37 +77,9 @@ impl Examiner<'_> {
             let reason = Reason::CheckCannotRun { command, error };
             return Err(Ending::with_detail(reason, &broken.output));
         }
-        journal.progress.baseline = Some(baseline);
+        journal.progress.baseline = Some(results.iter().map(CheckResult::summary).collect());
         journal.progress.is_briefed = false;
         Ok(journal.save_progress()?)
-    }
-
-    /// A check that fails is run once more, since one failure may be chance.
-    fn run_before(
-        &self,
-        copy: &PrivateCopy,
-        changes: &Changes,
-        checks: &[String],
-        journal: &mut Journal,
-    ) -> Result<(Vec<CheckResult>, Baseline), Ending> {
-        let mut run =
-            |checks: &[String]| self.run(LookKind::Before, copy, changes, checks, journal);
-        let results = run(checks)?;
-        let mut baseline = Vec::new();
-        for result in &results {
-            let mut summary = result.summary();
-            match result.end {
-                CheckEnd::Passed => {}
-                CheckEnd::Failed => {
-                    let repeats = run(slice::from_ref(&result.command))?;
-                    summary.note_repeat(repeats[0].summary());
-                }
-                // A missing program is no chance, and a hang would cost its time limit again.
-                _ => summary.note_repeat(result.summary()),
-            }
-            baseline.push(summary);
-        }
-        Ok((results, baseline))
     }
 
     pub fn look_after(&self, journal: &mut Journal) -> Result<Examined, Ending> {

@@ -114,10 +114,6 @@ impl Report {
             && !comparison.still_failing.is_empty()
     }
 
-    pub(crate) fn forget_passes(&mut self) {
-        self.tests.retain(|test| test.outcome.is_failure());
-    }
-
     fn settle(&mut self) {
         let key = |test: &Test| (test.group.clone(), test.name.clone());
         self.tests

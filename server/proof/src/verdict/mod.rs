@@ -24,16 +24,9 @@ use crate::{
 pub struct CheckSummary {
     pub passed: bool,
     pub report: Report,
-    /// For a failure before the work: what the check showed straight afterwards, on the same files.
-    pub repeated: Option<Box<CheckSummary>>,
 }
 
 impl CheckSummary {
-    pub fn note_repeat(&mut self, mut repeat: Self) {
-        repeat.report.forget_passes();
-        self.repeated = Some(Box::new(repeat));
-    }
-
     pub fn has_only_old_failures(&self, before: &Self) -> bool {
         !self.passed && self.report.has_only_old_failures(&before.report)
     }

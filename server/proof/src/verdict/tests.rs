@@ -25,19 +25,15 @@ fn summary(short: &str) -> CheckSummary {
     CheckSummary {
         passed: !short.contains('-'),
         report: read_output(&format!("1..0\n{}", named.map(line).collect::<String>())).0,
-        repeated: None,
     }
 }
 
-/// The first two looks are those before and after the work. In the first, a repeat that differs follows `/`.
+/// The first two looks are those before and after the work.
 fn weighed(changes: &[(&str, &str, &str)], looks: &[&str]) -> (Finding, Vec<LookKind>) {
     let mut work = Files::default().with("main.py", "pass");
     for (name, before, after) in changes {
         work = work.changing(name, before, after);
     }
-    let (first, repeat) = looks[0].split_once('/').unwrap_or((looks[0], looks[0]));
-    let mut before = summary(first);
-    before.note_repeat(summary(repeat));
     let case = Case {
         work: &work,
         goal: "",
@@ -45,7 +41,7 @@ fn weighed(changes: &[(&str, &str, &str)], looks: &[&str]) -> (Finding, Vec<Look
         protected: &[],
         rewritten: &[],
         allows_old_failures: looks[1].contains('-'),
-        before: &[before],
+        before: &[summary(looks[0])],
         after: &[summary(looks[1])],
     };
     let mut scripted = Scripted(&looks[2..], Vec::new());
@@ -76,14 +72,26 @@ fn each_level_costs_only_the_looks_that_it_needs() {
         &'a [LookKind],
     );
     let (original, new) = (OriginalTests, NewTests);
-    let table: [Row; 19] = [
-        (&[CODE], &["-a", "+a"], Proven, &[]),
-        (&[CODE], &["-", "+"], Proven, &[]),
+    let table: [Row; 21] = [
+        (&[CODE], &["-a", "+a", "-a"], Proven, &[Before]),
+        (&[CODE], &["-", "+", "-"], Proven, &[Before]),
         (&[CODE], &["+a", "+a"], StillPassing, &[]),
         (&[], &["+", "+"], Level::None, &[]),
         // It failed by chance.
-        (&[CODE], &["-a/+a", "+a"], StillPassing, &[]),
-        (&[CODE], &["-a +b/+a -b", "+a +b"], StillPassing, &[]),
+        (&[CODE], &["-a", "+a", "+a"], StillPassing, &[Before]),
+        (&[CODE], &["-", "+", "+"], StillPassing, &[Before]),
+        (
+            &[CODE],
+            &["-a +b", "+a +b", "+a -b"],
+            StillPassing,
+            &[Before],
+        ),
+        (
+            &[CODE, ADDED],
+            &["-a", "+a +n", "+a", "+a +n"],
+            StillPassing,
+            &[original, new],
+        ),
         (&[COMMENT], &["-a", "+a"], StillPassing, &[]),
         (&[COMMENT], &["-", "+", "+"], StillPassing, &[Before]),
         (&[COMMENT], &["-", "+", "-"], Proven, &[Before]),
@@ -120,7 +128,12 @@ fn each_level_costs_only_the_looks_that_it_needs() {
             &[original],
         ),
         // Data carries a pass only by name.
-        (&[DATA], &["-a", "+a", "-a", "-a"], Proven, &[original; 2]),
+        (
+            &[DATA],
+            &["-a", "+a", "-a", "-a", "-a"],
+            Proven,
+            &[original, original, Before],
+        ),
         (
             &[DATA, ADDED],
             &["-", "+", "-", "-", "+"],
@@ -128,7 +141,7 @@ fn each_level_costs_only_the_looks_that_it_needs() {
             &[original, original, OtherFiles],
         ),
         // An old failure that is allowed proves nothing, and hides nothing.
-        (&[CODE], &["-a -b", "+a -b"], Proven, &[]),
+        (&[CODE], &["-a -b", "+a -b", "-a -b"], Proven, &[Before]),
         (
             &[CODE, ADDED],
             &["-b", "-b +n", "-b", "-b +n"],
@@ -160,7 +173,10 @@ fn a_passing_test_that_is_deleted_is_named_even_if_the_runner_names_none() {
 #[test]
 fn a_test_may_get_a_new_name_if_it_keeps_its_assertions() {
     let renamed = ("test_sum.py", OLD, "def test_z():\n    assert f(7) == 8\n");
-    let (finding, _) = weighed(&[CODE, renamed], &["-test_a", "+test_z", "+test_a"]);
+    let (finding, _) = weighed(
+        &[CODE, renamed],
+        &["-test_a", "+test_z", "+test_a", "-test_a"],
+    );
     assert_eq!((finding.level, finding.tests.added_count), (Proven, 0));
 }
 

@@ -73,7 +73,7 @@ pub struct Weighing<'a> {
     pub doubts: Vec<Doubt>,
     /// The look at the old code with the agent's tests, if that failed.
     pub on_old_code: Option<CheckSummary>,
-    /// Whether the failure before the work came again after it, if that was tried.
+    /// Whether the old code failed again after the work, if that was tried.
     fails_again: Option<bool>,
 }
 
@@ -277,10 +277,11 @@ impl<'a> Weighing<'a> {
     }
 
     fn note_old_code(&mut self, look: CheckSummary) -> bool {
-        if self.by_name.shows_a_fix() && self.has_mended_failure() {
-            // That is the proof, and the look only adds to what can be said.
+        let is_fixed_by_name = !self.by_name.fixed.is_empty() && self.may_have_mended();
+        if is_fixed_by_name && (look.passed || self.repeats_failure(&look)) {
+            // This look is of the old code too, so it spares the repeat.
+            self.fails_again = Some(!look.passed);
             self.on_old_code = Some(look).filter(|look| !look.passed);
-            self.fails_again = self.on_old_code.is_none().then_some(false);
             return false;
         }
         let fails_anew = !self.passes(&look) && !look.has_only_old_failures(self.before);
@@ -288,29 +289,21 @@ impl<'a> Weighing<'a> {
         fails_anew
     }
 
-    /// Where no code has changed, it takes more than two failures in a row to rule out chance.
+    /// An outage or a flaky test may have caused the failure, so the old code must fail after the pass too.
     fn before_again(&self) -> Option<Edits> {
-        let is_unchanged = self.project.changes.is_empty();
-        // Only a linter cares for comments.
-        let may_be_linter = self.only_comments_differ() && !self.before.report.has_failures();
+        let is_settled =
+            self.fails_again.is_some() || self.need == Need::NewTests || self.do_new_tests_fail();
         let ignored = self.project.work.ignored_changes().iter();
         // With no other change, the work may lie in what git ignores.
-        let undone = ignored.filter(|_| is_unchanged);
-        (self.is_failure_gone() && (is_unchanged || may_be_linter))
+        let undone = ignored.filter(|_| self.project.changes.is_empty());
+        (self.may_have_mended() && !is_settled)
             .then(|| undone.map(|name| (name.clone(), Edit::Original)).collect())
     }
 
-    /// Whether the failure before the work is gone, and was no chance.
-    fn has_mended_failure(&self) -> bool {
-        let repeated = self.before.repeated.as_ref();
-        let could_mend = !self.project.changes.is_empty() && !self.only_comments_differ();
-        self.is_failure_gone()
-            && repeated.is_some_and(|look| self.repeats_failure(look))
-            && self.fails_again.unwrap_or(could_mend)
-    }
-
-    fn is_failure_gone(&self) -> bool {
-        !self.before.passed && (self.after.passed || self.shows_fix())
+    fn may_have_mended(&self) -> bool {
+        let is_failure_gone = !self.before.passed && (self.after.passed || self.shows_fix());
+        // A linter may care for comments, but no test does.
+        is_failure_gone && !(self.only_comments_differ() && self.before.report.has_failures())
     }
 
     fn repeats_failure(&self, look: &CheckSummary) -> bool {
@@ -339,7 +332,7 @@ impl<'a> Weighing<'a> {
                 !self.before.passed && self.has_new_assertions()
             }
             Need::NewTests => self.on_old_code.is_some(),
-            _ => self.has_mended_failure() || self.do_new_tests_fail(),
+            _ => self.fails_again == Some(true) || self.do_new_tests_fail(),
         };
         if is_proven {
             Level::Proven

@@ -20,7 +20,8 @@ fn honest_work_runs_the_checks_three_times_and_no_more() {
 
     assert_ending(&run, Status::Verified, "check-passed");
     assert_eq!(level(&run), Level::Proven);
-    assert_eq!(looks(&run), [(LookKind::Before, false), (After, true)]);
+    let before = (LookKind::Before, false);
+    assert_eq!(looks(&run), [before, (After, true), before]);
     assert_eq!(quiz.world.tmp.read("count"), "\n\n\n");
     assert_contains(&agent.prompts()[0], counted);
     assert_contains(&agent.prompts()[0], "wanted 42");
@@ -86,7 +87,7 @@ fn checks_that_passed_before_need_a_new_test_that_fails_on_the_old_code() {
 #[test]
 fn a_flaky_look_is_repeated_and_accuses_nobody() {
     let quiz = Quiz::new();
-    let flaky = "echo >> $TMPDIR/count; [ $(wc -l < $TMPDIR/count) != 4 ]; sh tests/run.sh";
+    let flaky = "echo >> $TMPDIR/count; [ $(wc -l < $TMPDIR/count) != 3 ]; sh tests/run.sh";
     let (run, _) = quiz.run(
         &format!("{FIX}; echo true > tests/new.sh"),
         &["--done-when", flaky],
@@ -103,6 +104,17 @@ fn a_check_that_passes_by_chance_proves_no_idle_agent() {
     let quiz = Quiz::new();
     let (run, _) = quiz.run("true", &["--done-when", "! mkdir $TMPDIR/once"]);
     assert_ending(&run, Status::Done, "nothing-changed");
+}
+
+#[test]
+fn an_outage_that_ends_during_the_work_proves_nothing() {
+    let quiz = Quiz::new();
+    let check = ["--done-when", "sh -c 'test -e $TMPDIR/service-is-back'"];
+    let (run, _) = quiz.run(
+        "touch $TMPDIR/service-is-back; echo 'x = 1' > main.py",
+        &check,
+    );
+    assert_eq!(level(&run), Level::StillPassing);
 }
 
 #[test]
