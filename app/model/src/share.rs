@@ -7,8 +7,9 @@ use crate::{
     submission::{StartTime, Submission},
 };
 
-/// In a link, keeps the name of a value apart from a setting of the same name.
 const OLD_FAILURES: &str = "allowOldFailures";
+
+/// In a link, keeps the name of a value apart from a setting of the same name.
 const VALUE_PREFIX: &str = "set.";
 
 /// Longer answers go after the `#`, which a browser sends to no server.

@@ -33,6 +33,7 @@ pub struct Examined {
     work: WorkFiles,
     rewritten: Vec<String>,
     pub results: Vec<CheckResult>,
+    summaries: Vec<CheckSummary>,
 }
 
 impl Examined {
@@ -51,7 +52,7 @@ impl Examiner<'_> {
         let is_untouched = journal.record.outcome.rounds == 0 && !self.changes.has_changed_files();
         let results = if is_untouched {
             let look = OwnLook::at_start(self.own_copy)?;
-            let seen = self.run(
+            let results = self.run(
                 LookKind::Before,
                 self.own_copy,
                 self.changes,
@@ -59,7 +60,7 @@ impl Examiner<'_> {
                 journal,
             );
             journal.progress.rewritten_before = look.end(self.snapshots, self.changes)?;
-            seen?
+            results?
         } else {
             let stage = self.throwaway(&self.read_work()?, Start::Original, &Edits::new())?;
             self.run_in(&stage, LookKind::Before, &checks, journal)?
@@ -106,17 +107,18 @@ impl Examiner<'_> {
         journal.record.outcome.forget_judgement();
         add_look(journal, LookKind::After, &results);
         let before = journal.progress.baseline.as_deref().unwrap_or_default();
-        let after: Vec<CheckSummary> = results.iter().map(CheckResult::summary).collect();
+        let summaries: Vec<CheckSummary> = results.iter().map(CheckResult::summary).collect();
         journal
             .record
             .outcome
             .evidence
             .get_or_insert_default()
-            .tests = names_of_tests(before, &after);
+            .tests = names_of_tests(before, &summaries);
         Ok(Examined {
             work,
             rewritten,
             results,
+            summaries,
         })
     }
 
@@ -130,7 +132,6 @@ impl Examiner<'_> {
         protected.retain(|name| protection.covers(name));
         let checks = journal.record.terms.checks.clone();
         let before = journal.progress.baseline.clone().unwrap_or_default();
-        let after: Vec<CheckSummary> = examined.results.iter().map(CheckResult::summary).collect();
         let case = Case {
             work: &work,
             goal: &self.request.goal,
@@ -139,7 +140,7 @@ impl Examiner<'_> {
             rewritten: &examined.rewritten,
             allows_old_failures: journal.record.terms.allows_old_failures,
             before: &before,
-            after: &after,
+            after: &examined.summaries,
         };
         let mut looks = FurtherLooks {
             examiner: self,

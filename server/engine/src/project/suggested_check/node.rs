@@ -60,8 +60,7 @@ pub fn tests(folder: &Folder) -> Option<String> {
     let package = package(folder);
     package.as_object()?;
     let script = |name: &str| package["scripts"][name].as_str();
-    let ends_well =
-        |name: &&str| script(name).is_some_and(|text| !watches(text) && !only_lints(text));
+    let ends_well = |name: &&str| script(name).is_some_and(runs_tests_once);
     if let Some(name) = SCRIPTS.into_iter().find(ends_well) {
         return running(folder, name);
     }
@@ -115,15 +114,18 @@ pub fn linters(folder: &Folder) -> Vec<String> {
         let mut around = ["pretest", "test", "posttest"]
             .into_iter()
             .filter_map(script);
-        let runs_test_script =
-            script("test").is_some_and(|text| !watches(text) && !only_lints(text));
-        runs_test_script && around.any(|text| text.split([' ', ';']).any(|word| word == name))
+        script("test").is_some_and(runs_tests_once)
+            && around.any(|text| text.split([' ', ';']).any(|word| word == name))
     };
     let names = ["lint", "typecheck"].into_iter();
     names
         .filter(|name| script(name).is_some_and(|text| !watches(text)) && !is_run_by_tests(name))
         .filter_map(|name| running(folder, name))
         .collect()
+}
+
+fn runs_tests_once(script: &str) -> bool {
+    !watches(script) && !only_lints(script)
 }
 
 fn watches(script: &str) -> bool {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use goalpost_model::share::join_words;
+use goalpost_support::text::file_name;
 
 use super::folder::{Folder, Manager};
 
@@ -55,10 +56,10 @@ pub fn tests(folder: &Folder) -> Option<String> {
         (true, "pytest"),
     ]);
     let is_collected =
-        |name: &&str| file_name(name).starts_with("test_") || name.ends_with("_test.py");
+        |name: &&str| file_name(Path::new(name)).starts_with("test_") || name.ends_with("_test.py");
     let has_own_rule = settings.contains("python_files") || settings.contains("--doctest");
     let uses_unittest = |name: &&&str| {
-        file_name(name).starts_with("test") && folder.read(name).contains("unittest")
+        file_name(Path::new(name)).starts_with("test") && folder.read(name).contains("unittest")
     };
     let for_unittest = files
         .iter()
@@ -78,8 +79,4 @@ pub fn tests(folder: &Folder) -> Option<String> {
         }
         _ => None,
     }
-}
-
-fn file_name(name: &str) -> &str {
-    name.rsplit('/').next().unwrap_or(name)
 }
