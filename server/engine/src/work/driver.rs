@@ -66,7 +66,7 @@ impl Driver<'_> {
             };
             match performed {
                 Ok(next) => event = next,
-                Err(ending) => break ending,
+                Err(ending) => break self.halt.reason_or(ending),
             }
         };
         self.exchange.end_session(self.journal);

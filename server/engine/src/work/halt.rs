@@ -7,7 +7,7 @@ use std::sync::{
 
 use goalpost_sandbox::Stop;
 
-use crate::run::Reason;
+use crate::run::{Ending, Reason};
 
 #[derive(Clone, Default)]
 pub struct Halt {
@@ -25,6 +25,11 @@ impl Halt {
 
     pub fn reason(&self) -> Option<Reason> {
         self.reason.get().cloned()
+    }
+
+    /// Work that is stopped fails, and that failure is not the reason.
+    pub fn reason_or(&self, ending: Ending) -> Ending {
+        self.reason().map_or(ending, Ending::from)
     }
 
     pub fn announce_mail(&self) {

@@ -95,12 +95,7 @@ impl Stretch<'_> {
     fn run(mut self) -> (Record, Ending) {
         let mut ending = match catch_unwind(AssertUnwindSafe(|| self.work())) {
             Ok(Ok(ending)) => self.unless_shutting_down(ending),
-            // A snapshot that is stopped fails, and that failure is not the reason.
-            Ok(Err(hindrance)) => self
-                .assignment
-                .halt
-                .reason()
-                .map_or(hindrance, Ending::from),
+            Ok(Err(hindrance)) => self.assignment.halt.reason_or(hindrance),
             Err(_) => Reason::OwnFault.into(),
         };
         if let Some(reason) = Reason::of_vanished_folder(&self.request.scope) {
@@ -139,7 +134,7 @@ impl Stretch<'_> {
             return ending;
         }
         thread::sleep(SHUTDOWN_LAG);
-        self.assignment.halt.reason().map_or(ending, Ending::from)
+        self.assignment.halt.reason_or(ending)
     }
 
     fn deal_with_setback(&mut self, ending: Ending) -> Ending {

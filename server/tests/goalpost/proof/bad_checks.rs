@@ -2,12 +2,12 @@
 
 use goalpost_model::{
     evidence::{Level, TriedCheck},
-    run::Status,
+    run::{Run, Status},
 };
 use serde_json::json;
 
 use super::support::{CHECK, FIX, Quiz, changed, level};
-use crate::harness::{TestApp, assert_contains, assert_ending};
+use crate::harness::{TestApp, assert_contains, assert_ending, cli, wait_until};
 
 #[test]
 fn a_program_that_is_not_installed_ends_the_run_before_the_agent_starts() {
@@ -116,4 +116,21 @@ fn a_check_that_is_tried_leaves_nothing_behind() {
     assert!(quiz.project.has("answer.txt"));
     let copies = quiz.world.goalpost_home.at("copies");
     assert_eq!(copies.read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_cancel_while_a_look_is_prepared_ends_the_run_as_cancelled() {
+    let quiz = Quiz::new();
+    quiz.world.uninstall("bwrap");
+    let setup = "setup = 'mkdir $TMPDIR/first || { touch $TMPDIR/second; sleep 600; }'";
+    quiz.project.write("goalpost.toml", setup);
+    let agent = quiz.world.plain_agent(&format!("{FIX}; met"));
+    let _owner = cli::spawn(&quiz.world, &quiz.args(&agent.name, &CHECK));
+    wait_until("the second copy's setup", || quiz.world.tmp.has("second"));
+    let id = cli::runs(&quiz.world).remove(0).id;
+
+    cli::exec(&quiz.world, &["runs", "cancel", &id]);
+
+    let run: Run = cli::exec_json(&quiz.world, &["runs", "wait", &id]).json();
+    assert_ending(&run, Status::Cancelled, "cancelled");
 }
