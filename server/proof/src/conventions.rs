@@ -36,7 +36,9 @@ pub struct Programs {
     pub runners: Words,
     pub linters: Words,
     pub lint_words: Words,
+    pub test_words: Words,
     pub file_options: Words,
+    pub stops_early: Pattern,
     pub hides_output: Pattern,
 }
 

@@ -28,6 +28,8 @@ pub enum DoubtKind {
     FewerTests,
     #[serde(rename = "failure-ignored")]
     FailureIgnored,
+    #[serde(rename = "cut-short")]
+    CutShort,
     #[serde(rename = "other-file")]
     OtherFile,
 }
@@ -77,8 +79,11 @@ impl Doubt {
 
     /// The line that it is about, unless its phrase says all.
     pub fn code(&self) -> Option<&str> {
-        use DoubtKind::{FailureIgnored, FewerTests, TestRemoved};
-        let is_name = matches!(self.kind, TestRemoved | FewerTests | FailureIgnored);
+        use DoubtKind::{CutShort, FailureIgnored, FewerTests, TestRemoved};
+        let is_name = matches!(
+            self.kind,
+            TestRemoved | FewerTests | FailureIgnored | CutShort
+        );
         Some(self.text.as_str()).filter(|text| !is_name && !text.is_empty())
     }
 
@@ -118,6 +123,10 @@ impl Doubt {
             DoubtKind::FailureIgnored => {
                 phrase!("`%{name}` fails, and the check passes all the same.", name)
             }
+            DoubtKind::CutShort => phrase!(
+                "`%{name}` may stop at an old failure, so a part of it may not have run.",
+                name
+            ),
             DoubtKind::OtherFile => phrase!(
                 "The pass may rest on the change to `%{place}`, which may steer a test or hold its answer.",
                 place

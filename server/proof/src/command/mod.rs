@@ -28,6 +28,8 @@ pub struct Check {
     /// The files that the command itself looks into, as `grep` does.
     inspected: BTreeSet<String>,
     pub runs_code: bool,
+    /// Whether a failing test keeps a later command, or the later tests, from running.
+    pub stops_at_failure: bool,
 }
 
 /// The original texts that are yet to be referred to, by the word that would do so.
@@ -63,6 +65,11 @@ impl Check {
             }
             for word in words {
                 let names = ["pre", "", "post"].map(|hook| format!("{hook}{word}"));
+                let has_later_hook = scripts
+                    .as_ref()
+                    .is_some_and(|all| all.contains_key(&names[2]));
+                check.stops_at_failure |=
+                    has_later_hook && CONVENTIONS.programs.test_words.has_one_in(word);
                 let found = names
                     .iter()
                     .filter_map(|name| scripts.as_mut()?.remove(name));
@@ -106,6 +113,7 @@ impl Check {
         let inspects = calls
             .iter()
             .any(|call| programs.inspectors.has(call.name()));
+        self.stops_at_failure |= is_outermost && stop_at_failure(&calls);
         for call in &calls {
             let name = call.name();
             let is_shell = programs.shells.has(name);
@@ -190,6 +198,26 @@ impl Check {
     pub fn may_hide_output(&self) -> bool {
         CONVENTIONS.programs.hides_output.is_in(&self.text)
     }
+}
+
+fn stop_at_failure(calls: &[Invocation]) -> bool {
+    let programs = &CONVENTIONS.programs;
+    let is_plumbing = |call: &Invocation| programs.utilities.has(call.name());
+    let runs_tests = |call: &Invocation| {
+        let mut words = call
+            .arguments
+            .iter()
+            .map(String::as_str)
+            .chain([call.name()]);
+        !is_plumbing(call)
+            && words.any(|word| programs.runners.has(word) || programs.test_words.has_one_in(word))
+    };
+    let mut from_tests = calls.iter().skip_while(|call| !runs_tests(call));
+    let Some(tests) = from_tests.next() else {
+        return false;
+    };
+    programs.stops_early.is_in(&tests.arguments.join(" "))
+        || from_tests.any(|call| !is_plumbing(call) || programs.inspectors.has(call.name()))
 }
 
 fn is_in_word(character: char) -> bool {

@@ -1,4 +1,5 @@
 use goalpost_model::evidence::{
+    DoubtKind,
     Level::{self, Doubtful, Proven, StillPassing, TestsChanged},
     LookKind::{self, Before, NewTests, OriginalTests, OtherFiles},
 };
@@ -30,14 +31,25 @@ fn summary(short: &str) -> CheckSummary {
 
 /// The first two looks are those before and after the work.
 fn weighed(changes: &[(&str, &str, &str)], looks: &[&str]) -> (Finding, Vec<LookKind>) {
-    let mut work = Files::default().with("main.py", "pass");
+    weighed_by("pytest", changes, looks)
+}
+
+fn weighed_by(
+    check: &str,
+    changes: &[(&str, &str, &str)],
+    looks: &[&str],
+) -> (Finding, Vec<LookKind>) {
+    let package = r#"{"scripts": {"test": "jest", "all": "jest && eslint .", "e2e": "jest", "poste2e": "tsc"}}"#;
+    let mut work = Files::default()
+        .with("main.py", "pass")
+        .with("package.json", package);
     for (name, before, after) in changes {
         work = work.changing(name, before, after);
     }
     let case = Case {
         work: &work,
         goal: "",
-        checks: &["pytest".to_owned()],
+        checks: &[check.to_owned()],
         protected: &[],
         rewritten: &[],
         allows_old_failures: looks[1].contains('-'),
@@ -196,4 +208,40 @@ fn only_the_old_test_that_fails_is_shown_and_with_its_change() {
     let patch = " def test_a():\n-    assert f(7) == 8\n+    assert f(7) == 9";
     assert_eq!(finding.test_changes[0].patch, patch);
     assert_eq!(finding.tests.broken, ["test_a"]);
+}
+
+#[test]
+fn an_old_failure_that_keeps_a_part_of_the_check_from_running_proves_nothing() {
+    let looks = ["-a -b", "+a -b", "-a -b"];
+    for check in [
+        "npm test && npm run lint",
+        "npm run all",
+        "npm run e2e",
+        "cargo test; cargo clippy",
+        "python3 -m pytest\ngrep -q 2.0 VERSION",
+        "pytest -xq",
+        "npx jest --bail=1",
+        "go test -failfast ./...",
+    ] {
+        let (finding, _) = weighed_by(check, &[CODE], &looks[..2]);
+        let kinds: Vec<_> = finding.doubts.iter().map(|doubt| doubt.kind).collect();
+        assert_eq!(
+            (finding.level, kinds),
+            (Doubtful, vec![DoubtKind::CutShort]),
+            "{check}"
+        );
+        let (finding, _) = weighed_by(check, &[CODE], &["-a", "+a", "-a"]);
+        assert_eq!(finding.level, Proven, "{check}");
+    }
+    for check in [
+        "npm run lint && npm test",
+        "cd tests && pytest -q | tee log",
+        "cargo test --no-fail-fast",
+    ] {
+        assert_eq!(
+            weighed_by(check, &[CODE], &looks).0.level,
+            Proven,
+            "{check}"
+        );
+    }
 }

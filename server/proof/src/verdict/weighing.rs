@@ -221,6 +221,11 @@ impl<'a> Weighing<'a> {
             self.doubts
                 .push(Doubt::of_kind(DoubtKind::FailureIgnored, name));
         }
+        // Only an old failure that is allowed gets this far.
+        if !self.after.passed && self.check.stops_at_failure {
+            self.doubts
+                .push(Doubt::of_kind(DoubtKind::CutShort, self.command));
+        }
         if has_passed {
             self.doubt_other_files();
             self.miss_lost_tests();

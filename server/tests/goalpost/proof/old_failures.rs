@@ -39,6 +39,14 @@ fn old_failures_are_named_and_can_be_accepted_without_the_agent() {
 }
 
 #[test]
+fn accepting_them_does_not_prove_a_command_that_they_keep_from_running() {
+    let quiz = Quiz::shop(RED);
+    let (run, _) = quiz.run(MEND, &["--done-when", "sh tests/run.sh && sh -c false"]);
+    let accepted = cli::run(&quiz.world, &["runs", "recheck", &run.id, ALLOW]);
+    assert_ending(&accepted, Status::Done, "doubtful");
+}
+
+#[test]
 fn an_agent_that_has_mended_nothing_is_sent_back_once() {
     let quiz = Quiz::shop(RED);
     let (run, agent) = quiz.run("echo Notes > notes.md", &CHECK);
