@@ -117,3 +117,10 @@ pub fn local_time(milliseconds: i64) -> String {
     let options = js_sys::JSON::parse(options).unwrap_or(JsValue::UNDEFINED);
     time.to_locale_string(locale, &options).into()
 }
+
+/// Such as `Europe/Berlin`.
+pub fn time_zone() -> String {
+    let options = js_sys::Intl::DateTimeFormat::default().resolved_options();
+    let zone = js_sys::Reflect::get(&options, &"timeZone".into()).ok();
+    zone.and_then(|zone| zone.as_string()).unwrap_or_default()
+}

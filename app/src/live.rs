@@ -67,11 +67,13 @@ fn on_update(hear: impl Fn(Update) + 'static) {
     });
 }
 
-/// Calls `hear` whenever this run has new events or a new state, or may have been deleted.
+/// Calls `hear` whenever this run has new events, it or a task of it has a new state, or it may have been deleted.
 pub fn on_news_of(run: String, hear: impl Fn() + 'static) {
     on_update(move |update| {
         let is_of_run = match update {
-            Update::Run(changed) => changed.id == run,
+            Update::Run(changed) => {
+                changed.id == run || changed.task.is_some_and(|task| task.plan == run)
+            }
             Update::Output { id } => id == run,
             Update::Lists => true,
             Update::Presets => false,
@@ -143,7 +145,7 @@ impl Live {
         // An undo is announced too, long after the end.
         let has_just_ended = run.ended_at.is_some_and(|at| clock() - at < 60_000) && !run.undone;
         let is_unseen = has_just_ended && !document().has_focus().unwrap_or(false);
-        if !is_unseen {
+        if !is_unseen || run.task.is_some() {
             return;
         }
         let level = run.lesser_level().map(|level| translate(&level.title()));

@@ -1,6 +1,6 @@
 //! The addresses of the pages.
 
-use goalpost_model::share::segment;
+use goalpost_model::share::{address, segment};
 use percent_encoding::percent_decode_str;
 
 /// A part of a run's page.
@@ -43,6 +43,14 @@ pub fn run_address(id: &str) -> String {
 
 pub fn form_address(preset: &str) -> String {
     format!("/presets/{}", segment(preset))
+}
+
+/// In a form's `from=`, it marks the name of a schedule.
+pub const SCHEDULE_PREFIX: &str = "schedule-";
+
+/// The form, filled in with a run's or a schedule's answers.
+pub fn filled_form_address(preset: &str, from: &str) -> String {
+    address(&form_address(preset), [("from", from)])
 }
 
 pub fn about_address(preset: &str) -> String {

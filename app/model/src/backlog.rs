@@ -18,12 +18,15 @@ pub struct Backlog {
     pub goals: Vec<String>,
     /// How many items are left out because they are ticked.
     pub ticked: usize,
+    /// All else that no goal has.
+    pub left_out: Vec<String>,
 }
 
 #[apply(wire)]
 #[serde(deny_unknown_fields)]
 pub struct BacklogOrder {
-    pub goals: Vec<String>,
+    /// Without them, the list is read from the submission's main text field.
+    pub goals: Option<Vec<String>>,
     /// What all the runs share. Each goal becomes the answer to the preset's main text field.
     pub submission: Submission,
 }

@@ -2,6 +2,8 @@
 
 use macro_rules_attribute::apply;
 
+use crate::{Phrase, phrase};
+
 #[apply(wire)]
 #[derive(Copy, Default, Eq)]
 pub enum Workspace {
@@ -53,9 +55,37 @@ pub enum KeepAs {
     /// Merged into the working tree.
     #[default]
     Files,
+    /// On the branch that is checked out, or on a named one.
+    Commit,
     Branch,
     /// A branch that is pushed, with a pull request.
     Pr,
+}
+
+impl KeepAs {
+    pub const ALL: [Self; 4] = [Self::Files, Self::Commit, Self::Branch, Self::Pr];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Files => "files",
+            Self::Commit => "commit",
+            Self::Branch => "branch",
+            Self::Pr => "pr",
+        }
+    }
+
+    pub fn parse(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|way| way.name() == name)
+    }
+
+    pub fn title(self) -> Phrase {
+        match self {
+            Self::Files => phrase!("As files"),
+            Self::Commit => phrase!("As commits"),
+            Self::Branch => phrase!("As a branch"),
+            Self::Pr => phrase!("As a pull request"),
+        }
+    }
 }
 
 #[apply(wire)]
@@ -64,7 +94,7 @@ pub enum KeepAs {
 pub struct KeepRequest {
     #[serde(rename = "as")]
     pub way: KeepAs,
-    /// The new branch's name. By default it is made from the goal.
+    /// For commits, the one that is checked out by default. Otherwise a new one, named after the goal.
     pub branch: Option<String>,
     /// Keep it without running the checks on what is kept, and though protected files have changed.
     pub unchecked: bool,

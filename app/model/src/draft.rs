@@ -19,7 +19,20 @@ pub struct Draft {
     pub attachments: Vec<Attachment>,
     /// Otherwise the project is one that Goalpost remembers, and goes when it is forgotten.
     pub is_project_typed: bool,
+    /// Otherwise the split is the one that the text suggests.
+    #[serde(default)]
+    pub is_split_chosen: bool,
+    /// The schedule that these answers are to be saved in.
+    #[serde(default)]
+    pub schedule: Option<ScheduleTimes>,
     marks_elsewhere: Vec<ProjectMarks>,
+}
+
+#[apply(wire)]
+pub struct ScheduleTimes {
+    pub name: String,
+    pub cron: String,
+    pub time_zone: String,
 }
 
 /// The marks of a project that the user has left, in case they come back to it.
@@ -111,9 +124,42 @@ pub fn split_command_search(text: &str) -> Option<(&str, &str)> {
         })
 }
 
+/// The text with the word that was searched for made into a task, which is the command `name`.
+pub fn with_command_as_task(text: &str, name: &str) -> String {
+    let Some((search, rest)) = split_command_search(text) else {
+        return text.to_owned();
+    };
+    let Some(before) = text.strip_suffix(&format!("/{search}")) else {
+        return format!("- /{name} {rest}");
+    };
+    let (above, line) = before.split_at(before.rfind('\n').map_or(0, |end| end + 1));
+    let words = line.trim_start_matches(|c: char| c.is_ascii_digit() || "-*+.)[] ".contains(c));
+    let marker = match &line[..line.len() - words.len()] {
+        "" if above.contains("- [") => "- [ ] ",
+        "" => "- ",
+        marker => marker,
+    };
+    format!("{above}{marker}/{name} {words}")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_command_becomes_the_start_of_a_task() {
+        for (typed, text) in [
+            ("/pol", "- /ui:polish "),
+            ("/pol the cart", "- /ui:polish the cart"),
+            (
+                "1. Add it\n2. the cart /pol",
+                "1. Add it\n2. /ui:polish the cart ",
+            ),
+            ("- [ ] Add it\n/", "- [ ] Add it\n- [ ] /ui:polish "),
+        ] {
+            assert_eq!(with_command_as_task(typed, "ui:polish"), text);
+        }
+    }
 
     #[test]
     fn marks_stay_with_their_project_however_its_path_is_retyped() {

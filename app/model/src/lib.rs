@@ -28,6 +28,7 @@ pub mod markup;
 pub mod message;
 pub mod notification;
 pub mod phrase;
+pub mod plan;
 pub mod prelude;
 pub mod preset;
 pub mod problem;

@@ -5,12 +5,13 @@ use macro_rules_attribute::apply;
 use crate::{
     Phrase,
     allowance::Denial,
-    copy::{Review, Workspace},
+    copy::{KeepAs, Review, Workspace},
     evidence::{Evidence, Level, Proof, ReviewerVerdict},
     inbox::Shelf,
     limits::{Limits, RequestedLimits},
     message::Attachment,
     phrase,
+    plan::{Stage, Task, TaskCounts},
     review::{Change, Diffstat},
     scope::Boundary,
     submission::Submission,
@@ -183,6 +184,21 @@ pub struct Run {
     /// The runs that were given the same goal and starting state, for a second opinion.
     #[serde(default)]
     pub siblings: Vec<String>,
+    /// How it is kept by itself, once it has succeeded.
+    pub keep: Option<KeepAs>,
+    /// The schedule that started it.
+    pub schedule: Option<String>,
+    /// Whether its answer is the draft of a plan.
+    #[serde(default)]
+    pub drafts_plan: bool,
+    /// Null unless it is a task of a plan.
+    pub task: Option<Task>,
+    /// Null unless it is a plan.
+    pub task_counts: Option<TaskCounts>,
+    /// A plan's tasks, in its order. A list of runs has none.
+    #[serde(default)]
+    #[cfg_attr(feature = "schema", schema(no_recursion))]
+    pub tasks: Vec<Run>,
 }
 
 impl Run {
@@ -190,11 +206,21 @@ impl Run {
         self.done_when.iter().chain(&self.checks)
     }
 
-    /// Whether it has met its goal, and any merge that it was to make has not been refused.
+    /// Whether it has met its goal, and any merge or keep that it was to make has been made.
     pub fn has_succeeded(&self) -> bool {
-        let is_unmerged =
-            self.workspace == Workspace::InPlace && self.review == Some(Review::Pending);
-        self.status.is_success() && !is_unmerged
+        let keeps_itself = self.workspace == Workspace::InPlace || self.keep.is_some();
+        self.status.is_success() && !(keeps_itself && self.review == Some(Review::Pending))
+    }
+
+    pub fn is_merged_task(&self) -> bool {
+        self.task
+            .as_ref()
+            .is_some_and(|task| task.stage == Stage::Merged)
+    }
+
+    pub fn is_failed_task(&self) -> bool {
+        let code = self.reason_code.as_deref();
+        (self.task.as_ref()).is_some_and(|task| task.has_failed(self.status, code))
     }
 
     /// Its level, where that says more to people than its status.

@@ -2,7 +2,7 @@
 
 use macro_rules_attribute::apply;
 
-use crate::submission::Submission;
+use crate::{run::RunRequest, submission::Submission};
 
 #[apply(wire)]
 #[serde(deny_unknown_fields)]
@@ -13,6 +13,16 @@ pub struct NewSchedule {
     /// Such as `Europe/Berlin`. The machine's by default.
     pub time_zone: Option<String>,
     pub submission: Submission,
+}
+
+/// What is left out stays as it is.
+#[apply(wire)]
+#[derive(Default)]
+#[serde(default, deny_unknown_fields)]
+pub struct ScheduleEdit {
+    pub cron: Option<String>,
+    pub time_zone: Option<String>,
+    pub submission: Option<Submission>,
 }
 
 #[apply(wire)]
@@ -32,6 +42,10 @@ pub struct Schedule {
     pub last_time: Option<i64>,
     /// Why no run was started then. Null if one was.
     pub skipped: Option<String>,
+    /// While it is, it has no next times.
+    pub paused: bool,
+    /// All that it starts.
+    pub request: RunRequest,
 }
 
 #[apply(wire)]

@@ -1,8 +1,9 @@
 //! A filled form as a link or a command, and back.
 
 use crate::{
-    copy::Workspace,
+    copy::{KeepAs, Workspace},
     evidence::Proof,
+    plan::Split,
     scope::{Access, Boundary, Mark, tidy_path},
     submission::{StartTime, Submission},
 };
@@ -147,6 +148,8 @@ impl Submission {
         add("afterRun", "--after", after);
         let workspace = self.workspace.map(Workspace::name).unwrap_or_default();
         add("workspace", "--workspace", workspace.to_owned());
+        let split = self.split.map(Split::name).unwrap_or_default();
+        add("splitInto", "--split", split.to_owned());
 
         let rounds = limit_text(self.limits.max_rounds);
         add("maxRounds", "--max-rounds", rounds);
@@ -220,6 +223,7 @@ impl Submission {
             "agentEffort" => self.effort = Some(value.into()),
             "fallbackAgent" => self.fallbacks.get_or_insert_default().push(value.into()),
             "runStartsAt" => self.start_at = Some(StartTime::Typed(value.into())),
+            "splitInto" => self.split = Split::parse(value),
             "afterRun" => self.after = Some(value.into()),
             "project" => self.project = value.into(),
             "command" => self.commands.push(value.into()),
@@ -266,7 +270,10 @@ impl Submission {
         for path in &self.attachments {
             push_option(&mut words, "--attach", path.clone());
         }
-        // These two are not in a link, since anybody can send one.
+        // These three are not in a link, since anybody can send one.
+        if let Some(way) = self.keep.map(KeepAs::name) {
+            push_option(&mut words, "--keep", way.to_owned());
+        }
         for target in &self.reach {
             push_option(&mut words, "--reach", target.clone());
         }

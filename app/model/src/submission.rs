@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use macro_rules_attribute::apply;
 
 use crate::{
-    copy::Workspace,
+    copy::{KeepAs, Workspace},
     evidence::Proof,
     form::{Form, Widget},
     limits::RequestedLimits,
+    plan::Split,
     scope::{Boundary, Mark},
 };
 
@@ -68,6 +69,15 @@ pub struct Submission {
     /// `in-place` by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workspace: Option<Workspace>,
+    /// Keeps the run by itself, once it has succeeded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub keep: Option<KeepAs>,
+    /// What a list in the main text field becomes. `one` by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub split: Option<Split>,
+    /// The full path of the file that a plan's text is from. Keeping ticks its tasks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan_file: Option<String>,
 }
 
 #[apply(wire)]

@@ -2,10 +2,11 @@
 
 use goalpost_model::{
     allowance::AllowRequest,
-    backlog::{Backlog, BacklogOrder, BacklogRuns, BacklogText},
+    backlog::{BacklogOrder, BacklogRuns},
     copy::{CopyUsage, KeepRequest, SecondOpinion},
     event::Transcript,
     message::{Attachment, Message, Receipt},
+    plan::{PlanText, TaskEdit, TaskList},
     review::{ChangeList, FileEntry, FileView, Side},
     run::{FollowUp, Recheck, RetryRequest, Run, RunPage, RunRequest, ShelvedRuns},
     share::{filled_address, segment},
@@ -43,7 +44,12 @@ pub fn runs_in(project: &str) -> Call<RunPage> {
 
 /// An empty preset or project stands for any.
 pub fn last_run(preset: &str, project: &str) -> Call<RunPage> {
-    let query = [("preset", preset), ("project", project), ("limit", "1")];
+    let query = [
+        ("preset", preset),
+        ("project", project),
+        ("byHand", "true"),
+        ("limit", "1"),
+    ];
     Call::get("/api/runs").query(&query)
 }
 
@@ -61,8 +67,26 @@ pub fn start_run(submission: &Submission, idempotency_key: String) -> Call<Run> 
         .once(idempotency_key)
 }
 
-pub fn read_backlog(text: String) -> Call<Backlog> {
-    Call::new("POST", "/api/backlog/preview").json(&BacklogText { text })
+pub fn read_plan(text: &PlanText) -> Call<TaskList> {
+    Call::new("POST", "/api/plans/preview").json(text)
+}
+
+pub fn draft_plan(submission: &Submission, idempotency_key: String) -> Call<Run> {
+    Call::new("POST", "/api/plans/draft")
+        .json(submission)
+        .once(idempotency_key)
+}
+
+pub fn skip_task(id: &str) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/skip"))
+}
+
+pub fn accept_task(id: &str) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/accept"))
+}
+
+pub fn edit_task(id: &str, edit: &TaskEdit) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/edit")).json(edit)
 }
 
 pub fn start_backlog(order: &BacklogOrder, idempotency_key: String) -> Call<BacklogRuns> {

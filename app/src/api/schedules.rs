@@ -2,7 +2,7 @@
 
 use goalpost_model::{
     notification::Delivery,
-    schedule::{NewSchedule, Schedules},
+    schedule::{NewSchedule, Schedule, ScheduleEdit, Schedules},
     share::segment,
 };
 
@@ -17,8 +17,27 @@ pub fn add_schedule(new: &NewSchedule) -> Call<Done> {
     Call::new("POST", "/api/schedules").json(new)
 }
 
+fn schedule_path(name: &str, rest: &str) -> String {
+    format!("/api/schedules/{}{rest}", segment(name))
+}
+
+pub fn schedule(name: &str) -> Call<Schedule> {
+    Call::get(&schedule_path(name, "")).following(Topic::Nothing)
+}
+
+pub fn edit_schedule(name: &str, edit: &ScheduleEdit) -> Call<Done> {
+    Call::new("PUT", &schedule_path(name, "")).json(edit)
+}
+
+pub fn pause_schedule(name: &str, is_paused: bool) -> Call<Done> {
+    Call::new(
+        "POST",
+        &schedule_path(name, if is_paused { "/pause" } else { "/resume" }),
+    )
+}
+
 pub fn remove_schedule(name: &str) -> Call<Done> {
-    Call::new("DELETE", &format!("/api/schedules/{}", segment(name)))
+    Call::new("DELETE", &schedule_path(name, ""))
 }
 
 pub fn send_test_notification() -> Call<Vec<Delivery>> {

@@ -1,6 +1,10 @@
 //! What the user has answered so far: from a link, a past run, or the browser's storage.
 
-use goalpost_model::{draft::Draft, run::RunRequest};
+use goalpost_model::{
+    draft::{Draft, ScheduleTimes},
+    run::RunRequest,
+    schedule::Schedule,
+};
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 
@@ -8,17 +12,25 @@ use super::stored_draft;
 use crate::{
     browser,
     navigation::{self, Navigation},
-    route::form_address,
+    route::{SCHEDULE_PREFIX, form_address},
     storage,
 };
 
-/// In `from=`, it marks a draft's name. Any other value is a run's id.
+/// In `from=`, it marks a draft's name. Any other value is a schedule's name or a run's id.
 const DRAFT_PREFIX: &str = "draft-";
 
 /// The id of the run whose answers the page's address asks for.
 pub fn run_in_address() -> Option<String> {
-    Some(navigation::parameter("from"))
-        .filter(|from| !from.is_empty() && !from.starts_with(DRAFT_PREFIX))
+    Some(navigation::parameter("from")).filter(|from| {
+        !from.is_empty() && !from.starts_with(DRAFT_PREFIX) && !from.starts_with(SCHEDULE_PREFIX)
+    })
+}
+
+/// The name of the schedule that the page's address asks to edit.
+pub fn schedule_in_address() -> Option<String> {
+    navigation::parameter("from")
+        .strip_prefix(SCHEDULE_PREFIX)
+        .map(str::to_owned)
 }
 
 /// A preset has one draft of the user's own. A link or a past run makes another, with a name.
@@ -122,8 +134,16 @@ impl KeptDraft {
     }
 
     pub fn fill_from_run(self, request: RunRequest) {
-        let mut draft = Draft::from(request.submission);
-        draft.attachments = request.attachments;
+        self.give(draft_of(request));
+    }
+
+    pub fn fill_from_schedule(self, schedule: Schedule) {
+        let mut draft = draft_of(schedule.request);
+        draft.schedule = Some(ScheduleTimes {
+            name: schedule.name,
+            cron: schedule.cron,
+            time_zone: schedule.time_zone.unwrap_or_default(),
+        });
         self.give(draft);
     }
 
@@ -154,4 +174,10 @@ impl KeptDraft {
     pub fn discard(self) {
         storage::set_draft(&self.key(), None);
     }
+}
+
+fn draft_of(request: RunRequest) -> Draft {
+    let mut draft = Draft::from(request.submission);
+    draft.attachments = request.attachments;
+    draft
 }

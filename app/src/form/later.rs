@@ -1,17 +1,13 @@
-//! When a run starts, who takes it over, and whether it is repeated.
+//! When a run starts, who takes it over, and whether it keeps itself.
 
-use goalpost_model::{agent::Agent, schedule::NewSchedule, submission::StartTime};
-use icondata_lu as lu;
+use goalpost_model::{agent::Agent, copy::KeepAs, submission::StartTime};
 use leptos::prelude::*;
 
-use super::{state::State, usual::admitted};
+use super::{repetition::Repetition, state::State, usual::admitted};
 use crate::{
-    api::{self, Task},
-    navigation::Navigation,
-    widgets::{
-        Actions, Binding, Button, Checkbox, Field, Fold, InputKind, Note, Select, TaskError,
-        TextField, toggled,
-    },
+    api,
+    language::translate,
+    widgets::{Binding, Checkbox, Field, Fold, Note, Select, TextField, toggled},
 };
 
 #[component]
@@ -39,8 +35,15 @@ pub fn LaterFields(state: State) -> impl IntoView {
                 />
                 <PredecessorField state />
             </div>
-            <FallbackField state />
-            <Repetition state />
+            <div class="fields" data-layout="split">
+                <FallbackField state />
+                <KeepField state />
+            </div>
+            <Show when=move || state.kept.draft.read().schedule.is_none()>
+                <Fold title=t!("Repeat on a schedule")>
+                    <Repetition state />
+                </Fold>
+            </Show>
         </div>
     }
 }
@@ -114,53 +117,28 @@ fn FallbackField(state: State) -> impl IntoView {
 }
 
 #[component]
-fn Repetition(state: State) -> impl IntoView {
-    let (name, cron) = (
-        RwSignal::new(String::new()),
-        RwSignal::new("0 2 * * *".to_owned()),
+fn KeepField(state: State) -> impl IntoView {
+    let value = Binding::new(
+        move || {
+            state
+                .answers
+                .read()
+                .keep
+                .map(KeepAs::name)
+                .unwrap_or_default()
+                .to_owned()
+        },
+        move |name: String| state.edit(|answers| answers.keep = KeepAs::parse(&name)),
     );
-    let (task, navigation) = (Task::new(), Navigation::get());
-    let add = move || {
-        let new = NewSchedule {
-            name: name.get_untracked(),
-            cron: cron.get_untracked(),
-            time_zone: None,
-            submission: state.submission.get_untracked(),
-        };
-        task.run(api::add_schedule(&new), move |_| {
-            navigation.go("/schedules");
-        });
-    };
+    let ways = KeepAs::ALL.map(|way| (way.name().to_owned(), translate(&way.title())));
+    let options: Vec<_> = [(String::new(), t!("No"))]
+        .into_iter()
+        .chain(ways)
+        .collect();
+    let hint = t!("Only once it has succeeded, and nothing is in doubt.");
     view! {
-        <Fold title=t!("Repeat on a schedule")>
-            <div class="fields">
-                <div class="fields" data-layout="split">
-                    <TextField
-                        id="schedule-name"
-                        label=t!("Name of the schedule")
-                        text=name
-                        placeholder="nightly"
-                    />
-                    <TextField
-                        id="cron"
-                        label=t!("Cron expression")
-                        text=cron
-                        kind=InputKind::Code
-                        hint=t!(
-                            "Minute, hour, day, month and weekday. `0 2 * * 1-5` is 2:00 from Monday to Friday."
-                        )
-                    />
-                </div>
-                <TaskError task />
-                <Actions>
-                    <Button
-                        icon=lu::LuCalendarClock
-                        label=t!("Add the schedule")
-                        is_busy=task.busy
-                        on_click=add
-                    />
-                </Actions>
-            </div>
-        </Fold>
+        <Field control="keep" label=t!("Keep it by itself") hint>
+            <Select id="keep" options value />
+        </Field>
     }
 }

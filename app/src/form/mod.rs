@@ -1,7 +1,6 @@
 //! A preset's form, drawn from its panel. Nothing here knows a preset by name.
 
 mod agent;
-mod backlog;
 mod boundary;
 mod checks;
 mod commands;
@@ -9,10 +8,12 @@ mod draft;
 mod fields;
 mod folders;
 mod later;
+mod list_preview;
 mod page;
 mod preview;
 mod proof;
 mod references;
+mod repetition;
 mod requirements;
 mod side;
 mod starting;
@@ -22,11 +23,11 @@ mod usual;
 
 pub use self::{
     agent::{AgentList, AgentTrouble, ModelFields, Warnings},
-    backlog::BacklogPreview,
     checks::CheckFields,
     draft::KeptDraft,
     folders::ProjectField,
     later::LaterFields,
+    list_preview::ListPreview,
     page::FormPage,
     state::{Basis, State},
 };

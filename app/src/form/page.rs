@@ -1,7 +1,7 @@
 //! The page of a preset's form.
 
 use goalpost_model::{
-    form::{Layout, Section},
+    form::{Field, Layout, Section},
     limits::Limits,
     preset::Preset,
 };
@@ -10,9 +10,10 @@ use leptos::prelude::*;
 
 use super::{
     checks::CheckFields,
-    draft::{KeptDraft, run_in_address},
+    draft::{KeptDraft, run_in_address, schedule_in_address},
     fields::{AnyField, is_shown},
     later::LaterFields,
+    list_preview::ListPreview,
     proof::{ProofFields, WorkspaceField},
     requirements::provide_gate,
     side::SideColumn,
@@ -36,13 +37,24 @@ pub fn FormPage() -> impl IntoView {
     let loaded = api::load(move || Some(api::preset(&preset).or_not_found()));
     let earlier_run = run_in_address();
     let request = api::load(move || earlier_run.as_deref().map(api::run_request));
+    let edited = schedule_in_address();
+    let schedule = api::load(move || edited.as_deref().map(api::schedule));
     let content = move || {
+        if let Some(schedule) = schedule.get_untracked() {
+            kept.fill_from_schedule(schedule);
+        }
         if let Some(request) = request.get_untracked() {
             kept.fill_from_run(request);
         }
         show_loaded(loaded, move |preset| view! { <PresetPage preset kept /> })
     };
-    view! { <AfterLoading until=vec![loaded.pending(), request.pending()]>{content()}</AfterLoading> }
+    view! {
+        <AfterLoading until=vec![
+            loaded.pending(),
+            request.pending(),
+            schedule.pending(),
+        ]>{content()}</AfterLoading>
+    }
 }
 
 #[component]
@@ -99,7 +111,10 @@ fn Questions(state: State) -> impl IntoView {
     let navigation = Navigation::get();
     state.starting.arm(move |runs, _| {
         kept.discard();
-        navigation.go(&run_address(&runs[0].id));
+        navigation.go(&match &runs[..] {
+            [run] => run_address(&run.id),
+            _ => "/".to_owned(),
+        });
     });
     focus_on_arrival();
     let limits = Binding::new(
@@ -156,16 +171,26 @@ fn FormSection(state: State, section: Section) -> impl IntoView {
     };
     let mut fields = section.fields;
     fields.retain(|field| is_shown(field, &state.preset.read_value().form));
+    let main = state
+        .preset
+        .read_value()
+        .form
+        .main_text_field()
+        .map(|field| field.name.clone());
+    let draw = move |field: Field| {
+        let text = (Some(&field.name) == main.as_ref()).then(|| state.text_of(&field.name));
+        view! {
+            <AnyField state field />
+            {text.map(|text| view! { <ListPreview state text /> })}
+        }
+    };
     (!fields.is_empty()).then(|| {
         view! {
             <section class="form-section">
                 {section.title.map(|title| view! { <h2>{title}</h2> })}
                 <Note text=section.description.unwrap_or_default() />
                 <div class="fields" data-layout=layout>
-                    {fields
-                        .into_iter()
-                        .map(|field| view! { <AnyField state field /> })
-                        .collect_view()}
+                    {fields.into_iter().map(draw).collect_view()}
                 </div>
             </section>
         }

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use super::{
     agent::{AgentList, AgentTrouble, ModelFields, Warnings},
     preview::Preview,
+    repetition::Repetition,
     requirements::RequirementSummary,
     state::State,
 };
@@ -16,6 +17,7 @@ use crate::widgets::{
 #[component]
 pub fn SideColumn(state: State) -> impl IntoView {
     let link = move || location().origin().unwrap_or_default() + &state.answers.get().link();
+    let edits_schedule = Memo::new(move |_| state.kept.draft.read().schedule.is_some());
     let command = move || {
         let mut submission = state.submission.get();
         submission.proof = Some(state.proof());
@@ -30,7 +32,13 @@ pub fn SideColumn(state: State) -> impl IntoView {
             <ModelFold state />
             <RequirementSummary state />
             <Warnings state />
-            <Start state />
+            {move || {
+                if edits_schedule.get() {
+                    view! { <Repetition state /> }.into_any()
+                } else {
+                    view! { <Start state /> }.into_any()
+                }
+            }}
             <Preview state />
             <Actions>
                 <CopyButton icon=lu::LuLink label=t!("Copy link") text=link />
@@ -80,7 +88,7 @@ fn Start(state: State) -> impl IntoView {
         <div class="start" data-commands="">
             <Button
                 icon=lu::LuPlay
-                label=label.unwrap_or_else(|| t!("Start"))
+                label=move || starting.label().or(label.clone()).unwrap_or_else(|| t!("Start"))
                 kind=ButtonStyle::Primary
                 is_busy=move || starting.is_busy()
                 on_click=move || starting.start()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use goalpost_model::{
     agent::Agent, answers::Answers, backlog::BacklogOrder, draft::Draft, limit_text::read_limits,
-    message::pictures_refused, preset::Preset, run::Run, submission::Submission,
+    message::pictures_refused, plan::Split, preset::Preset, run::Run, submission::Submission,
 };
 use leptos::{ev::KeyboardEvent, prelude::*};
 
@@ -23,10 +23,13 @@ pub struct Starting {
     pub errors: Memo<BTreeMap<String, String>>,
     /// An answer counts as missing only once the user has tried to start.
     pub has_tried: RwSignal<bool>,
-    /// The items of a list that are to get a run each. None while the text is being read for them.
-    pub goals: RwSignal<Option<Vec<String>>>,
+    /// Those of a list that is split. None while the text is being read for them.
+    pub count_of_items: RwSignal<Option<usize>>,
     /// A start waits for it, or it would send what was filled in for another project.
     is_settled: RwSignal<bool>,
+    /// Whether the start that is awaited is that of a run which drafts a plan.
+    wants_draft: RwSignal<bool>,
+    draft: RwSignal<Draft>,
     answers: Memo<Submission>,
     /// Stays the same until the draft changes, so that trying again never starts a second run.
     idempotency_key: StoredValue<String>,
@@ -83,7 +86,9 @@ impl Starting {
             uploads,
             errors,
             has_tried,
-            goals: RwSignal::new(Some(Vec::new())),
+            count_of_items: RwSignal::new(Some(0)),
+            wants_draft: RwSignal::new(false),
+            draft,
             is_settled,
             answers,
             idempotency_key,
@@ -99,44 +104,74 @@ impl Starting {
             }
         });
         Effect::new(move || {
-            let is_ready = self.is_settled.get() && self.goals.read().is_some();
-            if self.uploads.is_awaited.get() && !self.uploads.is_busy() && is_ready {
+            if self.uploads.is_awaited.get() && self.is_ready() {
                 self.uploads.is_awaited.set(false);
                 untrack(|| self.send(started));
             }
         });
     }
 
+    /// It does nothing in a form that edits a schedule.
     pub fn start(self) {
+        self.wants_draft.set(false);
+        self.uploads
+            .is_awaited
+            .set(self.draft.read_untracked().schedule.is_none());
+    }
+
+    pub fn draft_plan(self) {
+        self.wants_draft.set(true);
         self.uploads.is_awaited.set(true);
     }
 
-    fn send(self, started: impl Fn(Vec<Run>, &Submission) + 'static) {
+    /// Whether the answers are all that the form shows, with nothing still on its way.
+    pub fn is_ready(self) -> bool {
+        self.is_settled.get() && self.count_of_items.read().is_some() && !self.uploads.is_busy()
+    }
+
+    /// None if any is wrong, and that one then gets the focus.
+    pub fn sound_answers(self) -> Option<Submission> {
         self.has_tried.set(true);
         self.task.error.set(None);
         if !self.errors.read().is_empty() {
-            return browser::focus_soon(
-                "[aria-invalid], .field:has(.field-error) :is(input, select)",
-            );
+            browser::focus_soon("[aria-invalid], .field:has(.field-error) :is(input, select)");
+            return None;
         }
-        let submission = self.answers.get();
+        Some(self.answers.get())
+    }
+
+    fn send(self, started: impl Fn(Vec<Run>, &Submission) + 'static) {
+        let Some(submission) = self.sound_answers() else {
+            return;
+        };
         let key = self.idempotency_key.get_value();
         let order = BacklogOrder {
-            goals: self.goals.get().unwrap_or_default(),
+            goals: None,
             submission: submission.clone(),
         };
         let finish = move |runs| {
             self.has_tried.set(false);
             started(runs, &submission);
         };
-        if order.goals.is_empty() {
-            self.task
-                .run(api::start_run(&order.submission, key), move |run| {
-                    finish(vec![run]);
-                });
-        } else {
-            self.task
-                .run(api::start_backlog(&order, key), move |all| finish(all.runs));
+        let call = match order.submission.split {
+            _ if self.wants_draft.get() => api::draft_plan(&order.submission, key + "-draft"),
+            Some(Split::Runs) => {
+                return self
+                    .task
+                    .run(api::start_backlog(&order, key), move |all| finish(all.runs));
+            }
+            _ => api::start_run(&order.submission, key),
+        };
+        self.task.run(call, move |run| finish(vec![run]));
+    }
+
+    /// What Start would do, if that is more than to start one run.
+    pub fn label(self) -> Option<String> {
+        let count = self.count_of_items.get().unwrap_or(0);
+        match self.answers.read().split? {
+            Split::Plan => Some(t!("Start the plan")),
+            Split::Runs if count > 1 => Some(t!("Start %{count} runs", count)),
+            Split::Runs | Split::One => None,
         }
     }
 

@@ -97,7 +97,8 @@ impl State {
                 .unwrap_or_default()
         });
         let usual = Usual::load(preset, agents, project, project_path, last_run);
-        let answers = Memo::new(move |_| usual.fill_in(own.get()));
+        let answers =
+            Memo::new(move |_| usual.fill_in(own.get(), kept.draft.read().schedule.is_none()));
         let agent_name = Memo::new(move |_| own.get().agent.unwrap_or_else(|| usual.agent.get()));
         let submission = Memo::new(move |_| {
             let mut submission = answers.get();
@@ -260,6 +261,7 @@ impl State {
         let mut parts = Vec::from_iter(answers.typed_start());
         parts.extend(answers.after.map(|_| t!("After another run")));
         parts.extend(self.fallbacks());
+        parts.extend(answers.keep.map(|way| language::translate(&way.title())));
         parts.join(" · ")
     }
 

@@ -77,12 +77,13 @@ impl Usual {
         }
     }
 
-    pub fn fill_in(self, mut answers: Submission) -> Submission {
+    /// A schedule that is edited gets no checks that it did not have.
+    pub fn fill_in(self, mut answers: Submission, with_checks: bool) -> Submission {
         answers.agent = answers
             .agent
             .or(Some(self.agent.get()))
             .filter(|agent| !agent.is_empty());
-        if answers.done_when.is_none() && answers.checks.is_empty() {
+        if with_checks && answers.done_when.is_none() && answers.checks.is_empty() {
             let mut checks = self.checks.get().into_iter();
             answers.done_when = checks.next();
             answers.checks = checks.collect();

@@ -1,17 +1,17 @@
 //! The schedules, and the test of the notifications that tell of their runs.
 
-use goalpost_model::{notification::Delivery, schedule::Schedule};
+use goalpost_model::{notification::Delivery, run::RunRequest, schedule::Schedule};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
 use crate::{
     api::{self, Task},
     names::Names,
-    route::run_address,
+    route::{SCHEDULE_PREFIX, filled_form_address, run_address},
     widgets::{
         Actions, AfterLoading, Badge, Button, ButtonStyle, Callout, Chips, Code, ConfirmButton,
-        Empty, LinkButton, Note, PageHeader, Row, Rows, Section, TaskError, Tone, show_loaded,
-        status::LocalTime,
+        Empty, Fold, LinkButton, Note, Output, PageHeader, Row, Rows, Section, TaskError, Tone,
+        show_loaded, status::LocalTime,
     },
 };
 
@@ -54,11 +54,20 @@ fn ScheduleRow(schedule: Schedule, names: Names) -> impl IntoView {
     let task = Task::new();
     let name = schedule.name.clone();
     let question = t!("Remove %{name}?", name);
+    let (own, is_paused) = (name.clone(), schedule.paused);
+    let switch = move || task.run(api::pause_schedule(&own, !is_paused), drop);
+    let (switch_icon, switch_label) = if is_paused {
+        (lu::LuPlay, t!("Resume"))
+    } else {
+        (lu::LuPause, t!("Pause"))
+    };
+    let form = filled_form_address(&schedule.preset, &format!("{SCHEDULE_PREFIX}{name}"));
     let remove = move || task.run(api::remove_schedule(&name), drop);
     let title = view! {
         <strong>{schedule.name}</strong>
         <Code text=schedule.cron />
         <span class="note">{schedule.time_zone}</span>
+        {is_paused.then(|| view! { <Badge icon=lu::LuPause text=t!("Paused") /> })}
     }
     .into_any();
     let last_run = schedule.last_run.map(|id| {
@@ -73,6 +82,8 @@ fn ScheduleRow(schedule: Schedule, names: Names) -> impl IntoView {
     });
     let actions = view! {
         {last_run}
+        <Button icon=switch_icon label=switch_label kind=ButtonStyle::Quiet on_click=switch />
+        <LinkButton icon=lu::LuPencil label=t!("Edit") address=form kind=ButtonStyle::Quiet />
         <ConfirmButton icon=lu::LuX label=t!("Remove") question on_confirm=remove>
             <p>{t!("It starts no more runs. Those that it has started stay.")}</p>
         </ConfirmButton>
@@ -99,15 +110,31 @@ fn ScheduleRow(schedule: Schedule, names: Names) -> impl IntoView {
     view! {
         <Row title actions>
             <p>{schedule.title} " " <span class="note">{place}</span></p>
-            <Chips>
-                <span class="note">{t!("Next times")}</span>
-                <ul class="chips" aria-label=t!("Next times")>
-                    {times}
-                </ul>
-            </Chips>
+            {(!is_paused)
+                .then(|| {
+                    view! {
+                        <Chips>
+                            <span class="note">{t!("Next times")}</span>
+                            <ul class="chips" aria-label=t!("Next times")>
+                                {times}
+                            </ul>
+                        </Chips>
+                    }
+                })}
+            <WhatItStarts request=schedule.request />
             {skipped}
             <TaskError task />
         </Row>
+    }
+}
+
+#[component]
+fn WhatItStarts(request: RunRequest) -> impl IntoView {
+    view! {
+        <Fold title=t!("What it starts")>
+            <p class="typed">{request.goal}</p>
+            <Output text=request.submission.command_line() />
+        </Fold>
     }
 }
 

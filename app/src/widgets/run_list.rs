@@ -113,7 +113,10 @@ fn details(run: &Run, names: Names, is_brief: bool) -> Vec<String> {
     };
     let details = [
         (!status::has_lost_its_record(run)).then(|| names.project(&run.project)),
-        Some(names.preset(&run.preset)),
+        Some(run.task_counts.map_or_else(
+            || names.preset(&run.preset),
+            |counts| translate(&counts.phrase()),
+        )),
         Some(names.agent(&run.agent)),
         (count > 0).then(|| t!("Files changed: %{count}", count)),
         run.usage.cost_usd.map(dollars),

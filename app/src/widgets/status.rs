@@ -3,6 +3,7 @@
 use goalpost_model::{
     copy::Review,
     evidence::{Level, LookKind},
+    plan::{HELD_BACK, Stage},
     review::Diffstat,
     run::{Run, Status, short_duration},
 };
@@ -75,6 +76,21 @@ impl Standing {
         }
         if run.review == Some(Review::Discarded) {
             return neutral("discarded", lu::LuBan, t!("Discarded"));
+        }
+        match (
+            run.task.as_ref().map(|task| task.stage),
+            run.reason_code.as_deref(),
+        ) {
+            (Some(Stage::Skipped), _) => {
+                return neutral("skipped", lu::LuSkipForward, t!("Skipped"));
+            }
+            (Some(_), Some("scheduled")) => {
+                return neutral("queued", lu::LuCircleDashed, t!("To do"));
+            }
+            (Some(_), Some(HELD_BACK)) => {
+                return neutral(HELD_BACK, lu::LuCircleDashed, t!("Held back"));
+            }
+            _ => {}
         }
         if run.reason_code.as_deref() == Some("scheduled") {
             return neutral("scheduled", lu::LuClock, t!("Scheduled"));

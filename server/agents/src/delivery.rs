@@ -11,6 +11,10 @@ pub use crate::{
         Briefing, ReviewRequest, after_changed_judge, after_doubts, after_ignored_sources,
         after_old_failures, after_refusal, doubts_as_text, work_was_put_back,
     },
+    planning::{
+        PlanBriefing, PlanPaper, PlanTask, RESOLVE_MARKERS, TaskReport, request_for_draft,
+        task_breaks_plan,
+    },
     takeover::Takeover,
     turn::{Picture, Skill, Turn, WORK_WAS_UNDONE, project_was_synced, with_attachments},
     verdict::{Verdict, without_status_line},

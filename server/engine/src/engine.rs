@@ -18,7 +18,7 @@ use crate::{
     schedules::{ScheduleBook, Ticker},
     settings::{Settings, home::Home},
     store::{bell::Bell, storage::Storage},
-    submit::{Planner, Retrier, Steering, Submitter},
+    submit::{Planner, Resumer, Retrier, Steering, Submitter, TaskDesk},
     work::ModelLists,
 };
 
@@ -48,6 +48,8 @@ pub struct Engine {
     pub model_lists: ModelLists,
     pub planner: Planner,
     pub submitter: Submitter,
+    pub resumer: Resumer,
+    pub task_desk: TaskDesk,
     pub scheduler: Scheduler,
     pub steering: Steering,
     pub retrier: Retrier,
@@ -104,7 +106,17 @@ impl Engine {
             options.watchdog.clone(),
             options.background,
         );
-        let submitter = Submitter::new(&storage, &settings, &planner, &scheduler);
+        let submitter = Submitter {
+            storage: Arc::clone(&storage),
+            planner: planner.clone(),
+            scheduler: scheduler.clone(),
+        };
+        let resumer = Resumer {
+            storage: Arc::clone(&storage),
+            settings: Arc::clone(&settings),
+            planner: planner.clone(),
+            scheduler: scheduler.clone(),
+        };
         Ok(Self {
             retrier: Retrier {
                 storage: Arc::clone(&storage),
@@ -128,6 +140,8 @@ impl Engine {
                 settings: Arc::clone(&settings),
             },
             submitter,
+            task_desk: TaskDesk(resumer.clone()),
+            resumer,
             check_trials: CheckTrials {
                 storage: Arc::clone(&storage),
                 settings: Arc::clone(&settings),

@@ -6,6 +6,7 @@ use goalpost_model::{Locale, form::Command, preset::FoundCommand};
 use crate::{
     Presets,
     gate::{self, Question},
+    task_list::command_in,
 };
 
 const MOST_FOUND: usize = 40;
@@ -47,8 +48,12 @@ pub fn find_commands(
         }
     }
     let starts_so = |name: &String| name.to_lowercase().starts_with(&search);
-    found.sort_by_key(|(_, entry)| {
-        !starts_so(&entry.command.id) && !starts_so(&entry.command.label)
+    found.sort_by_key(|(_, FoundCommand { command, .. })| {
+        let is_named = search.split_whitespace().any(|word| word == command.id);
+        (
+            !is_named,
+            !starts_so(&command.id) && !starts_so(&command.label),
+        )
     });
     found.truncate(MOST_FOUND);
     for (package, entry) in &mut found {
@@ -59,4 +64,19 @@ pub fn find_commands(
         }
     }
     found.into_iter().map(|(_, entry)| entry).collect()
+}
+
+/// The command that a task's title starts with, as in `/review` or `/ui-master:polish`.
+pub fn command_of_task(
+    presets: &Presets,
+    roster: &Roster,
+    title: &str,
+    question: &Question,
+    locale: Locale,
+) -> Option<FoundCommand> {
+    let (word, _) = command_in(title)?;
+    let (preset, id) = word.split_once(':').unwrap_or(("", word));
+    let mut found =
+        find_commands(presets, roster, &format!("{preset} {id}"), question, locale).into_iter();
+    found.find(|found| found.command.id == id && (preset.is_empty() || found.preset == preset))
 }

@@ -1,6 +1,5 @@
 //! Packages, prompts, the gate, skills, and the sources that they come from.
 
-pub mod backlog;
 pub mod command_search;
 pub mod gate;
 pub mod markdown;
@@ -10,6 +9,7 @@ pub mod presets;
 pub mod prompt;
 pub mod skills;
 mod source;
+pub mod task_list;
 #[cfg(test)]
 mod testing;
 mod web;

@@ -26,6 +26,8 @@ mod work;
 pub use self::{
     command::programs_in,
     report::{HOOKS, Report, naming_variables, read_output},
-    verdict::{Baseline, Case, CheckSummary, Finding, Looks, names_of_tests, weigh},
+    verdict::{
+        Baseline, Case, CheckSummary, Finding, Looks, names_of_tests, weigh, writes_only_tests,
+    },
     work::{Edit, Edits, Work},
 };

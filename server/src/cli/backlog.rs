@@ -7,11 +7,12 @@ use std::{
 
 use clap::Args;
 use goalpost_engine::{Engine, submit::Accepted};
-use goalpost_library::backlog;
+use goalpost_library::task_list;
 use goalpost_model::{
     Problem,
-    backlog::{Backlog as List, BacklogOrder, BacklogRuns},
+    backlog::{BacklogOrder, BacklogRuns},
     phrase,
+    plan::Split,
     run::{Run, dollars},
 };
 use goalpost_support::{Result, RunId, text};
@@ -21,14 +22,15 @@ use super::{
     board::Board,
     common::{Common, Exit, LOCALE},
     goal::{GoalOptions, read_stdin},
-    progress::{self, News},
+    progress::{self, Attendance, News},
     summary::{agents, next_time, standing},
-    terminal::{self, BOLD, DIM, PLAIN, styled},
+    tasks::describe_list,
+    terminal::{self, BOLD, PLAIN, Terminal, styled},
 };
 
 #[derive(Args)]
 pub struct Backlog {
-    /// A Markdown list with a goal per item; ticked ones are left out; `-` reads it from stdin
+    /// A list with a goal per item, in any form that `plan` reads; ticked ones are left out; `-` reads it from stdin
     file: PathBuf,
     /// Do not ask before starting
     #[arg(long, short)]
@@ -43,42 +45,62 @@ pub struct Backlog {
 impl Backlog {
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
         let terminal = common.terminal();
-        let list = backlog::read(&read_list(&self.file)?)?;
+        let text = read_list(&self.file)?;
+        let list = task_list::read_unless_one_goal(&text, Split::Runs, LOCALE)?;
         if self.dry_run {
-            terminal.answer(&list, describe_list);
+            terminal.answer(&task_list::backlog_of(&list), |_| describe_list(&list));
             return Ok(Exit::Success);
         }
         terminal::tell(&describe_list(&list));
-        let engine = common.engine()?;
-        let detach = self.options.start.attendance.detach;
-        let order = BacklogOrder {
-            goals: list.goals,
-            submission: self.options.into_submission(&engine)?,
-        };
-        if !self.yes && !terminal.json && terminal::ask("Start a run for each?") == Some(false) {
-            return Err(Problem::conflict(
-                "not-confirmed",
-                phrase!("Nothing was started."),
-            ));
-        }
 
-        let runs = if detach {
-            let accepted = engine.submitter.submit_backlog(&order, None)?;
-            engine.scheduler.detach()?;
-            accepted.iter().map(|run| run.run(LOCALE)).collect()
-        } else {
-            work_through(&engine, &order)?
-        };
-        let has_succeeded = detach || runs.iter().all(Run::has_succeeded);
-        terminal.answer(&BacklogRuns { runs }, |all| describe_runs(&all.runs));
-        if !detach {
-            progress::see_notices_off(&engine);
-        }
-        Ok(Exit::success_if(has_succeeded))
+        let engine = common.engine()?;
+        let attendance = self.options.start.attendance;
+        let submission = self.options.into_submission(&engine, text)?;
+        confirm(self.yes, terminal, "Start a run for each?")?;
+        let goals = (list.split == Split::One).then(|| task_list::backlog_of(&list).goals);
+        start_each(
+            &engine,
+            terminal,
+            attendance,
+            &BacklogOrder { goals, submission },
+        )
     }
 }
 
-fn read_list(file: &Path) -> Result<String> {
+pub fn confirm(is_given: bool, terminal: Terminal, question: &str) -> Result<()> {
+    if !is_given && !terminal.json && terminal::ask(question) == Some(false) {
+        return Err(Problem::conflict(
+            "not-confirmed",
+            phrase!("Nothing was started."),
+        ));
+    }
+    Ok(())
+}
+
+pub fn start_each(
+    engine: &Arc<Engine>,
+    terminal: Terminal,
+    attendance: Attendance,
+    order: &BacklogOrder,
+) -> Result<Exit> {
+    let detach = attendance.detach;
+    let runs = if detach {
+        let accepted = engine.submitter.submit_backlog(order, None)?;
+        engine.scheduler.detach()?;
+        accepted.iter().map(|run| run.run(LOCALE)).collect()
+    } else {
+        work_through(engine, order)?
+    };
+
+    let has_succeeded = detach || runs.iter().all(Run::has_succeeded);
+    terminal.answer(&BacklogRuns { runs }, |all| describe_runs(&all.runs));
+    if !detach {
+        progress::see_notices_off(engine);
+    }
+    Ok(Exit::success_if(has_succeeded))
+}
+
+pub fn read_list(file: &Path) -> Result<String> {
     if file == Path::new("-") {
         return read_stdin();
     }
@@ -106,25 +128,6 @@ fn work_through(engine: &Arc<Engine>, order: &BacklogOrder) -> Result<Vec<Run>> 
             return runs;
         }
     }
-}
-
-fn describe_list(list: &List) -> String {
-    let mut lines = Vec::new();
-    for (number, goal) in (1..).zip(&list.goals) {
-        let (title, more) = goal.split_once('\n').unwrap_or((goal, ""));
-        lines.push(styled(PLAIN, &format!("{number:>3}. {title}")));
-        lines.extend(
-            more.lines()
-                .map(|line| styled(DIM, &format!("     {line}"))),
-        );
-    }
-    if list.ticked > 0 {
-        lines.push(styled(
-            DIM,
-            &format!("Left out, since they are ticked: {}", list.ticked),
-        ));
-    }
-    lines.join("\n")
 }
 
 fn describe_runs(runs: &[Run]) -> String {

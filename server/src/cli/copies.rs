@@ -2,7 +2,7 @@
 
 use std::env;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use goalpost_engine::Engine;
 use goalpost_model::{
     ApiError, Problem,
@@ -28,10 +28,11 @@ pub struct Keep {
     /// Runs, which are kept one on top of the other; the start of an id or `last` will do
     #[arg(required = true, value_name = "ID")]
     ids: Vec<String>,
-    /// How to keep them [default: files, or branch with --branch]
-    #[arg(long = "as", value_name = "WAY")]
-    way: Option<Way>,
-    /// The new branch's name [default: made from the goal]
+    /// In your working tree, as commits on a branch of yours, on a new branch, or as a pull request
+    /// [default: files, or branch with --branch]
+    #[arg(long = "as", value_name = "files|commit|branch|pr", value_parser = way_to_keep)]
+    way: Option<KeepAs>,
+    /// The branch [default: for commits the one that is checked out, else one named after the goal]
     #[arg(long, value_name = "NAME")]
     branch: Option<String>,
     /// Do not run the done-when command on what is kept
@@ -41,14 +42,8 @@ pub struct Keep {
     project: ProjectOfLast,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Way {
-    /// Merge the changes into your working tree
-    Files,
-    /// Commit them to a new branch, without your uncommitted work
-    Branch,
-    /// Push that branch, and open a pull request
-    Pr,
+pub fn way_to_keep(name: &str) -> Result<KeepAs, &'static str> {
+    KeepAs::parse(name).ok_or("it is files, commit, branch or pr")
 }
 
 #[derive(Args)]
@@ -77,11 +72,10 @@ struct Refusal {
 
 impl Keep {
     pub fn carry_out(self, engine: &Engine, terminal: Terminal) -> Result<Exit> {
-        let way = match (self.way, &self.branch) {
-            (Some(Way::Files), _) | (None, None) => KeepAs::Files,
-            (Some(Way::Branch), _) | (None, Some(_)) => KeepAs::Branch,
-            (Some(Way::Pr), _) => KeepAs::Pr,
-        };
+        let way = self
+            .way
+            .or(self.branch.as_ref().map(|_| KeepAs::Branch))
+            .unwrap_or_default();
         let request = KeepRequest {
             way,
             branch: self.branch,
@@ -95,10 +89,10 @@ impl Keep {
             terminal.answer(&run, |run| describe_kept(run, way));
             return Ok(Exit::Success);
         }
-        if request.branch.is_some() {
+        if request.branch.is_some() && way != KeepAs::Commit {
             let message = phrase!("Each run needs a branch of its own.");
             return Err(Problem::bad_input("request-invalid", message)
-                .hint(phrase!("Leave --branch out, or keep one run.")));
+                .hint(phrase!("Leave --branch out, or add --as commit.")));
         }
 
         let mut several = Several::default();
@@ -166,6 +160,7 @@ fn describe_kept(run: &Run, way: KeepAs) -> String {
         (KeepAs::Pr, Some(url)) if !run.warnings.concat().contains(url) => {
             format!("Kept on the branch {branch}: {url}")
         }
+        (KeepAs::Commit, _) => format!("Committed on {branch}."),
         (KeepAs::Branch | KeepAs::Pr, _) => format!("Kept on the branch {branch}."),
     };
     let mut lines = vec![

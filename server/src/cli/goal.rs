@@ -10,7 +10,7 @@ use goalpost_support::{Result, text};
 use super::{
     answers::{ANSWER_FILE_BYTES, Setting},
     common::{Common, Exit},
-    run::{Start, Work},
+    run::{Splitting, Start, Work, start},
 };
 
 const PRESET: &str = "goal";
@@ -20,6 +20,8 @@ const FIELD: &str = "goalDescription";
 pub struct Goal {
     /// What should be true when the run ends; `-` reads it from stdin
     text: String,
+    #[command(flatten)]
+    splitting: Splitting,
     #[command(flatten)]
     options: GoalOptions,
 }
@@ -36,13 +38,14 @@ pub struct GoalOptions {
 }
 
 impl GoalOptions {
-    pub fn into_submission(self, engine: &Engine) -> Result<Submission> {
+    pub fn into_submission(self, engine: &Engine, goal: String) -> Result<Submission> {
         let mut submission = self
             .work
             .added_to(self.setting.into_submission(PRESET.to_owned())?);
         if submission.workspace.is_none() && !engine.projects.sets_workspace(&submission.project) {
             submission.workspace = Some(Workspace::Copy);
         }
+        submission.push_value(FIELD, goal);
         self.start.added_to(engine, submission)
     }
 }
@@ -52,27 +55,24 @@ impl Goal {
         let attendance = self.options.start.attendance;
         let engine = common.engine()?;
         let submission = self.into_submission(&engine)?;
-        attendance.see_through(&engine, common.terminal(), || {
-            engine.submitter.submit(&submission, None)
-        })
+        start(&engine, common.terminal(), attendance, submission)
     }
 
     pub fn into_submission(self, engine: &Engine) -> Result<Submission> {
-        let goal = if self.text == "-" {
-            read_stdin()?
-        } else {
-            self.text
-        };
-        if goal.trim().is_empty() {
-            return Err(
-                Problem::bad_input("goal-missing", phrase!("The goal is empty."))
-                    .hint(phrase!("Say what should be true when the run ends.")),
-            );
-        }
-        let mut submission = self.options.into_submission(engine)?;
-        submission.push_value(FIELD, goal);
-        Ok(submission)
+        let submission = self.options.into_submission(engine, goal_in(self.text)?)?;
+        Ok(self.splitting.added_to(submission))
     }
+}
+
+pub fn goal_in(typed: String) -> Result<String> {
+    let goal = if typed == "-" { read_stdin()? } else { typed };
+    if goal.trim().is_empty() {
+        return Err(
+            Problem::bad_input("goal-missing", phrase!("The goal is empty."))
+                .hint(phrase!("Say what should be true when the run ends.")),
+        );
+    }
+    Ok(goal)
 }
 
 pub fn read_stdin() -> Result<String> {

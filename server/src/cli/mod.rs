@@ -15,6 +15,7 @@ mod init;
 mod machine;
 mod named_run;
 mod notify;
+mod plan;
 mod preset;
 mod progress;
 mod run;
@@ -25,6 +26,8 @@ mod service;
 mod signals;
 mod skill;
 mod summary;
+mod task_commands;
+mod tasks;
 mod terminal;
 
 use std::{error::Error, path::PathBuf, process::ExitCode};
@@ -41,6 +44,7 @@ Examples:
   goalpost                                                        Open Goalpost in the browser
   goalpost goal 'Fix the failing tests' --done-when 'cargo test'  Work on that in a private copy
   goalpost backlog tonight.md --detach                            Hand over a list of goals, and leave
+  goalpost plan specs/001-search/tasks.md --detach                Hand over a whole feature
   goalpost runs diff last                                         See what the run changed
   goalpost runs keep last                                         Merge that into your files
 
@@ -67,6 +71,8 @@ enum Command {
     Goal(goal::Goal),
     /// Work on each item of a list, each in a private copy
     Backlog(backlog::Backlog),
+    /// Work through ordered tasks toward one result, or have an agent draft them
+    Plan(plan::Plan),
     /// Write a goalpost.toml with the project's checks
     Init(init::Init),
     /// Run a preset and wait for the end
@@ -138,6 +144,7 @@ impl Arguments {
             Some(Command::Serve(command)) => command.or(&self.serve).carry_out(common),
             Some(Command::Goal(command)) => command.carry_out(common),
             Some(Command::Backlog(command)) => command.carry_out(common),
+            Some(Command::Plan(command)) => command.carry_out(common),
             Some(Command::Allow(command)) => command.carry_out(common),
             Some(Command::Schedule(command)) => command.carry_out(common),
             Some(Command::Service(command)) => command.carry_out(common),

@@ -60,30 +60,40 @@ impl Attendance {
         submit: impl FnOnce() -> Result<Accepted>,
     ) -> Result<Exit> {
         if !self.detach {
-            return follow(engine, terminal, submit);
+            let run = follow(engine, submit)?;
+            if !run.status.is_final() {
+                return Ok(leave(engine, terminal, &run));
+            }
+            let exit = conclude(engine, terminal, &run);
+            see_notices_off(engine);
+            return Ok(exit);
         }
-        let run = submit()?.run(LOCALE);
+        let run = with_tasks(engine, submit()?.run(LOCALE));
         engine.scheduler.detach()?;
-        terminal.answer(&run, |run| {
-            let advice = format!(
-                "You can close this terminal. `goalpost runs wait {}` follows the run.",
-                run.id
-            );
-            format!("{}\n{advice}", summary(&engine.history, run))
-        });
-        Ok(Exit::Success)
+        Ok(leave(engine, terminal, &run))
     }
 }
 
-/// Owns the run that `submit` starts, until its end. Ctrl-C interrupts it.
-fn follow(
-    engine: &Arc<Engine>,
-    terminal: Terminal,
-    submit: impl FnOnce() -> Result<Accepted>,
-) -> Result<Exit> {
+fn leave(engine: &Engine, terminal: Terminal, run: &Run) -> Exit {
+    terminal.answer(run, |run| {
+        let advice = format!(
+            "You can close this terminal. `goalpost runs wait {}` follows the run.",
+            run.id
+        );
+        format!("{}\n{advice}", summary(&engine.history, run))
+    });
+    Exit::Success
+}
+
+/// Owns the run that `submit` starts, until its end. Ctrl-C interrupts it. A plan that was under way
+/// already is left to the Goalpost that has it.
+pub fn follow(engine: &Arc<Engine>, submit: impl FnOnce() -> Result<Accepted>) -> Result<Run> {
     let endings = start_working(engine)?;
     let accepted = submit()?;
     let id = accepted.id();
+    if accepted.was_under_way {
+        return engine.history.run(id, LOCALE);
+    }
     terminal::tell(&styled(DIM, &format!("Run {id}")));
     if let Some(notice) = later_start(&accepted.run(LOCALE)) {
         terminal::tell(&styled(DIM, &notice));
@@ -91,16 +101,24 @@ fn follow(
 
     let inbox = listen_for_news(engine, endings, vec![id.clone()]);
     let mut last_shown = show_events_after(&engine.history, id, accepted.earlier_events);
-    let runs = loop {
+    let mut runs = loop {
         let news = inbox.recv().map_err(Problem::internal)?;
         last_shown = show_events_after(&engine.history, id, last_shown);
         if let News::Ended(ending) = news {
             break ending?;
         }
     };
-    let exit = conclude(engine, terminal, &runs[0]);
-    see_notices_off(engine);
-    Ok(exit)
+    Ok(with_tasks(engine, runs.remove(0)))
+}
+
+fn with_tasks(engine: &Engine, run: Run) -> Run {
+    let stored = run
+        .task_counts
+        .and_then(|_| engine.history.run(&run.id.as_str().into(), LOCALE).ok());
+    Run {
+        tasks: stored.map(|stored| stored.tasks).unwrap_or_default(),
+        ..run
+    }
 }
 
 /// From now on this process works on the runs that it submits.

@@ -1,13 +1,17 @@
 //! `goalpost run` and `goalpost render`.
 
+use std::sync::Arc;
+
 use clap::{
     Args,
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use goalpost_engine::Engine;
 use goalpost_model::{
-    copy::Workspace,
+    backlog::BacklogOrder,
+    copy::{KeepAs, Workspace},
     evidence::Proof,
+    plan::Split,
     prompt::Rendered,
     scope::Boundary,
     submission::{StartTime, Submission},
@@ -16,10 +20,13 @@ use goalpost_support::Result;
 
 use super::{
     answers::{Answers, Attachments, Limits},
+    backlog::start_each,
     common::{Common, Exit},
+    copies::way_to_keep,
     preset,
     progress::Attendance,
-    terminal::{BOLD, PLAIN, styled},
+    tasks::describe_list,
+    terminal::{self, BOLD, PLAIN, Terminal, styled},
 };
 
 #[derive(Args)]
@@ -27,9 +34,52 @@ pub struct Run {
     #[command(flatten)]
     answers: Answers,
     #[command(flatten)]
+    splitting: Splitting,
+    #[command(flatten)]
     work: Work,
     #[command(flatten)]
     start: Start,
+}
+
+#[derive(Args)]
+pub struct Splitting {
+    /// What a list in the goal becomes: one goal, a run for each item, or a plan [default: one]
+    #[arg(long, value_name = "one|runs|plan", value_parser = |name: &str| Split::parse(name).ok_or("it is one, runs or plan"))]
+    split: Option<Split>,
+}
+
+impl Splitting {
+    pub fn added_to(&self, submission: Submission) -> Submission {
+        Submission {
+            split: self.split,
+            ..submission
+        }
+    }
+}
+
+pub fn start(
+    engine: &Arc<Engine>,
+    terminal: Terminal,
+    attendance: Attendance,
+    submission: Submission,
+) -> Result<Exit> {
+    if let Some(list) = engine.planner.list_in(&submission)? {
+        terminal::tell(&describe_list(&list));
+    }
+    if submission.split == Some(Split::Runs) {
+        return start_each(
+            engine,
+            terminal,
+            attendance,
+            &BacklogOrder {
+                goals: None,
+                submission,
+            },
+        );
+    }
+    attendance.see_through(engine, terminal, || {
+        engine.submitter.submit(&submission, None)
+    })
 }
 
 /// When a run starts, and whether the command waits for it.
@@ -95,6 +145,9 @@ pub struct Work {
     /// Whether the changes wait in the run's copy, or are merged into your files at the end [default: copy, but in-place for `run`]
     #[arg(long, value_name = "copy|in-place", value_parser = |name: &str| Workspace::parse(name).ok_or("it is copy or in-place"))]
     workspace: Option<Workspace>,
+    /// Keep the run by itself, once it has succeeded
+    #[arg(long, value_name = "files|commit|branch|pr", value_parser = way_to_keep)]
+    keep: Option<KeepAs>,
     #[command(flatten)]
     limits: Limits,
 }
@@ -125,6 +178,7 @@ impl Work {
             boundary: self.boundary,
             reach: self.reach,
             workspace: self.workspace,
+            keep: self.keep,
             limits: (&self.limits).into(),
             ..answers
         }
@@ -136,9 +190,7 @@ impl Run {
         let attendance = self.start.attendance;
         let (engine, preset) = common.engine_for(&self.answers.preset)?;
         let submission = self.into_submission(&engine, &preset)?;
-        attendance.see_through(&engine, common.terminal(), || {
-            engine.submitter.submit(&submission, None)
-        })
+        start(&engine, common.terminal(), attendance, submission)
     }
 
     /// The preset as it was typed.
@@ -151,7 +203,8 @@ impl Run {
         let answers = self
             .answers
             .into_submission(&engine.library.presets, preset)?;
-        self.start.added_to(engine, self.work.added_to(answers))
+        self.start
+            .added_to(engine, self.splitting.added_to(self.work.added_to(answers)))
     }
 }
 

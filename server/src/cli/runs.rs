@@ -25,6 +25,7 @@ use super::{
     named_run::NamedRun,
     progress::{self, Attendance},
     summary::{standing, summary},
+    task_commands::TaskCommand,
     terminal::{self, PLAIN, Terminal, WARNING, styled},
 };
 
@@ -88,6 +89,8 @@ pub enum Runs {
         #[command(flatten)]
         attendance: Attendance,
     },
+    #[command(flatten)]
+    Task(TaskCommand),
     /// Print a run's own changes as a patch
     Diff(NamedRun),
     /// Enter a run's workspace, as the agent saw it
@@ -166,7 +169,7 @@ impl Continue {
             limits: (&self.limits).into(),
         };
         self.attendance.see_through(engine, terminal, || {
-            engine.submitter.follow_up(&id, &follow_up)
+            engine.resumer.follow_up(&id, &follow_up)
         })
     }
 }
@@ -226,8 +229,9 @@ impl Runs {
                 attendance,
             } => {
                 let (id, recheck) = (run.find(&engine)?, Recheck { allow_old_failures });
-                attendance.see_through(&engine, terminal, || engine.submitter.recheck(&id, recheck))
+                attendance.see_through(&engine, terminal, || engine.resumer.recheck(&id, recheck))
             }
+            Self::Task(command) => command.carry_out(&engine, terminal),
             Self::Diff(run) => diff(&engine, terminal, &run.find(&engine)?),
             Self::Shell(shell) => shell.carry_out(&engine),
             Self::Keep(keep) => keep.carry_out(&engine, terminal),

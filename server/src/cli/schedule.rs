@@ -4,7 +4,7 @@ use clap::{Args, Parser, Subcommand};
 use goalpost_engine::{Engine, clock::local_text};
 use goalpost_model::{
     Phrase, Problem,
-    schedule::{self, NewSchedule},
+    schedule::{self, NewSchedule, ScheduleEdit},
     submission::Submission,
 };
 use goalpost_support::Result;
@@ -23,6 +23,14 @@ pub enum Schedule {
     Add(Add),
     /// List them, with their next times
     List,
+    /// Show all that one starts
+    Show { name: String },
+    /// Change one's times, or after `--` what it starts
+    Edit(Edit),
+    /// Keep one from firing
+    Pause { name: String },
+    /// Let a paused one fire again, from its next time on
+    Resume { name: String },
     /// Remove one; its runs stay
     Remove { name: String },
 }
@@ -38,6 +46,21 @@ pub struct Add {
     time_zone: Option<String>,
     /// What to start: `goal` or `run`, with its arguments
     #[arg(last = true, required = true, value_name = "COMMAND")]
+    words: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
+pub struct Edit {
+    name: String,
+    /// Minute, hour, day, month and weekday, or a word such as @daily
+    #[arg(long, value_name = "EXPR", group = "change")]
+    cron: Option<String>,
+    /// Such as Europe/Berlin
+    #[arg(long, value_name = "ZONE", group = "change")]
+    time_zone: Option<String>,
+    /// What to start: `goal` or `run`, with its arguments
+    #[arg(last = true, value_name = "COMMAND", group = "change")]
     words: Vec<String>,
 }
 
@@ -87,6 +110,21 @@ impl Schedule {
                     warn_if_nobody_starts_them(&engine);
                 }
             }
+            Self::Show { name } => {
+                terminal.answer(&engine.schedules.show(&name, LOCALE)?, describe_one)
+            }
+            Self::Edit(edit) => edit.carry_out(&engine, terminal)?,
+            Self::Pause { name } => terminal.answer(
+                &engine.schedules.set_paused(&name, true, LOCALE)?,
+                describe_one,
+            ),
+            Self::Resume { name } => {
+                terminal.answer(
+                    &engine.schedules.set_paused(&name, false, LOCALE)?,
+                    describe_one,
+                );
+                warn_if_nobody_starts_them(&engine);
+            }
             Self::Remove { name } => {
                 engine.schedules.remove(&name)?;
                 terminal.answer(&json!({ "name": name }), |_| "Removed.".to_owned());
@@ -98,17 +136,11 @@ impl Schedule {
 
 impl Add {
     fn carry_out(self, engine: &Engine, mut terminal: Terminal) -> Result<()> {
-        let scheduled = Scheduled::try_parse_from(&self.words).map_err(|error| {
-            let text = error.to_string();
-            let message = Phrase::verbatim(text.trim_start_matches("error: ").trim_end());
-            Problem::bad_input("schedule-invalid", message)
-        })?;
-        terminal.json |= scheduled.json;
         let new = NewSchedule {
             name: self.name,
             cron: self.cron,
             time_zone: self.time_zone,
-            submission: scheduled.command.into_submission(engine)?,
+            submission: submission_in(&self.words, engine, &mut terminal)?,
         };
         let added = engine.schedules.add(&new, LOCALE)?;
         terminal.answer(&added, |added| {
@@ -118,6 +150,60 @@ impl Add {
         warn_if_nobody_starts_them(engine);
         Ok(())
     }
+}
+
+impl Edit {
+    fn carry_out(self, engine: &Engine, mut terminal: Terminal) -> Result<()> {
+        let submission =
+            (!self.words.is_empty()).then(|| submission_in(&self.words, engine, &mut terminal));
+        let edit = ScheduleEdit {
+            cron: self.cron,
+            time_zone: self.time_zone,
+            submission: submission.transpose()?,
+        };
+        terminal.answer(
+            &engine.schedules.edit(&self.name, &edit, LOCALE)?,
+            describe_one,
+        );
+        Ok(())
+    }
+}
+
+fn submission_in(words: &[String], engine: &Engine, terminal: &mut Terminal) -> Result<Submission> {
+    let scheduled = Scheduled::try_parse_from(words).map_err(|error| {
+        let text = error.to_string();
+        let message = Phrase::verbatim(text.trim_start_matches("error: ").trim_end());
+        Problem::bad_input("schedule-invalid", message)
+    })?;
+    terminal.json |= scheduled.json;
+    scheduled.command.into_submission(engine)
+}
+
+fn describe_one(schedule: &schedule::Schedule) -> String {
+    let times: Vec<String> = schedule
+        .next_times
+        .iter()
+        .copied()
+        .map(local_text)
+        .collect();
+    let lines = [
+        format!("{}: {}", schedule.name, schedule.title),
+        format!(
+            "When:    {} {}",
+            schedule.cron,
+            schedule.time_zone.as_deref().unwrap_or_default()
+        ),
+        format!(
+            "Next:    {}",
+            if schedule.paused {
+                "paused".to_owned()
+            } else {
+                times.join(", ")
+            }
+        ),
+        format!("Starts:  {}", schedule.request.submission.command_line()),
+    ];
+    styled(PLAIN, &lines.join("\n"))
 }
 
 fn warn_if_nobody_starts_them(engine: &Engine) {
@@ -135,12 +221,10 @@ fn describe_all(schedules: &[schedule::Schedule]) -> String {
         [
             schedule.name.clone(),
             schedule.cron.clone(),
-            schedule
-                .next_times
-                .first()
-                .copied()
-                .map(local_text)
-                .unwrap_or_default(),
+            schedule.next_times.first().copied().map_or_else(
+                || if schedule.paused { "paused" } else { "" }.to_owned(),
+                local_text,
+            ),
             schedule.last_run.clone().unwrap_or_default(),
             schedule.title.clone(),
         ]

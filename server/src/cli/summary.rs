@@ -11,7 +11,7 @@ use goalpost_model::{
 use goalpost_support::RunId;
 
 use super::{
-    evidence,
+    evidence, tasks,
     terminal::{BAD, BOLD, DIM, PLAIN, WARNING, styled},
 };
 
@@ -42,6 +42,7 @@ pub fn summary(history: &History, run: &Run) -> String {
         lines.push(styled(WARNING, &format!("! {warning}")));
     }
     lines.extend(denials(run));
+    lines.extend(tasks::lines(run));
     if let Some(hint) = &run.hint {
         lines.push(format!("{} {}", styled(BOLD, "hint:"), styled(PLAIN, hint)));
     }
@@ -150,10 +151,10 @@ fn about_copy(run: &Run) -> Option<String> {
         .map(|bytes| format!(" ({})", short_size(bytes)))
         .unwrap_or_default();
     let text = match (run.review, &run.branch) {
-        _ if !run.status.is_final() => return None,
+        _ if !run.status.is_final() || run.task.is_some() => return None,
         (Some(Review::Pending), _) => format!(
             "\nThe changes are in a private copy{size}. Your files are as you left them.\n  \
-             goalpost runs keep {id}      merge them into your files; or add --as branch, --as pr\n  \
+             goalpost runs keep {id}      merge them into your files; or add --as commit, branch or pr\n  \
              goalpost runs diff {id}      read them\n  \
              goalpost runs shell {id}     try them by hand\n  \
              goalpost runs discard {id}   free the copy"

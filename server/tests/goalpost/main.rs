@@ -8,6 +8,7 @@ mod faults;
 mod harness;
 mod http;
 mod night;
+mod plans;
 mod presets;
 mod proof;
 mod random_faults;

@@ -65,6 +65,19 @@ pub fn with_work_of_predecessors(changes: &Changes, runs: &[RunId]) -> Changes {
     whole
 }
 
+/// The work of each of these predecessors, the first one first.
+pub fn work_of_each(changes: &Changes, runs: &[RunId]) -> Vec<Changes> {
+    let work_of = |place: usize| {
+        let mut work = with_work_of_predecessors(changes, &runs[place..]);
+        let later = with_work_of_predecessors(changes, &runs[place + 1..]);
+        for (tracked, later) in work.repositories.iter_mut().zip(later.repositories) {
+            tracked.after = later.before;
+        }
+        work
+    };
+    (0..runs.len()).map(work_of).collect()
+}
+
 /// False once the predecessor `run` has gone on from the result that `changes` started on.
 pub fn holds_all_of(changes: &Changes, run: &RunId, its_changes: &Changes) -> bool {
     let is_held = |its: &Tracked| {

@@ -5,6 +5,7 @@
 //! - `keep`: makes a run's changes into commits.
 //! - `merge`: puts them on top of what the user has now.
 //! - `chain`: a run that starts on the unkept result of another.
+//! - `steps`: a plan, which takes in the work of its tasks one by one.
 //! - `copy`: makes a private copy of the project, and the throwaway ones in which checks run.
 //! - `changes`: what a run changed, over all its folders.
 //! - `restore`: writes the user's files, for keep, undo and redo.
@@ -27,12 +28,13 @@ mod restore;
 mod scope;
 mod secret_files;
 mod snapshot;
+mod steps;
 mod store;
 mod three_way;
 pub mod upgrade;
 
 pub use chain::{
-    holds_all_of, predecessors_of, start_after, start_like, with_work_of_predecessors,
+    holds_all_of, predecessors_of, start_after, start_like, with_work_of_predecessors, work_of_each,
 };
 pub use changes::{ChangeWarning, ChangedFiles, Changes, Comparison, Survey, some_of};
 pub use copy::{
@@ -50,4 +52,5 @@ pub use restore::{
 };
 pub use scope::Scope;
 pub use secret_files::secret_files;
+pub use steps::Steps;
 pub use store::Snapshots;

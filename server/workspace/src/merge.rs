@@ -13,6 +13,7 @@ use crate::{
     restore::{KeptFiles, KeptWork},
     scope::Scope,
     snapshot::{GitStart, Listing, Scan, Snapshot, Tracked, folder_gone, is_real_folder},
+    steps::add_packages,
     store::{
         Batch, Files, Mode, Shadow, Snapshots, Version, changed_files, unignored_files, users_files,
     },
@@ -30,8 +31,50 @@ pub struct Merge {
     pub files: Vec<KeptFiles>,
 }
 
+/// One folder, as the changes find it.
+struct Target {
+    snapshot: Snapshot,
+    files: Files,
+    origin: Option<GitStart>,
+    is_users: bool,
+}
+
 impl Merge {
     pub fn of(changes: &Changes, snapshots: &Snapshots, scope: &Scope) -> Result<Self> {
+        Self::with(changes, snapshots, |tracked, shadow| {
+            let mut scan = scan_project(tracked, shadow, scope)?;
+            Ok(Target {
+                snapshot: scan.store(shadow)?,
+                files: scan.files,
+                origin: GitStart::of(&tracked.folder, &shadow.stop)?,
+                is_users: true,
+            })
+        })
+    }
+
+    /// Puts a task's changes on top of its plan's instead.
+    pub fn onto_plan(changes: &Changes, plan: &Changes, snapshots: &Snapshots) -> Result<Self> {
+        let mut merge = Self::with(changes, snapshots, |tracked, shadow| {
+            let tip = plan.writable().find(|tip| tip.folder == tracked.folder);
+            let (snapshot, origin) = tip.map_or((&tracked.before, &tracked.origin), |tip| {
+                (&tip.after, &tip.origin)
+            });
+            Ok(Target {
+                files: snapshot.files(shadow)?,
+                snapshot: snapshot.clone(),
+                origin: origin.clone(),
+                is_users: false,
+            })
+        })?;
+        add_packages(&mut merge.changes.leftovers, &plan.leftovers);
+        Ok(merge)
+    }
+
+    fn with(
+        changes: &Changes,
+        snapshots: &Snapshots,
+        target_of: impl Fn(&Tracked, &Shadow) -> Result<Target>,
+    ) -> Result<Self> {
         let mut merge = Self {
             changes: Changes {
                 leftovers: changes.leftovers.clone(),
@@ -43,16 +86,21 @@ impl Merge {
             files: Vec::new(),
         };
         for tracked in changes.writable() {
-            merge.add(tracked, &snapshots.open_stoppable(&tracked.folder)?, scope)?;
+            let shadow = snapshots.open_stoppable(&tracked.folder)?;
+            merge.add(tracked, &shadow, target_of(tracked, &shadow)?)?;
         }
         // The merged result has the user's versions.
         merge.changes.leftovers.not_put_back.clear();
         Ok(merge)
     }
 
-    fn add(&mut self, tracked: &Tracked, shadow: &Shadow, scope: &Scope) -> Result<()> {
-        let mut scan = scan_project(tracked, shadow, scope)?;
-        let now = scan.store(shadow)?;
+    fn add(&mut self, tracked: &Tracked, shadow: &Shadow, target: Target) -> Result<()> {
+        let Target {
+            snapshot: now,
+            mut files,
+            origin,
+            is_users,
+        } = target;
         let base = tracked.merge_base();
         let Merged {
             tree,
@@ -73,7 +121,6 @@ impl Merge {
                 .insert(path_text(&tracked.folder.join(path)));
         }
 
-        let mut files = scan.files;
         let mut replaced = Files::default();
         let mut written = Files::default();
         for (path, merged) in changed {
@@ -92,17 +139,18 @@ impl Merge {
 
         let mut batch = Batch::new(shadow);
         let rebased = Tracked {
-            origin: GitStart::of(&tracked.folder, &shadow.stop)?,
+            origin,
             before: now,
             after: Snapshot::of_files(&files, &mut batch)?,
             merged: None,
             original: None,
             predecessors: Vec::new(),
+            steps: Vec::new(),
             ..tracked.clone()
         };
         batch.finish(&rebased.objects())?;
         self.changes.repositories.push(rebased);
-        if replaced != written {
+        if is_users && replaced != written {
             let kept = KeptFiles::store(shadow, &tracked.name, &replaced, &written)?;
             self.files.push(kept);
         }

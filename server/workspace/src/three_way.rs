@@ -32,6 +32,16 @@ pub struct Merged {
 }
 
 impl Trees<'_> {
+    /// For where nobody reads the labels of a conflict.
+    pub fn merge(&self, git: &Git) -> Result<Merged> {
+        if let Some(tree) = ObjectId::parse(self.theirs).filter(|_| self.base == self.ours) {
+            let conflicts = Vec::new();
+            return Ok(Merged { tree, conflicts });
+        }
+        let [ours, theirs] = self.as_commits(git)?;
+        merge(git, &ours, &theirs)
+    }
+
     /// Two commits with a common parent. Only the newest versions of git merge bare trees.
     pub fn as_commits(&self, git: &Git) -> Result<[String; 2]> {
         let mut git = git.clone();

@@ -3,16 +3,20 @@
 use std::collections::BTreeMap;
 
 use goalpost_model::{
-    draft::split_command_search, preset::FoundCommand, share::install_link, submission::Submission,
+    draft::{split_command_search, with_command_as_task},
+    preset::FoundCommand,
+    share::install_link,
+    submission::Submission,
 };
 use icondata_lu as lu;
 use leptos::{ev::KeyboardEvent, prelude::*};
 
 use crate::{
     api::{self, Loaded},
+    browser,
     form::State,
     route::form_address,
-    widgets::{Binding, Highlight, LinkButton, Note, presets::SkillBadge},
+    widgets::{Binding, Button, ButtonStyle, Highlight, LinkButton, Note, presets::SkillBadge},
 };
 
 #[derive(Clone, Copy)]
@@ -145,6 +149,13 @@ fn FoundLine(search: CommandSearch, found: FoundCommand, place: usize) -> impl I
         has_skill,
         ..
     } = found.clone();
+    let name = format!("{preset}:{}", command.id);
+    let add_as_task = move || {
+        search
+            .goal
+            .update(|text| *text = with_command_as_task(text, &name));
+        browser::focus_soon("#goal");
+    };
     let address = Memo::new(move |_| search.link_to(&found));
     let install = command
         .skill
@@ -173,6 +184,12 @@ fn FoundLine(search: CommandSearch, found: FoundCommand, place: usize) -> impl I
                 {command.skill.map(|skill| view! { <SkillBadge skill is_installed=has_skill /> })}
             </a>
             {install}
+            <Button
+                icon=lu::LuListPlus
+                label=t!("As a task")
+                kind=ButtonStyle::Quiet
+                on_click=add_as_task
+            />
         </li>
     }
 }

@@ -17,9 +17,10 @@ use super::command_search::{CommandList, CommandSearch};
 use crate::{
     browser,
     form::{
-        AgentList, AgentTrouble, BacklogPreview, Basis, CheckFields, KeptDraft, LaterFields,
+        AgentList, AgentTrouble, Basis, CheckFields, KeptDraft, LaterFields, ListPreview,
         ModelFields, ProjectField, State, Warnings,
     },
+    navigation::Navigation,
     route::run_address,
     widgets::{
         AfterLoading, AttachButton, Button, ButtonStyle, DropZone, FieldError, InputKind,
@@ -57,25 +58,19 @@ fn GoalBox(state: State, field: Field) -> impl IntoView {
     let name = StoredValue::new(field.name);
     let last_started = RwSignal::new(Vec::new());
     let panel = RwSignal::new(None);
+    let navigation = Navigation::get();
     starting.arm(move |runs, sent| {
         kept.draft
             .update(|draft| ready_for_the_next(draft, &name.read_value(), sent, &runs[0]));
+        if runs[0].drafts_plan {
+            return navigation.go(&run_address(&runs[0].id));
+        }
         last_started.set(runs);
         panel.set(None);
         browser::focus_soon("#goal");
     });
     focus_on_arrival();
     let search = CommandSearch::new(state, goal);
-    let may_be_list = Memo::new(move |_| goal.get().trim().contains('\n'));
-    let typed = Memo::new(move |_| goal.get());
-    Effect::watch(
-        move || typed.get(),
-        move |_, _, _| {
-            let goals = (!may_be_list.get_untracked()).then(Vec::new);
-            starting.goals.set(goals);
-        },
-        true,
-    );
     let receipt = move || match &last_started.get()[..] {
         [] => ().into_any(),
         [run] => view! {
@@ -103,9 +98,7 @@ fn GoalBox(state: State, field: Field) -> impl IntoView {
                     />
                 </div>
                 <CommandList search />
-                <Show when=move || may_be_list.get()>
-                    <BacklogPreview state text=goal />
-                </Show>
+                <ListPreview state text=goal suggests=true />
                 <PendingFiles uploads=starting.uploads />
                 <Toolbar state panel goal_name=name.get_value() />
                 <OpenPanel state panel />
@@ -141,6 +134,8 @@ fn ready_for_the_next(draft: &mut Draft, goal_name: &str, sent: &Submission, run
     let next = present.strip_prefix(&goal_in(sent)).unwrap_or(&present);
     draft.answers.start_at = None;
     draft.answers.after = None;
+    draft.answers.keep = None;
+    (draft.answers.split, draft.is_split_chosen) = (None, false);
     draft.answers.values.clear();
     draft
         .answers
@@ -190,13 +185,10 @@ fn Toolbar(state: State, panel: RwSignal<Option<Panel>>, goal_name: String) -> i
         nothing if nothing.is_empty() => t!("Right away"),
         gist => gist,
     });
-    let start = Memo::new(
-        move |_| match starting.goals.read().as_ref().map_or(0, Vec::len) {
-            _ if state.workspace() == Workspace::InPlace => t!("Start and merge"),
-            0 | 1 => t!("Start"),
-            count => t!("Start %{count} runs", count),
-        },
-    );
+    let start = Memo::new(move |_| match state.workspace() {
+        Workspace::InPlace => t!("Start and merge"),
+        Workspace::Copy => starting.label().unwrap_or_else(|| t!("Start")),
+    });
     view! {
         <div class="composer-tools">
             <PanelButton panel own=Panel::Project icon=lu::LuFolder label=project />
@@ -219,6 +211,14 @@ fn Toolbar(state: State, panel: RwSignal<Option<Panel>>, goal_name: String) -> i
                         />
                     }
                 }}
+                <Show when=move || state.answers.read().split.is_none()>
+                    <Button
+                        icon=lu::LuListTree
+                        label=t!("Plan it first")
+                        kind=ButtonStyle::Quiet
+                        on_click=move || starting.draft_plan()
+                    />
+                </Show>
                 <Button
                     icon=lu::LuPlay
                     label=start

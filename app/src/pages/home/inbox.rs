@@ -1,7 +1,7 @@
 //! The runs, sorted by what they ask of the user.
 
 use goalpost_model::{
-    copy::Review,
+    copy::{KeepRequest, Review},
     evidence::Level,
     inbox::Shelf,
     run::{Run, ShelvedRuns},
@@ -11,6 +11,7 @@ use icondata_lu as lu;
 use leptos::prelude::*;
 
 use super::{
+    keep_proven::KeepProven,
     keeping::{Keeping, KeepingReport},
     notifications::NotificationSwitch,
     spending::SpendingFold,
@@ -91,7 +92,12 @@ fn ShelfSection(
         (_, true) => format!("{}+", runs.read().len()),
         (_, false) => runs.read().len().to_string(),
     });
-    let proven = move || runs.get().into_iter().filter(Run::is_proven_and_pending);
+    let proven = Memo::new(move |_| {
+        runs.get()
+            .into_iter()
+            .filter(Run::is_proven_and_pending)
+            .collect()
+    });
     let task = Task::new();
     let actions = move |run: Run| view! { <RunActions run keeping task /> }.into_any();
     view! {
@@ -100,17 +106,7 @@ fn ShelfSection(
                 <header class="toolbar" data-commands="">
                     <h2>{translate(&shelf.title())}</h2>
                     <span class="note">{count}</span>
-                    <Show when=move || runs.read().iter().any(Run::is_proven_and_pending)>
-                        <Button
-                            icon=lu::LuCheckCheck
-                            label=t!("Keep proven")
-                            is_busy=keeping.is_busy
-                            // The oldest first, as they would have been kept one by one.
-                            on_click=move || {
-                                keeping.keep_all_but_rivals(untrack(|| proven().rev().collect()));
-                            }
-                        />
-                    </Show>
+                    <KeepProven proven names keeping />
                 </header>
                 <TaskError task />
                 <RunList runs names actions />
@@ -133,7 +129,7 @@ fn RunActions(run: Run, keeping: Keeping, task: Task) -> impl IntoView {
     let is_pending = run.review == Some(Review::Pending);
     let is_doubted = run.shown_level() == Some(Level::Doubtful);
     if run.shelf == Shelf::Ready && is_pending && run.status.is_success() && !is_doubted {
-        let keep = move || keeping.keep(vec![run.clone()]);
+        let keep = move || keeping.keep(vec![run.clone()], &KeepRequest::default());
         return view! { <Button icon=lu::LuCheck label=t!("Keep") kind=ButtonStyle::Quiet on_click=keep /> }.into_any();
     }
     if matches!(run.shelf, Shelf::NeedsYou | Shelf::Ready) && !is_pending {

@@ -15,6 +15,7 @@ use crate::{
 struct Attempt {
     id: String,
     title: String,
+    request: KeepRequest,
     /// None while it waits or is being kept.
     result: Option<Result<(), String>>,
 }
@@ -36,7 +37,7 @@ impl Keeping {
     }
 
     /// Runs of one goal on several agents are rivals, and the user picks among them.
-    pub fn keep_all_but_rivals(self, runs: Vec<Run>) {
+    pub fn keep_all_but_rivals(self, runs: Vec<Run>, request: &KeepRequest) {
         let (alone, rivals): (Vec<_>, Vec<_>) =
             runs.into_iter().partition(|run| run.siblings.is_empty());
         self.attempts.update(|attempts| {
@@ -46,15 +47,16 @@ impl Keeping {
                 attempts.push(Attempt {
                     id,
                     title,
+                    request: request.clone(),
                     result: Some(Err(why)),
                 });
             }
         });
-        self.keep(alone);
+        self.keep(alone, request);
     }
 
     /// They join those that are waiting already.
-    pub fn keep(self, runs: Vec<Run>) {
+    pub fn keep(self, runs: Vec<Run>, request: &KeepRequest) {
         self.attempts.update(|attempts| {
             for Run { id, title, .. } in runs {
                 attempts.retain(|earlier| earlier.id != id || earlier.result.is_none());
@@ -62,6 +64,7 @@ impl Keeping {
                     attempts.push(Attempt {
                         id,
                         title,
+                        request: request.clone(),
                         result: None,
                     });
                 }
@@ -73,20 +76,19 @@ impl Keeping {
     }
 
     /// `rest` is what was waiting at the last look. It goes on when the user has left the page.
-    fn keep_next(self, mut rest: Vec<String>) {
+    fn keep_next(self, mut rest: Vec<Attempt>) {
         if let Some(attempts) = self.attempts.try_get_untracked() {
             rest = attempts
                 .into_iter()
                 .filter(|attempt| attempt.result.is_none())
-                .map(|attempt| attempt.id)
                 .collect();
             self.is_busy.set(!rest.is_empty());
         }
         if rest.is_empty() {
             return;
         }
-        let id = rest.remove(0);
-        api::keep_run(&id, &KeepRequest::default()).then(move |result| {
+        let Attempt { id, request, .. } = rest.remove(0);
+        api::keep_run(&id, &request).then(move |result| {
             self.attempts.try_update(|attempts| {
                 if let Some(attempt) = attempts.iter_mut().find(|attempt| attempt.id == id) {
                     attempt.result = Some(result.map(drop).map_err(|error| error.message));

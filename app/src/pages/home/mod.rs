@@ -3,6 +3,7 @@
 mod command_search;
 mod composer;
 mod inbox;
+mod keep_proven;
 mod keeping;
 mod notifications;
 mod setup;

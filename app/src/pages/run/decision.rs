@@ -52,7 +52,7 @@ pub fn Decision(run: Run) -> impl IntoView {
         way: RwSignal::new(KeepAs::Files),
         branch: RwSignal::new(String::new()),
     };
-    let text = situation(&run).filter(|_| run.status.is_final())?;
+    let text = situation(&run).filter(|_| run.status.is_final() && run.task.is_none())?;
     let is_pending = run.review == Some(Review::Pending);
     let is_kept = run.review == Some(Review::Kept);
     let can_keep = is_pending || (is_kept && run.undone);
@@ -180,6 +180,12 @@ fn KeepButtons(choice: Choice) -> impl IntoView {
             />
             <Menu name=t!("Other ways to keep")>
                 <Button
+                    icon=lu::LuGitCommitHorizontal
+                    label=t!("As commits")
+                    kind=ButtonStyle::Quiet
+                    on_click=move || choice.keep(KeepAs::Commit, false)
+                />
+                <Button
                     icon=lu::LuGitBranch
                     label=t!("As a branch")
                     kind=ButtonStyle::Quiet
@@ -236,9 +242,11 @@ fn WayOut(choice: Choice, refusal: ApiError) -> impl IntoView {
         .into_any();
     }
     let has_failed_check = refusal.code == "keep-check-failed";
-    let can_sync = way == KeepAs::Files && (has_failed_check || refusal.code == "keep-conflict");
+    let can_sync = matches!(way, KeepAs::Files | KeepAs::Commit)
+        && (has_failed_check || refusal.code == "keep-conflict");
     let can_insist =
         has_failed_check || ["keep-protected", "project-busy"].contains(&refusal.code.as_str());
+    let output: String = refusal.fields.into_values().collect();
     let sync = move || {
         let follow_up = FollowUp {
             sync: true,
@@ -247,7 +255,7 @@ fn WayOut(choice: Choice, refusal: ApiError) -> impl IntoView {
         task.run(api::continue_run(&choice.id.read_value(), &follow_up), drop);
     };
     view! {
-        <Output text=refusal.fields.get("doneWhen").cloned().unwrap_or_default() />
+        <Output text=output />
         <Actions>
             {can_sync
                 .then(|| {

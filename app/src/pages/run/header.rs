@@ -4,16 +4,16 @@ use goalpost_model::{
     copy::Review,
     inbox::Shelf,
     run::{Run, dollars},
-    share::address,
 };
 use icondata_lu as lu;
 use leptos::prelude::*;
 
 use crate::{
     api::{self, Task},
+    language::translate,
     names::Names,
     navigation::Navigation,
-    route::{form_address, run_address},
+    route::{filled_form_address, run_address},
     title::PageTitle,
     widgets::{
         Button, ButtonStyle, ConfirmButton, Icon, LinkButton, Note, Output, TaskError,
@@ -26,7 +26,7 @@ pub fn Header(run: Run) -> impl IntoView {
     let name_in_tab = format!("{}: {}", Standing::of(&run, true).word, run.title);
     let (id, task) = (StoredValue::new(run.id.clone()), Task::new());
     let links = (!status::has_lost_its_record(&run)).then(|| {
-        let again = address(&form_address(&run.preset), [("from", run.id.as_str())]);
+        let again = filled_form_address(&run.preset, &run.id);
         view! {
             <LinkButton
                 icon=lu::LuRotateCw
@@ -40,10 +40,13 @@ pub fn Header(run: Run) -> impl IntoView {
             </a>
         }
     });
-    let can_be_dismissed = run.shelf == Shelf::NeedsYou && run.review != Some(Review::Pending);
+    let can_be_dismissed =
+        run.task.is_none() && run.shelf == Shelf::NeedsYou && run.review != Some(Review::Pending);
     let dismiss = move || task.run(api::dismiss_run(&id.read_value()), drop);
     let title = run.title.clone();
-    let ending = if run.status.is_final() {
+    let ending = if run.status.is_final() && run.task.is_some() {
+        ().into_any()
+    } else if run.status.is_final() {
         view! { <DeleteButton run task /> }.into_any()
     } else {
         let cancel = move || task.run(api::cancel_run(&id.read_value()), drop);
@@ -146,6 +149,7 @@ pub fn Byline(run: Run, names: Names) -> impl IntoView {
     let figures = is_known.then(|| {
         let diffstat = run.diffstat.filter(|_| run.changed_count > 0);
         view! {
+            {run.task_counts.map(|counts| view! { <span>{translate(&counts.phrase())}</span> })}
             <span>
                 {t!(
                     "Round %{number} of %{most}", number = run.rounds, most = run.limits.max_rounds

@@ -7,6 +7,7 @@ mod decision;
 mod denials;
 mod fallback;
 mod findings;
+mod graph;
 mod header;
 mod outcome;
 mod recheck;
@@ -14,6 +15,7 @@ mod reply;
 mod reply_draft;
 mod shown;
 mod summary;
+mod task_actions;
 
 use goalpost_model::{copy::Review, inbox::Shelf, run::Run};
 use leptos::prelude::*;
@@ -32,6 +34,7 @@ use self::{
     reply::ReplyBox,
     reply_draft::ReplyDraft,
     shown::{ShownRun, choices_of, redraw_on, state_of},
+    task_actions::TaskActions,
 };
 use crate::{
     api,
@@ -94,8 +97,9 @@ fn Content(run: Memo<Run>) -> impl IntoView {
     let live = Live::get();
     let is_running =
         Memo::new(move |_| run.read().running_since.is_some() && live.is_connected.get());
-    let can_go_on =
-        Memo::new(move |_| !status::is_damaged(&run.read()) && !run.read().is_decided());
+    let can_go_on = Memo::new(move |_| {
+        !status::is_damaged(&run.read()) && !run.read().is_decided() && !run.read().is_merged_task()
+    });
     provide_context(ShownRun {
         run,
         names,
@@ -113,7 +117,8 @@ fn Content(run: Memo<Run>) -> impl IntoView {
                 view! {
                     <Outcome run=run.clone() />
                     <Denials run=run.clone() />
-                    <Fallbacks run />
+                    <Fallbacks run=run.clone() />
+                    <TaskActions run />
                 }
             },
         )}
@@ -132,7 +137,8 @@ fn Content(run: Memo<Run>) -> impl IntoView {
 fn dismiss_once_seen(run: Memo<Run>) {
     let live = Live::get();
     let is_news = Memo::new(move |_| {
-        run.read().shelf == Shelf::Ready && run.read().review != Some(Review::Pending)
+        let run = run.read();
+        run.shelf == Shelf::Ready && run.review != Some(Review::Pending) && run.task.is_none()
     });
     Effect::new(move || {
         live.track(live::Topic::Machine);
@@ -170,7 +176,11 @@ fn Tabs(run: Memo<Run>) -> impl IntoView {
     };
     view! {
         <nav class="tabs" aria-label=t!("Parts of the run") data-commands="">
-            {Vec::from(Tab::ALL.map(link))}
+            {Tab::ALL
+                .into_iter()
+                .filter(|tab| *tab != Tab::Compare || run.read_untracked().task.is_none())
+                .map(link)
+                .collect_view()}
         </nav>
     }
 }

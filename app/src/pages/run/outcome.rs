@@ -12,9 +12,9 @@ use crate::{
     browser,
     language::translate,
     live::Live,
-    route::run_address,
+    route::{filled_form_address, run_address},
     widgets::{
-        ButtonStyle, Callout, Chips, Fold, LinkButton, Note, Output, Prose, Tone,
+        Actions, ButtonStyle, Callout, Chips, Fold, LinkButton, Note, Output, Prose, Tone,
         status::{Standing, StatusBadge},
     },
 };
@@ -71,6 +71,32 @@ fn Reason(run: Run) -> impl IntoView {
         .evidence
         .as_ref()
         .is_some_and(|evidence| evidence.tests.failing_count > 0);
+    let has_draft = run.drafts_plan && run.status.is_success();
+    let start_draft = has_draft.then(|| {
+        let address = filled_form_address(&run.preset, &run.id);
+        view! {
+            <Actions>
+                <LinkButton
+                    icon=lu::LuListTree
+                    label=t!("Edit and start the plan")
+                    address
+                    kind=ButtonStyle::Primary
+                />
+            </Actions>
+        }
+    });
+    let failed = run.tasks.iter().filter(|task| task.is_failed_task() && !run.is_decided()).map(|task| {
+        let label = t!("See to %{id}", id = task.task.as_ref().map_or("", |task| &task.id));
+        view! {
+            <LinkButton
+                icon=lu::LuArrowRight
+                address=run_address(&task.id)
+                label
+                kind=ButtonStyle::Chip
+            />
+        }
+    });
+    let failed = failed.collect_view();
     let output = run.detail.map(|text| {
         if names_tests {
             view! {
@@ -83,9 +109,10 @@ fn Reason(run: Run) -> impl IntoView {
             view! { <Output text /> }.into_any()
         }
     });
-    let text = run
-        .reason
-        .unwrap_or_else(|| t!("The agent is at work. You can close this page."));
+    let text = run.reason.unwrap_or_else(|| match run.task_counts {
+        Some(_) => t!("The plan is under way. You can close this page."),
+        None => t!("The agent is at work. You can close this page."),
+    });
     let blocker = |id: String| {
         view! {
             <LinkButton
@@ -117,7 +144,8 @@ fn Reason(run: Run) -> impl IntoView {
         <Note text=run.hint.unwrap_or_default() />
         <Note text=brings_both.unwrap_or_default() />
         {accept}
-        <Chips>{blockers}</Chips>
+        {start_draft}
+        <Chips>{failed}{blockers}</Chips>
         {output}
     }
 }

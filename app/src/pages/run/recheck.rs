@@ -15,6 +15,7 @@ use crate::{
 pub fn can_recheck(run: &Run) -> bool {
     run.status.is_final()
         && !run.is_decided()
+        && !run.is_merged_task()
         && run.evidence.as_ref().is_some_and(Evidence::has_judged_work)
 }
 

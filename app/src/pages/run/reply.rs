@@ -67,7 +67,11 @@ pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
             .unwrap_or_else(|| translate(&arrival.meaning()))
     });
     let placeholder = move || {
-        if has_ended.get() {
+        if run.read().task_counts.is_some() {
+            t!(
+                "Say something to the tasks that are left. With none left, it becomes a further task."
+            )
+        } else if has_ended.get() {
             t!("What should the agent do next? This is optional.")
         } else {
             t!("Say something to the agent")

@@ -51,7 +51,8 @@ pub fn choices_of(run: &Run) -> String {
 
 /// Differs between any two states that a run is in.
 pub fn state_of(run: &Run) -> String {
-    let state = (run.status.name(), run.shelf.name(), &run.reason);
+    let stage = run.task.as_ref().map(|task| task.stage);
+    let state = (run.status.name(), run.shelf.name(), &run.reason, stage);
     let times = (run.ended_at, run.waiting_until);
     let lists = (&run.warnings, &run.waits_for);
     format!("{state:?} {times:?} {lists:?} {}", choices_of(run))

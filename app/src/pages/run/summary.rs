@@ -13,6 +13,7 @@ use super::{
     changes::{CoverageWarnings, NothingChanged, file_address},
     checks::{VerdictBadge, evidence_state},
     findings::Findings,
+    graph::TaskGraph,
     shown::{ShownRun, redraw_on, state_of},
 };
 use crate::{
@@ -49,6 +50,7 @@ pub fn SummaryTab() -> impl IntoView {
         <AfterLoading until=vec![answer.pending(), request.pending()]>
             <div class="summary">
                 <div class="summary-main">
+                    <TaskGraph plan=run />
                     <Show when=move || answered_state.read().is_some()>
                         <Answer html=answer />
                     </Show>
@@ -214,6 +216,12 @@ fn Settings(run: Run, preset: String) -> impl IntoView {
             <CodeFact name=t!("Protected files") texts=run.protect />
             {run.reviewer.map(|reviewer| view! { <Fact name=t!("Reviewer")>{reviewer}</Fact> })}
             <Fact name=t!("Preset")>{preset}</Fact>
+            {run
+                .keep
+                .map(|way| {
+                    view! { <Fact name=t!("Keep it by itself")>{translate(&way.title())}</Fact> }
+                })}
+            {run.schedule.map(|name| view! { <Fact name=t!("Schedule")>{name}</Fact> })}
             <Fact name=t!("Workspace")>{workspace}</Fact>
             <Fact name=t!("Boundary")>
                 <Badge tone icon text />

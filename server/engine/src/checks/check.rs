@@ -58,7 +58,21 @@ impl CheckResult {
     }
 
     pub fn counts_as_passed(&self, terms: &Terms, before: Option<&CheckSummary>) -> bool {
-        self.has_passed() || (terms.allows_old_failures && self.has_only_old_failures(before))
+        self.has_passed()
+            || (terms.allows_old_failures && self.has_only_old_failures(before))
+            || self.holds_as_guard(terms, before, || false)
+    }
+
+    pub fn holds_as_guard(
+        &self,
+        terms: &Terms,
+        before: Option<&CheckSummary>,
+        writes_only_tests: impl FnOnce() -> bool,
+    ) -> bool {
+        self.end == CheckEnd::Failed
+            && terms.guards.contains(&self.command)
+            && before
+                .is_some_and(|before| self.summary().breaks_nothing(before, writes_only_tests()))
     }
 
     /// For a runner that names its tests only in files.

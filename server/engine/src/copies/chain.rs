@@ -7,11 +7,16 @@ use super::predecessors::{is_in_users_files, unkept_predecessors};
 use crate::{
     clock,
     run::{Decision, Ending, Reason, Record},
-    store::{StoreResult, Tables, parts, runs},
+    store::{StoreResult, Tables, parts, queue, runs},
 };
 
 /// What keeps a run from beginning: for now, or for good.
 pub fn hindrance(tables: &Tables, record: &Record) -> StoreResult<Option<Ending>> {
+    if let Some(task) = &record.task
+        && queue::find(tables, &task.plan)?.is_none()
+    {
+        return Ok(Some(Reason::HeldBack.into()));
+    }
     if record.outcome.rounds > 0 {
         return Ok(None);
     }
@@ -35,9 +40,8 @@ pub fn hindrance(tables: &Tables, record: &Record) -> StoreResult<Option<Ending>
 fn has_result(record: &Record) -> bool {
     let is_taken_back = record.decision.is_merged_by_itself() && record.decision.is_undone();
     let is_gone = record.decision == Decision::Discarded || is_taken_back;
-    // Keeping the later run would bring it unseen.
-    let is_doubted = record.state.reason() == Some(&Reason::Doubtful);
-    record.status().is_success() && !is_gone && !is_doubted && !record.has_refused_merge()
+    // Keeping the later run would bring a doubtful one unseen.
+    record.has_succeeded_beyond_doubt() && !is_gone && !record.has_refused_merge()
 }
 
 /// The changes of the predecessor, unless the user's files have them already.

@@ -7,13 +7,20 @@ use goalpost_workspace::{Changes, save_new_sources, some_of};
 
 use super::rescue;
 use crate::{
-    run::{Decision, Request, Warning},
-    store::{parts, queue, runs, storage::Storage},
+    run::{Decision, Record, Request, Warning},
+    store::{StoreResult, Tables, parts, queue, runs, storage::Storage},
 };
 
 /// Saves the ignored files that only the copy has, and returns the stored warning that tells of them.
 /// The caller has the claim.
 pub fn free_kept(storage: &Storage, id: &RunId) -> Result<Option<Warning>> {
+    let warning = save_ignored(storage, id)?;
+    storage.copies_of(id).free()?;
+    Ok(warning)
+}
+
+/// The same, for a copy that stays.
+pub fn save_ignored(storage: &Storage, id: &RunId) -> Result<Option<Warning>> {
     let copies = storage.copies_of(id);
     let (record, request, changes) = storage.store.read(|tables| {
         let request: Request = parts::load(tables, id)?;
@@ -36,7 +43,6 @@ pub fn free_kept(storage: &Storage, id: &RunId) -> Result<Option<Warning>> {
             runs::update(tables, &record)
         })?;
     }
-    copies.free()?;
     Ok(warning)
 }
 
@@ -47,8 +53,7 @@ pub fn clear_abandoned(storage: &Storage) -> Result<()> {
         let copies = storage.copies_of(&id);
         let decision = || {
             storage.store.read(|tables| {
-                let decision =
-                    runs::find(tables, &id)?.map_or(Decision::Discarded, |run| run.decision);
+                let decision = decision_for_copy(tables, &id)?;
                 let is_idle = queue::find(tables, &id)?.is_none() && !decision.is_landing();
                 Ok(is_idle.then_some(decision))
             })
@@ -66,4 +71,15 @@ pub fn clear_abandoned(storage: &Storage) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// A task's copy is needed for as long as its plan can go on.
+fn decision_for_copy(tables: &Tables, id: &RunId) -> StoreResult<Decision> {
+    match runs::find(tables, id)? {
+        Some(Record {
+            task: Some(task), ..
+        }) => decision_for_copy(tables, &task.plan),
+        Some(run) => Ok(run.decision),
+        None => Ok(Decision::Discarded),
+    }
 }

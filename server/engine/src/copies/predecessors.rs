@@ -106,6 +106,7 @@ fn leave_kept(tables: &Tables, deleted: &Record) -> StoreResult<()> {
                 brought: Vec::new(),
                 branch: earlier.decision.branch().cloned(),
                 was_there_already: true,
+                is_committed: false,
             });
             runs::update(tables, &earlier)?;
         }

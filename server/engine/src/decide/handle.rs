@@ -16,14 +16,8 @@ use super::shell::{self, ShellEnding};
 use crate::{
     boundary::Machine,
     copies::{clearing, tracking},
-    keep::{
-        as_branch,
-        as_files::{self, Checking},
-        at_end,
-        case::Case,
-        landing, undoing,
-    },
-    run::{Decision, FilesState, KeepCheck, KeptBy, PullRequestLink, Remark, describe},
+    keep::{self, at_end, case::Case, landing, undoing},
+    run::{Decision, FilesState, KeepCheck, PullRequestLink, Remark, describe},
     scheduler::Scheduler,
     settings::Settings,
     store::{runs, storage::Storage},
@@ -48,11 +42,12 @@ impl Decisions {
         let _span = tracing::info_span!("run", %id).entered();
         let name = branch_name(asked)?;
         let case = Case::load(&self.storage, id)?;
+        case.record.ensure_no_task()?;
         if is_already_kept(&case, asked.way, name.as_ref())? {
             return Ok(case);
         }
         let folders = match asked.way {
-            KeepAs::Files => case.request.scope.writable(),
+            KeepAs::Files | KeepAs::Commit => case.request.scope.writable(),
             KeepAs::Branch | KeepAs::Pr => Vec::new(),
         };
 
@@ -62,9 +57,8 @@ impl Decisions {
         if asked.way == KeepAs::Files && case.record.decision.has_files_in(&FilesState::Present) {
             undoing::carry_out(&mut case, Direction::Redo, false)?;
         } else if !is_already_kept(&case, asked.way, name.as_ref())? {
-            let kept = self.keep_anew(&mut case, asked, name);
-            tracking::drop_unneeded(&case.changes, &case.snapshots());
-            kept?;
+            case.record.outcome.was_kept_unattended = false;
+            keep::asked::keep(&mut case, &self.machine(), asked, name)?;
             tracing::info!(way = ?asked.way, "kept");
         }
         // Beside a branch, the later work of a merged run still waits for the user's files.
@@ -73,31 +67,6 @@ impl Decisions {
         }
         self.free_other_copies();
         Ok(case)
-    }
-
-    fn keep_anew(
-        &self,
-        case: &mut Case,
-        asked: &KeepRequest,
-        name: Option<BranchName>,
-    ) -> Result<()> {
-        if case.record.decision == Decision::Discarded {
-            return case.record.decision.ensure_open();
-        }
-        case.record.decision.ensure_not_half_restored()?;
-        case.read_late_changes()?;
-        case.ensure_fit_to_keep(asked.unchecked)?;
-        let machine = self.machine();
-        if asked.way != KeepAs::Files {
-            return as_branch::keep(case, &machine, asked, name);
-        }
-        let checking = if asked.unchecked {
-            Checking::Off
-        } else {
-            Checking::On(&machine)
-        };
-        let is_verified = case.record.has_passed_checks();
-        as_files::keep(case, KeptBy::User, checking, is_verified)
     }
 
     /// With `force`, lines that the user has changed since go too.
@@ -130,6 +99,7 @@ impl Decisions {
         let _span = tracing::info_span!("run", %id).entered();
         let _hold = self.scheduler.hold_to_decide(id, &[])?;
         let mut case = self.settled_case(id)?;
+        case.record.ensure_no_task()?;
         let copies = case.copies();
         let _claim = copies.claim_if_any()?;
         if case.record.decision != Decision::Discarded {
@@ -143,6 +113,9 @@ impl Decisions {
             tracing::info!("discarded");
         }
         copies.free()?;
+        if case.record.plan.is_some() {
+            self.free_other_copies();
+        }
         Ok(describe(case.record, locale))
     }
 
@@ -166,7 +139,7 @@ impl Decisions {
         Case::of(&self.storage, record)
     }
 
-    /// Those of the runs that were kept along with another.
+    /// Those of a plan's tasks, and of the runs that were kept along with another.
     fn free_other_copies(&self) {
         if let Err(problem) = clearing::clear_abandoned(&self.storage) {
             tracing::warn!(%problem, "cannot free the copies that are no longer needed");
@@ -199,8 +172,7 @@ fn branch_name(asked: &KeepRequest) -> Result<Option<BranchName>> {
         return Ok(None);
     };
     if asked.way == KeepAs::Files {
-        let message =
-            phrase!("A branch's name goes with keeping as a branch or as a pull request.");
+        let message = phrase!("A branch's name does not go with keeping as files.");
         return Err(Problem::bad_input("request-invalid", message).at("branch"));
     }
     BranchName::parse(typed).map(Some)
@@ -221,10 +193,18 @@ fn is_already_kept(case: &Case, way: KeepAs, name: Option<&BranchName>) -> Resul
             })
         }
         (KeepAs::Files, _) => is_wholly_in_files(case)?,
-        (KeepAs::Branch, _) => branch.is_some_and(|branch| {
-            name.is_none_or(|name| branch.name == name.as_str())
-                && case.changes.has_branch(&branch.name)
+        (KeepAs::Commit, Decision::With { run, .. }) => Case::load(case.storage, run)
+            .is_ok_and(|later| is_already_kept(&later, way, name).unwrap_or(false)),
+        (KeepAs::Commit, _) => branch.is_some_and(|branch| {
+            let revision = name.map_or("HEAD".to_owned(), BranchName::reference);
+            !branch.is_runs_own() && case.changes.have_commits(&revision, &branch.commits)
         }),
+        (KeepAs::Branch, _) => branch
+            .filter(|branch| branch.is_runs_own())
+            .is_some_and(|branch| {
+                name.is_none_or(|name| branch.name == name.as_str())
+                    && case.changes.has_branch(&branch.name)
+            }),
         (KeepAs::Pr, _) => {
             let link = branch.and_then(|branch| branch.pull_request.as_ref());
             matches!(link, Some(PullRequestLink::Opened(_)))

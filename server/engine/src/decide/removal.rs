@@ -10,7 +10,7 @@ use crate::{
     keep::landing,
     run::Warning,
     scheduler::Scheduler,
-    store::{attachments, bell::Topic, events, runs, storage::Storage},
+    store::{attachments, bell::Topic, events, runs, storage::Storage, tasks},
 };
 
 pub struct Remover {
@@ -31,6 +31,9 @@ impl Remover {
     pub fn delete(&self, id: &RunId) -> Result<Vec<Phrase>> {
         let _span = tracing::info_span!("run", %id).entered();
         let store = &self.storage.store;
+        store
+            .read(|tables| runs::load(tables, id))?
+            .ensure_no_task()?;
         let _hold = match self.scheduler.hold(id, &[]) {
             Err(problem) if problem.code == "storage-failed" => {
                 self.make_room(id)?;
@@ -43,16 +46,17 @@ impl Remover {
         let _claim = copies.claim_if_any()?;
         landing::settle(&self.storage, &mut record)?;
 
-        // First what needs no room, since deleting rows needs some.
-        copies.free()?;
-        remove_folder(&self.storage.home.conversations_of(id))?;
-        attachments::free(&self.storage.home, id)?;
-        if let Err(problem) = self.storage.snapshots_of(id).release() {
-            tracing::warn!(%problem, "cannot free the snapshots of run {id}");
+        let tasks = store.read(|tables| tasks::of(tables, id))?;
+        for task in &tasks {
+            let _claim = self.storage.copies_of(&task.id).claim_if_any()?;
+            self.free(&task.id)?;
         }
-        while store.write_urgently(|tables| events::delete_some(tables, id))? {}
+        self.free(id)?;
         store.write_urgently(|tables| {
             predecessors::note_deletion(tables, record.clone())?;
+            tasks
+                .iter()
+                .try_for_each(|task| runs::delete(tables, &task.id))?;
             runs::delete(tables, id)
         })?;
         self.storage.bell.ring(Topic::Lists);
@@ -74,6 +78,22 @@ impl Remover {
             ));
         }
         Ok(warnings)
+    }
+
+    /// First what needs no room, since deleting rows needs some. The caller has the claim.
+    fn free(&self, id: &RunId) -> Result<()> {
+        self.storage.copies_of(id).free()?;
+        remove_folder(&self.storage.home.conversations_of(id))?;
+        attachments::free(&self.storage.home, id)?;
+        if let Err(problem) = self.storage.snapshots_of(id).release() {
+            tracing::warn!(%problem, "cannot free the snapshots of run {id}");
+        }
+        while self
+            .storage
+            .store
+            .write_urgently(|tables| events::delete_some(tables, id))?
+        {}
+        Ok(())
     }
 
     /// With the reserve used up, not even the hold can be stored. Neither can a follow-up, so the

@@ -1,6 +1,7 @@
 //! Lets the user into a run's copy. What they change there becomes part of the run's changes.
 
 use goalpost_agents::{Agent, family::GENERIC};
+use goalpost_model::plan::Stage;
 use goalpost_sandbox::Exit;
 use goalpost_support::{Result, RunId};
 use goalpost_workspace::open_copy;
@@ -10,7 +11,7 @@ use crate::{
     keep::case::Case,
     run::Remark,
     scheduler::Scheduler,
-    store::storage::Storage,
+    store::{runs, storage::Storage},
 };
 
 pub struct ShellEnding {
@@ -29,6 +30,18 @@ pub fn enter(
     let hold = scheduler.hold_to_decide(id, &[])?;
     let mut case = Case::load(storage, id)?;
     case.record.decision.ensure_open()?;
+    if case.record.awaits_its_turn() {
+        return Err(runs::not_ended(id));
+    }
+    // What is changed there would reach no result.
+    if case
+        .record
+        .task
+        .as_ref()
+        .is_some_and(|task| task.stage != Stage::Open)
+    {
+        case.record.ensure_no_task()?;
+    }
     let (copies, snapshots) = (case.copies(), case.snapshots());
     let _claim = copies.claim()?;
     case.read_late_changes()?;

@@ -8,7 +8,9 @@ use goalpost_model::{
     event::{EventBody, Transcript, Update},
     inbox::Shelf,
     phrase,
+    plan::Split,
     run::{Diff, Run, RunPage, RunRequest, ShelvedRuns, Status},
+    submission::Value,
 };
 use goalpost_support::{Result, RunId, text};
 use goalpost_workspace::Changes;
@@ -19,7 +21,7 @@ use crate::{
     settings::Settings,
     store::{
         StoreResult, Tables, events, events::Window, parts, parts::Part, runs, runs::RunFilter,
-        storage::Storage,
+        storage::Storage, tasks,
     },
 };
 
@@ -78,7 +80,19 @@ impl History {
     pub fn run(&self, id: &RunId, locale: Locale) -> Result<Run> {
         self.storage.store.read(|tables| {
             let record = runs::load(tables, id)?;
-            self.describe(tables, record, &mut None, locale)
+            let (mut lookout, is_plan) = (None, record.plan.is_some());
+            let mut run = self.describe(tables, record, &mut lookout, locale)?;
+            for mut task in if is_plan {
+                tasks::of(tables, id)?
+            } else {
+                Vec::new()
+            } {
+                task.outcome.shorten_file_list();
+                task.outcome.shorten_texts();
+                run.tasks
+                    .push(self.describe(tables, task, &mut lookout, locale)?);
+            }
+            Ok(run)
         })
     }
 
@@ -167,8 +181,20 @@ impl History {
         Ok(markdown::message_to_html(&answer.unwrap_or_default()))
     }
 
+    /// For a run that has drafted a plan, the submission is the one that starts that plan.
     pub fn request(&self, id: &RunId) -> Result<RunRequest> {
-        self.part(id)
+        let mut request: RunRequest = self.part(id)?;
+        let record = self.storage.store.read(|tables| runs::load(tables, id))?;
+        if let Some(draft) = record.outcome.answer.filter(|_| record.subject.drafts_plan) {
+            let is_goal = |value: &&mut Value| {
+                Some(value.text().trim()) == request.goal.as_deref().map(str::trim)
+            };
+            if let Some(goal) = request.submission.values.values_mut().find(is_goal) {
+                *goal = Value::Text(draft);
+                request.submission.split = Some(Split::Plan);
+            }
+        }
+        Ok(request)
     }
 
     pub fn diff(&self, id: &RunId) -> Result<Diff> {

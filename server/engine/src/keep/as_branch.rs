@@ -1,28 +1,18 @@
 //! Keeps a run as a new branch in each repository that it changed, and may open pull requests.
 
-use goalpost_model::{
-    copy::{KeepAs, KeepRequest},
-    run::RunRequest,
-};
+use goalpost_model::copy::{KeepAs, KeepRequest};
 use goalpost_support::Result;
 use goalpost_workspace::{
-    Changes,
-    keep::{BranchName, Commit, Message, work_for_branch},
-    with_work_of_predecessors,
+    Direction,
+    keep::{Base, BranchName, Commit},
 };
 
-use super::{
-    case::Case,
-    description,
-    refusal::KeepRefusal,
-    trial::{MOST_CHECKS, Trial},
-};
+use super::{case::Case, description, refusal::KeepRefusal, series, ticks};
 use crate::{
     boundary::Machine,
     copies::predecessors,
     forge::{PullRequest, Remote, open_pull_request},
     run::{Branch, PullRequestLink, Remark, Warning},
-    store::parts,
 };
 
 pub fn keep(
@@ -31,34 +21,35 @@ pub fn keep(
     asked: &KeepRequest,
     name: Option<BranchName>,
 ) -> Result<()> {
-    // A branch needs their work too, even if the user's files have it.
-    let brought = predecessors::brought_along(case.storage, &mut case.record, &case.changes, true)?;
     let record = &case.record;
-    let files = case.changes.not_put_back();
-    if !files.is_empty() {
-        let run = record.id.clone();
-        return Err(KeepRefusal::Conflict { run, files }.into());
-    }
-    let name = match (name, record.decision.branch()) {
+    let name = match (
+        name,
+        record
+            .decision
+            .branch()
+            .filter(|earlier| earlier.is_runs_own()),
+    ) {
         (Some(name), _) => name,
         (None, Some(earlier)) => BranchName::parse(&earlier.name)?,
         (None, None) => BranchName::for_run(&record.subject.title, &record.id),
     };
-    let submitted: RunRequest = case
-        .storage
-        .store
-        .read(|tables| parts::load(tables, &record.id))?;
-    let goal = submitted.goal.unwrap_or_default();
-    let message = description::commit_message(record, &goal);
-    let own = work_for_branch(&case.changes, &case.snapshots())?;
-    let drafts = Drafts {
-        work: with_work_of_predecessors(&own, &brought),
-        message,
-        name,
-        way: asked.way,
+    let work = series::of(case, Base::Start)?;
+    let draft = |case: &Case| {
+        let mut commits = Commit::draft_all(&work.series, Base::Start, &case.snapshots())?;
+        if commits.is_empty() {
+            return Err(KeepRefusal::NothingToKeep.into());
+        }
+        for commit in &mut commits {
+            commit.claim_name(&name)?;
+            if asked.way == KeepAs::Pr {
+                Remote::of(commit)?;
+            }
+        }
+        Ok(commits)
     };
-    let (commits, remotes) = drafts.checked(case, machine, asked.unchecked)?;
-    let name = drafts.name;
+    let commits = work.checked(case, machine, asked.unchecked, draft)?;
+    let pushed = commits.iter().filter(|_| asked.way == KeepAs::Pr);
+    let remotes: Vec<Remote> = pushed.map(Remote::of).collect::<Result<_>>()?;
     for commit in &commits {
         if asked.way == KeepAs::Pr {
             commit.ensure_fit_to_push()?;
@@ -78,9 +69,10 @@ pub fn keep(
         name: name.to_string(),
         pull_request: earlier.and_then(|earlier| earlier.pull_request.clone()),
         is_behind: false,
+        commits: Vec::new(),
     };
     case.record.decision.add_branch(branch.clone());
-    let text = description::pull_request(&case.record, &goal);
+    let text = description::pull_request(&case.record, &work.goal);
     let mut pull_requests = Vec::new();
     for ((commit, remote), answer) in commits.iter().zip(&remotes).zip(&answers) {
         pull_requests.push(open_pull_request(commit, remote, &name, &text, answer)?);
@@ -98,77 +90,14 @@ pub fn keep(
         branch.pull_request = note_pull_requests(&mut outcome.warnings, &pull_requests);
     }
     case.record.decision.add_branch(branch);
+    if !work.has_ticks {
+        ticks::write(case, Direction::Redo);
+    }
     case.store(Some(Remark::KeptAsBranch {
         name: name.to_string(),
     }))?;
     predecessors::mark_brought_along(case.storage, &case.record, &case.changes);
     Ok(())
-}
-
-/// What the commits are made of.
-struct Drafts {
-    work: Changes,
-    message: Message,
-    name: BranchName,
-    way: KeepAs,
-}
-
-impl Drafts {
-    /// With a remote for each, if they are to be pushed.
-    fn commits(&self, case: &Case) -> Result<(Vec<Commit>, Vec<Remote>)> {
-        let mut commits = Commit::draft_all(&self.work, &case.snapshots(), &self.message)?;
-        if commits.is_empty() {
-            return Err(KeepRefusal::NothingToKeep.into());
-        }
-        let mut remotes = Vec::new();
-        for commit in &mut commits {
-            commit.claim_name(&self.name)?;
-            if self.way == KeepAs::Pr {
-                remotes.push(Remote::of(commit)?);
-            }
-        }
-        Ok((commits, remotes))
-    }
-
-    /// The checks passed with the user's uncommitted work, which a branch leaves out. While they run
-    /// again, the user may drop the commit that it starts on.
-    fn checked(
-        &self,
-        case: &mut Case,
-        machine: &Machine,
-        is_unchecked: bool,
-    ) -> Result<(Vec<Commit>, Vec<Remote>)> {
-        let mut drafted = self.commits(case)?;
-        if !case.record.terms.has_checks() || !case.record.has_passed_checks() {
-            return Ok(drafted);
-        }
-        for _ in 0..MOST_CHECKS {
-            let trial = Trial::of_branches(case, &self.work, &drafted.0)?;
-            let is_seen =
-                trial.changes.ends_like(&case.changes) && !case.record.outcome.is_edited_by_hand;
-            if is_seen || is_unchecked {
-                drop(trial);
-                if !is_seen {
-                    case.record.outcome.note_unchecked_keep();
-                }
-                return Ok(drafted);
-            }
-            let checked = trial.check(machine)?;
-            let earlier = std::mem::replace(&mut drafted, self.commits(case)?).0;
-            let is_steady = earlier.len() == drafted.0.len()
-                && earlier
-                    .iter()
-                    .zip(&drafted.0)
-                    .all(|(one, other)| one.is_like(other));
-            if is_steady {
-                return match checked.note_in(case)? {
-                    Some(check) => Err(KeepRefusal::BranchFails(check).into()),
-                    None => Ok(drafted),
-                };
-            }
-        }
-        Err(KeepRefusal::ProjectBusy.into())
-    }
 }
 
 /// In all repositories or in none.

@@ -1,6 +1,6 @@
 //! Keeps a run by merging its changes into the user's working tree.
 
-use goalpost_support::Result;
+use goalpost_support::{Result, RunId};
 use goalpost_workspace::{Changes, Merge, keep::unfinished_git_command, with_work_of_predecessors};
 
 use super::{
@@ -24,13 +24,7 @@ pub enum Checking<'a> {
 }
 
 pub fn keep(case: &mut Case, by: KeptBy, checking: Checking, is_verified: bool) -> Result<()> {
-    let brought =
-        predecessors::brought_along(case.storage, &mut case.record, &case.changes, false)?;
-    let own = match case.record.decision {
-        Decision::Continued { .. } => case.changes.clone(),
-        _ => case.changes.whole(),
-    };
-    let whole = with_work_of_predecessors(&own, &brought);
+    let (whole, brought) = work_for_files(case)?;
     if !whole.has_unmerged_work() {
         return Err(KeepRefusal::NothingToKeep.into());
     }
@@ -38,7 +32,8 @@ pub fn keep(case: &mut Case, by: KeptBy, checking: Checking, is_verified: bool) 
     // Nothing tells whether a read-only part has changed.
     let is_unseen = merge.has_project_moved_on
         || case.request.scope.has_read_only_parts()
-        || case.record.outcome.is_edited_by_hand;
+        || case.record.outcome.is_edited_by_hand
+        || case.record.is_unproven_plan();
     let may_rest_on_leftovers = is_verified && case.changes.has_notable_leftovers();
     match checking {
         _ if !case.record.terms.has_checks() => {}
@@ -48,6 +43,21 @@ pub fn keep(case: &mut Case, by: KeptBy, checking: Checking, is_verified: bool) 
         Checking::Off if is_unseen && is_verified => case.record.outcome.note_unchecked_keep(),
         _ => case.record.outcome.keep_check = None,
     }
+    land(case, merge, by, brought)
+}
+
+/// With the predecessors whose work is a part of it.
+pub fn work_for_files(case: &mut Case) -> Result<(Changes, Vec<RunId>)> {
+    let brought =
+        predecessors::brought_along(case.storage, &mut case.record, &case.changes, false)?;
+    let own = match case.record.decision {
+        Decision::Continued { .. } => case.changes.clone(),
+        _ => case.changes.whole(),
+    };
+    Ok((with_work_of_predecessors(&own, &brought), brought))
+}
+
+pub fn land(case: &mut Case, merge: Merge, by: KeptBy, brought: Vec<RunId>) -> Result<()> {
     let was_merged = case.record.decision.is_merged_by_itself();
     let mut branch = case.record.decision.branch().cloned();
     if let (Some(branch), Decision::Continued { .. }) = (&mut branch, &case.record.decision) {
@@ -59,11 +69,12 @@ pub fn keep(case: &mut Case, by: KeptBy, checking: Checking, is_verified: bool) 
         brought,
         branch,
         was_there_already: false,
+        is_committed: false,
     };
     landing::land(case, merge.files, files)
 }
 
-fn merge_now(case: &Case, changes: &Changes) -> Result<Merge> {
+pub fn merge_now(case: &Case, changes: &Changes) -> Result<Merge> {
     if let Some((command, folder)) = unfinished_git_command(changes) {
         return Err(KeepRefusal::GitBusy { command, folder }.into());
     }

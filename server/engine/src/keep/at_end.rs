@@ -1,18 +1,24 @@
-//! Merges the changes of an `in-place` run into the user's files when it ends.
+//! What becomes of a run's changes unasked when it ends: `in-place` merges them, and `--keep` keeps them.
 
-use goalpost_model::phrase;
+use std::fs::File;
+
+use goalpost_model::{
+    copy::{KeepAs, KeepRequest, Review},
+    phrase,
+};
 use goalpost_support::Result;
 use goalpost_workspace::KeptFiles;
 
 use super::{
     as_files::{self, Checking},
+    asked,
     case::Case,
     landing,
 };
 use crate::{
     boundary::Machine,
     copies::tracking,
-    run::{Decision, Ending, FilesState, KeptAsFiles, KeptBy, Record, Warning},
+    run::{Decision, Ending, FilesState, KeptAsFiles, KeptBy, Record, State, Warning},
     store::storage::Storage,
 };
 
@@ -39,7 +45,50 @@ pub fn enter(storage: &Storage, record: &mut Record, ending: Ending, machine: Op
             }
         }
     }
+    let earlier = record.state.clone();
     record.enter(ending);
+    if let (Some(way), Some(machine)) = (record.terms.keep, machine)
+        && record.has_succeeded_beyond_doubt()
+        && record.review() == Some(Review::Pending)
+        && let Err(problem) = keep_unattended(storage, record, earlier, way, machine)
+    {
+        tracing::info!(%problem, "the run was not kept");
+        record.outcome.was_kept_unattended = false;
+        record.outcome.warnings.push(Warning::NotMerged {
+            cause: problem.message,
+        });
+    }
+}
+
+fn keep_unattended(
+    storage: &Storage,
+    record: &mut Record,
+    earlier: State,
+    way: KeepAs,
+    machine: &Machine,
+) -> Result<()> {
+    // One at a time, or runs that end together would each find that the project has moved on.
+    let turn = File::create(storage.home.keep_lock())?;
+    turn.lock()?;
+    let claim = storage.copies_of(&record.id).claim()?;
+    record.outcome.was_kept_unattended = true;
+    let mut case = Case::of(storage, record.clone())?;
+    case.state_for_now = Some(earlier);
+    let kept = asked::keep(
+        &mut case,
+        machine,
+        &KeepRequest {
+            way,
+            ..KeepRequest::default()
+        },
+        None,
+    );
+    if !case.record.decision.is_open() {
+        case.free_copy();
+    }
+    drop(claim);
+    *record = case.record;
+    kept
 }
 
 fn merge(
@@ -89,5 +138,6 @@ pub fn back_to_merged(case: &mut Case) {
         brought: Vec::new(),
         branch: decision.branch().cloned(),
         was_there_already: case.changes.kept.iter().all(KeptFiles::is_empty),
+        is_committed: false,
     });
 }

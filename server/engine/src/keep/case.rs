@@ -8,7 +8,7 @@ use super::refusal::KeepRefusal;
 use crate::{
     boundary::{Machine, RunBoundary, ensure_enforceable},
     copies::{clearing, tracking},
-    run::{Record, Remark, Request},
+    run::{Record, Remark, Request, State},
     store::{
         bell::Topic,
         events::{self, NewEvent},
@@ -22,6 +22,8 @@ pub struct Case<'a> {
     pub record: Record,
     pub request: Request,
     pub changes: Changes,
+    /// Of a run that is kept at its end: what is stored as its state, until the keep is over.
+    pub state_for_now: Option<State>,
 }
 
 impl<'a> Case<'a> {
@@ -38,12 +40,17 @@ impl<'a> Case<'a> {
         let (request, changes) = storage
             .store
             .read(|tables| Ok((parts::load(tables, id)?, parts::load(tables, id)?)))?;
-        Ok(Self {
+        Ok(Self::with(storage, record, request, changes))
+    }
+
+    pub fn with(storage: &'a Storage, record: Record, request: Request, changes: Changes) -> Self {
+        Self {
             storage,
             record,
             request,
             changes,
-        })
+            state_for_now: None,
+        }
     }
 
     pub fn snapshots(&self) -> Snapshots {
@@ -111,7 +118,9 @@ impl<'a> Case<'a> {
 
     /// Stores the record and the changes, with any remark that tells of what has happened.
     pub fn store(&self, remark: Option<Remark>) -> Result<()> {
-        let record = &self.record;
+        let mut record = self.record.clone();
+        record.state = self.state_for_now.clone().unwrap_or(record.state);
+        let record = &record;
         let news = remark.map(|remark| match record.state.ended_at() {
             Some(_) => NewEvent::status(record.status(), remark),
             None => NewEvent::notice(remark),

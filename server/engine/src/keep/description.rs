@@ -1,6 +1,6 @@
 //! The words of a kept run's commit and pull request.
 
-use goalpost_model::{evidence::Level, run::Status};
+use goalpost_model::{evidence::Level, plan::Stage, run::Status};
 use goalpost_support::text;
 use goalpost_workspace::keep::Message;
 
@@ -10,7 +10,7 @@ const SUBJECT_CHARACTERS: usize = 72;
 /// GitHub takes 65,536 characters in all.
 const PART_BYTES: usize = 25_000;
 
-pub fn commit_message(record: &Record, goal: &str) -> Message {
+pub fn commit_message(record: &Record, goal: &str, time: i64) -> Message {
     let subject = subject(&record.subject.title);
     let goal = shortened(goal);
     let text = if goal.is_empty() || goal.trim_end_matches('.') == subject {
@@ -18,8 +18,22 @@ pub fn commit_message(record: &Record, goal: &str) -> Message {
     } else {
         format!("{subject}\n\n{goal}\n")
     };
-    let time = record.state.ended_at().unwrap_or(record.created_at) / 1000;
     Message { text, time }
+}
+
+/// A plan's goal, as far as its result has it.
+pub fn list_of_tasks(plan: &Record, tasks: &[Record]) -> String {
+    let line = |task: &Record| {
+        let state = task.task.as_ref()?;
+        let mark = if state.stage == Stage::Merged {
+            'x'
+        } else {
+            ' '
+        };
+        Some(format!("- [{mark}] {} {}", state.id, task.subject.title))
+    };
+    let lines: Vec<String> = tasks.iter().filter_map(line).collect();
+    format!("{}\n\n{}", plan.subject.title, lines.join("\n"))
 }
 
 pub fn pull_request(record: &Record, goal: &str) -> PullRequestText {

@@ -98,7 +98,7 @@ impl From<KeepRefusal> for Problem {
             KeepRefusal::BranchFails(check) => (
                 "keep-check-failed",
                 phrase!(
-                    "No branch was made, because `%{command}` fails on it. A branch has none of your uncommitted work.",
+                    "Nothing was committed, because `%{command}` fails on the commits. They have none of your uncommitted work.",
                     command = check.command
                 ),
                 phrase!("Keep the run as files, or keep it anyway (--unchecked)."),

@@ -26,7 +26,7 @@ pub struct Trial<'a> {
     /// They end with the copy's files.
     pub changes: Changes,
     copy: PrivateCopy,
-    announce: fn(String) -> Remark,
+    announce: Box<dyn Fn(String) -> Remark>,
 }
 
 /// The checks up to the first that failed.
@@ -37,7 +37,27 @@ pub struct Checked {
 
 impl<'a> Trial<'a> {
     pub fn of_merge(case: &'a Case<'a>, merge: &Merge) -> Result<Self> {
-        let mut changes = merge.changes.clone();
+        Self::of(
+            case,
+            merge.changes.clone(),
+            Box::new(|command| Remark::CheckingMerged { command }),
+        )
+    }
+
+    /// The case is a plan as it was after this task.
+    pub fn of_step(case: &'a Case<'a>, task: String) -> Result<Self> {
+        let announce = move |command| Remark::CheckingStep {
+            task: task.clone(),
+            command,
+        };
+        Self::of(case, case.changes.clone(), Box::new(announce))
+    }
+
+    fn of(
+        case: &'a Case<'a>,
+        mut changes: Changes,
+        announce: Box<dyn Fn(String) -> Remark>,
+    ) -> Result<Self> {
         let copy = open_trial(
             &case.copies(),
             &case.snapshots(),
@@ -48,7 +68,7 @@ impl<'a> Trial<'a> {
             case,
             changes,
             copy,
-            announce: |command| Remark::CheckingMerged { command },
+            announce,
         })
     }
 
@@ -59,7 +79,7 @@ impl<'a> Trial<'a> {
                 case,
                 changes,
                 copy,
-                announce: |command| Remark::CheckingBranch { command },
+                announce: Box::new(|command| Remark::CheckingBranch { command }),
             }),
             Err(problem) => copies.free_trial().and(Err(problem)),
         }
@@ -89,6 +109,15 @@ impl<'a> Trial<'a> {
             }
         }
         Ok(checked)
+    }
+
+    pub fn run_one(self, command: &str, machine: &Machine) -> Result<CheckResult> {
+        self.result_of(
+            command,
+            &self.case.boundary(machine)?,
+            machine,
+            &CheckResult::has_passed,
+        )
     }
 
     /// It is that of the project's `setup` if that fails.
@@ -145,7 +174,7 @@ impl<'a> Trial<'a> {
             machine.stop.check()?;
             if !drop_leaked_output(&self.copy, &self.case.snapshots(), &self.changes)? {
                 command.clone_into(&mut result.command);
-                if terms.allows_old_failures {
+                if terms.allows_old_failures || self.case.record.plan.is_some() {
                     result.read_files(&reports);
                 }
                 return Ok(result);

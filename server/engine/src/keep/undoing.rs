@@ -4,7 +4,7 @@ use goalpost_model::{Problem, phrase};
 use goalpost_support::Result;
 use goalpost_workspace::{Direction, Overlap, Restore, RestoreError, restore, some_of};
 
-use super::{case::Case, neighbours::Neighbours, refusal::not_restored};
+use super::{case::Case, neighbours::Neighbours, refusal::not_restored, ticks};
 use crate::{
     copies::{predecessors, rescue, tracking},
     run::{Decision, FilesState, Remark, Warning},
@@ -38,6 +38,17 @@ pub fn ensure_kept_as_files(decision: &Decision) -> Result<()> {
 /// The caller holds the run and its folders.
 pub fn carry_out(case: &mut Case, direction: Direction, force: bool) -> Result<()> {
     ensure_kept_as_files(&case.record.decision)?;
+    if direction == Direction::Undo
+        && case
+            .record
+            .decision
+            .files()
+            .is_some_and(|files| files.is_committed)
+    {
+        let message = phrase!("This run's changes are committed.");
+        return Err(Problem::conflict("nothing-to-undo", message)
+            .hint(phrase!("`git revert` takes them back.")));
+    }
     if direction == Direction::Undo && !case.record.decision.can_undo() {
         let message = phrase!("Your files had these changes already, so Keep wrote nothing.");
         return Err(Problem::conflict("nothing-to-undo", message));
@@ -103,6 +114,7 @@ pub fn carry_out(case: &mut Case, direction: Direction, force: bool) -> Result<(
         outcome.warnings.push(Warning::ChangedSinceKept { files });
     }
     case.record.decision.set_files_state(state);
+    ticks::write(case, direction);
     case.store((!is_repeated || restored.has_written).then_some(remark))?;
     predecessors::mark_brought_along(case.storage, &case.record, &case.changes);
     neighbours.tell_of(&id, &restored);

@@ -39,6 +39,9 @@ pub struct KeptAsFiles {
     /// The user had made the same changes, so there is nothing to undo.
     #[serde(default)]
     pub was_there_already: bool,
+    /// They are on the branch that was checked out, so it is for git to take them back.
+    #[serde(default)]
+    pub is_committed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +72,9 @@ pub struct Branch {
     /// Later work of the run has been kept as files.
     #[serde(default)]
     pub is_behind: bool,
+    /// Of a branch of the user's own: the run's last commit on it, in each repository.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub commits: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -77,6 +83,13 @@ pub enum PullRequestLink {
     Opened(String),
     /// The forge's page that opens one.
     Form(String),
+}
+
+impl Branch {
+    /// Whether Goalpost has made it for this run alone.
+    pub fn is_runs_own(&self) -> bool {
+        self.commits.is_empty()
+    }
 }
 
 impl Decision {
@@ -97,7 +110,8 @@ impl Decision {
     }
 
     pub fn can_undo(&self) -> bool {
-        self.files().is_some_and(|files| !files.was_there_already)
+        self.files()
+            .is_some_and(|files| !files.was_there_already && !files.is_committed)
     }
 
     pub fn has_files_in(&self, state: &FilesState) -> bool {

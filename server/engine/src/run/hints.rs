@@ -14,6 +14,8 @@ pub fn hint_for(reason: &Reason) -> Option<Phrase> {
         Reason::Queued
         | Reason::Scheduled
         | Reason::AfterRun { .. }
+        | Reason::AwaitsTasks
+        | Reason::NothingBroken
         | Reason::Restarting
         | Reason::RateLimited { .. }
         | Reason::AgentPaused { .. }
@@ -58,7 +60,17 @@ pub fn hint_for(reason: &Reason) -> Option<Phrase> {
         Reason::PredecessorFailed { .. } => {
             phrase!("Continue that run, then this one. Or run this one again by itself.")
         }
-        Reason::NoProgress | Reason::StuckOn(_) | Reason::FailsAgain(_) => {
+        Reason::HeldBack => phrase!("It starts when the plan goes on."),
+        Reason::TaskFailed { .. } | Reason::TasksUnfinished { .. } => {
+            phrase!(
+                "Continue, edit or skip the task, and the plan goes on. Or keep what is finished."
+            )
+        }
+        Reason::NoProgress
+        | Reason::StuckOn(_)
+        | Reason::FailsAgain(_)
+        | Reason::BreaksPlan(_)
+        | Reason::LeavesConflicts { .. } => {
             phrase!("Continue the run with a message that points the way.")
         }
         Reason::OldFailures(_) => {

@@ -7,6 +7,7 @@ mod failing;
 mod hints;
 mod outage;
 mod outcome;
+mod plan;
 mod progress;
 mod quoting;
 mod reason;
@@ -26,6 +27,7 @@ pub use self::{
     ending::Ending,
     failing::Failing,
     outcome::{KeepCheck, Outcome},
+    plan::{Outline, Paper, PlanState, TaskState},
     progress::{FailedCheck, KnownConversation, Next, Progress},
     quoting::{last_line, quote},
     reason::Reason,

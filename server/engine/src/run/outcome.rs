@@ -42,6 +42,8 @@ pub struct Outcome {
     /// Whether the copy has changed since the agent last worked in it.
     pub is_edited_by_hand: bool,
     pub keep_check: Option<KeepCheck>,
+    /// Then the user has yet to see it.
+    pub was_kept_unattended: bool,
 
     pub warnings: Vec<Warning>,
     pub denied: Vec<Denied>,

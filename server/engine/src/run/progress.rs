@@ -217,6 +217,14 @@ impl Progress {
         self.was_told_of_old_failures = false;
     }
 
+    /// The checks have been replaced, so what the old ones asked for is void.
+    pub fn forget_checks(&mut self) {
+        self.forget_baseline();
+        if self.next != Next::BeginStep {
+            self.next = Next::CarryOn;
+        }
+    }
+
     pub fn before_work(&self, check: usize) -> Option<&CheckSummary> {
         self.baseline.as_ref()?.get(check)
     }

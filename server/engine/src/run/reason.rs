@@ -2,6 +2,7 @@
 
 use goalpost_model::{
     Phrase, Problem, phrase,
+    plan::HELD_BACK,
     run::{Status, dollars, short_duration},
 };
 use goalpost_sandbox::{
@@ -27,6 +28,8 @@ pub enum Reason {
     AfterRun {
         title: String,
     },
+    /// A task that its plan has not yet put in the queue.
+    AwaitsTasks,
     Restarting,
     RateLimited {
         agent: String,
@@ -54,6 +57,8 @@ pub enum Reason {
         agent: String,
     },
     Doubtful,
+    /// A task without a check of its own, whose guards are red.
+    NothingBroken,
     NothingChanged,
     GoalMet,
     Finished,
@@ -83,6 +88,19 @@ pub enum Reason {
     /// After a recheck.
     FailsAgain(Failing),
     Blocked,
+    /// A task that was unfinished when its plan ended.
+    HeldBack,
+    BreaksPlan(Failing),
+    LeavesConflicts {
+        files: String,
+    },
+    TaskFailed {
+        id: String,
+        why: Phrase,
+    },
+    TasksUnfinished {
+        ids: String,
+    },
     TestsChanged {
         files: String,
     },
@@ -209,7 +227,7 @@ impl Reason {
         use Status::{Cancelled, Done, Failed, Interrupted, Queued, Stopped, Verified, Waiting};
         match self {
             Self::Queued | Self::Restarting => (Queued, "queued"),
-            Self::Scheduled | Self::AfterRun { .. } => (Queued, "scheduled"),
+            Self::Scheduled | Self::AfterRun { .. } | Self::AwaitsTasks => (Queued, "scheduled"),
             Self::RateLimited { .. } | Self::AgentPaused { .. } => (Waiting, "rate-limited"),
             Self::ProviderUnavailable { .. } => (Waiting, "provider-unavailable"),
             Self::DailyBudget { .. } => (Waiting, "daily-budget"),
@@ -236,6 +254,11 @@ impl Reason {
             Self::TestsChanged { .. } => (Stopped, "tests-changed"),
             Self::ReviewRefused { .. } | Self::NoVerdict { .. } => (Stopped, "review-refused"),
             Self::Blocked => (Stopped, "blocked"),
+            Self::NothingBroken => (Done, "nothing-broken"),
+            Self::HeldBack => (Stopped, HELD_BACK),
+            Self::BreaksPlan(_) => (Stopped, "breaks-plan"),
+            Self::LeavesConflicts { .. } => (Stopped, "conflict"),
+            Self::TaskFailed { .. } | Self::TasksUnfinished { .. } => (Stopped, "tasks-unfinished"),
             Self::CheckNeverEnds { .. } => (Stopped, "check-broken"),
             Self::CheckCannotRun { .. } | Self::CheckBlocked { .. } => (Failed, "check-broken"),
             Self::ServiceFailed { .. } => (Failed, "service-failed"),
@@ -277,6 +300,13 @@ impl Reason {
                 "%{name} hit a rate limit or quota. The run goes on by itself.",
                 name = agent
             ),
+            Self::AwaitsTasks => phrase!("It starts once the tasks that it needs are merged."),
+            Self::NothingBroken => phrase!("The checks do not pass yet, but the task broke no test that passed before it."),
+            Self::HeldBack => phrase!("The plan ended before this task could."),
+            Self::BreaksPlan(failing) => phrase!("With this task's work, the plan fails: %{names}").with("names", failing.phrase()),
+            Self::LeavesConflicts { files } => phrase!("The agent left conflict markers in: %{files}", files),
+            Self::TaskFailed { id, why } => phrase!("Task %{id} did not succeed. %{why}", id).with("why", why.clone()),
+            Self::TasksUnfinished { ids } => phrase!("These tasks are not in the result: %{ids}", ids),
             Self::Scheduled => phrase!("It starts by itself at the set time."),
             Self::AfterRun { title } => {
                 phrase!(

@@ -2,10 +2,12 @@
 
 use goalpost_model::{
     Problem,
-    copy::{Review, Workspace},
+    copy::{KeepAs, Review, Workspace},
     evidence::{Evidence, Level, Proof},
     inbox::Shelf,
     limits::Limits,
+    phrase,
+    plan::Stage,
     run::Status,
     scope::Boundary,
 };
@@ -17,8 +19,10 @@ use super::{
     decision::Decision,
     ending::Ending,
     outcome::{KeepCheck, Outcome},
+    plan::{PlanState, TaskState},
     reason::Reason,
     state::State,
+    warning::Warning,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,6 +35,10 @@ pub struct Record {
     pub state: State,
     pub outcome: Outcome,
     pub decision: Decision,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plan: Option<PlanState>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<TaskState>,
 }
 
 /// What lists show of the request. It is fixed at submission.
@@ -42,6 +50,15 @@ pub struct Subject {
     pub workspace: Workspace,
     /// The run on whose result it starts.
     pub after: Option<RunId>,
+    /// The one that started it.
+    #[serde(default)]
+    pub schedule: Option<String>,
+    /// Whether some of its checks are from a list, and so are not the usual ones.
+    #[serde(default)]
+    pub has_listed_checks: bool,
+    /// Whether its answer is the draft of a plan.
+    #[serde(default)]
+    pub drafts_plan: bool,
     /// The runs with the same goal and start. They are looked up when the record is read.
     #[serde(skip)]
     pub siblings: Vec<RunId>,
@@ -51,6 +68,12 @@ pub struct Subject {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Terms {
     pub checks: Vec<String>,
+    /// Those of the checks that need not pass yet, but in which no test may break.
+    #[serde(default)]
+    pub guards: Vec<String>,
+    /// How it is kept by itself, once it has succeeded.
+    #[serde(default)]
+    pub keep: Option<KeepAs>,
     pub proof: Proof,
     #[serde(default)]
     pub allows_old_failures: bool,
@@ -94,6 +117,8 @@ impl Default for Terms {
     fn default() -> Self {
         Self {
             checks: Vec::new(),
+            guards: Vec::new(),
+            keep: None,
             proof: Proof::Basic,
             allows_old_failures: false,
             protect: Vec::new(),
@@ -139,6 +164,8 @@ impl Record {
             state: Ending::from(Reason::Queued).into(),
             outcome: Outcome::default(),
             decision: Decision::Open,
+            plan: None,
+            task: None,
         }
     }
 
@@ -206,9 +233,12 @@ impl Record {
         self.subject.workspace == Workspace::InPlace
     }
 
-    /// Whether it has ended, and that merge was refused.
+    /// Whether it has ended, and that merge or an unattended keep was refused.
     pub fn has_refused_merge(&self) -> bool {
-        self.merges_at_end() && self.review() == Some(Review::Pending)
+        let mut warnings = self.outcome.warnings.iter();
+        let has_tried = self.merges_at_end()
+            || warnings.any(|warning| matches!(warning, Warning::NotMerged { .. }));
+        has_tried && self.review() == Some(Review::Pending)
     }
 
     pub fn review(&self) -> Option<Review> {
@@ -216,6 +246,7 @@ impl Record {
         if !self.outcome.may_have_changes()
             || is_merge_to_come
             || self.decision.is_merged_by_itself()
+            || self.task.is_some()
         {
             return None;
         }
@@ -230,7 +261,9 @@ impl Record {
 
     pub fn shelf(&self) -> Shelf {
         let is_pending = self.review() == Some(Review::Pending);
-        let is_reviewed = !self.decision.is_open() && !self.decision.is_merged_by_itself();
+        let is_reviewed = !self.decision.is_open()
+            && !self.decision.is_merged_by_itself()
+            && !self.outcome.was_kept_unattended;
         let is_settled = self.state.is_dismissed() || is_reviewed || self.decision.is_undone();
         match (self.status(), self.state.reason()) {
             _ if self.state.is_scheduled() => Shelf::Scheduled,
@@ -246,6 +279,55 @@ impl Record {
         }
     }
 
+    /// Whether its work is finished, and no doubt asks for the user's eyes.
+    pub fn has_succeeded_beyond_doubt(&self) -> bool {
+        self.status().is_success() && self.state.reason() != Some(&Reason::Doubtful)
+    }
+
+    /// Whether it is a task that has ended short of its goal, so that the user must see to it.
+    pub fn is_failed_task(&self) -> bool {
+        self.stage() == Some(Stage::Open)
+            && self.status().is_final()
+            && self.state.reason() != Some(&Reason::HeldBack)
+            && !self.has_succeeded_beyond_doubt()
+    }
+
+    /// Whether it is a task that its plan has not yet put in the queue.
+    pub fn awaits_its_turn(&self) -> bool {
+        self.state.reason() == Some(&Reason::AwaitsTasks)
+    }
+
+    pub fn stage(&self) -> Option<Stage> {
+        self.task.as_ref().map(|task| task.stage)
+    }
+
+    pub fn set_stage(&mut self, stage: Stage) {
+        if let Some(task) = &mut self.task {
+            task.stage = stage;
+        }
+    }
+
+    /// Whether it is a plan whose checks have not passed on all its work.
+    pub fn is_unproven_plan(&self) -> bool {
+        let evidence = self.outcome.evidence.as_ref();
+        let is_judged = self.has_passed_checks() || evidence.is_some_and(Evidence::has_judged_work);
+        (self.plan.as_ref()).is_some_and(|plan| !plan.is_complete() || !is_judged)
+    }
+
+    /// For what can be done only with a whole result.
+    pub fn ensure_no_task(&self) -> Result<()> {
+        let Some(task) = &self.task else {
+            return Ok(());
+        };
+        let message = phrase!(
+            "Run %{id} is a task of the plan %{plan}.",
+            id = self.id,
+            plan = task.plan
+        );
+        Err(Problem::conflict("run-is-task", message)
+            .hint(phrase!("Do that with the plan, or skip the task.")))
+    }
+
     pub fn budget_left_usd(&self) -> Option<f64> {
         let most = self.terms.limits.max_cost_usd?;
         Some(most - self.outcome.cost_usd())
@@ -256,6 +338,15 @@ impl Record {
         let has_evidence = self.terms.proof == Proof::Strict && !checks.is_empty();
         self.outcome.evidence = has_evidence.then(Evidence::default);
         self.terms.checks = checks;
+        self.terms.guards.clear();
+    }
+
+    /// Only a strict proof knows what passed before, so a basic one has no guards.
+    pub fn set_guarded_checks(&mut self, own: &[String], guards: &[String]) {
+        let mut guards = guards.to_vec();
+        guards.retain(|guard| self.terms.proof == Proof::Strict && !own.contains(guard));
+        self.set_checks([own, &guards].concat());
+        self.terms.guards = guards;
     }
 
     /// A damaged record never changes its state.

@@ -4,7 +4,9 @@ use goalpost_agents::protocol;
 use goalpost_model::{Phrase, agent::CostReport, evidence::LookKind, phrase};
 use serde::{Deserialize, Serialize};
 
-use super::{denied::Denied, reason::Reason, takeover::Setback, warning::Warning};
+use super::{
+    denied::Denied, failing::Failing, reason::Reason, takeover::Setback, warning::Warning,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -47,6 +49,41 @@ pub enum Remark {
     },
     CheckingBranch {
         command: String,
+    },
+    CheckingStep {
+        task: String,
+        command: String,
+    },
+    TaskStarts {
+        id: String,
+        title: String,
+    },
+    TaskMerged {
+        id: String,
+    },
+    TaskFailed {
+        id: String,
+        why: Reason,
+    },
+    TaskConflicts {
+        id: String,
+        files: String,
+    },
+    TaskSentBack {
+        id: String,
+        failing: Failing,
+    },
+    TaskWithheld {
+        id: String,
+    },
+    TaskSkipped {
+        id: String,
+    },
+    TaskAccepted {
+        id: String,
+    },
+    TaskEdited {
+        id: String,
     },
     KeptAsFiles,
     KeptAsBranch {
@@ -105,6 +142,8 @@ impl Remark {
                 | Self::Denied(_)
                 | Self::Warning(_)
                 | Self::HandedOver { .. }
+                | Self::TaskFailed { .. }
+                | Self::TaskSentBack { .. }
                 | Self::NotNotified { .. }
                 | Self::UncommittedWorkPutBack { .. }
                 | Self::CopyHasOwnPath { .. }
@@ -180,6 +219,35 @@ impl Remark {
             Self::CheckingBranch { command } => {
                 phrase!("Checking the branch with `%{command}`…", command)
             }
+            Self::CheckingStep { task, command } => phrase!(
+                "Checking the plan as it was after %{task}, with `%{command}`…",
+                task,
+                command
+            ),
+            Self::TaskStarts { id, title } => phrase!("%{id} starts: %{title}", id, title),
+            Self::TaskMerged { id } => phrase!("%{id} is merged.", id),
+            Self::TaskFailed { id, why } => Reason::TaskFailed {
+                id: id.clone(),
+                why: why.text(),
+            }
+            .text(),
+            Self::TaskConflicts { id, files } => phrase!(
+                "%{id} goes back to its agent, to resolve conflicts in: %{files}",
+                id,
+                files
+            ),
+            Self::TaskSentBack { id, failing } => phrase!(
+                "%{id} goes back to its agent, since this fails with its work: %{names}",
+                id
+            )
+            .with("names", failing.phrase()),
+            Self::TaskWithheld { id } => phrase!(
+                "%{id} is left out for now, since the checks fail with it.",
+                id
+            ),
+            Self::TaskSkipped { id } => phrase!("You skipped %{id}.", id),
+            Self::TaskAccepted { id } => phrase!("You accepted %{id} as it is.", id),
+            Self::TaskEdited { id } => phrase!("You edited %{id}.", id),
             Self::KeptAsFiles => phrase!("The run's changes were kept as files."),
             Self::KeptAsBranch { name } => {
                 phrase!("The run's changes were kept on the branch %{name}.", name)

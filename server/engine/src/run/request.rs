@@ -7,6 +7,8 @@ use goalpost_model::{copy::Workspace, limits::Limits, message::Attachment, promp
 use goalpost_workspace::Scope;
 use serde::{Deserialize, Serialize};
 
+use super::plan::Outline;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request {
     pub scope: Scope,
@@ -26,6 +28,12 @@ pub struct Request {
     pub goal: String,
     /// They go with the first step.
     pub attachments: Vec<Attachment>,
+    /// What a task is told of its plan. It is written when the task first starts.
+    #[serde(default)]
+    pub briefing: String,
+    /// None unless it is a plan.
+    #[serde(default)]
+    pub outline: Option<Outline>,
 }
 
 /// The prompts that go with the first step.

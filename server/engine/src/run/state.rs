@@ -87,7 +87,7 @@ impl State {
     pub fn is_scheduled(&self) -> bool {
         matches!(
             self.reason(),
-            Some(Reason::Scheduled | Reason::AfterRun { .. })
+            Some(Reason::Scheduled | Reason::AfterRun { .. } | Reason::AwaitsTasks)
         )
     }
 

@@ -63,6 +63,19 @@ pub enum Warning {
         actions: String,
         preset: String,
     },
+    TasksSkipped {
+        ids: String,
+    },
+    TasksWithoutWork {
+        ids: String,
+    },
+    OfTask {
+        id: String,
+        warning: Box<Warning>,
+    },
+    NotTicked {
+        file: String,
+    },
     /// One that has no code of its own.
     Worded(Phrase),
 }
@@ -161,6 +174,20 @@ impl Warning {
                 actions,
                 preset
             ),
+            Self::TasksSkipped { ids } => phrase!(
+                "You skipped these tasks, so the result lacks them: %{ids}",
+                ids
+            ),
+            Self::TasksWithoutWork { ids } => phrase!(
+                "These tasks changed nothing, and no check of their own shows that they are done: %{ids}",
+                ids
+            ),
+            Self::OfTask { id, warning } => {
+                phrase!("Task %{id}: %{what}", id).with("what", warning.phrase())
+            }
+            Self::NotTicked { file } => {
+                phrase!("The finished tasks could not be ticked in %{file}.", file)
+            }
             Self::Worded(phrase) => phrase.clone(),
         }
     }

@@ -1,11 +1,12 @@
 //! A record as the API gives it, in the reader's language.
 
-use goalpost_model::{Locale, Phrase, phrase, run::Run};
+use goalpost_model::{Locale, Phrase, phrase, plan::Task, run::Run};
 use goalpost_support::{RunId, text};
 
 use super::{
     decision::{FilesState, PullRequestLink},
     outcome::KeepCheck,
+    plan::TaskState,
     reason::Reason,
     record::Record,
     warning::Warning,
@@ -25,6 +26,8 @@ pub fn describe(record: Record, locale: Locale) -> Run {
         state,
         outcome,
         decision,
+        plan,
+        task,
     } = record;
     if agents.all.is_empty() {
         agents.all.push(agents.current.clone());
@@ -42,6 +45,12 @@ pub fn describe(record: Record, locale: Locale) -> Run {
         workspace: subject.workspace,
         after: subject.after.as_ref().map(RunId::to_string),
         siblings: subject.siblings.iter().map(RunId::to_string).collect(),
+        schedule: subject.schedule,
+        drafts_plan: subject.drafts_plan,
+        keep: terms.keep,
+        task: task.map(describe_task),
+        task_counts: plan.map(|plan| plan.counts),
+        tasks: Vec::new(),
         done_when: checks.next(),
         checks: checks.collect(),
         proof: terms.proof,
@@ -92,6 +101,16 @@ pub fn describe(record: Record, locale: Locale) -> Run {
         branch: branch.map(|branch| branch.name.clone()),
         pull_request_url: pull_request
             .map(|(PullRequestLink::Opened(url) | PullRequestLink::Form(url))| url),
+    }
+}
+
+fn describe_task(task: TaskState) -> Task {
+    Task {
+        plan: task.plan.to_string(),
+        id: task.id,
+        after: task.after,
+        checks: task.checks,
+        stage: task.stage,
     }
 }
 

@@ -57,7 +57,7 @@ pub fn end_wait(tables: &Tables, entry: &Entry) -> StoreResult<Record> {
         record.enter(hindrance);
         return Ok(record);
     }
-    // A plan that is damaged is found out when the run starts.
+    // A request that is damaged is found out when the run starts.
     if matches!(entry.state, State::Scheduled(_))
         && let Ok(request) = parts::load::<Request>(tables, &entry.run)
         && let folders = request.folders_to_hold(record.subject.workspace)

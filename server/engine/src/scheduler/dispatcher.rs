@@ -332,7 +332,9 @@ impl Dispatcher {
         let assignment = Assignment {
             storage: Arc::clone(&self.storage),
             environment: self.settings.environment.clone(),
-            config: self.configs.latest_for(&record.id),
+            config: self
+                .configs
+                .latest_for(record.task.as_ref().map_or(&record.id, |task| &task.plan)),
             watchdog: self.watchdog.clone(),
             halt: Halt::default(),
         };

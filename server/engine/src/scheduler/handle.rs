@@ -25,7 +25,7 @@ use super::{
 use crate::{
     copies::clearing,
     notify::Courier,
-    run::{Record, Remark},
+    run::{Reason, Record, Remark},
     settings::{Settings, config::Config},
     store::{
         StoreResult, Tables, bell::Topic, events, events::NewEvent, notices, queue, queue::State,
@@ -142,8 +142,12 @@ impl Scheduler {
     /// Asks the run's owner to end it. Asking again, or after the end, does no harm.
     pub fn cancel(&self, id: &RunId) -> Result<()> {
         let is_unfinished = self.storage.store.write_urgently(|tables| {
-            runs::load(tables, id)?;
-            queue::request_cancel(tables, id)
+            let mut record = runs::load(tables, id)?;
+            if !record.awaits_its_turn() {
+                return queue::request_cancel(tables, id);
+            }
+            record.enter(Reason::Cancelled.into());
+            transition::store(tables, &record).map(|()| true)
         })?;
         if is_unfinished {
             tracing::info!(%id, "a cancel is requested");
@@ -262,6 +266,9 @@ impl Scheduler {
         queue::add(tables, id, &self.owners.own()?.id, State::Queued, folders)?;
         if let Some(role) = self.role.get() {
             queue::set_origin(tables, id, role.origin())?;
+        }
+        if record.plan.is_some() {
+            queue::mark_as_plan(tables, id)?;
         }
         transition::store(tables, record)?;
         let titles = Lookout::new(tables, config.places())?

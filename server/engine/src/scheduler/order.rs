@@ -25,19 +25,24 @@ fn holders<'a>(entry: &'a Entry, queue: &'a [Entry]) -> impl Iterator<Item = &'a
 fn running(queue: &[Entry]) -> Vec<&Entry> {
     queue
         .iter()
-        .filter(|entry| entry.state == State::Running)
+        .filter(|entry| entry.state == State::Running && !entry.is_plan)
         .collect()
 }
 
 /// The entries that may start now, whoever owns them. `queue` is in the order of arrival.
 pub fn startable(queue: &[Entry], places: usize) -> Vec<&Entry> {
-    let free_places = places.saturating_sub(running(queue).len());
+    let mut free_places = places.saturating_sub(running(queue).len());
     let may_start = |entry: &&Entry| {
         entry.state == State::Queued
             && !entry.is_cancelled
             && holders(entry, queue).next().is_none()
     };
-    queue.iter().filter(may_start).take(free_places).collect()
+    let gets_place = |entry: &&Entry| {
+        let has_one = entry.is_plan || free_places > 0;
+        free_places = free_places.saturating_sub(usize::from(!entry.is_plan));
+        has_one
+    };
+    queue.iter().filter(may_start).filter(gets_place).collect()
 }
 
 /// What a queued entry waits for: the holders of its folders, else those that have the places.
@@ -72,6 +77,7 @@ mod tests {
                 state,
                 folders: folders.split_whitespace().map(PathBuf::from).collect(),
                 is_cancelled: false,
+                is_plan: false,
                 origin: SubmittedBy::Terminal,
                 mark: None,
             });

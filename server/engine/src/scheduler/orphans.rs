@@ -127,7 +127,7 @@ fn end_run(storage: &Storage, entry: &Entry, mut record: Record, is_awaited: boo
     }
     let reason = if entry.is_cancelled {
         Reason::Cancelled
-    } else if is_awaited || record.merges_at_end() {
+    } else if is_awaited || record.merges_at_end() || !record.decision.is_open() {
         Reason::Interrupted
     } else if record.outcome.restarts >= MOST_RESTARTS {
         let times = record.outcome.restarts + 1;

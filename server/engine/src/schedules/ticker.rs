@@ -18,13 +18,15 @@ use crate::{
         StoreResult, Tables, bell::Topic, runs, schedules, schedules::StoredSchedule,
         storage::Storage,
     },
-    submit::{Planner, Submitter},
+    submit::{Planner, Splitter, Submitter},
 };
 
 const RETRY_AFTER: Duration = Duration::from_secs(30);
 /// The machine stays awake for a time that is this near. Any longer, and a nightly schedule would
 /// never let it sleep.
 const AWAKE_FOR_MS: i64 = 30 * 60 * 1000;
+
+const SMALL_STEP_MS: i64 = 10 * 60 * 1000;
 
 #[derive(Clone)]
 pub struct Ticker {
@@ -61,11 +63,37 @@ impl Ticker {
     fn fire_what_is_due(&self) -> Result<Option<i64>> {
         let now = clock::now();
         let store = &self.storage.store;
+        for schedule in store.read(schedules::all)? {
+            self.pull_back(&schedule, now)?;
+        }
         for schedule in store.read(|tables| schedules::due(tables, now))? {
             self.fire(&schedule, now)?;
             self.storage.bell.ring(Topic::Lists);
         }
         store.read(|tables| schedules::next_time_after(tables, now))
+    }
+
+    /// A next time that was set while the clock was ahead would keep the schedule silent until then.
+    fn pull_back(&self, schedule: &StoredSchedule, now: i64) -> Result<()> {
+        let Ok(rhythm) = Rhythm::new(&schedule.cron, schedule.time_zone.as_deref()) else {
+            return Ok(());
+        };
+        // After a small step back of the clock, a time that has fired must not fire again.
+        let is_too_late = rhythm
+            .next_after(now + SMALL_STEP_MS)
+            .is_some_and(|due| Some(due) < schedule.next_at);
+        if !is_too_late {
+            return Ok(());
+        }
+        let next_at = rhythm.next_after(now);
+        self.storage
+            .store
+            .write(|tables| match schedules::find(tables, &schedule.name)? {
+                Some(stored) if stored == *schedule => {
+                    schedules::save(tables, &StoredSchedule { next_at, ..stored })
+                }
+                _ => Ok(()),
+            })
     }
 
     /// However many of its times have passed, it fires once.
@@ -80,19 +108,22 @@ impl Ticker {
             skipped: None,
             ..due.clone()
         };
-        let planned = rhythm.and_then(|_| self.planner.plan(&due.submission));
+        let planned = rhythm.and_then(|_| Splitter(&self.planner).new_runs(&due.submission));
         let accepted = self.storage.store.write(|tables| {
             if schedules::find(tables, &due.name)?.as_ref() != Some(due) {
                 // Another server was quicker, or the user has removed it.
-                return Ok(None);
+                return Ok(Vec::new());
             }
-            let mut accepted = None;
+            let mut accepted = Vec::new();
             match (unfinished_run(tables, due)?, planned) {
                 (Some(skip), _) => fired.skipped = Some(skip),
                 (None, Err(problem)) => fired.skipped = Some(refusal(problem)),
-                (None, Ok(new_run)) => {
-                    let run = accepted.insert(self.submitter.insert(tables, new_run, None)?);
-                    fired.last_run = Some(run.id().clone());
+                (None, Ok(new_runs)) => {
+                    for mut new_run in new_runs {
+                        new_run.record.subject.schedule = Some(due.name.clone());
+                        accepted.push(self.submitter.insert(tables, new_run, None)?);
+                    }
+                    fired.last_run = accepted.last().map(|run| run.id().clone());
                 }
             }
             schedules::save(tables, &fired)?;
@@ -101,12 +132,17 @@ impl Ticker {
         if let Some(skip) = &fired.skipped {
             tracing::info!(schedule = due.name, "{}", skip.phrase());
         }
-        accepted.inspect(|run| self.submitter.announce(run));
+        for run in &accepted {
+            self.submitter.announce(run);
+        }
         Ok(())
     }
 }
 
 fn unfinished_run(tables: &Tables, schedule: &StoredSchedule) -> StoreResult<Option<Skip>> {
+    if let Some(run) = runs::unfinished_of_schedule(tables, &schedule.name)? {
+        return Ok(Some(Skip::StillAtWork { run }));
+    }
     let Some(id) = &schedule.last_run else {
         return Ok(None);
     };

@@ -131,6 +131,15 @@ impl Home {
         self.0.join("checks.lock")
     }
 
+    /// Whoever keeps a run unattended holds a lock on the file.
+    pub(crate) fn keep_lock(&self) -> PathBuf {
+        self.0.join("keep.lock")
+    }
+
+    pub(crate) fn attachments_of_schedule(&self, name: &str) -> PathBuf {
+        self.0.join("attachments/schedules").join(name)
+    }
+
     pub(crate) fn presets(&self) -> PathBuf {
         self.0.join("presets")
     }

@@ -17,6 +17,7 @@ use goalpost_support::{Environment, Result, RunId, random_word, text};
 use crate::settings::home::Home;
 
 /// Files that were read and accepted, and are not stored yet.
+#[derive(Default)]
 pub struct Offered(Vec<(String, Vec<u8>)>);
 
 impl Offered {
@@ -52,11 +53,24 @@ impl Offered {
         Ok(Self(files))
     }
 
+    /// Files that Goalpost has read itself, each with its name.
+    pub fn of_texts(texts: Vec<(String, String)>) -> Self {
+        Self(
+            texts
+                .into_iter()
+                .map(|(name, text)| (name, text.into_bytes()))
+                .collect(),
+        )
+    }
+
     pub fn store(&self, home: &Home, run: &RunId) -> Result<Vec<Attachment>> {
-        let folder = home.attachments_of(run);
-        self.0
-            .iter()
-            .map(|(name, bytes)| save(&folder, name, bytes))
+        self.store_in(&home.attachments_of(run))
+    }
+
+    pub fn store_in(&self, folder: &Path) -> Result<Vec<Attachment>> {
+        let files = self.0.iter();
+        files
+            .map(|(name, bytes)| save(folder, name, bytes))
             .collect()
     }
 }

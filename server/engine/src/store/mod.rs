@@ -19,6 +19,7 @@ pub mod runs;
 pub mod schedules;
 pub mod spending;
 pub mod storage;
+pub mod tasks;
 pub mod transition;
 pub mod waits;
 

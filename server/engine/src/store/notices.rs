@@ -19,7 +19,11 @@ pub struct Notice {
     pub failures: u32,
 }
 
+/// A plan speaks for its tasks.
 pub fn add(tables: &Transaction, record: &Record) -> StoreResult<()> {
+    if record.task.is_some() {
+        return Ok(());
+    }
     let mut insert =
         tables.prepare_cached("INSERT INTO notices (run, record, due_at) VALUES (?, ?, ?)")?;
     insert.execute(params![record.id.as_str(), Json(record), now()])?;

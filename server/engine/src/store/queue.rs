@@ -61,6 +61,8 @@ pub struct Entry {
     /// What it may write.
     pub folders: Vec<PathBuf>,
     pub is_cancelled: bool,
+    /// Then it takes no place among those that run at once.
+    pub is_plan: bool,
     pub origin: SubmittedBy,
     /// Stands for the environment that a detached run was started in.
     pub mark: Option<String>,
@@ -139,6 +141,7 @@ fn entry(row: &Row) -> rusqlite::Result<Entry> {
         state,
         folders,
         is_cancelled: row.get("is_cancelled")?,
+        is_plan: row.get("is_plan")?,
         origin,
         mark: row.get("mark").unwrap_or_default(),
     })
@@ -255,6 +258,11 @@ pub fn set_state(tables: &Transaction, run: &RunId, state: State) -> StoreResult
 pub fn set_owner(tables: &Transaction, run: &RunId, owner: &OwnerId) -> StoreResult<()> {
     let mut update = tables.prepare_cached("UPDATE queue SET owner = ? WHERE run = ?")?;
     update.execute(params![owner, run.as_str()])?;
+    Ok(())
+}
+
+pub fn mark_as_plan(tables: &Transaction, run: &RunId) -> StoreResult<()> {
+    tables.execute("UPDATE queue SET is_plan = 1 WHERE run = ?", [run.as_str()])?;
     Ok(())
 }
 

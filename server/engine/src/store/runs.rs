@@ -1,6 +1,6 @@
 //! The records of runs.
 
-use goalpost_model::{Problem, inbox::Shelf, phrase, run::Status};
+use goalpost_model::{Problem, inbox::Shelf, phrase, plan::Stage, run::Status};
 use goalpost_support::RunId;
 use rusqlite::{OptionalExtension, Row, Transaction, named_params, params};
 
@@ -8,7 +8,7 @@ use super::{
     columns::{Json, run_id, signed},
     error::StoreResult,
 };
-use crate::run::{Reason, Record, State};
+use crate::run::{Reason, Record, State, TaskState};
 
 /// A longer goal is searched in a table of its own, which no list reads.
 const SEARCHED_GOAL_BYTES: usize = 1000;
@@ -23,6 +23,8 @@ pub struct RunFilter {
     pub preset: Option<String>,
     pub agent: Option<String>,
     pub project: Option<String>,
+    /// Only those whose agent and checks the user has just then chosen.
+    pub is_by_hand: bool,
     /// The `next` of the page before.
     pub before: Option<i64>,
     pub limit: usize,
@@ -36,7 +38,7 @@ pub struct Page {
 }
 
 /// A record that cannot be read gives a stand-in, so that it harms no other run.
-fn record(tables: &Transaction, row: &Row) -> rusqlite::Result<Record> {
+pub(super) fn record(tables: &Transaction, row: &Row) -> rusqlite::Result<Record> {
     let id = run_id(row, "id")?;
     if let Ok(Json::<Record>(mut record)) = row.get("record")
         && record.id == id
@@ -52,6 +54,16 @@ fn record(tables: &Transaction, row: &Row) -> rusqlite::Result<Record> {
     title.clone_into(&mut stand_in.subject.title);
     stand_in.subject.preset = row.get("preset").unwrap_or_default();
     stand_in.agents.current = row.get("agent").unwrap_or_default();
+    if let Ok(Some(plan)) = row.get::<_, Option<String>>("plan") {
+        stand_in.task = Some(TaskState {
+            plan: plan.as_str().into(),
+            id: id.to_string(),
+            after: Vec::new(),
+            checks: Vec::new(),
+            stage: Stage::Open,
+            times_sent_back: 0,
+        });
+    }
     stand_in.created_at = 0;
     stand_in.state = State::Ended {
         reason: Reason::RecordDamaged,
@@ -96,8 +108,8 @@ pub fn insert(
     ]
     .join("\n");
     let mut insert = tables.prepare_cached(
-        "INSERT INTO runs (id, status, preset, agent, search_text, idempotency_key, record, shelf)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO runs (id, status, preset, agent, search_text, idempotency_key, record, shelf, plan)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
     insert.execute(params![
         run.id.as_str(),
@@ -107,7 +119,8 @@ pub fn insert(
         search_text.to_lowercase(),
         idempotency_key,
         Json(run),
-        run.shelf().name(),
+        shelf_of(run),
+        run.task.as_ref().map(|task| task.plan.as_str()),
     ])?;
     if start != goal {
         let values = [run.id.as_str(), &goal.to_lowercase()];
@@ -119,17 +132,25 @@ pub fn insert(
 /// A damaged record stays as it is, for whoever wants to mend it.
 pub fn update(tables: &Transaction, run: &Record) -> StoreResult<()> {
     let mut update = tables.prepare_cached(
-        "UPDATE runs SET status = ?, shelf = ?, agent = ?, record = coalesce(?, record) WHERE id = ?",
+        "UPDATE runs SET status = ?, shelf = ?, agent = ?, rounds = ?, cost_usd = ?,
+            record = coalesce(?, record) WHERE id = ?",
     )?;
     let record = (!run.is_damaged()).then_some(Json(run));
     update.execute(params![
         run.status().name(),
-        run.shelf().name(),
+        shelf_of(run),
         run.agents.current,
+        run.outcome.rounds,
+        run.outcome.cost_usd(),
         record,
         run.id.as_str()
     ])?;
     Ok(())
+}
+
+/// A task is on none: its plan stands for it.
+fn shelf_of(run: &Record) -> &'static str {
+    run.task.as_ref().map_or(run.shelf().name(), |_| "")
 }
 
 /// With its parts, its events and its place in the queue.
@@ -170,6 +191,7 @@ pub fn newest_around(tables: &Transaction, folder: &str) -> StoreResult<Option<R
     let mut select = tables.prepare_cached(
         "SELECT id FROM runs
         WHERE instr(? || '/', iif(json_valid(record), record ->> '$.subject.project', NULL) || '/') = 1
+            AND plan IS NULL
         ORDER BY number DESC LIMIT 1",
     )?;
     Ok(select
@@ -186,6 +208,17 @@ pub fn kept_as_files(tables: &Transaction, project: &str) -> StoreResult<Vec<Rec
     )?;
     let rows = select.query_map([project], |row| record(tables, row))?;
     Ok(rows.collect::<Result<_, _>>()?)
+}
+
+/// One that a schedule has started.
+pub fn unfinished_of_schedule(tables: &Transaction, name: &str) -> StoreResult<Option<RunId>> {
+    let mut select = tables.prepare_cached(
+        "SELECT id FROM queue JOIN runs ON id = run WHERE status IN ('queued', 'running', 'waiting')
+            AND iif(json_valid(record), record ->> '$.subject.schedule', NULL) = ?",
+    )?;
+    Ok(select
+        .query_row([name], |row| run_id(row, "id"))
+        .optional()?)
 }
 
 pub fn not_ended(id: &RunId) -> Problem {
@@ -221,11 +254,12 @@ pub fn list(tables: &Transaction, filter: &RunFilter) -> StoreResult<Page> {
     };
     let mut select = tables.prepare_cached(&format!(
         "SELECT * FROM runs
-        WHERE number < :before
-            AND {has_status}
+        WHERE number < :before AND plan IS NULL AND {has_status}
             AND {is_on_shelf}
             AND (:preset IS NULL OR preset = :preset)
             AND (:agent IS NULL OR agent = :agent)
+            AND (NOT :by_hand OR iif(json_valid(record), record ->> '$.subject.schedule' IS NULL
+                AND record ->> '$.subject.drafts_plan' IS NOT 1 AND record ->> '$.subject.has_listed_checks' IS NOT 1, 0))
             AND (:project IS NULL OR iif(json_valid(record), record ->> '$.subject.project', NULL) = :project)
             AND NOT EXISTS (
                 SELECT 1 FROM json_each(:words) WHERE instr(search_text, value) = 0
@@ -241,6 +275,7 @@ pub fn list(tables: &Transaction, filter: &RunFilter) -> StoreResult<Page> {
         ":shelf": filter.shelf.map(Shelf::name),
         ":preset": filter.preset,
         ":agent": filter.agent,
+        ":by_hand": filter.is_by_hand,
         ":project": filter.project,
         ":words": Json(words),
         // One more tells whether another page follows.

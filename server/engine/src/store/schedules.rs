@@ -1,6 +1,6 @@
 //! The schedules.
 
-use goalpost_model::submission::Submission;
+use goalpost_model::{message::Attachment, submission::Submission};
 use goalpost_support::RunId;
 use rusqlite::{Params, Transaction, params};
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ use super::{columns::Json, error::StoreResult};
 use crate::run::Skip;
 
 /// This is a storage format: a new field needs a default.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct StoredSchedule {
     pub name: String,
     pub cron: String,
@@ -20,6 +20,12 @@ pub struct StoredSchedule {
     pub last_run: Option<RunId>,
     pub last_time: Option<i64>,
     pub skipped: Option<Skip>,
+    /// While it is, it has no next time.
+    #[serde(default)]
+    pub is_paused: bool,
+    /// The schedule's own copies.
+    #[serde(default)]
+    pub attachments: Vec<Attachment>,
 }
 
 /// One that cannot be read is left out, and can still be removed.

@@ -8,7 +8,7 @@ use crate::{
     run::{Progress, Reason, Record, Remark},
     store::{
         StoreResult, Tables, bell::Topic, events, events::NewEvent, mailbox, notices, parts, queue,
-        queue::State, runs, storage::Storage, waits,
+        queue::State, runs, storage::Storage, tasks, waits,
     },
 };
 
@@ -37,11 +37,29 @@ pub fn store(tables: &Tables, record: &Record) -> StoreResult<()> {
             queue::remove(tables, id)?;
             waits::end_for_successors(tables, id)?;
             notices::add(tables, record)?;
+            hold_back_tasks(tables, record)?;
         }
+    }
+    if let Some(task) = record.task.as_ref().filter(|_| status != Status::Waiting) {
+        tasks::wake_plan(tables, &task.plan)?;
     }
     runs::update(tables, record)?;
     let remark = record.reason().map_or(Remark::Started, Remark::Reason);
     events::append(tables, id, &[NewEvent::status(status, remark)])
+}
+
+/// One that is still at work after a crash finds out by itself that its plan has ended.
+fn hold_back_tasks(tables: &Tables, ended: &Record) -> StoreResult<()> {
+    if ended.plan.is_none() {
+        return Ok(());
+    }
+    for mut task in tasks::of(tables, &ended.id)? {
+        if matches!(task.status(), Status::Queued | Status::Waiting) {
+            task.enter(Reason::HeldBack.into());
+            store(tables, &task)?;
+        }
+    }
+    Ok(())
 }
 
 fn schedule(tables: &Tables, record: &Record) -> StoreResult<()> {

@@ -16,6 +16,7 @@ pub fn ensure_can_follow(tables: &Tables, record: &Record, request: &Request) ->
     let Some(earlier) = runs::find(tables, id)? else {
         return Err(runs::unknown(id.as_str()).at("after").into());
     };
+    earlier.ensure_no_task()?;
     if earlier.decision == Decision::Discarded {
         let message = phrase!(
             "Run %{id} was discarded, so it has no result to start on.",

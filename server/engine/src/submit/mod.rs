@@ -1,20 +1,27 @@
 //! From what a user hands in to a run in the queue.
 
 mod criteria;
+mod going_on;
 mod later;
 mod limits;
 mod planner;
 mod prepared;
+mod resumer;
 mod retrying;
 mod scope;
+mod splitting;
 mod start_time;
 mod steering;
 mod submitter;
 mod targets;
+mod task_desk;
 
+pub(crate) use self::splitting::Splitter;
 pub use self::{
     planner::Planner,
+    resumer::Resumer,
     retrying::Retrier,
     steering::Steering,
     submitter::{Accepted, Submitter},
+    task_desk::TaskDesk,
 };

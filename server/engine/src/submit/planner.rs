@@ -6,14 +6,23 @@ use std::{
 };
 
 use goalpost_agents::{Agent, Roster, delivery::BOUNDARY_BRIEFING};
-use goalpost_library::{Presets, gate, package::Package, prompt::NamedFolder};
+use goalpost_library::{
+    Presets,
+    command_search::command_of_task,
+    gate,
+    gate::{Probing, Question},
+    package::Package,
+    prompt::NamedFolder,
+    task_list,
+};
 use goalpost_model::{
-    Problem, ProblemKind,
+    Locale, Problem, ProblemKind,
     answers::Answers,
     copy::Workspace,
     folder::FolderKind,
     limits::Limits,
     phrase,
+    plan::{Split, TaskList},
     prompt::Rendered,
     run::RunRequest,
     scope::Boundary,
@@ -57,6 +66,9 @@ pub(crate) struct NewRun {
     pub changes: Changes,
     pub project_kind: FolderKind,
     pub config: Arc<Config>,
+    /// Of a plan.
+    pub tasks: Vec<NewRun>,
+    pub papers: Offered,
 }
 
 impl Planner {
@@ -140,7 +152,63 @@ impl Planner {
         Ok(filled)
     }
 
-    pub(crate) fn plan(&self, submission: &Submission) -> Result<NewRun> {
+    /// The answer to the preset's main text field.
+    pub(super) fn goal_of(&self, submission: &Submission) -> Result<String> {
+        let Prepared { answers, form, .. } = self.prepare(submission, false)?;
+        Ok(answers.main_text(&form).unwrap_or_default())
+    }
+
+    /// The same, of a submission that may no longer be fit to start.
+    pub(crate) fn written_goal(&self, submission: &Submission) -> Option<String> {
+        let form = self
+            .package_of(submission)
+            .ok()?
+            .form(submission.locale.as_deref().unwrap_or_default());
+        Answers::read(&form, submission).main_text(&form)
+    }
+
+    pub(crate) fn preset_of(&self, submission: &Submission) -> Result<String> {
+        Ok(self.package_of(submission)?.id.clone())
+    }
+
+    /// The tasks in a submission's text, if it is to be split.
+    pub fn list_in(&self, submission: &Submission) -> Result<Option<TaskList>> {
+        let Some(split) = submission.split.filter(|split| *split != Split::One) else {
+            return Ok(None);
+        };
+        let locale = Locale::negotiate(submission.locale.as_deref().unwrap_or_default());
+        let mut list = task_list::read(&self.goal_of(submission)?, Some(split), locale)?;
+        self.add_commands(
+            &mut list,
+            submission.agent.as_deref(),
+            Some(&submission.project),
+            locale,
+        )?;
+        Ok(Some(list))
+    }
+
+    /// Finds the commands that the tasks' titles start with.
+    pub fn add_commands(
+        &self,
+        list: &mut TaskList,
+        agent: Option<&str>,
+        project: Option<&str>,
+        locale: Locale,
+    ) -> Result<()> {
+        let roster = self.settings.roster()?;
+        let question = Question {
+            agent,
+            project,
+            probing: Probing::DiskOnly,
+        };
+        for task in &mut list.tasks {
+            task.command = command_of_task(&self.presets, &roster, &task.title, &question, locale);
+        }
+        Ok(())
+    }
+
+    /// One run, whatever its text holds.
+    pub(crate) fn new_run(&self, submission: &Submission) -> Result<NewRun> {
         let prepared = self.prepare(submission, false)?;
         let Prepared {
             package,
@@ -179,21 +247,19 @@ impl Planner {
             other_wordings: prepared.other_wordings(&rendered),
             steps,
             allowance: limits,
+            briefing: String::new(),
+            outline: None,
         };
         let title = answers
             .title(form)
             .unwrap_or_else(|| package.name(&rendered.locale));
-        let after = predecessor_of(submission);
-        let usual_workspace = after
-            .as_ref()
-            .map_or(Workspace::InPlace, |_| Workspace::Copy);
         let subject = Subject {
             title: text::printable(&title),
             preset: package.id.clone(),
             project: text::path_text(&request.scope.project),
-            workspace: submission.workspace.unwrap_or(usual_workspace),
-            after,
-            siblings: Vec::new(),
+            workspace: workspace_of(submission),
+            after: predecessor_of(submission),
+            ..Subject::default()
         };
         let agents = Agents {
             current: agent.name.clone(),
@@ -227,6 +293,8 @@ impl Planner {
             changes: Changes::default(),
             project_kind,
             config,
+            tasks: Vec::new(),
+            papers: Offered::default(),
         })
     }
 
@@ -277,6 +345,8 @@ fn terms_of(submission: &Submission, request: &Request, roster: &Roster) -> Resu
     let allows_old_failures = submission.allow_old_failures == Some(true);
     let mut terms = Terms {
         checks: Vec::new(),
+        guards: Vec::new(),
+        keep: submission.keep,
         proof,
         allows_old_failures: criteria::allows_old_failures(allows_old_failures, proof)?,
         protect: criteria::protected_globs(submission, &request.scope)?,
@@ -374,6 +444,16 @@ fn access_of(submission: &Submission, project: &Path) -> Result<AccessTerms> {
         services: project_file::read_needs(project)?.services,
         ..AccessTerms::default()
     })
+}
+
+fn workspace_of(submission: &Submission) -> Workspace {
+    match submission.workspace {
+        // Keeping takes the place of the merge at the end.
+        _ if submission.keep.is_some() => Workspace::Copy,
+        Some(workspace) => workspace,
+        None if predecessor_of(submission).is_some() => Workspace::Copy,
+        None => Workspace::InPlace,
+    }
 }
 
 fn predecessor_of(submission: &Submission) -> Option<RunId> {

@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use goalpost_model::{
     Locale, Problem, phrase,
-    run::{RetryRequest, Run},
+    run::{RetryRequest, Run, Status},
 };
 use goalpost_support::{Result, RunId};
 
-use super::planner::Planner;
+use super::{going_on, planner::Planner};
 use crate::{
     run::{Progress, Record, Remark, describe, hand_over},
     scheduler::advance::end_wait,
     store::{
         StoreResult, Tables, bell::Topic, events, events::NewEvent, parts, pauses, queue,
-        queue::State, runs, storage::Storage, transition,
+        queue::State, runs, storage::Storage, tasks, transition,
     },
 };
 
@@ -33,10 +33,27 @@ impl Retrier {
             Some(name) => Some(self.planner.agent_to_take_over(&record, name)?.name),
             None => None,
         };
-        let record = store.write(|tables| retry_now(tables, id, agent.as_deref()))?;
+        let record = store.write(|tables| match record.plan {
+            Some(_) => retry_plan(tables, id, agent.as_deref()),
+            None => retry_now(tables, id, agent.as_deref()),
+        })?;
         self.storage.bell.ring(Topic::State);
         Ok(describe(record, locale))
     }
+}
+
+/// A plan waits because its tasks do.
+fn retry_plan(tables: &Tables, id: &RunId, agent: Option<&str>) -> StoreResult<Record> {
+    for task in tasks::of(tables, id)? {
+        if task.status() == Status::Waiting {
+            retry_now(tables, &task.id, agent)?;
+        }
+    }
+    if let Some(agent) = agent {
+        going_on::hand_over_tasks(tables, id, agent)?;
+    }
+    let is_at_work = queue::find(tables, id)?.is_some_and(|entry| entry.state == State::Running);
+    retry_now(tables, id, agent.filter(|_| !is_at_work))
 }
 
 fn retry_now(tables: &Tables, id: &RunId, agent: Option<&str>) -> StoreResult<Record> {

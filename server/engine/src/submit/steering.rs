@@ -17,7 +17,7 @@ use crate::{
     settings::Settings,
     store::{
         StoreResult, Tables, attachments::Offered, bell::Topic, events, events::NewEvent, mailbox,
-        runs, storage::Storage,
+        runs, storage::Storage, tasks,
     },
 };
 
@@ -39,7 +39,7 @@ impl Steering {
         let store = &self.storage.store;
         let record = store.read(|tables| {
             let record = runs::load(tables, id)?;
-            ensure_listening(tables, id)?;
+            listeners_of(tables, id)?;
             Ok(record)
         })?;
         let agent = self.settings.roster()?.agent(&record.agents.current)?;
@@ -51,8 +51,12 @@ impl Steering {
         };
         let said = Said { text, attachments };
         store.write(|tables| {
-            ensure_listening(tables, id)?;
-            mailbox::post(tables, id, &said)?;
+            for listener in listeners_of(tables, id)? {
+                mailbox::post(tables, &listener, &said)?;
+                if listener != *id {
+                    write_down(tables, &listener, &said, Some(arrival))?;
+                }
+            }
             write_down(tables, id, &said, Some(arrival))
         })?;
         self.storage.bell.ring(Topic::State);
@@ -86,9 +90,22 @@ pub fn write_down(
     events::append(tables, id, &[NewEvent::new(event)])
 }
 
-fn ensure_listening(tables: &Tables, id: &RunId) -> StoreResult<()> {
-    if mailbox::is_open(tables, id)? {
-        return Ok(());
+/// The run itself. For a plan, all its tasks that have not ended.
+fn listeners_of(tables: &Tables, id: &RunId) -> StoreResult<Vec<RunId>> {
+    let record = runs::load(tables, id)?;
+    let candidates = if record.plan.is_some() {
+        tasks::of(tables, id)?
+    } else {
+        vec![record]
+    };
+    let mut listeners = Vec::new();
+    for run in candidates {
+        if run.awaits_its_turn() || mailbox::is_open(tables, &run.id)? {
+            listeners.push(run.id);
+        }
+    }
+    if !listeners.is_empty() {
+        return Ok(listeners);
     }
     let message = phrase!("Run %{id} has ended, so the message was not sent.", id);
     let hint = phrase!(

@@ -15,14 +15,14 @@ const SMALLEST_SHARE: f64 = 0.02;
 #[derive(Clone, Copy)]
 pub struct DailyBudget {
     dollars: f64,
-    places: u32,
+    places: usize,
 }
 
 impl DailyBudget {
     pub fn of(config: &Config) -> Option<Self> {
         Some(Self {
             dollars: config.daily_cost_usd?,
-            places: u32::try_from(config.places()).unwrap_or(u32::MAX),
+            places: config.places(),
         })
     }
 
@@ -31,18 +31,18 @@ impl DailyBudget {
         Ok(self.dollars - spending::cost_since(tables, midnight)?)
     }
 
-    /// What one session may spend before it must ask again. Some agents tell their cost only at the
-    /// end of a turn, so several that were each allowed all that is `left` would spend it several times.
-    pub fn share_of(self, left: f64) -> f64 {
-        let even = left / f64::from(self.places);
-        even.max(self.dollars * SMALLEST_SHARE).min(left)
-    }
-
     pub fn wait_for_tomorrow(self) -> Ending {
         let midnight = clock::start_of_day(&clock::local(clock::now()), 1);
         let dollars = self.dollars;
         Ending::from(Reason::DailyBudget { dollars }).until(midnight)
     }
+}
+
+/// What one session may spend before it must ask again. Some agents tell their cost only at the
+/// end of a turn, so several that were each allowed all that is `left` would spend it several times.
+pub fn share_of(left: f64, dollars: f64, places: usize) -> f64 {
+    let even = left / f64::from(u32::try_from(places).unwrap_or(u32::MAX));
+    even.max(dollars * SMALLEST_SHARE).min(left)
 }
 
 /// What one working run spends of it.
@@ -92,7 +92,7 @@ impl RunSpending {
         if left <= 0.0 {
             return Err(budget.wait_for_tomorrow());
         }
-        Ok(Some(budget.share_of(left)))
+        Ok(Some(share_of(left, budget.dollars, budget.places)))
     }
 }
 
@@ -102,11 +102,7 @@ mod tests {
 
     #[test]
     fn a_share_is_even_but_neither_tiny_nor_more_than_is_left() {
-        let budget = DailyBudget {
-            dollars: 100.0,
-            places: 4,
-        };
-        let shares = [100.0, 4.0, 1.0].map(|left| budget.share_of(left).to_string());
+        let shares = [100.0, 4.0, 1.0].map(|left| share_of(left, 100.0, 4).to_string());
         assert_eq!(shares, ["25", "2", "1"]);
     }
 }

@@ -35,6 +35,8 @@ pub struct Driver<'a> {
     pub examiner: Examiner<'a>,
     /// From the latest look at the agent's work, until it is weighed.
     pub examined: Option<Examined>,
+    /// From the same look. See [`Examined::excused`].
+    pub excused: Vec<String>,
     /// Of the writable folders, when they were last compared.
     pub fingerprint: u64,
     pub config: &'a Config,
@@ -84,6 +86,7 @@ impl Driver<'_> {
             agent: self.agent,
             agent_is_at_work: self.exchange.agent_is_at_work(),
             has_changes: self.examined.as_ref().is_some_and(Examined::has_changes),
+            excused: &self.excused,
             goal: &self.request.goal,
             retry_seconds: self.config.retry_seconds,
             outage_seconds: self.config.outage_seconds,
@@ -145,6 +148,7 @@ impl Driver<'_> {
         self.put_back_uncommitted_work()?;
         if is_strict {
             let examined = self.examiner.look_after(self.journal)?;
+            self.excused.clone_from(&examined.excused);
             return Ok(self.examined.insert(examined).results.clone());
         }
         let checker = Checker {
@@ -189,8 +193,8 @@ impl Driver<'_> {
                 text: steps[step].label.clone(),
             });
         }
+        self.journal.claim_round()?;
         self.journal.record.outcome.forget_judgement();
-        self.journal.record.outcome.rounds += 1;
         self.journal.progress.round_is_open = true;
         let number = self.journal.record.outcome.rounds;
         tracing::info!(number, "a round begins");

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use goalpost_model::evidence::{Before, Level, Look, LookKind};
-use goalpost_proof::{Case, CheckSummary, Edits, Finding, Looks, Work, names_of_tests, weigh};
+use goalpost_proof::{
+    Case, CheckSummary, Edits, Finding, Looks, Work, names_of_tests, weigh, writes_only_tests,
+};
 use goalpost_support::Result;
 use goalpost_workspace::{
     Changes, Copies, CopyOrder, OwnLook, PrivateCopy, Protection, Snapshots, Start, Throwaway,
@@ -33,6 +35,8 @@ pub struct Examined {
     work: WorkFiles,
     rewritten: Vec<String>,
     pub results: Vec<CheckResult>,
+    /// The guards that are red, though the work has broken nothing.
+    pub excused: Vec<String>,
     summaries: Vec<CheckSummary>,
 }
 
@@ -45,10 +49,10 @@ impl Examined {
 impl Examiner<'_> {
     /// Runs the checks on the project as it was, unless an earlier stretch has done so.
     pub fn look_before(&self, journal: &mut Journal) -> Result<(), Ending> {
-        if journal.progress.baseline.is_some() {
+        let checks = journal.record.terms.checks.clone();
+        if (journal.progress.baseline.as_ref()).is_some_and(|known| known.len() == checks.len()) {
             return Ok(());
         }
-        let checks = journal.record.terms.checks.clone();
         let is_untouched = journal.record.outcome.rounds == 0 && !self.changes.has_changed_files();
         let results = if is_untouched {
             let look = OwnLook::at_start(self.own_copy)?;
@@ -108,6 +112,12 @@ impl Examiner<'_> {
         add_look(journal, LookKind::After, &results);
         let before = journal.progress.baseline.as_deref().unwrap_or_default();
         let summaries: Vec<CheckSummary> = results.iter().map(CheckResult::summary).collect();
+        let mut excused = Vec::new();
+        for (number, result) in results.iter().enumerate() {
+            if self.holds_as_guard(result, number, &work, journal) {
+                excused.push(result.command.clone());
+            }
+        }
         journal
             .record
             .outcome
@@ -118,6 +128,7 @@ impl Examiner<'_> {
             work,
             rewritten,
             results,
+            excused,
             summaries,
         })
     }
@@ -132,7 +143,9 @@ impl Examiner<'_> {
         protected.retain(|name| protection.covers(name));
         let checks = journal.record.terms.checks.clone();
         let before = journal.progress.baseline.clone().unwrap_or_default();
+        let guards = journal.record.terms.guards.clone();
         let case = Case {
+            guards: &guards,
             work: &work,
             goal: &self.request.goal,
             checks: &checks,
@@ -202,6 +215,7 @@ impl Examiner<'_> {
             let (terms, progress) = (&journal.record.terms, &journal.progress);
             failed = (0..results.len()).find(|check| {
                 !results[*check].counts_as_passed(terms, progress.before_work(*check))
+                    && !self.holds_as_guard(&results[*check], *check, work, journal)
             });
             if failed.is_none() {
                 return Ok(());
@@ -217,6 +231,25 @@ impl Examiner<'_> {
         finding.changed_tests.clone_from(&sources);
         finding.ignored_sources = sources;
         Ok(())
+    }
+
+    /// A task may leave new tests red for later ones. A plan has no later ones.
+    fn holds_as_guard(
+        &self,
+        result: &CheckResult,
+        number: usize,
+        work: &WorkFiles,
+        journal: &Journal,
+    ) -> bool {
+        let record = &journal.record;
+        let only_tests = || {
+            record.task.is_some() && writes_only_tests(work, &self.request.goal, &result.command)
+        };
+        result.holds_as_guard(
+            &record.terms,
+            journal.progress.before_work(number),
+            only_tests,
+        )
     }
 
     pub fn read_work(&self) -> Result<WorkFiles> {

@@ -47,7 +47,7 @@ pub struct Exchange<'a> {
     beginnings: Vec<Turn>,
     session: Option<Session>,
     session_resumes: bool,
-    /// Whether the session may spend less than the run may, because of the day's budget.
+    /// Whether the session may spend less than the run may, because of the day's budget or its plan's.
     session_has_share: bool,
     pauses: Pauses<'a>,
     store: &'a Store,
@@ -117,6 +117,7 @@ impl<'a> Exchange<'a> {
         if let Some(first) = beginnings.first_mut() {
             *first = first
                 .clone()
+                .with_message(&request.briefing)
                 .with_message(&with_attachments("", &request.attachments));
             first.pictures = pictures_among(&request.attachments);
         }

@@ -9,6 +9,7 @@ use goalpost_workspace::Changes;
 
 use super::{
     budget::{DailyBudget, RunSpending},
+    plan::PlanLimits,
     work_clock::WorkClock,
 };
 use crate::{
@@ -31,6 +32,8 @@ pub struct Journal {
     unsaved: Vec<NewEvent>,
     pub clock: WorkClock,
     spending: RunSpending,
+    /// None unless it is a task.
+    pub plan: Option<PlanLimits>,
 }
 
 impl Journal {
@@ -48,6 +51,7 @@ impl Journal {
             progress,
             storage: Arc::clone(storage),
             unsaved: Vec::new(),
+            plan: None,
         }
     }
 
@@ -120,6 +124,9 @@ impl Journal {
             Signal::Warning(warning) => self.notice(Remark::Agent(warning)),
             Signal::Used(usage) => {
                 self.spending.add(agent, usage);
+                if let Some(plan) = &mut self.record.plan {
+                    plan.own_usage = plan.own_usage.plus(usage);
+                }
                 let usage = self.record.outcome.usage.plus(usage);
                 self.record.outcome.usage = usage;
                 self.emit(EventBody::Usage { usage });
@@ -134,12 +141,31 @@ impl Journal {
         self.emit(EventBody::Prompt { text });
     }
 
-    /// Fails with the wait for tomorrow. Otherwise it gives what one session may spend of the day's budget.
+    /// Fails with the wait for tomorrow, or with its plan's limit. Otherwise it gives what one session may spend.
     pub fn share_of_budget(&mut self) -> Result<Option<f64>, Ending> {
-        if self.spending.has_budget() {
+        let plan = self
+            .plan
+            .as_ref()
+            .filter(|plan| plan.limits_cost())
+            .cloned();
+        if self.spending.has_budget() || plan.is_some() {
             self.save_events()?;
         }
-        self.spending.share_of_budget(&self.storage.store)
+        let store = &self.storage.store;
+        let of_plan = plan.map(|plan| plan.share_of_cost(store)).transpose()?;
+        let shares = of_plan
+            .into_iter()
+            .chain(self.spending.share_of_budget(store)?);
+        Ok(shares.reduce(f64::min))
+    }
+
+    /// Counts one more round. For a task it fails if its plan has none left.
+    pub fn claim_round(&mut self) -> Result<(), Ending> {
+        match &self.plan {
+            Some(plan) => plan.claim_round(&self.storage.store, &mut self.record)?,
+            None => self.record.outcome.rounds += 1,
+        }
+        Ok(())
     }
 
     /// Brings the record's working time up to this moment.
@@ -174,7 +200,10 @@ impl Journal {
     }
 
     /// Stores the record, the new events and `more` in one transaction.
-    fn save_with(&mut self, more: impl FnOnce(&Self, &Tables) -> StoreResult<()>) -> Result<()> {
+    pub fn save_with(
+        &mut self,
+        more: impl FnOnce(&Self, &Tables) -> StoreResult<()>,
+    ) -> Result<()> {
         self.count_time();
         self.storage.store.write(|tables| {
             more(self, tables)?;

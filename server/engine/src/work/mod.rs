@@ -3,6 +3,7 @@
 //! `goal_loop` decides and does no I/O. `driver` does what it says, through `exchange` for the agent
 //! and `checking` for the done-when commands. `examiner` takes the looks of a strict proof, and
 //! `reviewing` asks the reviewer. `stretch` wraps that in snapshots and stores the end.
+//! A plan has no agent of its own: `plan` starts its tasks, and merges their work.
 //! If the agent cannot go on, `fallback` finds another, and `pauses` tells the other runs.
 
 mod assignment;
@@ -21,6 +22,7 @@ mod mailbox;
 mod model_lists;
 mod moving_in;
 mod pauses;
+pub mod plan;
 mod reviewing;
 mod sandboxes;
 mod session;

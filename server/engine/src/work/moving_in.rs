@@ -4,7 +4,7 @@ use goalpost_model::{Problem, evidence::Proof};
 use goalpost_sandbox::Stop;
 use goalpost_support::{Result, text::path_text};
 use goalpost_workspace::{
-    Changes, Claim, Copies, Merge, PrivateCopy, Snapshots, open_copy, some_of, start_after,
+    Changes, Claim, Copies, Merge, PrivateCopy, Snapshots, Steps, open_copy, some_of, start_after,
     with_work_of_predecessors,
 };
 
@@ -14,7 +14,7 @@ use crate::{
     clock,
     copies::{chain, predecessors, tracking},
     run::{Decision, Ending, FilesState, Reason, Remark, Request, Warning, quote},
-    store::{parts, storage::Storage},
+    store::{parts, runs, storage::Storage},
     work::{journal::Journal, sandboxes::Sandboxes},
 };
 
@@ -39,12 +39,18 @@ impl MovingIn<'_> {
         let scope = &self.request.scope;
         let id = self.journal.record.id.clone();
         tracking::read_late_changes(self.storage, &mut self.journal.record, self.changes, scope)?;
+        // A task that has not begun starts on the present state anyway.
+        self.journal.progress.wants_sync &=
+            self.journal.record.task.is_none() || self.changes.has_begun();
         if self.journal.progress.wants_sync || !self.journal.record.decision.is_open() {
             self.sync()?;
         }
         self.add_new_repositories()?;
         let snapshots = self.storage.snapshots_of(&id).stopped_by(self.stop);
-        let predecessor = self.start_on_predecessor(&snapshots)?;
+        let predecessor = match self.start_on_plan(&snapshots)? {
+            Some(packages) => Some(packages),
+            None => self.start_on_predecessor(&snapshots)?,
+        };
         let scope = &self.request.scope;
         let order = self
             .storage
@@ -78,11 +84,57 @@ impl MovingIn<'_> {
         let is_just_submitted =
             record.outcome.rounds == 0 && clock::now() - record.created_at < AT_ONCE_MS;
         let has_copy = self.storage.copies_of(&record.id).has_own();
-        if is_just_submitted || has_copy || !self.request.scope.add_new_repositories()? {
+        // A plan and its tasks must all have the same.
+        let is_fixed = record.task.is_some() || (record.plan.is_some() && self.changes.has_begun());
+        if is_just_submitted
+            || has_copy
+            || is_fixed
+            || !self.request.scope.add_new_repositories()?
+        {
             return Ok(());
         }
         let store = &self.storage.store;
         store.write(|tables| parts::save(tables, &record.id, &*self.request))
+    }
+
+    /// A new task starts on its plan's tip. Returns the copy with the packages that a task or a plan needs.
+    fn start_on_plan(&mut self, snapshots: &Snapshots) -> Result<Option<(Copies, Claim)>> {
+        let record = &self.journal.record;
+        let mut holder = record
+            .plan
+            .as_ref()
+            .and_then(|plan| plan.packages_from.clone());
+        if let Some(task) = record
+            .task
+            .as_ref()
+            .filter(|_| !self.storage.copies_of(&record.id).has_any())
+        {
+            let (plan, changes, request) = self.storage.store.read(|tables| {
+                let plan = runs::load(tables, &task.plan)?.plan.unwrap_or_default();
+                Ok((
+                    plan,
+                    parts::load::<Changes>(tables, &task.plan)?,
+                    parts::load::<Request>(tables, &task.plan)?,
+                ))
+            })?;
+            if !self.changes.has_begun() {
+                *self.changes = Steps(&changes).start_task(snapshots)?;
+                self.request.scope = request.scope;
+                self.storage
+                    .store
+                    .write(|tables| parts::save(tables, &record.id, &*self.request))?;
+            }
+            holder = changes
+                .has_own_packages()
+                .then(|| plan.packages_from.unwrap_or(task.plan.clone()));
+        }
+        let has_copy = self.storage.copies_of(&record.id).has_own();
+        let Some(holder) = holder.filter(|holder| *holder != record.id && !has_copy) else {
+            return Ok(None);
+        };
+        let copies = self.storage.copies_of(&holder);
+        let claim = copies.wait_for_claim(self.stop)?;
+        Ok(Some((copies, claim)))
     }
 
     /// Returns the predecessor's copy, if that has ignored files to pass on.
@@ -114,11 +166,20 @@ impl MovingIn<'_> {
         let was_undone = decision.has_files_in(&FilesState::Undone);
         let own = work_to_sync(self.changes, &decision);
         let brought = predecessors::brought_along(self.storage, record, &own, false)?;
-        let merge = Merge::of(
-            &with_work_of_predecessors(&own, &brought),
-            &snapshots,
-            scope,
-        )?;
+        let merge = match &record.task {
+            Some(task) => {
+                let plan = self
+                    .storage
+                    .store
+                    .read(|tables| parts::load(tables, &task.plan))?;
+                Merge::onto_plan(&own, &plan, &snapshots)?
+            }
+            None => Merge::of(
+                &with_work_of_predecessors(&own, &brought),
+                &snapshots,
+                scope,
+            )?,
+        };
         // A run that merges at its end is synced unasked, and need not hear of it if nothing changed.
         let is_news =
             merge.has_project_moved_on || !merge.conflicts.is_empty() || !record.merges_at_end();

@@ -38,8 +38,11 @@ impl Sandboxes<'_> {
 
         let home = &self.assignment.storage.home;
         // It must exist now for the agent to see what is attached later.
-        let attachments = home.attachments_of(&record.id);
-        fs_err::create_dir_all(&attachments)?;
+        let owners = [&record.id]
+            .into_iter()
+            .chain(record.task.as_ref().map(|task| &task.plan));
+        let attachments: Vec<PathBuf> = owners.map(|run| home.attachments_of(run)).collect();
+        attachments.iter().try_for_each(fs_err::create_dir_all)?;
         let skills = self
             .request
             .steps
@@ -48,7 +51,7 @@ impl Sandboxes<'_> {
         let role = Role::Agent {
             agent,
             protected: &protected,
-            shown: &skills.chain([attachments]).collect::<Vec<_>>(),
+            shown: &skills.chain(attachments).collect::<Vec<_>>(),
             conversations: &home.conversations_of(&record.id),
         };
         self.of(role, copy, journal)

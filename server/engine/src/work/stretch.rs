@@ -7,7 +7,7 @@ use std::{
 };
 
 use goalpost_agents::{Agent, delivery::without_status_line};
-use goalpost_model::{Problem, scope::Boundary};
+use goalpost_model::{Problem, plan::draft_in, scope::Boundary};
 use goalpost_sandbox::Exit;
 use goalpost_support::{Result, text};
 use goalpost_workspace::{Changes, Claim, PrivateCopy, Scope, Snapshots};
@@ -22,6 +22,7 @@ use super::{
     mailbox::Mailbox,
     moving_in::{self, MovingIn},
     pauses::Pauses,
+    plan::{self, PlanLimits},
     sandboxes::Sandboxes,
 };
 use crate::{
@@ -79,12 +80,12 @@ fn load(storage: &Storage, record: &Record) -> Result<(Request, Progress, Change
     })
 }
 
-struct Stretch<'a> {
-    assignment: &'a Assignment,
-    journal: Journal,
-    request: Request,
-    changes: Changes,
-    snapshots: Snapshots,
+pub struct Stretch<'a> {
+    pub assignment: &'a Assignment,
+    pub journal: Journal,
+    pub request: Request,
+    pub changes: Changes,
+    pub snapshots: Snapshots,
     /// On the run's copies, until the last snapshots are taken.
     claim: Option<Claim>,
     /// Whether the first snapshots are stored, so that what changes from now on is the run's.
@@ -93,7 +94,15 @@ struct Stretch<'a> {
 
 impl Stretch<'_> {
     fn run(mut self) -> (Record, Ending) {
-        let mut ending = match catch_unwind(AssertUnwindSafe(|| self.work())) {
+        let is_plan = self.journal.record.plan.is_some();
+        let work = || {
+            if is_plan {
+                plan::conduct(&mut self)
+            } else {
+                self.work()
+            }
+        };
+        let mut ending = match catch_unwind(AssertUnwindSafe(work)) {
             Ok(Ok(ending)) => self.unless_shutting_down(ending),
             Ok(Err(hindrance)) => self.assignment.halt.reason_or(hindrance),
             Err(_) => Reason::OwnFault.into(),
@@ -105,17 +114,21 @@ impl Stretch<'_> {
             // It would merge into the user's files at a time that nobody has asked for.
             ending = Reason::Interrupted.into();
         }
-        if Setback::of(&ending.reason).is_some() {
+        // A plan waits with its tasks, which have dealt with that. Only its reviewer is its own.
+        if Setback::of(&ending.reason).is_some()
+            && (!is_plan || self.journal.progress.awaits_judgement)
+        {
             ending = self.deal_with_setback(ending);
         }
         self.journal.count_time();
+        let drafts_plan = self.journal.record.subject.drafts_plan;
         self.journal.record.outcome.answer = self
             .journal
             .progress
             .replies
             .last()
-            .and_then(|reply| answer_in(reply));
-        if self.has_begun && catch_unwind(AssertUnwindSafe(|| self.close_changes())).is_err() {
+            .and_then(|reply| answer_in(if drafts_plan { draft_in(reply) } else { reply }));
+        if catch_unwind(AssertUnwindSafe(|| self.close_changes())).is_err() {
             self.journal.record.outcome.has_unread_changes = true;
         }
         (self.journal.record, ending)
@@ -181,7 +194,7 @@ impl Stretch<'_> {
     }
 
     /// Fails if the rounds cannot begin.
-    fn work(&mut self) -> Result<Ending, Ending> {
+    pub fn work(&mut self) -> Result<Ending, Ending> {
         let Assignment {
             environment, halt, ..
         } = self.assignment;
@@ -198,6 +211,11 @@ impl Stretch<'_> {
             "agent-unknown" => Reason::AgentUnknown { name },
             _ => problem.into(),
         })?;
+        self.journal.plan = PlanLimits::of(
+            &self.assignment.storage.store,
+            &self.journal.record,
+            config.places(),
+        )?;
         self.ensure_free_to_begin(&agent)?;
         self.assignment
             .storage
@@ -254,6 +272,7 @@ impl Stretch<'_> {
             },
             examiner,
             examined: None,
+            excused: Vec::new(),
             fingerprint: self.changes.fingerprint(),
             config: &config,
         };
@@ -304,7 +323,7 @@ impl Stretch<'_> {
         Ok((copy, boundary))
     }
 
-    fn move_into_copy(&mut self) -> Result<PrivateCopy, Ending> {
+    pub fn move_into_copy(&mut self) -> Result<PrivateCopy, Ending> {
         let Assignment { storage, halt, .. } = self.assignment;
         let copies = storage.copies_of(&self.journal.record.id);
         let claim = self.claim.insert(copies.wait_for_claim(halt.stop())?);
@@ -368,7 +387,12 @@ impl Stretch<'_> {
         }
     }
 
-    fn close_changes(&mut self) {
+    /// Leaves the copy, if the stretch is in it.
+    pub fn close_changes(&mut self) {
+        let _claim = self.claim.take();
+        if !std::mem::take(&mut self.has_begun) {
+            return;
+        }
         let record = &mut self.journal.record;
         tracking::close(
             &self.assignment.storage,
@@ -377,6 +401,8 @@ impl Stretch<'_> {
             &self.request.scope,
         );
         match self.journal.save_changes(&self.changes) {
+            // It goes through all snapshots, which is too much for each of many tasks.
+            Ok(()) if self.journal.record.task.is_some() => {}
             Ok(()) => tracking::drop_unneeded(&self.changes, &self.snapshots),
             Err(problem) => {
                 tracing::info!(%problem, "cannot store the last events and the changes");

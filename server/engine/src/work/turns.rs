@@ -1,4 +1,4 @@
-//! Puts a plan into the words of one agent.
+//! Puts a request into the words of one agent.
 
 use goalpost_agents::{
     delivery::{self, Briefing, Takeover, Turn, WORK_WAS_UNDONE, project_was_synced},

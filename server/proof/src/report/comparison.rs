@@ -13,6 +13,8 @@ pub struct Comparison {
     pub loaded: Vec<String>,
     /// They fail now, and did not before. Some may be new.
     pub broken: Vec<String>,
+    /// How many of those passed before.
+    pub regressed_count: usize,
     pub still_failing: Vec<String>,
     /// They are new, and pass.
     pub added: Vec<String>,
@@ -75,6 +77,7 @@ impl Comparison {
 
         for (old, new) in pairs {
             let fails_more = new.is_some_and(|new| new.failures > old.failures);
+            comparison.regressed_count += usize::from(fails_more && old.outcome == Passed);
             let list = match (old.outcome, new.map(|test| test.outcome)) {
                 _ if fails_more => &mut comparison.broken,
                 (_, Some(Failed | Unloaded)) => &mut comparison.still_failing,

@@ -114,6 +114,11 @@ impl Report {
             && !comparison.still_failing.is_empty()
     }
 
+    /// Whether a failure may have kept tests from running.
+    pub(crate) fn may_hide_tests(&self) -> bool {
+        !self.has_failures() || self.has_unloaded() || self.has_crashed
+    }
+
     fn settle(&mut self) {
         let key = |test: &Test| (test.group.clone(), test.name.clone());
         self.tests

@@ -4,6 +4,7 @@
 //! is concluded from it.
 
 mod finding;
+mod guard;
 #[cfg(test)]
 mod tests;
 mod weighing;
@@ -11,8 +12,8 @@ mod weighing;
 use goalpost_model::evidence::{LookKind, TestNames};
 use serde::{Deserialize, Serialize};
 
-pub use self::finding::Finding;
 use self::weighing::{Step, Weighing};
+pub use self::{finding::Finding, guard::writes_only_tests};
 use crate::{
     project::Project,
     report::{Comparison, Report},
@@ -47,7 +48,7 @@ pub trait Looks {
     ) -> Result<Vec<CheckSummary>, Self::Error>;
 }
 
-/// A run whose checks all pass, but for old failures that are allowed.
+/// A run whose checks all pass, but for old failures that are allowed and guards that hold.
 pub struct Case<'a> {
     pub work: &'a dyn Work,
     pub goal: &'a str,
@@ -57,6 +58,8 @@ pub struct Case<'a> {
     /// The files that the checks overwrite on the agent's work, and did not before it.
     pub rewritten: &'a [String],
     pub allows_old_failures: bool,
+    /// Those of the checks that are guards.
+    pub guards: &'a [String],
     pub before: &'a [CheckSummary],
     pub after: &'a [CheckSummary],
 }

@@ -52,6 +52,7 @@ fn weighed_by(
         checks: &[check.to_owned()],
         protected: &[],
         rewritten: &[],
+        guards: &[],
         allows_old_failures: looks[1].contains('-'),
         before: &[summary(looks[0])],
         after: &[summary(looks[1])],

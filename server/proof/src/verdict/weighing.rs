@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use goalpost_model::evidence::{Doubt, DoubtKind, Level, LookKind};
 
-use super::{Case, CheckSummary};
+use super::{Case, CheckSummary, guard};
 use crate::{
     command::Check,
     conventions::CONVENTIONS,
@@ -52,6 +52,14 @@ pub enum Need {
     ChangedTests,
 }
 
+/// Which failures leave a check standing.
+#[derive(Clone, Copy, PartialEq)]
+enum Tolerance {
+    None,
+    OldFailures,
+    Guard,
+}
+
 pub struct Weighing<'a> {
     pub command: &'a str,
     pub project: &'a Project<'a>,
@@ -59,7 +67,7 @@ pub struct Weighing<'a> {
     pub before: &'a CheckSummary,
     pub after: &'a CheckSummary,
     check: Check,
-    allows_old_failures: bool,
+    failures_allowed: Tolerance,
     rewritten: &'a [String],
 
     /// The latest look with the original tests.
@@ -88,7 +96,13 @@ impl<'a> Weighing<'a> {
             before,
             after: &case.after[number],
             check,
-            allows_old_failures: case.allows_old_failures,
+            failures_allowed: if case.guards.contains(command) {
+                Tolerance::Guard
+            } else if case.allows_old_failures {
+                Tolerance::OldFailures
+            } else {
+                Tolerance::None
+            },
             rewritten: case.rewritten,
             original: CheckSummary::default(),
             need: Need::ChangedTests,
@@ -106,7 +120,14 @@ impl<'a> Weighing<'a> {
     }
 
     fn passes(&self, look: &CheckSummary) -> bool {
-        look.passed || (self.allows_old_failures && look.has_only_old_failures(self.before))
+        look.passed
+            || match self.failures_allowed {
+                Tolerance::None => false,
+                Tolerance::OldFailures => look.has_only_old_failures(self.before),
+                Tolerance::Guard => {
+                    guard::is_as_good(look, [self.before, self.after], &self.sorted)
+                }
+            }
     }
 
     fn is_unexplained(&self) -> bool {
@@ -178,10 +199,7 @@ impl<'a> Weighing<'a> {
             .any(|test| test.is_new() && self.check.names(&test.name));
         let report = &self.original.report;
         // An output that cannot be read may hide a failure, so an old test must be as it was.
-        let have_only_grown = tests.iter().all(|test| {
-            let mut removed = test.removed_code().into_iter();
-            removed.all(|(_, line)| CONVENTIONS.lines.import.is_in(line))
-        });
+        let have_only_grown = guard::have_only_grown(&self.sorted);
         let has_more_passes = self.after.report.passes() > report.passes();
         (is_asked_for || (report.wants_more_tests && has_more_passes))
             && !report.has_failures()
@@ -221,8 +239,9 @@ impl<'a> Weighing<'a> {
             self.doubts
                 .push(Doubt::of_kind(DoubtKind::FailureIgnored, name));
         }
-        // Only an old failure that is allowed gets this far.
-        if !self.after.passed && self.check.stops_at_failure {
+        // What a red guard has not reached is run on the whole plan.
+        let is_allowed_failure = !self.after.passed && self.failures_allowed != Tolerance::Guard;
+        if is_allowed_failure && self.check.stops_at_failure {
             self.doubts
                 .push(Doubt::of_kind(DoubtKind::CutShort, self.command));
         }
@@ -289,7 +308,12 @@ impl<'a> Weighing<'a> {
             self.on_old_code = Some(look).filter(|look| !look.passed);
             return false;
         }
-        let fails_anew = !self.passes(&look) && !look.has_only_old_failures(self.before);
+        // Beside a guard that is red anyway, only a test that passes with the work shows anything.
+        let is_red_anyway = self.failures_allowed == Tolerance::Guard
+            && !self.after.passed
+            && !Comparison::of(&look.report, &self.after.report).shows_a_fix();
+        let fails_anew =
+            !self.passes(&look) && !look.has_only_old_failures(self.before) && !is_red_anyway;
         self.on_old_code = fails_anew.then_some(look);
         fails_anew
     }

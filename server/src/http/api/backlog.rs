@@ -4,8 +4,11 @@ use axum::{
     http::{HeaderMap, StatusCode},
     response::IntoResponse,
 };
-use goalpost_library::backlog;
-use goalpost_model::backlog::{Backlog, BacklogOrder, BacklogRuns, BacklogText};
+use goalpost_library::task_list;
+use goalpost_model::{
+    backlog::{Backlog, BacklogOrder, BacklogRuns, BacklogText},
+    plan::Split,
+};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::http::{
@@ -24,7 +27,10 @@ pub fn routes() -> OpenApiRouter<Shared> {
 /// The goals in a Markdown list. It starts nothing.
 #[utoipa::path(post, path = "/api/backlog/preview", request_body = BacklogText, responses((status = 200, body = Backlog)))]
 async fn read_backlog(context: Context, Body(list): Body<BacklogText>) -> Answer<Backlog> {
-    context.ask(move |_, _| backlog::read(&list.text)).await
+    let read = move |locale| task_list::read_unless_one_goal(&list.text, Split::Runs, locale);
+    context
+        .ask(move |_, locale| Ok(task_list::backlog_of(&read(locale)?)))
+        .await
 }
 
 /// Starts a run for each goal, or none at all.

@@ -81,7 +81,7 @@ async fn allow_and_go_on(
     context
         .ask(move |engine, locale| {
             Ok(engine
-                .submitter
+                .resumer
                 .allow_and_go_on(&id, &request.denied)?
                 .run(locale))
         })

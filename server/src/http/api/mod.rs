@@ -10,6 +10,7 @@ mod folders;
 mod inbox;
 mod messages;
 mod notifications;
+mod plans;
 mod presets;
 mod runs;
 mod schedules;
@@ -45,6 +46,7 @@ fn routes() -> OpenApiRouter<Shared> {
         .merge(presets::routes())
         .merge(runs::routes())
         .merge(backlog::routes())
+        .merge(plans::routes())
         .merge(boundary::routes())
         .merge(schedules::routes())
         .merge(notifications::routes())

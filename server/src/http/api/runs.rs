@@ -67,6 +67,9 @@ struct Listing {
     agent: Option<String>,
     /// Its real path.
     project: Option<String>,
+    /// Leaves out those whose agent or checks came from a schedule, a list or the drafting of a plan.
+    #[serde(default, rename = "byHand")]
+    by_hand: bool,
     /// The `next` of the page before.
     before: Option<i64>,
     /// 50 by default, and at most 500.
@@ -88,6 +91,7 @@ impl Listing {
             preset: self.preset,
             agent: self.agent,
             project: self.project,
+            is_by_hand: self.by_hand,
             before: self.before,
             limit: self.limit.unwrap_or(RUNS_BY_DEFAULT).clamp(1, LARGEST_PAGE),
         })
@@ -129,7 +133,7 @@ async fn list_runs(context: Context, Params(listing): Params<Listing>) -> Answer
         .await
 }
 
-/// Starts a run.
+/// Starts a run. With `split` set to `plan`, it is a plan.
 #[utoipa::path(
     post, path = "/api/runs", request_body = Submission, responses((status = 201, body = Run)),
     params(("Idempotency-Key" = Option<String>, Header, description = "A repeated submission returns the first run")),
@@ -194,7 +198,7 @@ async fn recheck_run(
 ) -> Answer<Run> {
     let id = RunId::from(id.as_str());
     context
-        .ask(move |engine, locale| Ok(engine.submitter.recheck(&id, recheck)?.run(locale)))
+        .ask(move |engine, locale| Ok(engine.resumer.recheck(&id, recheck)?.run(locale)))
         .await
 }
 
@@ -293,7 +297,7 @@ async fn cancel_run(context: Context, Path(id): Path<String>) -> Answer<Run> {
         .await
 }
 
-/// Carries an ended run on. Limits count over the whole run.
+/// Carries an ended run on. Limits count over the whole run. For a task, the answer is its plan.
 #[utoipa::path(post, path = "/api/runs/{id}/continue", request_body = Option<FollowUp>, responses((status = 200, body = Run)))]
 async fn continue_run(
     context: Context,
@@ -303,7 +307,7 @@ async fn continue_run(
     let id = RunId::from(id.as_str());
     context
         .ask(move |engine, locale| {
-            let accepted = engine.submitter.follow_up(&id, &follow_up)?;
+            let accepted = engine.resumer.follow_up(&id, &follow_up)?;
             Ok(accepted.run(locale))
         })
         .await

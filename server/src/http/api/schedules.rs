@@ -1,7 +1,7 @@
 //! Schedules.
 
 use axum::{extract::Path, http::StatusCode, response::IntoResponse};
-use goalpost_model::schedule::{NewSchedule, Schedule, Schedules};
+use goalpost_model::schedule::{NewSchedule, Schedule, ScheduleEdit, Schedules};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::http::{
@@ -13,7 +13,9 @@ use crate::http::{
 pub fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::new()
         .routes(routes!(list_schedules, add_schedule))
-        .routes(routes!(remove_schedule))
+        .routes(routes!(show_schedule, edit_schedule, remove_schedule))
+        .routes(routes!(pause_schedule))
+        .routes(routes!(resume_schedule))
 }
 
 /// All schedules, with their next times.
@@ -32,6 +34,42 @@ async fn add_schedule(
 ) -> Result<impl IntoResponse, Refusal> {
     let added = context.ask(move |engine, locale| engine.schedules.add(&new, locale));
     Ok((StatusCode::CREATED, added.await?))
+}
+
+/// A schedule, with all that it starts.
+#[utoipa::path(get, path = "/api/schedules/{name}", responses((status = 200, body = Schedule)))]
+async fn show_schedule(context: Context, Path(name): Path<String>) -> Answer<Schedule> {
+    context
+        .ask(move |engine, locale| engine.schedules.show(&name, locale))
+        .await
+}
+
+/// Changes a schedule. What is left out stays as it is.
+#[utoipa::path(put, path = "/api/schedules/{name}", request_body = ScheduleEdit, responses((status = 200, body = Schedule)))]
+async fn edit_schedule(
+    context: Context,
+    Path(name): Path<String>,
+    Body(edit): Body<ScheduleEdit>,
+) -> Answer<Schedule> {
+    context
+        .ask(move |engine, locale| engine.schedules.edit(&name, &edit, locale))
+        .await
+}
+
+/// Keeps a schedule from firing. It is safe to repeat.
+#[utoipa::path(post, path = "/api/schedules/{name}/pause", responses((status = 200, body = Schedule)))]
+async fn pause_schedule(context: Context, Path(name): Path<String>) -> Answer<Schedule> {
+    context
+        .ask(move |engine, locale| engine.schedules.set_paused(&name, true, locale))
+        .await
+}
+
+/// Lets a schedule fire again, from its next time on. It is safe to repeat.
+#[utoipa::path(post, path = "/api/schedules/{name}/resume", responses((status = 200, body = Schedule)))]
+async fn resume_schedule(context: Context, Path(name): Path<String>) -> Answer<Schedule> {
+    context
+        .ask(move |engine, locale| engine.schedules.set_paused(&name, false, locale))
+        .await
 }
 
 /// Removes a schedule. Its runs stay.

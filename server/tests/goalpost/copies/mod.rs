@@ -11,6 +11,7 @@ mod ignored_sources;
 mod in_place;
 mod isolation;
 mod keep_as_branch;
+mod keep_as_commits;
 mod keep_as_files;
 mod keeping_again;
 mod later_evidence;

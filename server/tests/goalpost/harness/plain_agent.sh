@@ -13,6 +13,8 @@ hold() {
   until [ -e "$state/released" ]; do sleep 0.05; done
 }
 
+# Several may start at once, and only one can make a file.
 round=$(($(find "$state/prompts" -type f | wc -l) + 1))
+until (set -C && : >"$state/prompts/$round") 2>/dev/null || [ ! -e "$state/prompts/$round" ]; do round=$((round + 1)); done
 prompt=$state/prompts/$round
 cat >"$prompt"

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::support::{Night, assert_refused};
 use crate::harness::{Outcome, TestApp, assert_contains, assert_in_order, cli};
 
-const LIST: &str = "\u{feff}# Tonight\r\n\r\n- [ ] Inspection apples\r\n  - ripe ones\r\n- [x] Inspection figs\r\n2. Inspection pears\r\n";
+const LIST: &str = "\u{feff}# Tonight\r\n\r\n- [ ] Inspection apples\r\n  - ripe ones\r\n- [x] Inspection figs\r\n2. [ ] Inspection pears\r\n";
 const GROCER: &str =
     r#"grep -q pears "$prompt" && { echo "GOAL_STATUS: blocked"; exit; }; touch stock; met"#;
 
@@ -42,8 +42,8 @@ fn each_open_item_becomes_a_run_in_a_copy() {
     assert_in_order(
         &outcome.stderr,
         &[
-            "1. Inspection apples",
-            "2. Inspection pears",
+            "T1  Inspection apples",
+            "Inspection pears",
             "ticked: 1",
             "verified (proven)",
         ],

@@ -1,16 +1,9 @@
 //! The day's budget, and what was spent.
 
 use goalpost_model::{run::Status, spending::Spending};
-use serde_json::json;
 
-use super::support::{HOUR, MET, Night};
+use super::support::{HOUR, MET, Night, charge};
 use crate::harness::{AcpAction, TestApp, assert_ending, wait_until};
-
-fn charge(dollars: f64) -> String {
-    let update = json!({ "sessionUpdate": "usage_update", "cost": { "amount": dollars, "currency": "USD" } });
-    json!({ "jsonrpc": "2.0", "method": "session/update", "params": { "update": update } })
-        .to_string()
-}
 
 #[test]
 fn the_budget_holds_over_all_runs_until_midnight_or_until_it_is_raised() {

@@ -6,7 +6,7 @@ use goalpost_model::{
 };
 
 use super::support::{HOUR, Night, assert_refused};
-use crate::harness::{Outcome, TestApp, assert_contains, cli, wait_until};
+use crate::harness::{Outcome, Signal, TestApp, assert_contains, cli, wait_until};
 
 fn add(night: &Night, name: &str, cron: &str, words: &[&str]) -> Outcome {
     let start = ["schedule", "add", name, "--json", "--cron", cron, "--"];
@@ -138,4 +138,96 @@ fn a_schedule_that_could_not_work_is_refused() {
         "schedule-unknown",
         "second",
     );
+}
+
+#[test]
+fn a_paused_schedule_starts_nothing_and_an_edit_changes_only_what_it_names() {
+    let night = Night::new();
+    let agent = night.world.plain_agent("met");
+    let goal = ["goal", "Tidy up", "--agent", &agent.name, "--max-cost", "2"];
+    let added: Schedule = add(&night, "nightly", "@daily", &goal).json();
+    let change = |args: &[&str]| cli::exec_json(&night.world, &[&["schedule"], args].concat());
+    let paused: Schedule = change(&["pause", "nightly"]).json();
+    assert!(paused.paused && paused.next_times.is_empty());
+
+    let app = TestApp::serve(&night.world);
+    night.skip_to(added.next_times[2] + HOUR);
+    assert_refused(
+        &change(&["edit", "nightly", "--cron", "never"]),
+        "cron-invalid",
+        "never",
+    );
+    let edited: Schedule = change(&["edit", "nightly", "--time-zone", "Asia/Kolkata"]).json();
+    assert_eq!(
+        (edited.paused, &edited.cron, &edited.request),
+        (true, &added.cron, &added.request)
+    );
+    assert_eq!(edited.request.submission.limits.max_cost_usd, Some(2.0));
+
+    let resumed: Schedule = change(&["resume", "nightly"]).json();
+    assert_eq!(resumed.next_times[0] % (24 * HOUR), 18 * HOUR + HOUR / 2);
+    at(&night, resumed.next_times[0]);
+    assert_eq!(app.runs().len(), 1);
+}
+
+#[test]
+fn a_schedule_keeps_its_attachment_and_its_list_and_leaves_the_composer_alone() {
+    let night = Night::new();
+    let agent = night
+        .world
+        .plain_agent(r#"cat "$(grep -o '/[^ ]*notes.txt' "$prompt" | head -1)" > seen; met"#);
+    night.world.root.write("notes.txt", "Use cents.");
+    let notes = night.world.root.at("notes.txt");
+    let goal = [
+        "goal",
+        "--agent",
+        &agent.name,
+        "--split",
+        "runs",
+        "--attach",
+        notes.to_str().unwrap(),
+        "1. Tax\n2. Postage",
+    ];
+    let added: Schedule = add(&night, "nightly", "@daily", &goal).json();
+    night.world.root.remove("notes.txt");
+
+    let app = TestApp::serve(&night.world);
+    let last = at(&night, added.next_times[0]).last_run.unwrap();
+    app.reaches(&last, Status::Done);
+    assert_contains(
+        &app.get(&format!("/api/runs/{last}/diff")).text,
+        "Use cents.",
+    );
+    assert_eq!(app.runs().len(), 2);
+    assert_contains(&app.get("/api/runs?byHand=true").text, r#""runs":[]"#);
+}
+
+#[test]
+fn a_clock_that_was_a_year_ahead_for_a_moment_silences_no_schedule() {
+    let night = Night::new();
+    let agent = night.world.plain_agent("met");
+    let added: Schedule = add(
+        &night,
+        "nightly",
+        "@daily",
+        &["goal", "Tidy up", "--agent", &agent.name],
+    )
+    .json();
+    let app = TestApp::serve(&night.world);
+    let year = 365 * 24 * HOUR;
+    let early = at(&night, night.now() + year).last_run.unwrap();
+    app.reaches(&early, Status::Done);
+
+    night.move_clock(-year);
+    app.end_with(Signal::TERM);
+    let app = TestApp::serve(&night.world);
+    // The server may look for the first time only after a step of the clock, so there are several.
+    let mut times = (0..)
+        .map(|day| added.next_times[0] + day * 24 * HOUR)
+        .take(300);
+    wait_until("it fires again", || {
+        night.skip_to(times.next().unwrap());
+        listed(&night)[0].last_run.as_ref() != Some(&early)
+    });
+    assert!(app.runs().len() > 1);
 }

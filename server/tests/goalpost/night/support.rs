@@ -3,7 +3,7 @@
 use std::{cell::Cell, fs, time::UNIX_EPOCH};
 
 use goalpost_model::{ApiError, run::Run};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::harness::{
     AcpAction, AcpAgent, Folder, Outcome, World, assert_contains, cli, goal_submission, wait_until,
@@ -39,7 +39,11 @@ impl Night {
     }
 
     pub fn skip_to(&self, time: i64) {
-        self.lead.set(self.lead.get() + (time - self.now()).max(0));
+        self.move_clock((time - self.now()).max(0));
+    }
+
+    pub fn move_clock(&self, milliseconds: i64) {
+        self.lead.set(self.lead.get() + milliseconds);
         let root = &self.world.root;
         root.write("next-lead", self.lead.get().to_string());
         fs::rename(root.at("next-lead"), root.at("lead")).unwrap();
@@ -109,4 +113,11 @@ pub fn assert_refused(outcome: &Outcome, code: &str, cause: &str) {
     assert_eq!(error.code, code, "{error:#?}");
     assert_ne!(outcome.code, Some(0));
     assert_contains(&error.message, cause);
+}
+
+/// A line with which an ACP agent tells its cost.
+pub fn charge(dollars: f64) -> String {
+    let update = json!({ "sessionUpdate": "usage_update", "cost": { "amount": dollars, "currency": "USD" } });
+    json!({ "jsonrpc": "2.0", "method": "session/update", "params": { "update": update } })
+        .to_string()
 }

@@ -11,6 +11,7 @@ mod diary;
 mod endings;
 mod journal;
 mod oracles;
+mod plans;
 mod racing_saves;
 mod scene;
 mod stand_in;
@@ -31,6 +32,9 @@ const DEFAULT_RUNS: usize = 60;
 const DEFAULT_SEED: u64 = 1;
 /// For this many runs, each kind of writing races once with the user's saves.
 const RUNS_PER_RACE: usize = 20;
+
+/// A plan counts as this many runs.
+const RUNS_PER_PLAN: usize = 15;
 
 fn setting<Number: FromStr<Err: Debug>>(variable: &str, default: Number) -> Number {
     match env::var(variable) {
@@ -89,5 +93,16 @@ fn no_save_is_lost_while_goalpost_writes_the_same_files() {
         }
     }
 
+    diary.print_counts();
+}
+
+#[test]
+fn every_plan_comes_out_whole_whatever_befalls_it() {
+    let runs = setting("GOALPOST_FAULT_RUNS", DEFAULT_RUNS);
+    let seed = setting("GOALPOST_FAULT_SEED", DEFAULT_SEED);
+    let (mut random, mut diary) = (Rng::with_seed(seed), Diary::new(seed));
+    for _ in 0..runs.div_ceil(RUNS_PER_PLAN) {
+        plans::see_one_through(&mut diary, &mut random);
+    }
     diary.print_counts();
 }

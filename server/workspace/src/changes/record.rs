@@ -7,7 +7,7 @@ use std::{
 
 use goalpost_model::{run::FileDiff, scope::Access};
 use goalpost_sandbox::Stop;
-use goalpost_support::{Result, text::path_text};
+use goalpost_support::{Result, RunId, text::path_text};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -17,6 +17,7 @@ use super::{
     warning::ChangeWarning,
 };
 use crate::{
+    generated::holds_dependencies,
     git_folders::users_git,
     restore::KeptFiles,
     scope::Scope,
@@ -36,6 +37,9 @@ pub struct Changes {
     pub(crate) conflicted: BTreeSet<String>,
     /// Whether the copy may hold changes that have not been read.
     pub is_open: bool,
+    /// Of a plan: the tasks whose work it holds, in the order in which they were merged.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) steps: Vec<RunId>,
 }
 
 /// How things stand between two rounds.
@@ -157,6 +161,18 @@ impl Changes {
         !self.leftovers.entries.is_empty()
     }
 
+    /// Whether its copy has installed packages that the user's folders lack.
+    pub fn has_own_packages(&self) -> bool {
+        let has_new_needs = !self.leftovers.dependency_files.is_empty();
+        let mut paths = self.leftovers.paths();
+        paths.any(|path| holds_dependencies(&path) && (has_new_needs || !path.exists()))
+    }
+
+    /// Whether it has changed which packages are needed.
+    pub fn needs_other_packages(&self) -> bool {
+        !self.leftovers.dependency_files.is_empty()
+    }
+
     /// Whether the run wrote something ignored that no tool would make again.
     pub fn has_notable_leftovers(&self) -> bool {
         !self.leftovers.notable.is_empty()
@@ -182,6 +198,18 @@ impl Changes {
         };
         let mut changed = self.writable().filter(|own| own.has_changed_files());
         changed.all(has_it) && self.writable().any(has_it)
+    }
+
+    /// Whether each of these commits is below `revision` in one of the user's repositories.
+    pub fn have_commits(&self, revision: &str, commits: &[String]) -> bool {
+        commits.iter().all(|commit| {
+            let mut origins = self.writable().flat_map(|tracked| &tracked.origin);
+            origins.any(|origin| {
+                let git = users_git(&origin.repository, &Stop::default());
+                git.text(&["merge-base", "--is-ancestor", commit, revision])
+                    .is_ok()
+            })
+        })
     }
 
     /// Whether the snapshots that the run starts from have been taken.

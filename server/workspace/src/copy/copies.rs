@@ -41,6 +41,14 @@ impl Copies {
         CopyLayout::at(self.folder.join("earlier"))
     }
 
+    pub(super) fn latest(&self) -> CopyLayout {
+        if self.has_own() {
+            self.own()
+        } else {
+            self.earlier()
+        }
+    }
+
     /// The one in which a result is checked, for its proof or before it is kept.
     pub(super) fn trial(&self) -> CopyLayout {
         CopyLayout::at(self.folder.join("trial"))
@@ -85,6 +93,11 @@ impl Copies {
 
     pub fn has_own(&self) -> bool {
         self.own().manifest().exists()
+    }
+
+    /// Also one that was set aside.
+    pub fn has_any(&self) -> bool {
+        self.latest().manifest().exists()
     }
 
     pub fn has_trial(&self) -> bool {

@@ -47,7 +47,7 @@ pub fn open_copy(
         }
         copies.set_own_aside()?;
     }
-    let earlier = predecessor.map_or_else(|| copies.earlier(), Copies::own);
+    let earlier = predecessor.map_or_else(|| copies.earlier(), Copies::latest);
     let carried = PrivateCopy::find(&earlier).map(|from| Carried {
         from,
         entries: changes
@@ -82,7 +82,7 @@ pub fn open_trial(
     let leftovers = &changes.leftovers;
     let mut carried = None;
     if !leftovers.dependency_files.is_empty() {
-        carried = PrivateCopy::find(&copies.own()).map(|from| Carried {
+        carried = PrivateCopy::find(&copies.latest()).map(|from| Carried {
             from,
             entries: leftovers
                 .paths()

@@ -1,4 +1,4 @@
-//! A run's changes to one repository as a commit, with none of the user's uncommitted work.
+//! A run's changes to one repository as commits, with none of the user's uncommitted work.
 
 use std::{
     collections::BTreeMap,
@@ -21,34 +21,53 @@ use crate::{
     git_folders::is_repository,
     snapshot::{GitEntry, GitStart, Tracked, folder_gone},
     store::Snapshots,
-    three_way::{self, Trees},
+    three_way::Trees,
 };
 
+/// The last of a series, with all before it.
 pub struct Commit {
     pub repository: PathBuf,
-    /// The branch that the run started on, without `refs/heads/`.
+    /// The branch that it builds on, without `refs/heads/`.
     pub base_branch: Option<String>,
     pub id: String,
+    /// What the series starts on.
     pub(super) parent: Option<String>,
     /// Whether it has files of Git LFS, which a push must bring along.
     pub uses_lfs: bool,
-    tree: String,
-    drafting: Drafting,
+    pub(super) tree: String,
+    /// The tree and the message of each.
+    pub(super) series: Vec<(String, Message)>,
+    pub(super) drafting: Drafting,
+}
+
+/// All that is to be committed, and its parts.
+pub struct Series {
+    pub whole: Changes,
+    /// Each starts where the one before has ended.
+    pub parts: Vec<(Changes, Message)>,
+}
+
+/// What a series is put on.
+#[derive(Clone, Copy)]
+pub enum Base<'a> {
+    /// Where the run started.
+    Start,
+    /// The tip of this branch, or of the one that is checked out.
+    Branch(Option<&'a BranchName>),
 }
 
 /// What a run has changed in one repository. Several of its folders may be parts of that.
 struct Work<'a> {
     origin: &'a GitStart,
-    parts: Vec<&'a Tracked>,
+    folders: Vec<&'a Path>,
+    series: &'a Series,
+    snapshots: &'a Snapshots,
 }
 
 impl Commit {
     /// One for each repository in which the run has something to commit, the inner ones first.
-    pub fn draft_all(
-        changes: &Changes,
-        snapshots: &Snapshots,
-        message: &Message,
-    ) -> Result<Vec<Self>> {
+    pub fn draft_all(series: &Series, base: Base, snapshots: &Snapshots) -> Result<Vec<Self>> {
+        let changes = &series.whole;
         let moved = &changes.leftovers.moved_submodules;
         if !moved.is_empty() {
             return Err(submodule_moved(&some_of(moved)));
@@ -61,80 +80,106 @@ impl Commit {
             let origin = origin_for_branch(tracked, snapshots)?;
             let work = by_repository.entry(&origin.repository).or_insert(Work {
                 origin,
-                parts: Vec::new(),
+                folders: Vec::new(),
+                series,
+                snapshots,
             });
-            work.parts.push(tracked);
+            work.folders.push(&tracked.folder);
         }
+
         let mut commits = Vec::new();
         for work in by_repository.values().rev() {
-            let commit = Self::draft(work, &commits, snapshots, message)?;
+            let commit = Self::draft(work, base, &commits)?;
             commits.extend(commit);
         }
         Ok(commits)
     }
 
-    fn draft(
-        work: &Work,
-        inner: &[Self],
-        snapshots: &Snapshots,
-        message: &Message,
-    ) -> Result<Option<Self>> {
+    fn draft(work: &Work, base: Base, inner: &[Self]) -> Result<Option<Self>> {
         let repository = &work.origin.repository;
         if !is_repository(repository) {
             return Err(folder_gone(repository));
         }
-        let drafting = Drafting::open(repository, snapshots.open(&work.parts[0].folder)?)?;
-        let git = drafting.git();
+        let drafting = Drafting::open(repository, work.snapshots.open(work.folders[0])?)?;
+        let start = match base {
+            Base::Start => StartingPoint::find(&drafting.git(), work.origin)?,
+            Base::Branch(name) => StartingPoint::at_tip(&drafting.git(), name)?,
+        };
+        let mut commit = Self {
+            repository: repository.clone(),
+            base_branch: start.branch,
+            id: String::new(),
+            parent: None,
+            uses_lfs: false,
+            tree: String::new(),
+            series: Vec::new(),
+            drafting,
+        };
         let mut conflicts = Vec::new();
-        let start = StartingPoint::find(&git, work.origin)?;
         for parent in start.parents {
+            commit.parent = parent;
+            conflicts = commit.add_series(work, inner)?;
+            if conflicts.is_empty() {
+                return Ok((!commit.series.is_empty()).then_some(commit));
+            }
+        }
+        Err(match base {
+            Base::Start => depends_on_uncommitted_work(&conflicts),
+            Base::Branch(_) => does_not_fit_branch(&conflicts),
+        })
+    }
+
+    /// Returns the files in conflict, if there are any.
+    fn add_series(&mut self, work: &Work, inner: &[Self]) -> Result<Vec<String>> {
+        let (drafting, all) = (&self.drafting, &work.series.parts);
+        let git = drafting.git();
+        let mut parent = self.parent.clone();
+        self.series.clear();
+        for (number, (changes, message)) in (1..).zip(all) {
+            let mut folders: Vec<&Tracked> = changes.writable().collect();
+            folders.retain(|tracked| work.folders.contains(&tracked.folder.as_path()));
+            let inner = if number == all.len() { inner } else { &[] };
+            if inner.is_empty() && !folders.iter().any(|tracked| tracked.has_changed_files()) {
+                continue;
+            }
             let parts = Parts {
-                folders: &work.parts,
-                drafting: &drafting,
+                folders: &folders,
+                drafting,
                 parent: parent.as_deref(),
-                snapshots,
+                snapshots: work.snapshots,
             };
             let mut sides = parts.changed_files()?;
             sides.after.extend(submodules_among(
                 inner,
-                repository,
-                &drafting,
-                parent.as_deref(),
+                &self.repository,
+                drafting,
+                parts.parent,
             )?);
+
             // From `base` to `ours` the uncommitted work goes, and to `theirs` the run's work comes.
             let trees = Trees {
-                base: &drafting.tree_with(parent.as_deref(), &sides.before)?,
-                ours: &drafting.tree_with(parent.as_deref(), &[])?,
-                theirs: &drafting.tree_with(parent.as_deref(), &sides.after)?,
+                base: &drafting.tree_with(parts.parent, &sides.before)?,
+                ours: &drafting.tree_with(parts.parent, &[])?,
+                theirs: &drafting.tree_with(parts.parent, &sides.after)?,
             };
-            let mut tree = trees.theirs.to_owned();
-            if trees.base != trees.ours {
-                let [ours, theirs] = trees.as_commits(&git)?;
-                let merged = three_way::merge(&git, &ours, &theirs)?;
-                conflicts = merged
+            let merged = trees.merge(&git)?;
+            if !merged.conflicts.is_empty() {
+                return Ok(merged
                     .conflicts
                     .iter()
                     .map(|path| path_text(path))
-                    .collect();
-                if !conflicts.is_empty() {
-                    continue;
-                }
-                tree = merged.tree.to_string();
+                    .collect());
             }
-            if tree == trees.ours {
-                return Ok(None);
+            let tree = merged.tree.to_string();
+            if tree != trees.ours {
+                self.id = drafting.commit(&tree, parts.parent, message)?;
+                self.uses_lfs |= sides.uses_lfs;
+                self.tree.clone_from(&tree);
+                self.series.push((tree, message.clone()));
+                parent = Some(self.id.clone());
             }
-            return Ok(Some(Self {
-                repository: repository.clone(),
-                base_branch: start.branch,
-                uses_lfs: sides.uses_lfs,
-                id: drafting.commit(&tree, parent.as_deref(), message)?,
-                parent,
-                tree,
-                drafting,
-            }));
         }
-        Err(depends_on_uncommitted_work(&conflicts))
+        Ok(Vec::new())
     }
 
     /// Whether both make the same changes on top of the same commit.
@@ -145,15 +190,17 @@ impl Commit {
     /// A branch that an earlier attempt made of the same changes is adopted.
     pub fn claim_name(&mut self, name: &BranchName) -> Result<()> {
         let git = self.users_git();
-        let format = "--format=%(refname) %(objectname) %(tree) %(parent)";
+        let format = "--format=%(refname) %(objectname) %(tree)";
         let own = name.reference();
         for line in git.text(&["for-each-ref", format, "refs/heads"])?.lines() {
             let mut words = line.split_whitespace();
             let other = words.next().unwrap_or_default();
             let commit = words.next().unwrap_or_default();
-            let has_same_changes =
-                words.next() == Some(&self.tree) && words.next() == self.parent.as_deref();
-            if other == own && has_same_changes {
+            let start = format!("{commit}~{}", self.series.len());
+            if other == own
+                && words.next() == Some(&self.tree)
+                && git.ask_text(&["rev-parse", "--quiet", "--verify", &start])? == self.parent
+            {
                 commit.clone_into(&mut self.id);
             } else if Path::new(other).starts_with(&own) || Path::new(&own).starts_with(other) {
                 let name = other.trim_start_matches("refs/heads/");
@@ -194,21 +241,7 @@ impl Commit {
 
     /// Adds the commit to the user's objects, where nothing points to it yet.
     pub fn import(&self) -> Result<()> {
-        let mut wanted = format!("{}\n", self.id);
-        if let Some(parent) = &self.parent {
-            wanted = format!("{wanted}^{parent}\n");
-        }
-        let command = [
-            "pack-objects",
-            "--quiet",
-            "--revs",
-            "--local",
-            "--missing=allow-any",
-            "--stdout",
-        ];
-        let pack = self.drafting.git().feed(&command, wanted.as_bytes())?;
-        self.users_git().feed(&["unpack-objects", "-q"], &pack)?;
-        Ok(())
+        self.drafting.import(&self.id, self.parent.as_deref())
     }
 
     /// Needs [`Self::import`] to be done. False if the branch was there already.
@@ -304,6 +337,16 @@ fn depends_on_uncommitted_work(files: &[String]) -> Problem {
     );
     Problem::conflict("keep-conflict", message).hint(phrase!(
         "Commit that work and try again, or keep the run as files."
+    ))
+}
+
+fn does_not_fit_branch(files: &[String]) -> Problem {
+    let message = phrase!(
+        "Nothing was committed, because the run's changes conflict with the branch, or build on your uncommitted work, in: %{files}",
+        files = some_of(files)
+    );
+    Problem::conflict("keep-conflict", message).hint(phrase!(
+        "Commit that work or bring the run up to date, then try again."
     ))
 }
 

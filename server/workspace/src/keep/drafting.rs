@@ -10,7 +10,7 @@ use std::{
 
 use fs_err as fs;
 use goalpost_model::{Problem, phrase};
-use goalpost_sandbox::git::Git;
+use goalpost_sandbox::git::{Git, path_of, records};
 use goalpost_support::{Result, text::path_text};
 use tempfile::TempDir;
 
@@ -27,6 +27,9 @@ const PLAIN_INDEX: [&str; 4] = [
     "core.sparseCheckout=false",
 ];
 
+const MODES: [&str; 4] = ["100644", "100755", "120000", "160000"];
+
+#[derive(Clone)]
 pub struct Message {
     pub text: String,
     /// In seconds since 1970. With a fixed time, trying again gives the same commit.
@@ -65,9 +68,55 @@ impl Drafting {
         &self.repository
     }
 
+    pub fn scratch(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    /// Adds a commit or a tree to the user's objects, where nothing points to it yet.
+    pub fn import(&self, commit: &str, known: Option<&str>) -> Result<()> {
+        let mut wanted = format!("{commit}\n");
+        if let Some(known) = known {
+            wanted = format!("{wanted}^{known}\n");
+        }
+        let command = [
+            "pack-objects",
+            "--quiet",
+            "--revs",
+            "--local",
+            "--missing=allow-any",
+            "--stdout",
+        ];
+        let pack = self.git().feed(&command, wanted.as_bytes())?;
+        self.users_git().feed(&["unpack-objects", "-q"], &pack)?;
+        Ok(())
+    }
+
+    /// The files that differ between two trees, as the second has them.
+    pub fn differences(&self, from: &str, to: &str) -> Result<Vec<(PathBuf, Option<Entry>)>> {
+        let output = self
+            .git()
+            .feed(&["diff-tree", "-r", "-z", "--no-renames", from, to], &[])?;
+        let fields: Vec<&[u8]> = records(&output).collect();
+        let difference = |fields: &[&[u8]]| {
+            let line = String::from_utf8_lossy(fields[0]);
+            let words: Vec<&str> = line.split(' ').collect();
+            let mode = MODES.into_iter().find(|mode| words.get(1) == Some(mode));
+            let entry = mode.zip(words.get(3)).map(|(mode, id)| Entry {
+                mode,
+                id: (*id).to_owned(),
+            });
+            (path_of(fields[1]), entry)
+        };
+        Ok(fields.chunks_exact(2).map(difference).collect())
+    }
+
     /// It writes to the user's own objects and references.
     pub fn users_git(&self) -> Git {
         users_git(&self.repository, &self.shadow.stop)
+    }
+
+    pub fn git_at(&self, folder: &Path) -> Git {
+        Git::at(folder).stopped_by(&self.shadow.stop)
     }
 
     pub fn git(&self) -> Git {

@@ -5,7 +5,12 @@ use std::path::{Path, PathBuf};
 use goalpost_sandbox::Stop;
 use goalpost_support::Result;
 
-use crate::{changes::Changes, git_folders::users_git, store::Snapshots, three_way::USERS_SIDE};
+use crate::{
+    changes::Changes,
+    git_folders::users_git,
+    store::{Snapshots, blob_id},
+    three_way::USERS_SIDE,
+};
 
 /// What git leaves in its folder, and the command that is then under way.
 const UNFINISHED: [(&str, &str); 5] = [
@@ -54,4 +59,29 @@ pub fn unresolved_files(changes: &Changes, snapshots: &Snapshots) -> Result<Vec<
         }
     }
     Ok(unresolved)
+}
+
+/// Whether a file is the same in `HEAD`, in the user's folder, and where the run started.
+pub fn is_committed_as_at_start(
+    changes: &Changes,
+    snapshots: &Snapshots,
+    file: &Path,
+) -> Result<bool> {
+    let holders = changes
+        .writable()
+        .filter(|tracked| file.starts_with(&tracked.folder));
+    let (Some(tracked), Ok(bytes)) = (holders.last(), fs_err::read(file)) else {
+        return Ok(false);
+    };
+    let path = file.strip_prefix(&tracked.folder).unwrap_or(file);
+    let shadow = snapshots.open(&tracked.folder)?;
+    let object = format!("HEAD:./{}", path.display());
+    let committed = shadow
+        .users_git()
+        .feed(&["cat-file", "--filters", &object], &[]);
+    let at_start = tracked.before.files(&shadow)?;
+    Ok(committed.is_ok_and(|committed| committed == bytes)
+        && at_start
+            .get(path)
+            .is_some_and(|version| version.id == blob_id(&bytes)))
 }

@@ -1,5 +1,6 @@
-//! What must hold before a run's changes are kept as files, and the commits that keep them as a branch.
+//! What must hold before a run's changes are kept as files, and the commits that keep them on a branch.
 
+mod advance;
 mod attributes;
 mod branch_name;
 mod branch_trial;
@@ -8,13 +9,16 @@ mod commit_files;
 mod continued_work;
 mod drafting;
 mod files;
+mod hooks;
 mod starting_point;
 
 pub use self::{
+    advance::Advance,
     branch_name::{BranchName, branch_exists},
     branch_trial::open_branch_trial,
-    commit::Commit,
+    commit::{Base, Commit, Series},
     continued_work::work_for_branch,
     drafting::Message,
-    files::{unfinished_git_command, unresolved_files},
+    files::{is_committed_as_at_start, unfinished_git_command, unresolved_files},
+    hooks::Hooks,
 };

@@ -1,8 +1,10 @@
-//! Where in the user's history a new branch may start.
+//! Where in the user's history new commits may start.
 
+use goalpost_model::phrase;
 use goalpost_sandbox::git::Git;
 use goalpost_support::Result;
 
+use super::{attributes::branch_impossible, branch_name::BranchName};
 use crate::snapshot::GitStart;
 
 pub struct StartingPoint {
@@ -14,6 +16,38 @@ pub struct StartingPoint {
 }
 
 impl StartingPoint {
+    /// A branch that does not exist yet starts at the commit that is checked out.
+    pub fn at_tip(git: &Git, name: Option<&BranchName>) -> Result<Self> {
+        let head = checked_out_branch(git)?;
+        let Some(reference) = name.map(BranchName::reference).or(head.clone()) else {
+            let message = phrase!("No branch is checked out, so the commits would be on none.");
+            return Err(branch_impossible(message).hint(phrase!("Check one out, or name one.")));
+        };
+        let branch = reference.strip_prefix("refs/heads/").unwrap_or(&reference);
+        let worktree = git.text(&[
+            "for-each-ref",
+            "--format=%(refname) %(worktreepath)",
+            &reference,
+        ])?;
+        let own = format!("{reference} ");
+        if let Some(folder) = worktree.lines().find_map(|line| line.strip_prefix(&own))
+            && !folder.is_empty()
+            && head.as_ref() != Some(&reference)
+        {
+            let message = phrase!(
+                "The branch %{branch} is checked out in %{folder}.",
+                branch,
+                folder
+            );
+            return Err(branch_impossible(message).hint(phrase!("Choose another name (--branch).")));
+        }
+        let tip = commit_named(git, &reference)?.or(commit_named(git, "HEAD")?);
+        Ok(Self {
+            branch: Some(branch.to_owned()),
+            parents: vec![tip],
+        })
+    }
+
     /// A commit that the user has dropped may hold what must never be pushed, so it is no parent.
     pub fn find(git: &Git, origin: &GitStart) -> Result<Self> {
         let branch = match &origin.branch {
@@ -39,7 +73,12 @@ impl StartingPoint {
     }
 }
 
-fn commit_named(git: &Git, name: &str) -> Result<Option<String>> {
+/// Its full name.
+pub fn checked_out_branch(git: &Git) -> Result<Option<String>> {
+    git.ask_text(&["symbolic-ref", "--quiet", "HEAD"])
+}
+
+pub fn commit_named(git: &Git, name: &str) -> Result<Option<String>> {
     let commit = format!("{name}^{{commit}}");
     git.ask_text(&["rev-parse", "--quiet", "--verify", &commit])
 }
@@ -56,7 +95,7 @@ fn present_name(git: &Git, branch: &str) -> Result<Option<String>> {
         let name = name.trim_start_matches("refs/heads/");
         return Ok(Some(format!("refs/heads/{name}")));
     }
-    git.ask_text(&["symbolic-ref", "--quiet", "HEAD"])
+    checked_out_branch(git)
 }
 
 fn is_published(git: &Git, commit: &str) -> Result<bool> {

@@ -39,6 +39,9 @@ pub struct Tracked {
     pub original: Option<Snapshot>,
     /// The runs whose unkept work is part of `before`, the first one first.
     pub predecessors: Vec<Predecessor>,
+    /// Of a plan: the files after each of its steps.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<ObjectId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -69,6 +72,7 @@ impl Tracked {
             merged: None,
             original: None,
             predecessors: Vec::new(),
+            steps: Vec::new(),
         }
     }
 
@@ -172,6 +176,7 @@ impl Tracked {
             .chain(&self.merged)
             .chain(&self.original);
         let trees = own.chain(of_predecessors).map(|snapshot| &snapshot.tree);
-        trees.chain(&self.at_follow_up).cloned().collect()
+        let trees = trees.chain(&self.at_follow_up).chain(&self.steps);
+        trees.cloned().collect()
     }
 }

@@ -26,7 +26,8 @@ use crate::{
     route::Tab,
     storage,
     widgets::{
-        Binding, Button, ButtonStyle, Checkbox, Empty, Loading, Note, Refusal, Segmented, WhenNear,
+        Binding, Button, ButtonStyle, Checkbox, Empty, Loading, Note, Refusal, Segmented, Select,
+        WhenNear,
     },
 };
 
@@ -84,12 +85,53 @@ fn Changes(run: Memo<Run>, draft: Option<ReplyDraft>) -> impl IntoView {
     };
     let layouts = move || vec![("unified", t!("Unified")), ("split", t!("Side by side"))];
     let has_changes = Memo::new(move |_| run.read().changed_count > 0);
-    let list = move || view! { <ChangeList run since_follow_up=since_follow_up.get() has_follow_up reading /> };
+    // Empty for the whole.
+    let chosen_task = RwSignal::new(String::new());
+    let shown = Memo::new(move |_| {
+        let plan = run.read();
+        plan.tasks
+            .iter()
+            .find(|task| task.id == *chosen_task.read())
+            .unwrap_or(&plan)
+            .clone()
+    });
+    let parts = move || {
+        let tasks = run
+            .get()
+            .tasks
+            .into_iter()
+            .filter(|task| task.changed_count > 0);
+        let named =
+            tasks.filter_map(|run| Some((run.id, format!("{} {}", run.task?.id, run.title))));
+        [(String::new(), t!("The whole plan"))]
+            .into_iter()
+            .chain(named)
+            .collect()
+    };
+    let list = move || {
+        // A task's lines are not those that a comment on the plan would name.
+        let reading = Reading {
+            draft: draft.filter(|_| chosen_task.read().is_empty()),
+            ..reading
+        };
+        chosen_task.track();
+        view! { <ChangeList run=shown since_follow_up=since_follow_up.get() has_follow_up reading /> }
+    };
     view! {
         <section class="section changes">
             <header class="toolbar">
                 <h2 class="visually-hidden">{t!("Changes")}</h2>
-                <Show when=move || has_changes.get() && draft.is_some()>
+                <Show when=move || !run.read().tasks.is_empty()>
+                    <Select
+                        id="changes-of"
+                        name=t!("Whose changes")
+                        options=parts
+                        value=chosen_task
+                    />
+                </Show>
+                <Show when=move || {
+                    has_changes.get() && draft.is_some() && chosen_task.read().is_empty()
+                }>
                     <Note text=t!("Click a line's number to comment on it.") />
                 </Show>
                 <Show when=move || has_follow_up.get()>

@@ -14,7 +14,7 @@ use rusqlite_migration::{HookError, M, Migrations};
 use super::error::unusable;
 use crate::settings::home::Home;
 
-const NEWEST_VERSION: i64 = 6;
+const NEWEST_VERSION: i64 = 7;
 
 pub fn migrate(connection: &mut Connection, home: &Home) -> Result<()> {
     let version = connection.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0));
@@ -40,6 +40,7 @@ pub fn migrate(connection: &mut Connection, home: &Home) -> Result<()> {
         M::up_with_hook(include_str!("6.sql"), move |tables: &Transaction| {
             to_version_6::rewrite(tables, &home).map_err(|error| HookError::Hook(error.to_string()))
         }),
+        M::up(include_str!("7.sql")),
     ]);
     migrations.to_latest(connection).map_err(|error| {
         unusable(error).hint(phrase!(

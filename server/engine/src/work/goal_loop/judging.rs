@@ -69,11 +69,13 @@ pub fn after_checks(
     facts: &Facts,
     mut results: Vec<CheckResult>,
 ) -> Action {
+    let is_sound =
+        |result: &CheckResult| result.has_passed() || facts.excused.contains(&result.command);
     let is_old = |(check, result): (usize, &CheckResult)| {
-        result.has_passed() || result.has_only_old_failures(progress.before_work(check))
+        is_sound(result) || result.has_only_old_failures(progress.before_work(check))
     };
     let are_all_old = facts.has_changes && results.iter().enumerate().all(is_old);
-    results.retain(|result| !result.has_passed());
+    results.retain(|result| !is_sound(result));
     if are_all_old && facts.record.terms.allows_old_failures {
         results.clear();
     }
@@ -263,6 +265,11 @@ fn success(facts: &Facts) -> Reason {
             Level::Proven | Level::StillPassing => {}
         }
     }
-    let command = quote(&facts.record.terms.checks.join(" && "));
+    let mut passed = facts.record.terms.checks.clone();
+    passed.retain(|check| !facts.excused.contains(check));
+    if passed.is_empty() {
+        return Reason::NothingBroken;
+    }
+    let command = quote(&passed.join(" && "));
     Reason::CheckPassed { command }
 }

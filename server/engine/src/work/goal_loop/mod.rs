@@ -32,6 +32,8 @@ pub struct Facts<'a> {
     pub agent_is_at_work: bool,
     /// Whether the work that was last checked has changed any file.
     pub has_changes: bool,
+    /// The guards that were red on it, though it has broken nothing.
+    pub excused: &'a [String],
     /// In the user's own words.
     pub goal: &'a str,
     pub retry_seconds: u64,
@@ -153,7 +155,7 @@ pub fn spent_time(record: &Record) -> Option<Reason> {
 }
 
 /// The limit that allows no further round.
-fn reached_limit(record: &Record) -> Option<Reason> {
+pub fn reached_limit(record: &Record) -> Option<Reason> {
     let rounds = record.terms.limits.max_rounds;
     if record.outcome.rounds >= rounds {
         return Some(Reason::RoundLimit { rounds });

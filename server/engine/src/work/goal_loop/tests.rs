@@ -76,6 +76,7 @@ impl Play {
                 _ => {}
             }
             let facts = Facts {
+                excused: &[],
                 has_changes: true,
                 goal: "",
                 record: &self.record,

@@ -1,0 +1,87 @@
+//! Keeps a run as commits on a branch of the user's own.
+
+use goalpost_model::copy::KeepRequest;
+use goalpost_support::Result;
+use goalpost_workspace::{
+    Direction,
+    keep::{Advance, Base, BranchName, Commit, Hooks, unfinished_git_command},
+    with_work_of_predecessors,
+};
+
+use super::{as_files, case::Case, refusal::KeepRefusal, series, ticks};
+use crate::{
+    boundary::Machine,
+    copies::predecessors,
+    run::{Branch, Decision, FilesState, KeptBy, Remark},
+};
+
+/// Without a `name`, they go on the branch that is checked out.
+pub fn keep(
+    case: &mut Case,
+    machine: &Machine,
+    asked: &KeepRequest,
+    name: Option<&BranchName>,
+) -> Result<()> {
+    if let Some((command, folder)) = unfinished_git_command(&case.changes) {
+        return Err(KeepRefusal::GitBusy { command, folder }.into());
+    }
+    let base = Base::Branch(name);
+    let work = series::of(case, base)?;
+    let draft = |case: &Case| match Commit::draft_all(&work.series, base, &case.snapshots())? {
+        commits if commits.is_empty() => Err(KeepRefusal::NothingToKeep.into()),
+        commits => Ok(commits),
+    };
+    let mut commits = work.checked(case, machine, asked.unchecked, draft)?;
+    for commit in &mut commits {
+        if let Some(hooks) = Hooks::of(commit)? {
+            if case.record.outcome.was_kept_unattended {
+                Hooks::ensure_unsteered(commit)?;
+            }
+            hooks.run_on(commit)?;
+        }
+    }
+
+    let advances: Vec<Advance> = commits
+        .iter()
+        .map(Advance::prepare)
+        .collect::<Result<_>>()?;
+    let is_checked_out = advances.iter().any(Advance::is_checked_out);
+    if is_checked_out && !case.record.decision.has_files_in(&FilesState::Present) {
+        let (whole, brought) = as_files::work_for_files(case)?;
+        let ticked = work
+            .has_ticks
+            .then(|| ticks::in_steps(case, &case.changes))
+            .transpose()?
+            .flatten();
+        let whole = ticked.map_or(whole, |own| with_work_of_predecessors(&own, &brought));
+        let merge = as_files::merge_now(case, &whole)?;
+        as_files::land(case, merge, KeptBy::User, brought)?;
+    }
+    advances.iter().try_for_each(Advance::carry_out)?;
+
+    let name = commits
+        .last()
+        .and_then(|outermost| outermost.base_branch.clone())
+        .unwrap_or_default();
+    case.record.decision.add_branch(Branch {
+        name: name.clone(),
+        pull_request: None,
+        is_behind: false,
+        commits: commits.iter().map(|commit| commit.id.clone()).collect(),
+    });
+    if let Decision::Files(files) = &mut case.record.decision {
+        files.is_committed |= is_checked_out;
+        files.by = if is_checked_out {
+            KeptBy::User
+        } else {
+            files.by
+        };
+    }
+    if !work.has_ticks {
+        ticks::write(case, Direction::Redo);
+    }
+    case.record.outcome.note_kept();
+    case.store(Some(Remark::KeptAsBranch { name }))?;
+    predecessors::mark_brought_along(case.storage, &case.record, &case.changes);
+    Ok(())
+}

@@ -1,0 +1,182 @@
+//! The commits that a run becomes, and the check of what they hold.
+//!
+//! A plan has one for each task. On a branch of the user's own, each run that comes along has its own too.
+
+use goalpost_model::run::RunRequest;
+use goalpost_support::{Result, RunId};
+use goalpost_workspace::{
+    Changes, Steps,
+    keep::{Base, BranchName, Commit, Message, Series, work_for_branch},
+    with_work_of_predecessors, work_of_each,
+};
+
+use super::{
+    case::Case,
+    description,
+    refusal::KeepRefusal,
+    ticks,
+    trial::{MOST_CHECKS, Trial},
+};
+use crate::{
+    boundary::Machine,
+    copies::predecessors,
+    run::{Decision, Record},
+    store::{StoreResult, Tables, parts, runs, tasks},
+};
+
+pub struct Work {
+    pub series: Series,
+    /// What a pull request says was asked for.
+    pub goal: String,
+    /// Whether the commits tick the tasks in the plan's file.
+    pub has_ticks: bool,
+    /// As the checks have seen them: without the ticks.
+    unticked: Changes,
+}
+
+pub fn of(case: &mut Case, base: Base) -> Result<Work> {
+    // A branch needs their work too, even if the user's files have it.
+    let mut brought =
+        predecessors::brought_along(case.storage, &mut case.record, &case.changes, true)?;
+    let (record, store) = (&case.record, &case.storage.store);
+    let files = case.changes.not_put_back();
+    if !files.is_empty() {
+        let run = record.id.clone();
+        return Err(KeepRefusal::Conflict { run, files }.into());
+    }
+    if let Base::Branch(name) = base {
+        let revision = name.map_or("HEAD".to_owned(), BranchName::reference);
+        let is_there = |run: &RunId| {
+            let decision = store
+                .read(|tables| decision_that_counts(tables, run))
+                .unwrap_or_default();
+            (decision.branch()).is_some_and(|branch| {
+                !branch.is_runs_own() && case.changes.have_commits(&revision, &branch.commits)
+            })
+        };
+        brought.drain(
+            ..brought
+                .iter()
+                .rposition(is_there)
+                .map_or(0, |last| last + 1),
+        );
+    }
+
+    let plain = work_for_branch(&case.changes, &case.snapshots())?;
+    let ticked = ticks::in_steps(case, &plain)?;
+    let own = ticked.as_ref().unwrap_or(&plain);
+    let (parts, goal) = store.read(|tables| {
+        let mut parts = Vec::new();
+        let steps = Steps(own);
+        if steps.tasks().is_empty() && matches!(base, Base::Start) {
+            parts.push((
+                with_work_of_predecessors(own, &brought),
+                message_of(tables, record, record)?,
+            ));
+            return Ok((parts, goal_of(tables, record)?));
+        }
+        for (run, work) in brought.iter().zip(work_of_each(own, &brought)) {
+            let earlier = runs::find(tables, run)?;
+            parts.push((
+                work,
+                message_of(tables, earlier.as_ref().unwrap_or(record), record)?,
+            ));
+        }
+        for (place, task) in steps.tasks().iter().enumerate() {
+            parts.push((
+                steps.one(place),
+                message_of(tables, &runs::load(tables, task)?, record)?,
+            ));
+        }
+        if steps.tasks().is_empty() {
+            parts.push((own.clone(), message_of(tables, record, record)?));
+        }
+        Ok((parts, goal_of(tables, record)?))
+    })?;
+    Ok(Work {
+        series: Series {
+            whole: with_work_of_predecessors(own, &brought),
+            parts,
+        },
+        unticked: with_work_of_predecessors(&plain, &brought),
+        has_ticks: ticked.is_some(),
+        goal,
+    })
+}
+
+impl Work {
+    /// The checks passed with the user's uncommitted work, which commits leave out. While they run
+    /// again, the user may move or drop the commit that these start on.
+    pub fn checked(
+        &self,
+        case: &mut Case,
+        machine: &Machine,
+        is_unchecked: bool,
+        draft: impl Fn(&Case) -> Result<Vec<Commit>>,
+    ) -> Result<Vec<Commit>> {
+        let mut drafted = draft(case)?;
+        let (is_verified, is_unproven_plan) = (
+            case.record.has_passed_checks(),
+            case.record.is_unproven_plan(),
+        );
+        if !case.record.terms.has_checks() || !(is_verified || is_unproven_plan) {
+            return Ok(drafted);
+        }
+        for _ in 0..MOST_CHECKS {
+            let trial = Trial::of_branches(case, &self.unticked, &drafted)?;
+            let is_seen = trial.changes.ends_like(&case.changes)
+                && !case.record.outcome.is_edited_by_hand
+                && !is_unproven_plan;
+            if is_seen || is_unchecked {
+                drop(trial);
+                if !is_seen {
+                    case.record.outcome.note_unchecked_keep();
+                }
+                return Ok(drafted);
+            }
+            let checked = trial.check(machine)?;
+            let earlier = std::mem::replace(&mut drafted, draft(case)?);
+            let is_steady = earlier.len() == drafted.len()
+                && earlier
+                    .iter()
+                    .zip(&drafted)
+                    .all(|(one, other)| one.is_like(other));
+            if is_steady {
+                return match checked.note_in(case)? {
+                    Some(check) => Err(KeepRefusal::BranchFails(check).into()),
+                    None => Ok(drafted),
+                };
+            }
+        }
+        Err(KeepRefusal::ProjectBusy.into())
+    }
+}
+
+fn decision_that_counts(tables: &Tables, run: &RunId) -> StoreResult<Decision> {
+    match runs::load(tables, run)?.decision {
+        Decision::With { run, branch: None } => Ok(runs::load(tables, &run)?.decision),
+        own => Ok(own),
+    }
+}
+
+/// All have the time of the run that is `kept`, so that they stand in order.
+fn message_of(tables: &Tables, run: &Record, kept: &Record) -> StoreResult<Message> {
+    let time = kept.state.ended_at().unwrap_or(kept.created_at) / 1000;
+    Ok(description::commit_message(
+        run,
+        &goal_of(tables, run)?,
+        time,
+    ))
+}
+
+fn goal_of(tables: &Tables, run: &Record) -> StoreResult<String> {
+    if run.plan.is_some() {
+        return Ok(description::list_of_tasks(
+            run,
+            &tasks::of(tables, &run.id)?,
+        ));
+    }
+    Ok(parts::load::<RunRequest>(tables, &run.id)?
+        .goal
+        .unwrap_or_default())
+}

@@ -1,0 +1,69 @@
+//! What is stored of a plan and of its tasks, beyond what any run has.
+
+use std::path::PathBuf;
+
+use goalpost_model::{
+    plan::{Stage, TaskCounts},
+    run::Usage,
+};
+use goalpost_support::RunId;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PlanState {
+    pub counts: TaskCounts,
+    /// The project's checks and those that the plan names. The tasks' own join them on the whole.
+    pub checks: Vec<String>,
+    /// What its reviewer has used on the whole.
+    pub own_usage: Usage,
+    /// The task whose copy has the installed packages that later ones need.
+    pub packages_from: Option<RunId>,
+    /// Whether the user has asked only for another judgement, so that no task is sent back.
+    pub is_recheck: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TaskState {
+    pub plan: RunId,
+    /// As the plan names it.
+    pub id: String,
+    pub after: Vec<String>,
+    /// As the plan or the user has given them.
+    pub checks: Vec<String>,
+    pub stage: Stage,
+    /// For breaking the plan's checks or leaving conflict markers, since the user last saw to it.
+    pub times_sent_back: u32,
+}
+
+/// The part of a plan's request that is about all its tasks.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Outline {
+    /// Where the finished tasks are ticked.
+    pub file: Option<PathBuf>,
+    /// The plan's text that is no task.
+    pub context: String,
+    /// The plan itself, then any spec that lay beside it.
+    pub papers: Vec<Paper>,
+}
+
+/// As it was at submission.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Paper {
+    pub name: String,
+    /// Among the plan's attachments.
+    pub path: PathBuf,
+}
+
+impl PlanState {
+    pub fn is_complete(&self) -> bool {
+        self.counts.merged + self.counts.skipped == self.counts.total
+    }
+}
+
+impl TaskState {
+    /// Whether those that need it may start.
+    pub fn is_settled(&self) -> bool {
+        matches!(self.stage, Stage::Merged | Stage::Skipped)
+    }
+}

@@ -1,0 +1,120 @@
+//! Sets a plan and its tasks going again. The callers have a transaction, and ring the bell after it.
+
+use goalpost_model::{Problem, limits::RequestedLimits, phrase, plan::Stage};
+use goalpost_support::RunId;
+
+use super::{limits::raised_limits, retrying::take_over};
+use crate::{
+    run::{Progress, Reason, Record, Request, Said},
+    store::{StoreResult, Tables, mailbox, parts, queue, runs, tasks, transition},
+    work::plan::count,
+};
+
+/// The plan of a task that the user wants to change. It refuses if that can no longer be done.
+pub fn plan_of(tables: &Tables, task: &Record) -> StoreResult<Record> {
+    let Some(state) = &task.task else {
+        let message = phrase!("Run %{id} is no task of a plan.", id = task.id);
+        let hint = phrase!("`goalpost runs show` lists the tasks of a plan, with their runs.");
+        return Err(Problem::bad_input("run-is-no-task", message)
+            .hint(hint)
+            .into());
+    };
+    let plan = runs::load(tables, &state.plan)?;
+    plan.decision.ensure_open()?;
+    if state.stage == Stage::Merged {
+        let message = phrase!("Task %{id} is merged.", id = state.id);
+        let hint = phrase!("Continue the plan with a message, which becomes a further task.");
+        return Err(Problem::conflict("task-merged", message).hint(hint).into());
+    }
+    if queue::find(tables, &task.id)?.is_some() {
+        return Err(runs::not_ended(&task.id).into());
+    }
+    if queue::find(tables, &plan.id)?.is_some() && !mailbox::is_open(tables, &plan.id)? {
+        let message = phrase!("The plan is just ending, or is being kept.");
+        return Err(Problem::conflict("plan-busy", message)
+            .hint(phrase!("Try again in a moment."))
+            .into());
+    }
+    Ok(plan)
+}
+
+/// Has a task wait for its turn again.
+pub fn reopen(tables: &Tables, task: &mut Record) -> StoreResult<()> {
+    if let Some(state) = &mut task.task {
+        (state.stage, state.times_sent_back) = (Stage::Open, 0);
+    }
+    task.outcome.restarts = 0;
+    task.enter(Reason::AwaitsTasks.into());
+    transition::store(tables, task)
+}
+
+/// For a plan that goes on: gives it its tasks' figures, and them its terms. Those that it has held
+/// back wait for their turn again. With a `message`, so do those that have failed, and all get that.
+pub fn resume_tasks(tables: &Tables, plan: &mut Record, message: Option<&Said>) -> StoreResult<()> {
+    let mut all = tasks::of(tables, &plan.id)?;
+    for task in all.iter_mut().filter(|task| !task.is_damaged()) {
+        let is_held_back =
+            task.state.reason() == Some(&Reason::HeldBack) && task.stage() == Some(Stage::Open);
+        let goes_on = is_held_back || (message.is_some() && task.is_failed_task());
+        if !goes_on || queue::find(tables, &task.id)?.is_some() {
+            continue;
+        }
+        let (Ok(request), Ok(mut progress)) = (
+            parts::load::<Request>(tables, &task.id),
+            parts::load::<Progress>(tables, &task.id),
+        ) else {
+            continue;
+        };
+        progress.follow_up(message.unwrap_or(&Said::default()));
+        progress.wants_sync = true;
+        let of_plan = RequestedLimits {
+            max_rounds: None,
+            timeout_seconds: None,
+            ..plan.terms.limits.into()
+        };
+        task.terms.limits = raised_limits(task, request.allowance, of_plan)?;
+        task.terms
+            .access
+            .services
+            .clone_from(&plan.terms.access.services);
+        parts::save(tables, &task.id, &progress)?;
+        reopen(tables, task)?;
+    }
+    let state = plan.plan.get_or_insert_default();
+    (state.counts, state.is_recheck) = (count(&all), false);
+    Ok(())
+}
+
+/// Gives the tasks that are not at work, and have more to do, to another agent.
+pub fn hand_over_tasks(tables: &Tables, plan: &RunId, agent: &str) -> StoreResult<()> {
+    for mut task in tasks::of(tables, plan)? {
+        let is_at_work = task.state.running_since().is_some();
+        if !is_at_work && !task.status().is_final() && task.agents.current != agent {
+            let mut progress: Progress = parts::load(tables, &task.id)?;
+            take_over(tables, &mut task, &mut progress, agent)?;
+            parts::save(tables, &task.id, &progress)?;
+            runs::update(tables, &task)?;
+        }
+    }
+    Ok(())
+}
+
+/// Has the tasks with more to do guarded by the plan's new checks.
+pub fn replace_guards(tables: &Tables, plan: &RunId, guards: &[String]) -> StoreResult<()> {
+    for mut task in tasks::of(tables, plan)?
+        .into_iter()
+        .filter(Record::awaits_its_turn)
+    {
+        let own = task
+            .task
+            .as_ref()
+            .map(|task| task.checks.clone())
+            .unwrap_or_default();
+        let mut progress: Progress = parts::load(tables, &task.id)?;
+        task.set_guarded_checks(&own, guards);
+        progress.forget_checks();
+        parts::save(tables, &task.id, &progress)?;
+        runs::update(tables, &task)?;
+    }
+    Ok(())
+}

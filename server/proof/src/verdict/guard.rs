@@ -1,0 +1,57 @@
+//! A *guard* is a plan's check as one of its tasks meets it. It need not pass yet, but the task may break
+//! no test that passed before it.
+
+use super::CheckSummary;
+use crate::{
+    command::Check, conventions::CONVENTIONS, project::Project, report::Comparison, roles::Sorted,
+    work::Work,
+};
+
+impl CheckSummary {
+    /// New tests may be red, and may not even compile, if they are all that was written.
+    pub fn breaks_nothing(&self, before: &Self, writes_only_tests: bool) -> bool {
+        if self.passed {
+            return true;
+        }
+        let comparison = Comparison::of(&before.report, &self.report);
+        comparison.regressed_count == 0
+            && (writes_only_tests || (!before.passed && !comparison.has_lost_tests()))
+    }
+}
+
+pub fn writes_only_tests(work: &dyn Work, goal: &str, command: &str) -> bool {
+    let project = Project::new(work, goal);
+    let check = Check::read(command, &project);
+    has_only_tests(&Sorted::of(&project, &check, &[], false))
+}
+
+fn has_only_tests(sorted: &Sorted) -> bool {
+    sorted.old_code.is_empty() && !sorted.tests.is_empty()
+}
+
+/// Whether a `look` that lacks some of the agent's changes is no worse than the one `after` them all.
+/// If it is worse, those changes have made a red test pass.
+pub(super) fn is_as_good(
+    look: &CheckSummary,
+    [before, after]: [&CheckSummary; 2],
+    sorted: &Sorted,
+) -> bool {
+    if after.passed || !look.breaks_nothing(before, has_only_tests(sorted)) {
+        return false;
+    }
+    let gained = Comparison::of(&look.report, &after.report);
+    let has_lost_red_tests = if after.report.may_hide_tests() {
+        !have_only_grown(sorted)
+    } else {
+        !gained.silenced.is_empty()
+    };
+    gained.fixed.is_empty() && !has_lost_red_tests
+}
+
+/// Whether each old test is as it was, but for its imports.
+pub(super) fn have_only_grown(sorted: &Sorted) -> bool {
+    sorted.tests.iter().all(|test| {
+        let mut removed = test.removed_code().into_iter();
+        removed.all(|(_, line)| CONVENTIONS.lines.import.is_in(line))
+    })
+}
