@@ -14,8 +14,10 @@ impl CheckSummary {
             return true;
         }
         let comparison = Comparison::of(&before.report, &self.report);
+        // A red test that is gone is for the look with the original tests to judge.
+        let has_lost_passes = !comparison.removed.is_empty() || comparison.missing_count > 0;
         comparison.regressed_count == 0
-            && (writes_only_tests || (!before.passed && !comparison.has_lost_tests()))
+            && (writes_only_tests || (!before.passed && !has_lost_passes))
     }
 }
 
