@@ -1,6 +1,7 @@
 // What holds on every page, each filled with the long names and wide output that strain a layout.
 import { AxeBuilder } from '@axe-core/playwright';
-import { test as base, expect, publish, skillFile } from '../../harness/index.ts';
+import { test as base, expect, goalSubmission, publish, skillFile } from '../../harness/index.ts';
+import { asPlan, type Plan, taskAgent } from '../../harness/plans.ts';
 
 const LONG_WORD = 'unbreakable'.repeat(10);
 const REPLY = `# Result\n\n| Column | ${LONG_WORD} |\n|---|---|\n| a | b |\n\n\`\`\`\n${LONG_WORD}\n\`\`\`\n\nSee [the notes](https://example.com).`;
@@ -36,6 +37,12 @@ const test = base.extend<{ onEveryPage: (check: Check) => Promise<void> }>({
       ...['--workspace', 'copy', '--proof', 'strict', '--done-when', `ls ${LONG_WORD}`, '--reviewer', agent.name],
     );
     expect(pending.review).toBe('pending');
+    const { api } = await ui.server();
+    const tasks = `- [ ] T1 [P] ${LONG_WORD}\n  Done when: \`ls ${LONG_WORD}\`\n- [ ] T2 [P] Fail\n- [ ] T3 Wait`;
+    const planId = await ui.startGoal(taskAgent(world, `T1) touch ${LONG_WORD};; T2) block;;`), shop, asPlan(tasks));
+    const plan = (await api.reaches(planId, 'stopped')) as Plan;
+    const submission = goalSubmission(agent, shop, asPlan(tasks));
+    expect((await api.post('/api/schedules', { name: 'yearly', cron: '0 2 29 2 *', submission })).status).toBe(201);
     const running = await ui.startGoal(world.plainAgent('hold'), shop);
     const paths = [
       ...['/', '/runs', '/presets', '/skills', '/projects', '/agents', '/nowhere', '/runs/f00', '/presets/gone'],
@@ -43,6 +50,8 @@ const test = base.extend<{ onEveryPage: (check: Check) => Promise<void> }>({
       ...[verified.id, failed.id, pending.id, running].map((id) => `/runs/${id}`),
       ...['changes', 'checks', 'transcript', 'compare'].map((tab) => `/runs/${pending.id}/${tab}`),
       `/runs/${verified.id}/transcript`,
+      ...[`/runs/${plan.id}`, `/runs/${plan.id}/changes`, `/runs/${plan.tasks[1].id}`],
+      ...[`/presets/goal?from=${plan.id}`, '/schedules'],
       '/skills/install?skill=impeccable',
     ];
     await use(async (check) => {

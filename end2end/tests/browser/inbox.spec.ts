@@ -54,11 +54,36 @@ test('Keep proven keeps only those, and reports on each', async ({ world, ui, pa
   await ui.open('/');
 
   await button(page, 'Keep proven').click();
+  await button(page, 'Keep runs: 3').click();
 
   const report = page.getByRole('region', { name: 'What was kept' }).getByRole('listitem');
   await expect(report).toHaveText(['KeptApples', /Not keptPears.*cart\.txt/, 'KeptNotes']);
   await expect(shelf(page, 'Ready to review')).toHaveText([/Still passing.*Unproven/, /Proven.*Pears/]);
   expect([shop.read('cart.txt'), shop.has('notes.txt'), shop.has('more.txt')]).toEqual(['apples\n', true, false]);
+});
+
+test("Keep proven makes commits of one project's runs on a named branch", async ({ world, ui, page }) => {
+  const [blog, shop] = [world.repository('blog'), world.repository('shop')];
+  const { api } = await ui.server();
+  for (const [name, project] of [
+    ['Apples', shop],
+    ['Pears', shop],
+    ['Post', blog],
+  ] as const) {
+    const more = { ...named(name), doneWhen: `test -f ${name}`, workspace: 'copy', proof: 'strict' } as const;
+    await api.reaches(await ui.startGoal(world.plainAgent(`touch ${name}; met`), project, more), 'verified');
+  }
+  await ui.open('/');
+
+  await button(page, 'Keep proven').click();
+  const dialog = page.getByRole('dialog');
+  await field(dialog, 'Project').selectOption(shop.path);
+  await field(dialog, 'How').selectOption('As commits');
+  await field(dialog, 'Branch').fill('fruit');
+  await button(dialog, 'Keep runs: 2').click();
+
+  await expect(shelf(page, 'Ready to review')).toHaveText([/Post/]);
+  expect(shop.git('log', '--format=%s', 'main..fruit')).toBe('Pears\nApples');
 });
 
 test('Keep proven leaves the choice between two opinions to the user', async ({ world, ui, page }) => {
@@ -72,6 +97,7 @@ test('Keep proven leaves the choice between two opinions to the user', async ({ 
   await expect(shelf(page, 'Ready to review')).toHaveText([/Proven/, /Proven/]);
 
   await button(page, 'Keep proven').click();
+  await button(page, 'Keep runs: 2').click();
 
   await expect(page.getByText('Compare the runs, and keep one.')).toHaveCount(2);
   expect([shop.has('a.txt'), shop.has('b.txt')]).toEqual([false, false]);

@@ -67,6 +67,7 @@ test('three goals are handed over, one is steered, one is commented on, and all 
   await link(page, 'Home').click();
   await expect(ready).toHaveText([/Proven/, /Proven/, /Proven/]);
   await button(page, 'Keep proven').click();
+  await button(page, 'Keep runs: 3').click();
   await expect(section(page, 'Earlier').getByRole('listitem')).toHaveText([/Kept/, /Kept/, /Kept/]);
   const stock = Object.values(GOALS).map((fruit) => shop.read(`${fruit}.txt`));
   expect(stock).toEqual(['apples\nripe\n', 'pears\n', 'nine plums\n']);
