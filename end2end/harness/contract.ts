@@ -6,6 +6,18 @@ export type Status =
 export const UNFINISHED: readonly Status[] = ['queued', 'running', 'waiting'];
 
 type Workspace = 'copy' | 'in-place';
+type KeepAs = 'files' | 'commit' | 'branch' | 'pr';
+
+/** What a run is to its plan. */
+interface Task {
+  /** The id of the plan's run. */
+  plan: string;
+  /** As the plan names it, such as `T012`. */
+  id: string;
+  after: string[];
+  checks: string[];
+  stage: 'open' | 'accepted' | 'merged' | 'withheld' | 'skipped';
+}
 
 export interface Run {
   id: string;
@@ -29,6 +41,16 @@ export interface Run {
   branch: string | null;
   answer: string | null;
   evidence: { level: string; before: string | null; changedTests: string[]; looks: { kind: string }[] } | null;
+  keep: KeepAs | null;
+  task: Task | null;
+  taskCounts: { total: number; merged: number; failed: number; skipped: number } | null;
+  /** A plan's tasks, in its order. A list of runs has none. */
+  tasks: Run[];
+}
+
+/** What `plan --dry-run` prints. */
+export interface TaskList {
+  tasks: { id: string; title: string; after: string[]; checks: string[] }[];
 }
 
 export interface RunPage {
@@ -61,6 +83,8 @@ export interface Submission {
   startAt?: string;
   attachments?: string[];
   limits?: { maxRounds?: number };
+  keep?: KeepAs;
+  split?: 'one' | 'runs' | 'plan';
 }
 
 /** The paths of a run's files, sorted. */
