@@ -10,6 +10,7 @@ import { idle } from './groups/idle.ts';
 import { largeDiff } from './groups/large-diff.ts';
 import { longRun } from './groups/long-run.ts';
 import { overhead } from './groups/overhead.ts';
+import { plans } from './groups/plans.ts';
 import { proof } from './groups/proof.ts';
 import { start } from './groups/start.ts';
 import { Rig } from './rig.ts';
@@ -17,8 +18,8 @@ import { type Row, table } from './table.ts';
 import { within } from './timing.ts';
 
 const GROUP_SECONDS = 120;
-/** For a group that writes many thousands of files. */
-const MORE_SECONDS: Record<string, number> = { copies: 600, boundary: 300 };
+/** For a group that writes many thousands of files, or runs hundreds of tasks. */
+const MORE_SECONDS: Record<string, number> = { copies: 600, boundary: 300, plans: 1800 };
 const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   'first-load': firstLoad,
   idle,
@@ -33,6 +34,7 @@ const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   copies,
   proof,
   boundary,
+  plans,
 };
 
 const names = Object.keys(GROUPS);
