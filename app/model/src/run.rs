@@ -92,6 +92,7 @@ impl Usage {
 }
 
 #[apply(wire)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub struct Run {
     pub id: String,
     pub title: String,

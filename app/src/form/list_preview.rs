@@ -29,7 +29,8 @@ pub fn ListPreview(
         (draft.is_split_chosen || !suggests).then(|| draft.answers.split.unwrap_or_default())
     });
     let question_about = move |text: String| {
-        let may_be_list = text.trim().contains('\n') || text.trim_start().starts_with('{');
+        let start = text.trim();
+        let may_be_list = start.contains('\n') || start.starts_with(['{', '-']);
         may_be_list.then(|| PlanText {
             text,
             split: chosen.get(),
@@ -63,7 +64,7 @@ pub fn ListPreview(
     });
     let fault = Memo::new(
         move |_| match latest.get().filter(|_| present.read().is_some()) {
-            Some((question, Err(error))) if is_worth_telling(&question, &error) => error.message,
+            Some((question, Err(error))) if is_worth_telling(&question) => error.message,
             _ => String::new(),
         },
     );
@@ -82,7 +83,11 @@ pub fn ListPreview(
         let split = match (&items, question) {
             (Some(list), _) => Some(list.split),
             (None, Some(_)) if !fault.get().is_empty() => {
-                chosen.get().filter(|split| *split != Split::One)
+                // The server then refuses it too, unless the user chooses one goal.
+                chosen
+                    .get()
+                    .or(Some(Split::Plan))
+                    .filter(|split| *split != Split::One)
             }
             (None, _) => None,
         };
@@ -95,6 +100,25 @@ pub fn ListPreview(
         shown.set_value(items);
     });
 
+    let items = move || {
+        list.get()
+            .filter(|list| list.split != Split::One)
+            .map(|list| view! { <Items state list /> })
+    };
+    view! {
+        <Show when=move || list.read().is_some() || !fault.read().is_empty()>
+            <div class="list-preview">
+                <SplitChoice state />
+                <FieldError error=fault />
+                {items}
+            </div>
+        </Show>
+    }
+}
+
+#[component]
+fn SplitChoice(state: State) -> impl IntoView {
+    let draft = state.kept.draft;
     let value = Binding::new(
         move || {
             draft
@@ -107,39 +131,23 @@ pub fn ListPreview(
         },
         move |name: String| {
             state.edit_draft(|draft| {
-                (draft.answers.split, draft.is_split_chosen) = (Split::parse(&name), true)
+                (draft.answers.split, draft.is_split_chosen) = (Split::parse(&name), true);
             });
         },
     );
-    let options = || {
-        vec![
-            ("one", t!("One goal")),
-            ("runs", t!("A run for each")),
-            ("plan", t!("A plan")),
-        ]
-    };
-    let items = move || {
-        list.get()
-            .filter(|list| list.split != Split::One)
-            .map(|list| view! { <Items state list /> })
-    };
-    view! {
-        <Show when=move || list.read().is_some() || !fault.read().is_empty()>
-            <div class="composer-panel list-preview">
-                <Segmented group="split" name=t!("What the list becomes") options=options() value />
-                <FieldError error=fault />
-                {items}
-            </div>
-        </Show>
-    }
+    let options = vec![
+        ("one", t!("One goal")),
+        ("runs", t!("A run for each")),
+        ("plan", t!("A plan")),
+    ];
+    view! { <Segmented group="split" name=t!("What the list becomes") options value /> }
 }
 
 /// After words of its own, a text is more likely one goal than a list with a fault.
-fn is_worth_telling(question: &PlanText, error: &ApiError) -> bool {
-    let has_no_items = error.code == "backlog-empty" && error.fields.is_empty();
+fn is_worth_telling(question: &PlanText) -> bool {
     match question.split {
         Some(split) => split != Split::One,
-        None => !has_no_items && !question.text.trim_start().starts_with(char::is_alphabetic),
+        None => !question.text.trim_start().starts_with(char::is_alphabetic),
     }
 }
 
@@ -147,7 +155,10 @@ fn is_worth_telling(question: &PlanText, error: &ApiError) -> bool {
 fn Items(state: State, list: TaskList) -> impl IntoView {
     let is_plan = list.split == Split::Plan;
     let meaning = if is_plan {
-        t!("Each task starts on the work of those that it needs, and all make one result.")
+        t!(
+            "Tasks: %{count}. Each starts on the work of those that it needs, and all make one result.",
+            count = list.tasks.len()
+        )
     } else {
         t!("Each gets a result of its own, to keep or discard.")
     };

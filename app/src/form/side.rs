@@ -1,5 +1,6 @@
 //! The column that stays in view: the agent, the requirements, the preview and Start.
 
+use goalpost_model::plan::Split;
 use icondata_lu as lu;
 use leptos::prelude::*;
 
@@ -39,7 +40,10 @@ pub fn SideColumn(state: State) -> impl IntoView {
                     view! { <Start state /> }.into_any()
                 }
             }}
-            <Preview state />
+            // Each item of a list gets a prompt of its own.
+            <Show when=move || state.answers.read().split.is_none_or(|split| split == Split::One)>
+                <Preview state />
+            </Show>
             <Actions>
                 <CopyButton icon=lu::LuLink label=t!("Copy link") text=link />
                 <CopyButton icon=lu::LuTerminal label=t!("Copy command") text=command />

@@ -132,7 +132,6 @@ fn ScheduleRow(schedule: Schedule, names: Names) -> impl IntoView {
 fn WhatItStarts(request: RunRequest) -> impl IntoView {
     view! {
         <Fold title=t!("What it starts")>
-            <p class="typed">{request.goal}</p>
             <Output text=request.submission.command_line() />
         </Fold>
     }

@@ -12,8 +12,8 @@ pub use crate::{
         after_old_failures, after_refusal, doubts_as_text, work_was_put_back,
     },
     planning::{
-        PlanBriefing, PlanPaper, PlanTask, RESOLVE_MARKERS, TaskReport, request_for_draft,
-        task_breaks_plan,
+        PlanBriefing, PlanPaper, PlanTask, RESOLVE_MARKERS, TaskReport, check_withdrawn,
+        request_for_draft, task_breaks_plan,
     },
     takeover::Takeover,
     turn::{Picture, Skill, Turn, WORK_WAS_UNDONE, project_was_synced, with_attachments},

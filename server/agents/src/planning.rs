@@ -96,6 +96,14 @@ pub fn task_breaks_plan(command: &str, output: &str) -> String {
     )
 }
 
+pub fn check_withdrawn(commands: &[String]) -> String {
+    format!(
+        "The user has withdrawn the check `{}`, which was outdated. \
+         Take back what you did only for its sake, and finish your task.",
+        commands.join("` and `")
+    )
+}
+
 pub fn request_for_draft(goal: &str, checks: &[String]) -> String {
     let checks = match checks {
         [] => String::new(),

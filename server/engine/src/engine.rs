@@ -76,8 +76,7 @@ impl Engine {
     }
 
     pub fn open(options: Options) -> Result<Self> {
-        let home = options.home;
-        let environment = Environment::of_this_process();
+        let (home, environment) = (options.home, Environment::of_this_process());
         let storage = Arc::new(Storage::open(&home, options.recovery)?);
         let settings = Arc::new(Settings::new(home.config(), environment.clone()));
         let library_folders = LibraryFolders {
@@ -100,12 +99,8 @@ impl Engine {
             &boundaries,
             &storage.real_home,
         );
-        let scheduler = Scheduler::new(
-            &storage,
-            &settings,
-            options.watchdog.clone(),
-            options.background,
-        );
+        let watchdog = options.watchdog.clone();
+        let scheduler = Scheduler::new(&storage, &settings, watchdog, options.background);
         let submitter = Submitter {
             storage: Arc::clone(&storage),
             planner: planner.clone(),

@@ -27,7 +27,8 @@ pub use self::{
     command::programs_in,
     report::{HOOKS, Report, naming_variables, read_output},
     verdict::{
-        Baseline, Case, CheckSummary, Finding, Looks, names_of_tests, weigh, writes_only_tests,
+        Baseline, Case, CheckSummary, Finding, Looks, names_of_tests, weigh, with_earlier_tests,
+        writes_only_tests,
     },
     work::{Edit, Edits, Work},
 };

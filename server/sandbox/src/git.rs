@@ -2,15 +2,17 @@
 
 use std::{
     ffi::OsStr,
+    io,
     os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use goalpost_model::{Problem, phrase};
-use goalpost_support::Result;
+use goalpost_support::{Result, text::path_text};
 
 use crate::{
+    boundary::Launcher,
     exit::Exit,
     program::{Output, Program},
     stop::Stop,
@@ -42,6 +44,7 @@ pub struct Git {
     variables: Vec<(&'static str, PathBuf)>,
     settings: Vec<String>,
     runs_hooks: bool,
+    launcher: Option<Launcher>,
     stop: Stop,
 }
 
@@ -52,6 +55,7 @@ impl Git {
             variables: Vec::new(),
             settings: Vec::new(),
             runs_hooks: false,
+            launcher: None,
             stop: Stop::default(),
         }
     }
@@ -66,9 +70,15 @@ impl Git {
         self
     }
 
-    /// For a push, which may need a hook to upload large files. Only ever in the user's own folder.
+    /// Only ever for the user's own hooks.
     pub fn with_hooks(mut self) -> Self {
         self.runs_hooks = true;
+        self
+    }
+
+    /// It runs inside that boundary, in the launcher's folder.
+    pub fn inside(mut self, launcher: Launcher) -> Self {
+        self.launcher = Some(launcher);
         self
     }
 
@@ -128,15 +138,17 @@ impl Git {
         let hooks = (!self.runs_hooks).then_some(NO_HOOKS);
         let own = self.settings.iter().map(String::as_str);
         let settings = HARMLESS_SETTINGS.into_iter().chain(hooks).chain(own);
-        let program = Program::new(["git"])
-            .args(settings.flat_map(|setting| ["-c", setting]))
-            .args(arguments)
-            .folder(&self.folder)
-            .without(&LOCATIONS)
-            .envs(NO_QUESTIONS)
-            .envs(self.variables.clone())
-            .stopped_by(&self.stop);
-        let started = program.output(stdin, TIME_LIMIT, most_bytes);
+        let options = settings.flat_map(|setting| ["-c", setting]);
+        let words: Vec<&str> = (["git"]
+            .into_iter()
+            .chain(options)
+            .chain(arguments.iter().copied()))
+        .collect();
+        let started = self.program(&words).and_then(|program| {
+            program
+                .stopped_by(&self.stop)
+                .output(stdin, TIME_LIMIT, most_bytes)
+        });
         let output = started.map_err(|error| {
             failed(&format!("{}: {error}", self.folder.display()))
                 .hint(phrase!(
@@ -146,6 +158,19 @@ impl Git {
         })?;
         self.stop.check()?;
         Ok(output)
+    }
+
+    fn program(&self, words: &[&str]) -> io::Result<Program> {
+        let Some(launcher) = self.launcher.clone() else {
+            let program = Program::new(words).folder(&self.folder).without(&LOCATIONS);
+            return Ok(program.envs(NO_QUESTIONS).envs(self.variables.clone()));
+        };
+        let variables =
+            (self.variables.iter()).map(|(name, value)| ((*name).to_owned(), path_text(value)));
+        let words: Vec<String> = words.iter().map(ToString::to_string).collect();
+        launcher
+            .with_more_variables(variables.collect())
+            .program(&words)
     }
 
     fn stdout_of(&self, arguments: &[&str], output: Output) -> Result<Vec<u8>> {

@@ -160,6 +160,9 @@ fn describe_kept(run: &Run, way: KeepAs) -> String {
         (KeepAs::Pr, Some(url)) if !run.warnings.concat().contains(url) => {
             format!("Kept on the branch {branch}: {url}")
         }
+        (KeepAs::Commit, _) if branch.is_empty() => {
+            "Committed with the run that builds on it.".to_owned()
+        }
         (KeepAs::Commit, _) => format!("Committed on {branch}."),
         (KeepAs::Branch | KeepAs::Pr, _) => format!("Kept on the branch {branch}."),
     };

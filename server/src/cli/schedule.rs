@@ -111,7 +111,7 @@ impl Schedule {
                 }
             }
             Self::Show { name } => {
-                terminal.answer(&engine.schedules.show(&name, LOCALE)?, describe_one)
+                terminal.answer(&engine.schedules.show(&name, LOCALE)?, describe_one);
             }
             Self::Edit(edit) => edit.carry_out(&engine, terminal)?,
             Self::Pause { name } => terminal.answer(

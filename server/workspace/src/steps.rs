@@ -2,7 +2,7 @@
 //!
 //! The files after the last step are the plan's *tip*. Tasks start on it, and are merged onto it.
 
-use std::path::Path;
+use std::{collections::HashSet, path::Path};
 
 use goalpost_support::{Result, RunId};
 
@@ -34,7 +34,27 @@ impl<'a> Steps<'a> {
         self.up_to(place + 1, |tracked| self.after_first(place, tracked))
     }
 
-    /// The same, for the task to go on from.
+    /// For each step that has changed files which earlier steps had: those files, and the changes from it to the tip.
+    pub fn rewrites(&self, snapshots: &Snapshots) -> Result<Vec<(Vec<String>, Changes)>> {
+        let (mut written, mut all) = (HashSet::new(), Vec::new());
+        for place in 0..self.tasks().len() {
+            let mut again = Vec::new();
+            for tracked in self.one(place).writable() {
+                let paths = tracked.changed_paths(&snapshots.open(&tracked.folder)?)?;
+                let names = paths.iter().map(|path| tracked.name_of(path));
+                again.extend(names.filter(|name| !written.insert(name.clone())));
+            }
+            if !again.is_empty() {
+                let rest = self.up_to(self.tasks().len(), |tracked| {
+                    self.after_first(place, tracked)
+                });
+                all.push((again, rest));
+            }
+        }
+        Ok(all)
+    }
+
+    /// What one step has changed, for its task to go on from.
     pub fn hand_back(&self, place: usize, its_snapshots: &Snapshots) -> Result<Changes> {
         let changes = self.one(place);
         hold(&changes, its_snapshots)?;
@@ -137,7 +157,7 @@ impl<'a> Steps<'a> {
                     .steps
                     .get(count - 1)
                     .unwrap_or(&tracked.before.tree)
-                    .clone()
+                    .clone();
             }
         }
         snapshot

@@ -14,6 +14,9 @@ use crate::{
     },
 };
 
+/// A plan may have one for each task.
+const MOST_CHECKS_LISTED: usize = 4;
+
 #[component]
 pub fn Findings(evidence: Evidence) -> impl IntoView {
     let is_shown = |name: &&String| {
@@ -37,17 +40,26 @@ pub fn Findings(evidence: Evidence) -> impl IntoView {
     };
     let meaning = level_line(evidence.level, translate(&evidence.meaning()));
     let is_one_of_several = evidence.checks.len() > 1 && !evidence.is_outdated;
-    let checks = evidence
-        .checks
-        .into_iter()
-        .filter(|_| is_one_of_several)
-        .map(check_line);
+    let has_many = evidence.checks.len() > MOST_CHECKS_LISTED;
+    let all = evidence.checks.into_iter().filter(|_| is_one_of_several);
+    let (proven, others): (Vec<_>, Vec<_>) =
+        all.partition(|check| has_many && check.level == Level::Proven);
+    let checks = others.into_iter().map(check_line);
+    let folded = (!proven.is_empty()).then(|| {
+        let title = t!("Proven checks: %{count}", count = proven.len());
+        view! {
+            <Fold title>
+                <ul class="findings">{proven.into_iter().map(check_line).collect_view()}</ul>
+            </Fold>
+        }
+    });
     let doubts = evidence.doubts.into_iter().map(doubt_line);
     let changes = evidence.test_changes.into_iter().map(test_change);
     let findings: Vec<AnyView> = doubts.chain(changes).chain(checks).collect();
     view! {
         {meaning}
         {(!findings.is_empty()).then(|| view! { <ul class="findings">{findings}</ul> })}
+        {folded}
         <Note text=changed />
     }
 }

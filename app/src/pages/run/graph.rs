@@ -64,16 +64,17 @@ fn TaskCard(run: Run) -> impl IntoView {
             .unwrap_or_default(),
     };
     let after = (!task.after.is_empty()).then(|| t!("after %{ids}", ids = task.after.join(", ")));
-    let changes = run.diffstat.filter(|_| run.changed_count > 0).map(|diffstat| {
-        view! {
-            <a
-                href=Tab::Changes.address(&run.id)
-                aria-label=t!("The changes of %{id}", id = task.id)
-            >
-                <LineCounts diffstat />
-            </a>
-        }
-    });
+    let changes = run
+        .diffstat
+        .filter(|_| run.changed_count > 0)
+        .map(|diffstat| {
+            view! {
+                <a href=Tab::Changes.address(&run.id)>
+                    <span class="visually-hidden">{t!("The changes of %{id}", id = task.id)}</span>
+                    <LineCounts diffstat />
+                </a>
+            }
+        });
     Some(view! {
         <li class="task-card" data-tone=tone>
             <a class="task-title" href=run_address(&run.id)>

@@ -25,7 +25,7 @@ use crate::{
 pub fn Header(run: Run) -> impl IntoView {
     let name_in_tab = format!("{}: {}", Standing::of(&run, true).word, run.title);
     let (id, task) = (StoredValue::new(run.id.clone()), Task::new());
-    let links = (!status::has_lost_its_record(&run)).then(|| {
+    let links = (!status::has_lost_its_record(&run) && run.task.is_none()).then(|| {
         let again = filled_form_address(&run.preset, &run.id);
         view! {
             <LinkButton
@@ -43,7 +43,10 @@ pub fn Header(run: Run) -> impl IntoView {
     let can_be_dismissed =
         run.task.is_none() && run.shelf == Shelf::NeedsYou && run.review != Some(Review::Pending);
     let dismiss = move || task.run(api::dismiss_run(&id.read_value()), drop);
-    let title = run.title.clone();
+    let title = match &run.task {
+        Some(task) => format!("{} {}", task.id, run.title),
+        None => run.title.clone(),
+    };
     let ending = if run.status.is_final() && run.task.is_some() {
         ().into_any()
     } else if run.status.is_final() {

@@ -85,17 +85,24 @@ fn Reason(run: Run) -> impl IntoView {
             </Actions>
         }
     });
-    let failed = run.tasks.iter().filter(|task| task.is_failed_task() && !run.is_decided()).map(|task| {
-        let label = t!("See to %{id}", id = task.task.as_ref().map_or("", |task| &task.id));
-        view! {
-            <LinkButton
-                icon=lu::LuArrowRight
-                address=run_address(&task.id)
-                label
-                kind=ButtonStyle::Chip
-            />
-        }
-    });
+    let failed = run
+        .tasks
+        .iter()
+        .filter(|task| task.is_failed_task() && !run.is_decided())
+        .map(|task| {
+            let label = t!(
+                "See to %{id}",
+                id = task.task.as_ref().map_or("", |task| &task.id)
+            );
+            view! {
+                <LinkButton
+                    icon=lu::LuArrowRight
+                    address=run_address(&task.id)
+                    label
+                    kind=ButtonStyle::Chip
+                />
+            }
+        });
     let failed = failed.collect_view();
     let output = run.detail.map(|text| {
         if names_tests {

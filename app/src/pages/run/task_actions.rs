@@ -21,7 +21,8 @@ use crate::{
 pub fn TaskActions(run: Run) -> impl IntoView {
     let own = run.task?;
     let code = run.reason_code.unwrap_or_default();
-    let can_change = own.stage != Stage::Merged && (run.status.is_final() || code == "scheduled");
+    let can_change = run.status.is_final() || code == "scheduled";
+    let is_merged = own.stage == Stage::Merged;
     let can_accept =
         own.stage == Stage::Open && ["doubtful", "tests-changed"].contains(&code.as_str());
     let (id, plan) = (
@@ -43,10 +44,10 @@ pub fn TaskActions(run: Run) -> impl IntoView {
             />
         }
     });
-    let edit = can_change.then(|| {
+    let edit = (can_change && !(is_merged && own.checks.is_empty())).then(|| {
         view! { <Button icon=lu::LuPencil label=t!("Edit") on_click=move || is_editing.set(true) /> }
     });
-    let skip = (can_change && own.stage != Stage::Skipped).then(|| {
+    let skip = (can_change && !is_merged && own.stage != Stage::Skipped).then(|| {
         view! {
             <ConfirmButton
                 icon=lu::LuSkipForward
@@ -59,19 +60,21 @@ pub fn TaskActions(run: Run) -> impl IntoView {
         }
     });
     let checks = RwSignal::new(own.checks.join("\n"));
+    let earlier = StoredValue::new(own.checks);
     let request =
         api::load_later(move || is_editing.get().then(|| api::run_request(&id.read_value())));
     let goal = RwSignal::new(String::new());
     Effect::new(move || {
         _ = request
             .get()
-            .map(|request| goal.set(request.goal.unwrap_or_default()))
+            .map(|request| goal.set(request.goal.unwrap_or_default()));
     });
     let save = move || {
-        let checks = checks.get_untracked().lines().map(str::to_owned).collect();
+        let typed: Vec<String> = checks.get_untracked().lines().map(str::to_owned).collect();
         let edit = TaskEdit {
-            goal: Some(goal.get_untracked()),
-            checks: Some(checks),
+            goal: (!is_merged).then(|| goal.get_untracked()),
+            // Left as they were, they give way to any that the new goal names.
+            checks: (is_merged || typed != *earlier.read_value()).then_some(typed),
         };
         send(api::edit_task(&id.read_value(), &edit));
     };
@@ -88,7 +91,14 @@ pub fn TaskActions(run: Run) -> impl IntoView {
         </Actions>
         <Show when=move || is_editing.get() fallback=move || view! { <TaskError task /> }>
             <Dialog title=t!("Edit the task") on_close=move || is_editing.set(false)>
-                <TextField id="task-goal" label=t!("Goal") text=goal kind=InputKind::Paragraphs />
+                <Show when=move || !is_merged>
+                    <TextField
+                        id="task-goal"
+                        label=t!("Goal")
+                        text=goal
+                        kind=InputKind::Paragraphs
+                    />
+                </Show>
                 <TextField
                     id="task-checks"
                     label=t!("Done when")

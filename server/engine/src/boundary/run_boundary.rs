@@ -18,7 +18,7 @@ use goalpost_support::{
     Environment, Result,
     text::{self, path_text},
 };
-use goalpost_workspace::{PrivateCopy, Scope, secret_files};
+use goalpost_workspace::{PrivateCopy, Scope, keep::HookRoom, secret_files};
 
 use super::{
     agent_access, machine::Machine, project_hosts::project_hosts, sandbox::Sandbox, scope_rules,
@@ -235,6 +235,23 @@ impl RunBoundary {
 
     /// For a preset's probe, which sees the user's own project and cannot write it.
     pub fn sandbox_for_probe(&self) -> io::Result<Sandbox> {
+        let (policy, variables) = self.read_only_policy();
+        self.launch(policy, variables, &self.scope.project, &self.home.staging())
+    }
+
+    /// For the user's commit hooks, which may run what the agent has written.
+    pub fn sandbox_for_hooks(&self, room: &HookRoom) -> io::Result<Sandbox> {
+        let (mut policy, variables) = self.read_only_policy();
+        for folder in &room.readable {
+            policy.rules.show(folder, Permission::ReadOnly);
+        }
+        for folder in [&room.checkout, &room.objects] {
+            policy.rules.set(folder, Permission::Writable);
+        }
+        self.launch(policy, variables, &room.checkout, &self.home.staging())
+    }
+
+    fn read_only_policy(&self) -> (Policy, BTreeMap<String, String>) {
         let (mut policy, variables) = self.usual_policy(&AccessTerms::default());
         if !self.holds_secrets() {
             policy.network.allowed.push(Reach::Web);
@@ -252,7 +269,7 @@ impl RunBoundary {
             scope_rules::hide(&mut policy.rules, &path, &spared, None);
         }
         policy.rules.set(self.home.path(), Permission::Hidden);
-        self.launch(policy, variables, &self.scope.project, &self.home.staging())
+        (policy, variables)
     }
 
     fn usual_policy(&self, access: &AccessTerms) -> (Policy, BTreeMap<String, String>) {

@@ -3,7 +3,7 @@
 use goalpost_model::run::path_in_project;
 use goalpost_support::Result;
 use goalpost_workspace::{
-    ChangedFiles, Changes, Comparison, Protection, Scope, Snapshots, inspect_copy,
+    ChangedFiles, Changes, Comparison, Protection, Scope, Snapshots, Steps, inspect_copy,
     put_back_uncommitted_work, some_of,
 };
 
@@ -111,6 +111,10 @@ pub fn read_late_changes(
     // Unless the agent's own work went unread, it was a shell that left them open.
     if !record.outcome.has_unread_changes && !changes.ends_like(&earlier) {
         record.outcome.note_edit_by_hand();
+        if let Some(plan) = &mut record.plan {
+            plan.edited_steps
+                .push(Steps(changes).tasks().last().unwrap_or(&record.id).clone());
+        }
     }
     close(storage, record, changes, scope);
     storage.store.write(|tables| {

@@ -3,16 +3,16 @@
 use goalpost_model::copy::KeepRequest;
 use goalpost_support::Result;
 use goalpost_workspace::{
-    Direction,
-    keep::{Advance, Base, BranchName, Commit, Hooks, unfinished_git_command},
-    with_work_of_predecessors,
+    Direction, KeptFiles,
+    keep::{Advance, Base, BranchName, Commit, HookRoom, Hooks, unfinished_git_command},
+    some_of, with_work_of_predecessors,
 };
 
 use super::{as_files, case::Case, refusal::KeepRefusal, series, ticks};
 use crate::{
     boundary::Machine,
     copies::predecessors,
-    run::{Branch, Decision, FilesState, KeptBy, Remark},
+    run::{Branch, Decision, FilesState, KeptBy, Remark, Warning},
 };
 
 /// Without a `name`, they go on the branch that is checked out.
@@ -32,12 +32,20 @@ pub fn keep(
         commits => Ok(commits),
     };
     let mut commits = work.checked(case, machine, asked.unchecked, draft)?;
+    let is_unattended = case.record.outcome.was_kept_unattended;
+    let mut rewritten = Vec::new();
     for commit in &mut commits {
         if let Some(hooks) = Hooks::of(commit)? {
-            if case.record.outcome.was_kept_unattended {
-                Hooks::ensure_unsteered(commit)?;
-            }
-            hooks.run_on(commit)?;
+            // Nobody has read the agent's work yet, and a hook may run it.
+            let confine = |room: &HookRoom| -> Result<_> {
+                if !is_unattended {
+                    return Ok(None);
+                }
+                Ok(Some(
+                    case.boundary(machine)?.sandbox_for_hooks(room)?.launcher,
+                ))
+            };
+            rewritten.extend(hooks.run_on(commit, confine)?);
         }
     }
 
@@ -46,18 +54,22 @@ pub fn keep(
         .map(Advance::prepare)
         .collect::<Result<_>>()?;
     let is_checked_out = advances.iter().any(Advance::is_checked_out);
-    if is_checked_out && !case.record.decision.has_files_in(&FilesState::Present) {
-        let (whole, brought) = as_files::work_for_files(case)?;
-        let ticked = work
-            .has_ticks
-            .then(|| ticks::in_steps(case, &case.changes))
-            .transpose()?
-            .flatten();
-        let whole = ticked.map_or(whole, |own| with_work_of_predecessors(&own, &brought));
-        let merge = as_files::merge_now(case, &whole)?;
-        as_files::land(case, merge, KeptBy::User, brought)?;
+    if is_checked_out {
+        write_files(case, work.has_ticks)?;
     }
-    advances.iter().try_for_each(Advance::carry_out)?;
+    for advance in &advances {
+        advance.carry_out()?;
+        if !is_unattended {
+            advance.run_post_commit_hook()?;
+        }
+    }
+    if !rewritten.is_empty() && case.record.terms.has_checks() {
+        let files = some_of(&rewritten);
+        case.record
+            .outcome
+            .warnings
+            .push(Warning::RewrittenByHooks { files });
+    }
 
     let name = commits
         .last()
@@ -84,4 +96,20 @@ pub fn keep(
     case.store(Some(Remark::KeptAsBranch { name }))?;
     predecessors::mark_brought_along(case.storage, &case.record, &case.changes);
     Ok(())
+}
+
+/// Also for a run that was kept as files, since the user may have reset them.
+fn write_files(case: &mut Case, has_ticks: bool) -> Result<()> {
+    let was_written = case.record.decision.has_files_in(&FilesState::Present);
+    let (whole, brought) = as_files::work_for_files(case)?;
+    let ticked = has_ticks.then(|| ticks::in_steps(case, &case.changes));
+    let whole = (ticked.transpose()?.flatten())
+        .map_or(whole, |own| with_work_of_predecessors(&own, &brought));
+    match as_files::merge_now(case, &whole) {
+        Ok(merge) if was_written && merge.files.iter().all(KeptFiles::is_empty) => Ok(()),
+        Ok(merge) => as_files::land(case, merge, KeptBy::User, brought),
+        // The user has worked on from them.
+        Err(problem) if was_written && problem.code == "keep-conflict" => Ok(()),
+        Err(problem) => Err(problem),
+    }
 }

@@ -65,7 +65,7 @@ fn file_of<'a>(case: &'a Case) -> Option<&'a Path> {
     case.request.outline.as_ref()?.file.as_deref()
 }
 
-/// The place in the plan of each step's task.
+/// The place in the plan of each step's task. One without work gets a place that no task has.
 fn finished_tasks(case: &Case) -> Result<Vec<usize>> {
     let all = case
         .storage
@@ -73,7 +73,7 @@ fn finished_tasks(case: &Case) -> Result<Vec<usize>> {
         .read(|tables| tasks::of(tables, &case.record.id))?;
     let place_of = |run: &RunId| {
         all.iter()
-            .position(|task| task.id == *run)
+            .position(|task| task.id == *run && !task.is_task_without_work())
             .unwrap_or(usize::MAX)
     };
     Ok(Steps(&case.changes).tasks().iter().map(place_of).collect())

@@ -69,10 +69,12 @@ pub fn hint_for(reason: &Reason) -> Option<Phrase> {
         Reason::NoProgress
         | Reason::StuckOn(_)
         | Reason::FailsAgain(_)
-        | Reason::BreaksPlan(_)
         | Reason::LeavesConflicts { .. } => {
             phrase!("Continue the run with a message that points the way.")
         }
+        Reason::BreaksPlan(_) => phrase!(
+            "Continue it with a message that points the way. If another task's check is outdated, edit that task."
+        ),
         Reason::OldFailures(_) => {
             phrase!("Accept them if they are no part of the goal. Otherwise continue the run.")
         }

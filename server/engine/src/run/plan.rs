@@ -21,6 +21,8 @@ pub struct PlanState {
     pub packages_from: Option<RunId>,
     /// Whether the user has asked only for another judgement, so that no task is sent back.
     pub is_recheck: bool,
+    /// The tasks whose steps also hold the user's edits by hand. The plan's own id stands for the first step.
+    pub edited_steps: Vec<RunId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,6 +36,8 @@ pub struct TaskState {
     pub stage: Stage,
     /// For breaking the plan's checks or leaving conflict markers, since the user last saw to it.
     pub times_sent_back: u32,
+    /// Whether it has written nothing but tests.
+    pub has_only_tests: bool,
 }
 
 /// The part of a plan's request that is about all its tasks.

@@ -314,6 +314,28 @@ impl Record {
         (self.plan.as_ref()).is_some_and(|plan| !plan.is_complete() || !is_judged)
     }
 
+    /// How many of a plan's first steps must stay, so that no edit by hand is lost.
+    pub fn steps_with_edits(&self, steps: &[RunId]) -> usize {
+        let edited = self
+            .plan
+            .as_ref()
+            .map_or(&[][..], |plan| &plan.edited_steps);
+        let last = steps.iter().rposition(|task| edited.contains(task));
+        last.map_or(usize::from(edited.contains(&self.id)), |last| last + 1)
+    }
+
+    /// An unfinished plan has no result to review.
+    pub fn reviewer(&self) -> Option<&String> {
+        let is_due = self.plan.as_ref().is_none_or(PlanState::is_complete);
+        self.terms.reviewer.as_ref().filter(|_| is_due)
+    }
+
+    /// Whether it is a merged task of which nothing shows that it is done.
+    pub fn is_task_without_work(&self) -> bool {
+        let is_unchecked = |task: &TaskState| task.stage == Stage::Merged && task.checks.is_empty();
+        self.task.as_ref().is_some_and(is_unchecked) && !self.outcome.may_have_changes()
+    }
+
     /// For what can be done only with a whole result.
     pub fn ensure_no_task(&self) -> Result<()> {
         let Some(task) = &self.task else {

@@ -66,6 +66,9 @@ pub enum Warning {
     TasksSkipped {
         ids: String,
     },
+    RewrittenByHooks {
+        files: String,
+    },
     TasksWithoutWork {
         ids: String,
     },
@@ -177,6 +180,10 @@ impl Warning {
             Self::TasksSkipped { ids } => phrase!(
                 "You skipped these tasks, so the result lacks them: %{ids}",
                 ids
+            ),
+            Self::RewrittenByHooks { files } => phrase!(
+                "Your commit hooks changed these files after the checks had run: %{files}",
+                files
             ),
             Self::TasksWithoutWork { ids } => phrase!(
                 "These tasks changed nothing, and no check of their own shows that they are done: %{ids}",

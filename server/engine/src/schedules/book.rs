@@ -75,12 +75,9 @@ impl ScheduleBook {
     /// After a refusal it is as it was.
     pub fn edit(&self, name: &str, edit: &ScheduleEdit, locale: Locale) -> Result<Schedule> {
         let mut edited = self.storage.store.read(|tables| load(tables, name))?;
-        edited.cron = edit
-            .cron
-            .as_deref()
-            .unwrap_or(&edited.cron)
-            .trim()
-            .to_owned();
+        if let Some(cron) = &edit.cron {
+            cron.trim().clone_into(&mut edited.cron);
+        }
         edited.time_zone = edit.time_zone.clone().or(edited.time_zone);
         set_next_time(&mut edited)?;
         if let Some(submission) = &edit.submission {

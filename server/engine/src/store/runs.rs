@@ -62,6 +62,7 @@ pub(super) fn record(tables: &Transaction, row: &Row) -> rusqlite::Result<Record
             checks: Vec::new(),
             stage: Stage::Open,
             times_sent_back: 0,
+            has_only_tests: false,
         });
     }
     stand_in.created_at = 0;

@@ -1,5 +1,6 @@
 //! Sets a plan and its tasks going again. The callers have a transaction, and ring the bell after it.
 
+use goalpost_agents::delivery::check_withdrawn;
 use goalpost_model::{Problem, limits::RequestedLimits, phrase, plan::Stage};
 use goalpost_support::RunId;
 
@@ -12,6 +13,21 @@ use crate::{
 
 /// The plan of a task that the user wants to change. It refuses if that can no longer be done.
 pub fn plan_of(tables: &Tables, task: &Record) -> StoreResult<Record> {
+    let plan = plan_of_any(tables, task)?;
+    match &task.task {
+        Some(state) if state.stage == Stage::Merged => {
+            let message = phrase!("Task %{id} is merged.", id = state.id);
+            let hint = phrase!(
+                "Only its checks can be edited. A message to the plan becomes a further task."
+            );
+            Err(Problem::conflict("task-merged", message).hint(hint).into())
+        }
+        _ => Ok(plan),
+    }
+}
+
+/// The same, also for a task that is merged.
+pub fn plan_of_any(tables: &Tables, task: &Record) -> StoreResult<Record> {
     let Some(state) = &task.task else {
         let message = phrase!("Run %{id} is no task of a plan.", id = task.id);
         let hint = phrase!("`goalpost runs show` lists the tasks of a plan, with their runs.");
@@ -21,11 +37,6 @@ pub fn plan_of(tables: &Tables, task: &Record) -> StoreResult<Record> {
     };
     let plan = runs::load(tables, &state.plan)?;
     plan.decision.ensure_open()?;
-    if state.stage == Stage::Merged {
-        let message = phrase!("Task %{id} is merged.", id = state.id);
-        let hint = phrase!("Continue the plan with a message, which becomes a further task.");
-        return Err(Problem::conflict("task-merged", message).hint(hint).into());
-    }
     if queue::find(tables, &task.id)?.is_some() {
         return Err(runs::not_ended(&task.id).into());
     }
@@ -97,6 +108,43 @@ pub fn hand_over_tasks(tables: &Tables, plan: &RunId, agent: &str) -> StoreResul
         }
     }
     Ok(())
+}
+
+/// Gives a merged task other checks. The tasks that were sent back for its old ones go on without them.
+pub fn replace_checks(tables: &Tables, merged: &mut Record, checks: &[String]) -> StoreResult<()> {
+    let Some(state) = &mut merged.task else {
+        return Ok(());
+    };
+    let mut dropped = std::mem::replace(&mut state.checks, checks.to_vec());
+    dropped.retain(|check| !checks.contains(check));
+    for mut task in tasks::of(tables, &state.plan)? {
+        let Some(own) = task
+            .task
+            .as_ref()
+            .filter(|own| own.times_sent_back > 0)
+            .cloned()
+        else {
+            continue;
+        };
+        if task.is_failed_task()
+            && task
+                .terms
+                .checks
+                .iter()
+                .any(|check| dropped.contains(check))
+        {
+            let mut guards = task.terms.guards.clone();
+            guards.retain(|check| !dropped.contains(check));
+            task.set_guarded_checks(&own.checks, &guards);
+            let mut progress: Progress = parts::load(tables, &task.id)?;
+            progress.forget_checks();
+            progress.follow_up(&Said::from(&*check_withdrawn(&dropped)));
+            progress.wants_sync = true;
+            parts::save(tables, &task.id, &progress)?;
+            reopen(tables, &mut task)?;
+        }
+    }
+    runs::update(tables, merged)
 }
 
 /// Has the tasks with more to do guarded by the plan's new checks.

@@ -177,7 +177,16 @@ impl Planner {
             return Ok(None);
         };
         let locale = Locale::negotiate(submission.locale.as_deref().unwrap_or_default());
-        let mut list = task_list::read(&self.goal_of(submission)?, Some(split), locale)?;
+        // The limit of an answer is for each goal of a backlog, and not for its list.
+        let form = self.package_of(submission)?.form("");
+        let text = match form
+            .main_text_field()
+            .and_then(|field| submission.values.get(&field.name))
+        {
+            Some(Value::Text(text)) if !text.trim().is_empty() => text.clone(),
+            _ => self.goal_of(submission)?,
+        };
+        let mut list = task_list::read(&text, Some(split), locale)?;
         self.add_commands(
             &mut list,
             submission.agent.as_deref(),

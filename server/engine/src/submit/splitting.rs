@@ -23,7 +23,7 @@ use crate::{
     store::attachments::Offered,
 };
 
-/// What Spec Kit, Kiro and OpenSpec keep beside the tasks.
+/// What planning tools keep beside the tasks.
 const SPECS: [&str; 5] = [
     "spec.md",
     "plan.md",
@@ -205,6 +205,7 @@ impl Splitter<'_> {
             checks,
             stage: Stage::Open,
             times_sent_back: 0,
+            has_only_tests: false,
         });
         task.record.enter(Reason::AwaitsTasks.into());
         task.request.scope = request.scope.clone();

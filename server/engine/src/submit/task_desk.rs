@@ -18,6 +18,7 @@ use super::{
     submitter::Accepted,
 };
 use crate::{
+    checks::check,
     run::{Progress, Reason, Record, Remark, Request},
     store::{StoreResult, Tables, bell::Topic, events, events::NewEvent, parts, runs, transition},
 };
@@ -58,8 +59,23 @@ impl TaskDesk {
         })
     }
 
-    /// It starts a fresh conversation, on the files as it has left them.
+    /// A merged task can get other checks, since a later one may have outdated them.
     pub fn edit(&self, id: &RunId, edit: &TaskEdit) -> Result<Accepted> {
+        let task = self.0.storage.store.read(|tables| runs::load(tables, id))?;
+        match (&edit.goal, &edit.checks) {
+            (None, Some(checks)) if task.stage() == Some(Stage::Merged) => {
+                let checks = check::accept_all(None, checks)?;
+                let remark = |id| Remark::TaskEdited { id };
+                self.change_if(going_on::plan_of_any, id, remark, |tables, task| {
+                    going_on::replace_checks(tables, task, &checks)
+                })
+            }
+            _ => self.start_anew(id, edit),
+        }
+    }
+
+    /// It starts a fresh conversation, on the files as it has left them.
+    fn start_anew(&self, id: &RunId, edit: &TaskEdit) -> Result<Accepted> {
         let (task, old, plan, request, submitted) = self.0.storage.store.read(|tables| {
             let task = runs::load(tables, id)?;
             let plan = going_on::plan_of(tables, &task)?;
@@ -149,11 +165,22 @@ impl TaskDesk {
         remark: fn(String) -> Remark,
         change: impl FnOnce(&Tables, &mut Record) -> StoreResult<()>,
     ) -> Result<Accepted> {
+        self.change_if(going_on::plan_of, id, remark, change)
+    }
+
+    /// `plan_of` refuses a task that cannot be changed.
+    fn change_if(
+        &self,
+        plan_of: fn(&Tables, &Record) -> StoreResult<Record>,
+        id: &RunId,
+        remark: fn(String) -> Remark,
+        change: impl FnOnce(&Tables, &mut Record) -> StoreResult<()>,
+    ) -> Result<Accepted> {
         let (storage, config) = (&self.0.storage, Arc::new(self.0.settings.read()?));
         let accepted = storage.store.write(|tables| {
             let mut task = runs::load(tables, id)?;
             task.ensure_sound()?;
-            let plan = going_on::plan_of(tables, &task)?;
+            let plan = plan_of(tables, &task)?;
             change(tables, &mut task)?;
             let remark = remark(
                 task.task

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use goalpost_model::evidence::{Before, Level, Look, LookKind};
 use goalpost_proof::{
-    Case, CheckSummary, Edits, Finding, Looks, Work, names_of_tests, weigh, writes_only_tests,
+    Case, CheckSummary, Edits, Finding, Looks, Work, names_of_tests, weigh, with_earlier_tests,
+    writes_only_tests,
 };
 use goalpost_support::Result;
 use goalpost_workspace::{
-    Changes, Copies, CopyOrder, OwnLook, PrivateCopy, Protection, Snapshots, Start, Throwaway,
-    WorkFiles,
+    Changes, Copies, CopyOrder, OwnLook, PrivateCopy, Protection, Snapshots, Start, Steps,
+    Throwaway, WorkFiles,
 };
 
 use super::{checking::Checker, goal_loop::spent_time, moving_in, sandboxes::Sandboxes};
@@ -110,6 +111,10 @@ impl Examiner<'_> {
         let results = results?;
         journal.record.outcome.forget_judgement();
         add_look(journal, LookKind::After, &results);
+        if let Some(task) = &mut journal.record.task {
+            task.has_only_tests =
+                writes_only_tests(&work, &self.request.goal, &checks.join(" && "));
+        }
         let before = journal.progress.baseline.as_deref().unwrap_or_default();
         let summaries: Vec<CheckSummary> = results.iter().map(CheckResult::summary).collect();
         let mut excused = Vec::new();
@@ -163,6 +168,7 @@ impl Examiner<'_> {
         };
         let mut finding = weigh(&case, &mut looks)?;
         self.weigh_ignored_sources(&work, &mut finding, journal)?;
+        self.weigh_rewritten_tests(&work, &mut finding, journal)?;
 
         let evidence = journal.record.outcome.evidence.get_or_insert_default();
         evidence.level = finding.level;
@@ -195,7 +201,7 @@ impl Examiner<'_> {
         journal: &mut Journal,
     ) -> Result<(), Ending> {
         let mut sources = work.ignored_sources(&self.request.scope);
-        let is_reviewed = finding.can_be_accepted && journal.record.terms.reviewer.is_some();
+        let is_reviewed = finding.can_be_accepted && journal.record.reviewer().is_some();
         if finding.check.is_some() && !is_reviewed {
             let named: HashSet<&String> = finding.changed_tests.iter().collect();
             sources.retain(|name| named.contains(name));
@@ -205,32 +211,68 @@ impl Examiner<'_> {
         if sources.is_empty() || work.changed().is_empty() {
             return Ok(());
         }
+        let look = (LookKind::WithoutIgnored, Start::Kept);
+        if let Some(check) = self.failure_in(look, work, &Edits::new(), journal)? {
+            finding.rests_on(check, sources.clone());
+            finding.ignored_sources = sources;
+        }
+        Ok(())
+    }
+
+    /// To a plan as a whole, a test that one task wrote and another weakened is just a new test.
+    fn weigh_rewritten_tests(
+        &self,
+        whole: &WorkFiles,
+        finding: &mut Finding,
+        journal: &mut Journal,
+    ) -> Result<(), Ending> {
+        if finding.level == Level::TestsChanged {
+            return Ok(());
+        }
+        for (files, since) in Steps(whole.changes()).rewrites(self.snapshots)? {
+            let work =
+                WorkFiles::of_closed(self.copies, self.snapshots, &self.request.scope, since)?;
+            let command = journal.record.terms.checks.join(" && ");
+            let edits = with_earlier_tests(&work, &self.request.goal, &command, &files);
+            if !edits.is_empty()
+                && let Some(check) = self.failure_in(
+                    (LookKind::OriginalTests, Start::Work),
+                    &work,
+                    &edits,
+                    journal,
+                )?
+            {
+                finding.rests_on(check, edits.into_keys().collect());
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The number of a check that fails in one more look. That is repeated, since it may be flaky.
+    fn failure_in(
+        &self,
+        (kind, start): (LookKind, Start),
+        work: &WorkFiles,
+        edits: &Edits,
+        journal: &mut Journal,
+    ) -> Result<Option<usize>, Ending> {
         let checks = journal.record.terms.checks.clone();
         let mut failed = None;
-        // A failure is repeated before it counts, since the check may be flaky.
         for _ in 0..2 {
-            let stage = self.throwaway(work, Start::Kept, &Edits::new())?;
-            let results = self.run_in(&stage, LookKind::WithoutIgnored, &checks, journal)?;
-            add_look(journal, LookKind::WithoutIgnored, &results);
+            let stage = self.throwaway(work, start, edits)?;
+            let results = self.run_in(&stage, kind, &checks, journal)?;
+            add_look(journal, kind, &results);
             let (terms, progress) = (&journal.record.terms, &journal.progress);
             failed = (0..results.len()).find(|check| {
                 !results[*check].counts_as_passed(terms, progress.before_work(*check))
                     && !self.holds_as_guard(&results[*check], *check, work, journal)
             });
             if failed.is_none() {
-                return Ok(());
+                break;
             }
         }
-        finding.level = Level::TestsChanged;
-        finding.check = failed;
-        finding.can_be_accepted = false;
-        finding.test_changes.clear();
-        if let Some(check) = failed.and_then(|number| finding.checks.get_mut(number)) {
-            check.level = Level::TestsChanged;
-        }
-        finding.changed_tests.clone_from(&sources);
-        finding.ignored_sources = sources;
-        Ok(())
+        Ok(failed)
     }
 
     /// A task may leave new tests red for later ones. A plan has no later ones.

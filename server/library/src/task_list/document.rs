@@ -85,9 +85,12 @@ pub enum Tick {
 impl Document {
     pub fn suggested_split(&self) -> Split {
         let has_needs = |entry: &Entry| entry.after.is_some() || !entry.depends_on.is_empty();
-        if self.is_one_goal || self.entries.len() < 2 {
+        let names_command = |entry: &Entry| {
+            super::command_in(&entry.title).is_some_and(|(word, _)| word.contains(':'))
+        };
+        if self.is_one_goal || (self.entries.len() < 2 && !self.entries.iter().any(names_command)) {
             Split::One
-        } else if self.is_plan || self.entries.iter().any(has_needs) {
+        } else if self.is_plan || self.entries.len() == 1 || self.entries.iter().any(has_needs) {
             Split::Plan
         } else {
             Split::Runs

@@ -19,9 +19,12 @@ const STORIES: &str = "userStories";
 const TASKS: &str = "tasks";
 const USUAL_TAG: &str = "master";
 const NEEDS: [&str; 2] = ["dependencies", "dependsOn"];
+const FLAGS: [&str; 3] = ["passes", "done", "completed"];
 /// The fields that say nothing of what is to be done. An agent gets all the others.
-const BOOKKEEPING: [&str; 11] = [
+const BOOKKEEPING: [&str; 13] = [
     "id",
+    "done",
+    "completed",
     "title",
     "status",
     "passes",
@@ -35,11 +38,19 @@ const BOOKKEEPING: [&str; 11] = [
 ];
 
 pub fn is_json(text: &str) -> bool {
-    let start = text.trim_start();
-    start
-        .strip_prefix('[')
-        .map_or(start, str::trim_start)
-        .starts_with('{')
+    let lines = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.starts_with("//"));
+    let start: String = lines
+        .flat_map(str::chars)
+        .filter(|c| !c.is_whitespace())
+        .take(20)
+        .collect();
+    // Without its first brace, it is refused as JSON and not as an empty list.
+    ["{", "[{", "\"tasks\":", "\"userStories\":"]
+        .iter()
+        .any(|mark| start.starts_with(mark))
 }
 
 pub fn read(text: &str) -> Result<Document> {
@@ -224,9 +235,10 @@ fn title_in(task: &Object) -> Option<String> {
 /// For Task Master, `review` is finished work that awaits one.
 fn state_of(task: &Object) -> State {
     match text_at(task, "status").as_deref() {
-        _ if task
-            .get_boolean("passes")
-            .is_some_and(|passes| passes.value) =>
+        _ if FLAGS
+            .iter()
+            .filter_map(|name| task.get_boolean(name))
+            .any(|flag| flag.value) =>
         {
             State::Ticked
         }
@@ -237,7 +249,10 @@ fn state_of(task: &Object) -> State {
 }
 
 fn tick_of(task: &Object) -> Option<(Range<usize>, &'static str)> {
-    let passes = task.get("passes").map(|field| (field, "true"));
+    let passes = FLAGS
+        .iter()
+        .find_map(|name| task.get(name))
+        .map(|field| (field, "true"));
     let (field, value) = passes.or(task.get("status").map(|field| (field, "\"done\"")))?;
     Some((field.value.start()..field.value.end(), value))
 }
@@ -267,7 +282,7 @@ fn described(object: &Object, left_out: &[&str]) -> String {
             (_, text) if text.is_empty() || !is_wanted => {}
             ("description", text) => paragraphs.push(text),
             (_, text) if text.contains('\n') || text.starts_with("- ") => {
-                paragraphs.push(format!("{name}:\n{text}"))
+                paragraphs.push(format!("{name}:\n{text}"));
             }
             (_, text) => paragraphs.push(format!("{name}: {text}")),
         }

@@ -234,6 +234,11 @@ pub fn kind_of(content: &str) -> Kind<'_> {
             label: Label::of(after_hashes.trim()),
         };
     }
+    let bold = content
+        .strip_prefix("**")
+        .and_then(|rest| rest.strip_suffix("**"));
+    let content =
+        (bold.filter(|inner| inner.starts_with(|c: char| c.is_ascii_digit()))).unwrap_or(content);
     let digits = content.len()
         - content
             .trim_start_matches(|c: char| c.is_ascii_digit())

@@ -257,7 +257,7 @@ fn validation_commands(lines: &[Line]) -> Vec<String> {
                 commands.push(text.trim_start_matches("$ ").to_owned());
             }
             (Kind::Item { .. }, Some(Piece::Code(command)), _) => {
-                commands.push((*command).to_owned())
+                commands.push((*command).to_owned());
             }
             _ => {}
         }

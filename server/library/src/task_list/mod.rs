@@ -3,6 +3,7 @@
 //! `markdown` and `json` give the entries of a file, `wording` what the text of one says, and
 //! `order` which needs which. `ticks` marks finished tasks in the file.
 
+mod cues;
 mod document;
 mod json;
 mod lines;
@@ -38,6 +39,9 @@ pub fn read(text: &str, split: Option<Split>, locale: Locale) -> Result<TaskList
     let text = tidy(text);
     let document = parse(&text)?;
     let split = split.unwrap_or_else(|| document.suggested_split());
+    if split == Split::One && document.entries.is_empty() {
+        return Ok(TaskList::default());
+    }
     list_of(document, split, locale)
 }
 

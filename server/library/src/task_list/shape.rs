@@ -3,63 +3,14 @@
 use std::ops::Range;
 
 use super::{
+    cues::{
+        addresses_all, is_description, is_rule_for_all, names_checklist, names_legend, names_notes,
+        names_part_of_one_goal, names_part_of_report,
+    },
     document::State,
     lines::{Kind, Line},
     wording::{has_task_number, id_in, is_instruction},
 };
-
-/// What a heading or a lead-in says when what follows is about the tasks, and is none of them.
-const NOTES: &[&str] = &[
-    "note",
-    "notes",
-    "legend",
-    "rules",
-    "constraints",
-    "for all",
-    "for every",
-    "for each of",
-    "all of them",
-    "in all of",
-    "out of scope",
-    "non-goals",
-    "validation commands",
-    "备注",
-    "注意",
-];
-/// The same for checkboxes, in a file whose tasks have ids.
-const CHECKLISTS: &[&str] = &[
-    "checklist",
-    "criteria",
-    "definition of done",
-    "validation",
-    "legend",
-];
-/// The parts of a bug report or of a feature request.
-const PARTS_OF_ONE_GOAL: &[&str] = &[
-    "steps",
-    "to reproduce",
-    "how to reproduce",
-    "repro",
-    "reproduce",
-    "reproduction",
-    "expected",
-    "actual",
-    "description",
-    "describe the",
-    "acceptance criteria",
-    "requirements",
-    "problem",
-    "environment",
-    "复现",
-    "重现",
-    "预期",
-    "描述",
-];
-/// With one of these, the words before a list say that it holds several goals.
-const ANNOUNCEMENTS: &[&str] = &[
-    "tasks", "todo", "todos", "to-do", "to do", "goals", "tonight", "backlog", "roadmap", "fixes",
-    "bugs", "chores", "plan", "list", "each", "these", "all of", "待办", "任务", "清单",
-];
 
 /// The lines of one task. The first begins it.
 pub struct Block {
@@ -91,24 +42,32 @@ pub fn shape_of(lines: &[Line]) -> Shape {
             is_one_goal: false,
         };
     }
-    let items = items_in(lines, 0..lines.len());
+    let mut items = items_in(lines, 0..lines.len());
+    items.retain(|item| {
+        let line = &lines[item.start];
+        line.is_checkbox() || !(is_note(lines, item.start) || is_rule_for_all(line.text()))
+    });
     // In a numbered list, the checkboxes under an item are its steps.
     let is_numbered = |item: &Range<usize>| {
         lines[item.start].number().is_some() && !lines[item.start].is_checkbox()
     };
-    if lines.iter().any(Line::is_checkbox) && !items.iter().all(is_numbered) {
+    let has_ids = (lines.iter()).any(|line| line.is_checkbox() && id_in(line.text()).is_some());
+    if has_ids || (lines.iter().any(Line::is_checkbox) && !items.iter().all(is_numbered)) {
+        let blocks = checkboxes(lines);
+        let is_in_task = |place: &usize| blocks.iter().any(|block| block.lines.contains(place));
+        let mut around = (0..lines.len()).filter(|place| !is_in_task(place));
         return Shape {
-            blocks: checkboxes(lines),
+            is_one_goal: !has_ids && around.any(|place| names_part_of_report(&lines[place])),
+            blocks,
             ..Shape::default()
         };
     }
-    let items: Vec<_> = items
-        .into_iter()
-        .filter(|item| !is_note(lines, item.start))
-        .collect();
     let sections = repeated_sections(lines);
     let has_items = |section: &Range<usize>| items.iter().any(|item| section.contains(&item.start));
-    let is_report = lines.iter().any(names_part_of_one_goal);
+    // Between two items, such a line is about the first of them.
+    let is_between = |place: &usize| items.iter().rev().skip(1).any(|item| item.contains(place));
+    let mut around = (0..lines.len()).filter(|place| !is_between(place));
+    let is_report = around.any(|place| names_part_of_one_goal(&lines[place]));
     if !sections.iter().all(has_items) {
         let is_title_of_part =
             |section: &Range<usize>| names_part_of_one_goal(&lines[section.start]);
@@ -166,8 +125,11 @@ fn sections_where(lines: &[Line], begins: impl Fn(&Line) -> bool) -> Vec<Range<u
         }
     }
     if let Some(last) = sections.last_mut() {
-        let is_closing =
-            |place: &usize| lines[*place].kind == Kind::Text && addresses_all(lines[*place].text());
+        let is_closing = |place: &usize| match lines[*place].kind {
+            Kind::Text => addresses_all(lines[*place].text()),
+            Kind::Rule => lines[*place - 1].kind == Kind::Blank,
+            _ => false,
+        };
         last.end = last.clone().find(is_closing).unwrap_or(last.end);
     }
     sections
@@ -186,7 +148,7 @@ fn task_sections(lines: &[Line]) -> Option<Vec<Range<usize>>> {
 fn repeated_sections(lines: &[Line]) -> Vec<Range<usize>> {
     let at_level = |level| {
         sections_where(lines, |line| {
-            line.heading_level() == Some(level) && !starts_with_any(line.text(), NOTES)
+            line.heading_level() == Some(level) && !names_notes(line.text())
         })
     };
     (1..=6)
@@ -217,6 +179,7 @@ fn outermost<'a>(
 /// An item with all that belongs to it.
 fn item_at(lines: &[Line], start: usize) -> Range<usize> {
     let item = &lines[start];
+    let is_followed = has_next_number(lines, start);
     let mut follows_blank = false;
     let mut follows_lead_in = false;
     for (place, line) in lines.iter().enumerate().skip(start + 1) {
@@ -229,7 +192,9 @@ fn item_at(lines: &[Line], start: usize) -> Range<usize> {
             _ if line.is_nested_in(item) => false,
             Kind::Item { .. } => !is_detail(line) || line.indent < item.indent.saturating_sub(1),
             Kind::Heading { .. } => true,
-            Kind::Text => follows_blank || (addresses_all(line.text()) && !follows_lead_in),
+            Kind::Text => {
+                (follows_blank && !is_followed) || (addresses_all(line.text()) && !follows_lead_in)
+            }
             Kind::Blank | Kind::Code => false,
         };
         if ends_it {
@@ -241,12 +206,34 @@ fn item_at(lines: &[Line], start: usize) -> Range<usize> {
     start..lines.len()
 }
 
+/// Whether the next item goes on counting, so that the words between the two belong to the first.
+fn has_next_number(lines: &[Line], start: usize) -> bool {
+    let number_of = |line: &Line| line.number()?.parse::<u32>().ok();
+    let is_next = |line: &&Line| {
+        line.heading_level().is_some()
+            || (line.number().is_some() && !line.is_nested_in(&lines[start]))
+    };
+    number_of(&lines[start]).is_some_and(|own| {
+        let next = lines[start + 1..].iter().find(is_next).and_then(number_of);
+        next.and_then(|next| next.checked_sub(1)) == Some(own)
+    })
+}
+
+fn is_in_legend(lines: &[Line], place: usize) -> bool {
+    let above = lines[..place]
+        .iter()
+        .rev()
+        .skip_while(|line| line.is_item());
+    let mut words = above.skip_while(|line| line.kind == Kind::Blank);
+    words.next().is_some_and(|line| names_legend(line.text()))
+}
+
 fn checkboxes(lines: &[Line]) -> Vec<Block> {
     let id_at = |place: usize| id_in(lines[place].text());
     let mut outer = outermost(lines, 0..lines.len(), Line::is_checkbox);
+    outer.retain(|item| !is_in_legend(lines, item.start));
     if outer.iter().any(|item| id_at(item.start).is_some()) {
-        let is_checklist =
-            |place| heading_over(lines, place).is_some_and(|text| contains_any(text, CHECKLISTS));
+        let is_checklist = |place| heading_over(lines, place).is_some_and(names_checklist);
         outer.retain(|item| id_at(item.start).is_some() || !is_checklist(item.start));
     }
     let mut blocks: Vec<Block> = Vec::new();
@@ -335,64 +322,5 @@ fn is_note(lines: &[Line], place: usize) -> bool {
         Some(level) => level > 1,
         None => text.trim_end_matches('*').ends_with([':', '：']) && follows_item(lead_in),
     };
-    leads_in && starts_with_any(text, NOTES)
-}
-
-fn addresses_all(text: &str) -> bool {
-    starts_with_any(
-        text,
-        &[
-            "for all",
-            "for every",
-            "for each of",
-            "all of them",
-            "in all of",
-        ],
-    )
-}
-
-fn names_part_of_one_goal(line: &Line) -> bool {
-    let is_label = line.kind == Kind::Text && line.indent < 2 && line.whole.contains([':', '：']);
-    let label = line.text().split([':', '：']).next().unwrap_or_default();
-    (is_label || line.heading_level().is_some())
-        && label.split_whitespace().count() <= 4
-        && starts_with_any(label, PARTS_OF_ONE_GOAL)
-}
-
-/// Whether the lines before a list describe one goal.
-fn is_description(lines: &[Line]) -> bool {
-    let announces = |line: &Line| {
-        let is_prose = line.kind == Kind::Text;
-        // In a longer description such a word means nothing, but for its last line.
-        let is_lead_in = line.whole.trim_end().ends_with([':', '：']);
-        let speaks_of_all = is_prose && addresses_all(line.text());
-        speaks_of_all || ((!is_prose || is_lead_in) && contains_any(line.text(), ANNOUNCEMENTS))
-    };
-    let is_words = |line: &&Line| line.kind == Kind::Text || line.heading_level().is_some();
-    lines.iter().any(|line| line.kind == Kind::Text)
-        && !lines.iter().filter(is_words).any(announces)
-}
-
-fn starts_with_any(text: &str, words: &[&str]) -> bool {
-    let text = text
-        .trim_start_matches(|c: char| !c.is_alphanumeric())
-        .to_lowercase();
-    words
-        .iter()
-        .any(|word| text.strip_prefix(word).is_some_and(ends_word))
-}
-
-fn contains_any(text: &str, words: &[&str]) -> bool {
-    let text = text.to_lowercase();
-    let stands_in_text = |word: &&str| {
-        text.match_indices(word).any(|(start, _)| {
-            !text[..start].ends_with(|c: char| c.is_ascii_alphabetic())
-                && ends_word(&text[start + word.len()..])
-        })
-    };
-    words.iter().any(stands_in_text)
-}
-
-fn ends_word(rest: &str) -> bool {
-    !rest.starts_with(|c: char| c.is_ascii_alphabetic())
+    leads_in && names_notes(text)
 }

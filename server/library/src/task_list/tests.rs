@@ -188,6 +188,42 @@ fn only_tasks_are_goals() {
             "# Fix checkout\n## Steps to reproduce\n1. Add tea\n2. Pay\n## Expected\nA total.",
             &["Fix checkout"],
         ),
+        ("Legend:\n* [x] done\n* [ ] open\n\n* [ ] Tea", &["Tea"]),
+        (
+            "1. Drinks\n   - [ ] 1.1 Tea\n2. Food\n   - [x] 2.1 Bread",
+            &["Tea"],
+        ),
+        ("**1. A**\n- one\n\n**2. B**", &five[..2]),
+        ("Please do the following.\n\n1. A\n2. B", &five[..2]),
+        ("1. A\n\nIt crashes.\n\n- one\n\n2. B", &five[..2]),
+        ("1. A\nExpected: no crash\n2. B", &five[..2]),
+        ("- A\n- B\n- For all of them: no sugar", &five[..2]),
+        (
+            "## A\n## Notes page crashes\n## Environment is ignored\n## Notes for you\nNo sugar.",
+            &["A", "Notes page crashes", "Environment is ignored"],
+        ),
+        ("# A\nIt crashes with these steps:\n1. Open\n2. Pay", &["A"]),
+        ("# A\n## What happened?\nA crash.\n## Version\n1.2", &["A"]),
+        (
+            "# A\n**Steps to reproduce**\n1. Open\n\n- [x] I searched the issues",
+            &["A"],
+        ),
+        (
+            "# A\n## To reproduce\n1. Open\n## Acceptance criteria\n- [ ] No crash\n- [ ] A test",
+            &["A"],
+        ),
+        (
+            "# Fix the Pro plan\nIt crashes.\n1. Open\n2. Pay",
+            &["Fix the Pro plan"],
+        ),
+        (
+            "// Mine\n[{\"title\": \"A\"}, {\"title\": \"B\", \"done\": true}]",
+            &["A"],
+        ),
+        (
+            "1. A\n   - [ ] one\n2. B\n\n## Constraints\n- no sugar",
+            &five[..2],
+        ),
         ("Add a menu\n- with tea\n- with cake", &["Add a menu"]),
     ] {
         assert_eq!(titles(text), expected, "{text}");
@@ -211,6 +247,7 @@ fn what_is_no_task_reaches_every_goal_or_is_named() {
             "{goals:?}"
         );
     }
+    assert!(goals("## Tea\n## Cake\n\n---\n\nImportant: no sugar")[0].ends_with("no sugar"));
     let left_out = backlog("# Tonight\n<!-- later -->\n## Drinks\n- [ ] Tea\n- [ ]* Soup").left_out;
     assert_eq!(
         left_out,
@@ -264,6 +301,14 @@ fn a_fault_names_its_line() {
             "Line 5: These tasks wait for each other: T2 → T1 → T2",
         ),
         (
+            "### Task 1: Tea\n**Depends on:** Task 9\n### Task 2: Cake",
+            "Line 2: No task has the id 9.",
+        ),
+        (
+            "\"tasks\": [{\"title\": \"Tea\"}]}",
+            "Line 1: This is not valid JSON",
+        ),
+        (
             "- T1 Tea\n  After: T1",
             "Line 2: These tasks wait for each other: T1 → T1",
         ),
@@ -298,6 +343,8 @@ fn the_text_suggests_what_it_is() {
         ("- Tea\n- Cake\n  After: 1", Split::Plan),
         (SPEC_KIT, Split::Plan),
         ("Add a menu\n- with tea\n- with cake", Split::One),
+        ("Add a menu.\nKeep it short.", Split::One),
+        ("- /code-care:debt tidy", Split::Plan),
     ] {
         assert_eq!(
             read(text, None, Locale::English).unwrap().split,

@@ -8,6 +8,7 @@ const MOST_TITLE_CHARACTERS: usize = 200;
 const MOST_LETTERS_OF_ID: usize = 6;
 const DONE_WHEN: &str = "done when";
 const AFTER: &str = "after";
+const DEPENDS_ON: &str = "depends on";
 /// With any other word beside its code, "Done when" describes a behaviour and names no command.
 const WORDS_BESIDE_COMMANDS: [&str; 11] = [
     "and", "both", "pass", "passes", "succeed", "succeeds", "is", "are", "green", "exits", "0",
@@ -106,8 +107,8 @@ fn find_key<'a>(line: &'a str, key: &str) -> Option<(usize, &'a str)> {
     let lower = line.to_ascii_lowercase();
     lower.match_indices(key).find_map(|(start, _)| {
         let before = &line[..start];
-        let is_apart =
-            !before.ends_with(char::is_alphanumeric) && before.matches('`').count() % 2 == 0;
+        let is_apart = !before.ends_with(char::is_alphanumeric)
+            && before.matches('`').count().is_multiple_of(2);
         let rest = line[start + key.len()..].trim_start_matches(['*', '_']);
         let rest = rest.strip_prefix([':', '：']).filter(|_| is_apart)?;
         Some((start, rest.trim_start_matches(['*', '_']).trim()))
@@ -119,7 +120,7 @@ pub fn is_instruction(text: &str) -> bool {
     let starts_with = |key| {
         find_key(text.trim_start_matches(['*', '_']), key).is_some_and(|(start, _)| start == 0)
     };
-    starts_with(DONE_WHEN) || starts_with(AFTER)
+    [DONE_WHEN, AFTER, DEPENDS_ON].into_iter().any(starts_with)
 }
 
 /// The lines outside fences, each with its place.
@@ -175,11 +176,15 @@ pub fn after_in(text: &str, first_line: usize) -> Option<Vec<Need>> {
     all
 }
 
-/// The ids in Spec Kit's `(depends on T010, T011)`.
+/// The ids in Spec Kit's `(depends on T010, T011)`, and in `Depends on: Task 2`.
 pub fn dependencies_in(text: &str, first_line: usize) -> Vec<Need> {
     let mut all = Vec::new();
     for (place, line) in prose_of(text) {
-        if let Some(start) = line.to_ascii_lowercase().find("depends on") {
+        let stated =
+            find_key(line, DEPENDS_ON).map(|(_, rest)| needs_among(rest, first_line + place));
+        if let Some((needs, _)) = stated.filter(|(_, other_words)| other_words.is_empty()) {
+            all.extend(needs);
+        } else if let Some(start) = line.to_ascii_lowercase().find(DEPENDS_ON) {
             let clause = line[start..].split([')', ';']).next().unwrap_or_default();
             let (needs, _) = needs_among(clause, first_line + place);
             all.extend(

@@ -37,6 +37,18 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// For a further look which shows that a check passes only with these files as they are.
+    pub fn rests_on(&mut self, check: usize, files: Vec<String>) {
+        self.level = Level::TestsChanged;
+        self.check = Some(check);
+        self.can_be_accepted = false;
+        self.test_changes.clear();
+        self.changed_tests = files;
+        if let Some(check) = self.checks.get_mut(check) {
+            check.level = Level::TestsChanged;
+        }
+    }
+
     pub(super) fn of(all: &[Weighing]) -> Self {
         let mut finding = Self::default();
         let mut changed = BTreeSet::new();

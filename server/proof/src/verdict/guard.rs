@@ -3,8 +3,13 @@
 
 use super::CheckSummary;
 use crate::{
-    command::Check, conventions::CONVENTIONS, project::Project, report::Comparison, roles::Sorted,
-    work::Work,
+    change::Change,
+    command::Check,
+    conventions::CONVENTIONS,
+    project::Project,
+    report::Comparison,
+    roles::Sorted,
+    work::{Edits, Work},
 };
 
 impl CheckSummary {
@@ -25,6 +30,18 @@ pub fn writes_only_tests(work: &dyn Work, goal: &str, command: &str) -> bool {
     let project = Project::new(work, goal);
     let check = Check::read(command, &project);
     has_only_tests(&Sorted::of(&project, &check, &[], false))
+}
+
+/// The edits that put back the tests in `files` from which the work has taken lines.
+pub fn with_earlier_tests(work: &dyn Work, goal: &str, command: &str, files: &[String]) -> Edits {
+    let project = Project::new(work, goal);
+    let sorted = Sorted::of(&project, &Check::read(command, &project), &[], true);
+    let has_shrunk = |name: &String| {
+        (sorted.tests.iter()).any(|test| test.name == *name && !has_only_grown(test))
+    };
+    let mut edits = sorted.keeping(&[]);
+    edits.retain(|name, _| files.contains(name) && has_shrunk(name));
+    edits
 }
 
 fn has_only_tests(sorted: &Sorted) -> bool {
@@ -52,8 +69,10 @@ pub(super) fn is_as_good(
 
 /// Whether each old test is as it was, but for its imports.
 pub(super) fn have_only_grown(sorted: &Sorted) -> bool {
-    sorted.tests.iter().all(|test| {
-        let mut removed = test.removed_code().into_iter();
-        removed.all(|(_, line)| CONVENTIONS.lines.import.is_in(line))
-    })
+    sorted.tests.iter().all(|test| has_only_grown(test))
+}
+
+fn has_only_grown(test: &Change) -> bool {
+    let mut removed = test.removed_code().into_iter();
+    removed.all(|(_, line)| CONVENTIONS.lines.import.is_in(line))
 }

@@ -13,7 +13,10 @@ use goalpost_model::evidence::{LookKind, TestNames};
 use serde::{Deserialize, Serialize};
 
 use self::weighing::{Step, Weighing};
-pub use self::{finding::Finding, guard::writes_only_tests};
+pub use self::{
+    finding::Finding,
+    guard::{with_earlier_tests, writes_only_tests},
+};
 use crate::{
     project::Project,
     report::{Comparison, Report},

@@ -189,12 +189,13 @@ fn a_run_keeps_itself_once_it_has_succeeded_and_is_still_shown() {
 }
 
 #[test]
-fn a_run_that_fails_or_steers_a_hook_does_not_keep_itself() {
+fn a_run_that_fails_or_is_refused_by_a_hook_does_not_keep_itself() {
     let shop = Shop::new();
-    shop.project.script(".git/hooks/pre-commit", "true");
+    shop.project
+        .script(".git/hooks/pre-commit", "! test -e forbidden");
     for (script, cause) in [
         ("touch a; echo 'GOAL_STATUS: blocked'; exit", ""),
-        ("touch lefthook.yml", "lefthook.yml"),
+        ("touch forbidden", "pre-commit"),
     ] {
         let flags = [&IN_COPY[..], &["--keep", "commit"]].concat();
         let printed = cli::goal(&shop.world, &shop.agent(script).name, &shop.project, &flags);
@@ -206,4 +207,67 @@ fn a_run_that_fails_or_steers_a_hook_does_not_keep_itself() {
         assert_contains(&run.warnings.concat(), cause);
     }
     assert_eq!(count_of_commits(&shop, "main"), "1");
+}
+
+#[test]
+fn the_hooks_of_an_unattended_keep_run_inside_the_boundary() {
+    let shop = Shop::new();
+    let decoy = shop.world.home.at("decoy");
+    for hook in ["pre-commit", "post-commit"] {
+        shop.project.script(
+            format!(".git/hooks/{hook}"),
+            "sh lint.sh; echo tidy > a; git add a",
+        );
+    }
+    let script = format!("echo 'touch {}' > lint.sh; touch a", decoy.display());
+    let run = shop.run(&script, &["--keep", "commit"]);
+    assert_eq!(run.review, Some(Review::Kept), "{run:#?}");
+    assert_eq!(shop.project.git(&["show", "HEAD:a"]), "tidy");
+    assert!(!decoy.exists());
+}
+
+#[test]
+fn a_formatter_that_needs_the_branches_leaves_only_the_users_edit_uncommitted() {
+    let shop = Shop::new();
+    let id = shop
+        .run("sed -i s/one/ugly/ lines.txt", &basic_check("true"))
+        .run
+        .id;
+    shop.project
+        .shell("git branch base; sed -i s/seven/mine/ lines.txt");
+    let formatter = "sed -i s/ugly/pretty/ $(git diff --name-only base) && git add -u";
+    shop.project.script(".git/hooks/pre-commit", formatter);
+
+    let kept = shop.act(&["keep", &id, "--as", "commit"]);
+    assert_contains(
+        &kept.assert_code(0).stdout,
+        "after the checks had run: lines.txt",
+    );
+    assert_eq!(
+        shop.project.shell("git diff -U0 | grep '^[+-][a-z]'"),
+        "-seven\n+mine"
+    );
+}
+
+#[test]
+fn a_run_whose_commit_was_reset_can_be_committed_again() {
+    let shop = Shop::new();
+    let id = shop.run("touch new.txt", &[]).run.id;
+    shop.act(&["keep", &id, "--as", "commit"]).assert_code(0);
+    shop.project.git(&["reset", "--hard", "HEAD~"]);
+    shop.act(&["keep", &id, "--as", "commit"]).assert_code(0);
+    assert!(shop.project.has("new.txt"));
+    assert_eq!(shop.project.git(&["status", "--short"]), "");
+}
+
+#[test]
+fn a_branch_that_only_a_remote_has_is_built_on() {
+    let shop = Shop::new();
+    shop.project.shell(
+        "git update-ref refs/remotes/origin/dev $(git commit-tree -m dev -p HEAD HEAD^{tree})",
+    );
+    let id = shop.run("touch new.txt", &[]).run.id;
+    shop.act(&["keep", &id, "--as", "commit", "--branch", "dev"])
+        .assert_code(0);
+    assert_eq!(count_of_commits(&shop, "dev"), "3");
 }

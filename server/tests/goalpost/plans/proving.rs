@@ -72,10 +72,10 @@ const SIDE_BY_SIDE: &str = "- [ ] T1 [P] Add tax\n- [ ] T2 [P] Double the price\
 /// Each passes by itself, and T2 is merged second.
 fn breaking_agent(repair: &str) -> String {
     format!(
-        r#"T1) meet T2; code tax 'echo $(($(price) / 5))'; spec tax '[ $(tax) = 2 ]';;
+        r"T1) meet T2; code tax 'echo $(($(price) / 5))'; spec tax '[ $(tax) = 2 ]';;
            T2) if told 'fails on the result'; then {repair}
                else meet T1; hold; code price 'echo 20'; spec double '[ $(price) = 20 ]'; fi;;
-           T3) feature postage;; T4) feature total;;"#
+           T3) feature postage;; T4) feature total;;"
     )
 }
 
@@ -158,4 +158,90 @@ fn a_command_of_a_plan_is_shown_and_runs_inside_the_boundary() {
     let outcome = site.start(&site.agent("*) touch done;;").name, &["--proof", "basic"]);
     assert_contains(&outcome.assert_code(0).stderr, &format!("$ {check}"));
     assert!(!decoy.exists());
+}
+
+#[test]
+fn a_test_that_one_task_has_loosened_for_another_proves_nothing() {
+    for cases in [
+        r"T1) code tax 'echo 2'; spec tax '[ $(tax) = 2 ]';; T2) spec tax '[ -n $(tax) ]';; T3) code tax 'echo 99';;",
+        r#"T1) spec tax '[ "$(tax)" = 2 ]';; T2) spec tax '[ "$(tax)" = 3 ]';; T3) code tax 'echo 3';;"#,
+    ] {
+        let site = Site::new(TESTS_FIRST);
+        let plan = site.run(&site.agent(cases), &[]);
+        assert_ending(&plan, Status::Stopped, "tests-changed");
+        assert_eq!(plan.evidence.unwrap().changed_tests, ["tests/tax_test.sh"]);
+    }
+}
+
+#[test]
+fn wrong_code_goes_back_to_its_author_and_not_to_that_of_the_test() {
+    let site = Site::new("- [ ] T1 [P] Test the postage\n- [ ] T2 [P] Add postage\n");
+    let agent = site.agent(
+        r#"T1) meet T2; spec postage '[ "$(postage)" = 5 ]';;
+           T2) meet T1; told 'not ok - postage' && code postage 'echo 5' || code postage 'echo 4';;"#,
+    );
+    assert_proven(&site.run(&agent, &[]));
+    assert_eq!(prompts_of(&agent, "T1").len(), 1);
+}
+
+#[test]
+fn a_negated_check_lasts_unless_it_is_about_new_tests() {
+    let site = Site::new(
+        "- [ ] T1 Test the tax\n  Done when: `! bash tests/run.sh`\n- [ ] T2 Add tax\n  Done when: `! grep -rq legacy src`\n- [ ] T3 Tidy\n",
+    );
+    let agent = site.agent(
+        r#"T1) spec tax '[ "$(tax)" = 2 ]';; T2) code tax 'echo 2';;
+           T3) told 'legacy src` fails' && code old true || code old legacy;;"#,
+    );
+    assert_proven(&site.run(&agent, &[]));
+    assert_eq!(prompts_of(&agent, "T3").len(), 2);
+}
+
+#[test]
+fn a_task_without_work_is_not_proven_and_not_ticked() {
+    let site = Site::new("- [ ] T1 Add tax\n- [ ] T2 Add postage\n");
+    let plan = site.run(&site.agent("T1) feature tax;;"), &[]);
+    assert_eq!(plan.shown_level(), Some(Level::StillPassing));
+    assert_contains(&plan.warnings.concat(), "are done: T2");
+
+    site.act(&["keep", &plan.id]);
+    assert_eq!(
+        site.project.read("specs/tasks.md"),
+        "- [x] T1 Add tax\n- [ ] T2 Add postage\n"
+    );
+}
+
+#[test]
+fn an_outdated_check_of_a_merged_task_can_be_replaced() {
+    let site = Site::new("- [ ] T1 Draft it\n  Done when: `test -e draft`\n- [ ] T2 Rename it\n");
+    let agent = site.agent("T1) touch draft;; T2) test -e draft && mv draft final;;");
+    let plan = site.run(&agent, &[]);
+    assert_ending(&plan, Status::Stopped, "tasks-unfinished");
+
+    let plan = site.act(&[
+        "edit",
+        &task(&plan, "T1").id,
+        "--done-when",
+        "test -e final",
+    ]);
+    assert_proven(&plan);
+    assert_eq!(changed_paths(&plan), ["final"]);
+}
+
+#[test]
+fn no_task_is_taken_out_with_the_users_edits() {
+    let site = Site::new("- [ ] T1 Add tax\n- [ ] T2 Add postage\n");
+    let agent = site.agent("T1) feature tax;; T2) feature postage;; F1) feature tax;;");
+    let id = site.run(&agent, &[]).id;
+    let edit = "touch mine.txt; echo 'tax() { echo 0; }' > src/tax.sh";
+    cli::exec(&site.world, &["runs", "shell", &id, "--", "sh", "-c", edit]).assert_code(0);
+
+    let plan = site.act(&["continue", &id]);
+    assert_eq!(
+        (plan.status, standings(&plan)),
+        (Status::Stopped, vec!["merged".to_owned(); 2])
+    );
+    let plan = site.act(&["continue", &id, "Mend the tax"]);
+    assert_proven(&plan);
+    assert!(changed_paths(&plan).contains(&"mine.txt".to_owned()));
 }

@@ -72,12 +72,19 @@ impl<'a> Advance<'a> {
         }
         self.check_out_what_hooks_rewrote()?;
         git.attempt(&["update-index", "-q", "--refresh"])?;
-        git.with_hooks()
-            .attempt(&["hook", "run", "--ignore-missing", "post-commit"])?;
         Ok(())
     }
 
-    /// Only a file that is still exactly as the run left it.
+    /// It runs in the user's own folder.
+    pub fn run_post_commit_hook(&self) -> Result<()> {
+        if self.is_checked_out() {
+            let git = self.commit.users_git().with_hooks();
+            git.attempt(&["hook", "run", "--ignore-missing", "post-commit"])?;
+        }
+        Ok(())
+    }
+
+    /// Otherwise the reverse of a formatter's changes would look like the user's own edit.
     fn check_out_what_hooks_rewrote(&self) -> Result<()> {
         let (commit, git) = (self.commit, self.commit.users_git());
         for (path, unhooked) in commit.drafting.differences(&commit.id, &commit.tree)? {
@@ -90,7 +97,30 @@ impl<'a> Advance<'a> {
             };
             if is_as_left {
                 git.attempt(&["checkout-index", "--force", "--", &name])?;
+            } else if !commit.repository.join(&path).is_symlink() {
+                self.merge_rewrite_into(&name)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Where the user has edited the same lines, the file stays as it is.
+    fn merge_rewrite_into(&self, name: &str) -> Result<()> {
+        let (commit, git) = (self.commit, self.commit.drafting.git());
+        let mut files = vec![name.to_owned()];
+        for (side, tree) in [("unhooked", &commit.tree), ("hooked", &commit.id)] {
+            let content = git.attempt(&["cat-file", "--filters", &format!("{tree}:{name}")])?;
+            if !content.success {
+                return Ok(());
+            }
+            let file = commit.drafting.scratch().join(side);
+            fs::write(&file, content.stdout)?;
+            files.push(path_text(&file));
+        }
+        let merge =
+            |flag| git.attempt(&["merge-file", flag, "--", &files[0], &files[1], &files[2]]);
+        if merge("--stdout")?.success {
+            merge("--quiet")?;
         }
         Ok(())
     }

@@ -103,7 +103,7 @@ impl Commit {
         let drafting = Drafting::open(repository, work.snapshots.open(work.folders[0])?)?;
         let start = match base {
             Base::Start => StartingPoint::find(&drafting.git(), work.origin)?,
-            Base::Branch(name) => StartingPoint::at_tip(&drafting.git(), name)?,
+            Base::Branch(name) => StartingPoint::at_tip(&drafting.git(), repository, name)?,
         };
         let mut commit = Self {
             repository: repository.clone(),

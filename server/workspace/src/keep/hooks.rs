@@ -4,14 +4,15 @@
 //! user's uncommitted work. The hooks themselves are always the user's own files.
 
 use std::{
-    fmt::Write,
+    fmt::Write as _,
+    io::Write as _,
     os::unix::fs::{PermissionsExt, symlink},
     path::{Path, PathBuf},
 };
 
 use fs_err as fs;
 use goalpost_model::{Phrase, Problem, phrase};
-use goalpost_sandbox::git::Git;
+use goalpost_sandbox::{boundary::Launcher, git::Git};
 use goalpost_support::{
     Result,
     text::{self, path_text},
@@ -22,17 +23,14 @@ use crate::snapshot::ignored_paths;
 
 const BEFORE_A_COMMIT: [&str; 3] = ["pre-commit", "prepare-commit-msg", "commit-msg"];
 const SHOWN_OUTPUT_BYTES: usize = 1500;
-/// Parts of the names of the files that tell a hook which commands to run.
-const HOOK_SETTINGS: [&str; 8] = [
-    "pre-commit",
-    "prek.toml",
-    "lefthook",
-    "husky",
-    "hooks/",
-    "lintstaged",
-    "lint-staged",
-    "package.json",
-];
+
+/// The folders that hooks need.
+pub struct HookRoom {
+    pub checkout: PathBuf,
+    /// Where git writes what they stage.
+    pub objects: PathBuf,
+    pub readable: Vec<PathBuf>,
+}
 
 pub struct Hooks {
     folder: PathBuf,
@@ -55,37 +53,34 @@ impl Hooks {
             .then_some(Self { folder }))
     }
 
-    /// For a keep that nobody watches: the agent must not choose what a hook runs outside the boundary.
-    pub fn ensure_unsteered(commit: &Commit) -> Result<()> {
-        let mut earlier = commit.drafting.tree_with(commit.parent.as_deref(), &[])?;
-        for (tree, _) in &commit.series {
-            for (path, _) in commit.drafting.differences(&earlier, tree)? {
-                let file = path_text(&path);
-                if HOOK_SETTINGS.iter().any(|part| file.contains(part)) {
-                    let message = phrase!(
-                        "Nothing was committed, because the run changed %{file}, which may tell your hooks what to run.",
-                        file
-                    );
-                    let hint = phrase!("Read the change, then keep the run yourself.");
-                    return Err(Problem::conflict("hook-refused", message).hint(hint));
-                }
-            }
-            earlier.clone_from(tree);
-        }
-        Ok(())
-    }
-
     /// Makes each commit of the series anew, with the files and the message that the hooks leave.
-    pub fn run_on(&self, commit: &mut Commit) -> Result<()> {
+    /// Returns the files that they have changed. `confine` may give them a boundary.
+    pub fn run_on(
+        &self,
+        commit: &mut Commit,
+        confine: impl FnOnce(&HookRoom) -> Result<Option<Launcher>>,
+    ) -> Result<Vec<String>> {
         let checkout = commit.drafting.scratch().join("checkout");
-        let git = self.open_checkout(commit, &checkout)?;
+        let mut git = self.open_checkout(commit, &checkout)?;
+        let objects = commit
+            .users_git()
+            .text(&["rev-parse", "--git-path", "objects"])?;
+        let room = HookRoom {
+            checkout: checkout.clone(),
+            objects: commit.drafting.scratch().join("objects"),
+            readable: vec![self.folder.clone(), commit.repository.join(objects)],
+        };
+        // A hook can change the checkout's settings, so every later git in it is confined too.
+        if let Some(launcher) = confine(&room)? {
+            git = git.inside(launcher);
+        }
         let drafting = &commit.drafting;
         let message_file = checkout.join(".git/COMMIT_EDITMSG");
         let message_path = path_text(&message_file);
 
         let mut parent = commit.parent.clone();
         let mut earlier = drafting.tree_with(parent.as_deref(), &[])?;
-        for (tree, message) in &commit.series {
+        for (place, (tree, message)) in commit.series.iter().enumerate() {
             let staged =
                 drafting.tree_with(parent.as_deref(), &drafting.differences(&earlier, tree)?)?;
             earlier.clone_from(tree);
@@ -99,8 +94,12 @@ impl Hooks {
                 "--no-recurse-submodules",
                 &staged,
             ])?;
-            link_ignored(commit, &checkout)?;
-            fs::write(&message_file, &message.text)?;
+            if place == 0 {
+                link_ignored(commit, &checkout)?;
+            } else {
+                fs::remove_file(&message_file)?;
+            }
+            fs::File::create_new(&message_file)?.write_all(message.text.as_bytes())?;
 
             let arguments = [
                 &[][..],
@@ -116,15 +115,17 @@ impl Hooks {
                     return Err(refusal(hook, message, &output.stderr));
                 }
             }
+            let id = git.text(&["hash-object", "-w", "--no-filters", &message_path])?;
             let message = Message {
-                text: fs::read_to_string(&message_file)?,
+                text: git.text(&["cat-file", "blob", &id])? + "\n",
                 time: message.time,
             };
             commit.id =
                 drafting.commit(&git.text(&["write-tree"])?, parent.as_deref(), &message)?;
             parent = Some(commit.id.clone());
         }
-        Ok(())
+        let rewritten = drafting.differences(&commit.tree, &commit.id)?;
+        Ok(rewritten.iter().map(|(path, _)| path_text(path)).collect())
     }
 
     /// A repository with the user's settings and history, whose new objects are the draft's.
@@ -157,6 +158,18 @@ impl Hooks {
             own.join("objects"),
         )?;
 
+        symlink(common.join("hooks"), own.join("hooks"))?;
+        // A hook may ask what differs from `origin/main`.
+        let format = "--format=create %(refname) %(objectname)";
+        let listing = [
+            "for-each-ref",
+            format,
+            "refs/heads",
+            "refs/remotes",
+            "refs/tags",
+        ];
+        git.feed(&["update-ref", "--stdin"], &users.feed(&listing, &[])?)?;
+
         // The later file holds, so nothing can lead git to the user's own folder.
         let overrides = path_text(&own.join("overrides"));
         for (key, value) in [
@@ -177,9 +190,6 @@ impl Hooks {
 /// A hook needs the installed tools, and they are among what git ignores.
 fn link_ignored(commit: &Commit, checkout: &Path) -> Result<()> {
     let rules_file = checkout.join(".git/info/exclude");
-    if rules_file.exists() {
-        return Ok(());
-    }
     let mut rules = String::new();
     for path in ignored_paths(&commit.users_git())? {
         let path = path.components().as_path();

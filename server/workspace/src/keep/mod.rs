@@ -20,5 +20,5 @@ pub use self::{
     continued_work::work_for_branch,
     drafting::Message,
     files::{is_committed_as_at_start, unfinished_git_command, unresolved_files},
-    hooks::Hooks,
+    hooks::{HookRoom, Hooks},
 };

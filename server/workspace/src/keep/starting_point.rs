@@ -1,5 +1,7 @@
 //! Where in the user's history new commits may start.
 
+use std::path::Path;
+
 use goalpost_model::phrase;
 use goalpost_sandbox::git::Git;
 use goalpost_support::Result;
@@ -16,11 +18,14 @@ pub struct StartingPoint {
 }
 
 impl StartingPoint {
-    /// A branch that does not exist yet starts at the commit that is checked out.
-    pub fn at_tip(git: &Git, name: Option<&BranchName>) -> Result<Self> {
+    /// A branch that does not exist yet starts where a remote has it, or else at the commit that is checked out.
+    pub fn at_tip(git: &Git, repository: &Path, name: Option<&BranchName>) -> Result<Self> {
         let head = checked_out_branch(git)?;
         let Some(reference) = name.map(BranchName::reference).or(head.clone()) else {
-            let message = phrase!("No branch is checked out, so the commits would be on none.");
+            let message = phrase!(
+                "No branch is checked out in %{folder}, so the commits would be on none.",
+                folder = repository.display()
+            );
             return Err(branch_impossible(message).hint(phrase!("Check one out, or name one.")));
         };
         let branch = reference.strip_prefix("refs/heads/").unwrap_or(&reference);
@@ -41,7 +46,34 @@ impl StartingPoint {
             );
             return Err(branch_impossible(message).hint(phrase!("Choose another name (--branch).")));
         }
-        let tip = commit_named(git, &reference)?.or(commit_named(git, "HEAD")?);
+        let of_remotes = git.text(&[
+            "for-each-ref",
+            "--format=%(objectname)",
+            &format!("refs/remotes/*/{branch}"),
+        ])?;
+        let of_remote = of_remotes
+            .lines()
+            .next()
+            .filter(|_| head.as_ref() != Some(&reference));
+        let checked_out = commit_named(git, "HEAD")?;
+        let tip = (commit_named(git, &reference)?.or(of_remote.map(str::to_owned)))
+            .or(checked_out.clone());
+        // The outer repository is going to point at the new commit.
+        if let (Some(pinned), Some(tip)) = (&checked_out, &tip)
+            && !git
+                .text(&["rev-parse", "--show-superproject-working-tree"])?
+                .is_empty()
+            && git
+                .ask(&["merge-base", "--is-ancestor", pinned, tip], &[])?
+                .is_none()
+        {
+            let message = phrase!(
+                "The branch %{branch} of the submodule %{folder} lacks the commit that is checked out there.",
+                branch,
+                folder = repository.display()
+            );
+            return Err(branch_impossible(message).hint(phrase!("Choose another name (--branch).")));
+        }
         Ok(Self {
             branch: Some(branch.to_owned()),
             parents: vec![tip],

@@ -245,7 +245,7 @@ pub fn after_review(progress: &mut Progress, facts: &Facts, review: Review) -> A
 }
 
 fn review_or_end(facts: &Facts, reason: Reason) -> Action {
-    match facts.record.terms.reviewer.clone() {
+    match facts.record.reviewer().cloned() {
         Some(reviewer) => Action::Work(Task::Review { reviewer }),
         None => Action::End(reason.into()),
     }

@@ -49,6 +49,12 @@ impl Board {
             if let Some(place) = self.place_of(&activity.run) {
                 self.tasks[place] = runs::load(tables, &activity.run)?;
                 changed.extend(activity.has_changed_state.then_some(place));
+                match self.state(place).stage {
+                    Stage::Withheld | Stage::Merged => continue,
+                    Stage::Skipped => self.put_off.clear(),
+                    Stage::Open | Stage::Accepted => _ = self.put_off.remove(&place),
+                }
+                self.left_out.remove(&place);
             }
         }
         Ok(changed)
@@ -107,6 +113,23 @@ impl Board {
             }
             _ => Standing::Out,
         }
+    }
+
+    /// Those of the merged tasks, but for the ones that say that a new test fails as yet.
+    pub fn lasting_checks(&self, plans_checks: &[String]) -> Vec<&String> {
+        let states = || self.tasks.iter().flat_map(|task| &task.task);
+        let is_wanted = |command: &str| {
+            (states().flat_map(|task| &task.checks).chain(plans_checks))
+                .any(|check| check == command)
+        };
+        let mut lasting = Vec::new();
+        for task in states().filter(|task| task.stage == Stage::Merged) {
+            lasting.extend(task.checks.iter().filter(|check| {
+                let negated = check.strip_prefix("! ");
+                negated.is_none_or(|command| !task.has_only_tests && !is_wanted(command))
+            }));
+        }
+        lasting
     }
 
     /// Those that are in the queue.

@@ -3,10 +3,7 @@
 use std::collections::HashSet;
 
 use goalpost_agents::delivery::task_breaks_plan;
-use goalpost_model::{
-    evidence::{LookKind, Proof},
-    plan::Stage,
-};
+use goalpost_model::evidence::{LookKind, Proof};
 use goalpost_support::Result;
 use goalpost_workspace::Steps;
 
@@ -79,20 +76,9 @@ impl<'a> Judge<'_, 'a> {
         } else {
             Vec::new()
         };
-        for task in (0..self.board.tasks.len())
-            .filter(|task| self.board.state(*task).stage == Stage::Merged)
-        {
-            // A check that starts with `!` is for the time before the code is there.
-            for check in self
-                .board
-                .state(task)
-                .checks
-                .iter()
-                .filter(|check| !check.starts_with("! "))
-            {
-                if !own.contains(check) {
-                    own.push(check.clone());
-                }
+        for check in self.board.lasting_checks(plans_checks) {
+            if !own.contains(check) {
+                own.push(check.clone());
             }
         }
         let journal = &mut self.stretch.journal;
@@ -108,11 +94,8 @@ impl<'a> Judge<'_, 'a> {
         }
         journal.progress.step = self.stretch.request.steps.len() - 1;
         journal.progress.recheck();
-        let reviewer = journal.record.terms.reviewer.take_if(|_| !is_complete);
 
         let ending = self.stretch.work();
-        let journal = &mut self.stretch.journal;
-        journal.record.terms.reviewer = journal.record.terms.reviewer.take().or(reviewer);
         self.stretch.close_changes();
         // The driver has closed the mailbox, but the plan may go on.
         let (store, id) = (
@@ -196,21 +179,20 @@ impl<'a> Judge<'_, 'a> {
 
         // Such a task wrote tests for later ones to satisfy.
         let was_left_red = has_left_red(&self.board.tasks[tasks[step]], &failure.command);
-        if !has_rounds || (was_left_red && !is_complete) {
+        let is_withheld = !has_rounds || (was_left_red && !is_complete);
+        if was_left_red && !is_withheld {
+            step = self.step_to_satisfy(&tasks, step, &failure.command);
+        }
+        let plan = &self.stretch.journal.record;
+        if step < plan.steps_with_edits(Steps(&self.stretch.changes).tasks()) {
+            return Ok(false);
+        }
+        if is_withheld {
             let (task, id) = (tasks[step], self.board.id(tasks[step]));
             self.board.left_out.insert(task);
             self.stretch.journal.notice(Remark::TaskWithheld { id });
             self.merger().take_out_from(step, |_, _| Ok(()))?;
             return Ok(true);
-        }
-        if was_left_red {
-            let needs_it = |later: &usize| {
-                self.board
-                    .graph
-                    .all_needs_of(tasks[*later])
-                    .contains(&tasks[step])
-            };
-            step = (step..tasks.len()).rfind(needs_it).unwrap_or(step);
         }
 
         let failing = Failing {
@@ -242,6 +224,19 @@ impl<'a> Judge<'_, 'a> {
                 .notice(Remark::TaskSentBack { id, failing });
         }
         Ok(true)
+    }
+
+    /// The step whose task is to make the tests of this one pass. Their author would rather change them.
+    fn step_to_satisfy(&self, tasks: &[usize], step: usize, command: &str) -> usize {
+        let needs_it = |task: &usize| self.board.graph.all_needs_of(*task).contains(&tasks[step]);
+        let has_written_code = |task: &usize| {
+            let record = &self.board.tasks[*task];
+            record.outcome.may_have_changes() && !has_left_red(record, command)
+        };
+        let found = tasks.iter().rposition(needs_it);
+        found
+            .or_else(|| tasks.iter().rposition(has_written_code))
+            .unwrap_or(step)
     }
 
     fn merger(&mut self) -> Merger<'_, 'a> {

@@ -55,12 +55,7 @@ pub fn take_over_warnings(plan: &mut Record, board: &Board) {
         (!ids.is_empty()).then(|| some_of(&ids))
     };
     let skipped = ids_where(&|task| board.state(task).stage == Stage::Skipped);
-    let without_work = ids_where(&|task| {
-        let state = board.state(task);
-        state.stage == Stage::Merged
-            && state.checks.is_empty()
-            && !board.tasks[task].outcome.may_have_changes()
-    });
+    let without_work = ids_where(&|task| board.tasks[task].is_task_without_work());
 
     let outcome = &mut plan.outcome;
     outcome.warnings.retain(|warning| {
@@ -103,8 +98,7 @@ pub fn take_over_warnings(plan: &mut Record, board: &Board) {
     }
 }
 
-/// The whole cannot see what a task has done to the tests of another. So a task that the user has
-/// accepted keeps its level in the plan.
+/// A task that the user has accepted keeps its level in the plan. Nothing proves one without work.
 pub fn cap_level(plan: &mut Record, board: &Board, ending: Ending) -> Ending {
     let Some(evidence) = &mut plan.outcome.evidence else {
         return ending;
@@ -134,6 +128,9 @@ pub fn cap_level(plan: &mut Record, board: &Board, ending: Ending) -> Ending {
                 return reason.clone().into();
             }
         }
+    }
+    if board.tasks.iter().any(Record::is_task_without_work) {
+        evidence.level = Level::StillPassing;
     }
     ending
 }
