@@ -233,9 +233,20 @@ impl Run {
                 self.status == Status::Verified
                     || self.reason_code.as_deref() == Some("tests-changed")
             }
+            Level::StillPassing if self.reason_code.as_deref() == Some("nothing-broken") => false,
             _ => self.status.is_success(),
         };
         is_shown.then_some(level)
+    }
+
+    /// All who have worked on it, ending with the present one. A plan has no present one.
+    pub fn agents_in_order(&self) -> Vec<&str> {
+        let mut names: Vec<&str> = self.agents.iter().map(String::as_str).collect();
+        if self.task_counts.is_none() || names.is_empty() {
+            names.retain(|name| *name != self.agent);
+            names.push(&self.agent);
+        }
+        names
     }
 
     /// The level of a success that is not proven. `verified` would promise more than it has shown.

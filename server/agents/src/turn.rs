@@ -14,8 +14,8 @@ pub const WORK_WAS_UNDONE: &str =
 
 /// What an agent is told after the user's newer work was merged into its copy.
 pub fn project_was_synced(conflicts: &[String]) -> String {
-    let news = "The user's project has moved on, and your files now hold its present state. \
-        Your earlier changes were merged on top, and are uncommitted. Keep the user's changes. \
+    let news = "The project has moved on, and your files now hold its present state. \
+        Your earlier changes were merged on top, and are uncommitted. Keep what others have changed. \
         If the project's dependencies have changed, install them again.";
     if conflicts.is_empty() {
         return format!("{news} Make sure that your work still holds.");
@@ -23,7 +23,7 @@ pub fn project_was_synced(conflicts: &[String]) -> String {
     format!(
         "{news} These files are in conflict:\n\n<conflicts>\n{}\n</conflicts>\n\n\
          Resolve each so that both intentions hold, and remove the conflict markers, in which \
-         `project` is the user's side and `run` is yours. A file without markers is binary, \
+         `project` is their side and `run` is yours. A file without markers is binary, \
          or one side has moved or deleted it.",
         conflicts.join("\n")
     )

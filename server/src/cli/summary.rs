@@ -210,12 +210,8 @@ fn headline(run: &Run) -> String {
     }
 }
 
-/// All who have worked on it, ending with the present one.
 pub fn agents(run: &Run) -> String {
-    let mut names: Vec<&str> = run.agents.iter().map(String::as_str).collect();
-    names.retain(|name| *name != run.agent);
-    names.push(&run.agent);
-    names.join(" → ")
+    run.agents_in_order().join(" → ")
 }
 
 fn facts(run: &Run) -> String {

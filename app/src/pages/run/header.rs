@@ -170,9 +170,9 @@ pub fn Byline(run: Run, names: Names) -> impl IntoView {
     });
     let words = move || {
         let project = is_known.then(|| names.project(&run.project));
-        let earlier = run.agents.iter().filter(|name| **name != run.agent);
-        let agents: Vec<String> = earlier
-            .chain([&run.agent])
+        let agents: Vec<String> = run
+            .agents_in_order()
+            .into_iter()
             .map(|name| names.agent(name))
             .collect();
         let words = [

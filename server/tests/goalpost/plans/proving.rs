@@ -187,7 +187,7 @@ fn wrong_code_goes_back_to_its_author_and_not_to_that_of_the_test() {
 #[test]
 fn a_negated_check_lasts_unless_it_is_about_new_tests() {
     let site = Site::new(
-        "- [ ] T1 Test the tax\n  Done when: `! bash tests/run.sh`\n- [ ] T2 Add tax\n  Done when: `! grep -rq legacy src`\n- [ ] T3 Tidy\n",
+        "- [ ] T1 Test the tax\n  Done when: `! (. tests/tax_test.sh && . src/tax.sh && test_tax)`\n- [ ] T2 Add tax\n  Done when: `! grep -rq legacy src`\n- [ ] T3 Tidy\n",
     );
     let agent = site.agent(
         r#"T1) spec tax '[ "$(tax)" = 2 ]';; T2) code tax 'echo 2';;

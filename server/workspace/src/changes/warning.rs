@@ -31,7 +31,7 @@ impl ChangeWarning {
                 names
             ),
             Self::ConflictsLeftToAgent { files } => phrase!(
-                "The agent had to resolve conflicts with your work, so read these with care: %{files}",
+                "The agent had to resolve conflicts with newer work, so read these with care: %{files}",
                 files
             ),
             Self::UncommittedWorkPutBack { files } => phrase!(
