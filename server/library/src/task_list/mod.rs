@@ -112,6 +112,16 @@ fn tidy(text: &str) -> String {
 }
 
 fn parse(text: &str) -> Result<Document> {
+    let fenced = text
+        .trim()
+        .strip_prefix("```json")
+        .and_then(|rest| rest.strip_suffix("```"));
+    if fenced.is_some_and(|inner| !inner.contains("```")) {
+        let message = phrase!("This JSON stands in a code fence.");
+        return Err(
+            document::invalid(message, 1).hint(phrase!("Take the first and the last line out."))
+        );
+    }
     if json::is_json(text) {
         json::read(text)
     } else {

@@ -325,6 +325,10 @@ fn a_fault_names_its_line() {
             "Line 2: This is not valid JSON",
         ),
         ("{\"tasks\": [\n{\"id\": 1}]}", "Line 2: A task must be"),
+        (
+            "```json\n{}\n```\n",
+            "Line 1: This JSON stands in a code fence.",
+        ),
         ("{\"name\": \"shop\"}", "Line 1: This JSON has neither"),
         ("- Tea\n\n```\n- Cake", "Line 3: The list opens a block"),
         (&"- Tea\n".repeat(203), "Line 201: The list has 203 goals"),
