@@ -114,6 +114,10 @@ pub fn carry_out(case: &mut Case, direction: Direction, force: bool) -> Result<(
         outcome.warnings.push(Warning::ChangedSinceKept { files });
     }
     case.record.decision.set_files_state(state);
+    if let Decision::Files(files) = &mut case.record.decision {
+        // What had to be written again is in no commit: the user has reset or reverted that.
+        files.is_committed &= !restored.has_written;
+    }
     ticks::write(case, direction);
     case.store((!is_repeated || restored.has_written).then_some(remark))?;
     predecessors::mark_brought_along(case.storage, &case.record, &case.changes);

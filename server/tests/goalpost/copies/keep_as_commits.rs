@@ -261,6 +261,19 @@ fn a_run_whose_commit_was_reset_can_be_committed_again() {
 }
 
 #[test]
+fn a_run_whose_commit_was_reset_can_be_kept_as_files_and_undone() {
+    let shop = Shop::new();
+    let id = shop.run("touch new.txt", &[]).run.id;
+    shop.act(&["keep", &id, "--as", "commit"]).assert_code(0);
+    shop.project.git(&["reset", "--hard", "HEAD~"]);
+    let kept = shop.act(&["keep", &id]);
+    assert_contains(&kept.assert_code(0).stdout, "Kept in your working tree");
+    assert!(shop.project.has("new.txt"));
+    shop.act(&["undo", &id]).assert_code(0);
+    assert!(!shop.project.has("new.txt"));
+}
+
+#[test]
 fn a_branch_that_only_a_remote_has_is_built_on() {
     let shop = Shop::new();
     shop.project.shell(
