@@ -266,8 +266,7 @@ fn a_run_whose_commit_was_reset_can_be_kept_as_files_and_undone() {
     let id = shop.run("touch new.txt", &[]).run.id;
     shop.act(&["keep", &id, "--as", "commit"]).assert_code(0);
     shop.project.git(&["reset", "--hard", "HEAD~"]);
-    let kept = shop.act(&["keep", &id]);
-    assert_contains(&kept.assert_code(0).stdout, "Kept in your working tree");
+    assert!(shop.keep(&id, &[]).can_undo);
     assert!(shop.project.has("new.txt"));
     shop.act(&["undo", &id]).assert_code(0);
     assert!(!shop.project.has("new.txt"));
