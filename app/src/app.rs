@@ -15,8 +15,8 @@ use crate::{
     navigation::{afresh, watch_arrivals},
     pages::{
         AboutPage, AgentsPage, ChangesTab, ChecksTab, CompareTab, HomePage, InstallPage,
-        PresetsPage, ProjectsPage, RunPage, RunsPage, SchedulesPage, SkillsPage, SummaryTab,
-        TranscriptTab, UnknownPage,
+        PresetsPage, ProjectsPage, RunPage, RunsPage, SchedulesPage, SettingsPage, SkillsPage,
+        SummaryTab, TranscriptTab, UnknownPage,
     },
 };
 
@@ -48,6 +48,7 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/skills") view=|| afresh(SkillsPage) />
                     <Route path=path!("/projects") view=|| afresh(ProjectsPage) />
                     <Route path=path!("/agents") view=|| afresh(AgentsPage) />
+                    <Route path=path!("/settings") view=|| afresh(SettingsPage) />
                 </Routes>
             </Frame>
         </Router>

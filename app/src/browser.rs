@@ -124,3 +124,21 @@ pub fn time_zone() -> String {
     let zone = js_sys::Reflect::get(&options, &"timeZone".into()).ok();
     zone.and_then(|zone| zone.as_string()).unwrap_or_default()
 }
+
+/// It stays true while the user is in another window.
+pub fn has_focus_within(selector: &'static str) -> Memo<bool> {
+    let is_within = RwSignal::new(false);
+    let look = move |_: Event| {
+        // When the focus leaves, it has not arrived yet.
+        after(Duration::ZERO, move || {
+            let around = document()
+                .active_element()
+                .and_then(|active| active.closest(selector).ok()?);
+            is_within.try_set(around.is_some());
+        });
+    };
+    for name in ["focusin", "focusout", "click"] {
+        listen(name, look);
+    }
+    Memo::new(move |_| is_within.get())
+}

@@ -11,7 +11,7 @@ use crate::{
     live::Live,
     navigation::{Arrival, Navigation},
     overlays::{Overlay, Overlays},
-    route::{is_under, places},
+    route::{SETTINGS, is_under, places},
     widgets::{Button, ButtonStyle, Callout, Icon, Tone},
 };
 
@@ -49,7 +49,13 @@ pub fn Frame(arrival: StoredValue<Arrival>, children: Children) -> impl IntoView
 #[component]
 fn TopBar(overlay: RwSignal<Option<Overlay>>) -> impl IntoView {
     let (other_language, its_name) = language::other();
-    let links = places().map(|(address, label)| view! { <PlaceLink address label /> });
+    // A phone has no room for it among the others.
+    let links = places()
+        .into_iter()
+        .filter(|(address, _)| *address != SETTINGS);
+    let links = links
+        .map(|(address, label)| view! { <PlaceLink address label /> })
+        .collect_view();
     view! {
         <header class="top-bar">
             <a class="brand" href="/">
@@ -61,7 +67,7 @@ fn TopBar(overlay: RwSignal<Option<Overlay>>) -> impl IntoView {
                 ></svg>
                 "Goalpost"
             </a>
-            <nav aria-label=t!("Main")>{Vec::from(links)}</nav>
+            <nav aria-label=t!("Main")>{links}</nav>
             <div class="actions">
                 <Button
                     icon=lu::LuSearch
@@ -78,6 +84,14 @@ fn TopBar(overlay: RwSignal<Option<Overlay>>) -> impl IntoView {
                     <Icon symbol=lu::LuLanguages />
                     {its_name}
                 </button>
+                <a
+                    class="button quiet"
+                    href=SETTINGS
+                    title=t!("Settings")
+                    aria-label=t!("Settings")
+                >
+                    <Icon symbol=lu::LuSettings />
+                </a>
             </div>
         </header>
     }

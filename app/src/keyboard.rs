@@ -1,7 +1,7 @@
 //! The keys that work on every page.
 
 use leptos::{ev::KeyboardEvent, prelude::*, wasm_bindgen::JsCast};
-use web_sys::HtmlElement;
+use web_sys::{Element, Event, HtmlElement};
 
 use crate::{browser, navigation::Navigation, overlays::Overlay};
 
@@ -10,8 +10,20 @@ const TYPING_PLACES: &str = "textarea, select, input:not([type=checkbox], [type=
 
 pub fn listen_to_keys(overlay: RwSignal<Option<Overlay>>) {
     let navigation = Navigation::get();
+    let comment_box = StoredValue::new_local(None::<Element>);
+    browser::listen("pointerdown", move |_: Event| comment_box.set_value(None));
     browser::listen("keydown", move |event: KeyboardEvent| {
-        let is_taken = event.default_prevented() || browser::is_composing(&event);
+        // Whoever was typing in a box that has gone does not mean a shortcut.
+        let is_typing_on = event.key() != "Escape"
+            && comment_box
+                .with_value(|known| known.as_ref().is_some_and(|known| !known.is_connected()));
+        if !is_typing_on {
+            comment_box.set_value(
+                browser::around_target(&event, ".comment-box textarea")
+                    .filter(|_| event.key() != "Escape"),
+            );
+        }
+        let is_taken = is_typing_on || event.default_prevented() || browser::is_composing(&event);
         if !is_taken
             && browser::find("dialog[open]").is_none()
             && obey(&event, overlay, navigation).is_some()

@@ -57,8 +57,10 @@ pub fn about_address(preset: &str) -> String {
     form_address(preset) + "/about"
 }
 
+pub const SETTINGS: &str = "/settings";
+
 /// The addresses and names of the pages in the top bar.
-pub fn places() -> [(&'static str, String); 7] {
+pub fn places() -> [(&'static str, String); 8] {
     [
         ("/", t!("Home")),
         ("/runs", t!("Runs")),
@@ -67,6 +69,7 @@ pub fn places() -> [(&'static str, String); 7] {
         ("/skills", t!("Skills")),
         ("/projects", t!("Projects")),
         ("/agents", t!("Agents")),
+        (SETTINGS, t!("Settings")),
     ]
 }
 

@@ -42,6 +42,7 @@ export interface Run {
   answer: string | null;
   evidence: { level: string; before: string | null; changedTests: string[]; looks: { kind: string }[] } | null;
   keep: KeepAs | null;
+  checks: string[];
   task: Task | null;
   taskCounts: { total: number; merged: number; failed: number; skipped: number } | null;
   /** A plan's tasks, in its order. A list of runs has none. */

@@ -41,6 +41,8 @@ export function familyOf(name: Cli | MoreCli): string {
 
 export const NTFY = join(import.meta.dirname, '../.ntfy/bin/ntfy');
 
+export const FORGE_CLIENTS = join(import.meta.dirname, '../.forge/bin');
+
 export function findOnPath(...names: string[]): string[] {
   return execFileSync('which', names, { encoding: 'utf8' }).trimEnd().split('\n');
 }

@@ -44,6 +44,9 @@ pub struct Agent {
     pub native_goal: bool,
     pub reports_cost: CostReport,
     pub takes_pictures: bool,
+    /// Whether `goalpost runs takeover` can open its terminal interface.
+    #[serde(default)]
+    pub can_be_taken_over: bool,
     pub takes_model: bool,
     /// When a message to a working run reaches it.
     pub arrival: Arrival,

@@ -92,8 +92,9 @@ impl KeepAs {
 #[derive(Default)]
 #[serde(default, deny_unknown_fields)]
 pub struct KeepRequest {
-    #[serde(rename = "as")]
-    pub way: KeepAs,
+    /// By default the run's `nextKeep`.
+    #[serde(rename = "as", skip_serializing_if = "Option::is_none")]
+    pub way: Option<KeepAs>,
     /// For commits, the one that is checked out by default. Otherwise a new one, named after the goal.
     pub branch: Option<String>,
     /// Keep it without running the checks on what is kept, and though protected files have changed.
@@ -104,6 +105,12 @@ pub struct KeepRequest {
 #[serde(deny_unknown_fields)]
 pub struct SecondOpinion {
     pub agent: String,
+}
+
+/// A folder with a run's work, for the user's editor.
+#[apply(wire)]
+pub struct EditorFolder {
+    pub folder: String,
 }
 
 /// What the private copies take on disk, apart from what they share with the projects.

@@ -26,6 +26,9 @@ pub struct Draft {
     #[serde(default)]
     pub schedule: Option<ScheduleTimes>,
     marks_elsewhere: Vec<ProjectMarks>,
+    /// Whether the checks and agents were chosen before any project was, and so go along to the next.
+    #[serde(default)]
+    are_choices_unplaced: bool,
 }
 
 #[apply(wire)]
@@ -35,11 +38,13 @@ pub struct ScheduleTimes {
     pub time_zone: String,
 }
 
-/// The marks of a project that the user has left, in case they come back to it.
+/// The answers for a project that the user has left, in case they come back to it.
 #[apply(wire)]
 struct ProjectMarks {
     paths: Vec<String>,
     marks: Vec<Mark>,
+    #[serde(default)]
+    choices: Submission,
 }
 
 impl From<Submission> for Draft {
@@ -57,48 +62,90 @@ impl From<Submission> for Draft {
 
 impl Draft {
     pub fn from_query(preset: &str, query: &str) -> Self {
-        let mut pairs = form_urlencoded::parse(query.as_bytes());
-        Self {
-            is_project_typed: pairs.any(|(name, _)| name == "project"),
+        let pairs = || form_urlencoded::parse(query.as_bytes());
+        let mut draft = Self {
+            is_project_typed: pairs().any(|(name, _)| name == "project"),
             ..Submission::from_query(preset, query).into()
+        };
+        // A limit that is no number stays in its box, which then says what is wrong.
+        for (limit, typed) in Limit::ALL.into_iter().zip(&mut draft.limits) {
+            if let Some((_, value)) =
+                pairs().find(|(name, _)| typed.is_empty() && name == limit.name())
+            {
+                let is_seconds = limit.name().ends_with("Seconds") && value.parse::<f64>().is_ok();
+                *typed = if is_seconds {
+                    format!("{value}s")
+                } else {
+                    value.into_owned()
+                };
+            }
         }
+        draft
     }
 
-    /// Marks belong to their project. `real_path` is that of the present one, or empty if unknown.
+    /// Marks, checks and agents belong to their project. `real_path` is that of the present one, or empty if unknown.
     pub fn move_to_project(&mut self, path: String, real_path: &str) {
-        let marks = std::mem::take(&mut self.answers.repositories);
-        if !marks.is_empty() {
-            let mut paths = vec![tidy_path(self.answers.project.trim())];
-            paths.extend((!real_path.is_empty()).then(|| real_path.to_owned()));
-            self.marks_elsewhere.push(ProjectMarks { paths, marks });
+        self.are_choices_unplaced |= self.answers.project.trim().is_empty();
+        let mut left = ProjectMarks {
+            paths: Vec::new(),
+            marks: std::mem::take(&mut self.answers.repositories),
+            choices: Submission::default(),
+        };
+        if !self.are_choices_unplaced {
+            swap_choices(&mut self.answers, &mut left.choices);
         }
-        self.recall_marks(&tidy_path(path.trim()));
+        if !left.marks.is_empty() || left.choices != Submission::default() {
+            left.paths.push(tidy_path(self.answers.project.trim()));
+            left.paths
+                .extend((!real_path.is_empty()).then(|| real_path.to_owned()));
+            self.marks_elsewhere.push(left);
+        }
+        self.recall_answers(&tidy_path(path.trim()));
         self.answers.project = path;
     }
 
-    /// Brings back the marks that were made under this path, unless there are newer ones.
-    pub fn recall_marks(&mut self, path: &str) {
+    /// Brings back what was answered under this path, unless there are newer answers.
+    pub fn recall_answers(&mut self, path: &str) {
         let is_its = |left: &ProjectMarks| left.paths.iter().any(|own| own == path);
-        if self.answers.repositories.is_empty()
-            && let Some(place) = self.marks_elsewhere.iter().rposition(is_its)
-        {
-            self.answers.repositories = self.marks_elsewhere.remove(place).marks;
+        let Some(place) = self.marks_elsewhere.iter().rposition(is_its) else {
+            return;
+        };
+        let mut left = self.marks_elsewhere.remove(place);
+        if self.answers.repositories.is_empty() {
+            self.answers.repositories = left.marks;
         }
+        if self.choices() == Submission::default() {
+            swap_choices(&mut self.answers, &mut left.choices);
+            self.are_choices_unplaced = false;
+        }
+    }
+
+    /// The answers that would override a project's `goalpost.toml`.
+    pub fn choices(&self) -> Submission {
+        let mut choices = Submission::default();
+        swap_choices(&mut self.answers.clone(), &mut choices);
+        choices
+    }
+
+    /// From now on they are those of the present project.
+    pub fn place_choices(&mut self) {
+        self.are_choices_unplaced = false;
     }
 
     /// Lays what was typed into a fresh form over this draft.
     pub fn take_in(&mut self, typed: Self) {
-        let (own, new) = (&mut self.answers, typed.answers);
+        let new = typed.answers;
+        if typed.is_project_typed {
+            self.is_project_typed = true;
+            self.move_to_project(new.project, "");
+        }
+        let own = &mut self.answers;
         own.values.extend(new.values);
         own.agent = new.agent.or(own.agent.take());
         own.done_when = new.done_when.or(own.done_when.take());
         own.workspace = new.workspace.or(own.workspace);
         if !new.commands.is_empty() {
             own.commands = new.commands;
-        }
-        if typed.is_project_typed {
-            self.is_project_typed = true;
-            self.move_to_project(new.project, "");
         }
         if !new.repositories.is_empty() {
             self.answers.repositories = new.repositories;
@@ -109,6 +156,23 @@ impl Draft {
             }
         }
     }
+}
+
+fn swap_choices(one: &mut Submission, other: &mut Submission) {
+    use std::mem::swap;
+    swap(&mut one.done_when, &mut other.done_when);
+    swap(&mut one.checks, &mut other.checks);
+    swap(&mut one.proof, &mut other.proof);
+    swap(&mut one.allow_old_failures, &mut other.allow_old_failures);
+    swap(&mut one.protect, &mut other.protect);
+    swap(&mut one.agent, &mut other.agent);
+    swap(&mut one.model, &mut other.model);
+    swap(&mut one.effort, &mut other.effort);
+    swap(&mut one.reviewer, &mut other.reviewer);
+    swap(&mut one.fallbacks, &mut other.fallbacks);
+    swap(&mut one.workspace, &mut other.workspace);
+    swap(&mut one.reach, &mut other.reach);
+    swap(&mut one.after, &mut other.after);
 }
 
 /// For a text that ends or starts with `/word`: that word, and the text without it.

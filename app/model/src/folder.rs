@@ -47,6 +47,8 @@ pub struct ProjectDefaults {
     pub protect: Vec<String>,
     /// Prepares a copy that has a path of its own.
     pub setup: Option<String>,
+    /// The command that starts its dev server.
+    pub preview: Option<String>,
     pub agent: Option<String>,
     #[serde(default)]
     pub fallbacks: Vec<String>,

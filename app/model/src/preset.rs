@@ -87,6 +87,9 @@ pub struct FoundCommand {
     pub command: Command,
     /// Whether the agent has the command's skill. Null if it needs none.
     pub has_skill: Option<bool>,
+    /// All that its preset needs before it can start, and the agent lacks.
+    #[serde(default)]
+    pub missing_skills: Vec<String>,
     /// The form's main field for text.
     pub text_field: Option<String>,
 }

@@ -28,6 +28,8 @@ pub struct Problem {
     pub code: &'static str,
     pub message: Phrase,
     pub hint: Option<Box<Phrase>>,
+    /// The flags or commands for what the hint says. Only the command line shows them.
+    pub command_line: Option<Box<Phrase>>,
     /// What is wrong with each answer, by field name.
     pub fields: BTreeMap<String, Phrase>,
     pub cause: Option<Cause>,
@@ -43,6 +45,7 @@ impl Problem {
             code,
             message,
             hint: None,
+            command_line: None,
             fields: BTreeMap::new(),
             cause: None,
         }
@@ -71,6 +74,13 @@ impl Problem {
     pub fn hint(self, hint: Phrase) -> Self {
         Self {
             hint: Some(Box::new(hint)),
+            ..self
+        }
+    }
+
+    pub fn on_command_line(self, words: impl fmt::Display) -> Self {
+        Self {
+            command_line: Some(Box::new(Phrase::verbatim(words))),
             ..self
         }
     }

@@ -83,6 +83,13 @@ pub struct Gate {
 }
 
 impl Gate {
+    pub fn missing_skills(&self) -> Vec<String> {
+        self.unmet()
+            .filter(|row| row.kind == SKILL)
+            .map(|row| row.name.clone())
+            .collect()
+    }
+
     pub fn skill_row(&self, skill: &str) -> Option<&RequirementRow> {
         self.requirements
             .iter()

@@ -7,6 +7,7 @@ use crate::{
     allowance::Denial,
     copy::{KeepAs, Review, Workspace},
     evidence::{Evidence, Level, Proof, ReviewerVerdict},
+    forge::Following,
     inbox::Shelf,
     limits::{Limits, RequestedLimits},
     message::Attachment,
@@ -147,6 +148,9 @@ pub struct Run {
     #[serde(default)]
     pub rescued_edits: Vec<String>,
     pub usage: Usage,
+    /// The agents whose work is not in the cost, while that of others is.
+    #[serde(default)]
+    pub without_cost: Vec<String>,
     pub limits: Limits,
     pub done_when: Option<String>,
     /// The checks that must pass besides `doneWhen`.
@@ -182,6 +186,21 @@ pub struct Run {
     pub branch: Option<String>,
     /// If no pull request could be opened, the forge's page that opens one. A warning then says so.
     pub pull_request_url: Option<String>,
+    /// How a keep goes that names no way. After an earlier keep, it adds to the same branch.
+    #[serde(default)]
+    pub next_keep: KeepAs,
+    /// Whether it has a pull request that was opened.
+    #[serde(default)]
+    pub has_pull_request: bool,
+    /// Null unless its pull request is followed.
+    pub following: Option<Following>,
+    /// The address of the issue that it started from.
+    pub issue: Option<String>,
+    /// The later run whose keep brought its changes along.
+    pub kept_with: Option<String>,
+    /// Those that a check or the agent has made, and that are none of its changes.
+    #[serde(default)]
+    pub pictures: Vec<Attachment>,
     /// The runs that were given the same goal and starting state, for a second opinion.
     #[serde(default)]
     pub siblings: Vec<String>,
@@ -229,6 +248,13 @@ impl Run {
         let level = self.evidence.as_ref()?.level;
         let is_shown = match level {
             Level::None => false,
+            _ if self
+                .reviewer_verdict
+                .as_ref()
+                .is_some_and(|verdict| !verdict.approved) =>
+            {
+                false
+            }
             Level::TestsChanged => {
                 self.status == Status::Verified
                     || self.reason_code.as_deref() == Some("tests-changed")
@@ -242,7 +268,9 @@ impl Run {
     /// All who have worked on it, ending with the present one. A plan has no present one.
     pub fn agents_in_order(&self) -> Vec<&str> {
         let mut names: Vec<&str> = self.agents.iter().map(String::as_str).collect();
-        if self.task_counts.is_none() || names.is_empty() {
+        let has_present = self.task_counts.is_none()
+            && (names.contains(&self.agent.as_str()) || !self.status.is_final());
+        if has_present || names.is_empty() {
             names.retain(|name| *name != self.agent);
             names.push(&self.agent);
         }
@@ -260,6 +288,26 @@ impl Run {
         self.lesser_level().map_or(self.status.name(), Level::name)
     }
 
+    /// Whether it was undone, and no branch has its work either.
+    pub fn is_taken_back(&self) -> bool {
+        self.undone && self.branch.is_none()
+    }
+
+    /// What a list says of it.
+    pub fn word_in_list(&self) -> &'static str {
+        match self.reason_code.as_deref() {
+            _ if self.is_taken_back() => "undone",
+            _ if self.review == Some(Review::Discarded) => "discarded",
+            Some("scheduled") => "scheduled",
+            _ => self.shown_level().map_or(self.status.name(), Level::name),
+        }
+    }
+
+    pub fn note_on_cost(&self) -> Option<Phrase> {
+        let names = self.without_cost.join(", ");
+        (!names.is_empty()).then(|| phrase!("The cost lacks the work of: %{names}", names))
+    }
+
     pub fn is_proven(&self) -> bool {
         self.shown_level() == Some(Level::Proven)
     }
@@ -268,10 +316,30 @@ impl Run {
         self.is_proven() && self.review == Some(Review::Pending)
     }
 
-    /// Whether it has been kept or discarded, after which it cannot go on.
+    pub fn can_go_on(&self) -> bool {
+        self.review != Some(Review::Discarded) && self.kept_with.is_none()
+    }
+
+    /// Whether it has been kept or discarded, so that it has no copy.
     pub fn is_decided(&self) -> bool {
         matches!(self.review, Some(Review::Kept | Review::Discarded))
     }
+}
+
+pub const SHOWN_LEVELS: [Level; 4] = [
+    Level::Proven,
+    Level::StillPassing,
+    Level::Doubtful,
+    Level::TestsChanged,
+];
+
+/// All by which a list can be filtered.
+pub fn words_in_list() -> impl Iterator<Item = &'static str> {
+    let own = Status::ALL
+        .map(Status::name)
+        .into_iter()
+        .chain(SHOWN_LEVELS.map(Level::name));
+    own.chain(["scheduled", "undone", "discarded"])
 }
 
 /// What a run was asked to do.
@@ -307,7 +375,7 @@ pub struct FollowUp {
     pub agent: Option<String>,
     /// The full paths of files.
     pub attachments: Vec<String>,
-    /// First bring the project's present state into the run's copy.
+    /// First bring the project's present state into the run's copy. Otherwise a run that was kept on a branch goes on from that.
     pub sync: bool,
     /// With `checks`, it replaces the run's checks.
     pub done_when: Option<String>,

@@ -59,10 +59,10 @@ pub fn install_command(skill: &str, source: Option<&str>, agent: Option<&str>) -
     join_words(&words.into_iter().map(str::to_owned).collect::<Vec<_>>())
 }
 
-pub fn install_link(skills: &[&str], agent: Option<&str>, back: &str, project: &str) -> String {
+pub fn install_link(skills: &[String], agent: Option<&str>, back: &str, project: &str) -> String {
     let mut pairs = Vec::new();
     for skill in skills {
-        pairs.push(("skill", *skill));
+        pairs.push(("skill", skill.as_str()));
     }
     for (key, value) in [
         ("agent", agent.unwrap_or_default()),
@@ -161,7 +161,43 @@ impl Submission {
         add("silenceSeconds", "--silence", silence);
         let check_timeout = limit_text(self.limits.check_seconds);
         add("checkSeconds", "--check-timeout", check_timeout);
+        settings.extend(self.turned_off());
         settings
+    }
+
+    /// Without these, `goalpost.toml` or the last run would fill in what the user has emptied.
+    fn turned_off(&self) -> impl Iterator<Item = Setting> {
+        let is_emptied = |list: &Option<Vec<String>>| {
+            list.as_ref()
+                .is_some_and(|list| list.iter().all(String::is_empty))
+        };
+        let has_no_check =
+            self.done_when.as_deref() == Some("") && self.checks.iter().all(String::is_empty);
+        let all = [
+            ("doneWhen", "--done-when", has_no_check),
+            (
+                "reviewerAgent",
+                "--reviewer",
+                self.reviewer.as_deref() == Some(""),
+            ),
+            ("fallbackAgent", "--fallback", is_emptied(&self.fallbacks)),
+            ("protectGlob", "--protect", is_emptied(&self.protect)),
+        ];
+        all.into_iter()
+            .filter(|(.., is_off)| *is_off)
+            .map(|(key, flag, _)| Setting {
+                key,
+                flag,
+                value: String::new(),
+            })
+    }
+
+    /// Whether it has what no link carries, since anybody can send one.
+    pub fn has_more_than_link(&self) -> bool {
+        !self.attachments.is_empty()
+            || self.keep.is_some()
+            || !self.reach.is_empty()
+            || self.boundary == Some(Boundary::Advisory)
     }
 
     /// The address of the form, filled in.
@@ -170,17 +206,8 @@ impl Submission {
         for setting in self.settings() {
             pairs.push((setting.key.to_owned(), setting.value));
         }
-        // Without these, the form would fill in what the user has emptied.
-        let emptied = [
-            ("project", self.project.is_empty()),
-            (
-                "doneWhen",
-                self.done_when.as_deref() == Some("") && self.checks.is_empty(),
-            ),
-            ("reviewerAgent", self.reviewer.as_deref() == Some("")),
-        ];
-        for (key, _) in emptied.into_iter().filter(|(_, is_emptied)| *is_emptied) {
-            pairs.push((key.to_owned(), String::new()));
+        if self.project.is_empty() {
+            pairs.push(("project".to_owned(), String::new()));
         }
         for (name, value) in &self.values {
             let names_a_setting = Self::default().apply_setting(name, "");
@@ -217,11 +244,12 @@ impl Submission {
 
     /// Applies a setting, or returns false if `key` names none.
     fn apply_setting(&mut self, key: &str, value: &str) -> bool {
+        let filled = (!value.is_empty()).then(|| value.to_owned());
         match key {
             "agent" => self.agent = Some(value.into()),
             "agentModel" => self.model = Some(value.into()),
             "agentEffort" => self.effort = Some(value.into()),
-            "fallbackAgent" => self.fallbacks.get_or_insert_default().push(value.into()),
+            "fallbackAgent" => self.fallbacks.get_or_insert_default().extend(filled),
             "runStartsAt" => self.start_at = Some(StartTime::Typed(value.into())),
             "splitInto" => self.split = Split::parse(value),
             "afterRun" => self.after = Some(value.into()),
@@ -238,7 +266,7 @@ impl Submission {
             "doneWhen" if self.done_when.is_some() => self.checks.push(value.into()),
             "doneWhen" => self.done_when = Some(value.into()),
             OLD_FAILURES => self.allow_old_failures = value.parse().ok(),
-            "protectGlob" => self.protect.get_or_insert_default().push(value.into()),
+            "protectGlob" => self.protect.get_or_insert_default().extend(filled),
             "reviewerAgent" => self.reviewer = Some(value.into()),
             // A preset may have fields of these names, which older links fill in.
             "proof" if value.is_empty() || Proof::parse(value).is_some() => {
@@ -269,6 +297,9 @@ impl Submission {
         }
         for path in &self.attachments {
             push_option(&mut words, "--attach", path.clone());
+        }
+        for issue in &self.issues {
+            push_option(&mut words, "--issue", issue.url.clone());
         }
         // These three are not in a link, since anybody can send one.
         if let Some(way) = self.keep.map(KeepAs::name) {

@@ -7,6 +7,7 @@ use macro_rules_attribute::apply;
 use crate::{
     copy::{KeepAs, Workspace},
     evidence::Proof,
+    forge::Issue,
     form::{Form, Widget},
     limits::RequestedLimits,
     plan::Split,
@@ -78,6 +79,9 @@ pub struct Submission {
     /// The full path of the file that a plan's text is from. Keeping ticks its tasks.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan_file: Option<String>,
+    /// The issue that is the goal, beside any text. Several make a backlog.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub issues: Vec<Issue>,
 }
 
 #[apply(wire)]

@@ -73,7 +73,7 @@ impl<T: DeserializeOwned + 'static> Call<T> {
         self
     }
 
-    pub(super) fn once(mut self, idempotency_key: String) -> Self {
+    pub fn once(mut self, idempotency_key: String) -> Self {
         self.request.idempotency_key = Some(idempotency_key);
         self
     }

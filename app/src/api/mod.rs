@@ -13,12 +13,14 @@ use goalpost_model::{
     allowance::{Consent, Outlook},
     evidence::{CheckTrial, TriedCheck},
     folder::{Folder, FolderKind, Project},
+    notification::Delivery,
     preset::{
         CatalogAddress, CatalogEntry, FoundCommand, PackageSource, Preset, PresetDetails,
         PresetSummary, PresetSwitch, StagedPresets, TeamPreset, Ticket, TrustRequest,
     },
     prompt::Rendered,
     requirement::Gate,
+    settings::{Settings, SettingsChange},
     share::segment,
     skill::{OwnFiles, Skill, SkillInstall, SkillRequest, SkillSource, SkillUpdate, StagedSkills},
 };
@@ -223,4 +225,16 @@ pub fn project(path: &str) -> Call<Project> {
 
 pub fn try_check(trial: &CheckTrial) -> Call<TriedCheck> {
     Call::new("POST", "/api/project/check").json(trial)
+}
+
+pub fn settings() -> Call<Settings> {
+    Call::get("/api/settings").following(Topic::Machine)
+}
+
+pub fn change_settings(change: &SettingsChange) -> Call<Done> {
+    Call::new("POST", "/api/settings").json(change)
+}
+
+pub fn test_notifications() -> Call<Vec<Delivery>> {
+    Call::new("POST", "/api/notify/test")
 }

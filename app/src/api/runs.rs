@@ -3,10 +3,12 @@
 use goalpost_model::{
     allowance::AllowRequest,
     backlog::{BacklogOrder, BacklogRuns},
-    copy::{CopyUsage, KeepRequest, SecondOpinion},
+    copy::{CopyUsage, EditorFolder, KeepRequest, SecondOpinion},
     event::Transcript,
+    forge::{Issue, IssueQuery},
     message::{Attachment, Message, Receipt},
     plan::{PlanText, TaskEdit, TaskList},
+    preview::Preview,
     review::{ChangeList, FileEntry, FileView, Side},
     run::{FollowUp, Recheck, RetryRequest, Run, RunPage, RunRequest, ShelvedRuns},
     share::{filled_address, segment},
@@ -233,4 +235,34 @@ pub fn redo_run(id: &str, force: bool) -> Call<Done> {
 
 pub fn delete_run(id: &str) -> Call<Done> {
     Call::new("DELETE", &run_path(id, ""))
+}
+
+pub fn read_issues(query: &IssueQuery) -> Call<Vec<Issue>> {
+    Call::new("POST", "/api/issues").json(query)
+}
+
+pub fn address_review(id: &str) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/address"))
+}
+
+pub fn follow(id: &str, is_wanted: bool) -> Call<Done> {
+    Call::new(
+        if is_wanted { "POST" } else { "DELETE" },
+        &run_path(id, "/follow"),
+    )
+}
+
+pub fn open_for_editor(id: &str) -> Call<EditorFolder> {
+    Call::new("POST", &run_path(id, "/open"))
+}
+
+pub fn dev_server(id: &str) -> Call<Preview> {
+    Call::get(&run_path(id, "/preview")).following(Topic::Machine)
+}
+
+pub fn switch_dev_server(id: &str, is_wanted: bool) -> Call<Done> {
+    Call::new(
+        if is_wanted { "POST" } else { "DELETE" },
+        &run_path(id, "/preview"),
+    )
 }

@@ -10,9 +10,13 @@ use crate::{
     widgets::{Binding, Callout, Field, Note, Refusal, Select, TextInput, Tone},
 };
 
+/// No agent's name has a slash.
+const UNFOLD: &str = "/more";
+
 #[component]
 pub fn AgentList(state: State) -> impl IntoView {
     let chosen = Memo::new(move |_| state.answers.read().agent.clone().unwrap_or_default());
+    let is_unfolded = RwSignal::new(false);
     let option = |agent: Agent| match agent.path {
         Some(_) => (agent.name, agent.label),
         None => (
@@ -22,14 +26,28 @@ pub fn AgentList(state: State) -> impl IntoView {
     };
     let options = move || {
         let agents = admitted(&state.preset.read_value(), state.agents.get());
-        let mut options: Vec<_> = agents.into_iter().map(option).collect();
+        let has_any = agents.iter().any(|agent| agent.path.is_some());
+        let is_shown = |agent: &Agent| {
+            agent.path.is_some() || !has_any || is_unfolded.get() || agent.name == chosen.get()
+        };
+        let (shown, folded): (Vec<_>, Vec<_>) = agents.into_iter().partition(is_shown);
+        let mut options: Vec<_> = shown.into_iter().map(option).collect();
         // A link may name an agent that is not on offer. It shows, and the requirements say what is wrong with it.
         if !options.iter().any(|(name, _)| *name == chosen.get()) {
             options.push((chosen.get(), chosen.get()));
         }
+        if !folded.is_empty() {
+            options.push((
+                UNFOLD.to_owned(),
+                t!("Not installed: %{count}…", count = folded.len()),
+            ));
+        }
         options
     };
-    let choose = move |name| {
+    let choose = move |name: String| {
+        if name == UNFOLD {
+            return is_unfolded.set(true);
+        }
         state.edit(|answers| {
             answers.agent = Some(name);
             // They were in the words of the agent before.

@@ -18,6 +18,8 @@ use crate::{
 
 /// In `from=`, it marks a draft's name. Any other value is a schedule's name or a run's id.
 const DRAFT_PREFIX: &str = "draft-";
+/// The key and the text of the unedited draft that was used last, for a link that opens in a new tab.
+const LATEST_GIVEN: &str = "goalpost.givenDraft";
 
 /// The id of the run whose answers the page's address asks for.
 pub fn run_in_address() -> Option<String> {
@@ -97,6 +99,11 @@ impl KeptDraft {
                 navigation.show(&untrack(|| kept.address()));
             }
         });
+        browser::listen("focus", move |_: web_sys::Event| {
+            if !kept.name.get_untracked().is_empty() {
+                untrack(|| kept.save());
+            }
+        });
         kept
     }
 
@@ -133,7 +140,9 @@ impl KeptDraft {
             .is_some()
     }
 
-    pub fn fill_from_run(self, request: RunRequest) {
+    pub fn fill_from_run(self, mut request: RunRequest) {
+        // A run without a check must not get those of another.
+        request.submission.done_when.get_or_insert_default();
         self.give(draft_of(request));
     }
 
@@ -149,7 +158,16 @@ impl KeptDraft {
 
     /// What was typed before the wasm had loaded goes over the stored draft.
     fn restore(self) {
-        let text = storage::draft(&self.key()).unwrap_or_default();
+        let given = || {
+            Some(
+                storage::setting(LATEST_GIVEN)?
+                    .strip_prefix(&format!("{}\n", self.key()))?
+                    .to_owned(),
+            )
+        };
+        let text = storage::draft(&self.key())
+            .or_else(given)
+            .unwrap_or_default();
         if let Some(mut stored) = stored_draft::read(&text) {
             stored.take_in(self.draft.get_untracked());
             self.draft.set(stored);
@@ -167,12 +185,14 @@ impl KeptDraft {
             storage::set_draft(&self.key(), Some(&text));
         } else if !self.name.get_untracked().is_empty() {
             storage::set_in_this_tab(&self.key(), Some(&text));
+            storage::set_setting(LATEST_GIVEN, Some(&format!("{}\n{text}", self.key())));
         }
         is_edited
     }
 
     pub fn discard(self) {
         storage::set_draft(&self.key(), None);
+        storage::set_setting(LATEST_GIVEN, None);
     }
 }
 

@@ -2,13 +2,14 @@
 
 use goalpost_model::{
     ApiError,
+    forge::issues_in,
     plan::{ListedTask, PlanText, Split, TaskList},
     share::install_link,
 };
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-use super::state::State;
+use super::{issue_preview::IssuePreview, state::State};
 use crate::{
     api, browser,
     live::{Live, Topic},
@@ -30,7 +31,8 @@ pub fn ListPreview(
     });
     let question_about = move |text: String| {
         let start = text.trim();
-        let may_be_list = start.contains('\n') || start.starts_with(['{', '-']);
+        let may_be_list = (start.contains('\n') || start.starts_with(['{', '-']))
+            && issues_in(start).0.is_empty();
         may_be_list.then(|| PlanText {
             text,
             split: chosen.get(),
@@ -106,6 +108,7 @@ pub fn ListPreview(
             .map(|list| view! { <Items state list /> })
     };
     view! {
+        <IssuePreview state text />
         <Show when=move || list.read().is_some() || !fault.read().is_empty()>
             <div class="list-preview">
                 <SplitChoice state />
@@ -216,10 +219,10 @@ fn Item(state: State, task: ListedTask, is_plan: bool) -> impl IntoView {
     let after = (!task.after.is_empty()).then(|| t!("after %{ids}", ids = task.after.join(", ")));
     let command = task.command.map(|found| {
         let skill = found.command.skill.map(|skill| {
-            let install = (found.has_skill == Some(false)).then(|| {
+            let install = (!found.missing_skills.is_empty()).then(|| {
                 let (agent, back) = (state.answers.get().agent, state.kept.address());
                 let address = install_link(
-                    &[&skill],
+                    &found.missing_skills,
                     agent.as_deref(),
                     &back,
                     &state.project_path.get(),

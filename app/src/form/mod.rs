@@ -7,6 +7,7 @@ mod commands;
 mod draft;
 mod fields;
 mod folders;
+mod issue_preview;
 mod later;
 mod list_preview;
 mod page;

@@ -2,7 +2,7 @@
 
 use goalpost_model::schedule::{NewSchedule, ScheduleEdit};
 use icondata_lu as lu;
-use leptos::prelude::*;
+use leptos::{ev::KeyboardEvent, prelude::*};
 
 use super::state::State;
 use crate::{
@@ -60,6 +60,12 @@ pub fn Repetition(state: State) -> impl IntoView {
         }
     });
 
+    browser::listen("keydown", move |event: KeyboardEvent| {
+        if browser::is_submit_key(&event) && browser::around_target(&event, ".repetition").is_some()
+        {
+            is_wanted.set(true);
+        }
+    });
     let (label, kind) = if is_new {
         (t!("Add the schedule"), ButtonStyle::Plain)
     } else {
@@ -79,7 +85,7 @@ pub fn Repetition(state: State) -> impl IntoView {
         }
     });
     view! {
-        <div class="fields">
+        <div class="fields repetition">
             {name_field} <div class="fields" data-layout=if is_new { "split" } else { "stack" }>
                 <TextField
                     id="cron"

@@ -70,11 +70,7 @@ pub fn RequirementSummary(state: State) -> impl IntoView {
     let GateState(gate) = expect_context();
     move || {
         let gate = gate.get();
-        let skills: Vec<String> = gate
-            .unmet()
-            .filter(|row| row.kind == SKILL)
-            .map(|row| row.name.clone())
-            .collect();
+        let skills = gate.missing_skills();
         let install_all = (skills.len() > 1)
             .then(|| view! { <InstallLink state skills label=t!("Install all") /> });
         (!gate.requirements.is_empty()).then(|| {
@@ -101,7 +97,6 @@ pub fn RequirementSummary(state: State) -> impl IntoView {
 #[component]
 fn InstallLink(state: State, skills: Vec<String>, label: String) -> impl IntoView {
     let address = Memo::new(move |_| {
-        let skills: Vec<&str> = skills.iter().map(String::as_str).collect();
         share::install_link(
             &skills,
             state.answers.read().agent.as_deref(),

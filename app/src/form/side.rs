@@ -1,6 +1,6 @@
 //! The column that stays in view: the agent, the requirements, the preview and Start.
 
-use goalpost_model::plan::Split;
+use goalpost_model::{limit_text::read_limits, plan::Split};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
@@ -12,12 +12,13 @@ use super::{
     state::State,
 };
 use crate::widgets::{
-    Actions, Button, ButtonStyle, Callout, CopyButton, Field, Fold, TaskError, Tone,
+    Actions, Button, ButtonStyle, Callout, CopyButton, Field, Fold, Note, TaskError, Tone,
 };
 
 #[component]
 pub fn SideColumn(state: State) -> impl IntoView {
     let link = move || location().origin().unwrap_or_default() + &state.answers.get().link();
+    let has_bad_limit = move || !read_limits(&state.kept.draft.read().limits).1.is_empty();
     let edits_schedule = Memo::new(move |_| state.kept.draft.read().schedule.is_some());
     let command = move || {
         let mut submission = state.submission.get();
@@ -44,10 +45,22 @@ pub fn SideColumn(state: State) -> impl IntoView {
             <Show when=move || state.answers.read().split.is_none_or(|split| split == Split::One)>
                 <Preview state />
             </Show>
-            <Actions>
-                <CopyButton icon=lu::LuLink label=t!("Copy link") text=link />
-                <CopyButton icon=lu::LuTerminal label=t!("Copy command") text=command />
-            </Actions>
+            <Show
+                when=move || !has_bad_limit()
+                fallback=|| {
+                    view! { <Note text=t!("Correct the limits to copy a link or a command.") /> }
+                }
+            >
+                <Actions>
+                    <CopyButton icon=lu::LuLink label=t!("Copy link") text=link />
+                    <CopyButton icon=lu::LuTerminal label=t!("Copy command") text=command />
+                </Actions>
+                <Show when=move || state.answers.read().has_more_than_link()>
+                    <Note text=t!(
+                        "A link has no attachments, and neither keeps a run by itself nor opens its boundary. The command has all that."
+                    ) />
+                </Show>
+            </Show>
         </aside>
     }
 }

@@ -25,6 +25,8 @@ pub struct Starting {
     pub has_tried: RwSignal<bool>,
     /// Those of a list that is split. None while the text is being read for them.
     pub count_of_items: RwSignal<Option<usize>>,
+    /// Whether the issues in the text are being fetched.
+    pub is_reading_issues: RwSignal<bool>,
     /// A start waits for it, or it would send what was filled in for another project.
     is_settled: RwSignal<bool>,
     /// Whether the start that is awaited is that of a run which drafts a plan.
@@ -88,6 +90,7 @@ impl Starting {
             has_tried,
             count_of_items: RwSignal::new(Some(0)),
             wants_draft: RwSignal::new(false),
+            is_reading_issues: RwSignal::new(false),
             draft,
             is_settled,
             answers,
@@ -98,7 +101,10 @@ impl Starting {
     /// Has `start` and Ctrl+Enter lead to one or more runs, which `started` is then told of with what was sent.
     pub fn arm(self, started: impl Fn(Vec<Run>, &Submission) + Copy + 'static) {
         browser::listen("keydown", move |event: KeyboardEvent| {
-            if browser::is_submit_key(&event) && browser::find("dialog[open]").is_none() {
+            if browser::is_submit_key(&event)
+                && browser::find("dialog[open]").is_none()
+                && browser::around_target(&event, ".repetition").is_none()
+            {
                 event.prevent_default();
                 self.start();
             }
@@ -126,7 +132,10 @@ impl Starting {
 
     /// Whether the answers are all that the form shows, with nothing still on its way.
     pub fn is_ready(self) -> bool {
-        self.is_settled.get() && self.count_of_items.read().is_some() && !self.uploads.is_busy()
+        self.is_settled.get()
+            && self.count_of_items.read().is_some()
+            && !self.uploads.is_busy()
+            && !self.is_reading_issues.get()
     }
 
     /// None if any is wrong, and that one then gets the focus.
@@ -155,7 +164,7 @@ impl Starting {
         };
         let call = match order.submission.split {
             _ if self.wants_draft.get() => api::draft_plan(&order.submission, key + "-draft"),
-            Some(Split::Runs) => {
+            split if split == Some(Split::Runs) || order.submission.issues.len() > 1 => {
                 return self
                     .task
                     .run(api::start_backlog(&order, key), move |all| finish(all.runs));
@@ -167,6 +176,10 @@ impl Starting {
 
     /// What Start would do, if that is more than to start one run.
     pub fn label(self) -> Option<String> {
+        let issues = self.answers.read().issues.len();
+        if issues > 1 {
+            return Some(t!("Start %{count} runs", count = issues));
+        }
         let count = self.count_of_items.get().unwrap_or(0);
         match self.answers.read().split? {
             Split::Plan => Some(t!("Start the plan")),

@@ -2,6 +2,7 @@
 
 use goalpost_model::{
     agent::Agent,
+    answers::Answers,
     copy::Workspace,
     draft::Draft,
     evidence::Proof,
@@ -130,7 +131,7 @@ impl State {
         });
         Effect::new(move || {
             if has_loaded.get() {
-                state.recall_marks();
+                state.recall_answers();
             }
             is_settled.set(has_loaded.get());
         });
@@ -143,9 +144,9 @@ impl State {
     }
 
     /// They may have been made under another spelling of the project's path.
-    fn recall_marks(self) {
+    fn recall_answers(self) {
         let mut draft = self.kept.draft.get_untracked();
-        draft.recall_marks(&self.project_path.get());
+        draft.recall_answers(&self.project_path.get());
         if draft != *self.kept.draft.read_untracked() {
             self.kept.draft.set(draft);
         }
@@ -161,9 +162,17 @@ impl State {
             .iter()
             .any(|folder| folder.path == path && folder.kind == FolderKind::Project);
         if !is_known && !draft.is_project_typed && !path.is_empty() {
-            self.kept
-                .draft
-                .update(|draft| draft.move_to_project(String::new(), ""));
+            let form = &self.preset.read_value().form;
+            let has_goal = Answers::read(form, &self.own.read_untracked())
+                .main_text(form)
+                .is_some();
+            self.kept.draft.update(|draft| {
+                // A goal that was written for it must not start in another.
+                draft.is_project_typed = has_goal;
+                if !has_goal {
+                    draft.move_to_project(String::new(), "");
+                }
+            });
         }
     }
 
@@ -176,7 +185,13 @@ impl State {
     }
 
     pub fn edit(self, change: impl FnOnce(&mut Submission)) {
-        self.edit_draft(|draft| change(&mut draft.answers));
+        self.edit_draft(|draft| {
+            let earlier = draft.choices();
+            change(&mut draft.answers);
+            if draft.choices() != earlier {
+                draft.place_choices();
+            }
+        });
     }
 
     pub fn set_project(self, path: String, is_typed: bool) {

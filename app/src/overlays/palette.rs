@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// What a page offers to the palette.
-const PAGE_ACTIONS: &str = "[data-commands] :is(a, button)";
+const PAGE_ACTIONS: &str = "[data-commands] :is(a, button):not([data-no-command] *)";
 
 #[derive(Clone)]
 enum Deed {

@@ -10,6 +10,7 @@ mod projects;
 mod run;
 mod runs;
 mod schedules;
+mod settings;
 mod skills;
 
 use leptos::prelude::*;
@@ -23,6 +24,7 @@ pub use self::{
     run::{ChangesTab, ChecksTab, CompareTab, RunPage, SummaryTab, TranscriptTab},
     runs::RunsPage,
     schedules::SchedulesPage,
+    settings::SettingsPage,
     skills::SkillsPage,
 };
 use crate::{

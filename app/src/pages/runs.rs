@@ -1,6 +1,11 @@
 //! All runs, searched and filtered. The address holds the filter, so it survives a reload.
 
-use goalpost_model::{copy::short_size, inbox::Shelf, run::Status, share::filled_address};
+use goalpost_model::{
+    copy::short_size,
+    inbox::Shelf,
+    run::{SHOWN_LEVELS, Status},
+    share::filled_address,
+};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
@@ -120,7 +125,17 @@ fn Filters(
         [vec![(String::new(), any)], options].concat()
     };
     let shelves = Shelf::ALL.map(|shelf| (shelf.name().to_owned(), translate(&shelf.title())));
-    let states = Status::ALL.map(|status| (status.name().to_owned(), status_word(status)));
+    let levels = SHOWN_LEVELS.map(|level| (level.name(), translate(&level.title())));
+    let others = [
+        ("scheduled", t!("Scheduled")),
+        ("undone", t!("Undone")),
+        ("discarded", t!("Discarded")),
+    ];
+    let states = levels
+        .into_iter()
+        .chain(Status::ALL.map(|status| (status.name(), status_word(status))))
+        .chain(others);
+    let states = states.map(|(name, word)| (name.to_owned(), word)).collect();
     let presets = Common::get().presets;
     let preset_options = move || {
         let presets = presets.get().into_iter().flatten();
@@ -159,7 +174,7 @@ fn Filters(
             <Select
                 id="status"
                 name=t!("State")
-                options=or_any(t!("Any state"), states.into())
+                options=or_any(t!("Any state"), states)
                 value=status
             />
             <Select id="preset" name=t!("Preset") options=preset_options value=preset />

@@ -63,7 +63,8 @@ pub fn SkillsPage() -> impl IntoView {
         let rows = move || {
             let mut agents = agents.get().unwrap_or_default();
             agents.retain(|agent| agent.path.is_some());
-            let draw = |skill: &Skill| view! { <SkillRow skill=skill.clone() agents=agents.clone() shown=project /> };
+            let draw =
+                |skill: &Skill| view! { <SkillRow skill=skill.clone() agents=agents.clone() /> };
             skills.iter().map(draw).collect_view()
         };
         view! { <Rows>{rows}</Rows> }.into_any()
@@ -88,13 +89,8 @@ pub fn SkillsPage() -> impl IntoView {
 }
 
 #[component]
-fn SkillRow(skill: Skill, agents: Vec<Agent>, shown: RwSignal<String>) -> impl IntoView {
-    let project = StoredValue::new(
-        skill
-            .project
-            .clone()
-            .unwrap_or_else(|| shown.get_untracked()),
-    );
+fn SkillRow(skill: Skill, agents: Vec<Agent>) -> impl IntoView {
+    let project = StoredValue::new(skill.project.clone().unwrap_or_default());
     let (name, task) = (StoredValue::new(skill.name.clone()), Task::new());
     let update = RwSignal::new(None::<SkillUpdate>);
     let edited = RwSignal::new(None::<OwnFiles>);

@@ -66,6 +66,7 @@ pub fn ConfirmButton(
     icon: Symbol,
     label: String,
     question: String,
+    #[prop(optional)] back_label: Option<String>,
     #[prop(optional, into)] is_busy: Signal<bool>,
     #[prop(into)] on_confirm: Callback<()>,
     children: ChildrenFn,
@@ -76,6 +77,7 @@ pub fn ConfirmButton(
         StoredValue::new(question),
         StoredValue::new(children),
     );
+    let back_label = Signal::stored(back_label.unwrap_or_else(|| t!("Cancel")));
     let close = move || is_asking.set(false);
     let confirm = move || {
         close();
@@ -87,7 +89,7 @@ pub fn ConfirmButton(
             <Dialog title=question.get_value() on_close=close>
                 {children.get_value()()}
                 <Actions>
-                    <Button icon=lu::LuArrowLeft label=t!("Cancel") on_click=close />
+                    <Button icon=lu::LuArrowLeft label=back_label on_click=close />
                     <Button icon label kind=ButtonStyle::Danger on_click=confirm />
                 </Actions>
             </Dialog>

@@ -141,7 +141,7 @@ pub fn FoldedLine(
 
 /// More buttons under an arrow. It closes at the next click anywhere else, and at Escape.
 #[component]
-pub fn Menu(name: String, children: Children) -> impl IntoView {
+pub fn Menu(name: String, #[prop(optional)] shows_name: bool, children: Children) -> impl IntoView {
     let menu = NodeRef::<Details>::new();
     let close = move || _ = menu.get_untracked().map(|menu| menu.set_open(false));
     browser::listen("click", move |click: Event| {
@@ -156,7 +156,12 @@ pub fn Menu(name: String, children: Children) -> impl IntoView {
     });
     view! {
         <details class="menu" node_ref=menu>
-            <summary class="button primary" aria-label=name.clone() title=name>
+            <summary
+                class=if shows_name { "button" } else { "button primary" }
+                aria-label=name.clone()
+                title=name.clone()
+            >
+                {shows_name.then(|| name.clone())}
                 <Icon symbol=icondata_lu::LuChevronDown />
             </summary>
             <div>{children()}</div>

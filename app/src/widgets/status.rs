@@ -71,7 +71,7 @@ impl Standing {
         if !is_connected && !run.status.is_final() {
             return neutral("unknown", lu::LuUnplug, t!("Unknown"));
         }
-        if run.undone {
+        if run.is_taken_back() {
             return neutral("undone", lu::LuUndo2, t!("Undone"));
         }
         if run.review == Some(Review::Discarded) {

@@ -165,6 +165,42 @@ impl Agent {
         launch
     }
 
+    /// The command line of its terminal interface. None unless that can take up a conversation.
+    pub fn terminal_command(
+        &self,
+        conversation: Option<&str>,
+        model: Option<&str>,
+        is_confined: bool,
+    ) -> Option<Vec<String>> {
+        let resume = self
+            .family
+            .resume_word
+            .filter(|_| self.protocol == self.family.protocol)?;
+        let mut words = self.program();
+        let starts_protocol = |word: &String| self.family.command.get(1) == Some(&word.as_str());
+        words.truncate(
+            words
+                .iter()
+                .position(starts_protocol)
+                .unwrap_or(words.len()),
+        );
+        let model = model.or(self.profile.model.as_deref());
+        let own = conversation
+            .map(|id| [resume, id])
+            .into_iter()
+            .chain(model.map(|model| ["--model", model]))
+            .flatten();
+        let confined = self
+            .family
+            .confined_arguments
+            .iter()
+            .copied()
+            .filter(|_| is_confined);
+        words.extend(own.chain(confined).map(str::to_owned));
+        words.extend_from_slice(&self.profile.args);
+        Some(words)
+    }
+
     /// The program with the arguments that make it speak its protocol.
     fn command(&self) -> Vec<String> {
         let mut words = self.program();

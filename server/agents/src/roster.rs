@@ -133,6 +133,7 @@ impl Roster {
             native_goal: agent.protocol.goal_characters().is_some(),
             reports_cost: agent.family.reports_cost,
             takes_pictures: agent.takes_pictures(),
+            can_be_taken_over: agent.terminal_command(None, None, false).is_some(),
             takes_model: agent.takes_model(),
             arrival: agent.protocol.arrival_of_messages(),
             tested: !agent.family.tested_versions.is_empty(),

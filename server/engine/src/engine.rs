@@ -11,12 +11,14 @@ use crate::{
     boundary::Boundaries,
     checks::trying::CheckTrials,
     decide::{Decisions, dismissal::Dismisser, removal::Remover},
+    follow::{Follower, ReviewDesk},
     history::{Accountant, ChangeReader, History},
     notify::Notifier,
+    preview::Previews,
     project::projects::Projects,
     scheduler::Scheduler,
     schedules::{ScheduleBook, Ticker},
-    settings::{Settings, home::Home},
+    settings::{Settings, editor::SettingsEditor, home::Home},
     store::{bell::Bell, storage::Storage},
     submit::{Planner, Resumer, Retrier, Steering, Submitter, TaskDesk},
     work::ModelLists,
@@ -33,6 +35,8 @@ pub struct Options {
     pub background: Vec<String>,
     /// A command that finds a diff's colours, with JSON on stdin and stdout.
     pub colouring: Vec<String>,
+    /// A command that serves a run's preview, when the run's id is added to it.
+    pub previewing: Vec<String>,
 }
 
 /// The parts, for the command line and the API to pick from. No part knows this type.
@@ -62,6 +66,10 @@ pub struct Engine {
     pub dismisser: Dismisser,
     pub decisions: Decisions,
     pub remover: Remover,
+    pub settings_editor: SettingsEditor,
+    pub previews: Previews,
+    pub reviews: ReviewDesk,
+    pub follower: Follower,
 }
 
 impl Engine {
@@ -112,7 +120,14 @@ impl Engine {
             planner: planner.clone(),
             scheduler: scheduler.clone(),
         };
+        let reviews = ReviewDesk {
+            storage: Arc::clone(&storage),
+            resumer: resumer.clone(),
+            scheduler: scheduler.clone(),
+        };
         Ok(Self {
+            follower: Follower(reviews.clone()),
+            reviews,
             retrier: Retrier {
                 storage: Arc::clone(&storage),
                 planner: planner.clone(),
@@ -155,6 +170,16 @@ impl Engine {
             change_reader: ChangeReader {
                 storage: Arc::clone(&storage),
                 colouring: options.colouring,
+            },
+            previews: Previews {
+                storage: Arc::clone(&storage),
+                settings: Arc::clone(&settings),
+                watchdog: options.watchdog.clone(),
+                command: options.previewing,
+            },
+            settings_editor: SettingsEditor {
+                settings: Arc::clone(&settings),
+                bell: Arc::clone(&storage.bell),
             },
             dismisser: Dismisser(Arc::clone(&storage)),
             decisions: Decisions {

@@ -2,7 +2,7 @@
 //!
 //! The engine is synchronous. A run has a thread only while it works.
 //!
-//! What a user does is in `submit`, `history` and `decide`. Below those, from the top down:
+//! What a user does is in `submit`, `history`, `decide` and `follow`. Below those, from the top down:
 //! `scheduler`, `work`, `keep`, `checks`, `boundary`, `copies`, `store`, and the stored types in `run`.
 
 mod boundary;
@@ -11,10 +11,12 @@ pub mod clock;
 mod copies;
 mod decide;
 mod engine;
+mod follow;
 mod forge;
 pub mod history;
 mod keep;
 mod notify;
+mod preview;
 mod project;
 mod run;
 pub mod scheduler;

@@ -17,6 +17,7 @@ fn open_engine(home: &Folder) -> Result<Engine> {
     Engine::open(Options {
         recovery: Vec::new(),
         background: Vec::new(),
+        previewing: Vec::new(),
         colouring: Vec::new(),
         home: Home::at(home.path())?,
         preset_folders: Vec::new(),

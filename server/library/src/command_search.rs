@@ -43,6 +43,7 @@ pub fn find_commands(
                 text_field: text_field.map(|field| field.name.clone()),
                 command: command.clone(),
                 has_skill: None,
+                missing_skills: Vec::new(),
             };
             found.push((package.clone(), entry));
         }
@@ -61,6 +62,7 @@ pub fn find_commands(
             && let Ok(gate) = gate::report(package, roster, question, locale)
         {
             entry.has_skill = gate.skill_row(skill).and_then(|row| row.satisfied);
+            entry.missing_skills = gate.missing_skills();
         }
     }
     found.into_iter().map(|(_, entry)| entry).collect()

@@ -342,7 +342,7 @@ fn install_link(skill: &str, package: &Package, subject: &Subject) -> String {
     let agent = subject.agent.map(|agent| agent.name.as_str());
     let back = format!("/presets/{}", share::segment(&package.id));
     let project = subject.project.map(text::path_text).unwrap_or_default();
-    share::install_link(&[skill], agent, &back, &project)
+    share::install_link(&[skill.to_owned()], agent, &back, &project)
 }
 
 #[cfg(test)]

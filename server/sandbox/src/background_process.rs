@@ -24,6 +24,11 @@ impl BackgroundProcess {
             .map(Self)
     }
 
+    /// Leaves no zombie behind in a process that lives on.
+    pub fn let_go(mut self) {
+        std::thread::spawn(move || self.0.wait());
+    }
+
     pub fn has_ended(&mut self) -> bool {
         !matches!(self.0.try_wait(), Ok(None))
     }

@@ -26,6 +26,7 @@ const PROBE_BYTES: usize = 4096;
 pub struct Program {
     command: Command,
     has_one_output: bool,
+    keeps_end: bool,
     watchdog: Option<(WatchdogCommand, Containment)>,
     stop: Stop,
 }
@@ -49,6 +50,7 @@ impl Program {
         Self {
             command,
             has_one_output: false,
+            keeps_end: false,
             watchdog: None,
             stop: Stop::default(),
         }
@@ -88,6 +90,12 @@ impl Program {
     /// Sends stderr into the pipe of stdout, which keeps the order of the two.
     pub fn with_one_output(mut self) -> Self {
         self.has_one_output = true;
+        self
+    }
+
+    /// Has [`Self::output`] keep the end of a long stdout, and not its start.
+    pub fn keeping_end(mut self) -> Self {
+        self.keeps_end = true;
         self
     }
 
@@ -150,7 +158,7 @@ impl Program {
 
     /// Runs it to its end or its time limit, keeping at most `most_bytes` of stdout.
     pub fn output(self, stdin: &[u8], limit: Duration, most_bytes: usize) -> io::Result<Output> {
-        let stop = self.stop.clone();
+        let (stop, keeps_end) = (self.stop.clone(), self.keeps_end);
         let started = AwakeInstant::now();
         let mut process = self.start()?;
         process.write(stdin.to_vec());
@@ -161,6 +169,10 @@ impl Program {
         let mut exit = None;
         while exit.is_none() && started.elapsed() < limit && !stop.is_requested() {
             match process.next_event() {
+                Some(ProcessEvent::Stdout(bytes)) if keeps_end => {
+                    stdout.extend_from_slice(&bytes);
+                    stdout.drain(..stdout.len().saturating_sub(most_bytes));
+                }
                 Some(ProcessEvent::Stdout(bytes)) => {
                     let kept = bytes.len().min(most_bytes - stdout.len());
                     stdout.extend_from_slice(&bytes[..kept]);

@@ -42,6 +42,7 @@ impl Background {
             .scheduler
             .start(Role::Background { mark: self.mark })?;
 
+        engine.follower.start();
         let engine = Arc::clone(&engine);
         thread::spawn(move || {
             // Whoever started it may hand it runs until they leave, which closes this.

@@ -28,6 +28,8 @@ pub const RECOVER: &str = "recover";
 pub const BACKGROUND: &str = "background";
 /// The hidden command that finds a diff's syntax colours.
 pub const COLOUR: &str = "colour";
+/// The hidden command that serves one run's preview.
+pub const PREVIEW: &str = "serve-preview";
 
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -83,6 +85,7 @@ fn open_engine(preset_folders: Vec<PathBuf>) -> Result<Arc<Engine>> {
         recovery: vec![this_program.clone(), RECOVER.to_owned()],
         background: vec![this_program.clone(), BACKGROUND.to_owned()],
         colouring: vec![this_program.clone(), COLOUR.to_owned()],
+        previewing: vec![this_program.clone(), PREVIEW.to_owned()],
         watchdog: WatchdogCommand::new(vec![this_program, WATCHDOG.to_owned()]),
     };
     Ok(Arc::new(Engine::open(options)?))

@@ -29,7 +29,7 @@ pub struct Keep {
     #[arg(required = true, value_name = "ID")]
     ids: Vec<String>,
     /// In your working tree, as commits on a branch of yours, on a new branch, or as a pull request
-    /// [default: files, or branch with --branch]
+    /// [default: as it was kept before; else files, or branch with --branch]
     #[arg(long = "as", value_name = "files|commit|branch|pr", value_parser = way_to_keep)]
     way: Option<KeepAs>,
     /// The branch [default: for commits the one that is checked out, else one named after the goal]
@@ -72,24 +72,24 @@ struct Refusal {
 
 impl Keep {
     pub fn carry_out(self, engine: &Engine, terminal: Terminal) -> Result<Exit> {
-        let way = self
-            .way
-            .or(self.branch.as_ref().map(|_| KeepAs::Branch))
-            .unwrap_or_default();
+        let way = self.way.or(self.branch.as_ref().map(|_| KeepAs::Branch));
         let request = KeepRequest {
             way,
             branch: self.branch,
             unchecked: self.unchecked,
         };
         let keep = |id: &RunId| {
-            progress::show_during(engine, id, || engine.decisions.keep(id, &request, LOCALE))
+            let way = way.unwrap_or(engine.history.run(id, LOCALE)?.next_keep);
+            let run =
+                progress::show_during(engine, id, || engine.decisions.keep(id, &request, LOCALE))?;
+            Ok::<_, Problem>((run, way))
         };
         if let [typed] = self.ids.as_slice() {
-            let run = keep(&self.project.find(engine, typed)?)?;
+            let (run, way) = keep(&self.project.find(engine, typed)?)?;
             terminal.answer(&run, |run| describe_kept(run, way));
             return Ok(Exit::Success);
         }
-        if request.branch.is_some() && way != KeepAs::Commit {
+        if request.branch.is_some() && way != Some(KeepAs::Commit) {
             let message = phrase!("Each run needs a branch of its own.");
             return Err(Problem::bad_input("request-invalid", message)
                 .hint(phrase!("Leave --branch out, or add --as commit.")));
@@ -100,7 +100,7 @@ impl Keep {
             let found = self.project.find(engine, &typed);
             let kept = found.clone().and_then(|id| keep(&id));
             match kept {
-                Ok(run) => {
+                Ok((run, way)) => {
                     terminal::tell(&describe_kept(&run, way));
                     several.runs.push(run);
                 }

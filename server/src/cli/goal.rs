@@ -19,7 +19,9 @@ const FIELD: &str = "goalDescription";
 #[derive(Args)]
 pub struct Goal {
     /// What should be true when the run ends; `-` reads it from stdin
-    text: String,
+    #[arg(required_unless_present = "issue")]
+    text: Option<String>,
+
     #[command(flatten)]
     splitting: Splitting,
     #[command(flatten)]
@@ -59,8 +61,9 @@ impl Goal {
     }
 
     pub fn into_submission(self, engine: &Engine) -> Result<Submission> {
-        let submission = self.options.into_submission(engine, goal_in(self.text)?)?;
-        Ok(self.splitting.added_to(submission))
+        let goal = self.text.map(goal_in).transpose()?.unwrap_or_default();
+        self.splitting
+            .added_to(engine, self.options.into_submission(engine, goal)?)
     }
 }
 

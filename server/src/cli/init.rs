@@ -21,7 +21,7 @@ pub struct Init {
 impl Init {
     pub fn carry_out(self, common: &Common) -> Result<Exit> {
         let (path, defaults) = common.engine()?.projects.init(&full_path(&self.project)?)?;
-        let text = match defaults.done_when.as_slice() {
+        let mut text = match defaults.done_when.as_slice() {
             [] => format!(
                 "Wrote {path}. No check was found that would run here, so add one as `done_when`."
             ),
@@ -30,8 +30,10 @@ impl Init {
                 checks.join("\n  ")
             ),
         };
-        let result =
-            json!({ "path": path, "doneWhen": defaults.done_when, "setup": defaults.setup });
+        if let Some(command) = &defaults.preview {
+            text = format!("{text}\nA preview starts with: {command}");
+        }
+        let result = json!({ "path": path, "doneWhen": defaults.done_when, "setup": defaults.setup, "preview": defaults.preview });
         common.terminal().answer(&result, |_| styled(PLAIN, &text));
         Ok(Exit::Success)
     }

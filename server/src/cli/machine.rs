@@ -51,7 +51,24 @@ impl Machine {
     }
 
     pub fn describe(&self) -> String {
-        let mut lines: Vec<String> = self.agents.iter().map(ExaminedAgent::describe).collect();
+        let has_any = self.agents.iter().any(|one| one.agent.path.is_some());
+        // A profile is the user's own, and so is a fault in it.
+        let is_folded = |one: &&ExaminedAgent| {
+            has_any
+                && one.agent.path.is_none()
+                && one.agent.profile.is_none()
+                && one.agent.problem.is_none()
+        };
+        let (folded, shown): (Vec<_>, Vec<_>) = self.agents.iter().partition(is_folded);
+        let mut lines: Vec<String> = shown.into_iter().map(ExaminedAgent::describe).collect();
+        if !folded.is_empty() {
+            let names: Vec<&str> = folded.iter().map(|one| one.agent.name.as_str()).collect();
+            let text = format!(
+                "Not installed: {}. `goalpost doctor --agent NAME` says how to get one.",
+                names.join(", ")
+            );
+            lines.push(styled(DIM, &text));
+        }
         lines.push(String::new());
         lines.push(describe_boundary(&self.host));
         if let Some(detail) = &self.copy_detail {

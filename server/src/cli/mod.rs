@@ -5,8 +5,10 @@ mod answers;
 mod background;
 mod backlog;
 mod board;
+mod by_hand;
 mod check;
 mod common;
+mod config;
 mod copies;
 mod doctor;
 mod evidence;
@@ -18,6 +20,7 @@ mod notify;
 mod plan;
 mod preset;
 mod progress;
+mod review;
 mod run;
 mod runs;
 mod schedule;
@@ -37,7 +40,7 @@ use goalpost_engine::Home;
 use goalpost_model::{Problem, ProblemKind};
 use goalpost_support::Result;
 
-use self::common::{BACKGROUND, COLOUR, Common, Exit, RECOVER, WATCHDOG};
+use self::common::{BACKGROUND, COLOUR, Common, Exit, PREVIEW, RECOVER, WATCHDOG};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -84,6 +87,9 @@ enum Command {
     Runs(runs::Runs),
     /// Let runs through the boundary: to a file, a host, a port or a variable
     Allow(allow::Allow),
+    /// Read and change the settings
+    #[command(subcommand)]
+    Config(config::Config),
     /// Start runs again and again
     #[command(subcommand)]
     Schedule(schedule::Schedule),
@@ -113,6 +119,8 @@ enum Command {
     Recover,
     #[command(name = COLOUR, hide = true)]
     Colour,
+    #[command(name = PREVIEW, hide = true)]
+    Preview { run: String },
 }
 
 impl Arguments {
@@ -167,6 +175,12 @@ impl Arguments {
                 Ok(Exit::Success)
             }
             Some(Command::Colour) => print_colours(),
+            Some(Command::Config(command)) => command.carry_out(common),
+            Some(Command::Preview { run }) => {
+                goalpost_sandbox::leave_terminal();
+                common.engine()?.previews.serve(&run.as_str().into())?;
+                Ok(Exit::Success)
+            }
             Some(Command::Watchdog { mark }) => {
                 goalpost_sandbox::sweep_after_crash(&mark);
                 Ok(Exit::Success)

@@ -189,7 +189,7 @@ pub fn show_during<T: Send>(
     })
 }
 
-fn last_event(history: &History, id: &RunId) -> Result<u64> {
+pub fn last_event(history: &History, id: &RunId) -> Result<u64> {
     let (transcript, _) = history.events(id, Window::After(0), 0, LOCALE)?;
     Ok(transcript.last)
 }
@@ -222,7 +222,7 @@ pub fn listen_for_news(engine: &Engine, endings: Endings, ids: Vec<RunId>) -> Re
 }
 
 /// Returns the number of the last event shown. Events that cannot be read do not stop the run.
-fn show_events_after(history: &History, id: &RunId, mut last_shown: u64) -> u64 {
+pub fn show_events_after(history: &History, id: &RunId, mut last_shown: u64) -> u64 {
     while let Ok(page) = history.transcript(id, Window::After(last_shown), EVENTS_PER_PAGE, LOCALE)
         && !page.events.is_empty()
     {

@@ -11,6 +11,7 @@ use goalpost_model::{
     backlog::BacklogOrder,
     copy::{KeepAs, Workspace},
     evidence::Proof,
+    forge::Issue,
     plan::Split,
     prompt::Rendered,
     scope::Boundary,
@@ -46,14 +47,22 @@ pub struct Splitting {
     /// What a list in the goal becomes: one goal, a run for each item, or a plan [default: one]
     #[arg(long, value_name = "one|runs|plan", value_parser = |name: &str| Split::parse(name).ok_or("it is one, runs or plan"))]
     split: Option<Split>,
+
+    /// Work on this issue, with its comments; several make a backlog
+    #[arg(long, value_name = "URL|NUMBER", conflicts_with = "split")]
+    issue: Vec<String>,
 }
 
 impl Splitting {
-    pub fn added_to(&self, submission: Submission) -> Submission {
-        Submission {
+    pub fn added_to(self, engine: &Engine, mut submission: Submission) -> Result<Submission> {
+        if !self.issue.is_empty() {
+            let named: Vec<Issue> = self.issue.into_iter().map(Issue::named).collect();
+            submission.issues = engine.planner.read_issues(&submission.project, &named)?;
+        }
+        Ok(Submission {
             split: self.split,
             ..submission
-        }
+        })
     }
 }
 
@@ -66,7 +75,14 @@ pub fn start(
     if let Some(list) = engine.planner.list_in(&submission)? {
         terminal::tell(&describe_list(&list));
     }
-    if submission.split == Some(Split::Runs) {
+    for issue in &submission.issues {
+        terminal::tell(&format!(
+            "{}\n{}\n",
+            styled(BOLD, &format!("{}  {}", issue.url, issue.title)),
+            styled(PLAIN, &issue.text)
+        ));
+    }
+    if submission.split == Some(Split::Runs) || submission.issues.len() > 1 {
         return start_each(
             engine,
             terminal,
@@ -203,8 +219,11 @@ impl Run {
         let answers = self
             .answers
             .into_submission(&engine.library.presets, preset)?;
-        self.start
-            .added_to(engine, self.splitting.added_to(self.work.added_to(answers)))
+        self.start.added_to(
+            engine,
+            self.splitting
+                .added_to(engine, self.work.added_to(answers))?,
+        )
     }
 }
 

@@ -13,17 +13,19 @@ use goalpost_engine::{
 use goalpost_model::{
     copy::{Review, short_size},
     message::Message,
-    run::{FollowUp, Recheck, RetryRequest, Run, Status, short_duration},
+    run::{FollowUp, Recheck, RetryRequest, Run, short_duration, words_in_list},
 };
 use goalpost_support::{Result, RunId, now};
 use serde_json::json;
 
 use super::{
     answers::{Attachments, Limits},
+    by_hand::ByHand,
     common::{Common, Exit, LOCALE},
     copies,
     named_run::NamedRun,
     progress::{self, Attendance},
+    review::ReviewCommand,
     summary::{standing, summary},
     task_commands::TaskCommand,
     terminal::{self, PLAIN, Terminal, WARNING, styled},
@@ -38,9 +40,9 @@ pub enum Runs {
         /// Only runs with these words in their title, goal or project
         #[arg(long)]
         search: Option<String>,
-        /// Only runs in this state; repeatable
-        #[arg(long, value_parser = |name: &str| Status::parse(name).ok_or("no such state"))]
-        status: Vec<Status>,
+        /// Only runs in this state or at this level, such as failed or proven; repeatable
+        #[arg(long, value_parser = |name: &str| words_in_list().find(|word| *word == name).ok_or("no such state"))]
+        status: Vec<&'static str>,
         /// How many to list
         #[arg(long, default_value_t = 50)]
         limit: u32,
@@ -77,7 +79,7 @@ pub enum Runs {
         #[arg(long)]
         agent: Option<String>,
     },
-    /// Carry an ended run on, and wait for the end
+    /// Carry an ended or kept run on, and wait for the end
     Continue(Continue),
     /// Run an ended run's checks again and weigh the evidence, without its agent
     Recheck {
@@ -95,8 +97,12 @@ pub enum Runs {
     Diff(NamedRun),
     /// Enter a run's workspace, as the agent saw it
     Shell(copies::Shell),
+    #[command(flatten)]
+    ByHand(ByHand),
     /// Bring the changes in a run's copy into your project
     Keep(copies::Keep),
+    #[command(flatten)]
+    Review(ReviewCommand),
     /// Free a run's copy without keeping its changes
     Discard(NamedRun),
     /// Give a run's goal to another agent, from the same starting state, and wait for the end
@@ -169,7 +175,7 @@ impl Continue {
             limits: (&self.limits).into(),
         };
         self.attendance.see_through(engine, terminal, || {
-            engine.resumer.follow_up(&id, &follow_up)
+            engine.resumer.follow_up(&id, &follow_up, None)
         })
     }
 }
@@ -193,7 +199,7 @@ impl Runs {
             } => {
                 let filter = RunFilter {
                     search,
-                    statuses: status,
+                    states: status,
                     before,
                     limit: limit as usize,
                     ..RunFilter::default()
@@ -234,6 +240,8 @@ impl Runs {
             Self::Task(command) => command.carry_out(&engine, terminal),
             Self::Diff(run) => diff(&engine, terminal, &run.find(&engine)?),
             Self::Shell(shell) => shell.carry_out(&engine),
+            Self::Review(command) => command.carry_out(&engine, terminal),
+            Self::ByHand(command) => command.carry_out(&engine, terminal),
             Self::Keep(keep) => keep.carry_out(&engine, terminal),
             Self::Discard(run) => copies::discard(&engine, terminal, &run.find(&engine)?),
             Self::SecondOpinion {
@@ -266,7 +274,7 @@ impl Runs {
 }
 
 fn say(engine: &Engine, terminal: Terminal, id: &RunId, message: &Message) -> Result<Exit> {
-    let receipt = engine.steering.say(id, message)?;
+    let receipt = engine.steering.say(id, message, None)?;
     terminal.answer(&receipt, |receipt| receipt.arrival.meaning().to_string());
     Ok(Exit::Success)
 }
@@ -307,6 +315,7 @@ fn row(run: &Run) -> [String; 6] {
 }
 
 fn show(engine: &Engine, terminal: Terminal, id: &RunId, as_transcript: bool) -> Result<Exit> {
+    engine.decisions.show_edits(id);
     if as_transcript {
         terminal::print(&to_markdown(&engine.history, id, LOCALE)?);
     } else {
@@ -344,6 +353,7 @@ fn wait_for_end(engine: &Engine, id: &RunId) -> Result<Run> {
 }
 
 fn diff(engine: &Engine, terminal: Terminal, id: &RunId) -> Result<Exit> {
+    engine.decisions.show_edits(id);
     let diff = engine.history.diff(id)?;
     let patch: String = diff.files.iter().map(|file| file.patch.as_str()).collect();
     if terminal.json || io::stdout().is_terminal() {

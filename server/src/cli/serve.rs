@@ -76,6 +76,7 @@ impl Serve {
         }
         engine.scheduler.start(Role::Server)?;
         engine.ticker.start();
+        engine.follower.start();
 
         // The link holds the token, so it stays out of the log.
         let link = signing_link(&format!("http://127.0.0.1:{port}"), &token);

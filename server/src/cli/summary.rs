@@ -41,6 +41,32 @@ pub fn summary(history: &History, run: &Run) -> String {
     for warning in &run.warnings {
         lines.push(styled(WARNING, &format!("! {warning}")));
     }
+    lines.extend(
+        run.note_on_cost()
+            .map(|note| styled(DIM, &note.to_string())),
+    );
+    lines.extend(
+        run.pull_request_url
+            .iter()
+            .filter(|_| run.has_pull_request)
+            .map(|url| styled(PLAIN, &format!("Pull request: {url}"))),
+    );
+    if let Some(following) = &run.following {
+        let trouble = following.trouble.as_deref().unwrap_or_default();
+        lines.push(styled(
+            PLAIN,
+            format!(
+                "It is followed. Answers: {} of {}. {trouble}",
+                following.answers, following.max_answers
+            )
+            .trim_end(),
+        ));
+    }
+    lines.extend(
+        run.pictures
+            .iter()
+            .map(|picture| styled(DIM, &format!("Picture {}: {}", picture.name, picture.path))),
+    );
     lines.extend(denials(run));
     lines.extend(tasks::lines(run));
     if let Some(hint) = &run.hint {
@@ -55,7 +81,7 @@ pub fn summary(history: &History, run: &Run) -> String {
         &format!("{}  {}\n{}", run.id, run.title, facts(run)),
     ));
 
-    let changes_title = if run.undone {
+    let changes_title = if run.is_taken_back() {
         "Changed, then undone:"
     } else {
         "Changed:"

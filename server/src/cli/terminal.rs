@@ -141,7 +141,10 @@ impl Terminal {
     }
 
     pub fn refuse(self, problem: &Problem) {
-        let error = problem.localize(LOCALE);
+        let mut error = problem.localize(LOCALE);
+        if let (Some(hint), Some(words)) = (&mut error.hint, &problem.command_line) {
+            *hint = format!("{hint} Use {words}.");
+        }
         let is_about_answers = problem.code == "invalid-answers";
         // It was shown when the check ended.
         let is_output = problem.code == "keep-check-failed";

@@ -1,6 +1,9 @@
 //! Puts the changes in a run's copy on top of what the user has now. It touches none of their files.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use fs_err as fs;
 use goalpost_sandbox::git::Git;
@@ -12,13 +15,19 @@ use crate::{
     outside_git,
     restore::{KeptFiles, KeptWork},
     scope::Scope,
-    snapshot::{GitStart, Listing, Scan, Snapshot, Tracked, folder_gone, is_real_folder},
+    snapshot::{
+        GitStart, Listing, Scan, Snapshot, Tracked, folder_gone, is_real_folder, snapshot_of_commit,
+    },
     steps::add_packages,
     store::{
-        Batch, Files, Mode, Shadow, Snapshots, Version, changed_files, unignored_files, users_files,
+        Batch, Files, Mode, ObjectId, Shadow, Snapshots, Version, changed_files, unignored_files,
+        users_files,
     },
     three_way::{self, Merged, RUNS_SIDE, Trees, USERS_SIDE},
 };
+
+/// A commit for each of some repositories.
+pub type Tips = BTreeMap<PathBuf, String>;
 
 pub struct Merge {
     /// As if the run had begun now: from the project's present state to the merged result.
@@ -41,13 +50,41 @@ struct Target {
 
 impl Merge {
     pub fn of(changes: &Changes, snapshots: &Snapshots, scope: &Scope) -> Result<Self> {
+        Self::onto_commits(changes, &Tips::new(), snapshots, scope)
+    }
+
+    /// Puts them on top of these commits instead, in the repositories that have one.
+    pub fn onto_commits(
+        changes: &Changes,
+        tips: &Tips,
+        snapshots: &Snapshots,
+        scope: &Scope,
+    ) -> Result<Self> {
         Self::with(changes, snapshots, |tracked, shadow| {
             let mut scan = scan_project(tracked, shadow, scope)?;
+            let snapshot = scan.store(shadow)?;
+            let origin = tracked.origin.as_ref();
+            let Some((origin, tip)) =
+                origin.and_then(|own| Some((own, tips.get(&own.repository)?)))
+            else {
+                return Ok(Target {
+                    snapshot,
+                    files: scan.files,
+                    origin: GitStart::of(&tracked.folder, &shadow.stop)?,
+                    is_users: true,
+                });
+            };
+            let is_own = own_paths(tracked, shadow, scope);
+            let (snapshot, files) =
+                snapshot_of_commit(shadow, &origin.repository, tip, &scan.files, is_own)?;
             Ok(Target {
-                snapshot: scan.store(shadow)?,
-                files: scan.files,
-                origin: GitStart::of(&tracked.folder, &shadow.stop)?,
-                is_users: true,
+                snapshot,
+                files,
+                origin: Some(GitStart {
+                    commit: ObjectId::parse(tip),
+                    ..origin.clone()
+                }),
+                is_users: false,
             })
         })
     }
@@ -202,13 +239,20 @@ fn scan_project(tracked: &Tracked, shadow: &Shadow, scope: &Scope) -> Result<Sca
         fs::write(&rules, outside_git::ignore_rules())?;
         unignored_files(shadow, folder, folder, &rules)?
     };
-    let apart = scope.parts_tracked_apart(folder);
     let mut paths = tracked.known_paths(shadow)?;
-    let is_own = |path: &PathBuf| {
-        !apart.iter().any(|part| path.starts_with(part)) && !shadow.is_goalposts_own(path)
-    };
-    paths.extend(Listing::of(listed).files.into_iter().filter(is_own));
+    paths.extend(
+        Listing::of(listed)
+            .files
+            .into_iter()
+            .filter(own_paths(tracked, shadow, scope)),
+    );
     Scan::at_paths(shadow, paths)
+}
+
+/// Tells whether a path belongs in this folder's snapshots.
+fn own_paths(tracked: &Tracked, shadow: &Shadow, scope: &Scope) -> impl Fn(&PathBuf) -> bool {
+    let apart = scope.parts_tracked_apart(&tracked.folder);
+    move |path| !apart.iter().any(|part| path.starts_with(part)) && !shadow.is_goalposts_own(path)
 }
 
 pub(crate) fn merge_trees(

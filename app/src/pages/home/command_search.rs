@@ -94,6 +94,7 @@ impl CommandSearch {
             values: BTreeMap::new(),
             done_when: typed.done_when,
             checks: typed.checks,
+            issues: Vec::new(),
             ..here
         };
         if let (Some(name), Some((_, text))) =
@@ -147,6 +148,7 @@ fn FoundLine(search: CommandSearch, found: FoundCommand, place: usize) -> impl I
         preset,
         preset_name,
         has_skill,
+        missing_skills,
         ..
     } = found.clone();
     let name = format!("{preset}:{}", command.id);
@@ -157,24 +159,20 @@ fn FoundLine(search: CommandSearch, found: FoundCommand, place: usize) -> impl I
         browser::focus_soon("#goal");
     };
     let address = Memo::new(move |_| search.link_to(&found));
-    let install = command
-        .skill
-        .clone()
-        .filter(|_| has_skill == Some(false))
-        .map(|skill| {
-            let state = search.state.get_value();
-            let address = Memo::new(move |_| {
-                let back = Some(address.get()).filter(|back| back.len() < LONGEST_WAY_BACK);
-                let back = back.unwrap_or_else(|| form_address(&preset));
-                install_link(
-                    &[&skill],
-                    state.answers.read().agent.as_deref(),
-                    &back,
-                    &state.project_path.get(),
-                )
-            });
-            view! { <LinkButton icon=lu::LuDownload label=t!("Install") address /> }
+    let install = (!missing_skills.is_empty()).then(|| {
+        let state = search.state.get_value();
+        let address = Memo::new(move |_| {
+            let back = Some(address.get()).filter(|back| back.len() < LONGEST_WAY_BACK);
+            let back = back.unwrap_or_else(|| form_address(&preset));
+            install_link(
+                &missing_skills,
+                state.answers.read().agent.as_deref(),
+                &back,
+                &state.project_path.get(),
+            )
         });
+        view! { <LinkButton icon=lu::LuDownload label=t!("Install") address /> }
+    });
     view! {
         <li>
             <a href=address data-option="" aria-current=search.highlight.mark(place)>

@@ -104,12 +104,12 @@ fn GoalBox(state: State, field: Field) -> impl IntoView {
                 <OpenPanel state panel />
             </DropZone>
             <Faults state panel />
-            // With none at all, the top of the page says so already.
+            // With none at all, or with a fault in the settings, the top of the page says so already.
             <Show when=move || {
                 state
                     .agents
                     .get()
-                    .is_none_or(|agents| agents.iter().any(|agent| agent.path.is_some()))
+                    .is_some_and(|agents| agents.iter().any(|agent| agent.path.is_some()))
             }>
                 <AgentTrouble state />
             </Show>
@@ -135,6 +135,8 @@ fn ready_for_the_next(draft: &mut Draft, goal_name: &str, sent: &Submission, run
     draft.answers.start_at = None;
     draft.answers.after = None;
     draft.answers.keep = None;
+    draft.answers.issues.clear();
+    draft.place_choices();
     (draft.answers.split, draft.is_split_chosen) = (None, false);
     draft.answers.values.clear();
     draft

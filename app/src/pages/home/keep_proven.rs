@@ -78,7 +78,7 @@ fn Question(
         keeping.keep_all_but_rivals(
             chosen.get_untracked(),
             &KeepRequest {
-                way,
+                way: Some(way),
                 branch,
                 unchecked: false,
             },

@@ -9,7 +9,7 @@ use leptos::prelude::*;
 
 use crate::{
     api::{self, Common, Loaded},
-    widgets::{Callout, Code, Fact, Facts, LinkButton, Tone},
+    widgets::{Callout, Code, Fact, Facts, LinkButton, Refusal, Tone},
 };
 
 /// The Agents page has the rest.
@@ -33,6 +33,22 @@ pub fn Setup(team_presets: Loaded<Vec<TeamPreset>>) -> impl IntoView {
         agents.map(|agents| view! { <NoAgent agents /> })
     };
     view! {
+        {move || {
+            agents
+                .error()
+                .map(|error| {
+                    view! {
+                        <div class="banner">
+                            <Refusal error />
+                            <LinkButton
+                                icon=lu::LuSettings
+                                label=t!("Settings")
+                                address="/settings"
+                            />
+                        </div>
+                    }
+                })
+        }}
         {no_agent}
         <Show when=move || host.get().is_some_and(|host| !host.has_git)>
             <Callout

@@ -8,12 +8,13 @@ use goalpost_model::{
 use icondata_lu as lu;
 use leptos::prelude::*;
 
+use super::shown::ShownRun;
 use crate::{
     api::{self, Task},
     browser,
     widgets::{
-        Actions, Button, ButtonStyle, ConfirmButton, Icon, InputKind, Menu, Note, Output, Prose,
-        TaskError, TextField,
+        Actions, Button, ButtonStyle, ConfirmButton, Field, InlineForm, InputKind, Menu, Note,
+        Output, Prose, TaskError, TextInput,
     },
 };
 
@@ -35,7 +36,7 @@ impl Choice {
         let branch = Some(self.branch.get_untracked())
             .filter(|name| way != KeepAs::Files && !name.is_empty());
         let request = KeepRequest {
-            way,
+            way: Some(way),
             branch,
             unchecked,
         };
@@ -73,18 +74,25 @@ pub fn Decision(run: Run) -> impl IntoView {
     } else {
         (lu::LuUndo2, t!("Undo"))
     };
-    let pull_request = run.pull_request_url.map(|url| {
-        view! {
-            <a class="button" href=url target="_blank" rel="noreferrer">
-                <Icon symbol=lu::LuGitPullRequest />
-                {t!("Pull request")}
-            </a>
-        }
-    });
+    let (next_keep, is_taken_back) = (run.next_keep, run.is_taken_back());
+    let has_other_ways = is_kept && !can_keep && run.kept_with.is_none();
+    let comments = ShownRun::get().draft.comments();
+    let unsent = move || {
+        let count = comments
+            .get()
+            .iter()
+            .filter(|comment| !comment.text.trim().is_empty())
+            .count();
+        (count > 0 && (is_pending || is_kept)).then(|| view! {
+            <Note text=t!(
+                "Comments that the agent has not got yet: %{count}. They stay in the box below, also after a keep.", count
+            ) />
+        })
+    };
     Some(view! {
         <section class="decision" aria-label=t!("What becomes of the changes")>
             <div class="actions" data-commands="">
-                {can_keep.then(|| view! { <KeepButtons choice /> })}
+                {can_keep.then(|| view! { <KeepButtons choice way=next_keep /> })}
                 {is_pending
                     .then(|| {
                         view! {
@@ -117,13 +125,14 @@ pub fn Decision(run: Run) -> impl IntoView {
                         }
                     />
                 </Show>
-                {pull_request}
-                <p class=if is_kept && !is_undone { "note kept" } else { "note" }>
+                {has_other_ways.then(|| view! { <OtherWays choice is_alone=true /> })}
+                <p class=if is_kept && !is_taken_back { "note kept" } else { "note" }>
                     <Prose text />
                 </p>
             </div>
+            {unsent}
             <div role="status">
-                <Show when=move || can_keep && choice.task.busy.get()>
+                <Show when=move || choice.task.busy.get()>
                     <Note text=t!(
                         "If your project has moved on, the done-when command runs on the result first."
                     ) />
@@ -146,6 +155,14 @@ pub fn Decision(run: Run) -> impl IntoView {
 /// None if there is nothing to decide and nothing was decided.
 fn situation(run: &Run) -> Option<String> {
     Some(match (run.review, &run.branch, run.copy_bytes) {
+        (_, Some(name), _) if run.undone => t!(
+            "The run's changes are on the branch `%{name}`, and no longer in your files.",
+            name
+        ),
+        (Some(Review::Pending), Some(name), _) if run.next_keep != KeepAs::Files => t!(
+            "The later work is in a private copy. Keep adds it to `%{name}`.",
+            name
+        ),
         (Some(Review::Kept), ..) if run.undone => t!("You took the kept changes out again."),
         (Some(Review::Kept), Some(name), _) => {
             t!("The run's changes were kept on the branch `%{name}`.", name)
@@ -168,37 +185,65 @@ fn situation(run: &Run) -> Option<String> {
 }
 
 #[component]
-fn KeepButtons(choice: Choice) -> impl IntoView {
+fn KeepButtons(choice: Choice, way: KeepAs) -> impl IntoView {
+    let label = if way == KeepAs::Pr {
+        t!("Keep and push")
+    } else {
+        t!("Keep")
+    };
     view! {
         <div class="split-button">
             <Button
                 icon=lu::LuCheck
-                label=t!("Keep")
+                label
                 kind=ButtonStyle::Primary
                 is_busy=choice.task.busy
-                on_click=move || choice.keep(KeepAs::Files, false)
+                on_click=move || choice.keep(way, false)
             />
-            <Menu name=t!("Other ways to keep")>
-                <Button
-                    icon=lu::LuGitCommitHorizontal
-                    label=t!("As commits")
-                    kind=ButtonStyle::Quiet
-                    on_click=move || choice.keep(KeepAs::Commit, false)
-                />
-                <Button
-                    icon=lu::LuGitBranch
-                    label=t!("As a branch")
-                    kind=ButtonStyle::Quiet
-                    on_click=move || choice.keep(KeepAs::Branch, false)
-                />
-                <Button
-                    icon=lu::LuGitPullRequest
-                    label=t!("As a pull request")
-                    kind=ButtonStyle::Quiet
-                    on_click=move || choice.keep(KeepAs::Pr, false)
-                />
-            </Menu>
+            <OtherWays choice has_files=way != KeepAs::Files />
         </div>
+    }
+}
+
+/// It stands alone beside a run that is kept already.
+#[component]
+fn OtherWays(
+    choice: Choice,
+    #[prop(optional)] is_alone: bool,
+    #[prop(optional)] has_files: bool,
+) -> impl IntoView {
+    view! {
+        <Menu name=t!("Other ways to keep") shows_name=is_alone>
+            {(has_files || is_alone)
+                .then(|| {
+                    view! {
+                        <Button
+                            icon=lu::LuFiles
+                            label=t!("As files")
+                            kind=ButtonStyle::Quiet
+                            on_click=move || choice.keep(KeepAs::Files, false)
+                        />
+                    }
+                })}
+            <Button
+                icon=lu::LuGitCommitHorizontal
+                label=t!("As commits")
+                kind=ButtonStyle::Quiet
+                on_click=move || choice.keep(KeepAs::Commit, false)
+            />
+            <Button
+                icon=lu::LuGitBranch
+                label=t!("As a branch")
+                kind=ButtonStyle::Quiet
+                on_click=move || choice.keep(KeepAs::Branch, false)
+            />
+            <Button
+                icon=lu::LuGitPullRequest
+                label=t!("As a pull request")
+                kind=ButtonStyle::Quiet
+                on_click=move || choice.keep(KeepAs::Pr, false)
+            />
+        </Menu>
     }
 }
 
@@ -225,31 +270,32 @@ fn DiscardButton(choice: Choice) -> impl IntoView {
 #[component]
 fn WayOut(choice: Choice, refusal: ApiError) -> impl IntoView {
     let (task, way) = (choice.task, choice.way.get_untracked());
-    if refusal.fields.contains_key("branch") {
+    if refusal.fields.contains_key("branch")
+        || ["pull-request-merged", "pull-request-closed", "branch-gone"]
+            .contains(&refusal.code.as_str())
+    {
+        browser::focus_soon("#branch");
         return view! {
-            <TextField
-                id="branch"
-                label=t!("Branch name")
-                text=choice.branch
-                kind=InputKind::Code
-            />
-            <Button
-                icon=lu::LuGitBranch
-                label=t!("Try again")
-                on_click=move || choice.keep(way, false)
-            />
+            <Field control="branch" label=t!("Branch name")>
+                <InlineForm on_submit=move || choice.keep(way, false)>
+                    <TextInput id="branch" text=choice.branch kind=InputKind::Code />
+                    <Button icon=lu::LuGitBranch label=t!("Try again") />
+                </InlineForm>
+            </Field>
         }
         .into_any();
     }
     let has_failed_check = refusal.code == "keep-check-failed";
-    let can_sync = matches!(way, KeepAs::Files | KeepAs::Commit)
-        && (has_failed_check || refusal.code == "keep-conflict");
+    let is_behind_branch = refusal.code == "branch-conflict";
+    let can_sync = is_behind_branch
+        || (matches!(way, KeepAs::Files | KeepAs::Commit)
+            && (has_failed_check || refusal.code == "keep-conflict"));
     let can_insist =
         has_failed_check || ["keep-protected", "project-busy"].contains(&refusal.code.as_str());
     let output: String = refusal.fields.into_values().collect();
     let sync = move || {
         let follow_up = FollowUp {
-            sync: true,
+            sync: !is_behind_branch,
             ..FollowUp::default()
         };
         task.run(api::continue_run(&choice.id.read_value(), &follow_up), drop);

@@ -53,7 +53,29 @@ pub fn Header(run: Run) -> impl IntoView {
         view! { <DeleteButton run task /> }.into_any()
     } else {
         let cancel = move || task.run(api::cancel_run(&id.read_value()), drop);
-        view! { <Button icon=lu::LuCircleStop label=t!("Cancel") is_busy=task.busy on_click=cancel /> }.into_any()
+        // In the palette, a few letters and Enter must not end a night's work.
+        view! {
+            <span data-no-command="">
+                <Button
+                    icon=lu::LuCircleStop
+                    label=t!("Cancel")
+                    is_busy=task.busy
+                    on_click=cancel
+                />
+            </span>
+            <span class="only-in-palette">
+                <ConfirmButton
+                    icon=lu::LuCircleStop
+                    label=t!("Cancel the run")
+                    question=t!("Cancel this run?")
+                    back_label=t!("Let it work")
+                    on_confirm=cancel
+                >
+                    <p>{t!("Its work so far stays, and you can continue it.")}</p>
+                </ConfirmButton>
+            </span>
+        }
+        .into_any()
     };
     view! {
         <header class="page-header">
@@ -162,6 +184,7 @@ pub fn Byline(run: Run, names: Names) -> impl IntoView {
                 <Elapsed counted_ms=run.elapsed_ms running_since=run.running_since />
             </span>
             {run.usage.cost_usd.map(|cost| view! { <span>{dollars(cost)}</span> })}
+            {run.note_on_cost().map(|note| view! { <span>{translate(&note)}</span> })}
             {diffstat.map(|diffstat| view! { <LineCounts diffstat /> })}
             <span>
                 <Ago time=run.ended_at.unwrap_or(run.created_at) />

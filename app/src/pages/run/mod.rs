@@ -1,5 +1,6 @@
 //! A run: how it stands and what to do next, then its tabs, and the box that answers its agent.
 
+mod by_hand;
 mod changes;
 mod checks;
 mod compare;
@@ -10,6 +11,7 @@ mod findings;
 mod graph;
 mod header;
 mod outcome;
+mod pull_request;
 mod recheck;
 mod reply;
 mod reply_draft;
@@ -24,18 +26,20 @@ use leptos_router::{
     hooks::{use_location, use_params_map},
 };
 
-pub use self::{changes::ChangesTab, checks::ChecksTab, compare::CompareTab, summary::SummaryTab};
 use self::{
+    by_hand::ByHand,
     decision::Decision,
     denials::Denials,
     fallback::Fallbacks,
     header::{Byline, Header},
     outcome::Outcome,
+    pull_request::PullRequest,
     reply::ReplyBox,
     reply_draft::ReplyDraft,
     shown::{ShownRun, choices_of, redraw_on, state_of},
     task_actions::TaskActions,
 };
+pub use self::{changes::ChangesTab, checks::ChecksTab, compare::CompareTab, summary::SummaryTab};
 use crate::{
     api,
     live::{self, Live},
@@ -98,7 +102,7 @@ fn Content(run: Memo<Run>) -> impl IntoView {
     let is_running =
         Memo::new(move |_| run.read().running_since.is_some() && live.is_connected.get());
     let can_go_on = Memo::new(move |_| {
-        !status::is_damaged(&run.read()) && !run.read().is_decided() && !run.read().is_merged_task()
+        !status::is_damaged(&run.read()) && run.read().can_go_on() && !run.read().is_merged_task()
     });
     provide_context(ShownRun {
         run,
@@ -123,6 +127,8 @@ fn Content(run: Memo<Run>) -> impl IntoView {
             },
         )}
         {redraw_on(run, choices_of, |run| view! { <Decision run /> })}
+        <PullRequest run />
+        <ByHand run />
         <Tabs run />
         <div class="tab-content">
             <Outlet />

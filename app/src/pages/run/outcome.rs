@@ -9,9 +9,9 @@ use leptos::prelude::*;
 
 use super::recheck::{RecheckButton, can_recheck};
 use crate::{
-    browser,
+    api, browser,
     language::translate,
-    live::Live,
+    live::{Live, Topic},
     route::{filled_form_address, run_address},
     widgets::{
         Actions, ButtonStyle, Callout, Chips, Fold, LinkButton, Note, Output, Prose, Tone,
@@ -63,6 +63,7 @@ pub fn Outcome(run: Run) -> impl IntoView {
 
 #[component]
 fn Reason(run: Run) -> impl IntoView {
+    let is_taken_back = run.is_taken_back();
     let has_old_failures = run.reason_code.as_deref() == Some("old-failures") && can_recheck(&run);
     let accept = has_old_failures
         .then(|| view! { <RecheckButton id=run.id.clone() allow_old_failures=true /> });
@@ -120,16 +121,7 @@ fn Reason(run: Run) -> impl IntoView {
         Some(_) => t!("The plan is under way. You can close this page."),
         None => t!("The agent is at work. You can close this page."),
     });
-    let blocker = |id: String| {
-        view! {
-            <LinkButton
-                icon=lu::LuArrowRight
-                address=run_address(&id)
-                label=id
-                kind=ButtonStyle::Chip
-            />
-        }
-    };
+    let blocker = |id: String| view! { <OtherRun id /> };
     let is_pending = run.review == Some(Review::Pending);
     let predecessor = run.after.filter(|_| run.rounds == 0 || is_pending);
     let brings_both = predecessor
@@ -143,8 +135,9 @@ fn Reason(run: Run) -> impl IntoView {
         .map(blocker)
         .collect_view();
     view! {
-        {run.undone.then(|| view! { <p class="reason">{t!("The run's changes were undone.")}</p> })}
-        <p class=if run.undone { "note" } else { "reason" }>
+        {is_taken_back
+            .then(|| view! { <p class="reason">{t!("The run's changes were undone.")}</p> })}
+        <p class=if is_taken_back { "note" } else { "reason" }>
             <Prose text />
         </p>
         {run.waiting_until.map(|until| view! { <Resumption until /> })}
@@ -154,6 +147,17 @@ fn Reason(run: Run) -> impl IntoView {
         {start_draft}
         <Chips>{failed}{blockers}</Chips>
         {output}
+    }
+}
+
+#[component]
+fn OtherRun(id: String) -> impl IntoView {
+    let address = run_address(&id);
+    let label = id.clone();
+    let other = api::load_later(move || Some(api::run(&id).following(Topic::Nothing)));
+    move || {
+        let label = other.get().map_or(label.clone(), |run| run.title);
+        view! { <LinkButton icon=lu::LuArrowRight address=address.clone() label kind=ButtonStyle::Chip /> }
     }
 }
 

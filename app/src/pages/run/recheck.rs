@@ -1,9 +1,6 @@
 //! Has the checks judge an ended run again, which costs no token.
 
-use goalpost_model::{
-    evidence::Evidence,
-    run::{Recheck, Run},
-};
+use goalpost_model::run::{Recheck, Run};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
@@ -16,7 +13,10 @@ pub fn can_recheck(run: &Run) -> bool {
     run.status.is_final()
         && !run.is_decided()
         && !run.is_merged_task()
-        && run.evidence.as_ref().is_some_and(Evidence::has_judged_work)
+        && run
+            .evidence
+            .as_ref()
+            .is_some_and(|evidence| evidence.has_judged_work() || evidence.is_outdated)
 }
 
 #[component]

@@ -1,6 +1,7 @@
 //! The box that steers a working run, and carries an ended one on.
 
 use goalpost_model::{
+    copy::Review,
     limit_text::read_limits,
     message::{Arrival, Message, pictures_refused},
     review::{Comment, with_comments},
@@ -15,10 +16,18 @@ use crate::{
     browser,
     language::translate,
     widgets::{
-        AttachButton, Button, ButtonStyle, Code, DropZone, FieldError, Fold, InputKind,
+        Actions, AttachButton, Button, ButtonStyle, Code, DropZone, FieldError, Fold, InputKind,
         LimitFields, PendingFiles, TaskError, TextInput, Uploads,
     },
 };
+
+/// After these refusals, a run can go on only from the project.
+const BRANCH_IS_OVER: [&str; 4] = [
+    "pull-request-merged",
+    "pull-request-closed",
+    "branch-gone",
+    "fetch-failed",
+];
 
 #[component]
 pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
@@ -43,7 +52,7 @@ pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
         if is_wanted.get() && !uploads.is_busy() {
             is_wanted.set(false);
             if refusal.get_untracked().is_empty() {
-                untrack(|| send(&run.get(), draft, task, receipt));
+                untrack(|| send(&run.get(), draft, task, receipt, false));
             }
         }
     });
@@ -71,6 +80,8 @@ pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
             t!(
                 "Say something to the tasks that are left. With none left, it becomes a further task."
             )
+        } else if run.read().review == Some(Review::Kept) && run.read().branch.is_some() {
+            t!("What should the agent do next? The next keep adds it to the same branch.")
         } else if has_ended.get() {
             t!("What should the agent do next? This is optional.")
         } else {
@@ -92,6 +103,15 @@ pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
                 <PendingFiles uploads />
                 <FieldError error=refusal />
                 <TaskError task />
+                <Show when=move || BRANCH_IS_OVER.iter().any(|code| task.was_refused_as(code))>
+                    <Actions>
+                        <Button
+                            icon=lu::LuRefreshCw
+                            label=t!("Bring the run up to date")
+                            on_click=move || send(&run.get_untracked(), draft, task, receipt, true)
+                        />
+                    </Actions>
+                </Show>
                 <div class="composer-tools">
                     <Show when=move || has_ended.get()>
                         <LimitFields
@@ -129,8 +149,8 @@ fn has_hit_a_limit(run: &Run) -> bool {
     code.is_some_and(|code| code.ends_with("-limit"))
 }
 
-fn send(run: &Run, draft: ReplyDraft, task: Task, receipt: RwSignal<String>) {
-    let reply = draft.get();
+fn send(run: &Run, draft: ReplyDraft, task: Task, receipt: RwSignal<String>, sync: bool) {
+    let (key, reply) = (draft.idempotency_key(), draft.get());
     let message = with_comments(&reply.message, &reply.comments);
     let attachments = reply
         .attachments
@@ -146,7 +166,7 @@ fn send(run: &Run, draft: ReplyDraft, task: Task, receipt: RwSignal<String>) {
                 attachments,
             },
         );
-        return task.run_to_the_end(call, move |answer| {
+        return task.run_to_the_end(call.once(key), move |answer| {
             remove_sent();
             receipt.try_set(t!("Sent.") + " " + &translate(&answer.arrival.meaning()));
         });
@@ -159,11 +179,15 @@ fn send(run: &Run, draft: ReplyDraft, task: Task, receipt: RwSignal<String>) {
         message: Some(message),
         attachments,
         limits,
+        sync,
         ..FollowUp::default()
     };
-    task.run_to_the_end(api::continue_run(&run.id, &follow_up), move |_| {
-        remove_sent();
-    });
+    task.run_to_the_end(
+        api::continue_run(&run.id, &follow_up).once(key),
+        move |_| {
+            remove_sent();
+        },
+    );
 }
 
 /// All that will be sent, also those whose lines are folded away or have changed since.

@@ -15,6 +15,8 @@ pub struct Reply {
     pub comments: Vec<Comment>,
     pub attachments: Vec<Attachment>,
     pub limits: TypedLimits,
+    /// It stays until the next edit, so that sending again after a lost answer does nothing.
+    idempotency_key: String,
 }
 
 impl Reply {
@@ -41,6 +43,7 @@ impl Reply {
         self.attachments
             .retain(|file| !sent.attachments.contains(file));
         self.limits = TypedLimits::default();
+        self.idempotency_key.clear();
         self
     }
 }
@@ -85,8 +88,20 @@ impl ReplyDraft {
     pub fn bind<T: Clone + Send + Sync>(self, part: fn(&mut Reply) -> &mut T) -> Binding<T> {
         Binding::new(
             move || part(&mut self.get()).clone(),
-            move |value| self.edit(|reply| *part(reply) = value),
+            move |value| {
+                self.edit(|reply| {
+                    *part(reply) = value;
+                    reply.idempotency_key.clear();
+                })
+            },
         )
+    }
+
+    pub fn idempotency_key(self) -> String {
+        if self.reply.read_untracked().idempotency_key.is_empty() {
+            self.edit(|reply| reply.idempotency_key = browser::random_key());
+        }
+        self.reply.read_untracked().idempotency_key.clone()
     }
 
     pub fn comments(self) -> Binding<Vec<Comment>> {

@@ -45,7 +45,7 @@ pub fn choices_of(run: &Run) -> String {
         run.copy_bytes.is_some(),
     ];
     let review = run.review.map(Review::name);
-    let places = (&run.branch, &run.pull_request_url);
+    let places = (&run.branch, &run.pull_request_url, run.next_keep.name());
     format!("{review:?} {flags:?} {places:?}")
 }
 

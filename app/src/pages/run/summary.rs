@@ -3,6 +3,8 @@
 use goalpost_model::{
     copy::{Workspace, short_size},
     evidence::{Evidence, Look, check_title},
+    forge::is_issue_address,
+    message::Attachment,
     run::{Run, RunRequest, path_in_project},
     scope::Boundary,
 };
@@ -60,6 +62,7 @@ pub fn SummaryTab() -> impl IntoView {
                         </Section>
                     </Show>
                     {redraw_on(run, evidence_state, |run| view! { <EvidenceSummary run /> })}
+                    {redraw_on(run, state_of, |run| view! { <Pictures run /> })}
                     {redraw_on(run, files_state, |run| view! { <Files run /> })}
                 </div>
                 <aside class="summary-side" aria-label=t!("What was asked")>
@@ -116,6 +119,29 @@ fn EvidenceSummary(run: Run) -> impl IntoView {
             )>
                 {evidence.map(|evidence| view! { <Findings evidence /> })}
                 <ol class="look-path">{looks}{verdict}</ol>
+            </Section>
+        }
+    })
+}
+
+#[component]
+fn Pictures(run: Run) -> impl IntoView {
+    let draw = |picture: Attachment| {
+        let address = api::run_path(&run.id, &format!("/attachments/{}", picture.id));
+        view! {
+            <figure>
+                <a href=address.clone() target="_blank">
+                    <img src=address.clone() alt=picture.name.clone() loading="lazy" />
+                </a>
+                <figcaption>{picture.name.clone()}</figcaption>
+            </figure>
+        }
+    };
+    let figures = run.pictures.iter().cloned().map(draw).collect_view();
+    (!run.pictures.is_empty()).then(|| {
+        view! {
+            <Section title=t!("Pictures")>
+                <div class="gallery">{figures}</div>
             </Section>
         }
     })
@@ -212,6 +238,19 @@ fn Settings(run: Run, preset: String) -> impl IntoView {
     view! {
         <Facts>
             <CodeFact name=t!("Project") texts=vec![run.project] />
+            {run
+                .issue
+                .filter(|url| is_issue_address(url))
+                .map(|url| {
+                    let name = format!("#{}", url.rsplit('/').next().unwrap_or_default());
+                    view! {
+                        <Fact name=t!("Issue")>
+                            <a href=url target="_blank" rel="noreferrer">
+                                {name}
+                            </a>
+                        </Fact>
+                    }
+                })}
             <CodeFact name=t!("Done when") texts=checks />
             <CodeFact name=t!("Protected files") texts=run.protect />
             {run.reviewer.map(|reviewer| view! { <Fact name=t!("Reviewer")>{reviewer}</Fact> })}

@@ -84,6 +84,10 @@ pub struct Family {
     pub other_keys: &'static [&'static str],
     /// These turn its own sandbox off, which cannot start inside the boundary.
     pub confined_variables: &'static [(&'static str, &'static str)],
+    /// What stands before a conversation's id, to open that in its terminal interface.
+    pub resume_word: Option<&'static str>,
+    /// As `confined_variables`, for that interface.
+    pub confined_arguments: &'static [&'static str],
     pub reports_cost: CostReport,
     /// Further folders that it writes if the user has them.
     pub optional_state: &'static [Place],
@@ -130,6 +134,8 @@ pub const GENERIC: Family = Family {
     variable_starts: &[],
     other_keys: &[],
     confined_variables: &[],
+    resume_word: None,
+    confined_arguments: &[],
     reports_cost: CostReport::Never,
     optional_state: &[],
     variables: &[],

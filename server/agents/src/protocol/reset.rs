@@ -1,6 +1,10 @@
 //! When a rate limit ends, as an error's words state it.
 
-use jiff::{civil::DateTime, tz::TimeZone};
+use jiff::{
+    Timestamp, ZonedDateTime,
+    civil::{DateTime, Time},
+    tz::TimeZone,
+};
 
 /// When a rate limit ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +22,13 @@ impl Reset {
     /// A CLI words a date for the machine that it runs on.
     pub(super) fn stated_in(error: &str) -> Option<Self> {
         let delay = stated_delay(error).map(Self::AfterSeconds);
-        delay.or_else(|| stated_date(error, TimeZone::system()))
+        let delay = delay.or_else(|| stated_date(error, TimeZone::system()));
+        delay.or_else(|| {
+            stated_time(
+                error,
+                &Timestamp::now().to_zoned_datetime(TimeZone::system()),
+            )
+        })
     }
 }
 
@@ -31,6 +41,32 @@ fn stated_date(error: &str, zone: TimeZone) -> Option<Reset> {
     let time = DateTime::strptime("%B %d, %Y at %I:%M %p", date).ok()?;
     let time = time.to_zoned_datetime(zone).ok()?;
     Some(Reset::At(time.timestamp().as_millisecond()))
+}
+
+/// As in "try again at 3:00 PM", which is today, or "try again at Apr 2nd, 2026 3:00 PM".
+fn stated_time(error: &str, now: &ZonedDateTime) -> Option<Reset> {
+    let error = error.to_lowercase();
+    let (_, rest) = error.split_once("try again at ")?;
+    let end = [" am", " pm"]
+        .iter()
+        .filter_map(|half| rest.find(half))
+        .min()?;
+    let mut stated = rest[..end + " am".len()].to_owned();
+    for ending in ["st,", "nd,", "rd,", "th,"] {
+        stated = stated.replace(ending, ",");
+    }
+    let today = || Time::strptime("%I:%M %p", &stated).map(|time| now.date().to_datetime(time));
+    let time = DateTime::strptime("%b %d, %Y %I:%M %p", &stated)
+        .or_else(|_| today())
+        .ok()?;
+    // It leaves the seconds out.
+    let second = time
+        .to_zoned_datetime(now.time_zone().clone())
+        .ok()?
+        .timestamp()
+        .as_second()
+        + 60;
+    (second > now.timestamp().as_second()).then(|| Reset::at_second(second))
 }
 
 /// The seconds in "retry after 30s" or "reset after 1h2m3s", rounded up.
@@ -108,5 +144,24 @@ mod tests {
             );
         }
         assert_eq!(stated_date("It will reset on Monday.", zone), None);
+    }
+
+    #[test]
+    fn a_time_to_try_again_is_of_today_unless_it_has_a_date() {
+        let at = |time: &str| time.parse::<Timestamp>().unwrap();
+        let now = at("2027-01-02T09:00:00Z").to_zoned_datetime(TimeZone::UTC);
+        let read = |time: &str| {
+            stated_time(
+                &format!("You've hit your usage limit. Try again at {time}."),
+                &now,
+            )
+        };
+        let reset = |time| Some(Reset::at_second(at(time).as_second()));
+        assert_eq!(read("3:00 PM"), reset("2027-01-02T15:01:00Z"));
+        assert_eq!(
+            read("Jan 3rd, 2027 12:05 AM"),
+            reset("2027-01-03T00:06:00Z")
+        );
+        assert_eq!(read("8:00 AM"), None);
     }
 }

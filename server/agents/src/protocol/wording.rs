@@ -47,6 +47,7 @@ const NO_CREDIT: &[&str] = &[
     "insufficient credits",
     "insufficient funds",
     "out of credits",
+    "spend cap",
     "to use codex with your chatgpt plan",
 ];
 /// `OpenAI` says this of an empty account. Google says it of any rate limit, and adds one of `OF_GOOGLE`.

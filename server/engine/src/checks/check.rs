@@ -160,20 +160,20 @@ fn fault_in(command: &str, shell: &Shell) -> Option<Phrase> {
 }
 
 #[derive(PartialEq)]
-enum Shell {
+pub enum Shell {
     Bash(String),
     Posix,
 }
 
 impl Shell {
-    fn find() -> Self {
+    pub fn find() -> Self {
         match which::which("bash").or_else(|_| which::which("/bin/bash")) {
             Ok(path) => Self::Bash(text::path_text(&path)),
             Err(_) => Self::Posix,
         }
     }
 
-    fn words(&self) -> Vec<String> {
+    pub fn words(&self) -> Vec<String> {
         match self {
             // Under ssh, bash would read `.bashrc` even for `-c`.
             Self::Bash(path) => vec![path.clone(), "--norc".to_owned()],

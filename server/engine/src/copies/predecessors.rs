@@ -236,10 +236,9 @@ fn ensure_unedited(storage: &Storage, earlier: &RunId, id: &RunId) -> Result<()>
         "No branch was made, because it would bring back work of run %{run} that you have since changed.",
         run = earlier
     );
-    Err(Problem::conflict("predecessor-changed", message).hint(phrase!(
-        "Bring this run up to date (`goalpost runs continue %{id} --sync`), or keep it as files.",
-        id
-    )))
+    Err(Problem::conflict("predecessor-changed", message)
+        .hint(phrase!("Bring this run up to date, or keep it as files."))
+        .on_command_line(format!("`goalpost runs continue {id} --sync`")))
 }
 
 /// A redo writes what the keep did, with the work of the predecessors as it then was.
@@ -256,10 +255,9 @@ pub fn ensure_current(storage: &Storage, record: &Record, changes: &Changes) -> 
         .iter()
         .find(|earlier| earlier.has_gone_on && is_brought(&earlier.id))
     {
-        Some(earlier) => Err(predecessor_changed(&earlier.id, &record.id).hint(phrase!(
-            "Keep this run again (`goalpost runs keep %{id}`), which merges it anew.",
-            id = record.id
-        ))),
+        Some(earlier) => Err(predecessor_changed(&earlier.id, &record.id)
+            .hint(phrase!("Keep this run again, which merges it anew."))
+            .on_command_line(format!("`goalpost runs keep {}`", record.id))),
         None => Ok(()),
     }
 }
@@ -269,10 +267,11 @@ fn predecessor_changed(earlier: &RunId, id: &RunId) -> Problem {
         "Run %{run} has changed since this run started on its result.",
         run = earlier
     );
-    Problem::conflict("predecessor-changed", message).hint(phrase!(
-        "Keep or discard that run first. For a branch, then bring this one up to date (`goalpost runs continue %{id} --sync`).",
-        id
-    ))
+    Problem::conflict("predecessor-changed", message)
+        .hint(phrase!(
+            "Keep or discard that run first. For a branch, then bring this one up to date."
+        ))
+        .on_command_line(format!("`goalpost runs continue {id} --sync`"))
 }
 
 /// Has the predecessors say what is true after a keep, undo or redo of the `later` run.

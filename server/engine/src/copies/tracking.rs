@@ -9,7 +9,7 @@ use goalpost_workspace::{
 
 use crate::{
     run::{Outcome, Record, Warning, quote},
-    store::{parts, runs, storage::Storage},
+    store::{attachments, parts, runs, storage::Storage},
 };
 
 pub fn list_files(outcome: &mut Outcome, files: ChangedFiles) {
@@ -87,6 +87,14 @@ fn look_over_copy(
 ) -> Result<()> {
     let copies = storage.copies_of(&record.id);
     let found = inspect_copy(&copies, &storage.snapshots_of(&record.id), scope, changes)?;
+    if let Some(found) = &found {
+        attachments::keep_pictures(
+            &storage.home,
+            &record.id,
+            &found.pictures,
+            &mut record.outcome.pictures,
+        );
+    }
     record.outcome.copy_bytes = found
         .filter(|found| !found.is_untouched)
         .map(|found| found.bytes);
@@ -110,17 +118,21 @@ pub fn read_late_changes(
     take_last_snapshots(storage, record, changes)?;
     // Unless the agent's own work went unread, it was a shell that left them open.
     if !record.outcome.has_unread_changes && !changes.ends_like(&earlier) {
-        record.outcome.note_edit_by_hand();
-        if let Some(plan) = &mut record.plan {
-            plan.edited_steps
-                .push(Steps(changes).tasks().last().unwrap_or(&record.id).clone());
-        }
+        note_edit_by_hand(record, changes);
     }
     close(storage, record, changes, scope);
     storage.store.write(|tables| {
         parts::save(tables, &record.id, changes)?;
         runs::update(tables, record)
     })
+}
+
+pub fn note_edit_by_hand(record: &mut Record, changes: &Changes) {
+    record.outcome.note_edit_by_hand();
+    if let Some(plan) = &mut record.plan {
+        plan.edited_steps
+            .push(Steps(changes).tasks().last().unwrap_or(&record.id).clone());
+    }
 }
 
 /// For changes that have just been stored. A failure only wastes room.

@@ -1,6 +1,6 @@
 //! What the command line and the API can ask. Asked twice, each acts once.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
 use goalpost_model::{
     Locale, Problem,
@@ -10,14 +10,14 @@ use goalpost_model::{
 };
 use goalpost_sandbox::WatchdogCommand;
 use goalpost_support::{Result, RunId, release_freed_memory};
-use goalpost_workspace::{Direction, find_missing, keep::BranchName, usage_of_all};
+use goalpost_workspace::{BranchWork, Direction, find_missing, keep::BranchName, usage_of_all};
 
-use super::shell::{self, ShellEnding};
+use super::shell::{self, ShellEnding, Visit};
 use crate::{
     boundary::Machine,
     copies::{clearing, tracking},
-    keep::{self, at_end, case::Case, landing, undoing},
-    run::{Decision, FilesState, KeepCheck, PullRequestLink, Remark, describe},
+    keep::{self, at_end, case::Case, editing, landing, undoing},
+    run::{Decision, FilesState, KeepCheck, Remark, describe},
     scheduler::Scheduler,
     settings::Settings,
     store::{runs, storage::Storage},
@@ -40,13 +40,19 @@ impl Decisions {
 
     fn keep_now(&self, id: &RunId, asked: &KeepRequest) -> Result<Case<'_>> {
         let _span = tracing::info_span!("run", %id).entered();
-        let name = branch_name(asked)?;
+        self.take_in_edits(id)?;
         let case = Case::load(&self.storage, id)?;
+        let way = asked.way.unwrap_or(case.record.decision.next_keep());
+        let asked = &KeepRequest {
+            way: Some(way),
+            ..asked.clone()
+        };
+        let name = branch_name(asked)?;
         case.record.ensure_no_task()?;
-        if is_already_kept(&case, asked.way, name.as_ref())? {
+        if is_already_kept(&case, way, name.as_ref())? {
             return Ok(case);
         }
-        let folders = match asked.way {
+        let folders = match way {
             KeepAs::Files | KeepAs::Commit => case.request.scope.writable(),
             KeepAs::Branch | KeepAs::Pr => Vec::new(),
         };
@@ -54,12 +60,12 @@ impl Decisions {
         let _hold = self.scheduler.hold_to_decide(id, &folders)?;
         let mut case = self.settled_case(id)?;
         let _claim = case.copies().claim()?;
-        if asked.way == KeepAs::Files && case.record.decision.has_files_in(&FilesState::Present) {
+        if way == KeepAs::Files && case.record.decision.has_files_in(&FilesState::Present) {
             undoing::carry_out(&mut case, Direction::Redo, false)?;
-        } else if !is_already_kept(&case, asked.way, name.as_ref())? {
+        } else if !is_already_kept(&case, way, name.as_ref())? {
             case.record.outcome.was_kept_unattended = false;
             keep::asked::keep(&mut case, &self.machine(), asked, name)?;
-            tracing::info!(way = ?asked.way, "kept");
+            tracing::info!(?way, "kept");
         }
         // Beside a branch, the later work of a merged run still waits for the user's files.
         if !case.record.decision.is_open() {
@@ -97,6 +103,8 @@ impl Decisions {
     /// Frees the copy. The run's diff stays.
     pub fn discard(&self, id: &RunId, locale: Locale) -> Result<Run> {
         let _span = tracing::info_span!("run", %id).entered();
+        // So that its diff has them. On a full disk this fails, and the folder then stays.
+        self.show_edits(id);
         let _hold = self.scheduler.hold_to_decide(id, &[])?;
         let mut case = self.settled_case(id)?;
         case.record.ensure_no_task()?;
@@ -113,6 +121,7 @@ impl Decisions {
             tracing::info!("discarded");
         }
         copies.free()?;
+        editing::free(&self.storage, id, &case.request.scope.project)?;
         if case.record.plan.is_some() {
             self.free_other_copies();
         }
@@ -121,7 +130,35 @@ impl Decisions {
 
     /// Runs a program where the agent worked, on this process's terminal.
     pub fn shell(&self, id: &RunId, words: &[String]) -> Result<ShellEnding> {
-        shell::enter(&self.storage, &self.machine(), &self.scheduler, id, words)
+        self.enter(id, Visit::Command(words))
+    }
+
+    /// The same with the agent's own terminal interface, in the run's conversation.
+    pub fn take_over(&self, id: &RunId) -> Result<ShellEnding> {
+        self.enter(id, Visit::Agent)
+    }
+
+    fn enter(&self, id: &RunId, visit: Visit) -> Result<ShellEnding> {
+        self.take_in_edits(id)?;
+        let ending = shell::enter(&self.storage, &self.machine(), &self.scheduler, id, visit)?;
+        editing::show_later_work(&self.storage, id);
+        Ok(ending)
+    }
+
+    /// A folder with the run's work, for the user's editor.
+    pub fn open_for_editor(&self, id: &RunId) -> Result<PathBuf> {
+        editing::open(&self.storage, &self.scheduler, id)
+    }
+
+    /// Before a run is shown, so that it has what the user has saved in that folder.
+    pub fn show_edits(&self, id: &RunId) {
+        if let Err(problem) = self.take_in_edits(id) {
+            tracing::info!(%problem, "cannot read the edits in the editor's folder");
+        }
+    }
+
+    fn take_in_edits(&self, id: &RunId) -> Result<()> {
+        editing::take_in_edits(&self.storage, &self.scheduler, id)
     }
 
     pub fn copy_usage(&self) -> CopyUsage {
@@ -147,15 +184,20 @@ impl Decisions {
     }
 }
 
-/// Of a run that was merged and then continued, only the later work goes.
+/// Of a run that was kept and then continued, only the later work goes.
 fn mark_discarded(case: &mut Case) -> Result<()> {
     case.record.outcome.note_kept();
-    if case.changes.kept.is_empty() || case.record.decision == Decision::Open {
-        case.record.decision = Decision::Discarded;
-        return Ok(());
+    match case.record.decision {
+        Decision::OnBranch(_) => case.changes = BranchWork(&case.changes).earlier(),
+        Decision::Continued { .. } if !case.changes.kept.is_empty() => {
+            case.changes.drop_unmerged_work()
+        }
+        _ => {
+            case.record.decision = Decision::Discarded;
+            return Ok(());
+        }
     }
-    case.changes.drop_unmerged_work();
-    at_end::back_to_merged(case);
+    at_end::back_to_kept(case);
     let (snapshots, outcome) = (case.snapshots(), &mut case.record.outcome);
     tracking::list_files(
         outcome,
@@ -171,7 +213,7 @@ fn branch_name(asked: &KeepRequest) -> Result<Option<BranchName>> {
     let Some(typed) = &asked.branch else {
         return Ok(None);
     };
-    if asked.way == KeepAs::Files {
+    if asked.way == Some(KeepAs::Files) {
         let message = phrase!("A branch's name does not go with keeping as files.");
         return Err(Problem::bad_input("request-invalid", message).at("branch"));
     }
@@ -205,10 +247,11 @@ fn is_already_kept(case: &Case, way: KeepAs, name: Option<&BranchName>) -> Resul
                 name.is_none_or(|name| branch.name == name.as_str())
                     && case.changes.has_branch(&branch.name)
             }),
-        (KeepAs::Pr, _) => {
-            let link = branch.and_then(|branch| branch.pull_request.as_ref());
-            matches!(link, Some(PullRequestLink::Opened(_)))
-        }
+        (KeepAs::Pr, _) => branch.is_some_and(|branch| {
+            branch.opened().is_some()
+                && !branch.is_unpushed
+                && name.is_none_or(|name| branch.name == name.as_str())
+        }),
     })
 }
 

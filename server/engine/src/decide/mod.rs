@@ -4,5 +4,6 @@ pub mod dismissal;
 mod handle;
 pub mod removal;
 mod shell;
+mod takeover;
 
 pub use self::{handle::Decisions, shell::ShellEnding};

@@ -7,7 +7,8 @@ use goalpost_support::{Result, RunId, remove_folder};
 
 use crate::{
     copies::{predecessors, rescue},
-    keep::landing,
+    keep::{editing, landing},
+    preview,
     run::Warning,
     scheduler::Scheduler,
     store::{attachments, bell::Topic, events, runs, storage::Storage, tasks},
@@ -42,6 +43,8 @@ impl Remover {
             held => held?,
         };
         let mut record = store.read(|tables| runs::load(tables, id))?;
+        preview::stop(&self.storage, id)?;
+        let left_in_editor = editing::free(&self.storage, id, record.subject.project.as_ref())?;
         let copies = self.storage.copies_of(id);
         let _claim = copies.claim_if_any()?;
         landing::settle(&self.storage, &mut record)?;
@@ -69,6 +72,7 @@ impl Remover {
         let mut staying: Vec<_> = rescued
             .map(|folder| Warning::EditsRescued { folder })
             .collect();
+        staying.extend(left_in_editor);
         let is_saved = |warning: &&Warning| matches!(warning, Warning::IgnoredSaved { .. });
         staying.extend(record.outcome.warnings.iter().filter(is_saved).cloned());
         let mut warnings: Vec<_> = staying.iter().map(Warning::phrase).collect();

@@ -1,17 +1,18 @@
 //! Lets the user into a run's copy. What they change there becomes part of the run's changes.
 
 use goalpost_agents::{Agent, family::GENERIC};
-use goalpost_model::plan::Stage;
+
 use goalpost_sandbox::Exit;
 use goalpost_support::{Result, RunId};
 use goalpost_workspace::open_copy;
 
+use super::takeover;
 use crate::{
     boundary::{Machine, Role},
     keep::case::Case,
     run::Remark,
     scheduler::Scheduler,
-    store::{runs, storage::Storage},
+    store::storage::Storage,
 };
 
 pub struct ShellEnding {
@@ -19,29 +20,24 @@ pub struct ShellEnding {
     pub has_changed_copy: bool,
 }
 
+#[derive(Clone, Copy)]
+pub enum Visit<'a> {
+    Command(&'a [String]),
+    /// Its own terminal interface.
+    Agent,
+}
+
 pub fn enter(
     storage: &Storage,
     machine: &Machine,
     scheduler: &Scheduler,
     id: &RunId,
-    words: &[String],
+    visit: Visit,
 ) -> Result<ShellEnding> {
     // The claim lasts, and refuses others at once. A hold would keep them waiting.
     let hold = scheduler.hold_to_decide(id, &[])?;
     let mut case = Case::load(storage, id)?;
-    case.record.decision.ensure_open()?;
-    if case.record.awaits_its_turn() {
-        return Err(runs::not_ended(id));
-    }
-    // What is changed there would reach no result.
-    if case
-        .record
-        .task
-        .as_ref()
-        .is_some_and(|task| task.stage != Stage::Open)
-    {
-        case.record.ensure_no_task()?;
-    }
+    case.ensure_fit_to_edit()?;
     let (copies, snapshots) = (case.copies(), case.snapshots());
     let _claim = copies.claim()?;
     case.read_late_changes()?;
@@ -51,9 +47,10 @@ pub fn enter(
     let copy = open_copy(&copies, None, &snapshots, &order, &mut case.changes)?;
     // With the agent's own files, so that its conversation can be taken up by hand.
     let roster = machine.config.clone()?.roster(&machine.environment);
-    let agent = roster
-        .agent(&case.record.agents.current)
-        .unwrap_or_else(|_| Agent::of_family(&GENERIC));
+    let agent = match (roster.agent(&case.record.agents.current), visit) {
+        (Err(_), Visit::Command(_)) => Agent::of_family(&GENERIC),
+        (found, _) => found?,
+    };
     let role = Role::Agent {
         agent: &agent,
         protected: &[],
@@ -63,12 +60,16 @@ pub fn enter(
     let launcher = boundary
         .sandbox(role, &copy, &case.record.terms.access)?
         .launcher;
+    let (launcher, words) = match visit {
+        Visit::Command(words) => (launcher, with_marked_prompt(id, words)),
+        Visit::Agent => takeover::terminal_interface(&case, &agent, &roster, launcher)?,
+    };
     // If this process is killed, whoever comes next reads what was changed.
     case.changes.is_open = true;
     case.store(None)?;
     drop(hold);
 
-    let exit = launcher.run_attached(&with_marked_prompt(id, words))?;
+    let exit = launcher.run_attached(&words)?;
 
     let _hold = scheduler.hold_to_decide(id, &[])?;
     let mut later = Case::load(storage, id)?;

@@ -1,10 +1,24 @@
-//! Pushes a kept run's branch, and opens its pull request on GitHub or GitLab.
+//! GitHub and GitLab: pushing a branch, its pull request and review, and issues.
+//!
+//! All goes through the user's own `git`, `gh` and `glab`, outside the boundary. So no agent needs a token.
 
+mod api;
+mod github;
+mod gitlab;
+mod issue;
+mod page;
 mod pull_request;
 mod remote;
+mod review;
 mod web_address;
 
 pub use self::{
-    pull_request::{PullRequest, PullRequestText, open_pull_request},
+    api::{Api, end_of_rate_limit},
+    issue::{goal_with_issue, read_issue},
+    page::Page,
+    pull_request::{
+        EVIDENCE_HEADING, PullRequest, PullRequestText, open_pull_request, update_evidence,
+    },
     remote::Remote,
+    review::{Feedback, Standing, ensure_open, feedback_on, quoted, standings_of},
 };

@@ -1,21 +1,27 @@
-//! Opens a pull request for a pushed branch, through the user's own `gh` or `glab`.
+//! Opens a pull request for a pushed branch, and keeps its evidence current.
 
-use std::{io::ErrorKind, time::Duration};
+use std::io::ErrorKind;
 
 use goalpost_model::{Problem, phrase, share};
 use goalpost_sandbox::Program;
 use goalpost_support::{Result, text::printable};
-use goalpost_workspace::keep::{BranchName, Commit};
+use goalpost_workspace::keep::BranchName;
+use serde_json::json;
 
-use super::{remote::Remote, web_address::WebAddress};
+use super::{
+    api::{self, Client, TIME_LIMIT},
+    page::Page,
+    remote::Remote,
+};
 
-const TIME_LIMIT: Duration = Duration::from_mins(2);
+pub const EVIDENCE_HEADING: &str = "## Evidence";
 const MOST_OUTPUT_BYTES: usize = 64 * 1024;
-const NO_QUESTIONS: [(&str, &str); 2] = [("GH_PROMPT_DISABLED", "1"), ("GLAB_NO_PROMPT", "1")];
 
 pub struct PullRequestText {
     pub title: String,
     pub body: String,
+    /// The address of the issue that it closes.
+    pub issue: Option<String>,
 }
 
 pub enum PullRequest {
@@ -28,33 +34,25 @@ pub enum PullRequest {
     },
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Client {
-    GitHub,
-    GitLab,
-}
-
 /// `push_output` is what the forge said to the push.
 pub fn open_pull_request(
-    commit: &Commit,
     remote: &Remote,
     branch: &BranchName,
     text: &PullRequestText,
     push_output: &str,
 ) -> Result<PullRequest> {
     let link = form_link(remote, branch, push_output);
-    for client in [Client::GitHub, Client::GitLab] {
+    let body = text.body_for(remote);
+    for client in Client::ALL {
         let is_its_forge = remote.target().is_some_and(|target| client.serves(target));
         // Without an address the client chooses a remote itself, so there must be no other.
         let may_know_better = remote.target().is_none() && remote.is_the_only_one;
         if !is_its_forge && !may_know_better {
             continue;
         }
-        let program = client
-            .command(remote, branch, text)
-            .folder(&commit.repository)
-            .envs(NO_QUESTIONS);
-        let output = match program.output(text.body.as_bytes(), TIME_LIMIT, MOST_OUTPUT_BYTES) {
+        let program =
+            command(client, remote, branch, &text.title, &body).folder(&remote.repository);
+        let output = match program.output(body.as_bytes(), TIME_LIMIT, MOST_OUTPUT_BYTES) {
             Err(error) if error.kind() == ErrorKind::NotFound => continue,
             started => started?,
         };
@@ -67,7 +65,7 @@ pub fn open_pull_request(
             Some(url) => return Ok(PullRequest::Opened { url }),
             None if is_its_forge => return Err(not_opened(client, branch, &output.stderr, link)),
             None => tracing::info!(
-                client = client.program(),
+                client = client.name(),
                 error = output.stderr,
                 "no pull request"
             ),
@@ -95,58 +93,91 @@ fn already_open(error: &str, remote: &Remote) -> Option<String> {
     }
 }
 
-impl Client {
-    fn forge(self) -> &'static str {
-        match self {
-            Self::GitHub => "github",
-            Self::GitLab => "gitlab",
-        }
-    }
-
-    fn program(self) -> &'static str {
-        match self {
-            Self::GitHub => "gh",
-            Self::GitLab => "glab",
-        }
-    }
-
-    /// A company's own forge can have any name, but the user has signed in to it.
-    fn serves(self, address: &WebAddress) -> bool {
-        if address.is_on("github") || address.is_on("gitlab") {
-            return address.is_on(self.forge());
-        }
-        let host = format!("--hostname={}", address.host);
-        let question = Program::new([self.program(), "auth", "status", &host]).envs(NO_QUESTIONS);
-        question.probe().is_ok_and(|answer| answer.success)
-    }
-
-    /// Each value is joined to its flag, so that none is taken for one.
-    fn command(self, remote: &Remote, branch: &BranchName, text: &PullRequestText) -> Program {
-        let mut words = vec![self.program().to_owned()];
-        let base_flag = match self {
-            Self::GitHub => {
-                words.extend(["pr", "create", "--body-file=-"].map(str::to_owned));
-                words.push(format!("--head={}", head_of(remote, branch.as_str())));
-                "--base"
-            }
-            Self::GitLab => {
-                words.extend(["mr", "create", "--yes"].map(str::to_owned));
-                words.push(format!("--description={}", text.body));
-                words.push(format!("--source-branch={branch}"));
-                words.extend(remote.fork().map(|fork| format!("--head={}", fork.path)));
-                "--target-branch"
-            }
+impl PullRequestText {
+    fn body_for(&self, remote: &Remote) -> String {
+        let Some(url) = &self.issue else {
+            return self.body.clone();
         };
-        words.push(format!("--title={}", text.title));
-        words.extend(
-            remote
-                .base_branch
-                .as_ref()
-                .map(|base| format!("{base_flag}={base}")),
-        );
-        words.extend(remote.target().map(|target| format!("--repo={target}")));
-        Program::new(words)
+        let reference = Page::parse(url)
+            .zip(remote.target())
+            .and_then(|(issue, own)| issue.reference_from(own));
+        format!(
+            "Closes {}\n\n{}",
+            reference.as_ref().unwrap_or(url),
+            self.body
+        )
     }
+}
+
+/// Each value is joined to its flag, so that none is taken for one.
+fn command(
+    client: Client,
+    remote: &Remote,
+    branch: &BranchName,
+    title: &str,
+    body: &str,
+) -> Program {
+    let mut words = Vec::new();
+    let base_flag = match client {
+        Client::GitHub => {
+            words.extend(["pr", "create", "--body-file=-"].map(str::to_owned));
+            words.push(format!("--head={}", head_of(remote, branch.as_str())));
+            "--base"
+        }
+        Client::GitLab => {
+            words.extend(["mr", "create", "--yes"].map(str::to_owned));
+            words.push(format!("--description={body}"));
+            words.push(format!("--source-branch={branch}"));
+            words.extend(remote.fork().map(|fork| format!("--head={}", fork.path)));
+            "--target-branch"
+        }
+    };
+    words.push(format!("--title={title}"));
+    words.extend(
+        remote
+            .base_branch
+            .as_ref()
+            .map(|base| format!("{base_flag}={base}")),
+    );
+    words.extend(remote.target().map(|target| format!("--repo={target}")));
+    client.program().args(words)
+}
+
+/// `evidence` starts with its heading. Its last line starts with the `signature`.
+pub fn update_evidence(url: &str, evidence: &str, signature: &str) -> Result<()> {
+    let page =
+        Page::parse(url).ok_or_else(|| Problem::internal(format!("{url} is no pull request")))?;
+    let (method, field) = match page.client {
+        Client::GitHub => ("PATCH", "body"),
+        Client::GitLab => ("PUT", "description"),
+    };
+    let path = page.path_of_pull_request();
+    let body = with_evidence(
+        api::text(&page.api().get(&path)?[field]),
+        evidence,
+        signature,
+    );
+    page.api()
+        .send(method, &path, &json!({ field: body }))
+        .map(drop)
+}
+
+/// What people have written around Goalpost's own part stays.
+fn with_evidence(body: &str, evidence: &str, signature: &str) -> String {
+    let mut lines: Vec<&str> = body.lines().collect();
+    let last = lines.iter().rposition(|line| line.starts_with(signature));
+    let own = last.and_then(|last| {
+        Some(
+            lines[..last]
+                .iter()
+                .rposition(|line| *line == EVIDENCE_HEADING)?..=last,
+        )
+    });
+    match own {
+        Some(own) => drop(lines.splice(own, [evidence])),
+        None => lines.extend(["", evidence]),
+    }
+    lines.join("\n")
 }
 
 /// A branch as the repository that takes the pull request names it.
@@ -215,7 +246,7 @@ fn not_opened(client: Client, branch: &BranchName, error: &str, link: Option<Str
     let message = phrase!(
         "The branch %{branch} was pushed, but `%{program}` opened no pull request: %{error}",
         branch,
-        program = client.program(),
+        program = client.name(),
         error = printable(error.trim())
     );
     let link = link.unwrap_or_default();
@@ -223,4 +254,28 @@ fn not_opened(client: Client, branch: &BranchName, error: &str, link: Option<Str
         "See to that and try again, or open one yourself: %{link}",
         link
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_goalposts_own_part_of_a_description_is_replaced() {
+        let update = |body| {
+            with_evidence(
+                body,
+                "## Evidence\nnew\nGoalpost run a1, twice",
+                "Goalpost run a1,",
+            )
+        };
+        assert_eq!(
+            update("Mine.\r\n## Evidence\r\nold\r\nGoalpost run a1, once\r\nMine too."),
+            "Mine.\n## Evidence\nnew\nGoalpost run a1, twice\nMine too."
+        );
+        assert_eq!(
+            update("## Evidence\nMine."),
+            "## Evidence\nMine.\n\n## Evidence\nnew\nGoalpost run a1, twice"
+        );
+    }
 }

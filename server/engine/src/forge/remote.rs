@@ -1,13 +1,19 @@
 //! Where a branch is pushed, and where its pull request belongs.
 
+use std::path::{Path, PathBuf};
+
 use goalpost_model::{Problem, phrase};
-use goalpost_sandbox::{Output, git::Git};
+use goalpost_sandbox::{Output, Stop, git::Git};
 use goalpost_support::{Result, text::printable};
-use goalpost_workspace::keep::{BranchName, Commit, branch_exists};
+use goalpost_workspace::{
+    keep::{BranchName, branch_exists},
+    users_git,
+};
 
 use super::web_address::{WebAddress, without_credentials};
 
 pub struct Remote {
+    pub(super) repository: PathBuf,
     name: String,
     /// Where the branch goes. None for a remote that is a folder.
     pub(super) pushed_to: Option<WebAddress>,
@@ -19,13 +25,34 @@ pub struct Remote {
 }
 
 impl Remote {
-    /// The one that `git push` would choose.
-    pub fn of(commit: &Commit) -> Result<Self> {
-        let git = commit.users_git();
+    /// That of the branch which is checked out.
+    pub(super) fn of_checkout(folder: &Path) -> Result<Self> {
+        let branch = git_in(folder).ask_text(&["symbolic-ref", "--quiet", "--short", "HEAD"])?;
+        Self::of(folder, branch.as_deref())
+    }
+
+    /// Of all its remotes.
+    pub(super) fn hosts_of(folder: &Path) -> Vec<String> {
+        let git = git_in(folder);
+        let listed = [
+            &["remote", "--verbose"][..],
+            &["config", "--get-regexp", r"^remote\..*\.url$"],
+        ]
+        .map(|command| git.text(command).unwrap_or_default())
+        .join("\n");
+        let addresses = listed
+            .lines()
+            .filter_map(|line| WebAddress::of(line.split_whitespace().nth(1)?));
+        addresses.map(|address| address.host).collect()
+    }
+
+    /// The one that `git push` would choose on the branch that the run started on.
+    pub fn of(repository: &Path, started_on: Option<&str>) -> Result<Self> {
+        let git = git_in(repository);
         let listed = git.text(&["remote"])?;
         let known: Vec<&str> = listed.lines().collect();
         let Some(first) = known.first() else {
-            let folder = commit.repository.display();
+            let folder = repository.display();
             let message = phrase!("%{folder} has no remote to push to.", folder);
             let hint = phrase!("Add one with `git remote add`, or keep the run as a branch.");
             return Err(Problem::conflict("no-remote", message).hint(hint));
@@ -34,7 +61,7 @@ impl Remote {
         let named_by = |key: &str| -> Result<Option<String>> {
             Ok(setting(key)?.filter(|name| known.contains(&name.as_str())))
         };
-        let base = commit.base_branch.as_deref().unwrap_or("HEAD");
+        let base = started_on.unwrap_or("HEAD");
         let usual = if known.contains(&"origin") {
             "origin"
         } else {
@@ -81,12 +108,13 @@ impl Remote {
             _ => source,
         };
         let mut base_branch = None;
-        for name in tracked.into_iter().chain(commit.base_branch.clone()) {
+        for name in tracked.into_iter().chain(started_on.map(str::to_owned)) {
             if base_branch.is_none() && has_branch(&informant, &name)? {
                 base_branch = Some(name);
             }
         }
         Ok(Self {
+            repository: repository.to_owned(),
             upstream: upstream.filter(is_fork_of),
             pushed_to,
             base_branch,
@@ -105,31 +133,68 @@ impl Remote {
         self.upstream.as_ref().or(self.pushed_to.as_ref())
     }
 
-    /// Needs the commit to be imported. Returns what the forge said.
-    pub fn push(&self, commit: &Commit, branch: &BranchName) -> Result<String> {
+    /// Where the branch is there. None if the remote does not have it.
+    pub fn fetch(&self, branch: &BranchName) -> Result<Option<String>> {
+        let git = git_in(&self.repository)
+            .with("GIT_NO_LAZY_FETCH", "0")
+            .with("LC_ALL", "C");
+        let tracking = format!("refs/remotes/{}/{branch}", self.name);
+        let refspec = format!("+{}:{tracking}", branch.reference());
+        // The address for fetching may be that of the repository which this one is a fork of.
+        let address = git.text(&["remote", "get-url", "--push", "--", &self.name])?;
+        let is_same = address == git.text(&["remote", "get-url", "--", &self.name])?;
+        let source = if is_same { &self.name } else { &address };
+        let output = git.attempt(&[
+            "fetch",
+            "--no-tags",
+            "--no-write-fetch-head",
+            "--no-recurse-submodules",
+            "--no-auto-maintenance",
+            "--",
+            source,
+            &refspec,
+        ])?;
+        if output.success {
+            return git.text(&["rev-parse", "--verify", &tracking]).map(Some);
+        }
+        if output.stderr.contains("couldn't find remote ref") {
+            return Ok(None);
+        }
+        let error = without_credentials(&printable(output.stderr.trim()));
+        let message = phrase!(
+            "The branch %{branch} could not be fetched from %{remote}. %{error}",
+            branch,
+            remote = self.name,
+            error
+        );
+        Err(Problem::conflict("fetch-failed", message).hint(phrase!("See to that, and try again.")))
+    }
+
+    /// Git LFS does that in a hook, which it installs only when it is first used.
+    pub fn push_large_files(&self, commit: &str, branch: &BranchName) -> Result<()> {
+        let upload = self
+            .git_for_push()
+            .attempt(&["lfs", "push", &self.name, commit])?;
+        self.answer_to(&upload, branch).map(drop)
+    }
+
+    /// Nothing there is ever overwritten. Returns what the forge said.
+    pub fn push(&self, commit: &str, branch: &BranchName, is_new: bool) -> Result<String> {
         let reference = branch.reference();
         // The empty lease makes git refuse a branch that the remote already has.
         let only_if_new = format!("--force-with-lease={reference}:");
-        let refspec = format!("{}:{reference}", commit.id);
-        let command = [
-            "push",
-            "--no-follow-tags",
-            &only_if_new,
-            "--",
-            &self.name,
-            &refspec,
-        ];
-        // Another remote may need what a partial clone lacks.
-        let git = commit
-            .users_git()
+        let refspec = format!("{commit}:{reference}");
+        let mut command = vec!["push", "--no-follow-tags"];
+        command.extend(is_new.then_some(only_if_new.as_str()));
+        command.extend(["--", &self.name, &refspec]);
+        self.answer_to(&self.git_for_push().attempt(&command)?, branch)
+    }
+
+    /// Another remote may need what a partial clone lacks.
+    fn git_for_push(&self) -> Git {
+        git_in(&self.repository)
             .with("GIT_NO_LAZY_FETCH", "0")
-            .with_hooks();
-        if commit.uses_lfs {
-            // Git LFS does that in a hook, which it installs only when it is first used.
-            let upload = git.attempt(&["lfs", "push", &self.name, &commit.id])?;
-            self.answer_to(&upload, branch)?;
-        }
-        self.answer_to(&git.attempt(&command)?, branch)
+            .with_hooks()
     }
 
     fn answer_to(&self, output: &Output, branch: &BranchName) -> Result<String> {
@@ -170,4 +235,8 @@ fn chosen_default(git: &Git, remotes: &[&str]) -> Result<Option<(String, Option<
         }
     }
     Ok(None)
+}
+
+fn git_in(folder: &Path) -> Git {
+    users_git(folder, &Stop::default())
 }

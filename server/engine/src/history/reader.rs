@@ -6,6 +6,7 @@ use goalpost_library::markdown;
 use goalpost_model::{
     Locale, Problem,
     event::{EventBody, Transcript, Update},
+    forge::Following,
     inbox::Shelf,
     phrase,
     plan::Split,
@@ -20,8 +21,8 @@ use crate::{
     scheduler::waiting::Lookout,
     settings::Settings,
     store::{
-        StoreResult, Tables, events, events::Window, parts, parts::Part, runs, runs::RunFilter,
-        storage::Storage, tasks,
+        StoreResult, Tables, events, events::Window, follows, parts, parts::Part, runs,
+        runs::RunFilter, storage::Storage, tasks,
     },
 };
 
@@ -148,7 +149,7 @@ impl History {
     ) -> StoreResult<Run> {
         let record = self.as_it_ended(record);
         if record.status() != Status::Queued || record.state.is_scheduled() {
-            return Ok(describe(record, locale));
+            return with_following(tables, describe(record, locale), locale);
         }
         let lookout = if let Some(lookout) = lookout {
             lookout
@@ -165,7 +166,7 @@ impl History {
             run.reason = Some(text::printable(&reason.phrase().text(locale)));
             run.waits_for = ahead.ids.iter().map(RunId::to_string).collect();
         }
-        Ok(run)
+        with_following(tables, run, locale)
     }
 
     /// A run that has ended must not show as running because the disk is full.
@@ -274,4 +275,15 @@ impl History {
             Ok(updates)
         })
     }
+}
+
+fn with_following(tables: &Tables, mut run: Run, locale: Locale) -> StoreResult<Run> {
+    if run.has_pull_request {
+        run.following = follows::find(tables, &run.id.as_str().into())?.map(|follow| Following {
+            answers: follow.answers,
+            max_answers: follow.max_answers,
+            trouble: follow.trouble.map(|why| text::printable(&why.text(locale))),
+        });
+    }
+    Ok(run)
 }

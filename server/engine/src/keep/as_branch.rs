@@ -1,13 +1,14 @@
 //! Keeps a run as a new branch in each repository that it changed, and may open pull requests.
 
-use goalpost_model::copy::{KeepAs, KeepRequest};
+use goalpost_model::copy::KeepAs;
 use goalpost_support::Result;
 use goalpost_workspace::{
-    Direction,
+    BranchWork, Direction,
     keep::{Base, BranchName, Commit},
+    mark_on_branch,
 };
 
-use super::{case::Case, description, refusal::KeepRefusal, series, ticks};
+use super::{case::Case, description, on_branch, refusal::KeepRefusal, series, ticks};
 use crate::{
     boundary::Machine,
     copies::predecessors,
@@ -18,7 +19,8 @@ use crate::{
 pub fn keep(
     case: &mut Case,
     machine: &Machine,
-    asked: &KeepRequest,
+    way: KeepAs,
+    is_unchecked: bool,
     name: Option<BranchName>,
 ) -> Result<()> {
     let record = &case.record;
@@ -33,6 +35,13 @@ pub fn keep(
         (None, Some(earlier)) => BranchName::parse(&earlier.name)?,
         (None, None) => BranchName::for_run(&record.subject.title, &record.id),
     };
+    if let Some(earlier) = record.decision.branch().cloned()
+        && earlier.is_runs_own()
+        && earlier.name == name.as_str()
+        && BranchWork(&case.changes).is_known()
+    {
+        return on_branch::keep(case, machine, way, is_unchecked, earlier);
+    }
     let work = series::of(case, Base::Start)?;
     let draft = |case: &Case| {
         let mut commits = Commit::draft_all(&work.series, Base::Start, &case.snapshots())?;
@@ -41,17 +50,17 @@ pub fn keep(
         }
         for commit in &mut commits {
             commit.claim_name(&name)?;
-            if asked.way == KeepAs::Pr {
-                Remote::of(commit)?;
+            if way == KeepAs::Pr {
+                remote_of(commit)?;
             }
         }
         Ok(commits)
     };
-    let commits = work.checked(case, machine, asked.unchecked, draft)?;
-    let pushed = commits.iter().filter(|_| asked.way == KeepAs::Pr);
-    let remotes: Vec<Remote> = pushed.map(Remote::of).collect::<Result<_>>()?;
+    let commits = work.checked(case, machine, is_unchecked, draft)?;
+    let pushed = commits.iter().filter(|_| way == KeepAs::Pr);
+    let remotes: Vec<Remote> = pushed.map(remote_of).collect::<Result<_>>()?;
     for commit in &commits {
-        if asked.way == KeepAs::Pr {
+        if way == KeepAs::Pr {
             commit.ensure_fit_to_push()?;
         }
         commit.import()?;
@@ -62,20 +71,28 @@ pub fn keep(
     let mut unpushed = 0;
     for (commit, remote) in commits.iter().zip(&remotes) {
         unpushed += commit.unpushed_below()?;
-        answers.push(remote.push(commit, &name)?);
+        if commit.uses_lfs {
+            remote.push_large_files(&commit.id, &name)?;
+        }
+        answers.push(remote.push(&commit.id, &name, true)?);
     }
-    let earlier = case.record.decision.branch();
+    let earlier = case
+        .record
+        .decision
+        .branch()
+        .filter(|earlier| earlier.name == name.as_str());
     let mut branch = Branch {
         name: name.to_string(),
         pull_request: earlier.and_then(|earlier| earlier.pull_request.clone()),
         is_behind: false,
         commits: Vec::new(),
+        is_unpushed: false,
     };
     case.record.decision.add_branch(branch.clone());
     let text = description::pull_request(&case.record, &work.goal);
     let mut pull_requests = Vec::new();
-    for ((commit, remote), answer) in commits.iter().zip(&remotes).zip(&answers) {
-        pull_requests.push(open_pull_request(commit, remote, &name, &text, answer)?);
+    for (remote, answer) in remotes.iter().zip(&answers) {
+        pull_requests.push(open_pull_request(remote, &name, &text, answer)?);
     }
     create_branches(&commits, &name)?;
 
@@ -86,10 +103,13 @@ pub fn keep(
             .warnings
             .push(Warning::OwnCommitsPushed { count: unpushed });
     }
-    if asked.way == KeepAs::Pr {
+    if way == KeepAs::Pr {
         branch.pull_request = note_pull_requests(&mut outcome.warnings, &pull_requests);
     }
     case.record.decision.add_branch(branch);
+    if case.record.decision.is_open() {
+        mark_on_branch(&mut case.changes);
+    }
     if !work.has_ticks {
         ticks::write(case, Direction::Redo);
     }
@@ -98,6 +118,10 @@ pub fn keep(
     }))?;
     predecessors::mark_brought_along(case.storage, &case.record, &case.changes);
     Ok(())
+}
+
+fn remote_of(commit: &Commit) -> Result<Remote> {
+    Remote::of(&commit.repository, commit.base_branch.as_deref())
 }
 
 /// In all repositories or in none.
@@ -119,7 +143,10 @@ fn create_branches(commits: &[Commit], name: &BranchName) -> Result<()> {
 }
 
 /// Returns the first link. While any request is left to the user, all can be asked for again.
-fn note_pull_requests(warnings: &mut Vec<Warning>, all: &[PullRequest]) -> Option<PullRequestLink> {
+pub(super) fn note_pull_requests(
+    warnings: &mut Vec<Warning>,
+    all: &[PullRequest],
+) -> Option<PullRequestLink> {
     warnings.retain(|warning| {
         !matches!(
             warning,

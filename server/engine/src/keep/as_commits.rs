@@ -1,11 +1,10 @@
 //! Keeps a run as commits on a branch of the user's own.
 
-use goalpost_model::copy::KeepRequest;
 use goalpost_support::Result;
 use goalpost_workspace::{
     Direction, KeptFiles,
     keep::{Advance, Base, BranchName, Commit, HookRoom, Hooks, unfinished_git_command},
-    some_of, with_work_of_predecessors,
+    mark_on_branch, some_of, with_work_of_predecessors,
 };
 
 use super::{as_files, case::Case, refusal::KeepRefusal, series, ticks};
@@ -19,19 +18,25 @@ use crate::{
 pub fn keep(
     case: &mut Case,
     machine: &Machine,
-    asked: &KeepRequest,
+    is_unchecked: bool,
     name: Option<&BranchName>,
 ) -> Result<()> {
     if let Some((command, folder)) = unfinished_git_command(&case.changes) {
         return Err(KeepRefusal::GitBusy { command, folder }.into());
     }
-    let base = Base::Branch(name);
+    let earlier = match &case.record.decision {
+        Decision::OnBranch(branch) if !branch.is_runs_own() => {
+            Some(BranchName::parse(&branch.name)?)
+        }
+        _ => None,
+    };
+    let base = Base::Branch(name.or(earlier.as_ref()));
     let work = series::of(case, base)?;
     let draft = |case: &Case| match Commit::draft_all(&work.series, base, &case.snapshots())? {
         commits if commits.is_empty() => Err(KeepRefusal::NothingToKeep.into()),
         commits => Ok(commits),
     };
-    let mut commits = work.checked(case, machine, asked.unchecked, draft)?;
+    let mut commits = work.checked(case, machine, is_unchecked, draft)?;
     let is_unattended = case.record.outcome.was_kept_unattended;
     let mut rewritten = Vec::new();
     for commit in &mut commits {
@@ -79,6 +84,7 @@ pub fn keep(
         name: name.clone(),
         pull_request: None,
         is_behind: false,
+        is_unpushed: false,
         commits: commits.iter().map(|commit| commit.id.clone()).collect(),
     });
     if let Decision::Files(files) = &mut case.record.decision {
@@ -88,6 +94,9 @@ pub fn keep(
         } else {
             files.by
         };
+    }
+    if case.record.decision.is_open() {
+        mark_on_branch(&mut case.changes);
     }
     if !work.has_ticks {
         ticks::write(case, Direction::Redo);

@@ -1,7 +1,9 @@
 //! Keeps a run by merging its changes into the user's working tree.
 
 use goalpost_support::{Result, RunId};
-use goalpost_workspace::{Changes, Merge, keep::unfinished_git_command, with_work_of_predecessors};
+use goalpost_workspace::{
+    BranchWork, Changes, Merge, keep::unfinished_git_command, with_work_of_predecessors,
+};
 
 use super::{
     case::Case,
@@ -52,15 +54,26 @@ pub fn work_for_files(case: &mut Case) -> Result<(Changes, Vec<RunId>)> {
         predecessors::brought_along(case.storage, &mut case.record, &case.changes, false)?;
     let own = match case.record.decision {
         Decision::Continued { .. } => case.changes.clone(),
+        _ if has_work_of_branch(case) => {
+            BranchWork(&case.changes).counted_from_branch(&case.snapshots())?
+        }
         _ => case.changes.whole(),
     };
     Ok((with_work_of_predecessors(&own, &brought), brought))
 }
 
+/// Whether the user has checked the run's branch out, or merged it.
+fn has_work_of_branch(case: &Case) -> bool {
+    let work = BranchWork(&case.changes);
+    matches!(case.record.decision, Decision::OnBranch(_))
+        && Merge::of(&work.earlier(), &case.snapshots(), &case.request.scope)
+            .is_ok_and(|merge| merge.files.is_empty() && merge.conflicts.is_empty())
+}
+
 pub fn land(case: &mut Case, merge: Merge, by: KeptBy, brought: Vec<RunId>) -> Result<()> {
     let was_merged = case.record.decision.is_merged_by_itself();
     let mut branch = case.record.decision.branch().cloned();
-    if let (Some(branch), Decision::Continued { .. }) = (&mut branch, &case.record.decision) {
+    if let Some(branch) = branch.as_mut().filter(|_| case.record.decision.is_open()) {
         branch.is_behind = true;
     }
     let files = KeptAsFiles {

@@ -40,9 +40,10 @@ fn try_keeping(
     case.record.decision.ensure_not_half_restored()?;
     case.read_late_changes()?;
     case.ensure_fit_to_keep(asked.unchecked)?;
-    match asked.way {
-        KeepAs::Branch | KeepAs::Pr => as_branch::keep(case, machine, asked, name),
-        KeepAs::Commit => as_commits::keep(case, machine, asked, name.as_ref()),
+    let way = asked.way.unwrap_or(case.record.decision.next_keep());
+    match way {
+        KeepAs::Branch | KeepAs::Pr => as_branch::keep(case, machine, way, asked.unchecked, name),
+        KeepAs::Commit => as_commits::keep(case, machine, asked.unchecked, name.as_ref()),
         KeepAs::Files => {
             let checking = if asked.unchecked {
                 Checking::Off

@@ -7,7 +7,7 @@ use goalpost_model::{
     phrase,
 };
 use goalpost_support::Result;
-use goalpost_workspace::KeptFiles;
+use goalpost_workspace::{BranchWork, KeptFiles};
 
 use super::{
     as_files::{self, Checking},
@@ -19,7 +19,7 @@ use crate::{
     boundary::Machine,
     copies::tracking,
     run::{Decision, Ending, FilesState, KeptAsFiles, KeptBy, Record, State, Warning},
-    store::storage::Storage,
+    store::{follows, storage::Storage},
 };
 
 /// Puts the record in its next state, which the caller stores. The merge comes first, so whoever
@@ -45,9 +45,14 @@ pub fn enter(storage: &Storage, record: &mut Record, ending: Ending, machine: Op
             }
         }
     }
+    if status.is_final()
+        && let Err(problem) = close_if_unchanged(storage, record)
+    {
+        tracing::info!(%problem, "cannot tell whether the run has later work");
+    }
     let earlier = record.state.clone();
     record.enter(ending);
-    if let (Some(way), Some(machine)) = (record.terms.keep, machine)
+    if let (Some(way), Some(machine)) = (way_to_keep(storage, record), machine)
         && record.has_succeeded_beyond_doubt()
         && record.review() == Some(Review::Pending)
         && let Err(problem) = keep_unattended(storage, record, earlier, way, machine)
@@ -58,6 +63,48 @@ pub fn enter(storage: &Storage, record: &mut Record, ending: Ending, machine: Op
             cause: problem.message,
         });
     }
+}
+
+/// The answer to a review is pushed only on a pass of the checks, and only while its request is followed.
+fn way_to_keep(storage: &Storage, record: &Record) -> Option<KeepAs> {
+    if !record.terms.pushes_answer {
+        return record.terms.keep;
+    }
+    let follow = storage
+        .store
+        .read(|tables| follows::find(tables, &record.id));
+    (matches!(follow, Ok(Some(_))) && record.terms.has_checks() && record.has_passed_checks())
+        .then_some(KeepAs::Pr)
+}
+
+/// A kept run that has gone on and changed nothing is kept again, as it was.
+fn close_if_unchanged(storage: &Storage, record: &mut Record) -> Result<()> {
+    let has_gone_on = matches!(
+        record.decision,
+        Decision::Continued { .. } | Decision::OnBranch(_)
+    );
+    let has_open_tasks = record.plan.as_ref().is_some_and(|plan| !plan.is_complete());
+    if !has_gone_on || has_open_tasks || record.merges_at_end() {
+        return Ok(());
+    }
+    let _claim = storage.copies_of(&record.id).claim_if_any()?;
+    let mut case = Case::of(storage, record.clone())?;
+    let has_later_work = match record.decision {
+        Decision::OnBranch(_) => BranchWork(&case.changes)
+            .later(&case.snapshots())?
+            .has_changed_files(),
+        _ => case.changes.has_unmerged_work(),
+    };
+    if has_later_work || case.changes.is_open || case.changes.has_references_set_aside() {
+        return Ok(());
+    }
+    back_to_kept(&mut case);
+    // So that the inbox shows its answer.
+    case.record.outcome.was_kept_unattended = true;
+    case.record.outcome.note_kept();
+    case.free_copy();
+    *record = case.record;
+    Ok(())
 }
 
 fn keep_unattended(
@@ -78,7 +125,7 @@ fn keep_unattended(
         &mut case,
         machine,
         &KeepRequest {
-            way,
+            way: Some(way),
             ..KeepRequest::default()
         },
         None,
@@ -114,7 +161,7 @@ fn merge_and_free(case: &mut Case, checking: Checking, is_verified: bool) -> Res
             tracking::drop_unneeded(&case.changes, &case.snapshots());
             kept?;
         } else {
-            back_to_merged(case);
+            back_to_kept(case);
         }
     }
     // The agent may have left its only work in a stash or on another branch.
@@ -126,18 +173,30 @@ fn merge_and_free(case: &mut Case, checking: Checking, is_verified: bool) -> Res
 }
 
 /// For a continued run that has no later work, or whose later work is dropped.
-pub fn back_to_merged(case: &mut Case) {
+pub fn back_to_kept(case: &mut Case) {
+    let by = if case.record.merges_at_end() {
+        KeptBy::Itself
+    } else {
+        KeptBy::User
+    };
     let decision = &mut case.record.decision;
+    let is_committed = matches!(
+        decision,
+        Decision::Continued {
+            is_committed: true,
+            ..
+        }
+    );
     if case.changes.kept.is_empty() {
         *decision = decision.without_files();
         return;
     }
     *decision = Decision::Files(KeptAsFiles {
-        by: KeptBy::Itself,
+        by,
         state: FilesState::Present,
         brought: Vec::new(),
         branch: decision.branch().cloned(),
         was_there_already: case.changes.kept.iter().all(KeptFiles::is_empty),
-        is_committed: false,
+        is_committed,
     });
 }

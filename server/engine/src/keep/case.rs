@@ -1,10 +1,10 @@
 //! A run that nobody else can touch while a decision about it is carried out.
 
-use goalpost_model::Problem;
+use goalpost_model::{Problem, plan::Stage};
 use goalpost_support::{Result, RunId};
 use goalpost_workspace::{Changes, Copies, CopyOrder, Snapshots, keep::unresolved_files};
 
-use super::refusal::KeepRefusal;
+use super::{editing, refusal::KeepRefusal};
 use crate::{
     boundary::{Machine, RunBoundary, ensure_enforceable},
     copies::{clearing, tracking},
@@ -71,6 +71,22 @@ impl<'a> Case<'a> {
         tracking::read_late_changes(self.storage, &mut self.record, &mut self.changes, scope)
     }
 
+    /// Refuses a run in which an edit by hand would reach no result.
+    pub fn ensure_fit_to_edit(&self) -> Result<()> {
+        self.record.decision.ensure_open()?;
+        if self.record.awaits_its_turn() {
+            return Err(runs::not_ended(&self.record.id));
+        }
+        if self
+            .record
+            .stage()
+            .is_some_and(|stage| stage != Stage::Open)
+        {
+            self.record.ensure_no_task()?;
+        }
+        Ok(())
+    }
+
     /// Refuses changes that are not fit to be kept in any way.
     pub fn ensure_fit_to_keep(&self, is_unchecked: bool) -> Result<()> {
         let files = unresolved_files(&self.changes, &self.snapshots())?;
@@ -104,6 +120,16 @@ impl<'a> Case<'a> {
         match clearing::free_kept(self.storage, &self.record.id) {
             Ok(warning) => self.record.outcome.warnings.extend(warning),
             Err(problem) => tracing::warn!(%problem, "cannot free the copy"),
+        }
+        match editing::free(self.storage, &self.record.id, &self.request.scope.project) {
+            Ok(Some(warning)) if !self.record.outcome.warnings.contains(&warning) => {
+                self.record.outcome.warnings.push(warning);
+                if let Err(problem) = self.store(None) {
+                    tracing::warn!(%problem, "cannot store where the user's edits are");
+                }
+            }
+            Ok(_) => {}
+            Err(problem) => tracing::warn!(%problem, "cannot free the editor's folder"),
         }
     }
 

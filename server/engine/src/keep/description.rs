@@ -4,14 +4,17 @@ use goalpost_model::{evidence::Level, plan::Stage, run::Status};
 use goalpost_support::text;
 use goalpost_workspace::keep::Message;
 
-use crate::{forge::PullRequestText, run::Record};
+use crate::{
+    forge::{self, EVIDENCE_HEADING, PullRequestText},
+    run::Record,
+};
 
 const SUBJECT_CHARACTERS: usize = 72;
-/// GitHub takes 65,536 characters in all.
-const PART_BYTES: usize = 25_000;
+/// GitHub takes 65,536 characters in all, and a description has up to four such parts.
+const PART_BYTES: usize = 14_000;
 
-pub fn commit_message(record: &Record, goal: &str, time: i64) -> Message {
-    let subject = subject(&record.subject.title);
+pub fn commit_message(title: &str, goal: &str, time: i64) -> Message {
+    let subject = subject(title);
     let goal = shortened(goal);
     let text = if goal.is_empty() || goal.trim_end_matches('.') == subject {
         format!("{subject}\n")
@@ -46,9 +49,48 @@ pub fn pull_request(record: &Record, goal: &str) -> PullRequestText {
     if let Some(answer) = &record.outcome.answer {
         parts.extend(["## The agent's answer".to_owned(), quoted(answer)]);
     }
+    parts.extend(evidence(record));
+    parts.push(last_line(record));
+    PullRequestText {
+        title: subject(&record.subject.title),
+        body: parts.join("\n\n"),
+        issue: record.subject.issue.clone(),
+    }
+}
+
+/// What replaces the evidence in a pull request that has got further commits.
+pub fn later_evidence(record: &Record) -> String {
+    let mut parts = evidence(record);
+    if let Some(answer) = &record.outcome.answer {
+        parts.extend(["### The agent's latest answer".to_owned(), quoted(answer)]);
+    }
+    parts.push(last_line(record));
+    parts.join("\n\n")
+}
+
+/// How the last line of the evidence starts.
+pub fn signature(record: &Record) -> String {
+    format!("Goalpost run {},", record.id)
+}
+
+fn last_line(record: &Record) -> String {
+    let agents = &record.agents;
+    let names = if agents.all.is_empty() {
+        agents.current.clone()
+    } else {
+        agents.all.join(" and ")
+    };
+    format!(
+        "{} with {names}. Rounds: {}.",
+        signature(record),
+        record.outcome.rounds
+    )
+}
+
+fn evidence(record: &Record) -> Vec<String> {
     let reason = record.reason().map(|reason| reason.text());
     let reason = reason.map(|reason| reason.to_string()).unwrap_or_default();
-    parts.push("## Evidence".to_owned());
+    let mut parts = vec![EVIDENCE_HEADING.to_owned()];
     let evidence = record.evidence();
     // `verified` would promise more than a lesser level has shown.
     let is_lesser = evidence
@@ -94,14 +136,7 @@ pub fn pull_request(record: &Record, goal: &str) -> PullRequestText {
     if record.outcome.is_edited_by_hand {
         parts.push("Some files were edited by hand after the run.".to_owned());
     }
-    parts.push(format!(
-        "Goalpost run {}, with {}. Rounds: {}.",
-        record.id, record.agents.current, record.outcome.rounds
-    ));
-    PullRequestText {
-        title: subject(&record.subject.title),
-        body: parts.join("\n\n"),
-    }
+    parts
 }
 
 /// The goal's first sentence, cut at a word if it is too long.
@@ -128,9 +163,8 @@ fn shortened(words: &str) -> String {
     words
 }
 
-/// In a quote, an open code fence ends with it, and a line such as `/merge` is no command to the forge.
 fn quoted(words: &str) -> String {
-    format!("> {}", shortened(words).replace('\n', "\n> "))
+    forge::quoted(words, PART_BYTES)
 }
 
 #[cfg(test)]

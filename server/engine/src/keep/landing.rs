@@ -96,7 +96,14 @@ fn conclude(case: &mut Case, restored: Result<Restored, RestoreError>) -> Result
             return restored.map(drop).map_err(not_kept);
         }
     }
-    if !matches!(*earlier, Decision::Continued { .. }) {
+    // An undo leaves what is committed.
+    if !matches!(
+        *earlier,
+        Decision::Continued {
+            is_committed: false,
+            ..
+        }
+    ) {
         case.changes.kept.clear();
     }
     case.changes.kept.extend(written);

@@ -38,6 +38,20 @@ pub struct FailedCheck {
     pub output: String,
 }
 
+impl KeepRefusal {
+    fn command_line(&self) -> Option<String> {
+        let sync = |run| format!("`goalpost runs continue {run} --sync`");
+        match self {
+            Self::Conflict { run, .. } => Some(sync(run)),
+            Self::MergeFails { run, .. } => Some(format!("{}, or --unchecked", sync(run))),
+            Self::Protected { .. } | Self::BranchFails(_) | Self::ProjectBusy => {
+                Some("--unchecked".to_owned())
+            }
+            _ => None,
+        }
+    }
+}
+
 impl From<KeepRefusal> for Problem {
     fn from(refusal: KeepRefusal) -> Self {
         let (code, message, hint) = match &refusal {
@@ -52,9 +66,7 @@ impl From<KeepRefusal> for Problem {
                     "Nothing was kept, because protected files were changed: %{files}",
                     files = some_of(files)
                 ),
-                phrase!(
-                    "Continue the run and have the agent put them back, or keep it anyway (--unchecked)."
-                ),
+                phrase!("Continue the run and have the agent put them back, or keep it unchecked."),
             ),
             KeepRefusal::Unresolved { files } => (
                 "keep-conflict",
@@ -73,27 +85,21 @@ impl From<KeepRefusal> for Problem {
                 ),
                 phrase!("Finish or abort it, then keep the run again."),
             ),
-            KeepRefusal::Conflict { run, files } => (
+            KeepRefusal::Conflict { files, .. } => (
                 "keep-conflict",
                 phrase!(
                     "Nothing was kept, because the run's changes conflict with yours in: %{files}",
                     files = some_of(files)
                 ),
-                phrase!(
-                    "Bring the run up to date (`goalpost runs continue %{id} --sync`), and the agent resolves that.",
-                    id = run
-                ),
+                phrase!("Bring the run up to date, and the agent resolves that."),
             ),
-            KeepRefusal::MergeFails { run, check } => (
+            KeepRefusal::MergeFails { check, .. } => (
                 "keep-check-failed",
                 phrase!(
                     "Nothing was kept, because `%{command}` fails on the merged result.",
                     command = check.command
                 ),
-                phrase!(
-                    "Bring the run up to date (`goalpost runs continue %{id} --sync`), or keep it anyway (--unchecked).",
-                    id = run
-                ),
+                phrase!("Bring the run up to date, or keep it unchecked."),
             ),
             KeepRefusal::BranchFails(check) => (
                 "keep-check-failed",
@@ -101,17 +107,20 @@ impl From<KeepRefusal> for Problem {
                     "Nothing was committed, because `%{command}` fails on the commits. They have none of your uncommitted work.",
                     command = check.command
                 ),
-                phrase!("Keep the run as files, or keep it anyway (--unchecked)."),
+                phrase!("Keep the run as files, or keep it unchecked."),
             ),
             KeepRefusal::ProjectBusy => (
                 "project-busy",
                 phrase!(
                     "Nothing was kept, because the project changed each time while it was checked."
                 ),
-                phrase!("Try again when nothing writes there, or keep it anyway (--unchecked)."),
+                phrase!("Try again when nothing writes there, or keep it unchecked."),
             ),
         };
         let mut problem = Self::conflict(code, message).hint(hint);
+        problem.command_line = refusal
+            .command_line()
+            .map(|words| Box::new(Phrase::verbatim(words)));
         if let KeepRefusal::MergeFails { check, .. } | KeepRefusal::BranchFails(check) = refusal
             && !check.output.is_empty()
         {
@@ -153,8 +162,8 @@ pub fn not_restored(error: RestoreError) -> Problem {
     if !can_force {
         return problem.hint(make_way());
     }
-    problem.at("force").hint(phrase!(
-        "Move those changes out of the way, or go ahead anyway (--force). The opposite step brings your edits back."
+    problem.at("force").on_command_line("--force").hint(phrase!(
+        "Move those changes out of the way, or force it. The opposite step brings your edits back."
     ))
 }
 

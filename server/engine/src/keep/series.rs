@@ -5,7 +5,7 @@
 use goalpost_model::run::RunRequest;
 use goalpost_support::{Result, RunId};
 use goalpost_workspace::{
-    Changes, Steps,
+    BranchWork, Changes, Steps,
     keep::{Base, BranchName, Commit, Message, Series, work_for_branch},
     with_work_of_predecessors, work_of_each,
 };
@@ -20,7 +20,7 @@ use super::{
 use crate::{
     boundary::Machine,
     copies::predecessors,
-    run::{Decision, Record},
+    run::{Decision, Progress, Record},
     store::{StoreResult, Tables, parts, runs, tasks},
 };
 
@@ -43,6 +43,18 @@ pub fn of(case: &mut Case, base: Base) -> Result<Work> {
     if !files.is_empty() {
         let run = record.id.clone();
         return Err(KeepRefusal::Conflict { run, files }.into());
+    }
+    if has_earlier_work(case, base) {
+        let later = BranchWork(&case.changes).later(&case.snapshots())?;
+        return Ok(Work {
+            series: Series {
+                whole: later.clone(),
+                parts: vec![(later.clone(), message_for_later_work(case)?)],
+            },
+            goal: goal(case)?,
+            has_ticks: false,
+            unticked: later,
+        });
     }
     if let Base::Branch(name) = base {
         let revision = name.map_or("HEAD".to_owned(), BranchName::reference);
@@ -104,6 +116,61 @@ pub fn of(case: &mut Case, base: Base) -> Result<Work> {
     })
 }
 
+/// Whether the run has gone on after a keep, and the `base` has what was kept then.
+fn has_earlier_work(case: &Case, base: Base) -> bool {
+    let work = BranchWork(&case.changes);
+    let Some(branch) = case.record.decision.branch().filter(|_| work.is_known()) else {
+        return false;
+    };
+    if let Base::Branch(name) = base
+        && !branch.is_runs_own()
+        && case.changes.have_commits(
+            &name.map_or("HEAD".to_owned(), BranchName::reference),
+            &branch.commits,
+        )
+    {
+        return true;
+    }
+    let message = description::commit_message(&case.record.subject.title, "", 0);
+    let earlier = Series {
+        whole: work.earlier(),
+        parts: vec![(work.earlier(), message)],
+    };
+    Commit::draft_all(&earlier, base, &case.snapshots()).is_ok_and(|commits| commits.is_empty())
+}
+
+/// It has only the first line of what was asked for. The rest may be other people's words.
+pub fn message_for_later_work(case: &Case) -> Result<Message> {
+    let record = &case.record;
+    let asked = case.storage.store.read(|tables| {
+        let progress: Progress = parts::load(tables, &record.id)?;
+        let of_plan = tasks::of(tables, &record.id)?
+            .pop()
+            .map(|task| task.subject.title);
+        Ok(of_plan.or(progress
+            .answered_messages
+            .into_iter()
+            .chain(progress.open_messages)
+            .next_back()))
+    })?;
+    let title = asked.as_deref().and_then(|asked| asked.lines().next());
+    Ok(description::commit_message(
+        title.unwrap_or(&record.subject.title),
+        "",
+        time_of(record),
+    ))
+}
+
+pub fn goal(case: &Case) -> Result<String> {
+    case.storage
+        .store
+        .read(|tables| goal_of(tables, &case.record))
+}
+
+fn time_of(kept: &Record) -> i64 {
+    kept.state.ended_at().unwrap_or(kept.created_at) / 1000
+}
+
 impl Work {
     /// The checks passed with the user's uncommitted work, which commits leave out. While they run
     /// again, the user may move or drop the commit that these start on.
@@ -161,11 +228,10 @@ fn decision_that_counts(tables: &Tables, run: &RunId) -> StoreResult<Decision> {
 
 /// All have the time of the run that is `kept`, so that they stand in order.
 fn message_of(tables: &Tables, run: &Record, kept: &Record) -> StoreResult<Message> {
-    let time = kept.state.ended_at().unwrap_or(kept.created_at) / 1000;
     Ok(description::commit_message(
-        run,
+        &run.subject.title,
         &goal_of(tables, run)?,
-        time,
+        time_of(kept),
     ))
 }
 

@@ -13,7 +13,7 @@ use crate::{
 pub fn ensure_kept_as_files(decision: &Decision) -> Result<()> {
     let (code, message, hint) = match decision {
         Decision::Files(_) => return Ok(()),
-        Decision::Continued { .. } => (
+        Decision::Continued { .. } | Decision::OnBranch(_) => (
             "review-pending",
             phrase!("This run has changes that wait for you."),
             phrase!("Keep or discard them."),

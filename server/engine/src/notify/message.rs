@@ -86,7 +86,10 @@ impl Message {
             lines.push(format!("Next try: {}", clock::local_text(time)));
         }
         let project = text::file_name(self.run.project.as_ref());
-        lines.push(format!("{project} · {}", self.run.agent));
+        lines.push(format!(
+            "{project} · {}",
+            self.run.agents_in_order().join(" → ")
+        ));
         lines.push(self.link.clone());
         lines.join("\n")
     }

@@ -45,10 +45,15 @@ fn text_for(found: &Suggestions) -> String {
         Some(command) => format!("setup = {}", Value::from(command)),
         None => "# setup = \"make install\"".to_owned(),
     };
+    let preview = match &found.preview {
+        Some(command) => format!("preview = {}", Value::from(command)),
+        None => "# preview = \"npm run dev\"".to_owned(),
+    };
     format!(
         "# Defaults for every Goalpost run in this project. Flags and the form override them.\n\n\
          # Commands that must all pass for a goal to count as met.\n{checks}\n\n\
-         # Prepares a private copy that cannot use what you have installed and built.\n{setup}\n\
+         # Prepares a private copy that cannot use what you have installed and built.\n{setup}\n\n\
+         # Starts the dev server, so that you can try a run's work before you keep it.\n{preview}\n\
          {OPTIONS}"
     )
 }

@@ -2,4 +2,4 @@
 
 mod init;
 pub mod projects;
-mod suggested_check;
+pub mod suggested_check;

@@ -1,6 +1,6 @@
 //! What has become of a run's changes.
 
-use goalpost_model::{Problem, phrase};
+use goalpost_model::{Problem, copy::KeepAs, phrase};
 use goalpost_support::{Result, RunId};
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +26,11 @@ pub enum Decision {
     /// The run was merged and has gone on. Its later work is only in its copy.
     Continued {
         branch: Option<Branch>,
+        #[serde(default)]
+        is_committed: bool,
     },
+    /// The run was kept on this branch and has gone on. Its later work is only in its copy.
+    OnBranch(Branch),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,6 +79,9 @@ pub struct Branch {
     /// Of a branch of the user's own: the run's last commit on it, in each repository.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub commits: Vec<String>,
+    /// The pull request lacks commits that were kept on the branch.
+    #[serde(default)]
+    pub is_unpushed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,12 +97,23 @@ impl Branch {
     pub fn is_runs_own(&self) -> bool {
         self.commits.is_empty()
     }
+
+    /// The address of its pull request, if one was opened.
+    pub fn opened(&self) -> Option<&String> {
+        match &self.pull_request {
+            Some(PullRequestLink::Opened(url)) => Some(url),
+            _ => None,
+        }
+    }
 }
 
 impl Decision {
     /// Whether the run's copy holds its latest work, and nothing else does.
     pub fn is_open(&self) -> bool {
-        matches!(self, Self::Open | Self::Continued { .. })
+        matches!(
+            self,
+            Self::Open | Self::Continued { .. } | Self::OnBranch(_)
+        )
     }
 
     pub fn is_landing(&self) -> bool {
@@ -140,11 +158,11 @@ impl Decision {
     pub fn branch(&self) -> Option<&Branch> {
         match self {
             Self::Open | Self::Discarded => None,
-            Self::Branch(branch) => Some(branch),
+            Self::Branch(branch) | Self::OnBranch(branch) => Some(branch),
             Self::Landing { earlier, .. } => earlier.branch(),
             Self::Files(KeptAsFiles { branch, .. })
             | Self::With { branch, .. }
-            | Self::Continued { branch } => branch.as_ref(),
+            | Self::Continued { branch, .. } => branch.as_ref(),
         }
     }
 
@@ -152,10 +170,23 @@ impl Decision {
         match self {
             Self::Files(KeptAsFiles { branch, .. })
             | Self::With { branch, .. }
-            | Self::Continued { branch } => {
+            | Self::Continued { branch, .. } => {
                 *branch = Some(new);
             }
             _ => *self = Self::Branch(new),
+        }
+    }
+
+    /// How a keep goes that names no way.
+    pub fn next_keep(&self) -> KeepAs {
+        match self {
+            Self::OnBranch(branch) if !branch.is_runs_own() => KeepAs::Commit,
+            Self::OnBranch(branch) if branch.pull_request.is_some() => KeepAs::Pr,
+            Self::OnBranch(_) => KeepAs::Branch,
+            Self::Continued {
+                is_committed: true, ..
+            } => KeepAs::Commit,
+            _ => KeepAs::Files,
         }
     }
 
@@ -174,7 +205,7 @@ impl Decision {
             return Err(Problem::conflict("run-discarded", message).hint(hint));
         }
         let message = phrase!("This run was kept, and its copy is gone.");
-        let hint = phrase!("Start a new run to go on from there. Undo takes kept files out again.");
+        let hint = phrase!("Continue it, which makes the copy again.");
         Err(Problem::conflict("run-kept", message).hint(hint))
     }
 
@@ -188,9 +219,16 @@ impl Decision {
 
     pub fn ensure_can_go_on(&self) -> Result<()> {
         self.ensure_not_half_restored()?;
-        if self.is_merged_by_itself() {
-            return Ok(());
+        match self {
+            Self::Files(_) | Self::Branch(_) => Ok(()),
+            Self::With { run, .. } => {
+                let message = phrase!(
+                    "This run's changes were kept together with those of run %{run}.",
+                    run
+                );
+                Err(Problem::conflict("run-kept", message).hint(phrase!("Continue that run.")))
+            }
+            _ => self.ensure_open(),
         }
-        self.ensure_open()
     }
 }

@@ -1,7 +1,10 @@
 //! What a run has spent, changed and shown so far.
 
+use std::collections::BTreeSet;
+
 use goalpost_model::{
     evidence::{Evidence, Look, LookKind, ReviewerVerdict},
+    message::Attachment,
     review::Diffstat,
     run::{ChangedFile, Usage},
 };
@@ -21,6 +24,8 @@ pub struct Outcome {
     pub restarts: u32,
     pub elapsed_ms: u64,
     pub usage: Usage,
+    /// Those whose work is in its cost.
+    pub agents_with_cost: BTreeSet<String>,
     pub answer: Option<String>,
 
     pub changed_files: Vec<ChangedFile>,
@@ -48,6 +53,7 @@ pub struct Outcome {
     pub warnings: Vec<Warning>,
     pub denied: Vec<Denied>,
     pub reached: Vec<String>,
+    pub pictures: Vec<Attachment>,
 }
 
 /// What the checks have said of files that differ from those which the run ended with.
@@ -141,6 +147,7 @@ impl Outcome {
 
     /// For a list of runs.
     pub fn shorten_texts(&mut self) {
+        self.pictures.clear();
         if let Some(evidence) = &mut self.evidence {
             for check in evidence.looks.iter_mut().flat_map(|look| &mut look.checks) {
                 check.output.clear();

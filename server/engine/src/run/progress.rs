@@ -10,6 +10,7 @@ use goalpost_agents::protocol::ConversationId;
 use goalpost_model::message::Attachment;
 use goalpost_proof::{Baseline, CheckSummary};
 use goalpost_support::text::cut_middle;
+use goalpost_workspace::Tips;
 use serde::{Deserialize, Serialize};
 
 use super::{ending::Ending, outage::Outage, said::Said};
@@ -40,6 +41,10 @@ pub struct Progress {
     pub was_undone: bool,
     /// Whether the project's present state is to be brought into the copy before the next turn.
     pub wants_sync: bool,
+    /// The commits of the run's branch that are brought in, in place of the project.
+    pub branch_tips: Tips,
+    /// The ids of the comments and failed checks of its pull request that it has been given.
+    pub seen_feedback: Vec<String>,
     /// The conflicts of a sync that the agent is yet to learn of. The list may be empty.
     pub untold_sync: Option<Vec<String>>,
     /// The files in which the user's work was put back, and the agent is yet to learn of it.

@@ -59,6 +59,9 @@ pub struct Subject {
     /// Whether its answer is the draft of a plan.
     #[serde(default)]
     pub drafts_plan: bool,
+    /// The address of the one that it started from.
+    #[serde(default)]
+    pub issue: Option<String>,
     /// The runs with the same goal and start. They are looked up when the record is read.
     #[serde(skip)]
     pub siblings: Vec<RunId>,
@@ -74,6 +77,9 @@ pub struct Terms {
     /// How it is kept by itself, once it has succeeded.
     #[serde(default)]
     pub keep: Option<KeepAs>,
+    /// Whether its latest work answers a review unattended, and is pushed if the checks pass.
+    #[serde(default)]
+    pub pushes_answer: bool,
     pub proof: Proof,
     #[serde(default)]
     pub allows_old_failures: bool,
@@ -119,6 +125,7 @@ impl Default for Terms {
             checks: Vec::new(),
             guards: Vec::new(),
             keep: None,
+            pushes_answer: false,
             proof: Proof::Basic,
             allows_old_failures: false,
             protect: Vec::new(),
@@ -251,9 +258,10 @@ impl Record {
             return None;
         }
         Some(match self.decision {
-            Decision::Open | Decision::Continued { .. } | Decision::Landing { .. } => {
-                Review::Pending
-            }
+            Decision::Open
+            | Decision::Continued { .. }
+            | Decision::OnBranch(_)
+            | Decision::Landing { .. } => Review::Pending,
             Decision::Discarded => Review::Discarded,
             Decision::Files(_) | Decision::Branch(_) | Decision::With { .. } => Review::Kept,
         })

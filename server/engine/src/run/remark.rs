@@ -42,6 +42,31 @@ pub enum Remark {
     Synced {
         conflicts: String,
     },
+    SyncedWithBranch {
+        name: String,
+        conflicts: String,
+    },
+    BranchRewritten {
+        name: String,
+    },
+    FollowingBegan {
+        url: String,
+    },
+    FollowingEnded {
+        why: Phrase,
+    },
+    FollowingHindered {
+        why: Phrase,
+    },
+    NotHeeded {
+        logins: String,
+    },
+    MaySleep {
+        error: String,
+    },
+    ReviewsInstead {
+        agent: String,
+    },
     BuildLeaked,
     EditedByHand,
     CheckingMerged {
@@ -139,6 +164,9 @@ impl Remark {
             self,
             Self::BoundaryAdvisory
                 | Self::NothingHidden
+                | Self::MaySleep { .. }
+                | Self::BranchRewritten { .. }
+                | Self::FollowingHindered { .. }
                 | Self::Denied(_)
                 | Self::Warning(_)
                 | Self::HandedOver { .. }
@@ -211,6 +239,38 @@ impl Remark {
             Self::Synced { conflicts } => phrase!(
                 "The project's present state was brought into the copy. Files in conflict: %{conflicts}",
                 conflicts
+            ),
+            Self::SyncedWithBranch { name, conflicts } if conflicts.is_empty() => phrase!(
+                "The copy was made from the branch %{name}, as it is now.",
+                name
+            ),
+            Self::SyncedWithBranch { name, conflicts } => phrase!(
+                "The copy was made from the branch %{name}, as it is now. Files in conflict: %{conflicts}",
+                name,
+                conflicts
+            ),
+            Self::BranchRewritten { name } => phrase!(
+                "The pushed branch %{name} was rebased, or differs from your own. The run goes on from the pushed one.",
+                name
+            ),
+            Self::FollowingBegan { url } => phrase!("Goalpost follows %{url}", url),
+            Self::FollowingEnded { why } => {
+                phrase!("Goalpost no longer follows the pull request. %{why}")
+                    .with("why", why.clone())
+            }
+            Self::FollowingHindered { why } => {
+                phrase!("The review cannot be answered for now. %{why}").with("why", why.clone())
+            }
+            Self::NotHeeded { logins } => phrase!(
+                "Comments by people without write access were left out: %{logins}",
+                logins
+            ),
+            Self::ReviewsInstead { agent } => {
+                phrase!("%{name} reviews the work instead.", name = agent)
+            }
+            Self::MaySleep { error } => phrase!(
+                "The system refused to stay awake, so sleep would pause this run: %{error}",
+                error
             ),
             Self::EditedByHand => Warning::EditedByHand.phrase(),
             Self::CheckingMerged { command } => {

@@ -40,6 +40,15 @@ pub enum Warning {
     NotMerged {
         cause: Phrase,
     },
+    PullRequestNotUpdated {
+        cause: Phrase,
+    },
+    LocalBranchLeft {
+        name: String,
+    },
+    EditsLeftInEditor {
+        folder: String,
+    },
     ChangedSinceKept {
         files: String,
     },
@@ -144,7 +153,10 @@ impl Warning {
             Self::FurtherPullRequest { url } => {
                 phrase!("Another repository has a pull request too: %{url}", url)
             }
-            Self::NotMerged { cause } => {
+            Self::PullRequestNotUpdated { cause } => phrase!("The commits were pushed, but the pull request still shows the earlier evidence. %{cause}").with("cause", cause.clone()),
+Self::LocalBranchLeft { name } => phrase!("Your own copy of the branch %{name} was left as it is. `git pull` there brings the new commits.", name),
+Self::EditsLeftInEditor { folder } => phrase!("Your latest edits came too late to be kept with the run. They are still in %{folder}", folder),
+Self::NotMerged { cause } => {
                 phrase!("The changes are still in the run's copy. %{cause}")
                     .with("cause", cause.clone())
             }

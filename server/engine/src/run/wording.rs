@@ -4,7 +4,7 @@ use goalpost_model::{Locale, Phrase, phrase, plan::Task, run::Run};
 use goalpost_support::{RunId, text};
 
 use super::{
-    decision::{FilesState, PullRequestLink},
+    decision::{Decision, FilesState, PullRequestLink},
     outcome::KeepCheck,
     plan::TaskState,
     reason::Reason,
@@ -16,7 +16,7 @@ use super::{
 pub fn describe(record: Record, locale: Locale) -> Run {
     let (reason, warnings) = (record.reason(), warnings_of(&record));
     let (status, review, shelf) = (record.status(), record.review(), record.shelf());
-    let evidence = record.evidence();
+    let (evidence, without_cost) = (record.evidence(), without_cost(&record));
     let Record {
         id,
         created_at,
@@ -84,6 +84,7 @@ pub fn describe(record: Record, locale: Locale) -> Run {
         rounds: outcome.rounds,
         elapsed_ms: outcome.elapsed_ms,
         usage: outcome.usage,
+        without_cost,
         answer: outcome.answer,
         changed_count: outcome.changed_files.len() + outcome.files_left_out,
         changed_files: outcome.changed_files,
@@ -99,9 +100,30 @@ pub fn describe(record: Record, locale: Locale) -> Run {
         can_undo: decision.can_undo(),
         undone: decision.is_undone(),
         branch: branch.map(|branch| branch.name.clone()),
+        next_keep: decision.next_keep(),
+        has_pull_request: branch.is_some_and(|branch| branch.opened().is_some()),
+        following: None,
+        issue: subject.issue,
+        kept_with: match &decision {
+            Decision::With { run, .. } => Some(run.to_string()),
+            _ => None,
+        },
+        pictures: outcome.pictures,
         pull_request_url: pull_request
             .map(|(PullRequestLink::Opened(url) | PullRequestLink::Form(url))| url),
     }
+}
+
+/// Those who have worked on it or reviewed it, where the cost is only that of others.
+fn without_cost(record: &Record) -> Vec<String> {
+    let with_cost = &record.outcome.agents_with_cost;
+    let reviewer = record.terms.reviewer.iter().filter(|name| {
+        record.outcome.reviewer_verdict.is_some() && !record.agents.all.contains(name)
+    });
+    let all = record.agents.all.iter().chain(reviewer);
+    all.filter(|name| !with_cost.is_empty() && !with_cost.contains(*name))
+        .cloned()
+        .collect()
 }
 
 fn describe_task(task: TaskState) -> Task {
@@ -130,6 +152,9 @@ fn warnings_of(record: &Record) -> Vec<Phrase> {
             run = by
         )),
         _ => {}
+    }
+    if let Some(branch) = record.decision.branch().filter(|branch| branch.is_unpushed) {
+        warnings.push(phrase!("The pull request lacks the latest commits of %{branch}. Keep the run as a pull request to push them.", branch = branch.name));
     }
     if record.decision.is_open() {
         if outcome.is_edited_by_hand {

@@ -23,12 +23,14 @@ use crate::{
     clock,
     keep::at_end,
     notify::Courier,
-    run::{Reason, Record},
+    run::{Reason, Record, Remark, quote},
     settings::{Settings, config::Config},
     store::{
         StoreResult, Tables,
         bell::Topic,
-        mailbox, notices, queue,
+        events,
+        events::NewEvent,
+        follows, mailbox, notices, queue,
         queue::{Entry, OwnerId, State},
         runs,
         storage::Storage,
@@ -102,7 +104,9 @@ impl Dispatcher {
         let store = &self.storage.store;
         let next_run = store.read(|tables| waits::soonest(tables, &self.own_id))?;
         let is_due_soon = next_run.is_some_and(|time| time - clock::now() <= AWAKE_FOR_MS);
-        awake.keep(is_due_soon || !self.workers.is_empty());
+        if let Some(error) = awake.keep(is_due_soon || !self.workers.is_empty()) {
+            self.warn_of_sleep(&error)?;
+        }
         if !all_endings_are_stored || !all_holds_are_released || awaits_restarted_keeper {
             return Ok(Some(RETRY_AFTER));
         }
@@ -111,6 +115,19 @@ impl Dispatcher {
             .chain(next_notice)
             .min()
             .map(clock::nap_before))
+    }
+
+    fn warn_of_sleep(&self, error: &str) -> Result<()> {
+        let news = [NewEvent::notice(Remark::MaySleep {
+            error: quote(error),
+        })];
+        self.storage.store.write(|tables| {
+            let own = queue::owned_by(tables, Some(&self.own_id))?;
+            own.iter()
+                .try_for_each(|entry| events::append(tables, &entry.run, &news))
+        })?;
+        self.storage.bell.ring(Topic::Output);
+        Ok(())
     }
 
     /// Returns when the next one is due. Nothing that goes wrong here holds up a run.
@@ -161,7 +178,11 @@ impl Dispatcher {
             let has_work = is_awaited
                 || queue::has_any_of(tables, Some(&self.own_id))?
                 || queue::has_detached_orphan(tables)?
-                || notices::has_any(tables)?;
+                || notices::has_any(tables)?
+                || follows::all(tables)?.iter().any(|follow| {
+                    self.keepers
+                        .looks_after(&self.role, follow.keeper_mark.as_deref())
+                });
             if !has_work {
                 self.keepers.resign();
             }

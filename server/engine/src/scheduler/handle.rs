@@ -25,11 +25,12 @@ use super::{
 use crate::{
     copies::clearing,
     notify::Courier,
+    preview,
     run::{Reason, Record, Remark},
     settings::{Settings, config::Config},
     store::{
-        StoreResult, Tables, bell::Topic, events, events::NewEvent, notices, queue, queue::State,
-        runs, storage::Storage, transition,
+        StoreResult, Tables, bell::Topic, events, events::NewEvent, follows, notices, queue,
+        queue::State, runs, storage::Storage, transition,
     },
 };
 
@@ -118,7 +119,9 @@ impl Scheduler {
         {
             tracing::warn!(%problem, "cannot end the runs of a Goalpost that is gone");
         }
-        if let Err(problem) = clearing::clear_abandoned(&self.storage) {
+        if let Err(problem) = clearing::clear_abandoned(&self.storage)
+            .and_then(|()| preview::clear_abandoned(&self.storage))
+        {
             tracing::warn!(%problem, "cannot free the copies that are no longer needed");
         }
     }
@@ -211,10 +214,12 @@ impl Scheduler {
         }
     }
 
-    /// Starts a keeper if detached runs or notifications have none, as after a reboot.
+    /// Starts a keeper if detached runs, followed pull requests or notifications have none, as after a reboot.
     pub fn revive_background(&self) -> Result<()> {
         let courier = Courier::new(&self.storage, &self.settings);
+        let follows = self.storage.store.read(follows::all)?;
         if self.storage.store.read(queue::has_detached_orphan)?
+            || follows.iter().any(|follow| follow.keeper_mark.is_some())
             || courier.address_new_notices().unwrap_or(false)
         {
             self.keepers.ensure_any()?;
@@ -228,6 +233,22 @@ impl Scheduler {
             words,
             self.keepers.lock_for_restart(mark)?,
         )?)
+    }
+
+    /// Whose environment serves what this process leaves to a keeper. None in a server, which stays.
+    pub(crate) fn mark_for_keeper(&self) -> Option<String> {
+        (self.role.get() != Some(&Role::Server)).then(|| self.keepers.own_mark().to_owned())
+    }
+
+    pub(crate) fn ensure_keeper(&self) -> Result<()> {
+        self.mark_for_keeper()
+            .map_or(Ok(()), |_| self.keepers.ensure_alike())
+    }
+
+    pub(crate) fn looks_after(&self, mark: Option<&str>) -> bool {
+        self.role
+            .get()
+            .is_some_and(|role| self.keepers.looks_after(role, mark))
     }
 
     pub fn has_server(&self) -> bool {

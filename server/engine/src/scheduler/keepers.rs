@@ -106,20 +106,44 @@ impl Keepers {
     /// A run that was handed to a server waits for a server. A detached one needs the keys of its
     /// own environment, so it goes elsewhere only once that is lost.
     pub fn may_adopt(&self, role: &Role, orphan: &Entry) -> bool {
-        let is_kept_for_another = |mark: &String| {
-            let is_its = |kind: &str| {
-                [BACKGROUND, RESTARTER]
-                    .iter()
-                    .any(|start| kind.strip_prefix(start) == Some(mark))
-            };
-            !self.owners.holders_of(is_its).is_empty()
-        };
         match role {
             Role::Command => false,
             Role::Background { .. } if orphan.origin != SubmittedBy::Detached => false,
             Role::Background { mark } if orphan.mark.as_ref() == Some(mark) => true,
-            _ => !orphan.mark.as_ref().is_some_and(is_kept_for_another),
+            _ => !orphan
+                .mark
+                .as_ref()
+                .is_some_and(|mark| self.has_one_of(mark)),
         }
+    }
+
+    /// The same for a followed pull request. Without a mark, it is a server's.
+    pub fn looks_after(&self, role: &Role, wanted: Option<&str>) -> bool {
+        match (role, wanted) {
+            (Role::Command, _) | (Role::Background { .. }, None) => false,
+            (Role::Server, _) => !wanted.is_some_and(|mark| self.has_one_of(mark)),
+            (Role::Background { mark }, Some(wanted)) if mark == wanted => true,
+            (Role::Background { .. }, Some(wanted)) => {
+                let is_first = self.owners.own().is_ok_and(|own| {
+                    self.owners
+                        .holders_of(|kind| kind.starts_with(BACKGROUND))
+                        .iter()
+                        .min()
+                        == Some(&own.id)
+                });
+                is_first && !self.has_one_of(wanted) && !self.has_server()
+            }
+        }
+    }
+
+    /// Also one that is about to be started again.
+    fn has_one_of(&self, mark: &str) -> bool {
+        let is_its = |kind: &str| {
+            [BACKGROUND, RESTARTER]
+                .iter()
+                .any(|start| kind.strip_prefix(start) == Some(mark))
+        };
+        !self.owners.holders_of(is_its).is_empty()
     }
 
     /// Sees to it that a run without an owner gets one.

@@ -176,6 +176,10 @@ impl TryFrom<PathBuf> for PathPattern {
 }
 
 impl PathPattern {
+    pub fn as_written(&self) -> String {
+        path_text(&self.0)
+    }
+
     pub fn path(&self, environment: &Environment) -> PathBuf {
         environment.expand_home(&self.0)
     }

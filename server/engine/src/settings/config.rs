@@ -7,7 +7,7 @@ use std::{
 };
 
 use goalpost_agents::Roster;
-use goalpost_model::{Problem, agent::Profile};
+use goalpost_model::{Problem, agent::Profile, settings::AllowedEntry};
 use goalpost_sandbox::{boundary::Rules, network::Reach};
 use goalpost_support::Environment;
 use serde::{Deserialize, Deserializer, de::IgnoredAny};
@@ -105,14 +105,7 @@ impl Config {
 
     /// `project` is a real path.
     pub fn allowed_for(&self, project: &Path, preset: &str, environment: &Environment) -> Allowed {
-        let mut allowed = Allowed {
-            readable: self.readable.clone(),
-            writable: self.writable.clone(),
-            variables: self.variables.clone(),
-            reachable: self.reachable.clone(),
-            hidden: self.hidden.clone(),
-            devices: self.devices.clone(),
-        };
+        let mut allowed = self.allowed_for_all();
         let holds_project = |folder: &PathPattern| {
             folder
                 .find(environment)
@@ -130,6 +123,43 @@ impl Config {
             allowed.add(more);
         }
         allowed
+    }
+
+    fn allowed_for_all(&self) -> Allowed {
+        Allowed {
+            readable: self.readable.clone(),
+            writable: self.writable.clone(),
+            variables: self.variables.clone(),
+            reachable: self.reachable.clone(),
+            hidden: self.hidden.clone(),
+            devices: self.devices.clone(),
+        }
+    }
+
+    /// Those for all runs come first.
+    pub fn allowed_entries(&self) -> Vec<AllowedEntry> {
+        let for_all = self.allowed_for_all();
+        let of_projects = self
+            .projects
+            .iter()
+            .map(|(folder, allowed)| (Some(folder.as_written()), None, allowed));
+        let of_presets = self
+            .presets
+            .iter()
+            .map(|(id, allowed)| (None, Some(id.clone()), allowed));
+        let mut entries = Vec::new();
+        for (project, preset, allowed) in [(None, None, &for_all)]
+            .into_iter()
+            .chain(of_projects)
+            .chain(of_presets)
+        {
+            entries.extend(allowed.entries().into_iter().map(|allowance| AllowedEntry {
+                project: project.clone(),
+                preset: preset.clone(),
+                allowance,
+            }));
+        }
+        entries
     }
 
     pub fn allowed_variables(&self) -> Vec<String> {

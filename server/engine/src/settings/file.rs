@@ -19,12 +19,13 @@ use crate::{
     settings::{
         allowed::{Audience, entry_for, key_of},
         config::Config,
+        keys,
     },
     store::migrations::settings::without_require_boundary,
 };
 
 pub struct Settings {
-    file: PathBuf,
+    pub(super) file: PathBuf,
     pub(crate) environment: Environment,
 }
 
@@ -53,10 +54,18 @@ impl Settings {
         self.parse(&self.text()?)
     }
 
-    fn parse(&self, text: &str) -> Result<Config> {
+    pub(super) fn parse(&self, text: &str) -> Result<Config> {
+        let document = Document::parse(text).map_err(|error| self.invalid(error))?;
+        // A budget or a hidden folder must not be passed over.
+        if let Some((_, key)) = keys::misplaced(document.as_table()).pop() {
+            let message = phrase!("`%{key}` belongs above the first table.", key = key.get());
+            let problem = Problem::bad_input("config-invalid", message)
+                .hint(phrase!("Move it there, or set it anew in the settings."))
+                .on_command_line(format!("`goalpost config set {} VALUE`", key.get()));
+            return Err(self.with_line(problem, text, key.span().unwrap_or_default().start));
+        }
         let mut config: Config =
             toml_edit::de::from_str(text).map_err(|error| self.invalid(error))?;
-        let document = Document::parse(text).map_err(|error| self.invalid(error))?;
         if let Some(profiles) = document.get("agents").and_then(Item::as_table_like) {
             for (name, item) in profiles.iter() {
                 let start = profiles
@@ -219,7 +228,7 @@ impl Settings {
     }
 
     /// Leaves the rest of the file as the user wrote it.
-    fn edit(&self, edit: impl FnOnce(&mut DocumentMut) -> Result<()>) -> Result<()> {
+    pub(super) fn edit(&self, edit: impl FnOnce(&mut DocumentMut) -> Result<()>) -> Result<()> {
         // Two edits at once would lose one.
         let turn = File::create(self.file.with_extension("lock"))?;
         turn.lock()?;
@@ -238,7 +247,7 @@ impl Settings {
         Ok(())
     }
 
-    fn text(&self) -> Result<String> {
+    pub(super) fn text(&self) -> Result<String> {
         if self.file.exists() {
             text::read(&self.file).map(without_require_boundary)
         } else {

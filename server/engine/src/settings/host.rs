@@ -55,9 +55,10 @@ pub fn describe_copying(home: &Home) -> Option<Phrase> {
 pub(crate) fn backend_for(wanted: Option<Boundary>) -> Result<Option<Backend>> {
     match Backend::find() {
         (None, Some(obstacle)) if wanted != Some(Boundary::Advisory) => {
-            let hint = phrase!("%{cure} Or run without one, with `--boundary advisory`.")
-                .with("cure", obstacle.phrase());
-            Err(Problem::conflict("boundary-unavailable", no_boundary()).hint(hint))
+            let hint = phrase!("%{cure} Or run without one.").with("cure", obstacle.phrase());
+            Err(Problem::conflict("boundary-unavailable", no_boundary())
+                .hint(hint)
+                .on_command_line("--boundary advisory"))
         }
         (backend, _) => Ok(backend),
     }

@@ -65,6 +65,24 @@ impl Target {
         }
     }
 
+    pub fn format_name(&self) -> &'static str {
+        match self {
+            Self::Address {
+                format: Format::Ntfy,
+                ..
+            } => "ntfy",
+            Self::Address {
+                format: Format::Slack,
+                ..
+            } => "slack",
+            Self::Address {
+                format: Format::Json,
+                ..
+            } => "json",
+            Self::Command(_) => "command",
+        }
+    }
+
     /// Tells it from the others, in what is stored.
     pub fn key(&self) -> String {
         let identity = match self {

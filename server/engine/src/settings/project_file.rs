@@ -14,10 +14,11 @@ use toml_edit::{Document, TableLike};
 use super::allowed::{Allowed, PathPattern, VariableName};
 
 pub const NAME: &str = "goalpost.toml";
-const KEYS: [&str; 15] = [
+const KEYS: [&str; 16] = [
     "done_when",
     "protect",
     "setup",
+    "preview",
     "services",
     "readable",
     "writable",
@@ -45,6 +46,7 @@ struct ProjectFile {
     done_when: Option<OneOrMore>,
     protect: Option<OneOrMore>,
     setup: Option<String>,
+    preview: Option<String>,
     agent: Option<String>,
     fallbacks: Option<OneOrMore>,
     reviewer: Option<String>,
@@ -184,6 +186,7 @@ fn parse(text: &str) -> std::result::Result<(ProjectDefaults, ProjectNeeds), Fau
         done_when: list(file.done_when),
         protect: list(file.protect),
         setup: file.setup,
+        preview: file.preview.filter(|command| !command.trim().is_empty()),
         agent: file.agent,
         fallbacks: list(file.fallbacks),
         reviewer: file.reviewer,

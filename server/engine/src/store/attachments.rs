@@ -1,6 +1,6 @@
 //! The pictures and files that go with a message. A run has its own copies, which its agent can read.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use fs_err as fs;
@@ -98,6 +98,38 @@ pub fn pictures_among(attachments: &[Attachment]) -> Vec<Picture> {
         })
     };
     attachments.iter().filter_map(picture).collect()
+}
+
+/// Stores the `found` pictures before the `known` ones, which they replace by name. The oldest go.
+pub fn keep_pictures(
+    home: &Home,
+    run: &RunId,
+    found: &[(String, PathBuf)],
+    known: &mut Vec<Attachment>,
+) {
+    const MOST_PICTURES: usize = 12;
+    let folder = home.attachments_of(run);
+    let keep = |(name, file): &(String, PathBuf)| {
+        let bytes = read_within_limit(file)
+            .ok()
+            .filter(|bytes| picture_type(bytes).is_some())?;
+        let saved = save(&folder, &text::file_name(file), &bytes).ok()?;
+        Some(Attachment {
+            name: text::printable(name),
+            ..saved
+        })
+    };
+    let earlier = std::mem::replace(
+        known,
+        found.iter().filter_map(keep).take(MOST_PICTURES).collect(),
+    );
+    for picture in earlier {
+        if known.len() < MOST_PICTURES && known.iter().all(|later| later.name != picture.name) {
+            known.push(picture);
+        } else {
+            let _ = fs::remove_dir_all(folder.join(picture.id));
+        }
+    }
 }
 
 /// Keeps a browser's file for a day, so that a submission can name it.

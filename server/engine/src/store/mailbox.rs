@@ -2,10 +2,12 @@
 
 use goalpost_support::RunId;
 use rusqlite::{Transaction, params};
+use serde::{Deserialize, Serialize};
 
 use super::{
     columns::{Json, run_id},
     error::StoreResult,
+    parts::{self, Part},
 };
 use crate::run::Said;
 
@@ -49,4 +51,26 @@ pub fn runs_with_mail(tables: &Transaction) -> StoreResult<Vec<RunId>> {
     let mut select = tables.prepare_cached("SELECT DISTINCT run FROM mailbox")?;
     let rows = select.query_map([], |row| run_id(row, "run"))?;
     Ok(rows.collect::<Result<_, _>>()?)
+}
+
+/// The idempotency keys of a run's latest messages and follow-ups.
+#[derive(Default, Serialize, Deserialize)]
+struct SentKeys(Vec<String>);
+
+impl Part for SentKeys {
+    const NAME: &str = "sent-keys";
+}
+
+pub fn was_sent(tables: &Transaction, run: &RunId, key: Option<&str>) -> bool {
+    let SentKeys(keys) = parts::load(tables, run).unwrap_or_default();
+    keys.iter().any(|sent| Some(sent.as_str()) == key)
+}
+
+pub fn note_sent(tables: &Transaction, run: &RunId, key: Option<&str>) -> StoreResult<()> {
+    const KEYS_KEPT: usize = 50;
+    let Some(key) = key else { return Ok(()) };
+    let SentKeys(mut keys) = parts::load(tables, run).unwrap_or_default();
+    keys.insert(0, key.to_owned());
+    keys.truncate(KEYS_KEPT);
+    parts::save(tables, run, &SentKeys(keys))
 }

@@ -8,6 +8,7 @@ mod database;
 mod error;
 pub mod events;
 pub mod folders;
+pub mod follows;
 pub mod mailbox;
 pub mod migrations;
 pub mod notices;

@@ -1,5 +1,6 @@
 //! The records of runs.
 
+use goalpost_model::Locale;
 use goalpost_model::{Problem, inbox::Shelf, phrase, plan::Stage, run::Status};
 use goalpost_support::RunId;
 use rusqlite::{OptionalExtension, Row, Transaction, named_params, params};
@@ -8,6 +9,7 @@ use super::{
     columns::{Json, run_id, signed},
     error::StoreResult,
 };
+use crate::run::describe;
 use crate::run::{Reason, Record, State, TaskState};
 
 /// A longer goal is searched in a table of its own, which no list reads.
@@ -17,8 +19,8 @@ const SEARCHED_GOAL_BYTES: usize = 1000;
 pub struct RunFilter {
     /// Words from the run's title, goal, project or id.
     pub search: Option<String>,
-    /// Empty admits every state.
-    pub statuses: Vec<Status>,
+    /// States, and the words that a list shows in their place. Empty admits all.
+    pub states: Vec<&'static str>,
     pub shelf: Option<Shelf>,
     pub preset: Option<String>,
     pub agent: Option<String>,
@@ -222,6 +224,14 @@ pub fn unfinished_of_schedule(tables: &Transaction, name: &str) -> StoreResult<O
         .optional()?)
 }
 
+pub fn not_begun(id: &RunId) -> Problem {
+    let message = phrase!(
+        "Run %{id} has not begun, so it has no starting state yet.",
+        id
+    );
+    Problem::conflict("run-not-begun", message).hint(phrase!("Try again once it works."))
+}
+
 pub fn not_ended(id: &RunId) -> Problem {
     Problem::conflict("run-not-ended", phrase!("Run %{id} has not ended.", id))
         .hint(phrase!("Wait for it to end, or cancel it."))
@@ -242,7 +252,22 @@ pub fn count_news(tables: &Transaction) -> StoreResult<u32> {
 }
 
 pub fn list(tables: &Transaction, filter: &RunFilter) -> StoreResult<Page> {
-    let statuses: Vec<&str> = filter.statuses.iter().map(|status| status.name()).collect();
+    // No column has the other words, so the records are read until the page is full.
+    let has_other_words = filter
+        .states
+        .iter()
+        .any(|word| Status::parse(word).is_none());
+    let statuses = if has_other_words {
+        &[][..]
+    } else {
+        &filter.states
+    };
+    let is_admitted = |record: &Record| {
+        let run = describe(record.clone(), Locale::English);
+        [run.status.name(), run.word_in_list()]
+            .iter()
+            .any(|word| filter.states.contains(word))
+    };
     // Several statements, so that each gets the index that suits it.
     let has_status = if statuses.is_empty() {
         ":statuses IS NOT NULL"
@@ -280,19 +305,23 @@ pub fn list(tables: &Transaction, filter: &RunFilter) -> StoreResult<Page> {
         ":project": filter.project,
         ":words": Json(words),
         // One more tells whether another page follows.
-        ":limit": signed(filter.limit + 1),
+        ":limit": if has_other_words { i64::MAX } else { signed(filter.limit + 1) },
     })?;
 
     let mut records = Vec::new();
     let mut last_number = None;
     while let Some(row) = rows.next()? {
+        let record = record(tables, row)?;
+        if has_other_words && !is_admitted(&record) {
+            continue;
+        }
         if records.len() == filter.limit {
             return Ok(Page {
                 records,
                 next: last_number,
             });
         }
-        records.push(record(tables, row)?);
+        records.push(record);
         last_number = Some(row.get("number")?);
     }
     Ok(Page {

@@ -6,7 +6,7 @@ use std::{
 };
 
 use goalpost_support::{Result, RunId};
-use goalpost_workspace::{Copies, CopyOrder, Scope, Snapshots};
+use goalpost_workspace::{Copies, CopyOrder, EditorCopy, Scope, Snapshots};
 
 use crate::{
     settings::home::Home,
@@ -53,6 +53,19 @@ impl Storage {
             is_mounted,
             left_out: &self.real_home,
         }
+    }
+
+    pub fn editor_copy_of(&self, run: &RunId) -> EditorCopy {
+        let snapshots = Snapshots::new(
+            &self.home.snapshots(),
+            &format!("{run}-editor").as_str().into(),
+        );
+        EditorCopy::at(self.real_home.join("editing").join(run.as_str()), snapshots)
+    }
+
+    /// It has a folder for each run that is previewed.
+    pub fn previews(&self) -> PathBuf {
+        self.real_home.join("previews")
     }
 
     pub fn copies_of(&self, run: &RunId) -> Copies {

@@ -39,10 +39,11 @@ pub fn ensure_can_follow(tables: &Tables, record: &Record, request: &Request) ->
             "The result of run %{id} awaits your review, and a run in place would merge it unseen.",
             id
         );
-        return Err(refusal(
+        let problem: Problem = refusal(
             message,
-            phrase!("Review this run too (--workspace copy), or keep that run first."),
-        ));
+            phrase!("Have this run wait for your review too, or keep that run first."),
+        );
+        return Err(problem.on_command_line("--workspace copy").into());
     }
     if parts::load::<Request>(tables, id)?.scope.writable() != request.scope.writable() {
         let message = phrase!(

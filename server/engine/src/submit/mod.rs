@@ -1,9 +1,12 @@
 //! From what a user hands in to a run in the queue.
 
 mod criteria;
+mod from_branch;
 mod going_on;
+mod issues;
 mod later;
 mod limits;
+mod occasion;
 mod planner;
 mod prepared;
 mod resumer;
@@ -16,7 +19,7 @@ mod submitter;
 mod targets;
 mod task_desk;
 
-pub(crate) use self::splitting::Splitter;
+pub(crate) use self::{occasion::Occasion, splitting::Splitter};
 pub use self::{
     planner::Planner,
     resumer::Resumer,

@@ -20,6 +20,7 @@ use goalpost_model::{
     answers::Answers,
     copy::Workspace,
     folder::FolderKind,
+    forge::Issue,
     limits::Limits,
     phrase,
     plan::{Split, TaskList},
@@ -35,7 +36,7 @@ use super::{criteria, prepared::Prepared, scope::scope_of, start_time, targets::
 use crate::{
     boundary::{Boundaries, required_by},
     checks::check,
-    clock,
+    clock, forge,
     project::projects::Projects,
     run::{AccessTerms, Agents, Record, Request, Subject, Terms, Wording},
     settings::{Settings, config::Config, host::backend_for, project_file},
@@ -91,6 +92,7 @@ impl Planner {
     /// Needs no agent or skill. An unknown agent's name is taken for a family, and a `draft` may
     /// lack required answers.
     pub fn render(&self, submission: &Submission, draft: bool) -> Result<Rendered> {
+        let submission = &super::issues::in_text(self, submission)?;
         let prepared = self.prepare(submission, draft)?;
         let Some(name) = submission.agent.as_deref().filter(|name| !name.is_empty()) else {
             return Ok(prepared.render(None)?.0);
@@ -115,6 +117,20 @@ impl Planner {
                 .push(turn.describe(agent.protocol, step.command, &system));
         }
         Ok(rendered)
+    }
+
+    /// Fetches those that have no title yet.
+    pub fn read_issues(&self, project: &str, issues: &[Issue]) -> Result<Vec<Issue>> {
+        let project = self.settings.environment.existing_folder(project)?;
+        task_list::ensure_fitting_count(issues.len())?;
+        let read = |issue: &Issue| {
+            if issue.title.is_empty() {
+                forge::read_issue(&issue.url, &project)
+            } else {
+                Ok(issue.clone())
+            }
+        };
+        issues.iter().map(read).collect()
     }
 
     /// An agent that is installed, and meets what the run's preset requires.
@@ -218,6 +234,14 @@ impl Planner {
 
     /// One run, whatever its text holds.
     pub(crate) fn new_run(&self, submission: &Submission) -> Result<NewRun> {
+        match submission.issues.as_slice() {
+            [] => self.new_run_of_text(submission),
+            _ => super::issues::new_run(self, submission),
+        }
+    }
+
+    /// It passes over the submission's issues.
+    pub(super) fn new_run_of_text(&self, submission: &Submission) -> Result<NewRun> {
         let prepared = self.prepare(submission, false)?;
         let Prepared {
             package,
@@ -356,6 +380,7 @@ fn terms_of(submission: &Submission, request: &Request, roster: &Roster) -> Resu
         checks: Vec::new(),
         guards: Vec::new(),
         keep: submission.keep,
+        pushes_answer: false,
         proof,
         allows_old_failures: criteria::allows_old_failures(allows_old_failures, proof)?,
         protect: criteria::protected_globs(submission, &request.scope)?,

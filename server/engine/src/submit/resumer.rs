@@ -16,8 +16,9 @@ use goalpost_model::{
 use goalpost_support::{Result, RunId};
 
 use super::{
-    criteria, going_on, later,
+    criteria, from_branch, going_on, later,
     limits::raised_limits,
+    occasion::Occasion,
     planner::{NewRun, Planner},
     retrying::take_over,
     splitting::Splitter,
@@ -27,12 +28,13 @@ use super::{
 use crate::{
     checks::check,
     copies::predecessors,
+    keep::editing,
     run::{Cure, Next, PlanState, Progress, Record, Request, Said, action_of},
     scheduler::Scheduler,
     settings::{Settings, allowed::Audience, config::Config, host::backend_for, project_file},
     store::{
-        StoreResult, Tables, attachments::Offered, bell::Topic, events, parts, queue, runs,
-        storage::Storage, tasks,
+        StoreResult, Tables, attachments::Offered, bell::Topic, events, mailbox, parts, queue,
+        runs, storage::Storage, tasks,
     },
 };
 
@@ -75,11 +77,12 @@ impl Resumer {
             .then_some(message),
             ..FollowUp::default()
         };
-        self.follow_up(id, &follow_up)
+        self.follow_up(id, &follow_up, None)
     }
 
     /// Has an ended run's work judged again, as it is. Its agent is not started.
     pub fn recheck(&self, id: &RunId, recheck: Recheck) -> Result<Accepted> {
+        editing::take_in_edits(&self.storage, &self.scheduler, id)?;
         let config = Arc::new(self.settings.read()?);
         // No shell may be open in the copy.
         drop(self.storage.copies_of(id).claim_if_any()?);
@@ -87,7 +90,11 @@ impl Resumer {
             let mut record = load_ended(tables, id)?;
             let request: Request = parts::load(tables, id)?;
             let mut progress: Progress = parts::load(tables, id)?;
+            if !record.decision.is_merged_by_itself() {
+                record.decision.ensure_open()?;
+            }
             ensure_work_to_check(&record, &progress)?;
+            record.terms.pushes_answer = false;
             progress.recheck();
             parts::save(tables, id, &progress)?;
             let terms = &mut record.terms;
@@ -155,7 +162,12 @@ impl Resumer {
     }
 
     /// What the user says to a plan that has nothing left to do becomes a task after all the others.
-    fn further_task(&self, plan: &Record, said: &Said) -> Result<Option<NewRun>> {
+    fn further_task(
+        &self,
+        plan: &Record,
+        said: &Said,
+        occasion: Occasion,
+    ) -> Result<Option<NewRun>> {
         if said.is_empty() || !plan.plan.as_ref().is_some_and(PlanState::is_complete) {
             return Ok(None);
         }
@@ -184,7 +196,12 @@ impl Resumer {
                 .take(TITLE_CHARACTERS)
                 .collect(),
             after: last_ones.map(|task| task.id.clone()).collect(),
-            checks: checks_in(&text),
+            // A reviewer cannot set a check.
+            checks: if occasion.is_review() {
+                Vec::new()
+            } else {
+                checks_in(&text)
+            },
             text,
             ..ListedTask::default()
         };
@@ -194,10 +211,38 @@ impl Resumer {
     }
 
     /// Carries an ended run on, in the same conversation where the agent can resume it.
-    pub fn follow_up(&self, id: &RunId, follow_up: &FollowUp) -> Result<Accepted> {
+    /// A follow-up with the key of an earlier message does nothing.
+    pub fn follow_up(
+        &self,
+        id: &RunId,
+        follow_up: &FollowUp,
+        idempotency_key: Option<&str>,
+    ) -> Result<Accepted> {
+        let repeated = self.storage.store.read(|tables| {
+            let record = runs::load(tables, id)?;
+            Ok(mailbox::was_sent(tables, id, idempotency_key).then_some(record))
+        })?;
+        match repeated {
+            Some(record) => Ok(Accepted {
+                record,
+                earlier_events: 0,
+                was_under_way: true,
+            }),
+            None => self.go_on(id, follow_up, Occasion::User { idempotency_key }),
+        }
+    }
+
+    pub(crate) fn go_on(
+        &self,
+        id: &RunId,
+        follow_up: &FollowUp,
+        occasion: Occasion,
+    ) -> Result<Accepted> {
         let text = steering::accept_text(follow_up.message.as_deref().unwrap_or_default())?;
+        editing::take_in_edits(&self.storage, &self.scheduler, id)?;
         let store = &self.storage.store;
         let ended = store.read(|tables| load_ended(tables, id))?;
+        let from_branch = from_branch::find(store, &ended, follow_up.sync, occasion)?;
         if follow_up.sync {
             let changes = store.read(|tables| parts::load(tables, id))?;
             predecessors::brought_along(&self.storage, &mut ended.clone(), &changes, false)?;
@@ -222,7 +267,7 @@ impl Resumer {
         // The user may have corrected the services.
         let needs = project_file::read_needs(Path::new(&ended.subject.project));
 
-        let further_task = self.further_task(&ended, &said)?;
+        let further_task = self.further_task(&ended, &said, occasion)?;
         let accepted = store.write(|tables| {
             let mut record = load_ended(tables, id)?;
             let request: Request = parts::load(tables, id)?;
@@ -230,7 +275,12 @@ impl Resumer {
             // A plan has no agent to hear it.
             let heard = record.plan.is_none().then(|| said.clone());
             progress.follow_up(&heard.unwrap_or_default());
-            progress.wants_sync = follow_up.sync || record.merges_at_end() || record.task.is_some();
+            progress.wants_sync = follow_up.sync
+                || record.merges_at_end()
+                || record.task.is_some()
+                || !record.decision.is_open();
+            from_branch::prepare(tables, &record, &mut progress, from_branch.as_ref())?;
+            occasion.note_in(tables, &mut record, &mut progress)?;
             if replaces_checks {
                 replace_checks(&mut record, &checks);
                 progress.forget_checks();
@@ -285,6 +335,7 @@ fn ensure_work_to_check(record: &Record, progress: &Progress) -> Result<()> {
     // Otherwise a pass would call an unfinished goal met.
     let is_claimed = record.plan.is_some()
         || progress.awaits_judgement
+        || record.outcome.is_edited_by_hand
         || record.has_passed_checks()
         || record
             .outcome

@@ -58,7 +58,15 @@ fn retry_plan(tables: &Tables, id: &RunId, agent: Option<&str>) -> StoreResult<R
 
 fn retry_now(tables: &Tables, id: &RunId, agent: Option<&str>) -> StoreResult<Record> {
     let mut record = runs::load(tables, id)?;
-    let agent = agent.filter(|agent| *agent != record.agents.current);
+    let mut progress: Progress = parts::load(tables, id)?;
+    // The work is done then, and it is the reviewer who is waited for.
+    let reviewer = record
+        .terms
+        .reviewer
+        .clone()
+        .filter(|_| progress.awaits_judgement);
+    let hindered = reviewer.clone().unwrap_or(record.agents.current.clone());
+    let agent = agent.filter(|agent| *agent != hindered);
     let entry = queue::find(tables, id)?;
     let Some(entry) = entry.filter(|entry| !entry.state.is_active()) else {
         return match agent {
@@ -66,19 +74,23 @@ fn retry_now(tables: &Tables, id: &RunId, agent: Option<&str>) -> StoreResult<Re
             None => Ok(record),
         };
     };
-    let mut progress: Progress = parts::load(tables, id)?;
-    if let Some(agent) = agent {
-        take_over(tables, &mut record, &mut progress, agent)?;
-        parts::save(tables, id, &progress)?;
+    match (agent, reviewer) {
+        (None, _) => {}
+        (Some(agent), Some(_)) => {
+            record.terms.reviewer = Some(agent.to_owned());
+            let remark = Remark::ReviewsInstead {
+                agent: agent.to_owned(),
+            };
+            events::append(tables, id, &[NewEvent::notice(remark)])?;
+        }
+        (Some(agent), None) => {
+            take_over(tables, &mut record, &mut progress, agent)?;
+            parts::save(tables, id, &progress)?;
+        }
     }
     if entry.state != State::Queued {
-        let reviewer = record
-            .terms
-            .reviewer
-            .as_ref()
-            .filter(|_| progress.awaits_judgement);
         if matches!(entry.state, State::Waiting(_)) {
-            pauses::lift(tables, reviewer.unwrap_or(&record.agents.current))?;
+            pauses::lift(tables, agent.unwrap_or(&hindered))?;
         }
         record.terms.start_at = None;
     }
@@ -116,8 +128,9 @@ fn not_waiting(id: &RunId) -> Problem {
         "Run %{id} is not waiting, so no other agent can take it over now.",
         id
     );
-    Problem::conflict("run-not-waiting", message).hint(phrase!(
-        "Once it has ended, use `goalpost runs continue %{id} --agent AGENT`.",
-        id
-    ))
+    Problem::conflict("run-not-waiting", message)
+        .hint(phrase!(
+            "Once it has ended, continue it with the other agent."
+        ))
+        .on_command_line(format!("`goalpost runs continue {id} --agent AGENT`"))
 }

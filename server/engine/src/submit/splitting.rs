@@ -16,7 +16,10 @@ use goalpost_model::{
 use goalpost_support::{Result, text};
 use goalpost_workspace::find_repositories;
 
-use super::planner::{NewRun, Planner};
+use super::{
+    issues,
+    planner::{NewRun, Planner},
+};
 use crate::{
     checks::check,
     run::{Outline, PlanState, Reason, Record, Request, TaskState},
@@ -40,6 +43,7 @@ impl Splitter<'_> {
     pub fn new_runs(&self, submission: &Submission) -> Result<Vec<NewRun>> {
         match submission.split {
             Some(Split::Runs) => self.backlog(submission, None),
+            _ if submission.issues.len() > 1 => self.backlog(submission, None),
             _ => Ok(vec![self.one(submission)?]),
         }
     }
@@ -69,6 +73,9 @@ impl Splitter<'_> {
             split: None,
             ..submission.clone()
         };
+        if !submission.issues.is_empty() {
+            return issues::backlog(self.0, submission);
+        }
         if let Some(goals) = goals {
             task_list::ensure_fitting_count(goals.len())?;
             let new_run = |goal: &String| {
@@ -215,7 +222,7 @@ impl Splitter<'_> {
 
     /// A run that only reads, and whose answer is a plan for the submission's goal.
     pub fn draft(&self, submission: &Submission) -> Result<NewRun> {
-        let goal = self.0.goal_of(submission)?;
+        let goal = self.0.written_goal(submission).unwrap_or_default();
         let usual = self.0.new_run(&Submission {
             split: None,
             ..submission.clone()

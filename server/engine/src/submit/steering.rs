@@ -27,7 +27,13 @@ pub struct Steering {
 }
 
 impl Steering {
-    pub fn say(&self, id: &RunId, message: &Message) -> Result<Receipt> {
+    /// A message with the key of an earlier one is not sent again.
+    pub fn say(
+        &self,
+        id: &RunId,
+        message: &Message,
+        idempotency_key: Option<&str>,
+    ) -> Result<Receipt> {
         let text = accept_text(&message.message)?;
         if text.is_empty() && message.attachments.is_empty() {
             return Err(
@@ -39,7 +45,9 @@ impl Steering {
         let store = &self.storage.store;
         let record = store.read(|tables| {
             let record = runs::load(tables, id)?;
-            listeners_of(tables, id)?;
+            if !mailbox::was_sent(tables, id, idempotency_key) {
+                listeners_of(tables, id)?;
+            }
             Ok(record)
         })?;
         let agent = self.settings.roster()?.agent(&record.agents.current)?;
@@ -51,6 +59,10 @@ impl Steering {
         };
         let said = Said { text, attachments };
         store.write(|tables| {
+            if mailbox::was_sent(tables, id, idempotency_key) {
+                return Ok(());
+            }
+            mailbox::note_sent(tables, id, idempotency_key)?;
             for listener in listeners_of(tables, id)? {
                 mailbox::post(tables, &listener, &said)?;
                 if listener != *id {
@@ -108,9 +120,8 @@ fn listeners_of(tables: &Tables, id: &RunId) -> StoreResult<Vec<RunId>> {
         return Ok(listeners);
     }
     let message = phrase!("Run %{id} has ended, so the message was not sent.", id);
-    let hint = phrase!(
-        "Send it as a follow-up: `goalpost runs continue %{id} MESSAGE`.",
-        id
-    );
-    Err(Problem::conflict("run-ended", message).hint(hint).into())
+    Err(Problem::conflict("run-ended", message)
+        .hint(phrase!("Send it as a follow-up."))
+        .on_command_line(format!("`goalpost runs continue {id} MESSAGE`"))
+        .into())
 }

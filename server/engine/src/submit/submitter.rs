@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use goalpost_model::{
-    Locale, Problem,
+    Locale,
     backlog::BacklogOrder,
     copy::Workspace,
-    phrase,
     run::{Run, RunRequest},
     submission::Submission,
 };
@@ -147,12 +146,7 @@ impl Submitter {
             },
         )?;
         if !changes.has_begun() {
-            let message = phrase!(
-                "Run %{id} has not begun, so it has no starting state yet.",
-                id = first
-            );
-            return Err(Problem::conflict("run-not-begun", message)
-                .hint(phrase!("Try again once it works.")));
+            return Err(runs::not_begun(first));
         }
         let snapshots = self.storage.snapshots_of(&new_run.record.id);
         let accepted = start_like(&changes, &snapshots).and_then(|start| {

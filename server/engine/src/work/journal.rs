@@ -124,6 +124,12 @@ impl Journal {
             Signal::Warning(warning) => self.notice(Remark::Agent(warning)),
             Signal::Used(usage) => {
                 self.spending.add(agent, usage);
+                if usage.cost_usd.is_some() {
+                    self.record
+                        .outcome
+                        .agents_with_cost
+                        .insert(agent.to_owned());
+                }
                 if let Some(plan) = &mut self.record.plan {
                     plan.own_usage = plan.own_usage.plus(usage);
                 }

@@ -1,13 +1,10 @@
 //! Asks the server that an agent's CLI opens on this machine.
 
-use std::{
-    io,
-    net::{Ipv4Addr, TcpListener},
-    time::Duration,
-};
+use std::{io, time::Duration};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use goalpost_agents::protocol::LocalServer;
+use goalpost_sandbox::network::free_port;
 use goalpost_support::random_word;
 use serde_json::Value;
 
@@ -22,9 +19,7 @@ pub struct OpenCodeServer {
 impl OpenCodeServer {
     pub fn at_free_port() -> io::Result<Self> {
         Ok(Self {
-            port: TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?
-                .local_addr()?
-                .port(),
+            port: free_port()?,
             password: random_word(),
         })
     }

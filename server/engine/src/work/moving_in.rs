@@ -1,11 +1,11 @@
 //! Gets a run's private copy ready for a stretch of work.
 
-use goalpost_model::{Problem, evidence::Proof};
+use goalpost_model::{Problem, copy::Workspace, evidence::Proof};
 use goalpost_sandbox::Stop;
 use goalpost_support::{Result, text::path_text};
 use goalpost_workspace::{
-    Changes, Claim, Copies, Merge, PrivateCopy, Snapshots, Steps, open_copy, some_of, start_after,
-    with_work_of_predecessors,
+    BranchWork, Changes, Claim, Copies, Merge, PrivateCopy, Snapshots, Steps, mark_start_on_branch,
+    open_copy, predecessors_of, some_of, start_after, with_work_of_predecessors,
 };
 
 use crate::{
@@ -42,7 +42,9 @@ impl MovingIn<'_> {
         // A task that has not begun starts on the present state anyway.
         self.journal.progress.wants_sync &=
             self.journal.record.task.is_none() || self.changes.has_begun();
-        if self.journal.progress.wants_sync || !self.journal.record.decision.is_open() {
+        if !self.journal.progress.branch_tips.is_empty() {
+            self.sync_with_branch()?;
+        } else if self.journal.progress.wants_sync || !self.journal.record.decision.is_open() {
             self.sync()?;
         }
         self.add_new_repositories()?;
@@ -158,6 +160,48 @@ impl MovingIn<'_> {
         Ok(None)
     }
 
+    /// A sync with the branch that the run was kept on, in place of the project.
+    fn sync_with_branch(&mut self) -> Result<()> {
+        let (scope, record) = (&self.request.scope, &mut self.journal.record);
+        let snapshots = self.storage.snapshots_of(&record.id).stopped_by(self.stop);
+        let tips = std::mem::take(&mut self.journal.progress.branch_tips);
+        self.journal.progress.wants_sync = false;
+        let Some(branch) = record.decision.branch().cloned() else {
+            return Ok(());
+        };
+        let own = BranchWork(self.changes).counted_from_branch(&snapshots)?;
+        // The branch has their work too, which from now on is this run's.
+        let own = with_work_of_predecessors(&own, &predecessors_of(&own));
+        let merge = Merge::onto_commits(&own, &tips, &snapshots, scope)?;
+        if !merge.has_project_moved_on && record.decision.is_open() {
+            return Ok(());
+        }
+        self.storage.copies_of(&record.id).set_own_aside()?;
+        let conflicts = merge.conflicts.clone();
+        let mut synced = merge.into_changes(&own, &snapshots)?;
+        synced.kept.clear();
+        mark_start_on_branch(&mut synced);
+        tracking::list_files(&mut record.outcome, synced.files(&snapshots, scope)?);
+        let (earlier, name) = (record.clone(), branch.name.clone());
+        record.decision = Decision::OnBranch(branch);
+        record.subject.workspace = Workspace::Copy;
+        if let Some(plan) = &mut record.plan {
+            // Its steps are now one, which no task could make again.
+            plan.edited_steps = vec![record.id.clone()];
+        }
+        self.journal.notice(Remark::SyncedWithBranch {
+            name,
+            conflicts: some_of(&conflicts),
+        });
+        self.journal.progress.note_sync(conflicts);
+        if let Err(problem) = self.journal.save_changes(&synced) {
+            self.journal.record = earlier;
+            return Err(problem);
+        }
+        *self.changes = synced;
+        Ok(())
+    }
+
     /// Only the snapshots are merged here. The copy is then made anew from them.
     fn sync(&mut self) -> Result<()> {
         let (scope, record) = (&self.request.scope, &mut self.journal.record);
@@ -192,8 +236,13 @@ impl MovingIn<'_> {
         let synced = merge.into_changes(&own, &snapshots)?;
         tracking::list_files(&mut record.outcome, synced.files(&snapshots, scope)?);
         if !decision.is_open() {
-            let branch = decision.branch().cloned();
-            record.decision = Decision::Continued { branch };
+            record.decision = match decision.clone() {
+                Decision::Branch(branch) => Decision::OnBranch(branch),
+                _ => Decision::Continued {
+                    branch: decision.branch().cloned(),
+                    is_committed: decision.files().is_some_and(|files| files.is_committed),
+                },
+            };
         }
         self.journal.progress.was_undone |= was_undone;
         if is_news {

@@ -10,7 +10,9 @@ use goalpost_agents::{Agent, delivery::without_status_line};
 use goalpost_model::{Problem, plan::draft_in, scope::Boundary};
 use goalpost_sandbox::Exit;
 use goalpost_support::{Result, text};
-use goalpost_workspace::{Changes, Claim, PrivateCopy, Scope, Snapshots};
+use goalpost_workspace::{
+    Changes, Claim, PrivateCopy, Scope, Snapshots, keep::unresolved_files, some_of,
+};
 
 use super::{
     assignment::Assignment,
@@ -29,7 +31,7 @@ use crate::{
     boundary::{RunBoundary, allowed_for_run, ensure_enforceable, unallowed_asks},
     clock,
     copies::{chain, tracking},
-    keep::at_end,
+    keep::{at_end, editing},
     run::{Ending, Progress, Reason, Record, Remark, Request, Setback, Warning, action_of},
     settings::config::Config,
     store::{parts, storage::Storage, transition},
@@ -58,6 +60,7 @@ pub fn carry_out(assignment: &Assignment, record: Record) -> Record {
         }
         Err(problem) => (record, problem.into()),
     };
+    editing::show_later_work(&assignment.storage, &record.id);
     at_end::enter(
         &assignment.storage,
         &mut record,
@@ -131,7 +134,25 @@ impl Stretch<'_> {
         if catch_unwind(AssertUnwindSafe(|| self.close_changes())).is_err() {
             self.journal.record.outcome.has_unread_changes = true;
         }
+        let ending = self.unless_in_conflict(ending);
         (self.journal.record, ending)
+    }
+
+    /// Checks can pass on files with conflict markers. A plan sees to those of its tasks.
+    fn unless_in_conflict(&mut self, ending: Ending) -> Ending {
+        let record = &mut self.journal.record;
+        if !ending.reason.status().is_success() || record.task.is_some() {
+            return ending;
+        }
+        let files = unresolved_files(&self.changes, &self.snapshots).unwrap_or_default();
+        if files.is_empty() {
+            return ending;
+        }
+        record.outcome.forget_judgement();
+        Reason::LeavesConflicts {
+            files: some_of(&files),
+        }
+        .into()
     }
 
     /// Before a reboot every process is asked to end, and the agent may be asked before Goalpost is.

@@ -41,6 +41,14 @@ pub fn skills_of(agent: &Agent, environment: &Environment, project: Option<&Path
         .collect()
 }
 
+/// Whether a skill that the agent has found is the user's, and not one project's.
+pub fn is_users(agent: &Agent, environment: &Environment, skill: &Path) -> bool {
+    agent
+        .skill_folders(environment, None)
+        .iter()
+        .any(|folder| skill.starts_with(folder))
+}
+
 /// The skills that an agent finds in one `skills` folder.
 pub fn skills_in(agent: &Agent, skills_folder: &Path) -> Vec<Found> {
     let depth = if agent.family.nested_skills {

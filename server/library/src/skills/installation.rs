@@ -13,7 +13,7 @@ use goalpost_support::Result;
 use walkdir::WalkDir;
 
 use super::{
-    discovery::skills_of,
+    discovery::{is_users, skills_of},
     receipt::{RECEIPT, Receipt, skill_files},
 };
 use crate::own_files::{Displaced, Provenance};
@@ -24,16 +24,21 @@ pub struct Installation {
 }
 
 impl Installation {
-    /// All of this skill that some agent finds. There is at least one.
+    /// All of this skill in the project, or all of the user's if the project has none. There is at least one.
     pub fn all_of(roster: &Roster, name: &str, project: Option<&Path>) -> Result<Vec<Self>> {
-        let mut folders = BTreeSet::new();
+        let (mut users, mut projects) = (BTreeSet::new(), BTreeSet::new());
         for agent in roster.all() {
-            for found in skills_of(&agent, roster.environment(), project) {
-                if found.file.name == name {
-                    folders.insert(without_links_above(&found.folder));
-                }
+            let all = skills_of(&agent, roster.environment(), project).into_iter();
+            for found in all.filter(|found| found.file.name == name) {
+                let own = if is_users(&agent, roster.environment(), &found.folder) {
+                    &mut users
+                } else {
+                    &mut projects
+                };
+                own.insert(without_links_above(&found.folder));
             }
         }
+        let folders = if projects.is_empty() { users } else { projects };
         let Some(first) = folders.first() else {
             let message = phrase!("No skill “%{name}” is installed.", name);
             return Err(Problem::not_found("skill-unknown", message)
@@ -59,11 +64,6 @@ impl Installation {
             folder: folder.to_owned(),
             receipt: Receipt::read(folder)?,
         })
-    }
-
-    /// Whether it lies at `PROJECT/AGENT-FOLDER/skills/NAME`.
-    pub fn is_in(&self, project: &Path) -> bool {
-        self.folder.ancestors().nth(3) == Some(project)
     }
 
     /// The installed files that the user has edited, or may have.

@@ -202,14 +202,16 @@ impl SkillInstaller {
         }
         let own_files = self.own_files(&placements);
         let hint = if own_files.paths.is_empty() {
-            phrase!("Leave it, or choose to replace it (--replace).")
+            phrase!("Leave it, or choose to replace it.")
         } else {
             phrase!(
-                "Leave it, or choose to replace it (--replace). Your copies are then kept in %{folder}.",
+                "Leave it, or choose to replace it. Your copies are then kept in %{folder}.",
                 folder = own_files.kept_in
             )
         };
-        let problem = Problem::conflict("skill-exists", what_is_in_the_way(&placements)).hint(hint);
+        let problem = Problem::conflict("skill-exists", what_is_in_the_way(&placements))
+            .hint(hint)
+            .on_command_line("--replace");
         Err(naming(&own_files, problem))
     }
 
@@ -241,16 +243,7 @@ impl SkillInstaller {
 fn to_remove(roster: &Roster, name: &str, project: Option<&str>) -> Result<Vec<Installation>> {
     let environment = roster.environment();
     let project = environment.optional_folder(project)?;
-    let mut installations = Installation::all_of(roster, name, project.as_deref())?;
-    if let Some(project) = project
-        && project != environment.home
-        && installations
-            .iter()
-            .any(|installation| installation.is_in(&project))
-    {
-        installations.retain(|installation| installation.is_in(&project));
-    }
-    Ok(installations)
+    Installation::all_of(roster, name, project.as_deref())
 }
 
 fn what_is_in_the_way(placements: &[Placement]) -> Phrase {

@@ -9,7 +9,10 @@ use goalpost_model::{
 };
 use goalpost_support::{Result, text::path_text};
 
-use super::{discovery::skills_of, receipt::Receipt};
+use super::{
+    discovery::{is_users, skills_of},
+    receipt::Receipt,
+};
 use crate::{
     package::{Package, known_source},
     presets::Presets,
@@ -21,15 +24,12 @@ pub fn list(roster: &Roster, presets: &Presets, project: Option<&str>) -> Result
     let mut skills = BTreeMap::new();
     for agent in roster.all() {
         for found in skills_of(&agent, environment, project.as_deref()) {
-            let skill = entry(&mut skills, &found.file.name);
-            let own_project = project.as_deref().filter(|project| {
-                *project != environment.home && found.folder.ancestors().nth(3) == Some(project)
-            });
+            let own_project = project
+                .as_deref()
+                .filter(|_| !is_users(&agent, environment, &found.folder));
+            let skill = entry(&mut skills, &found.file.name, own_project.map(path_text));
             if skill.folders.is_empty() {
                 skill.description = found.file.description;
-                skill.project = own_project.map(path_text);
-            } else if own_project.is_none() {
-                skill.project = None;
             }
             add_once(&mut skill.agents, agent.name.clone());
             add_once(&mut skill.folders, path_text(&found.folder));
@@ -44,14 +44,21 @@ pub fn list(roster: &Roster, presets: &Presets, project: Option<&str>) -> Result
             continue;
         }
         for requirement in needed_skills(&package) {
-            let skill = entry(&mut skills, &requirement.name);
-            add_once(&mut skill.needed_by, package.id.clone());
+            if skills.values().all(|skill| skill.name != requirement.name) {
+                entry(&mut skills, &requirement.name, None);
+            }
+            for skill in skills
+                .values_mut()
+                .filter(|skill| skill.name == requirement.name)
+            {
+                add_once(&mut skill.needed_by, package.id.clone());
+            }
         }
     }
     Ok(skills.into_values().collect())
 }
 
-/// The user's own, and a row for each that only one of the projects has.
+/// The user's own, and a row for each of the projects' own.
 pub fn list_with_projects(
     roster: &Roster,
     presets: &Presets,
@@ -95,11 +102,19 @@ fn needed_skills(package: &Package) -> impl Iterator<Item = &Requirement> {
         .filter(|requirement| requirement.kind == SKILL)
 }
 
-fn entry<'a>(skills: &'a mut BTreeMap<String, Skill>, name: &str) -> &'a mut Skill {
-    skills.entry(name.to_owned()).or_insert_with(|| Skill {
-        name: name.to_owned(),
-        ..Skill::default()
-    })
+/// A project's comes before the user's of the same name, as it does for an agent.
+fn entry<'a>(
+    skills: &'a mut BTreeMap<(String, bool), Skill>,
+    name: &str,
+    project: Option<String>,
+) -> &'a mut Skill {
+    skills
+        .entry((name.to_owned(), project.is_none()))
+        .or_insert_with(|| Skill {
+            name: name.to_owned(),
+            project,
+            ..Skill::default()
+        })
 }
 
 fn add_once(list: &mut Vec<String>, item: String) {

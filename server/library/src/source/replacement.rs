@@ -1,7 +1,9 @@
 //! Swaps folders for their next content, all or none.
 
 use std::{
+    fs::Permissions,
     io,
+    os::unix::fs::{MetadataExt, PermissionsExt},
     path::{Path, PathBuf},
 };
 
@@ -9,6 +11,7 @@ use fs_err as fs;
 use goalpost_model::{Problem, phrase};
 use goalpost_support::Result;
 use tempfile::TempDir;
+use walkdir::WalkDir;
 
 use super::tree::copy_tree;
 
@@ -65,6 +68,34 @@ impl Replacement {
         Ok(outcome?)
     }
 
+    /// The new content is no easier to read than the user had made the old.
+    fn keep_private(&self) -> io::Result<()> {
+        let content = self.content();
+        for entry in WalkDir::new(&content)
+            .into_iter()
+            .flatten()
+            .filter(|entry| !entry.path_is_symlink())
+        {
+            let Ok(old) = self
+                .target
+                .join(entry.path().strip_prefix(&content).unwrap_or(entry.path()))
+                .metadata()
+            else {
+                continue;
+            };
+            let closed = |(read, all)| if old.mode() & read == 0 { all } else { 0 };
+            let closed: u32 = [(0o040, 0o070), (0o004, 0o007)]
+                .into_iter()
+                .map(closed)
+                .sum();
+            fs::set_permissions(
+                entry.path(),
+                Permissions::from_mode(entry.metadata()?.mode() & !closed),
+            )?;
+        }
+        Ok(())
+    }
+
     fn swap_in(&self, done: &mut Vec<Rename>) -> io::Result<()> {
         let mut rename = |from: PathBuf, to: PathBuf| -> io::Result<()> {
             fs::rename(&from, &to)?;
@@ -72,6 +103,7 @@ impl Replacement {
             Ok(())
         };
         if self.target.symlink_metadata().is_ok() {
+            self.keep_private()?;
             rename(self.target.clone(), self.scratch.path().join("old"))?;
         }
         rename(self.content(), self.target.clone())

@@ -12,7 +12,7 @@ use goalpost_support::{lock, random_word, remove_folder};
 
 use super::{
     backend::Backend,
-    orders::Orders,
+    orders::{Orders, PublishedPort},
     policy::Policy,
     report::Report,
     rules::{Permission, Rules},
@@ -20,6 +20,7 @@ use super::{
 };
 use crate::{
     exit::Exit,
+    network::Door,
     program::Program,
     supervisor::supervisor_words,
     watchdog::{Containment, WatchdogCommand},
@@ -32,7 +33,7 @@ pub struct Launcher {
     policy: Policy,
     folder: PathBuf,
     variables: BTreeMap<String, String>,
-    published_port: Option<u16>,
+    published_port: Option<PublishedPort>,
     watchdog: Option<WatchdogCommand>,
     room: Arc<Room>,
 }
@@ -118,8 +119,15 @@ impl Launcher {
 
     /// Goalpost can then connect to this port of the program's.
     pub fn publishing(mut self, port: u16) -> Self {
-        self.published_port = Some(port);
+        self.published_port = Some(PublishedPort::Same(port));
         self
+    }
+
+    /// For a program whose ports are not known before it starts.
+    pub fn with_door(mut self) -> io::Result<(Self, Door)> {
+        let door = Door::new(self.backend.is_some_and(Backend::has_namespaces))?;
+        self.published_port = door.outside.map(PublishedPort::Door);
+        Ok((self, door))
     }
 
     pub fn resuming(mut self, conversation: &str) -> Self {

@@ -16,7 +16,15 @@ pub struct Orders {
     /// An empty folder, which the supervisor removes at the end.
     pub scratch: PathBuf,
     pub reports: PathBuf,
-    /// A port of the program's that Goalpost reaches under the same number.
-    pub published_port: Option<u16>,
+    pub published_port: Option<PublishedPort>,
     pub keeps_terminal: bool,
+}
+
+/// A port outside, through which Goalpost connects to the program.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum PublishedPort {
+    /// It leads to the one of the same number.
+    Same(u16),
+    /// Each connection starts with the number of the port that it is for.
+    Door(u16),
 }

@@ -2,7 +2,7 @@
 
 use std::{
     env, io,
-    net::{Ipv4Addr, TcpListener, TcpStream},
+    net::{Ipv4Addr, TcpListener},
     os::{
         fd::{AsFd, FromRawFd},
         unix::{net::UnixStream, process::ExitStatusExt},
@@ -21,7 +21,10 @@ use super::{
     channel::{Channel, FromInit, ToInit},
     code_of, services,
 };
-use crate::boundary::{Backend, Report};
+use crate::{
+    boundary::{Backend, Report},
+    network::connect_to_loopback,
+};
 
 const NOT_FOUND: u8 = 127;
 /// The user's own work comes first.
@@ -109,7 +112,7 @@ fn open_ports(orders: &ToInit, channel: &Channel) -> io::Result<u16> {
         thread::spawn(move || {
             let dialler = Channel(own);
             while let Ok((port, _)) = dialler.receive::<u16>() {
-                let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).ok();
+                let stream = connect_to_loopback(port).ok();
                 let _ = dialler.send(&(), stream.as_ref().map(AsFd::as_fd));
             }
         });

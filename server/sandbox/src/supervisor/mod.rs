@@ -24,7 +24,7 @@ mod limits;
 mod mirror;
 #[cfg(target_os = "linux")]
 mod overlays;
-mod processes;
+pub(crate) mod processes;
 mod seatbelt;
 mod services;
 mod starting;

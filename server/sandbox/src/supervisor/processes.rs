@@ -80,6 +80,13 @@ pub fn is_descendant(pid: Pid) -> bool {
 
 /// Of the sockets that they have open.
 pub fn socket_inodes() -> BTreeSet<u64> {
+    descendants()
+        .flat_map(|process| sockets_of(process.pid))
+        .collect()
+}
+
+/// Their inodes.
+pub fn sockets_of(pid: Pid) -> Vec<u64> {
     let inode_of = |file: fs::DirEntry| {
         let target = fs::read_link(file.path()).ok()?;
         target
@@ -89,9 +96,10 @@ pub fn socket_inodes() -> BTreeSet<u64> {
             .parse()
             .ok()
     };
-    let folders =
-        descendants().filter_map(|process| fs::read_dir(format!("/proc/{}/fd", process.pid)).ok());
-    folders.flatten().flatten().filter_map(inode_of).collect()
+    let files = fs::read_dir(format!("/proc/{pid}/fd"))
+        .into_iter()
+        .flatten();
+    files.flatten().filter_map(inode_of).collect()
 }
 
 /// As a server does that has become another user.

@@ -1,7 +1,8 @@
 //! The process that stays outside the boundary for as long as the program runs.
 
 use std::{
-    fs, io,
+    fs,
+    io::{self, Read},
     net::{Ipv4Addr, TcpListener, TcpStream},
     os::fd::OwnedFd,
     path::Path,
@@ -32,7 +33,10 @@ use super::{
 #[cfg(target_os = "linux")]
 use super::{call_filter::Calls, call_judge::CallJudge};
 use crate::{
-    boundary::{Backend, Report, Reporter, orders::Orders},
+    boundary::{
+        Backend, Report, Reporter,
+        orders::{Orders, PublishedPort},
+    },
     network::{
         proxy::Proxy,
         relay::{accept_all, relay},
@@ -160,7 +164,7 @@ struct Outside {
     proxy: Arc<Proxy>,
     #[cfg(target_os = "linux")]
     judge: Arc<CallJudge>,
-    published_port: Option<u16>,
+    published_port: Option<PublishedPort>,
     reporter: Arc<Reporter>,
 }
 
@@ -205,15 +209,25 @@ impl Outside {
     }
 
     fn publish(&self, dialler: Channel) {
-        let port = self.published_port.unwrap_or_default();
+        let Some(published @ (PublishedPort::Same(port) | PublishedPort::Door(port))) =
+            self.published_port
+        else {
+            return;
+        };
         let Ok(listener) = TcpListener::bind((Ipv4Addr::LOCALHOST, port)) else {
             return;
         };
         let dialler = Mutex::new(dialler);
-        accept_all(listener, move |client| {
+        accept_all(listener, move |mut client| {
+            let mut wanted = port.to_be_bytes();
+            if matches!(published, PublishedPort::Door(_))
+                && client.read_exact(&mut wanted).is_err()
+            {
+                return;
+            }
             let dialler = lock(&dialler);
             let answer = dialler
-                .send(&port, None)
+                .send(&u16::from_be_bytes(wanted), None)
                 .and_then(|()| dialler.receive::<()>());
             drop(dialler);
             if let Ok(((), Some(server))) = answer {

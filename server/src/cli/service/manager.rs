@@ -66,7 +66,13 @@ impl Manager {
                 write_privately(&file, &definition.launchd_list())?;
                 // It fails if there was none before.
                 let _ = ask(&["launchctl", "unload", &path_text(&file)]);
-                ask(&["launchctl", "load", "-w", &path_text(&file)])
+                // It says why it refuses, and exits with 0 all the same.
+                ask(&["launchctl", "load", "-w", &path_text(&file)]).and_then(|said| {
+                    let listed = ask(&["launchctl", "list", LAUNCHD_LABEL]);
+                    listed
+                        .map(drop)
+                        .map_err(|_| failed(&["launchctl", "load"], &said))
+                })
             }
         };
         match (&started, earlier) {
@@ -82,7 +88,7 @@ impl Manager {
         let file = self.file(environment);
         let stopped = match self {
             Self::Systemd => systemctl(&["disable", "--now", UNIT]),
-            Self::Launchd => ask(&["launchctl", "unload", &path_text(&file)]),
+            Self::Launchd => ask(&["launchctl", "unload", &path_text(&file)]).map(drop),
         };
         fs_err::remove_file(file)?;
         Ok(match self {
@@ -93,15 +99,19 @@ impl Manager {
 }
 
 fn systemctl(words: &[&str]) -> Result<()> {
-    ask(&[&["systemctl", "--user"], words].concat())
+    ask(&[&["systemctl", "--user"], words].concat()).map(drop)
 }
 
-fn ask(words: &[&str]) -> Result<()> {
-    let error = match Program::new(words).output(&[], LONGEST_ANSWER, 0) {
-        Ok(output) if output.success => return Ok(()),
-        Ok(output) => output.stderr,
-        Err(error) => error.to_string(),
-    };
+/// Returns what it has printed on stderr.
+fn ask(words: &[&str]) -> Result<String> {
+    match Program::new(words).output(&[], LONGEST_ANSWER, 0) {
+        Ok(output) if output.success => Ok(output.stderr),
+        Ok(output) => Err(failed(words, &output.stderr)),
+        Err(error) => Err(failed(words, &error.to_string())),
+    }
+}
+
+fn failed(words: &[&str], error: &str) -> Problem {
     let message = phrase!(
         "`%{command}` failed: %{error}",
         command = words.join(" "),
@@ -109,5 +119,5 @@ fn ask(words: &[&str]) -> Result<()> {
     );
     let hint =
         phrase!("Without a service, `--detach` still leaves runs working in the background.");
-    Err(Problem::new(ProblemKind::RequirementUnmet, "service-failed", message).hint(hint))
+    Problem::new(ProblemKind::RequirementUnmet, "service-failed", message).hint(hint)
 }

@@ -6,10 +6,11 @@ use axum::{
     response::IntoResponse,
 };
 use goalpost_model::{
-    copy::{CopyUsage, KeepRequest, SecondOpinion},
+    copy::{CopyUsage, EditorFolder, KeepRequest, SecondOpinion},
+    preview::Preview,
     run::Run,
 };
-use goalpost_support::RunId;
+use goalpost_support::{RunId, text::path_text};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::http::{
@@ -22,6 +23,8 @@ pub fn routes() -> OpenApiRouter<Shared> {
     OpenApiRouter::new()
         .routes(routes!(keep_run))
         .routes(routes!(discard_run))
+        .routes(routes!(open_for_editor))
+        .routes(routes!(show_preview, start_preview, stop_preview))
         .routes(routes!(ask_second_opinion))
         .routes(routes!(show_copy_usage))
 }
@@ -75,5 +78,48 @@ async fn ask_second_opinion(
 async fn show_copy_usage(context: Context) -> Answer<CopyUsage> {
     context
         .ask(|engine, _| Ok(engine.decisions.copy_usage()))
+        .await
+}
+
+/// A folder with the run's work. What is saved there becomes part of the run.
+#[utoipa::path(post, path = "/api/runs/{id}/open", responses((status = 200, body = EditorFolder)))]
+async fn open_for_editor(context: Context, Path(id): Path<String>) -> Answer<EditorFolder> {
+    let id = RunId::from(id.as_str());
+    context
+        .ask(move |engine, _| {
+            Ok(EditorFolder {
+                folder: path_text(&engine.decisions.open_for_editor(&id)?),
+            })
+        })
+        .await
+}
+
+/// Whether the project's dev server runs on the run's work, and where.
+#[utoipa::path(get, path = "/api/runs/{id}/preview", responses((status = 200, body = Preview)))]
+async fn show_preview(context: Context, Path(id): Path<String>) -> Answer<Preview> {
+    let id = RunId::from(id.as_str());
+    context
+        .ask(move |engine, locale| engine.previews.describe(&id, locale))
+        .await
+}
+
+/// Starts the preview, and answers once it listens. It is safe to repeat.
+#[utoipa::path(post, path = "/api/runs/{id}/preview", responses((status = 200, body = Preview)))]
+async fn start_preview(context: Context, Path(id): Path<String>) -> Answer<Preview> {
+    let id = RunId::from(id.as_str());
+    context
+        .ask(move |engine, locale| {
+            engine.decisions.show_edits(&id);
+            engine.previews.start(&id, locale)
+        })
+        .await
+}
+
+/// Ends the preview, and frees its copy.
+#[utoipa::path(delete, path = "/api/runs/{id}/preview", responses((status = 200, body = Preview)))]
+async fn stop_preview(context: Context, Path(id): Path<String>) -> Answer<Preview> {
+    let id = RunId::from(id.as_str());
+    context
+        .ask(move |engine, locale| engine.previews.stop(&id, locale))
         .await
 }

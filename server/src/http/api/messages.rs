@@ -1,6 +1,6 @@
 //! Messages to a run that works, and attachments.
 
-use axum::{Json, extract::Path, response::Response};
+use axum::{Json, extract::Path, http::HeaderMap, response::Response};
 use goalpost_engine::attachments;
 use goalpost_model::message::{Attachment, Message, Receipt};
 use goalpost_support::RunId;
@@ -10,6 +10,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::http::{
     context::{Context, Shared},
+    headers::idempotency_key,
     input::{Body, Bytes, Params},
     refusal::{Answer, Refusal},
     user_files::inert,
@@ -29,15 +30,20 @@ struct Upload {
 }
 
 /// Steers a run that has not ended.
-#[utoipa::path(post, path = "/api/runs/{id}/say", request_body = Message, responses((status = 200, body = Receipt)))]
+#[utoipa::path(post, path = "/api/runs/{id}/say", request_body = Message, params(("Idempotency-Key" = Option<String>, Header, description = "A repeated message is not sent again")), responses((status = 200, body = Receipt)))]
 async fn say_to_run(
     context: Context,
+    headers: HeaderMap,
     Path(id): Path<String>,
     Body(message): Body<Message>,
 ) -> Answer<Receipt> {
     let id = RunId::from(id.as_str());
     context
-        .ask(move |engine, _| engine.steering.say(&id, &message))
+        .ask(move |engine, _| {
+            engine
+                .steering
+                .say(&id, &message, idempotency_key(&headers).as_deref())
+        })
         .await
 }
 

@@ -7,6 +7,7 @@ mod changes;
 mod copies;
 mod events;
 mod folders;
+mod forge;
 mod inbox;
 mod messages;
 mod notifications;
@@ -14,6 +15,7 @@ mod plans;
 mod presets;
 mod runs;
 mod schedules;
+mod settings;
 mod skills;
 
 use axum::{
@@ -54,9 +56,11 @@ fn routes() -> OpenApiRouter<Shared> {
         .merge(changes::routes())
         .merge(messages::routes())
         .merge(copies::routes())
+        .merge(forge::routes())
         .merge(events::routes())
         .merge(agents::routes())
         .merge(skills::routes())
+        .merge(settings::routes())
         .merge(folders::routes())
         .routes(utoipa_axum::routes!(describe_api))
 }

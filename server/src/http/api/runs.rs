@@ -15,7 +15,7 @@ use goalpost_model::{
     event::Transcript,
     inbox::Shelf,
     phrase,
-    run::{Diff, FollowUp, Recheck, RetryRequest, Run, RunPage, RunRequest, Status},
+    run::{Diff, FollowUp, Recheck, RetryRequest, Run, RunPage, RunRequest, words_in_list},
     share,
     submission::Submission,
 };
@@ -58,7 +58,7 @@ pub fn routes() -> OpenApiRouter<Shared> {
 struct Listing {
     /// Words from the title, goal, project or id.
     search: Option<String>,
-    /// States, with commas between.
+    /// States, levels, `scheduled`, `undone` or `discarded`, with commas between.
     status: Option<String>,
     /// A part of the inbox.
     #[param(inline)]
@@ -78,15 +78,15 @@ struct Listing {
 
 impl Listing {
     fn into_filter(self) -> Result<RunFilter, Problem> {
-        let mut statuses = Vec::new();
+        let mut states = Vec::new();
         for name in self.status.unwrap_or_default().split(',') {
             if !name.is_empty() {
-                statuses.push(parse_status(name)?);
+                states.push(parse_state(name)?);
             }
         }
         Ok(RunFilter {
             search: self.search,
-            statuses,
+            states,
             shelf: self.shelf,
             preset: self.preset,
             agent: self.agent,
@@ -98,9 +98,9 @@ impl Listing {
     }
 }
 
-fn parse_status(item: &str) -> Result<Status, Problem> {
-    Status::parse(item).ok_or_else(|| {
-        let known = Status::ALL.map(Status::name).join(", ");
+fn parse_state(item: &str) -> Result<&'static str, Problem> {
+    words_in_list().find(|word| *word == item).ok_or_else(|| {
+        let known = words_in_list().collect::<Vec<_>>().join(", ");
         let message = phrase!("“%{item}” is not one of: %{known}.", item, known);
         Problem::bad_input("request-invalid", message)
     })
@@ -159,7 +159,10 @@ async fn start_run(
 async fn show_run(context: Context, Path(id): Path<String>) -> Answer<Run> {
     let id = RunId::from(id.as_str());
     context
-        .ask(move |engine, locale| engine.history.run(&id, locale))
+        .ask(move |engine, locale| {
+            engine.decisions.show_edits(&id);
+            engine.history.run(&id, locale)
+        })
         .await
 }
 
@@ -298,16 +301,20 @@ async fn cancel_run(context: Context, Path(id): Path<String>) -> Answer<Run> {
 }
 
 /// Carries an ended run on. Limits count over the whole run. For a task, the answer is its plan.
-#[utoipa::path(post, path = "/api/runs/{id}/continue", request_body = Option<FollowUp>, responses((status = 200, body = Run)))]
+#[utoipa::path(post, path = "/api/runs/{id}/continue", request_body = Option<FollowUp>, params(("Idempotency-Key" = Option<String>, Header, description = "A repeated follow-up does nothing")), responses((status = 200, body = Run)))]
 async fn continue_run(
     context: Context,
+    headers: HeaderMap,
     Path(id): Path<String>,
     Body(follow_up): Body<FollowUp>,
 ) -> Answer<Run> {
     let id = RunId::from(id.as_str());
     context
         .ask(move |engine, locale| {
-            let accepted = engine.resumer.follow_up(&id, &follow_up)?;
+            let accepted =
+                engine
+                    .resumer
+                    .follow_up(&id, &follow_up, idempotency_key(&headers).as_deref())?;
             Ok(accepted.run(locale))
         })
         .await

@@ -1,5 +1,7 @@
 //! Runs in a private copy, and what becomes of them.
 
+mod after_a_keep;
+mod by_hand;
 mod changes_during_check;
 mod commands;
 mod continued_in_place;

@@ -7,6 +7,7 @@ use goalpost_support::{Result, text::path_text};
 use super::{
     carrying::place_seen,
     copies::Copies,
+    pictures::pictures_among,
     private_copy::{DiskSurvey, PrivateCopy},
     submodules::moved_submodules,
     uncommitted_work::PutBack,
@@ -24,6 +25,8 @@ pub struct Inspection {
     pub bytes: u64,
     /// Whether nothing at all was written, so that the copy could be made again as it is.
     pub is_untouched: bool,
+    /// Those that the agent or a check has made, each with its name, the newest first.
+    pub pictures: Vec<(String, PathBuf)>,
 }
 
 /// Also notes the leftovers in `changes`. None if the run has no copy.
@@ -48,7 +51,17 @@ pub fn inspect_copy(
         }
     }
 
-    let DiskSurvey { bytes, written, .. } = copy.survey(copy.layout.folder());
+    let DiskSurvey {
+        bytes,
+        written,
+        written_by_checks,
+        ..
+    } = copy.survey(copy.layout.folder());
+    let pictures = pictures_among(
+        written.iter().chain(&written_by_checks),
+        &copy.layout,
+        scope,
+    );
     let files = copy.layout.layers().files;
     let written: Vec<PathBuf> = written
         .iter()
@@ -108,6 +121,7 @@ pub fn inspect_copy(
     Ok(Some(Inspection {
         bytes,
         is_untouched,
+        pictures,
     }))
 }
 

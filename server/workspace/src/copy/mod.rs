@@ -12,6 +12,7 @@ mod bulk;
 mod carrying;
 mod copies;
 mod dates;
+mod editor_copy;
 mod git_commands;
 mod git_folder;
 mod inspection;
@@ -21,9 +22,11 @@ mod making;
 mod new_sources;
 mod opening;
 mod own_path;
+mod pictures;
 mod private_copy;
 mod removal;
 mod roots;
+mod side_copy;
 mod submodules;
 mod transfer;
 mod uncommitted_work;
@@ -31,6 +34,7 @@ mod uncommitted_work;
 pub use self::{
     bulk::overlays_work_in,
     copies::{Claim, Copies, usage_of_all},
+    editor_copy::EditorCopy,
     git_commands::forget_git_commands,
     inspection::{Inspection, inspect_copy},
     leaks::drop_leaked_output,
@@ -41,5 +45,6 @@ pub use self::{
     private_copy::PrivateCopy,
     removal::remove,
     roots::ensure_copyable,
+    side_copy::{open_side_copy, remove_side_copy},
     uncommitted_work::put_back_uncommitted_work,
 };

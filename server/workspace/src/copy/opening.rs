@@ -63,7 +63,7 @@ pub fn open_copy(
 
 /// Whether the agent's version of something ignored is better than the user's present one. Merely
 /// running the tests writes to a folder of packages.
-fn outlasts_sync(path: &Path, changes: &Changes) -> bool {
+pub(super) fn outlasts_sync(path: &Path, changes: &Changes) -> bool {
     if holds_dependencies(path) {
         return !changes.leftovers.dependency_files.is_empty() || !path.exists();
     }

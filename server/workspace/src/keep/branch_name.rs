@@ -65,7 +65,8 @@ pub fn branch_exists(name: &str, folder: &str) -> Problem {
         folder
     );
     Problem::conflict("branch-exists", message)
-        .hint(phrase!("Choose another name (--branch)."))
+        .hint(phrase!("Choose another name for the branch."))
+        .on_command_line("--branch NAME")
         .at("branch")
 }
 

@@ -14,11 +14,12 @@ use super::{
     branch_name::{BranchName, branch_exists},
     commit_files::Parts,
     drafting::{Drafting, Entry, Message},
-    starting_point::{StartingPoint, amended_below},
+    starting_point::{StartingPoint, ensure_nothing_amended},
 };
 use crate::{
     changes::{Changes, some_of},
     git_folders::is_repository,
+    merge::Tips,
     snapshot::{GitEntry, GitStart, Tracked, folder_gone},
     store::Snapshots,
     three_way::Trees,
@@ -54,6 +55,8 @@ pub enum Base<'a> {
     Start,
     /// The tip of this branch, or of the one that is checked out.
     Branch(Option<&'a BranchName>),
+    /// These commits, which are on the run's own branch.
+    Tips(&'a Tips),
 }
 
 /// What a run has changed in one repository. Several of its folders may be parts of that.
@@ -104,6 +107,10 @@ impl Commit {
         let start = match base {
             Base::Start => StartingPoint::find(&drafting.git(), work.origin)?,
             Base::Branch(name) => StartingPoint::at_tip(&drafting.git(), repository, name)?,
+            Base::Tips(tips) => StartingPoint {
+                parents: vec![tips.get(repository).cloned()],
+                ..StartingPoint::find(&drafting.git(), work.origin)?
+            },
         };
         let mut commit = Self {
             repository: repository.clone(),
@@ -125,7 +132,7 @@ impl Commit {
         }
         Err(match base {
             Base::Start => depends_on_uncommitted_work(&conflicts),
-            Base::Branch(_) => does_not_fit_branch(&conflicts),
+            Base::Branch(_) | Base::Tips(_) => does_not_fit_branch(&conflicts),
         })
     }
 
@@ -210,22 +217,11 @@ impl Commit {
         Ok(())
     }
 
-    /// What was amended away may be a secret, and a push cannot be taken back.
     pub fn ensure_fit_to_push(&self) -> Result<()> {
-        let Some(parent) = &self.parent else {
-            return Ok(());
-        };
-        let Some(mut commit) = amended_below(&self.users_git(), parent)? else {
-            return Ok(());
-        };
-        commit.truncate(10);
-        let message = phrase!(
-            "The branch would publish the commit %{commit}, which you have since amended.",
-            commit
-        );
-        Err(branch_impossible(message).hint(phrase!(
-            "Keep the run as files, or as a branch that you push yourself."
-        )))
+        let parent = self.parent.as_deref();
+        parent.map_or(Ok(()), |parent| {
+            ensure_nothing_amended(&self.users_git(), parent)
+        })
     }
 
     /// How many of the user's own commits a push of this one would be the first to publish.

@@ -10,6 +10,7 @@ mod continued_work;
 mod drafting;
 mod files;
 mod hooks;
+mod local_branch;
 mod starting_point;
 
 pub use self::{
@@ -21,4 +22,6 @@ pub use self::{
     drafting::Message,
     files::{is_committed_as_at_start, unfinished_git_command, unresolved_files},
     hooks::{HookRoom, Hooks},
+    local_branch::LocalBranch,
+    starting_point::ensure_nothing_amended,
 };

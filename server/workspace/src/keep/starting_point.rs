@@ -44,7 +44,9 @@ impl StartingPoint {
                 branch,
                 folder
             );
-            return Err(branch_impossible(message).hint(phrase!("Choose another name (--branch).")));
+            return Err(branch_impossible(message)
+                .hint(phrase!("Choose another name for the branch."))
+                .on_command_line("--branch NAME"));
         }
         let of_remotes = git.text(&[
             "for-each-ref",
@@ -72,7 +74,9 @@ impl StartingPoint {
                 branch,
                 folder = repository.display()
             );
-            return Err(branch_impossible(message).hint(phrase!("Choose another name (--branch).")));
+            return Err(branch_impossible(message)
+                .hint(phrase!("Choose another name for the branch."))
+                .on_command_line("--branch NAME"));
         }
         Ok(Self {
             branch: Some(branch.to_owned()),
@@ -141,8 +145,9 @@ fn is_published(git: &Git, commit: &str) -> Result<bool> {
     Ok(!git.text(&command)?.is_empty())
 }
 
-/// A commit below this one that the user has amended on another branch, and that no remote has.
-pub fn amended_below(git: &Git, commit: &str) -> Result<Option<String>> {
+/// Refuses a commit above one that the user has amended on another branch, and that no remote has.
+/// What was amended away may be a secret, and a push cannot be taken back.
+pub fn ensure_nothing_amended(git: &Git, commit: &str) -> Result<()> {
     let log = git.attempt(&["log", "--walk-reflogs", "--format=%H %gs", "HEAD"])?;
     let log = log.text();
     let moves: Vec<_> = log
@@ -155,7 +160,14 @@ pub fn amended_below(git: &Git, commit: &str) -> Result<Option<String>> {
         .windows(2)
         .filter(|pair| pair[0].1.starts_with("commit (amend)"));
     let mut amended = amendments.map(|pair| pair[1].0);
-    Ok(amended
-        .find(|old| unseen.lines().any(|id| id == *old))
-        .map(str::to_owned))
+    let Some(commit) = amended.find(|old| unseen.lines().any(|id| id == *old)) else {
+        return Ok(());
+    };
+    let message = phrase!(
+        "The branch would publish the commit %{commit}, which you have since amended.",
+        commit = &commit[..10]
+    );
+    Err(branch_impossible(message).hint(phrase!(
+        "Keep the run as files, or as a branch that you push yourself."
+    )))
 }

@@ -6,6 +6,7 @@ mod git_start;
 mod hashing;
 mod left_out;
 mod listing;
+mod of_commit;
 mod scan;
 mod stored;
 mod tracked;
@@ -19,3 +20,5 @@ pub use listing::{Listing, ignored_paths};
 pub use scan::{Scan, folder_gone};
 pub use stored::Snapshot;
 pub use tracked::{Predecessor, Tracked};
+
+pub use of_commit::snapshot_of_commit;

@@ -42,6 +42,9 @@ pub struct Tracked {
     /// Of a plan: the files after each of its steps.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub steps: Vec<ObjectId>,
+    /// Of a run that went on after it was kept on a branch: the files before and after the work that the branch has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on_branch: Option<[Snapshot; 2]>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -73,6 +76,7 @@ impl Tracked {
             original: None,
             predecessors: Vec::new(),
             steps: Vec::new(),
+            on_branch: None,
         }
     }
 
@@ -174,7 +178,8 @@ impl Tracked {
         let own = [&self.before, &self.after]
             .into_iter()
             .chain(&self.merged)
-            .chain(&self.original);
+            .chain(&self.original)
+            .chain(self.on_branch.iter().flatten());
         let trees = own.chain(of_predecessors).map(|snapshot| &snapshot.tree);
         let trees = trees.chain(&self.at_follow_up).chain(&self.steps);
         trees.cloned().collect()

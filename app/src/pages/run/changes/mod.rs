@@ -172,7 +172,15 @@ fn ChangeList(
             is_working.get(),
         ))
     });
-    let files = Memo::new(move |_| list.get().map(|list| list.files).unwrap_or_default());
+    // The agent's edits wait while a comment is typed, since they would take its box away.
+    let is_typing = browser::has_focus_within(".comment-box");
+    let files = Memo::new(move |shown: Option<&Vec<FileEntry>>| match shown {
+        Some(shown) if is_typing.get() => shown.clone(),
+        _ => {
+            is_typing.track();
+            list.get().map(|list| list.files).unwrap_or_default()
+        }
+    });
     Effect::new(move || _ = list.get().map(|list| has_follow_up.set(list.has_follow_up)));
     let placeholder = move || {
         files.read().is_empty().then(|| match list.result() {

@@ -22,6 +22,7 @@ pub struct Suggestions {
     /// Those that run tests come first.
     pub checks: Vec<String>,
     pub setup: Option<String>,
+    pub preview: Option<String>,
 }
 
 pub fn suggest(path: &Path, environment: &Environment) -> Suggestions {
@@ -46,7 +47,35 @@ pub fn suggest(path: &Path, environment: &Environment) -> Suggestions {
     Suggestions {
         checks,
         setup: node::setup(&folder).or_else(|| python::setup(&folder)),
+        preview: node::dev_server(&folder).or_else(|| dev_server(&folder)),
     }
+}
+
+/// Each takes its port from `PORT`, which a preview sets.
+fn dev_server(folder: &Folder) -> Option<String> {
+    let django = "manage.py runserver $PORT";
+    folder.first_of([
+        (
+            folder.has("manage.py"),
+            &*format!(".venv/bin/python {django}"),
+        ),
+        (folder.has("manage.py"), &*format!("python3 {django}")),
+        (true, "bin/rails server"),
+        (
+            folder.read("mix.exs").contains(":phoenix"),
+            "mix phx.server",
+        ),
+        (folder.has("hugo.toml"), "hugo server --port $PORT"),
+        (
+            folder.has("mkdocs.yml"),
+            "mkdocs serve --dev-addr 127.0.0.1:$PORT",
+        ),
+        (folder.has("Trunk.toml"), "trunk serve --port $PORT"),
+        (
+            folder.has("index.html") && !folder.has("package.json"),
+            "python3 -m http.server --bind 127.0.0.1 $PORT",
+        ),
+    ])
 }
 
 fn cargo(folder: &Folder) -> Option<String> {

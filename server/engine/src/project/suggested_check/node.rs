@@ -93,6 +93,42 @@ pub fn tests(folder: &Folder) -> Option<String> {
         })
 }
 
+/// A library's `dev` script only builds or tests, so the package must need something that serves.
+pub fn dev_server(folder: &Folder) -> Option<String> {
+    const SERVERS: [&str; 14] = [
+        "vite",
+        "next",
+        "nuxt",
+        "astro",
+        "react-scripts",
+        "webpack-dev-server",
+        "parcel",
+        "@angular/cli",
+        "@vue/cli-service",
+        "@docusaurus/core",
+        "gatsby",
+        "express",
+        "fastify",
+        "hono",
+    ];
+    let package = package(folder);
+    let needs = |name: &&str| {
+        package["devDependencies"][*name].is_string() || package["dependencies"][*name].is_string()
+    };
+    let serves = |name: &&str| {
+        package["scripts"][*name].as_str().is_some_and(|script| {
+            !["vitest", "jest", "build --watch"]
+                .iter()
+                .any(|word| script.contains(word))
+        })
+    };
+    let script = ["dev", "start", "serve"]
+        .into_iter()
+        .find(serves)
+        .filter(|_| SERVERS.iter().any(needs))?;
+    running(folder, script)
+}
+
 pub fn deno_tests(folder: &Folder) -> Option<String> {
     let settings = folder.read("deno.json") + &folder.read("deno.jsonc");
     let task = settings.split_once("\"tasks\"").and_then(|(_, tasks)| {

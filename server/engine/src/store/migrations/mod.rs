@@ -14,7 +14,7 @@ use rusqlite_migration::{HookError, M, Migrations};
 use super::error::unusable;
 use crate::settings::home::Home;
 
-const NEWEST_VERSION: i64 = 7;
+const NEWEST_VERSION: i64 = 8;
 
 pub fn migrate(connection: &mut Connection, home: &Home) -> Result<()> {
     let version = connection.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0));
@@ -41,6 +41,7 @@ pub fn migrate(connection: &mut Connection, home: &Home) -> Result<()> {
             to_version_6::rewrite(tables, &home).map_err(|error| HookError::Hook(error.to_string()))
         }),
         M::up(include_str!("7.sql")),
+        M::up(include_str!("8.sql")),
     ]);
     migrations.to_latest(connection).map_err(|error| {
         unusable(error).hint(phrase!(

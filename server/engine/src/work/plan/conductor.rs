@@ -133,7 +133,8 @@ impl<'a> Conductor<'_, 'a> {
             self.stretch.move_into_copy()?;
             self.stretch.close_changes();
         }
-        if self.stretch.journal.progress.wants_sync {
+        let progress = &self.stretch.journal.progress;
+        if progress.wants_sync && progress.branch_tips.is_empty() {
             // Each task is merged anew, so that a conflict goes to the agent that knows the work.
             self.merger().take_out_from(0, |_, _| Ok(()))?;
         }

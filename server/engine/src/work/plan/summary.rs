@@ -33,6 +33,9 @@ pub fn add_up(plan: &mut Record, tasks: &[Record]) -> bool {
     let outcomes = || tasks.iter().map(|task| &task.outcome);
     let rounds = outcomes().map(|outcome| outcome.rounds).sum();
     let usage = outcomes().fold(Usage::default(), |sum, outcome| sum.plus(outcome.usage));
+    plan.outcome
+        .agents_with_cost
+        .extend(outcomes().flat_map(|outcome| outcome.agents_with_cost.clone()));
     for agent in tasks.iter().flat_map(|task| &task.agents.all) {
         if !plan.agents.all.contains(agent) {
             plan.agents.all.push(agent.clone());

@@ -6,7 +6,7 @@ use goalpost_support::Result;
 use super::{freshness::distrust_output, work_files::WorkFiles};
 use crate::{
     changes::Changes,
-    copy::{PrivateCopy, private_copy::FileTime},
+    copy::{PrivateCopy, pictures::set_aside_if_picture, private_copy::FileTime},
     file_writing::overwrite_copy,
     store::Snapshots,
 };
@@ -38,8 +38,13 @@ impl<'a> OwnLook<'a> {
             let present = tracked.scan(&shadow)?.files;
             let wanted = tracked.after.files(&shadow)?;
             if present != wanted {
-                let differing = wanted.differences(&present).into_iter();
-                let known = differing.filter(|path| wanted.get(path).is_some());
+                let differing = wanted.differences(&present);
+                for path in &differing {
+                    set_aside_if_picture(&self.copy.layout, &tracked.folder.join(path));
+                }
+                let known = differing
+                    .into_iter()
+                    .filter(|path| wanted.get(path).is_some());
                 rewritten.extend(known.map(|path| tracked.name_of(&path)));
                 overwrite_copy(&shadow, &present, &wanted)?;
             }

@@ -1,0 +1,115 @@
+//! A run's branch in one of the user's repositories. It only ever moves forward.
+
+use std::path::{Path, PathBuf};
+
+use goalpost_sandbox::{Stop, git::Git};
+use goalpost_support::Result;
+
+use super::{
+    branch_name::BranchName,
+    starting_point::{StartingPoint, commit_named},
+};
+use crate::{
+    changes::Changes,
+    git_folders::{is_repository, users_git},
+    snapshot::folder_gone,
+};
+
+pub struct LocalBranch {
+    pub repository: PathBuf,
+    /// None where the repository does not have the branch.
+    pub tip: Option<String>,
+    /// The branch that the run started on, without `refs/heads/`, and where that is now.
+    pub base: Option<String>,
+    pub tip_of_base: Option<String>,
+    reference: String,
+}
+
+impl LocalBranch {
+    /// One for each repository that the run could write, the inner ones first.
+    pub fn all(changes: &Changes, name: &BranchName) -> Result<Vec<Self>> {
+        let mut all: Vec<Self> = Vec::new();
+        for origin in changes.writable().flat_map(|tracked| &tracked.origin) {
+            let repository = origin.repository.clone();
+            if all.iter().any(|known| known.repository == repository) {
+                continue;
+            }
+            if !is_repository(&repository) {
+                return Err(folder_gone(&repository));
+            }
+            let git = users_git(&repository, &Stop::default());
+            let mut start = StartingPoint::find(&git, origin)?;
+            all.push(Self {
+                tip: commit_named(&git, &name.reference())?,
+                base: start.branch,
+                tip_of_base: start.parents.pop().flatten(),
+                reference: name.reference(),
+                repository,
+            });
+        }
+        all.sort_by(|one, other| other.repository.cmp(&one.repository));
+        Ok(all)
+    }
+
+    pub fn git(&self) -> Git {
+        users_git(&self.repository, &Stop::default())
+    }
+
+    pub fn is_below(&self, earlier: &str, later: &str) -> Result<bool> {
+        let answer = self
+            .git()
+            .ask(&["merge-base", "--is-ancestor", earlier, later], &[])?;
+        Ok(answer.is_some())
+    }
+
+    /// False if it stays where it is: it has commits of its own, or files are in the way.
+    ///
+    /// Where it is checked out, its files change too, so the user must have asked for it.
+    pub fn move_to(&self, commit: &str, is_asked: bool) -> Result<bool> {
+        let tip = self.tip.as_deref().unwrap_or_default();
+        if tip == commit {
+            return Ok(true);
+        }
+        if !tip.is_empty() && !self.is_below(tip, commit)? {
+            return Ok(false);
+        }
+        match self.worktree()? {
+            Some(_) if !is_asked => Ok(false),
+            Some(folder) => {
+                let command = [
+                    "merge",
+                    "--ff-only",
+                    "--no-autostash",
+                    "--no-overwrite-ignore",
+                    commit,
+                ];
+                Ok(users_git(&folder, &Stop::default())
+                    .attempt(&command)?
+                    .success)
+            }
+            None => {
+                let command = [
+                    "update-ref",
+                    "-m",
+                    "goalpost: keep",
+                    &self.reference,
+                    commit,
+                    tip,
+                ];
+                Ok(self.git().attempt(&command)?.success)
+            }
+        }
+    }
+
+    fn worktree(&self) -> Result<Option<PathBuf>> {
+        let format = "--format=%(refname) %(worktreepath)";
+        let listed = self
+            .git()
+            .text(&["for-each-ref", format, &self.reference])?;
+        let own = format!("{} ", self.reference);
+        let folder = listed.lines().find_map(|line| line.strip_prefix(&own));
+        Ok(folder
+            .filter(|folder| !folder.is_empty())
+            .map(|folder| Path::new(folder).to_owned()))
+    }
+}
