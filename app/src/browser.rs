@@ -31,14 +31,16 @@ pub fn find(selector: &str) -> Option<HtmlElement> {
     Some(document().query_selector(selector).ok()??.unchecked_into())
 }
 
-/// Those that are shown.
+/// Those that are shown, and those that only the palette shows.
 pub fn find_all(selector: &str) -> Vec<HtmlElement> {
     let Ok(nodes) = document().query_selector_all(selector) else {
         return Vec::new();
     };
     let elements = (0..nodes.length()).filter_map(|place| Some(nodes.get(place)?.unchecked_into()));
     elements
-        .filter(|element: &HtmlElement| element.offset_parent().is_some())
+        .filter(|element: &HtmlElement| {
+            element.offset_parent().is_some() || element.matches(".only-in-palette > *") == Ok(true)
+        })
         .collect()
 }
 

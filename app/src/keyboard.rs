@@ -1,5 +1,7 @@
 //! The keys that work on every page.
 
+use std::{cell::RefCell, rc::Rc};
+
 use leptos::{ev::KeyboardEvent, prelude::*, wasm_bindgen::JsCast};
 use web_sys::{Element, Event, HtmlElement};
 
@@ -10,15 +12,18 @@ const TYPING_PLACES: &str = "textarea, select, input:not([type=checkbox], [type=
 
 pub fn listen_to_keys(overlay: RwSignal<Option<Overlay>>) {
     let navigation = Navigation::get();
-    let comment_box = StoredValue::new_local(None::<Element>);
-    browser::listen("pointerdown", move |_: Event| comment_box.set_value(None));
+    let comment_box = Rc::new(RefCell::new(None::<Element>));
+    let left = Rc::clone(&comment_box);
+    browser::listen("pointerdown", move |_: Event| drop(left.take()));
     browser::listen("keydown", move |event: KeyboardEvent| {
         // Whoever was typing in a box that has gone does not mean a shortcut.
-        let is_typing_on = event.key() != "Escape"
-            && comment_box
-                .with_value(|known| known.as_ref().is_some_and(|known| !known.is_connected()));
+        let has_gone = comment_box
+            .borrow()
+            .as_ref()
+            .is_some_and(|known| !known.is_connected());
+        let is_typing_on = has_gone && event.key() != "Escape";
         if !is_typing_on {
-            comment_box.set_value(
+            comment_box.replace(
                 browser::around_target(&event, ".comment-box textarea")
                     .filter(|_| event.key() != "Escape"),
             );

@@ -13,6 +13,7 @@ import { overhead } from './groups/overhead.ts';
 import { plans } from './groups/plans.ts';
 import { proof } from './groups/proof.ts';
 import { start } from './groups/start.ts';
+import { staying } from './groups/staying.ts';
 import { Rig } from './rig.ts';
 import { type Row, table } from './table.ts';
 import { within } from './timing.ts';
@@ -35,6 +36,7 @@ const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   proof,
   boundary,
   plans,
+  staying,
 };
 
 const names = Object.keys(GROUPS);

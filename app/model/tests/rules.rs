@@ -1,6 +1,7 @@
 //! The rules that browser and server share.
 
 use goalpost_model::{
+    draft::Draft,
     prelude::{fill, route},
     scope::{Access, Boundary, Mark, access_of},
     share::{is_local_path, split_words},
@@ -142,4 +143,49 @@ fn a_command_can_widen_the_boundary_and_a_link_cannot() {
     assert!(line.contains("--reach docs.example --boundary advisory"));
     let linked = Submission::from_query("goal", "reach=docs.example&boundary=advisory");
     assert_eq!((linked.reach, linked.boundary), (vec![], None));
+}
+
+#[test]
+fn checks_and_agents_stay_with_the_project_that_they_were_chosen_for() {
+    let mut draft = Draft::from_query("goal", "doneWhen=make&agent=codex");
+    let choices = draft.choices();
+    for typed in ["/", "/a"] {
+        draft.move_to_project(typed.to_owned(), "");
+    }
+    assert_eq!(
+        draft.choices(),
+        choices,
+        "they were chosen before any project"
+    );
+
+    draft.place_choices();
+    draft.move_to_project("/b".to_owned(), "/a");
+    assert_eq!(draft.choices(), Submission::default());
+    draft.move_to_project("/a/".to_owned(), "/b");
+    assert_eq!(draft.choices(), choices);
+}
+
+#[test]
+fn what_is_turned_off_stays_off_in_a_link_and_in_a_command() {
+    let off = Submission {
+        preset: "goal".to_owned(),
+        done_when: Some(String::new()),
+        reviewer: Some(String::new()),
+        fallbacks: Some(Vec::new()),
+        protect: Some(Vec::new()),
+        ..Submission::default()
+    };
+
+    assert_eq!(
+        Submission::from_query("goal", off.link().split_once('?').unwrap().1),
+        off
+    );
+    assert_eq!(
+        off.command_line(),
+        "goalpost run goal --done-when '' --reviewer '' --fallback '' --protect ''"
+    );
+    assert_eq!(
+        Draft::from_query("goal", "maxRounds=ten&timeoutSeconds=1.5").limits[..2],
+        ["ten", "1.5s"]
+    );
 }

@@ -31,7 +31,7 @@ function root(repository: Repository): object {
   return {
     repository: {
       id: 'shop',
-      name: 'shop',
+      name: 'shop', sshUrl: 'git@github.localhost:acme/shop.git',
       owner: { __typename: 'Organization', login: 'acme' },
       hasIssuesEnabled: true,
       hasWikiEnabled: false,

@@ -9,7 +9,7 @@ export async function answerAsGitLab(repository: Repository, { method, url, body
   const [, kind, name, more] = url.pathname.replace('/api/v4/projects/', '').split('/');
   const [issue, request] = [repository.issues.get(Number(name)), repository.pullRequests[Number(name) - 1]];
   if (url.pathname === '/api/v4/user') return { body: userOf('me') };
-  if (kind === undefined) return { body: PROJECT };
+  if (kind === undefined) return { body: { ...PROJECT, http_url_to_repo: `${repository.url}.git` } };
   if (kind === 'issues' && issue) {
     return more ? pageOf(issue.notes.map(noteOf), url) : { body: { title: issue.title, description: issue.body } };
   }
@@ -28,6 +28,7 @@ export async function answerAsGitLab(repository: Repository, { method, url, body
 function mergeRequest(repository: Repository, request: PullRequest): object {
   const status = repository.failedJobsOf(request).length > 0 ? 'failed' : 'success';
   return {
+    id: request.number,
     iid: request.number,
     web_url: `${repository.url}/-/merge_requests/${request.number}`,
     state: request.state === 'open' ? 'opened' : request.state,

@@ -53,7 +53,7 @@ export class Forge {
     this.repository = new Repository(url, world.root.folder('remote.git'));
     this.repository.git.git('init', '--quiet', '--bare');
     project.git('remote', 'add', 'origin', `${url}.git`);
-    project.git('config', `url.${this.repository.git.path}.insteadOf`, `${url}.git`);
+    project.git('config', `url.${this.repository.git.path}.pushInsteadOf`, `${url}.git`);
     project.git('push', '--quiet', '--set-upstream', 'origin', 'main');
   }
 

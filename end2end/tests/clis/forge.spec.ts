@@ -104,7 +104,8 @@ for (const kind of FORGES) {
     expect(runs.map(({ title }) => title)).toEqual(['Fault 1', 'Fault 2']);
 
     const { id } = runs[0];
-    await goalpost.exec('runs', 'keep', id, '--as', 'pr');
+    const kept = await goalpost.exec('runs', 'keep', id, '--as', 'pr');
+    expect(kept.code, kept.stderr).toBe(0);
     await goalpost.exec('runs', 'continue', id, 'More');
     repository.pullRequests[0].state = 'closed';
     for (const command of ['keep', 'continue', 'follow']) expect(await goalpost.json('runs', command, id)).toMatchObject(refusal('pull-request-closed'));

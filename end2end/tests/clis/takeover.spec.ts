@@ -15,7 +15,11 @@ for (const cli of CLIS) {
     symlinkSync(findOnPath('script')[0], world.bin.at('script'));
     symlinkSync(findOnPath('stty')[0], world.bin.at('stty'));
     model.script([{ shell: 'echo hello > greeting.txt' }, { say: 'Marmalade\nGOAL_STATUS: met' }]);
-    const { id } = await goalpost.goal(cli, world.repository(), '--workspace', 'copy');
+    const shop = world.repository();
+    const { id } = await goalpost.goal(cli, shop, '--workspace', 'copy');
+    // At its very first start in a terminal, it would ask its maker's server.
+    const used = { hasCompletedOnboarding: true, projects: { [shop.path]: { hasTrustDialogAccepted: true } } };
+    if (cli === 'claude') world.home.write({ '.claude.json': used });
     world.env.TERM = 'xterm-256color';
 
     const terminal = world.spawn('script', '-qec', `stty rows 60 cols 120; ${GOALPOST} runs takeover ${id}`, '/dev/null');

@@ -33,36 +33,38 @@ pub fn SettingsPage() -> impl IntoView {
     };
     view! {
         <AfterLoading until=vec![settings.pending()]>
-            <PageHeader
-                title=t!("Settings")
-                lead=t!("They hold for every run from now on, also on the command line.")
-            />
-            {fault}
-            <Section title=t!("Work")>
-                <div class="fields" data-layout="split">
-                    <Number
-                        settings
-                        key="max_parallel_runs"
-                        label=t!("Parallel runs")
-                        hint=t!("Further runs wait for their turn.")
-                        value_in=|own| own.max_parallel_runs.to_string()
-                    />
-                    <Number
-                        settings
-                        key="daily_cost_usd"
-                        label=t!("Daily budget (USD)")
-                        hint=t!(
-                            "Once it is spent, runs wait for the next day. Leave it empty for none."
-                        )
-                        value_in=|own| {
-                            own.daily_cost_usd.map(|cost| cost.to_string()).unwrap_or_default()
-                        }
-                    />
-                </div>
-            </Section>
-            <Notifications settings />
-            <Allowed settings />
-            {file}
+            <div class="settings">
+                <PageHeader
+                    title=t!("Settings")
+                    lead=t!("They hold for every run from now on, also on the command line.")
+                />
+                {fault}
+                <Section title=t!("Work")>
+                    <div class="fields" data-layout="split">
+                        <Number
+                            settings
+                            key="max_parallel_runs"
+                            label=t!("Parallel runs")
+                            hint=t!("Further runs wait for their turn.")
+                            value_in=|own| own.max_parallel_runs.to_string()
+                        />
+                        <Number
+                            settings
+                            key="daily_cost_usd"
+                            label=t!("Daily budget (USD)")
+                            hint=t!(
+                                "Once it is spent, runs wait for the next day. Leave it empty for none."
+                            )
+                            value_in=|own| {
+                                own.daily_cost_usd.map(|cost| cost.to_string()).unwrap_or_default()
+                            }
+                        />
+                    </div>
+                </Section>
+                <Notifications settings />
+                <Allowed settings />
+                {file}
+            </div>
         </AfterLoading>
     }
 }

@@ -88,8 +88,9 @@ pub fn keep(
         commits: Vec::new(),
         is_unpushed: false,
     };
-    case.record.decision.add_branch(branch.clone());
-    let text = description::pull_request(&case.record, &work.goal);
+    let mut as_kept = case.record.clone();
+    as_kept.decision.add_branch(branch.clone());
+    let text = description::pull_request(&as_kept, &work.goal);
     let mut pull_requests = Vec::new();
     for (remote, answer) in remotes.iter().zip(&answers) {
         pull_requests.push(open_pull_request(remote, &name, &text, answer)?);

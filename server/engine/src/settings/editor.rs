@@ -61,7 +61,7 @@ impl SettingsEditor {
     pub fn set(&self, key: &str, typed: &str) -> Result<()> {
         let path = keys::path_of(key)?;
         self.edit(|document| {
-            let mut first_fault = None;
+            let mut faults = Vec::new();
             for value in keys::readings_of(typed) {
                 let mut edited = document.clone();
                 let tried =
@@ -71,7 +71,7 @@ impl SettingsEditor {
                         *document = edited;
                         return Ok(());
                     }
-                    Err(fault) => drop(first_fault.get_or_insert(fault)),
+                    Err(fault) => faults.push(fault),
                 }
             }
             // The fault may be an earlier one, elsewhere in the file.
@@ -79,11 +79,13 @@ impl SettingsEditor {
             keys::unset_misplaced(&mut without, &path[0]);
             keys::unset(&mut without, &path);
             self.settings.parse(&without.to_string())?;
+            // That of the reading which has the right type says most.
+            faults.sort_by_key(|fault| fault.contains("invalid type"));
             let message = phrase!(
                 "`%{key}` cannot be “%{typed}”: %{fault}",
                 key,
                 typed,
-                fault = first_fault.unwrap_or_default()
+                fault = faults[0]
             );
             Err(Problem::bad_input("value-invalid", message)
                 .at(key)

@@ -43,10 +43,12 @@ pub fn skills_of(agent: &Agent, environment: &Environment, project: Option<&Path
 
 /// Whether a skill that the agent has found is the user's, and not one project's.
 pub fn is_users(agent: &Agent, environment: &Environment, skill: &Path) -> bool {
-    agent
-        .skill_folders(environment, None)
-        .iter()
-        .any(|folder| skill.starts_with(folder))
+    let lies_in_home = skill.ancestors().nth(3) == Some(&environment.home);
+    lies_in_home
+        || agent
+            .skill_folders(environment, None)
+            .iter()
+            .any(|folder| skill.starts_with(folder))
 }
 
 /// The skills that an agent finds in one `skills` folder.

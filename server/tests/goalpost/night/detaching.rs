@@ -213,3 +213,20 @@ fn what_a_stopped_server_has_queued_is_not_started_in_the_background() {
     slow.release();
     assert_eq!(night.act(&["wait", &queued.id]).status, Status::Done);
 }
+
+#[test]
+fn a_refused_lock_against_sleep_is_told_of() {
+    let night = Night::new();
+    for program in ["systemd-inhibit", "caffeinate"] {
+        night
+            .world
+            .install(program, "echo 'Access denied' >&2; exit 1");
+    }
+    let agent = night.world.plain_agent("hold; met");
+
+    let run: Run = night.detach(&agent.name, &[]);
+
+    wait_until("it warns", || {
+        cli::transcript(&night.world, &run.id).contains("sleep would pause this run: Access denied")
+    });
+}

@@ -66,6 +66,7 @@ fn one_that_refuses_fails_or_gives_no_verdict_has_not_approved() {
         let (run, _) = quiz.run(FIX, &[&CHECK[..], &flags].concat());
 
         assert_ending(&run, Status::Stopped, "review-refused");
+        assert_eq!(run.word_in_list(), "stopped");
         assert_eq!(reviewer.prompts().len(), 2, "{script}");
     }
 }

@@ -204,3 +204,41 @@ fn what_an_agent_cannot_take_is_refused_before_the_start() {
     }
     assert!(app.runs().is_empty());
 }
+
+#[test]
+fn a_message_that_is_sent_again_under_its_key_arrives_once() {
+    let world = World::new();
+    let agent = world.plain_agent("hold; met");
+    let app = TestApp::serve(&world);
+    let id = app
+        .start(&goal_submission(&agent.name, &world.repository("shop")))
+        .id;
+    agent.wait_until_holding();
+    let send = |action: &str| {
+        let (path, message) = (
+            format!("/api/runs/{id}/{action}"),
+            json!({ "message": "Use tabs" }),
+        );
+        assert_eq!(
+            app.with_header("Idempotency-Key", "one")
+                .post(&path, &message)
+                .status,
+            200
+        );
+    };
+
+    send("say");
+    send("say");
+    agent.release();
+    let rounds = app.reaches(&id, Status::Done).rounds;
+    send("continue");
+
+    assert_eq!(
+        (app.run(&id).status, app.run(&id).rounds),
+        (Status::Done, rounds)
+    );
+    assert_eq!(
+        agent.prompts().last().unwrap().matches("Use tabs").count(),
+        1
+    );
+}

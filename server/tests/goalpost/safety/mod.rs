@@ -2,6 +2,7 @@
 
 mod cancel_and_crash;
 mod changing_settings;
+mod config;
 mod done_when;
 mod limits;
 mod queue;

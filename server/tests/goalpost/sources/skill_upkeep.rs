@@ -192,3 +192,42 @@ fn an_update_follows_a_skill_out_of_the_folder_that_its_address_named() {
 
     assert_contains(&world.home.read(INSTALLED_GATHER), "egrets");
 }
+
+#[test]
+fn a_projects_copy_and_the_users_namesake_are_two_skills() {
+    let world = world_with_two_agents();
+    publish(&world, "birds/skills", &two_skills());
+    add_skill(&world, "birds/skills", &["--agent", "claude"]).assert_code(0);
+    let shop = world.repository("shop");
+    shop.write(CLAUDES_GATHER, skill_file("gather", "The team's way."));
+    let in_shop = |words: &[&str]| {
+        cli::exec_json(&world, &[words, &["--project", shop.path_text()]].concat())
+    };
+
+    let listed: Vec<Value> = in_shop(&["skill", "list"]).json();
+    let rows = listed.iter().filter(|skill| skill["name"] == "gather");
+    let rows: Vec<_> = rows
+        .map(|skill| (skill["project"].is_string(), skill["source"].is_string()))
+        .collect();
+    assert_eq!(rows, [(true, false), (false, true)]);
+    for command in ["remove", "update"] {
+        assert_contains(
+            &in_shop(&["skill", command, "gather"]).stdout,
+            "skill-not-ours",
+        );
+    }
+    assert!(world.home.has(CLAUDES_GATHER));
+}
+
+#[test]
+fn an_update_leaves_a_private_folder_private() {
+    let world = world_with_two_agents();
+    publish(&world, "birds/skills", &two_skills());
+    add_skill(&world, "birds/skills", &["--agent", "claude"]).assert_code(0);
+    let skill = world.home.folder(".claude/skills/gather");
+    skill.shell("chmod 700 .; chmod 640 SKILL.md");
+
+    add_skill(&world, "birds/skills", &["--agent", "claude", "--replace"]).assert_code(0);
+
+    skill.shell("[ \"$(stat -c %a . SKILL.md | xargs)\" = '700 640' ]");
+}

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, path::Path};
 
 use goalpost_model::scope::Access;
-use goalpost_sandbox::Stop;
+
 use goalpost_support::{Result, now};
 
 use super::{
@@ -22,7 +22,7 @@ use crate::{
     file_writing::overwrite_copy,
     generated::{holds_dependencies, is_build_output},
     git_folders::{is_repository, users_git},
-    snapshot::{GitStart, Tracked, first_scan},
+    snapshot::{GitEntries, GitStart, Tracked, first_scan},
     store::{Shadow, Snapshots},
 };
 
@@ -195,8 +195,7 @@ impl Filler<'_> {
         overwrite_copy(shadow, &scan.files, &wanted)?;
         if let Some(then) = &earlier.origin
             && origin.as_ref() != Some(then)
-            && let Some(copy) = &shadow.copy
-            && let Err(problem) = check_out(&copy.place_of(&then.repository), then, &shadow.stop)
+            && let Err(problem) = check_out(shadow, then)
         {
             tracing::info!(%problem, "the copy stays at the project's present commit");
         }
@@ -216,12 +215,18 @@ impl Filler<'_> {
 }
 
 /// Moves `HEAD` and the index of a copy that no agent has touched yet, and leaves its files.
-fn check_out(repository: &Path, origin: &GitStart, stop: &Stop) -> Result<()> {
+fn check_out(shadow: &Shadow, origin: &GitStart) -> Result<()> {
+    let Some(copy) = &shadow.copy else {
+        return Ok(());
+    };
+    let (repository, stop) = (&copy.place_of(&origin.repository), &shadow.stop);
     let Some(commit) = origin.commit.as_ref().filter(|_| is_repository(repository)) else {
         return Ok(());
     };
     let git = users_git(repository, stop);
     git.text(&["read-tree", "--no-recurse-submodules", &commit.to_string()])?;
+    let index = users_git(&shadow.work_tree, stop).feed(&["ls-files", "-z", "--stage"], &[])?;
+    GitEntries::note_index_at_start(shadow, &index)?;
     let reference = origin.branch.as_deref().unwrap_or("HEAD");
     git.text(&["update-ref", "--no-deref", reference, &commit.to_string()])?;
     if let Some(branch) = &origin.branch {

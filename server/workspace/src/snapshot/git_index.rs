@@ -9,7 +9,7 @@ use goalpost_sandbox::git::{path_of, records};
 
 use crate::store::Shadow;
 
-/// A note of what the user's index held when a copy was made.
+/// A note of what a copy's index held when it was made.
 const INDEX_AT_START: &str = "index";
 
 #[derive(Clone, PartialEq)]
@@ -53,11 +53,11 @@ impl GitEntries {
         Self(records(listing).filter_map(entry).collect())
     }
 
-    pub(super) fn note_index_at_start(shadow: &Shadow, listing: &[u8]) -> std::io::Result<()> {
+    pub fn note_index_at_start(shadow: &Shadow, listing: &[u8]) -> std::io::Result<()> {
         fs_err::write(shadow.notes.join(INDEX_AT_START), listing)
     }
 
-    /// The user's index when the copy was made.
+    /// The copy's index when it was made.
     pub fn at_start(shadow: &Shadow) -> Option<Self> {
         let listing = fs_err::read(shadow.notes.join(INDEX_AT_START)).ok()?;
         Some(Self::of_index(&listing))
