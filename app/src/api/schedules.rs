@@ -1,7 +1,6 @@
 //! The calls about schedules and notifications.
 
 use goalpost_model::{
-    notification::Delivery,
     schedule::{NewSchedule, Schedule, ScheduleEdit, Schedules},
     share::segment,
 };
@@ -38,8 +37,4 @@ pub fn pause_schedule(name: &str, is_paused: bool) -> Call<Done> {
 
 pub fn remove_schedule(name: &str) -> Call<Done> {
     Call::new("DELETE", &schedule_path(name, ""))
-}
-
-pub fn send_test_notification() -> Call<Vec<Delivery>> {
-    Call::new("POST", "/api/notify/test")
 }

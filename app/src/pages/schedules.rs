@@ -1,6 +1,6 @@
-//! The schedules, and the test of the notifications that tell of their runs.
+//! The schedules.
 
-use goalpost_model::{notification::Delivery, run::RunRequest, schedule::Schedule};
+use goalpost_model::{run::RunRequest, schedule::Schedule};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
@@ -9,9 +9,8 @@ use crate::{
     names::Names,
     route::{SCHEDULE_PREFIX, filled_form_address, run_address},
     widgets::{
-        Actions, AfterLoading, Badge, Button, ButtonStyle, Callout, Chips, Code, ConfirmButton,
-        Empty, Fold, LinkButton, Note, Output, PageHeader, Row, Rows, Section, TaskError, Tone,
-        show_loaded, status::LocalTime,
+        AfterLoading, Badge, Button, ButtonStyle, Callout, Chips, Code, ConfirmButton, Empty, Fold,
+        LinkButton, Output, PageHeader, Row, Rows, TaskError, Tone, show_loaded, status::LocalTime,
     },
 };
 
@@ -44,7 +43,6 @@ pub fn SchedulesPage() -> impl IntoView {
                 <LinkButton icon=lu::LuPlus label=t!("Choose a preset") address="/presets" />
             </PageHeader>
             {list}
-            <NotificationTest />
         </AfterLoading>
     }
 }
@@ -134,48 +132,5 @@ fn WhatItStarts(request: RunRequest) -> impl IntoView {
         <Fold title=t!("What it starts")>
             <Output text=request.submission.command_line() />
         </Fold>
-    }
-}
-
-#[component]
-fn NotificationTest() -> impl IntoView {
-    let (task, deliveries) = (Task::new(), RwSignal::new(Vec::new()));
-    let send = move || {
-        deliveries.set(Vec::new());
-        task.run(api::send_test_notification(), move |all| {
-            deliveries.set(all);
-        });
-    };
-    let line = |Delivery { target, error }| {
-        let (tone, icon, text) = match error {
-            None => (Tone::Good, lu::LuCheck, t!("Arrived")),
-            Some(_) => (Tone::Bad, lu::LuX, t!("Did not arrive")),
-        };
-        view! {
-            <Chips>
-                <Badge tone icon text />
-                <Code text=target />
-                <span class="note">{error}</span>
-            </Chips>
-        }
-    };
-    view! {
-        <Section title=t!("Notifications")>
-            <Note text=t!(
-                "When a run ends or starts to wait, each `[[notify]]` in config.toml is told: ntfy, Slack, any address, or a command."
-            ) />
-            <Actions>
-                <Button
-                    icon=lu::LuBellRing
-                    label=t!("Send a test")
-                    is_busy=task.busy
-                    on_click=send
-                />
-            </Actions>
-            <TaskError task />
-            <div class="section" role="status">
-                {move || deliveries.get().into_iter().map(line).collect_view()}
-            </div>
-        </Section>
     }
 }

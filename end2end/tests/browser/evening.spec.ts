@@ -95,8 +95,6 @@ test('a form becomes a schedule, which fires and is removed', async ({ world, ui
   world.skip(24 * 3_600_000);
   await expect(link(page, 'Last run')).toBeVisible();
 
-  await button(page, 'Send a test').click();
-  await expect(page.getByText('Nobody is set to be notified.')).toBeVisible();
   await confirm(row(page, 'nightly'), 'Remove');
   await expect(page.getByText('No schedules yet')).toBeVisible();
 });

@@ -48,8 +48,10 @@ test.describe(() => {
     await expect(button(page, 'Saved')).toBeVisible();
     await field(page, 'Parallel runs').press('Enter');
     await expect(page.getByRole('alert')).toContainText('cannot be “0”');
-    await field(page, 'Address').fill('https://ntfy.example/secret-topic');
+    await field(page, 'Address').fill('http://127.0.0.1:1/secret-topic');
     await button(page, 'Add').click();
+    await button(page, 'Send a test').click();
+    await expect(section(page, 'Notifications')).toContainText(/127\.0\.0\.1.*refused/i);
     await field(page, 'What to allow').fill('localhost:5432');
     await button(page, 'Allow').click();
     await expect(row(page, 'localhost:5432')).toBeVisible();
