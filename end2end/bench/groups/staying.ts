@@ -44,7 +44,12 @@ async function following(rig: Rig): Promise<Row[]> {
   const more = threads() - threadsBefore;
   forge.close();
   return [
-    { what: 'Requests an hour for 50 followed pull requests', measured: number(hourly), target: `under ${most}`, holds: hourly < most },
+    {
+      what: 'Requests an hour for 50 followed pull requests',
+      measured: number(hourly),
+      target: `under ${most}`,
+      holds: hourly < most,
+    },
     { what: 'Requests to begin following them', measured: number(atStart) },
     { what: 'Further threads for them', measured: number(more), target: 'none each', holds: more < PULL_REQUESTS },
   ];
@@ -61,5 +66,10 @@ async function preview(rig: Rig): Promise<Row> {
     await goalpost.exec('runs', 'preview', id, '--stop');
     return delay;
   });
-  return { what: "From a preview's server listening to its first page", measured: ms(time), target: 'under 1 s', holds: time < 1000 };
+  return {
+    what: "From a preview's server listening to its first page",
+    measured: ms(time),
+    target: 'under 1 s',
+    holds: time < 1000,
+  };
 }

@@ -3,7 +3,17 @@
 import { schema as published } from '@octokit/graphql-schema';
 import { buildClientSchema, type GraphQLSchema, graphql, type IntrospectionQuery } from 'graphql';
 
-import { type Call, NOT_FOUND, type Note, PAGE_SIZE, type PullRequest, pageOf, type Reply, type Repository, WRITERS } from './repository.ts';
+import {
+  type Call,
+  NOT_FOUND,
+  type Note,
+  PAGE_SIZE,
+  type PullRequest,
+  pageOf,
+  type Reply,
+  type Repository,
+  WRITERS,
+} from './repository.ts';
 
 let schema: GraphQLSchema | undefined;
 
@@ -31,7 +41,8 @@ function root(repository: Repository): object {
   return {
     repository: {
       id: 'shop',
-      name: 'shop', sshUrl: 'git@github.localhost:acme/shop.git',
+      name: 'shop',
+      sshUrl: 'git@github.localhost:acme/shop.git',
       owner: { __typename: 'Organization', login: 'acme' },
       hasIssuesEnabled: true,
       hasWikiEnabled: false,
@@ -60,7 +71,12 @@ function pullRequest(repository: Repository, request: PullRequest): object {
     isMinimized: false,
   });
   const onLines = request.threads.filter(({ place }) => place);
-  const review = (note: Note) => ({ ...comment(note), body: '', state: 'COMMENTED', authorCanPushToRepository: WRITERS.includes(note.author) });
+  const review = (note: Note) => ({
+    ...comment(note),
+    body: '',
+    state: 'COMMENTED',
+    authorCanPushToRepository: WRITERS.includes(note.author),
+  });
   const contexts = repository.failedJobsOf(request).map(({ id, name }) => ({
     __typename: 'CheckRun',
     id,
@@ -77,7 +93,13 @@ function pullRequest(repository: Repository, request: PullRequest): object {
     reviews: connection(onLines.flatMap(({ notes }) => notes.map(review))),
     comments: connection(request.threads.filter(({ place }) => !place).map(({ notes }) => comment(notes[0]))),
     reviewThreads: connection(
-      onLines.map(({ place, isResolved, notes }) => ({ path: place?.file, line: place?.line, isResolved, isOutdated: false, comments: { nodes: notes.map(comment) } })),
+      onLines.map(({ place, isResolved, notes }) => ({
+        path: place?.file,
+        line: place?.line,
+        isResolved,
+        isOutdated: false,
+        comments: { nodes: notes.map(comment) },
+      })),
     ),
     commits: { nodes: [{ commit: { statusCheckRollup } }] },
   };

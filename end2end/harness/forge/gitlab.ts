@@ -1,8 +1,24 @@
 // GitLab's REST API.
 
-import { type Call, NOT_FOUND, type Note, type PullRequest, pageOf, type Reply, type Repository, type Thread, WRITERS } from './repository.ts';
+import {
+  type Call,
+  NOT_FOUND,
+  type Note,
+  type PullRequest,
+  pageOf,
+  type Reply,
+  type Repository,
+  type Thread,
+  WRITERS,
+} from './repository.ts';
 
-const PROJECT = { id: 1, path_with_namespace: 'acme/shop', default_branch: 'main', merge_requests_enabled: true, merge_requests_access_level: 'enabled' };
+const PROJECT = {
+  id: 1,
+  path_with_namespace: 'acme/shop',
+  default_branch: 'main',
+  merge_requests_enabled: true,
+  merge_requests_access_level: 'enabled',
+};
 const STRANGER = 99;
 
 export async function answerAsGitLab(repository: Repository, { method, url, body }: Call): Promise<Reply> {
@@ -14,7 +30,10 @@ export async function answerAsGitLab(repository: Repository, { method, url, body
     return more ? pageOf(issue.notes.map(noteOf), url) : { body: { title: issue.title, description: issue.body } };
   }
   if (kind === 'merge_requests' && method === 'POST') {
-    return { status: 201, body: mergeRequest(repository, repository.open(body.source_branch, body.title, body.description)) };
+    return {
+      status: 201,
+      body: mergeRequest(repository, repository.open(body.source_branch, body.title, body.description)),
+    };
   }
   if (kind === 'merge_requests' && request) {
     if (method === 'PUT') request.body = body.description;
@@ -49,6 +68,10 @@ function noteOf({ id, author, body }: Note): object {
 }
 
 function discussionOf({ place, isResolved, notes }: Thread): object {
-  const more = { resolvable: true, resolved: isResolved, position: place && { new_path: place.file, new_line: place.line } };
+  const more = {
+    resolvable: true,
+    resolved: isResolved,
+    position: place && { new_path: place.file, new_line: place.line },
+  };
   return { individual_note: !place, notes: notes.map((note) => ({ ...noteOf(note), ...more })) };
 }

@@ -94,5 +94,8 @@ export class Repository {
 export function pageOf(all: unknown[], url: URL): Reply {
   const page = Number(url.searchParams.get('page') ?? 1);
   const next = { link: `<${url.pathname}?page=${page + 1}>; rel="next"`, 'x-next-page': String(page + 1) };
-  return { headers: all.length > page * PAGE_SIZE ? next : {}, body: all.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE) };
+  return {
+    headers: all.length > page * PAGE_SIZE ? next : {},
+    body: all.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE),
+  };
 }

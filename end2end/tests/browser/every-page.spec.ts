@@ -45,7 +45,18 @@ const test = base.extend<{ onEveryPage: (check: Check) => Promise<void> }>({
     expect((await api.post('/api/schedules', { name: 'yearly', cron: '0 2 29 2 *', submission })).status).toBe(201);
     const running = await ui.startGoal(world.plainAgent('hold'), shop);
     const paths = [
-      ...['/', '/runs', '/presets', '/skills', '/projects', '/agents', '/settings', '/nowhere', '/runs/f00', '/presets/gone'],
+      ...[
+        '/',
+        '/runs',
+        '/presets',
+        '/skills',
+        '/projects',
+        '/agents',
+        '/settings',
+        '/nowhere',
+        '/runs/f00',
+        '/presets/gone',
+      ],
       ...['goal', 'ui-master', 'broken', 'goal/about'].map((preset) => `/presets/${preset}`),
       ...[verified.id, failed.id, pending.id, running].map((id) => `/runs/${id}`),
       ...['changes', 'checks', 'transcript', 'compare'].map((tab) => `/runs/${pending.id}/${tab}`),

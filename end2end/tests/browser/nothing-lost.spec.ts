@@ -22,9 +22,16 @@ test("a line's comment stays open while the agent edits its file, and outlasts a
   await expect.poll(() => agent.prompts()[1]).toContain('Not correct');
 });
 
-test("a check chosen in one project leaves another's alone, and Run again takes no other run's", async ({ world, ui, page }) => {
+test("a check chosen in one project leaves another's alone, and Run again takes no other run's", async ({
+  world,
+  ui,
+  page,
+}) => {
   const agent = world.plainAgent('met');
-  const [shop, blog] = [world.repository('shop'), world.repository('blog', { 'goalpost.toml': 'done_when = "test blog"' })];
+  const [shop, blog] = [
+    world.repository('shop'),
+    world.repository('blog', { 'goalpost.toml': 'done_when = "test blog"' }),
+  ];
   const first = await ui.startGoal(agent, shop);
   await ui.startGoal(agent, shop, { doneWhen: 'test shop' });
   await ui.open(`/runs/${first}`);
@@ -41,7 +48,12 @@ test("a check chosen in one project leaves another's alone, and Run again takes 
 
 test('a form that came from a link is still filled in a new tab', async ({ world, ui, page, context }) => {
   await ui.open(`/presets/goal?goalDescription=From+a+link&project=${world.repository().path}`);
-  const name = await page.evaluate(() => Object.keys(sessionStorage).find((key) => key.includes('draft-'))?.split('.').at(-1));
+  const name = await page.evaluate(() =>
+    Object.keys(sessionStorage)
+      .find((key) => key.includes('draft-'))
+      ?.split('.')
+      .at(-1),
+  );
 
   const other = await context.newPage();
   await ui.open(`/presets/goal?from=${name}`, other);
@@ -50,7 +62,11 @@ test('a form that came from a link is still filled in a new tab', async ({ world
   await expect(other.getByRole('textbox').first()).toHaveValue('From a link');
 });
 
-test('the palette asks before it cancels, and the list is filtered by the word on a row', async ({ world, ui, page }) => {
+test('the palette asks before it cancels, and the list is filtered by the word on a row', async ({
+  world,
+  ui,
+  page,
+}) => {
   const shop = world.repository();
   await ui.watchGoal(world.plainAgent('touch new.txt; met'), shop, { workspace: 'copy', doneWhen: 'test -e new.txt' });
   await ui.watchGoal(world.plainAgent('hold'), shop);

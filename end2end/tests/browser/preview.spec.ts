@@ -13,14 +13,23 @@ const FILES = {
   'main.js': "document.querySelector('h1').append('Mine');\n",
 };
 
-test('the preview shows the work before and after a follow-up, and holds up no keep', async ({ world, goalpost, ui, page, context }) => {
+test('the preview shows the work before and after a follow-up, and holds up no keep', async ({
+  world,
+  goalpost,
+  ui,
+  page,
+  context,
+}) => {
   const shop = world.repository('shop', FILES);
   cpSync(PACKAGES, shop.at('node_modules'), { recursive: true, verbatimSymlinks: true });
   symlinkSync(join(process.execPath, '../npm'), world.bin.at('npm'));
   expect((await goalpost.json('init', '--project', shop.path)).json).toMatchObject({ preview: 'npm run dev' });
   await world.spawn('npm', '--prefix', shop.path, 'run', 'dev').prints(/5173/);
   const agent = world.plainAgent(`echo "document.querySelector('h1').append('Round $round');" > main.js; met`);
-  await ui.watchGoal(agent, shop, { workspace: 'copy', doneWhen: `echo ${PICTURES.red} | base64 -d > shot.png; grep Round main.js` });
+  await ui.watchGoal(agent, shop, {
+    workspace: 'copy',
+    doneWhen: `echo ${PICTURES.red} | base64 -d > shot.png; grep Round main.js`,
+  });
   await expect(section(page, 'Pictures').getByRole('img', { name: 'shot.png' })).toHaveJSProperty('naturalWidth', 64);
 
   await button(page, 'Preview').click();
@@ -28,7 +37,9 @@ test('the preview shows the work before and after a follow-up, and holds up no k
   await link(page, 'Open the preview').click({ timeout: 30_000 });
   const preview = await opened;
   await expect(preview.getByRole('heading')).toHaveText('Round 1');
-  expect(await preview.evaluate(() => [localStorage.length, document.cookie, document.referrer, window.opener])).toEqual([0, '', '', null]);
+  expect(
+    await preview.evaluate(() => [localStorage.length, document.cookie, document.referrer, window.opener]),
+  ).toEqual([0, '', '', null]);
 
   await field(page, 'Message').fill('Once more');
   await button(page, 'Continue').click();

@@ -3,7 +3,11 @@
 import { Forge } from '../../harness/forge/index.ts';
 import { button, confirm, expect, field, link, row, section, test } from '../../harness/index.ts';
 
-test('an issue is shown before the start, and its pull request gets the answer to its review', async ({ world, ui, page }) => {
+test('an issue is shown before the start, and its pull request gets the answer to its review', async ({
+  world,
+  ui,
+  page,
+}) => {
   const shop = world.repository('shop', { 'goalpost.toml': 'done_when = "test -e 1.txt"\n' });
   const forge = await Forge.start('github', world, shop);
   const { repository } = forge;
@@ -35,7 +39,11 @@ test('an issue is shown before the start, and its pull request gets the answer t
 test.describe(() => {
   test.use({ expectedInConsole: [[/status of 400/], { scope: 'test' }] });
 
-  test('Home names a misplaced key, and the Settings page mends it and keeps the comments', async ({ world, ui, page }) => {
+  test('Home names a misplaced key, and the Settings page mends it and keeps the comments', async ({
+    world,
+    ui,
+    page,
+  }) => {
     const file = '# Mine.\n[agents.cheap]\nprotocol = "plain"\ncommand = "true"\ndaily_cost_usd = 1\n';
     world.goalpostHome.write({ 'config.toml': file });
     await ui.open('/');
@@ -56,7 +64,9 @@ test.describe(() => {
     await button(page, 'Allow').click();
     await expect(row(page, 'localhost:5432')).toBeVisible();
     expect(await page.content()).not.toContain('secret-topic');
-    expect(world.goalpostHome.read('config.toml')).toMatch(/^daily_cost_usd = 2\.5\nreachable = \["localhost:5432"\]\n# Mine\.\n.*secret-topic/s);
+    expect(world.goalpostHome.read('config.toml')).toMatch(
+      /^daily_cost_usd = 2\.5\nreachable = \["localhost:5432"\]\n# Mine\.\n.*secret-topic/s,
+    );
 
     await button(row(page, 'localhost:5432'), 'Remove').click();
     await confirm(section(page, 'Notifications'), 'Remove');

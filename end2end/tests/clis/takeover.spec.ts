@@ -7,7 +7,10 @@ import { CLIS, expect, GOALPOST, test } from '../../harness/index.ts';
 import { findOnPath } from '../../harness/programs.ts';
 
 /** What an interface asks its terminal, and waits to hear. */
-const ANSWERS = [['\x1b[6n', '\x1b[1;1R'], ['\x1b[c', '\x1b[?62c']];
+const ANSWERS = [
+  ['\x1b[6n', '\x1b[1;1R'],
+  ['\x1b[c', '\x1b[?62c'],
+];
 
 for (const cli of CLIS) {
   test(`${cli} shows the run's conversation when it is taken over`, async ({ world, model, goalpost }) => {
@@ -22,7 +25,12 @@ for (const cli of CLIS) {
     if (cli === 'claude') world.home.write({ '.claude.json': used });
     world.env.TERM = 'xterm-256color';
 
-    const terminal = world.spawn('script', '-qec', `stty rows 60 cols 120; ${GOALPOST} runs takeover ${id}`, '/dev/null');
+    const terminal = world.spawn(
+      'script',
+      '-qec',
+      `stty rows 60 cols 120; ${GOALPOST} runs takeover ${id}`,
+      '/dev/null',
+    );
 
     let read = 0;
     const screen = () => {

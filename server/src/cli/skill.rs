@@ -243,21 +243,25 @@ struct Outcome {
 fn update(common: &Common, options: &UpdateOptions) -> Result<Exit> {
     let engine = common.engine()?;
     let project = full_path(&options.project)?;
-    let mut names = options.names.clone();
-    if names.is_empty() {
+    let mut skills: Vec<_> = options
+        .names
+        .iter()
+        .map(|name| (name.clone(), Some(project.clone())))
+        .collect();
+    if skills.is_empty() {
         let roster = engine.settings.roster()?;
         for skill in skills::list(&roster, &engine.library.presets, Some(&project))? {
             if skill.source.is_some() {
-                names.push(skill.name);
+                skills.push((skill.name, skill.project));
             }
         }
     }
 
     let mut outcomes = Vec::new();
     let mut exit = Exit::Success;
-    for name in names {
+    for (name, project) in skills {
         // One skill whose source cannot be reached does not hold up the others.
-        let state = match update_one(&engine, &name, &project, options) {
+        let state = match update_one(&engine, &name, project.as_deref(), options) {
             Ok(state) => state,
             Err(problem) => {
                 Terminal { json: false }.refuse(&problem);
@@ -280,12 +284,12 @@ fn update(common: &Common, options: &UpdateOptions) -> Result<Exit> {
 fn update_one(
     engine: &Engine,
     name: &str,
-    project: &str,
+    project: Option<&str>,
     options: &UpdateOptions,
 ) -> Result<&'static str> {
     let roster = engine.settings.roster()?;
     let installer = &engine.library.skill_installer;
-    let update = installer.preview_update(&roster, name, Some(project))?;
+    let update = installer.preview_update(&roster, name, project)?;
     if let Some(present) = &update.renamed_to {
         terminal::tell(&styled(
             PLAIN,
@@ -306,7 +310,7 @@ fn update_one(
     if !options.yes && terminal::ask("Update?") == Some(false) {
         return Ok("not updated");
     }
-    installer.update(&roster, name, Some(project), &update.ticket)?;
+    installer.update(&roster, name, project, &update.ticket)?;
     Ok("updated")
 }
 

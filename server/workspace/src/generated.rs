@@ -152,6 +152,14 @@ pub fn is_made_by_tool(file: &Path, top: &Path) -> bool {
         || is_compiled(file)
 }
 
+/// What an editor or a file manager writes unasked.
+pub fn is_editors_own(path: &Path) -> bool {
+    let names = [".idea", ".vscode", ".vs", ".zed", ".DS_Store"];
+    path.iter()
+        .any(|part| names.iter().any(|name| part == *name))
+        || file_name(path).ends_with('~')
+}
+
 fn is_compiled(file: &Path) -> bool {
     let mut start = [0; 4];
     // Only a regular file, since opening a pipe would wait for ever.

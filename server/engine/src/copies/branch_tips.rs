@@ -38,7 +38,11 @@ impl BranchTips {
                     }),
                     false,
                 ),
-                (Some(_), Some(_)) if branch.is_unpushed => return Err(has_diverged(&name)),
+                (Some(own), Some(_))
+                    if branch.is_unpushed || (is_asked && !local.was_pushed(own)?) =>
+                {
+                    return Err(has_diverged(&name));
+                }
                 (own, pushed) => (
                     pushed.as_ref().or(own.as_ref()),
                     own.is_some() && pushed.is_some(),

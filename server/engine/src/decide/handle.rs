@@ -103,8 +103,16 @@ impl Decisions {
     /// Frees the copy. The run's diff stays.
     pub fn discard(&self, id: &RunId, locale: Locale) -> Result<Run> {
         let _span = tracing::info_span!("run", %id).entered();
-        // So that its diff has them. On a full disk this fails, and the folder then stays.
-        self.show_edits(id);
+        // Then its diff has them. Otherwise, as on a full disk, the editor's folder stays.
+        if self
+            .storage
+            .store
+            .read(|tables| runs::load(tables, id))?
+            .decision
+            == Decision::Open
+        {
+            self.show_edits(id);
+        }
         let _hold = self.scheduler.hold_to_decide(id, &[])?;
         let mut case = self.settled_case(id)?;
         case.record.ensure_no_task()?;
@@ -121,7 +129,7 @@ impl Decisions {
             tracing::info!("discarded");
         }
         copies.free()?;
-        editing::free(&self.storage, id, &case.request.scope.project)?;
+        case.free_editors_folder();
         if case.record.plan.is_some() {
             self.free_other_copies();
         }
@@ -205,6 +213,7 @@ fn mark_discarded(case: &mut Case) -> Result<()> {
     );
     tracking::count_lines(outcome, &case.changes, &snapshots);
     // What the checks showed was of the work that is gone.
+    outcome.forget_judgement();
     outcome.keep_check = Some(KeepCheck::KeptUnchecked);
     Ok(())
 }

@@ -34,7 +34,7 @@ pub fn keep(case: &mut Case, by: KeptBy, checking: Checking, is_verified: bool) 
     // Nothing tells whether a read-only part has changed.
     let is_unseen = merge.has_project_moved_on
         || case.request.scope.has_read_only_parts()
-        || case.record.outcome.is_edited_by_hand
+        || case.record.outcome.has_unchecked_files()
         || case.record.is_unproven_plan();
     let may_rest_on_leftovers = is_verified && case.changes.has_notable_leftovers();
     match checking {

@@ -7,7 +7,10 @@ use goalpost_model::{
     phrase,
 };
 use goalpost_support::Result;
-use goalpost_workspace::{BranchWork, KeptFiles};
+use goalpost_workspace::{
+    BranchWork, KeptFiles,
+    keep::{BranchName, LocalBranch},
+};
 
 use super::{
     as_files::{self, Checking},
@@ -90,9 +93,12 @@ fn close_if_unchanged(storage: &Storage, record: &mut Record) -> Result<()> {
     let _claim = storage.copies_of(&record.id).claim_if_any()?;
     let mut case = Case::of(storage, record.clone())?;
     let has_later_work = match record.decision {
-        Decision::OnBranch(_) => BranchWork(&case.changes)
-            .later(&case.snapshots())?
-            .has_changed_files(),
+        Decision::OnBranch(_) => {
+            BranchWork(&case.changes)
+                .later(&case.snapshots())?
+                .has_changed_files()
+                || is_ahead_of_pull_request(&case)?
+        }
         _ => case.changes.has_unmerged_work(),
     };
     if has_later_work || case.changes.is_open || case.changes.has_references_set_aside() {
@@ -105,6 +111,26 @@ fn close_if_unchanged(storage: &Storage, record: &mut Record) -> Result<()> {
     case.free_copy();
     *record = case.record;
     Ok(())
+}
+
+/// The checks may have passed thanks to commits that the user has not pushed.
+fn is_ahead_of_pull_request(case: &Case) -> Result<bool> {
+    let record = &case.record;
+    let pushed = record
+        .decision
+        .branch()
+        .filter(|branch| branch.pull_request.is_some());
+    let Some(branch) = pushed.filter(|_| !record.terms.pushes_answer) else {
+        return Ok(false);
+    };
+    for local in LocalBranch::all(&case.changes, &BranchName::parse(&branch.name)?)? {
+        if let Some(tip) = &local.tip
+            && !local.was_pushed(tip)?
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn keep_unattended(

@@ -121,6 +121,10 @@ impl<'a> Case<'a> {
             Ok(warning) => self.record.outcome.warnings.extend(warning),
             Err(problem) => tracing::warn!(%problem, "cannot free the copy"),
         }
+        self.free_editors_folder();
+    }
+
+    pub fn free_editors_folder(&mut self) {
         match editing::free(self.storage, &self.record.id, &self.request.scope.project) {
             Ok(Some(warning)) if !self.record.outcome.warnings.contains(&warning) => {
                 self.record.outcome.warnings.push(warning);

@@ -1,14 +1,15 @@
 //! Gives the user's editor a folder with a run's work. What they save there becomes part of the run.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use goalpost_model::Problem;
 use goalpost_support::{Result, RunId, text::path_text};
 use goalpost_workspace::Changes;
 
 use crate::{
     copies::tracking,
     keep::case::Case,
-    run::{FilesState, Remark, Warning},
+    run::{FilesState, Remark, Request, Warning},
     scheduler::Scheduler,
     store::{parts, queue, runs, storage::Storage},
 };
@@ -90,12 +91,20 @@ pub fn show_later_work(storage: &Storage, id: &RunId) {
 }
 
 /// A folder with edits that the run lacks stays, and the warning says where.
-pub fn free(storage: &Storage, id: &RunId, project: &std::path::Path) -> Result<Option<Warning>> {
+pub fn free(storage: &Storage, id: &RunId, project: &Path) -> Result<Option<Warning>> {
     let editor = storage.editor_copy_of(id);
     if !editor.exists() {
         return Ok(None);
     }
-    if editor.has_edits().unwrap_or(true) {
+    let scope = storage
+        .store
+        .read(|tables| parts::load::<Request>(tables, id))
+        .map(|request| request.scope);
+    let is_spare = |scope| Ok::<_, Problem>(!editor.has_edits()? && !editor.has_work_aside(scope)?);
+    if !scope
+        .as_ref()
+        .is_ok_and(|scope| is_spare(scope).unwrap_or(false))
+    {
         return Ok(Some(Warning::EditsLeftInEditor {
             folder: path_text(&editor.place_of(project)),
         }));

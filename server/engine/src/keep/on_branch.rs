@@ -98,11 +98,11 @@ fn checked_commits(
     let commits = Commit::draft_all(&series, Base::Tips(&tips), &snapshots)?;
     let record = &case.record;
     let is_seen = merge.changes.ends_like(&case.changes)
-        && !record.outcome.is_edited_by_hand
+        && !record.outcome.has_unchecked_files()
         && !record.is_unproven_plan();
     let has_pass =
         record.terms.has_checks() && (record.has_passed_checks() || record.is_unproven_plan());
-    if is_seen || !has_pass || commits.is_empty() {
+    if is_seen || !has_pass {
         return Ok(commits);
     }
     if is_unchecked {
@@ -117,34 +117,37 @@ fn checked_commits(
 }
 
 fn push(case: &mut Case, steps: &[Step], name: &BranchName, branch: &mut Branch) -> Result<()> {
-    let mut remotes = Vec::new();
+    let (mut remotes, mut count) = (Vec::new(), 0);
     for step in steps {
         ensure_nothing_amended(
             &step.tip.local.git(),
             step.tip.commit.as_deref().unwrap_or(step.commit),
         )?;
         remotes.push(step.tip.remote()?);
+        count += step.users_commits(branch.is_unpushed)?;
+    }
+    if count > 0 && case.record.terms.pushes_answer && case.record.outcome.was_kept_unattended {
+        let message = phrase!("Pushing its work would also publish commits of yours.");
+        return Err(Problem::conflict("push-failed", message));
     }
     let text = description::pull_request(&case.record, &series::goal(case)?);
     let mut pull_requests = Vec::new();
     for (step, remote) in steps.iter().zip(&remotes) {
-        let count = if branch.is_unpushed {
-            0
-        } else {
-            step.users_commits()?
-        };
         if step.uses_lfs {
             remote.push_large_files(step.commit, name)?;
         }
         let answer = remote.push(step.commit, name, step.tip.pushed.is_none())?;
-        let warnings = &mut case.record.outcome.warnings;
-        warnings.extend((count > 0).then_some(Warning::OwnCommitsPushed { count }));
+
         pull_requests.push(match branch.opened() {
             Some(url) if steps.len() == 1 => PullRequest::Opened { url: url.clone() },
             // It finds one that is open already.
             _ => forge::open_pull_request(remote, name, &text, &answer)?,
         });
     }
+    case.record
+        .outcome
+        .warnings
+        .extend((count > 0).then_some(Warning::OwnCommitsPushed { count }));
     let (evidence, signature) = (
         description::later_evidence(&case.record),
         description::signature(&case.record),
@@ -185,20 +188,15 @@ impl<'a> Step<'a> {
             .is_some_and(|pushed| pushed != self.commit)
     }
 
-    /// Those that they have added to the pushed branch, and not pushed.
-    fn users_commits(&self) -> Result<usize> {
-        let (Some(pushed), Some(tip)) = (&self.tip.pushed, &self.tip.commit) else {
-            return Ok(0);
+    /// Those that a push would be the first to publish. Among unpushed work of the run, only those below the branch can be told.
+    fn users_commits(&self, has_unpushed_work: bool) -> Result<usize> {
+        let local = &self.tip.local;
+        let newest = match (&self.tip.pushed, &local.tip_of_base) {
+            (Some(_), _) if !has_unpushed_work => self.tip.commit.clone(),
+            (_, Some(base)) => local.git().ask_text(&["merge-base", self.commit, base])?,
+            _ => None,
         };
-        let count = self.tip.local.git().text(&[
-            "rev-list",
-            "--count",
-            tip,
-            "--not",
-            pushed,
-            "--remotes",
-        ])?;
-        Ok(count.parse().unwrap_or(0))
+        newest.map_or(Ok(0), |commit| local.count_unpushed(&commit))
     }
 }
 

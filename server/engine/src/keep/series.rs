@@ -192,7 +192,7 @@ impl Work {
         for _ in 0..MOST_CHECKS {
             let trial = Trial::of_branches(case, &self.unticked, &drafted)?;
             let is_seen = trial.changes.ends_like(&case.changes)
-                && !case.record.outcome.is_edited_by_hand
+                && !case.record.outcome.has_unchecked_files()
                 && !is_unproven_plan;
             if is_seen || is_unchecked {
                 drop(trial);

@@ -90,6 +90,11 @@ impl Outcome {
         }
     }
 
+    /// Whether its files are others than the checks passed on, so that a keep must run them.
+    pub fn has_unchecked_files(&self) -> bool {
+        self.is_edited_by_hand || self.keep_check == Some(KeepCheck::KeptUnchecked)
+    }
+
     pub fn note_edit_by_hand(&mut self) {
         self.is_edited_by_hand = true;
         self.keep_check = None;

@@ -155,7 +155,7 @@ impl Warning {
             }
             Self::PullRequestNotUpdated { cause } => phrase!("The commits were pushed, but the pull request still shows the earlier evidence. %{cause}").with("cause", cause.clone()),
 Self::LocalBranchLeft { name } => phrase!("Your own copy of the branch %{name} was left as it is. `git pull` there brings the new commits.", name),
-Self::EditsLeftInEditor { folder } => phrase!("Your latest edits came too late to be kept with the run. They are still in %{folder}", folder),
+Self::EditsLeftInEditor { folder } => phrase!("Some of your work by hand is no part of the run. It is still in %{folder}", folder),
 Self::NotMerged { cause } => {
                 phrase!("The changes are still in the run's copy. %{cause}")
                     .with("cause", cause.clone())

@@ -45,6 +45,8 @@ impl Occasion<'_> {
                 mailbox::note_sent(tables, &record.id, idempotency_key)
             }
             Self::Review { ids, .. } => {
+                // Others have asked for this work, so the user's `--keep` does not cover it.
+                record.terms.keep = None;
                 progress.seen_feedback.retain(|seen| !ids.contains(seen));
                 progress.seen_feedback.extend_from_slice(ids);
                 Ok(())

@@ -3,7 +3,7 @@
 use goalpost_model::{copy::Review, evidence::Level, run::Status};
 
 use super::support::{AS_BRANCH, AS_PR, LINES, Shop, level};
-use crate::harness::{Folder, assert_contains};
+use crate::harness::{Folder, assert_contains, cli};
 
 const REWRITE: &str = "sed -i \"1s/.*/round $round/\" lines.txt";
 
@@ -213,7 +213,7 @@ fn a_plan_gets_a_further_task_on_its_branch() {
         "--done-when",
         "grep -q round lines.txt",
     ];
-    let id = crate::harness::cli::run(&shop.world, &words).run.id;
+    let id = cli::run(&shop.world, &words).run.id;
     shop.keep(&id, &AS_BRANCH);
 
     let continued = shop.continued(&id, &["Three"]);
@@ -241,4 +241,68 @@ fn conflict_markers_are_no_success_though_the_checks_pass() {
         (run.word_in_list(), run.reason_code.as_deref()),
         ("stopped", Some("conflict"))
     );
+}
+
+#[test]
+fn the_pass_of_discarded_work_says_nothing_of_the_work_that_was_kept() {
+    let shop = Shop::new();
+    let agent = shop.agent("touch $round.txt");
+    let flags = [
+        "--workspace=copy",
+        "--max-rounds",
+        "1",
+        "--done-when",
+        "test -e 2.txt",
+    ];
+    let id = cli::goal(&shop.world, &agent.name, &shop.project, &flags)
+        .run
+        .id;
+    shop.keep(&id, &AS_BRANCH);
+    assert_eq!(shop.continued(&id, &[]).status, Status::Verified);
+
+    assert_eq!(shop.succeed(&["discard", &id]).status, Status::Done);
+
+    assert_eq!(
+        shop.refusal(&["keep", &id, "--as", "files"]).code,
+        "keep-check-failed"
+    );
+}
+
+#[test]
+fn commits_of_the_users_on_the_branch_are_checked_before_they_are_pushed() {
+    let shop = Shop::new();
+    shop.add_remote("git@code.example:acme/shop.git");
+    let run = shop.run(REWRITE, &["--done-when", "grep -q round lines.txt"]);
+    shop.keep(&run.id, &AS_BRANCH);
+    shop.continued(&run.id, &["Again"]);
+    shop.keep(&run.id, &[]);
+    shop.project.shell("git checkout -q work; echo broken > lines.txt; git commit -qam Break; git checkout -q main");
+
+    assert_eq!(
+        shop.refusal(&["keep", &run.id, "--as", "pr"]).code,
+        "keep-check-failed"
+    );
+}
+
+#[test]
+fn an_unpushed_commit_of_the_users_is_neither_taken_for_pushed_nor_left_out() {
+    let shop = Shop::new();
+    let remote = shop.add_remote("git@code.example:acme/shop.git");
+    let run = shop.run("touch new.txt", &[]);
+    shop.keep(&run.id, &AS_PR);
+    let commit = |name: &str| {
+        shop.project.shell(format!("git checkout -q work; touch {name}; git add .; git commit -qm {name}; git checkout -q main"))
+    };
+    commit("Mine");
+
+    assert_eq!(
+        shop.continued(&run.id, &["Look"]).review,
+        Some(Review::Pending)
+    );
+    assert_contains(&shop.keep(&run.id, &[]).warnings.concat(), "pushed");
+    assert_eq!(subjects(&remote, "main..work"), "Mine\nWrite the greeting");
+
+    commit("Later");
+    colleague(&shop, "git commit -q --allow-empty -m Theirs");
+    assert_eq!(shop.refusal(&["continue", &run.id]).code, "branch-diverged");
 }

@@ -134,3 +134,55 @@ fn a_preview_passes_over_the_services_ports_and_ends_with_a_discard() {
     shop.succeed(&["discard", &run.id]);
     wait_until("the preview ends", || TcpStream::connect(&address).is_err());
 }
+
+#[test]
+fn an_edit_of_the_line_that_the_agent_changes_meanwhile_is_not_kept_with_its_markers() {
+    let shop = Shop::new();
+    let agent = shop.agent("[ $round = 1 ] || hold; sed -i \"1s/.*/round $round/\" lines.txt");
+    let id = cli::goal(
+        &shop.world,
+        &agent.name,
+        &shop.project,
+        &["--workspace=copy"],
+    )
+    .run
+    .id;
+    let editor = open(&shop, &id);
+    let mut following = cli::spawn(&shop.world, &["runs", "continue", &id]);
+    agent.wait_until_holding();
+    editor.shell("sed -i '1s/.*/mine/' lines.txt");
+    agent.release();
+    following.wait().assert_code(0);
+
+    shop.keep_refusal(&id, &[], "keep-conflict");
+    editor.write("lines.txt", "both\n");
+    shop.keep(&id, &[]);
+
+    assert_eq!(shop.project.read("lines.txt"), "both\n");
+}
+
+#[test]
+fn the_editors_folder_stays_for_what_never_joins_a_run() {
+    for (script, stays) in [
+        ("echo KEY=1 > .env.local", true),
+        ("git branch idea", true),
+        ("git status; mkdir .idea; touch .idea/workspace.xml", false),
+    ] {
+        let shop = Shop::new();
+        shop.project.shell("printf '.env*\\n.idea\\n' >> .gitignore; echo A=1 > .env; git add .; git commit -qm Ignore");
+        let run = shop.run("touch new.txt .env.agent", &[]);
+        let editor = open(&shop, &run.id);
+        editor.shell(script);
+
+        let warnings = shop.keep(&run.id, &[]).warnings.concat();
+
+        assert_eq!(
+            (
+                editor.path().exists(),
+                warnings.contains(&editor.path_text())
+            ),
+            (stays, stays),
+            "{script}"
+        );
+    }
+}

@@ -80,12 +80,11 @@ fn a_branch_of_its_earlier_work_does_not_pass_for_one_of_all() {
     keep_on(&shop, &run.id, "work");
     shop.continued(&run.id, &[]);
 
-    let refusal = shop.refusal(&["keep", &run.id, "--as", "branch"]);
-    assert_eq!(refusal.code, "branch-exists");
-
-    keep_on(&shop, &run.id, "all");
-    let on_branch = shop.project.git(&["diff", "--name-only", "HEAD", "all"]);
-    assert_eq!(on_branch, "1.txt\n2.txt");
+    for name in ["work", "all"] {
+        keep_on(&shop, &run.id, name);
+        let on_branch = shop.project.git(&["diff", "--name-only", "HEAD", name]);
+        assert_eq!(on_branch, "1.txt\n2.txt");
+    }
 }
 
 #[test]

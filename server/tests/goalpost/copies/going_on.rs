@@ -60,7 +60,10 @@ fn a_sync_brings_the_present_state_and_hands_the_conflicts_to_the_agent() {
     shop.project.shell("sed -i s/one/user/ lines.txt; touch mine.txt; git add .; git commit -qm Mine; echo KEY=2 > .env");
     let before = every_byte(&shop.project);
 
-    let synced = shop.continued(&run.id, &["--sync"]);
+    let synced: Run = shop
+        .act(&["continue", &run.id, "--sync"])
+        .assert_code(1)
+        .json();
 
     assert_contains(
         &shop.world.tmp.read("seen"),

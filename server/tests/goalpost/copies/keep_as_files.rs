@@ -254,7 +254,6 @@ fn only_an_ended_run_with_changes_can_be_kept() {
         "the user already has that file"
     );
     assert_eq!(code_of(&["discard", &id]), "run-kept");
-    assert_eq!(code_of(&["continue", &id]), "run-kept");
 }
 
 #[test]

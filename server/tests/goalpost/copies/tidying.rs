@@ -2,7 +2,7 @@
 
 use goalpost_model::{copy::Review, event::EventBody, evidence::Level};
 
-use super::support::{AS_BRANCH, LINES, Shop, level};
+use super::support::{AS_BRANCH, IN_COPY, LINES, Shop, level};
 use crate::harness::{TestApp, changed_paths, cli};
 
 fn shop_with_uncommitted_work() -> Shop {
@@ -66,7 +66,9 @@ fn the_agents_own_edit_of_a_tidied_file_is_merged_on_top() {
 #[test]
 fn an_edit_of_the_same_lines_is_a_conflict_until_the_markers_are_gone() {
     let shop = shop_with_uncommitted_work();
-    let run = shop.run("git checkout lines.txt; sed -i s/one/uno/ lines.txt", &[]);
+    let agent = shop.agent("git checkout lines.txt; sed -i s/one/uno/ lines.txt");
+    let run = cli::goal(&shop.world, &agent.name, &shop.project, &IN_COPY);
+    assert_eq!(run.reason_code.as_deref(), Some("conflict"));
 
     shop.assert_keep_is_refused(&run.id, &[], "keep-conflict", "lines.txt");
 

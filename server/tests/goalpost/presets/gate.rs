@@ -169,5 +169,9 @@ fn doctor_lists_every_family_with_the_version_of_one_that_is_found() {
         assert_contains(&report, family);
     }
     assert_contains(&report, "2.1.77");
-    assert_contains(&report, "@openai/codex");
+    assert_contains(&report, "Not installed: codex, gemini");
+    assert_contains(
+        &cli::exec(&world, &["doctor", "--agent", "codex"]).stdout,
+        "@openai/codex",
+    );
 }

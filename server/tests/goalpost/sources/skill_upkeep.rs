@@ -211,11 +211,13 @@ fn a_projects_copy_and_the_users_namesake_are_two_skills() {
         .collect();
     assert_eq!(rows, [(true, false), (false, true)]);
     for command in ["remove", "update"] {
+        let refused = in_shop(&["skill", command, "gather"]);
         assert_contains(
-            &in_shop(&["skill", command, "gather"]).stdout,
-            "skill-not-ours",
+            &(refused.stdout + &refused.stderr),
+            "Goalpost did not put it there",
         );
     }
+    in_shop(&["skill", "update"]).assert_code(0);
     assert!(world.home.has(CLAUDES_GATHER));
 }
 

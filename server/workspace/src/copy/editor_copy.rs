@@ -11,13 +11,20 @@ use goalpost_support::{Result, text::path_text};
 
 use super::{
     copies::Copies,
+    inspection::{ignored_entry_around, reference_set_aside},
     making::CopyOrder,
+    private_copy::PrivateCopy,
     side_copy::{open_side_copy, remove_side_copy},
     transfer::{Method, Transfer},
 };
 use crate::{
-    changes::Changes, copy_layout::CopyLayout, file_writing::overwrite_copy,
-    generated::holds_dependencies, merge::merge_trees, store::Snapshots,
+    changes::Changes,
+    copy_layout::CopyLayout,
+    file_writing::overwrite_copy,
+    generated::{holds_dependencies, is_editors_own, is_made_by_tool},
+    merge::merge_trees,
+    scope::Scope,
+    store::Snapshots,
 };
 
 pub struct EditorCopy {
@@ -70,6 +77,7 @@ impl EditorCopy {
             )?;
         }
         transfer.finish()?;
+        fs::write(self.made_mark(), "")?;
         self.note_shared(&shared)
     }
 
@@ -86,6 +94,39 @@ impl EditorCopy {
             }
         }
         Ok(false)
+    }
+
+    /// Whether it has what never joins a run: an ignored file of the user's making, a stash or another branch.
+    pub fn has_work_aside(&self, scope: &Scope) -> Result<bool> {
+        let (Some(copy), shared) = (PrivateCopy::find(&self.layout), self.shared()?) else {
+            return Ok(false);
+        };
+        let mut held = Vec::new();
+        for tracked in &shared.repositories {
+            held.push((
+                tracked,
+                tracked
+                    .after
+                    .files(&self.snapshots.open(&tracked.folder)?)?,
+            ));
+        }
+        let (files, made_at) = (
+            self.layout.layers().files,
+            fs::metadata(self.made_mark())?.modified()?,
+        );
+        let is_work = |place: &PathBuf| {
+            let path = Path::new("/").join(place.strip_prefix(&files).unwrap_or(place));
+            let is_source = |entry: PathBuf| {
+                !is_made_by_tool(place, &self.place_of(&entry)) && !is_editors_own(&path)
+            };
+            place
+                .symlink_metadata()
+                .and_then(|file| file.modified())
+                .is_ok_and(|time| time >= made_at)
+                && (reference_set_aside(place).is_some()
+                    || ignored_entry_around(&path, &held, scope).is_some_and(is_source))
+        };
+        Ok(copy.survey(&files).written.iter().any(is_work))
     }
 
     /// Brings in the run's later work. Where the user has edited the same lines, conflict markers say so.
@@ -125,6 +166,11 @@ impl EditorCopy {
             );
             own.after = std::mem::replace(&mut runs.after, after);
         }
+        // The run takes the markers in later, as if they were edits.
+        edited
+            .conflicted
+            .extend(std::mem::take(&mut shared.conflicted));
+        shared.conflicted.clone_from(&edited.conflicted);
         self.note_shared(&shared)?;
         Ok(edited)
     }
@@ -163,6 +209,11 @@ impl EditorCopy {
             serde_json::to_vec(shared).map_err(Problem::internal)?,
         )?;
         Ok(fs::rename(draft, self.note())?)
+    }
+
+    /// What is older was copied, as packages are.
+    fn made_mark(&self) -> PathBuf {
+        self.layout.notes().join("made")
     }
 
     fn note(&self) -> PathBuf {

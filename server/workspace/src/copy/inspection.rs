@@ -126,7 +126,7 @@ pub fn inspect_copy(
 }
 
 /// Its name, if a file in a git folder is the stash or a branch that is not checked out.
-fn reference_set_aside(file: &Path) -> Option<String> {
+pub(super) fn reference_set_aside(file: &Path) -> Option<String> {
     let git_folder = file.ancestors().find(|above| above.ends_with(".git"))?;
     let name = file.strip_prefix(git_folder).ok()?.to_str()?;
     if name == "refs/stash" {

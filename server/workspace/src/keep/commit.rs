@@ -14,6 +14,7 @@ use super::{
     branch_name::{BranchName, branch_exists},
     commit_files::Parts,
     drafting::{Drafting, Entry, Message},
+    local_branch::count_unpushed,
     starting_point::{StartingPoint, ensure_nothing_amended},
 };
 use crate::{
@@ -229,10 +230,7 @@ impl Commit {
         let Some(parent) = &self.parent else {
             return Ok(0);
         };
-        let count =
-            self.users_git()
-                .text(&["rev-list", "--count", parent, "--not", "--remotes"])?;
-        Ok(count.parse().unwrap_or(0))
+        count_unpushed(&self.users_git(), parent)
     }
 
     /// Adds the commit to the user's objects, where nothing points to it yet.

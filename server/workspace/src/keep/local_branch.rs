@@ -62,6 +62,32 @@ impl LocalBranch {
         Ok(answer.is_some())
     }
 
+    /// How many commits a push of this one would be the first to publish.
+    pub fn count_unpushed(&self, commit: &str) -> Result<usize> {
+        count_unpushed(&self.git(), commit)
+    }
+
+    /// Also if the pushed branch has been rebased since.
+    pub fn was_pushed(&self, commit: &str) -> Result<bool> {
+        let (git, pattern) = (
+            self.git(),
+            self.reference.replacen("refs/heads", "refs/remotes/*", 1),
+        );
+        for tracking in git
+            .text(&["for-each-ref", "--format=%(refname)", &pattern])?
+            .lines()
+        {
+            if git
+                .ask_text(&["merge-base", "--fork-point", tracking, commit])?
+                .as_deref()
+                == Some(commit)
+            {
+                return Ok(true);
+            }
+        }
+        Ok(self.count_unpushed(commit)? == 0)
+    }
+
     /// False if it stays where it is: it has commits of its own, or files are in the way.
     ///
     /// Where it is checked out, its files change too, so the user must have asked for it.
@@ -112,4 +138,9 @@ impl LocalBranch {
             .filter(|folder| !folder.is_empty())
             .map(|folder| Path::new(folder).to_owned()))
     }
+}
+
+pub(super) fn count_unpushed(git: &Git, commit: &str) -> Result<usize> {
+    let count = git.text(&["rev-list", "--count", commit, "--not", "--remotes"])?;
+    Ok(count.parse().unwrap_or(0))
 }
