@@ -21,16 +21,16 @@ export async function answerAsGitHub(repository: Repository, { method, url, body
   if (url.pathname === '/graphql') {
     schema ??= buildClientSchema(published.json as IntrospectionQuery);
     const variableValues = body.variables as unknown as Record<string, unknown>;
-    return { body: await graphql({ schema, source: body.query, variableValues, rootValue: root(repository) }) };
+    return { body: await graphql({ schema, source: String(body.query), variableValues, rootValue: root(repository) }) };
   }
-  const [kind, name, more] = url.pathname.replace('/repos/acme/shop/', '').split('/');
+  const [kind, name = '', more] = url.pathname.replace('/repos/acme/shop/', '').split('/');
   const [issue, request] = [repository.issues.get(Number(name)), repository.pullRequests[Number(name) - 1]];
   if (kind === 'issues' && issue) {
     const comments = issue.notes.map(({ author, body }) => ({ user: { login: author }, body }));
     return more ? pageOf(comments, url) : { body: { title: issue.title, body: issue.body } };
   }
   if (kind === 'pulls' && request) {
-    if (method === 'PATCH') request.body = body.body;
+    if (method === 'PATCH') request.body = String(body.body);
     return { body: { body: request.body } };
   }
   if (kind === 'collaborators') return { body: { permission: WRITERS.includes(name) ? 'write' : 'read' } };
@@ -52,9 +52,12 @@ function root(repository: Repository): object {
       defaultBranchRef: { name: 'main' },
       viewerPermission: 'WRITE',
       pullRequests: connection([]),
-      pullRequest: ({ number }: { number: number }) => pullRequest(repository, repository.pullRequests[number - 1]),
+      pullRequest: ({ number }: { number: number }) => {
+        const request = repository.pullRequests[number - 1];
+        return request && pullRequest(repository, request);
+      },
     },
-    createPullRequest: ({ input }: { input: Record<string, string> }) => {
+    createPullRequest: ({ input }: { input: Record<'headRefName' | 'title' | 'body', string> }) => {
       const { number } = repository.open(input.headRefName, input.title, input.body);
       return { pullRequest: { id: number, url: `${repository.url}/pull/${number}` } };
     },
@@ -91,7 +94,7 @@ function pullRequest(repository: Repository, request: PullRequest): object {
     updatedAt: '2027-01-01T00:00:00Z',
     headRefOid: () => repository.headOf(request),
     reviews: connection(onLines.flatMap(({ notes }) => notes.map(review))),
-    comments: connection(request.threads.filter(({ place }) => !place).map(({ notes }) => comment(notes[0]))),
+    comments: connection(request.threads.filter(({ place }) => !place).flatMap(({ notes }) => notes.map(comment))),
     reviewThreads: connection(
       onLines.map(({ place, isResolved, notes }) => ({
         path: place?.file,

@@ -32,11 +32,14 @@ export async function answerAsGitLab(repository: Repository, { method, url, body
   if (kind === 'merge_requests' && method === 'POST') {
     return {
       status: 201,
-      body: mergeRequest(repository, repository.open(body.source_branch, body.title, body.description)),
+      body: mergeRequest(
+        repository,
+        repository.open(String(body.source_branch), String(body.title), String(body.description)),
+      ),
     };
   }
   if (kind === 'merge_requests' && request) {
-    if (method === 'PUT') request.body = body.description;
+    if (method === 'PUT') request.body = String(body.description);
     return more ? pageOf(request.threads.map(discussionOf), url) : { body: mergeRequest(repository, request) };
   }
   if (kind === 'pipelines' && request) return pageOf(repository.failedJobsOf(request), url);

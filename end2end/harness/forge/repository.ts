@@ -62,8 +62,9 @@ export class Repository {
 
   open(branch: string, title: string, body: string): PullRequest {
     const number = this.pullRequests.length + 1;
-    this.pullRequests.push({ number, branch, title, body, state: 'open', threads: [], failedJobs: [] });
-    return this.pullRequests[number - 1];
+    const request: PullRequest = { number, branch, title, body, state: 'open', threads: [], failedJobs: [] };
+    this.pullRequests.push(request);
+    return request;
   }
 
   comment(request: PullRequest, author: string, body: string, place?: Thread['place']): Thread {

@@ -118,13 +118,11 @@ for (const kind of FORGES) {
     forge.limitedUntil = 0;
     repository.comment(request, 'robot', 'Make it 11.');
     world.skip(600 * MINUTE);
-    await expect
-      .poll(state)
-      .toMatchObject({
-        status: 'stopped',
-        review: 'pending',
-        following: { answers: 1, trouble: expect.stringContaining('later work') },
-      });
+    await expect.poll(state).toMatchObject({
+      status: 'stopped',
+      review: 'pending',
+      following: { answers: 1, trouble: expect.stringContaining('later work') },
+    });
     expect(repository.headOf(request)).toBe(first);
 
     await goalpost.exec('runs', 'discard', id);

@@ -83,6 +83,7 @@ impl Engine {
         Ok(folders)
     }
 
+    #[expect(clippy::too_many_lines, reason = "it only joins the parts")]
     pub fn open(options: Options) -> Result<Self> {
         let (home, environment) = (options.home, Environment::of_this_process());
         let storage = Arc::new(Storage::open(&home, options.recovery)?);

@@ -54,12 +54,11 @@ impl KeepAwake {
         let mut refusal = None;
         for command in COMMANDS.iter().filter(|_| is_wanted) {
             let mut holder = Program::new(*command).start().ok()?;
-            match refusal_of(&mut holder) {
-                Some(error) => refusal = refusal.or(Some(error)),
-                None => {
-                    self.holder = Some(holder);
-                    break;
-                }
+            if let Some(error) = refusal_of(&mut holder) {
+                refusal = refusal.or(Some(error));
+            } else {
+                self.holder = Some(holder);
+                break;
             }
         }
         refusal.inspect(|error| tracing::info!(error, "cannot keep the machine from sleeping"))

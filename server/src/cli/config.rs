@@ -15,13 +15,13 @@ pub enum Config {
     Path,
     /// Print one setting, or all
     Get {
-        /// Such as max_parallel_runs, daily_cost_usd or agents.NAME.model
+        /// Such as `max_parallel_runs`, `daily_cost_usd` or `agents.NAME.model`
         key: Option<String>,
     },
     /// Change a setting; the file's comments stay
     Set {
         key: String,
-        /// Text, a number, or a list such as '["a", "b"]'
+        /// Text, a number, or a list such as `["a", "b"]`
         #[arg(allow_hyphen_values = true)]
         value: String,
     },

@@ -31,8 +31,8 @@ pub fn ByHand(run: Memo<Run>) -> impl IntoView {
     let folder = RwSignal::new(None);
     let open = move || {
         opening.run(api::open_for_editor(&id.read_value()), move |opened| {
-            folder.set(Some(opened.folder))
-        })
+            folder.set(Some(opened.folder));
+        });
     };
     let agents = Common::get().agents;
     let can_take_over = move || {

@@ -76,19 +76,6 @@ pub fn Decision(run: Run) -> impl IntoView {
     };
     let (next_keep, is_taken_back) = (run.next_keep, run.is_taken_back());
     let has_other_ways = is_kept && !can_keep && run.kept_with.is_none();
-    let comments = ShownRun::get().draft.comments();
-    let unsent = move || {
-        let count = comments
-            .get()
-            .iter()
-            .filter(|comment| !comment.text.trim().is_empty())
-            .count();
-        (count > 0 && (is_pending || is_kept)).then(|| view! {
-            <Note text=t!(
-                "Comments that the agent has not got yet: %{count}. They stay in the box below, also after a keep.", count
-            ) />
-        })
-    };
     Some(view! {
         <section class="decision" aria-label=t!("What becomes of the changes")>
             <div class="actions" data-commands="">
@@ -130,7 +117,7 @@ pub fn Decision(run: Run) -> impl IntoView {
                     <Prose text />
                 </p>
             </div>
-            {unsent}
+            {(is_pending || is_kept).then(|| view! { <UnsentComments /> })}
             <div role="status">
                 <Show when=move || choice.task.busy.get()>
                     <Note text=t!(
@@ -150,6 +137,23 @@ pub fn Decision(run: Run) -> impl IntoView {
             </Show>
         </section>
     })
+}
+
+#[component]
+fn UnsentComments() -> impl IntoView {
+    let comments = ShownRun::get().draft.comments();
+    move || {
+        let count = comments
+            .get()
+            .iter()
+            .filter(|comment| !comment.text.trim().is_empty())
+            .count();
+        (count > 0).then(|| view! {
+            <Note text=t!(
+                "Comments that the agent has not got yet: %{count}. They stay in the box below, also after a keep.", count
+            ) />
+        })
+    }
 }
 
 /// None if there is nothing to decide and nothing was decided.

@@ -50,7 +50,7 @@ pub fn PullRequest(run: Memo<Run>) -> impl IntoView {
                             label=t!("Address the review")
                             is_busy=addressing.busy
                             on_click=move || {
-                                addressing.run(api::address_review(&id.read_value()), drop)
+                                addressing.run(api::address_review(&id.read_value()), drop);
                             }
                         />
                     </Show>

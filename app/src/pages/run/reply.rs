@@ -75,19 +75,7 @@ pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
             .filter(|receipt| !receipt.is_empty())
             .unwrap_or_else(|| translate(&arrival.meaning()))
     });
-    let placeholder = move || {
-        if run.read().task_counts.is_some() {
-            t!(
-                "Say something to the tasks that are left. With none left, it becomes a further task."
-            )
-        } else if run.read().review == Some(Review::Kept) && run.read().branch.is_some() {
-            t!("What should the agent do next? The next keep adds it to the same branch.")
-        } else if has_ended.get() {
-            t!("What should the agent do next? This is optional.")
-        } else {
-            t!("Say something to the agent")
-        }
-    };
+    let placeholder = move || invitation(&run.read());
     let has_hit_a_limit = Memo::new(move |_| has_hit_a_limit(&run.read()));
     view! {
         <section class="reply" aria-label=t!("Follow up")>
@@ -141,6 +129,18 @@ pub fn ReplyBox(run: Memo<Run>, draft: ReplyDraft) -> impl IntoView {
                 </div>
             </DropZone>
         </section>
+    }
+}
+
+fn invitation(run: &Run) -> String {
+    if run.task_counts.is_some() {
+        t!("Say something to the tasks that are left. With none left, it becomes a further task.")
+    } else if run.review == Some(Review::Kept) && run.branch.is_some() {
+        t!("What should the agent do next? The next keep adds it to the same branch.")
+    } else if run.status.is_final() {
+        t!("What should the agent do next? This is optional.")
+    } else {
+        t!("Say something to the agent")
     }
 }
 

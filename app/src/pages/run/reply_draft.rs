@@ -92,7 +92,7 @@ impl ReplyDraft {
                 self.edit(|reply| {
                     *part(reply) = value;
                     reply.idempotency_key.clear();
-                })
+                });
             },
         )
     }

@@ -39,7 +39,7 @@ pub fn Allowed(settings: Loaded<Settings>) -> impl IntoView {
             task.run(
                 api::change_settings(&SettingsChange::Disallow(entry.clone())),
                 drop,
-            )
+            );
         };
         let actions = view! { <Button icon=lu::LuX label=t!("Remove") kind=ButtonStyle::Quiet on_click=remove /> }.into_any();
         view! {

@@ -30,7 +30,7 @@ pub fn Notifications(settings: Loaded<Settings>) -> impl IntoView {
             format: format.get_untracked(),
         };
         task.run(api::change_settings(&change), move |_| {
-            url.set(String::new())
+            url.set(String::new());
         });
     };
     let draw = move |target: NotifyTarget| {
@@ -41,7 +41,7 @@ pub fn Notifications(settings: Loaded<Settings>) -> impl IntoView {
                     id: target.id.clone(),
                 }),
                 drop,
-            )
+            );
         };
         let title = view! {
             <strong>{target.name}</strong>
@@ -105,7 +105,7 @@ pub fn Notifications(settings: Loaded<Settings>) -> impl IntoView {
                         label=t!("Send a test")
                         is_busy=testing.busy
                         on_click=move || {
-                            testing.run(api::test_notifications(), move |all| deliveries.set(all))
+                            testing.run(api::test_notifications(), move |all| deliveries.set(all));
                         }
                     />
                 </Actions>

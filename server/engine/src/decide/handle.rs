@@ -198,7 +198,7 @@ fn mark_discarded(case: &mut Case) -> Result<()> {
     match case.record.decision {
         Decision::OnBranch(_) => case.changes = BranchWork(&case.changes).earlier(),
         Decision::Continued { .. } if !case.changes.kept.is_empty() => {
-            case.changes.drop_unmerged_work()
+            case.changes.drop_unmerged_work();
         }
         _ => {
             case.record.decision = Decision::Discarded;

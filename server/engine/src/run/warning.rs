@@ -106,6 +106,7 @@ impl Warning {
         )
     }
 
+    #[expect(clippy::too_many_lines, reason = "one arm for each warning")]
     pub fn phrase(&self) -> Phrase {
         match self {
             Self::Workspace(warning) => warning.phrase(),

@@ -75,7 +75,7 @@ impl Settings {
                     .start;
                 let profile = self.read_profile(name, item, start);
                 let profile =
-                    profile.map_err(|(problem, offset)| self.with_line(problem, text, offset));
+                    profile.map_err(|(problem, offset)| self.with_line(*problem, text, offset));
                 config.agents.insert(name.to_owned(), profile);
             }
         }
@@ -106,7 +106,7 @@ impl Settings {
         name: &str,
         item: &Item,
         start: usize,
-    ) -> Result<Profile, (Problem, usize)> {
+    ) -> Result<Profile, (Box<Problem>, usize)> {
         let value = item.clone().into_value().unwrap_or_else(|_| "".into());
         let profile = Profile::deserialize(value.into_deserializer()).map_err(|error| {
             let message = phrase!(
@@ -116,11 +116,14 @@ impl Settings {
             );
             let problem = Problem::bad_input("profile-invalid", message)
                 .hint(phrase!("Correct the file and try again."));
-            (problem, error.span().map_or(start, |span| span.start))
+            (
+                Box::new(problem),
+                error.span().map_or(start, |span| span.start),
+            )
         })?;
         match Agent::from_profile(name, profile, &self.environment) {
             Ok(agent) => Ok(agent.profile),
-            Err(problem) => Err((problem, start)),
+            Err(problem) => Err((Box::new(problem), start)),
         }
     }
 

@@ -80,7 +80,7 @@ pub fn misplaced(top: &Table) -> Vec<(Vec<String>, &Key)> {
                         .map(|(place, inner)| ([&own[..], &[place.to_string()]].concat(), inner)),
                 ),
                 _ if is_top_key && !path.is_empty() => {
-                    found.extend(table.key(name).map(|key| (own, key)))
+                    found.extend(table.key(name).map(|key| (own, key)));
                 }
                 _ => {}
             }

@@ -209,7 +209,7 @@ fn a_plan_gets_a_further_task_on_its_branch() {
         "--agent",
         &agent.name,
         "--project",
-        &shop.project.path_text(),
+        shop.project.path_text(),
         "--done-when",
         "grep -q round lines.txt",
     ];

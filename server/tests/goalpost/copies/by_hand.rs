@@ -71,7 +71,7 @@ fn an_edit_that_comes_too_late_for_a_keep_stays_where_it_was_saved() {
     following.wait().assert_code(0);
 
     assert_eq!(editor.read("mine.txt"), "mine");
-    assert_contains(&shop.show(&id).warnings.concat(), &editor.path_text());
+    assert_contains(&shop.show(&id).warnings.concat(), editor.path_text());
 }
 
 #[test]
@@ -179,7 +179,7 @@ fn the_editors_folder_stays_for_what_never_joins_a_run() {
         assert_eq!(
             (
                 editor.path().exists(),
-                warnings.contains(&editor.path_text())
+                warnings.contains(editor.path_text())
             ),
             (stays, stays),
             "{script}"
