@@ -3,7 +3,7 @@
 use clap::builder::styling::Style;
 use goalpost_engine::{clock::local_text, history::History};
 use goalpost_model::{
-    copy::{Review, short_size},
+    copy::{KeepAs, Review, short_size},
     evidence::Level,
     run::{FileDiff, Run, Status, dollars, path_in_project, short_duration},
     share::join_words,
@@ -176,13 +176,19 @@ fn about_copy(run: &Run) -> Option<String> {
         .copy_bytes
         .map(|bytes| format!(" ({})", short_size(bytes)))
         .unwrap_or_default();
+    let keep = match run.next_keep {
+        KeepAs::Files => "merge them into your files; or add --as commit, branch or pr",
+        KeepAs::Commit => "commit them",
+        KeepAs::Branch => "add them to its branch",
+        KeepAs::Pr => "push them to its pull request",
+    };
     let text = match (run.review, &run.branch) {
         _ if !run.status.is_final() || run.task.is_some() => return None,
         (Some(Review::Pending), _) => format!(
             "\nThe changes are in a private copy{size}. Your files are as you left them.\n  \
-             goalpost runs keep {id}      merge them into your files; or add --as commit, branch or pr\n  \
+             goalpost runs keep {id}      {keep}\n  \
              goalpost runs diff {id}      read them\n  \
-             goalpost runs shell {id}     try them by hand\n  \
+             goalpost runs open {id}      edit them; or try them with `preview` or `shell`\n  \
              goalpost runs discard {id}   free the copy"
         ),
         (Some(Review::Kept), Some(branch)) => {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use goalpost_model::{
-    Locale, Problem,
+    Locale, Phrase, Problem,
     allowance::Allowance,
     phrase,
     settings::{self, AllowedEntry, NotifyTarget, SettingsChange},
@@ -81,12 +81,8 @@ impl SettingsEditor {
             self.settings.parse(&without.to_string())?;
             // That of the reading which has the right type says most.
             faults.sort_by_key(|fault| fault.contains("invalid type"));
-            let message = phrase!(
-                "`%{key}` cannot be “%{typed}”: %{fault}",
-                key,
-                typed,
-                fault = faults[0]
-            );
+            let message = phrase!("`%{key}` cannot be “%{typed}”: %{fault}", key, typed)
+                .with("fault", plainly(&faults[0]));
             Err(Problem::bad_input("value-invalid", message)
                 .at(key)
                 .hint(phrase!("Nothing was changed.")))
@@ -203,5 +199,17 @@ impl SettingsEditor {
         self.bell.ring(Topic::Lists);
         self.bell.ring(Topic::State);
         Ok(())
+    }
+}
+
+/// The parser names Rust's types.
+fn plainly(fault: &str) -> Phrase {
+    match fault.rsplit_once("expected ").map(|(_, kind)| kind.trim()) {
+        Some("f64") => phrase!("It must be a number."),
+        Some("u32" | "u64" | "usize") => phrase!("It must be a whole number."),
+        Some("a nonzero u32" | "a nonzero u64" | "a nonzero usize") => {
+            phrase!("It must be a whole number above 0.")
+        }
+        _ => Phrase::verbatim(fault),
     }
 }

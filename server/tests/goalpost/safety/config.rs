@@ -44,7 +44,8 @@ fn a_value_is_read_as_its_key_needs_and_a_bad_one_changes_nothing() {
     let file = world.goalpost_home.read("config.toml");
 
     for (key, typed, cause) in [
-        ("max_parallel_runs", "0", "cannot be “0”"),
+        ("max_parallel_runs", "0", "a whole number above 0"),
+        ("daily_cost_usd", "five", "It must be a number."),
         ("daily_cost", "1", "The nearest is `daily_cost_usd`"),
         ("agents.cheap.family", "clod", "clod"),
         ("hidden", "taxes", "starts with / or ~/"),
