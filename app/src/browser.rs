@@ -127,20 +127,22 @@ pub fn time_zone() -> String {
     zone.and_then(|zone| zone.as_string()).unwrap_or_default()
 }
 
-/// It stays true while the user is in another window.
-pub fn has_focus_within(selector: &'static str) -> Memo<bool> {
-    let is_within = RwSignal::new(false);
-    let look = move |_: Event| {
-        // When the focus leaves, it has not arrived yet.
-        after(Duration::ZERO, move || {
-            let around = document()
-                .active_element()
-                .and_then(|active| active.closest(selector).ok()?);
-            is_within.try_set(around.is_some());
-        });
+/// While the focus is within the selector, that attribute of the nearest element around it which has one.
+/// It stays while the user is in another window.
+pub fn focused_part(selector: &'static str, attribute: &'static str) -> Memo<Option<String>> {
+    let part = RwSignal::new(None);
+    let read = move || {
+        let within = document().active_element()?.closest(selector).ok()??;
+        within
+            .closest(&format!("[{attribute}]"))
+            .ok()??
+            .get_attribute(attribute)
     };
     for name in ["focusin", "focusout", "click"] {
-        listen(name, look);
+        // When the focus leaves, it has not arrived yet.
+        listen(name, move |_: Event| {
+            after(Duration::ZERO, move || _ = part.try_set(read()))
+        });
     }
-    Memo::new(move |_| is_within.get())
+    Memo::new(move |_| part.get())
 }

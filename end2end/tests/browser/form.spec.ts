@@ -60,6 +60,7 @@ test('the preview names the variant, and shows exactly what is sent', async ({ w
 
   await ui.open(`/presets/goal?project=${world.repository().path}`);
   await field(page, 'Goal').fill('Write the greeting');
+  await field(page, 'Agent').selectOption('/more');
   await field(page, 'Agent').selectOption('claude');
   await expect(preview).toContainText(/Variant: \S*(native|claude)/);
   await expect(page.getByText(/Install it with.*claude-code/)).toBeVisible();

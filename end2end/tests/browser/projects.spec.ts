@@ -49,7 +49,7 @@ test('a folder is completed, added with its repositories, renamed and forgotten'
   expect(shop.has('docs/index.md')).toBe(true);
   await ui.open('/presets/goal');
   await expect(field(page, 'Goal')).toHaveValue('A draft that is left');
-  await expect(field(page, 'Project'), 'it is no longer the default').toHaveValue('');
+  await expect(field(page, 'Project'), 'the goal stays with its project').toHaveValue(shop.path);
 });
 
 test('two rows are renamed side by side', async ({ world, ui, page }) => {

@@ -13,12 +13,12 @@ function chatter(from: number, to: number) {
 test('a queued run links to what it waits for, and starts when that is cancelled', async ({ world, ui, page }) => {
   const shop = world.repository();
   const holder = world.plainAgent('hold; met');
-  const first = await ui.startGoal(holder, shop, { values: { goalDescription: 'Go first' } });
+  await ui.startGoal(holder, shop, { values: { goalDescription: 'Go first' } });
   await holder.holding();
 
   await ui.watchGoal(world.plainAgent('met'), shop);
   await ui.expectStatus('queued');
-  await link(outcome(page), first).click();
+  await link(outcome(page), 'Go first').click();
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('Go first');
   await button(page, 'Cancel').click();
 

@@ -1,6 +1,6 @@
 //! The run that a page shows, as its tabs get it.
 
-use goalpost_model::{copy::Review, run::Run};
+use goalpost_model::{copy::Review, inbox::Shelf, run::Run};
 use leptos::prelude::*;
 
 use super::reply_draft::ReplyDraft;
@@ -52,7 +52,9 @@ pub fn choices_of(run: &Run) -> String {
 /// Differs between any two states that a run is in.
 pub fn state_of(run: &Run) -> String {
     let stage = run.task.as_ref().map(|task| task.stage);
-    let state = (run.status.name(), run.shelf.name(), &run.reason, stage);
+    // Opening a run may move it to an earlier shelf, which must not close a dialog.
+    let needs_user = run.shelf == Shelf::NeedsYou;
+    let state = (run.status.name(), needs_user, &run.reason, stage);
     let times = (run.ended_at, run.waiting_until);
     let lists = (&run.warnings, &run.waits_for);
     format!("{state:?} {times:?} {lists:?} {}", choices_of(run))

@@ -172,14 +172,26 @@ fn ChangeList(
             is_working.get(),
         ))
     });
-    // The agent's edits wait while a comment is typed, since they would take its box away.
-    let is_typing = browser::has_focus_within(".comment-box");
-    let files = Memo::new(move |shown: Option<&Vec<FileEntry>>| match shown {
-        Some(shown) if is_typing.get() => shown.clone(),
-        _ => {
-            is_typing.track();
-            list.get().map(|list| list.files).unwrap_or_default()
+    // The agent's edits of a file wait while a comment on it is typed, since they would take its box away.
+    let typed_in = browser::focused_part(".comment-box", "data-name");
+    let files = Memo::new(move |shown: Option<&Vec<FileEntry>>| {
+        let (mut files, name) = (
+            list.get().map(|list| list.files).unwrap_or_default(),
+            typed_in.get(),
+        );
+        let is_held = |file: &FileEntry| Some(&file.name) == name.as_ref();
+        if let Some((place, held)) = shown
+            .into_iter()
+            .flatten()
+            .enumerate()
+            .find(|(_, file)| is_held(file))
+        {
+            match files.iter().position(is_held) {
+                Some(present) => files[present] = held.clone(),
+                None => files.insert(place.min(files.len()), held.clone()),
+            }
         }
+        files
     });
     Effect::new(move || _ = list.get().map(|list| has_follow_up.set(list.has_follow_up)));
     let placeholder = move || {
