@@ -19,8 +19,8 @@ import { type Row, table } from './table.ts';
 import { within } from './timing.ts';
 
 const GROUP_SECONDS = 120;
-/** For a group that writes many thousands of files, or runs hundreds of tasks. */
-const MORE_SECONDS: Record<string, number> = { copies: 600, boundary: 300, plans: 1800 };
+/** For a group that writes many thousands of files, runs hundreds of tasks, or watches for minutes. */
+const MORE_SECONDS: Record<string, number> = { copies: 600, boundary: 300, plans: 1800, staying: 600 };
 const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   'first-load': firstLoad,
   idle,
