@@ -141,7 +141,7 @@ pub fn focused_part(selector: &'static str, attribute: &'static str) -> Memo<Opt
     for name in ["focusin", "focusout", "click"] {
         // When the focus leaves, it has not arrived yet.
         listen(name, move |_: Event| {
-            after(Duration::ZERO, move || _ = part.try_set(read()))
+            after(Duration::ZERO, move || _ = part.try_set(read()));
         });
     }
     Memo::new(move |_| part.get())
