@@ -7,6 +7,7 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use goalpost_engine::Engine;
+use goalpost_engine::submit;
 use goalpost_model::{
     backlog::BacklogOrder,
     copy::{KeepAs, Workspace},
@@ -57,7 +58,7 @@ impl Splitting {
     pub fn added_to(self, engine: &Engine, mut submission: Submission) -> Result<Submission> {
         if !self.issue.is_empty() {
             let named: Vec<Issue> = self.issue.into_iter().map(Issue::named).collect();
-            submission.issues = engine.planner.read_issues(&submission.project, &named)?;
+            submission.issues = submit::read_issues(&engine.planner, &submission.project, &named)?;
         }
         Ok(Submission {
             split: self.split,

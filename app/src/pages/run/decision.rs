@@ -216,37 +216,20 @@ fn OtherWays(
     #[prop(optional)] is_alone: bool,
     #[prop(optional)] has_files: bool,
 ) -> impl IntoView {
+    let ways = [
+        (KeepAs::Files, lu::LuFiles, t!("As files")),
+        (KeepAs::Commit, lu::LuGitCommitHorizontal, t!("As commits")),
+        (KeepAs::Branch, lu::LuGitBranch, t!("As a branch")),
+        (KeepAs::Pr, lu::LuGitPullRequest, t!("As a pull request")),
+    ];
+    let buttons = ways
+        .into_iter()
+        .filter(|(way, ..)| *way != KeepAs::Files || has_files || is_alone)
+        .map(|(way, icon, label)| view! { <Button icon label kind=ButtonStyle::Quiet on_click=move || choice.keep(way, false) /> })
+        .collect_view();
     view! {
         <Menu name=t!("Other ways to keep") shows_name=is_alone>
-            {(has_files || is_alone)
-                .then(|| {
-                    view! {
-                        <Button
-                            icon=lu::LuFiles
-                            label=t!("As files")
-                            kind=ButtonStyle::Quiet
-                            on_click=move || choice.keep(KeepAs::Files, false)
-                        />
-                    }
-                })}
-            <Button
-                icon=lu::LuGitCommitHorizontal
-                label=t!("As commits")
-                kind=ButtonStyle::Quiet
-                on_click=move || choice.keep(KeepAs::Commit, false)
-            />
-            <Button
-                icon=lu::LuGitBranch
-                label=t!("As a branch")
-                kind=ButtonStyle::Quiet
-                on_click=move || choice.keep(KeepAs::Branch, false)
-            />
-            <Button
-                icon=lu::LuGitPullRequest
-                label=t!("As a pull request")
-                kind=ButtonStyle::Quiet
-                on_click=move || choice.keep(KeepAs::Pr, false)
-            />
+            {buttons}
         </Menu>
     }
 }

@@ -88,10 +88,7 @@ fn remote_of(local: &LocalBranch) -> Result<Remote> {
 }
 
 fn fetch(local: &LocalBranch, branch: &Branch, name: &BranchName) -> Result<Option<String>> {
-    let tracking = local
-        .git()
-        .text(&["for-each-ref", &format!("refs/remotes/*/{name}")])?;
-    let was_pushed = branch.pull_request.is_some() || !tracking.is_empty();
+    let was_pushed = branch.pull_request.is_some() || !local.tracking_references()?.is_empty();
     match remote_of(local) {
         Ok(remote) if was_pushed && branch.is_runs_own() => remote.fetch(name),
         _ => Ok(None),

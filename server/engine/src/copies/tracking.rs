@@ -18,8 +18,19 @@ pub fn list_files(outcome: &mut Outcome, files: ChangedFiles) {
     outcome.files_left_out = 0;
 }
 
+pub fn list_files_and_lines(
+    outcome: &mut Outcome,
+    changes: &Changes,
+    snapshots: &Snapshots,
+    scope: &Scope,
+) -> Result<()> {
+    count_lines(outcome, changes, snapshots);
+    list_files(outcome, changes.files(snapshots, scope)?);
+    Ok(())
+}
+
 /// A run can do without the figure.
-pub fn count_lines(outcome: &mut Outcome, changes: &Changes, snapshots: &Snapshots) {
+fn count_lines(outcome: &mut Outcome, changes: &Changes, snapshots: &Snapshots) {
     let comparison = Comparison {
         changes,
         snapshots,
@@ -42,11 +53,8 @@ pub fn close(storage: &Storage, record: &mut Record, changes: &mut Changes, scop
     if changes.is_open {
         failure = take_last_snapshots(storage, record, changes).err();
     }
-    match changes.files(snapshots, scope) {
-        Ok(files) => list_files(&mut record.outcome, files),
-        Err(problem) => failure = failure.or(Some(problem)),
-    }
-    count_lines(&mut record.outcome, changes, snapshots);
+    failure =
+        failure.or(list_files_and_lines(&mut record.outcome, changes, snapshots, scope).err());
     if failure.is_none() {
         failure = look_over_copy(storage, record, changes, scope).err();
     }

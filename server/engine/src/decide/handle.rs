@@ -43,11 +43,7 @@ impl Decisions {
         self.take_in_edits(id)?;
         let case = Case::load(&self.storage, id)?;
         let way = asked.way.unwrap_or(case.record.decision.next_keep());
-        let asked = &KeepRequest {
-            way: Some(way),
-            ..asked.clone()
-        };
-        let name = branch_name(asked)?;
+        let name = branch_name(asked, way)?;
         case.record.ensure_no_task()?;
         if is_already_kept(&case, way, name.as_ref())? {
             return Ok(case);
@@ -64,7 +60,7 @@ impl Decisions {
             undoing::carry_out(&mut case, Direction::Redo, false)?;
         } else if !is_already_kept(&case, way, name.as_ref())? {
             case.record.outcome.was_kept_unattended = false;
-            keep::asked::keep(&mut case, &self.machine(), asked, name)?;
+            keep::asked::keep(&mut case, &self.machine(), way, asked.unchecked, name)?;
             tracing::info!(?way, "kept");
         }
         // Beside a branch, the later work of a merged run still waits for the user's files.
@@ -207,22 +203,18 @@ fn mark_discarded(case: &mut Case) -> Result<()> {
     }
     at_end::back_to_kept(case);
     let (snapshots, outcome) = (case.snapshots(), &mut case.record.outcome);
-    tracking::list_files(
-        outcome,
-        case.changes.files(&snapshots, &case.request.scope)?,
-    );
-    tracking::count_lines(outcome, &case.changes, &snapshots);
+    tracking::list_files_and_lines(outcome, &case.changes, &snapshots, &case.request.scope)?;
     // What the checks showed was of the work that is gone.
     outcome.forget_judgement();
     outcome.keep_check = Some(KeepCheck::KeptUnchecked);
     Ok(())
 }
 
-fn branch_name(asked: &KeepRequest) -> Result<Option<BranchName>> {
+fn branch_name(asked: &KeepRequest, way: KeepAs) -> Result<Option<BranchName>> {
     let Some(typed) = &asked.branch else {
         return Ok(None);
     };
-    if asked.way == Some(KeepAs::Files) {
+    if way == KeepAs::Files {
         let message = phrase!("A branch's name does not go with keeping as files.");
         return Err(Problem::bad_input("request-invalid", message).at("branch"));
     }

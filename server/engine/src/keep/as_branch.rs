@@ -87,6 +87,7 @@ pub fn keep(
         is_behind: false,
         commits: Vec::new(),
         is_unpushed: false,
+        runs_commits: Commit::all_ids(&commits)?,
     };
     let mut as_kept = case.record.clone();
     as_kept.decision.add_branch(branch.clone());

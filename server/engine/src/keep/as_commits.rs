@@ -85,6 +85,7 @@ pub fn keep(
         pull_request: None,
         is_behind: false,
         is_unpushed: false,
+        runs_commits: Vec::new(),
         commits: commits.iter().map(|commit| commit.id.clone()).collect(),
     });
     if let Decision::Files(files) = &mut case.record.decision {

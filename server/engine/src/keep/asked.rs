@@ -1,6 +1,6 @@
 //! Keeps a run in the way that was asked for.
 
-use goalpost_model::copy::{KeepAs, KeepRequest};
+use goalpost_model::copy::KeepAs;
 use goalpost_support::Result;
 use goalpost_workspace::{Direction, keep::BranchName};
 
@@ -20,10 +20,11 @@ use crate::{
 pub fn keep(
     case: &mut Case,
     machine: &Machine,
-    asked: &KeepRequest,
+    way: KeepAs,
+    is_unchecked: bool,
     name: Option<BranchName>,
 ) -> Result<()> {
-    let kept = try_keeping(case, machine, asked, name);
+    let kept = try_keeping(case, machine, way, is_unchecked, name);
     tracking::drop_unneeded(&case.changes, &case.snapshots());
     kept
 }
@@ -31,7 +32,8 @@ pub fn keep(
 fn try_keeping(
     case: &mut Case,
     machine: &Machine,
-    asked: &KeepRequest,
+    way: KeepAs,
+    is_unchecked: bool,
     name: Option<BranchName>,
 ) -> Result<()> {
     if case.record.decision == Decision::Discarded {
@@ -39,13 +41,13 @@ fn try_keeping(
     }
     case.record.decision.ensure_not_half_restored()?;
     case.read_late_changes()?;
-    case.ensure_fit_to_keep(asked.unchecked)?;
-    let way = asked.way.unwrap_or(case.record.decision.next_keep());
+    case.ensure_fit_to_keep(is_unchecked)?;
+
     match way {
-        KeepAs::Branch | KeepAs::Pr => as_branch::keep(case, machine, way, asked.unchecked, name),
-        KeepAs::Commit => as_commits::keep(case, machine, asked.unchecked, name.as_ref()),
+        KeepAs::Branch | KeepAs::Pr => as_branch::keep(case, machine, way, is_unchecked, name),
+        KeepAs::Commit => as_commits::keep(case, machine, is_unchecked, name.as_ref()),
         KeepAs::Files => {
-            let checking = if asked.unchecked {
+            let checking = if is_unchecked {
                 Checking::Off
             } else {
                 Checking::On(machine)

@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use goalpost_model::{
-    copy::{KeepAs, KeepRequest, Review},
+    copy::{KeepAs, Review},
     phrase,
 };
 use goalpost_support::Result;
@@ -147,15 +147,7 @@ fn keep_unattended(
     record.outcome.was_kept_unattended = true;
     let mut case = Case::of(storage, record.clone())?;
     case.state_for_now = Some(earlier);
-    let kept = asked::keep(
-        &mut case,
-        machine,
-        &KeepRequest {
-            way: Some(way),
-            ..KeepRequest::default()
-        },
-        None,
-    );
+    let kept = asked::keep(&mut case, machine, way, false, None);
     if !case.record.decision.is_open() {
         case.free_copy();
     }

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use goalpost_model::Problem;
 use goalpost_support::{Result, RunId, text::path_text};
 use goalpost_workspace::Changes;
 
@@ -64,11 +63,7 @@ pub fn take_in_edits(storage: &Storage, scheduler: &Scheduler, id: &RunId) -> Re
         case.changes = edited;
         tracking::note_edit_by_hand(&mut case.record, &case.changes);
         let (snapshots, outcome) = (case.snapshots(), &mut case.record.outcome);
-        tracking::list_files(
-            outcome,
-            case.changes.files(&snapshots, &case.request.scope)?,
-        );
-        tracking::count_lines(outcome, &case.changes, &snapshots);
+        tracking::list_files_and_lines(outcome, &case.changes, &snapshots, &case.request.scope)?;
         case.store(Some(Remark::EditedByHand))?;
         editor.note_taken(&case.changes)?;
     }
@@ -96,15 +91,11 @@ pub fn free(storage: &Storage, id: &RunId, project: &Path) -> Result<Option<Warn
     if !editor.exists() {
         return Ok(None);
     }
-    let scope = storage
-        .store
-        .read(|tables| parts::load::<Request>(tables, id))
-        .map(|request| request.scope);
-    let is_spare = |scope| Ok::<_, Problem>(!editor.has_edits()? && !editor.has_work_aside(scope)?);
-    if !scope
-        .as_ref()
-        .is_ok_and(|scope| is_spare(scope).unwrap_or(false))
-    {
+    let is_spare = || -> Result<bool> {
+        let request: Request = storage.store.read(|tables| parts::load(tables, id))?;
+        Ok(!editor.has_edits()? && !editor.has_work_aside(&request.scope)?)
+    };
+    if !is_spare().unwrap_or(false) {
         return Ok(Some(Warning::EditsLeftInEditor {
             folder: path_text(&editor.place_of(project)),
         }));

@@ -41,6 +41,7 @@ pub fn keep(
     let tips = BranchTips::find(&case.changes, &branch, is_asked)?;
     let commits = checked_commits(case, machine, &tips, is_unchecked)?;
     commits.iter().try_for_each(Commit::import)?;
+    branch.runs_commits.extend(Commit::all_ids(&commits)?);
     let steps: Vec<Step> = tips
         .0
         .iter()
@@ -124,7 +125,7 @@ fn push(case: &mut Case, steps: &[Step], name: &BranchName, branch: &mut Branch)
             step.tip.commit.as_deref().unwrap_or(step.commit),
         )?;
         remotes.push(step.tip.remote()?);
-        count += step.users_commits(branch.is_unpushed)?;
+        count += step.users_commits(branch)?;
     }
     if count > 0 && case.record.terms.pushes_answer && case.record.outcome.was_kept_unattended {
         let message = phrase!("Pushing its work would also publish commits of yours.");
@@ -188,15 +189,11 @@ impl<'a> Step<'a> {
             .is_some_and(|pushed| pushed != self.commit)
     }
 
-    /// Those that a push would be the first to publish. Among unpushed work of the run, only those below the branch can be told.
-    fn users_commits(&self, has_unpushed_work: bool) -> Result<usize> {
-        let local = &self.tip.local;
-        let newest = match (&self.tip.pushed, &local.tip_of_base) {
-            (Some(_), _) if !has_unpushed_work => self.tip.commit.clone(),
-            (_, Some(base)) => local.git().ask_text(&["merge-base", self.commit, base])?,
-            _ => None,
-        };
-        newest.map_or(Ok(0), |commit| local.count_unpushed(&commit))
+    /// Those that a push would be the first to publish.
+    fn users_commits(&self, branch: &Branch) -> Result<usize> {
+        let mut unpushed = self.tip.local.unpushed(self.commit)?;
+        unpushed.retain(|commit| !branch.runs_commits.contains(commit));
+        Ok(unpushed.len())
     }
 }
 

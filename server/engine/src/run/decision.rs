@@ -82,6 +82,9 @@ pub struct Branch {
     /// The pull request lacks commits that were kept on the branch.
     #[serde(default)]
     pub is_unpushed: bool,
+    /// Of the run's own branch: the commits that Goalpost has made on it. Any other is somebody else's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub runs_commits: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

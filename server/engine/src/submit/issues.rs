@@ -1,10 +1,30 @@
 //! Runs that start from an issue. Its text reaches the agent, and nothing else: it sets no check and names no command.
 
-use goalpost_model::{Problem, forge::issues_in, phrase, submission::Submission};
+use goalpost_library::task_list;
+use goalpost_model::{
+    Problem,
+    forge::{Issue, issues_in},
+    phrase,
+    submission::Submission,
+};
 use goalpost_support::{Result, text};
 
 use super::planner::{NewRun, Planner};
-use crate::forge::goal_with_issue;
+use crate::forge::{goal_with_issue, read_issue};
+
+/// Fetches those that have no title yet.
+pub fn read(planner: &Planner, project: &str, issues: &[Issue]) -> Result<Vec<Issue>> {
+    let project = planner.settings.environment.existing_folder(project)?;
+    task_list::ensure_fitting_count(issues.len())?;
+    let read = |issue: &Issue| {
+        if issue.title.is_empty() {
+            read_issue(&issue.url, &project)
+        } else {
+            Ok(issue.clone())
+        }
+    };
+    issues.iter().map(read).collect()
+}
 
 /// The submission with its first issue as a part of its goal.
 pub fn in_text(planner: &Planner, submission: &Submission) -> Result<Submission> {
@@ -29,7 +49,7 @@ pub fn new_run(planner: &Planner, submission: &Submission) -> Result<NewRun> {
             .hint(phrase!("Use `goalpost backlog`, or POST /api/backlog."))
             .at("issues"));
     }
-    let issues = planner.read_issues(&submission.project, &submission.issues)?;
+    let issues = read(planner, &submission.project, &submission.issues)?;
     let issue = issues[0].clone();
     let submission = Submission {
         issues,
@@ -56,7 +76,7 @@ pub fn new_run(planner: &Planner, submission: &Submission) -> Result<NewRun> {
 
 /// A run for each, with the user's own words.
 pub fn backlog(planner: &Planner, submission: &Submission) -> Result<Vec<NewRun>> {
-    let mut issues = planner.read_issues(&submission.project, &submission.issues)?;
+    let mut issues = read(planner, &submission.project, &submission.issues)?;
     let mut urls = std::collections::BTreeSet::new();
     issues.retain(|issue| urls.insert(issue.url.clone()));
     let run_of = |issue| {

@@ -19,8 +19,8 @@ mod submitter;
 mod targets;
 mod task_desk;
 
-pub(crate) use self::{occasion::Occasion, splitting::Splitter};
 pub use self::{
+    issues::read as read_issues,
     planner::Planner,
     resumer::Resumer,
     retrying::Retrier,
@@ -28,3 +28,4 @@ pub use self::{
     submitter::{Accepted, Submitter},
     task_desk::TaskDesk,
 };
+pub(crate) use self::{occasion::Occasion, splitting::Splitter};

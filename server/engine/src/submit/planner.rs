@@ -20,7 +20,6 @@ use goalpost_model::{
     answers::Answers,
     copy::Workspace,
     folder::FolderKind,
-    forge::Issue,
     limits::Limits,
     phrase,
     plan::{Split, TaskList},
@@ -36,7 +35,7 @@ use super::{criteria, prepared::Prepared, scope::scope_of, start_time, targets::
 use crate::{
     boundary::{Boundaries, required_by},
     checks::check,
-    clock, forge,
+    clock,
     project::projects::Projects,
     run::{AccessTerms, Agents, Record, Request, Subject, Terms, Wording},
     settings::{Settings, config::Config, host::backend_for, project_file},
@@ -50,7 +49,7 @@ const NO_PROJECT_YET: &str = "<project>";
 #[derive(Clone)]
 pub struct Planner {
     presets: Arc<Presets>,
-    settings: Arc<Settings>,
+    pub(super) settings: Arc<Settings>,
     projects: Projects,
     boundaries: Boundaries,
     /// By its real path.
@@ -117,20 +116,6 @@ impl Planner {
                 .push(turn.describe(agent.protocol, step.command, &system));
         }
         Ok(rendered)
-    }
-
-    /// Fetches those that have no title yet.
-    pub fn read_issues(&self, project: &str, issues: &[Issue]) -> Result<Vec<Issue>> {
-        let project = self.settings.environment.existing_folder(project)?;
-        task_list::ensure_fitting_count(issues.len())?;
-        let read = |issue: &Issue| {
-            if issue.title.is_empty() {
-                forge::read_issue(&issue.url, &project)
-            } else {
-                Ok(issue.clone())
-            }
-        };
-        issues.iter().map(read).collect()
     }
 
     /// An agent that is installed, and meets what the run's preset requires.

@@ -67,8 +67,7 @@ impl<'a> LiveDiff<'a> {
         }
         self.expect_change();
         let outcome = &mut journal.record.outcome;
-        tracking::list_files(outcome, present.files(self.snapshots, self.scope)?);
-        tracking::count_lines(outcome, &present, self.snapshots);
+        tracking::list_files_and_lines(outcome, &present, self.snapshots, self.scope)?;
         let files = outcome.changed_files.len();
         outcome.shorten_file_list();
         journal.emit(EventBody::Changed { files });

@@ -144,15 +144,15 @@ impl Stretch<'_> {
         if !ending.reason.status().is_success() || record.task.is_some() {
             return ending;
         }
-        let files = unresolved_files(&self.changes, &self.snapshots).unwrap_or_default();
-        if files.is_empty() {
-            return ending;
-        }
+        let reason = match unresolved_files(&self.changes, &self.snapshots) {
+            Ok(files) if files.is_empty() => return ending,
+            Ok(files) => Reason::LeavesConflicts {
+                files: some_of(&files),
+            },
+            Err(problem) => problem.into(),
+        };
         record.outcome.forget_judgement();
-        Reason::LeavesConflicts {
-            files: some_of(&files),
-        }
-        .into()
+        reason.into()
     }
 
     /// Before a reboot every process is asked to end, and the agent may be asked before Goalpost is.

@@ -1,6 +1,7 @@
 //! Issues, and the review of a run's pull request.
 
 use axum::extract::Path;
+use goalpost_engine::submit;
 use goalpost_model::{
     forge::{FollowRequest, Issue, IssueQuery},
     run::Run,
@@ -26,7 +27,7 @@ pub fn routes() -> OpenApiRouter<Shared> {
 async fn read_issues(context: Context, Body(query): Body<IssueQuery>) -> Answer<Vec<Issue>> {
     let issues: Vec<Issue> = query.issues.into_iter().map(Issue::named).collect();
     context
-        .ask(move |engine, _| engine.planner.read_issues(&query.project, &issues))
+        .ask(move |engine, _| submit::read_issues(&engine.planner, &query.project, &issues))
         .await
 }
 

@@ -306,3 +306,28 @@ fn an_unpushed_commit_of_the_users_is_neither_taken_for_pushed_nor_left_out() {
     colleague(&shop, "git commit -q --allow-empty -m Theirs");
     assert_eq!(shop.refusal(&["continue", &run.id]).code, "branch-diverged");
 }
+
+#[test]
+fn the_users_commits_are_told_from_the_runs_whenever_they_are_first_pushed() {
+    for (first_keep, own) in [(AS_BRANCH, 1), (AS_PR, 1), (AS_BRANCH, 0)] {
+        let shop = Shop::new();
+        shop.add_remote("git@code.example:acme/shop.git");
+        let run = shop.run(REWRITE, &[]);
+        shop.keep(&run.id, &first_keep);
+        shop.continued(&run.id, &["Again"]);
+        shop.keep(&run.id, &AS_BRANCH);
+        if own > 0 {
+            shop.project.shell(
+                "git checkout -q work; git commit -q --allow-empty -m Mine; git checkout -q main",
+            );
+        }
+        shop.continued(&run.id, &["Once more"]);
+
+        let warnings = shop.keep(&run.id, &AS_PR).warnings.concat();
+
+        let count = warnings
+            .split_once("went with the branch: ")
+            .map_or("0", |(_, rest)| &rest[..1]);
+        assert_eq!(count, own.to_string(), "{first_keep:?}: {warnings}");
+    }
+}

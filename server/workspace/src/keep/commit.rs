@@ -14,7 +14,7 @@ use super::{
     branch_name::{BranchName, branch_exists},
     commit_files::Parts,
     drafting::{Drafting, Entry, Message},
-    local_branch::count_unpushed,
+    local_branch::unpushed,
     starting_point::{StartingPoint, ensure_nothing_amended},
 };
 use crate::{
@@ -230,7 +230,20 @@ impl Commit {
         let Some(parent) = &self.parent else {
             return Ok(0);
         };
-        count_unpushed(&self.users_git(), parent)
+        Ok(unpushed(&self.users_git(), parent)?.len())
+    }
+
+    /// Of these series, which have been imported.
+    pub fn all_ids(commits: &[Self]) -> Result<Vec<String>> {
+        let mut ids = Vec::new();
+        for commit in commits {
+            let count = commit.series.len().to_string();
+            let listed = commit
+                .users_git()
+                .text(&["rev-list", "-n", &count, &commit.id])?;
+            ids.extend(listed.lines().map(str::to_owned));
+        }
+        Ok(ids)
     }
 
     /// Adds the commit to the user's objects, where nothing points to it yet.

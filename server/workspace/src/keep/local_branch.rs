@@ -62,21 +62,24 @@ impl LocalBranch {
         Ok(answer.is_some())
     }
 
-    /// How many commits a push of this one would be the first to publish.
-    pub fn count_unpushed(&self, commit: &str) -> Result<usize> {
-        count_unpushed(&self.git(), commit)
+    /// The commits that a push of this one would be the first to publish.
+    pub fn unpushed(&self, commit: &str) -> Result<Vec<String>> {
+        unpushed(&self.git(), commit)
+    }
+
+    /// One for each remote that has had the branch.
+    pub fn tracking_references(&self) -> Result<Vec<String>> {
+        let pattern = self.reference.replacen("refs/heads", "refs/remotes/*", 1);
+        let listed = self
+            .git()
+            .text(&["for-each-ref", "--format=%(refname)", &pattern])?;
+        Ok(listed.lines().map(str::to_owned).collect())
     }
 
     /// Also if the pushed branch has been rebased since.
     pub fn was_pushed(&self, commit: &str) -> Result<bool> {
-        let (git, pattern) = (
-            self.git(),
-            self.reference.replacen("refs/heads", "refs/remotes/*", 1),
-        );
-        for tracking in git
-            .text(&["for-each-ref", "--format=%(refname)", &pattern])?
-            .lines()
-        {
+        let git = self.git();
+        for tracking in &self.tracking_references()? {
             if git
                 .ask_text(&["merge-base", "--fork-point", tracking, commit])?
                 .as_deref()
@@ -85,7 +88,7 @@ impl LocalBranch {
                 return Ok(true);
             }
         }
-        Ok(self.count_unpushed(commit)? == 0)
+        Ok(self.unpushed(commit)?.is_empty())
     }
 
     /// False if it stays where it is: it has commits of its own, or files are in the way.
@@ -140,7 +143,7 @@ impl LocalBranch {
     }
 }
 
-pub(super) fn count_unpushed(git: &Git, commit: &str) -> Result<usize> {
-    let count = git.text(&["rev-list", "--count", commit, "--not", "--remotes"])?;
-    Ok(count.parse().unwrap_or(0))
+pub(super) fn unpushed(git: &Git, commit: &str) -> Result<Vec<String>> {
+    let listed = git.text(&["rev-list", commit, "--not", "--remotes"])?;
+    Ok(listed.lines().map(str::to_owned).collect())
 }

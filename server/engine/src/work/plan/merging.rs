@@ -188,11 +188,7 @@ impl Merger<'_, '_> {
         } = &mut *self.stretch;
         let storage = &assignment.storage;
         let mut record = journal.record.clone();
-        tracking::list_files(
-            &mut record.outcome,
-            changes.files(snapshots, &request.scope)?,
-        );
-        tracking::count_lines(&mut record.outcome, &changes, snapshots);
+        tracking::list_files_and_lines(&mut record.outcome, &changes, snapshots, &request.scope)?;
         record.outcome.forget_judgement();
         record.outcome.is_edited_by_hand = false;
         let state = record.plan.get_or_insert_default();
