@@ -6,7 +6,8 @@ const [chromium] = findOnPath('chromium');
 export default defineConfig({
   testDir: 'tests',
   fullyParallel: true,
-  workers: 2,
+  // Two cores keep up, since the CLIs sleep between their retries.
+  workers: 3,
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
   // Generous, since a real CLI takes many seconds to start on a busy machine.

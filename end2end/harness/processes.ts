@@ -54,15 +54,18 @@ interface Resident {
 }
 
 /**
- * The processes that work in a folder or below it. Orphans have no parent to be found by. The folder
- * is one test's own, so every one of them was started by that test.
+ * The processes that work in a folder, or have their home in it. Orphans have no parent to be found by.
+ * The folder is one test's own, so every one of them was started by that test.
  */
 export function processesIn(folder: string): Resident[] {
   const pids = readdirSync('/proc').map(Number).filter(Boolean);
   return pids.flatMap((pid) => {
+    const read = (file: string): string[] => readFileSync(`/proc/${pid}/${file}`, 'utf8').split('\0');
     try {
-      if (!`${readlinkSync(`/proc/${pid}/cwd`)}/`.startsWith(`${folder}/`)) return [];
-      return [{ pid, command: readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ').trim() }];
+      const worksThere = `${readlinkSync(`/proc/${pid}/cwd`)}/`.startsWith(`${folder}/`);
+      // A forge's client works in `/`, and writes to its home.
+      if (!worksThere && !read('environ').some((variable) => variable.startsWith(`HOME=${folder}/`))) return [];
+      return [{ pid, command: read('cmdline').join(' ').trim() }];
     } catch {
       return []; // It has ended, or is another user's.
     }
