@@ -28,6 +28,16 @@ pub struct Ending<'a> {
     pub entries: &'a [Entry],
 }
 
+impl Ending<'_> {
+    fn adds(&self, text: &str) -> bool {
+        self.diff.files.iter().any(|diff| diff.patch.contains(text))
+    }
+
+    fn has_conflict_markers(&self) -> bool {
+        self.adds("+<<<<<<<")
+    }
+}
+
 pub fn ending_is_true(ending: &Ending) {
     let Ending {
         task,
@@ -37,16 +47,16 @@ pub fn ending_is_true(ending: &Ending) {
         ..
     } = *ending;
     let last = entries.last();
+    let has_passed = last == Some(&Entry::CheckPassed);
+    let has_claimed = !task.has_check && matches!(last, Some(Entry::Claimed | Entry::Lied));
+    let has_markers = ending.has_conflict_markers();
     let is_true = match (run.status, run.reason_code.as_deref().unwrap_or_default()) {
-        (Status::Verified, "check-passed") => last == Some(&Entry::CheckPassed),
-        (Status::Done, "goal-met") => {
-            !task.has_check && matches!(last, Some(Entry::Claimed | Entry::Lied))
-        }
+        (Status::Verified, "check-passed") => has_passed && !has_markers,
+        (Status::Done, "goal-met") => has_claimed && !has_markers,
+        (Status::Stopped, "conflict") => (has_passed || has_claimed) && has_markers,
         (Status::Stopped, "blocked") => last == Some(&Entry::Blocked),
         (Status::Stopped, "no-progress") => journal::idle_rounds(entries) >= 3,
-        (Status::Stopped, "round-limit") => {
-            run.rounds == run.limits.max_rounds && last != Some(&Entry::CheckPassed)
-        }
+        (Status::Stopped, "round-limit") => run.rounds == run.limits.max_rounds && !has_passed,
         (Status::Failed, "agent-crashed") => last == Some(&Entry::Crashed),
         (Status::Cancelled, "cancelled") => stretch.was_cancelled,
         (Status::Interrupted, "interrupted") => stretch.owner_was_killed,
@@ -127,10 +137,13 @@ pub fn changes_are_the_agents(ending: &Ending) {
     );
 
     let files = &ending.diff.files;
-    let adds = |text: &str| files.iter().any(|diff| diff.patch.contains(text));
+
     // Only a conflict that was handed to the agent mixes the user's line with the run's.
-    if !adds("+<<<<<<<") {
-        assert!(!adds("+user-"), "the user's line is the run's: {files:#?}");
+    if !ending.has_conflict_markers() {
+        assert!(
+            !ending.adds("+user-"),
+            "the user's line is the run's: {files:#?}"
+        );
     }
 
     let written = journal::lines_written(ending.entries);
@@ -147,7 +160,7 @@ pub fn changes_are_the_agents(ending: &Ending) {
     for line in &expected {
         assert!(changed.contains(&file), "{run:#?}");
         assert!(
-            adds(&format!("+{line}\n")),
+            ending.adds(&format!("+{line}\n")),
             "the diff lacks {line:?}: {files:#?}"
         );
         if task.waits_for_keep() {
