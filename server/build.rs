@@ -54,6 +54,11 @@ fn build() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let is_release = env::var("PROFILE")? == "release" || env::var_os(SHIPPING_WASM).is_some();
 
+    // The tests start a debug build thousands of times, and relocating it would take half of each start.
+    if env::var("PROFILE")? == "debug" && env::var("TARGET")?.ends_with("linux-gnu") {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
+
     ensure_wasm_target()?;
     let wasm = compile_wasm(&out, is_release)?;
     wasm_bindgen_cli_support::Bindgen::new()
