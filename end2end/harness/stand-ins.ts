@@ -34,7 +34,12 @@ export class PlainAgent {
       state='${state.path}'
       met() { printf 'Finished.\\nGOAL_STATUS: met\\n'; }
       hold() { : >"$state/holding"; until [ -e "$state/released" ]; do sleep 0.1; done; }
-      round=$(($(ls '${state.folder('prompts').path}' | wc -l) + 1))
+      # Runs that start together must not take the same number.
+      round=1
+      until (set -C && : >'${state.folder('prompts').path}'/$round) 2>/dev/null; do
+        [ -e "$state/prompts/$round" ] || exit 1
+        round=$((round + 1))
+      done
       prompt=$state/prompts/$round
       cat >"$prompt"
       ${source}`,
