@@ -1,13 +1,13 @@
 import { defineConfig } from '@playwright/test';
 import { findOnPath } from './harness/programs.ts';
 
-const [chromium] = findOnPath('chromium');
+// The same engine as the whole browser's, in a third less time.
+const [chromium] = findOnPath('chromium-headless-shell');
 
 export default defineConfig({
   testDir: 'tests',
   fullyParallel: true,
-  // Two cores keep up, since the CLIs sleep between their retries.
-  workers: 3,
+  workers: 2,
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
   // Generous, since a real CLI takes many seconds to start on a busy machine.

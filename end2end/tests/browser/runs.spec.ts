@@ -67,12 +67,15 @@ test('Back returns to the same filter and place, and a deleted run leaves the li
 test("the tab's title tells of an ending, and so does a notification once asked for", async ({ world, ui, page }) => {
   const [agent, shop] = [world.plainAgent('hold; met'), world.repository()];
   const notified: string[] = [];
-  await page.context().grantPermissions(['notifications']);
   await page.exposeFunction('noteNotification', (title: string) => notified.push(title));
-  // A driven browser always has the focus, and shows no notification to read.
+  // A driven browser always has the focus, and can neither allow a notification nor show one.
   await page.addInitScript(`
     document.hasFocus = () => false;
-    Notification = new Proxy(Notification, { construct: (_, [title]) => noteNotification(title) });`);
+    Notification = class {
+      static permission = 'default';
+      static requestPermission = async () => (Notification.permission = 'granted');
+      constructor(title) { noteNotification(title); }
+    };`);
   await ui.open('/');
 
   await ui.startGoal(agent, shop, { values: { goalDescription: 'Quietly' } });

@@ -20,7 +20,7 @@ require('node:http').createServer((request, response) => {
 const CHECK = `${SQL} -f schema.sql
 node server.js &
 until (: < /dev/tcp/localhost/3000) 2> /dev/null; do sleep 0.1; done
-chromium --headless --no-sandbox --disable-gpu --disable-background-networking --disable-component-update \\
+chromium-headless-shell --no-sandbox --disable-gpu --disable-background-networking --disable-component-update \\
   --dump-dom http://localhost:3000 2> /dev/null | grep 'On sale: tea'`;
 
 test("four runs are proven at once, and the user's server and database stay untouched", async ({
@@ -29,7 +29,7 @@ test("four runs are proven at once, and the user's server and database stay unto
   goalpost,
 }) => {
   world.install('claude');
-  for (const name of ['chromium', 'setpriv']) symlinkSync(findOnPath(name)[0], world.bin.at(name));
+  for (const name of ['chromium-headless-shell', 'setpriv']) symlinkSync(findOnPath(name)[0], world.bin.at(name));
   const shop = world.repository('shop', {
     'goalpost.toml': `services = [${JSON.stringify(database('/tmp/database'))}]`,
     'schema.sql': "create table goods (name text); insert into goods values ('tea');",
