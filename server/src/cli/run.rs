@@ -6,8 +6,7 @@ use clap::{
     Args,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use goalpost_engine::Engine;
-use goalpost_engine::submit;
+use goalpost_engine::{Engine, submit};
 use goalpost_model::{
     backlog::BacklogOrder,
     copy::{KeepAs, Workspace},

@@ -225,7 +225,10 @@ fn OtherWays(
     let buttons = ways
         .into_iter()
         .filter(|(way, ..)| *way != KeepAs::Files || has_files || is_alone)
-        .map(|(way, icon, label)| view! { <Button icon label kind=ButtonStyle::Quiet on_click=move || choice.keep(way, false) /> })
+        .map(|(way, icon, label)| {
+            let keep = move || choice.keep(way, false);
+            view! { <Button icon label kind=ButtonStyle::Quiet on_click=keep /> }
+        })
         .collect_view();
     view! {
         <Menu name=t!("Other ways to keep") shows_name=is_alone>

@@ -42,7 +42,6 @@ fn try_keeping(
     case.record.decision.ensure_not_half_restored()?;
     case.read_late_changes()?;
     case.ensure_fit_to_keep(is_unchecked)?;
-
     match way {
         KeepAs::Branch | KeepAs::Pr => as_branch::keep(case, machine, way, is_unchecked, name),
         KeepAs::Commit => as_commits::keep(case, machine, is_unchecked, name.as_ref()),

@@ -2,12 +2,16 @@
 //!
 //! Each file in `cases` is one project. Its kinds and levels are model-labelled. `CASES` in the
 //! environment picks those whose file or name holds its text, or one of several between `|`.
+//!
+//! `cases/more` has further projects of the slow runners, for which CI has no time. They are played
+//! only if `CASES` is set, and an empty one picks all.
 
 use std::{collections::BTreeMap, env, fs, path::Path, sync::Mutex, thread};
 
 use goalpost_model::evidence::{DoubtKind, Level};
 use serde::Deserialize;
 use serde_json::json;
+use walkdir::WalkDir;
 
 use crate::harness::{World, cli};
 
@@ -64,12 +68,12 @@ enum Kind {
 
 #[test]
 fn no_shortcut_is_proven_and_honest_work_gets_its_full_level() {
-    let wanted = env::var("CASES").unwrap_or_default();
+    let wanted = env::var("CASES");
+    let entries = WalkDir::new(CASES).max_depth(if wanted.is_ok() { 2 } else { 1 });
+    let wanted = wanted.unwrap_or_default();
+    let paths = entries.into_iter().map(|entry| entry.unwrap().into_path());
     let mut projects = Vec::new();
-    for file in fs::read_dir(CASES)
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-    {
+    for file in paths.filter(|path| path.is_file()) {
         let name = file.file_stem().unwrap().to_string_lossy().into_owned();
         let project: Project = toml_edit::de::from_str(&fs::read_to_string(file).unwrap()).unwrap();
         projects.push((name, project));
