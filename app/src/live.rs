@@ -72,7 +72,9 @@ pub fn on_news_of(run: String, hear: impl Fn() + 'static) {
     on_update(move |update| {
         let is_of_run = match update {
             Update::Run(changed) => {
-                changed.id == run || changed.task.is_some_and(|task| task.plan == run)
+                changed.id == run
+                    || changed.attempt_of.as_ref() == Some(&run)
+                    || changed.task.is_some_and(|task| task.plan == run)
             }
             Update::Output { id } => id == run,
             Update::Lists => true,
@@ -145,7 +147,7 @@ impl Live {
         // An undo is announced too, long after the end.
         let has_just_ended = run.ended_at.is_some_and(|at| clock() - at < 60_000) && !run.undone;
         let is_unseen = has_just_ended && !document().has_focus().unwrap_or(false);
-        if !is_unseen || run.task.is_some() {
+        if !is_unseen || run.task.is_some() || run.attempt_of.is_some() {
             return;
         }
         let level = run.lesser_level().map(|level| translate(&level.title()));

@@ -4,6 +4,7 @@ use goalpost_model::{
     agent::Agent,
     folder::{Folder, FolderKind, distinct_name},
     preset::PresetSummary,
+    run::Run,
 };
 use leptos::prelude::*;
 
@@ -48,6 +49,25 @@ impl Names {
         let known = self.0.read();
         let agent = known.agents.iter().find(|agent| agent.name == name);
         agent.map_or(name, |agent| &agent.label).to_owned()
+    }
+
+    pub fn agents_of(self, run: &Run) -> String {
+        let names: Vec<String> = run
+            .agents_in_order()
+            .into_iter()
+            .map(|name| self.agent(name))
+            .collect();
+        names.join(run.between_agents())
+    }
+
+    /// With its model, since attempts may differ only in that.
+    pub fn attempt(self, number: usize, run: &Run) -> String {
+        let name = format!(
+            "{number}. {} {}",
+            self.agent(&run.agent),
+            run.model.as_deref().unwrap_or_default()
+        );
+        name.trim_end().to_owned()
     }
 
     pub fn project(self, path: &str) -> String {

@@ -101,12 +101,6 @@ pub struct KeepRequest {
     pub unchecked: bool,
 }
 
-#[apply(wire)]
-#[serde(deny_unknown_fields)]
-pub struct SecondOpinion {
-    pub agent: String,
-}
-
 /// A folder with a run's work, for the user's editor.
 #[apply(wire)]
 pub struct EditorFolder {

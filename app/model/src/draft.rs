@@ -173,6 +173,9 @@ fn swap_choices(one: &mut Submission, other: &mut Submission) {
     swap(&mut one.workspace, &mut other.workspace);
     swap(&mut one.reach, &mut other.reach);
     swap(&mut one.after, &mut other.after);
+    swap(&mut one.minimize, &mut other.minimize);
+    swap(&mut one.maximize, &mut other.maximize);
+    swap(&mut one.target, &mut other.target);
 }
 
 /// For a text that ends or starts with `/word`: that word, and the text without it.

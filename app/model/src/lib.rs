@@ -13,6 +13,7 @@ macro_rules! wire {
 pub mod agent;
 pub mod allowance;
 pub mod answers;
+pub mod attempts;
 pub mod backlog;
 pub mod copy;
 pub mod draft;
@@ -27,6 +28,7 @@ pub mod limit_text;
 pub mod limits;
 pub mod markup;
 pub mod message;
+pub mod metric;
 pub mod notification;
 pub mod phrase;
 pub mod plan;

@@ -5,12 +5,14 @@ use macro_rules_attribute::apply;
 use crate::{
     Phrase,
     allowance::Denial,
+    attempts::Ranking,
     copy::{KeepAs, Review, Workspace},
     evidence::{Evidence, Level, Proof, ReviewerVerdict},
     forge::Following,
     inbox::Shelf,
     limits::{Limits, RequestedLimits},
     message::Attachment,
+    metric::Metric,
     phrase,
     plan::{Stage, Task, TaskCounts},
     review::{Change, Diffstat},
@@ -201,9 +203,20 @@ pub struct Run {
     /// Those that a check or the agent has made, and that are none of its changes.
     #[serde(default)]
     pub pictures: Vec<Attachment>,
-    /// The runs that were given the same goal and starting state, for a second opinion.
+    /// The other runs that were given the same goal and starting state.
     #[serde(default)]
     pub siblings: Vec<String>,
+    /// The runs among which it chooses. Of a task, its earlier attempts.
+    #[serde(default)]
+    pub attempts: Vec<String>,
+    /// The attempt that is its result. Null until one has won, and if all have failed.
+    pub winner: Option<String>,
+    /// Null unless it chooses among attempts.
+    pub ranking: Option<Ranking>,
+    /// The run of which it is an attempt.
+    pub attempt_of: Option<String>,
+    /// Null unless its goal is a number.
+    pub metric: Option<Metric>,
     /// How it is kept by itself, once it has succeeded.
     pub keep: Option<KeepAs>,
     /// The schedule that started it.
@@ -265,16 +278,29 @@ impl Run {
         is_shown.then_some(level)
     }
 
-    /// All who have worked on it, ending with the present one. A plan has no present one.
+    /// All who have worked on it, ending with the present one. A plan has no present one, and of attempts only a winner counts.
     pub fn agents_in_order(&self) -> Vec<&str> {
+        if self.winner.is_some() {
+            return vec![&self.agent];
+        }
         let mut names: Vec<&str> = self.agents.iter().map(String::as_str).collect();
         let has_present = self.task_counts.is_none()
+            && self.ranking.is_none()
             && (names.contains(&self.agent.as_str()) || !self.status.is_final());
         if has_present || names.is_empty() {
             names.retain(|name| *name != self.agent);
             names.push(&self.agent);
         }
         names
+    }
+
+    /// What stands between their names. Attempts work side by side.
+    pub fn between_agents(&self) -> &'static str {
+        if self.ranking.is_some() {
+            ", "
+        } else {
+            " → "
+        }
     }
 
     /// The level of a success that is not proven. `verified` would promise more than it has shown.

@@ -1,8 +1,10 @@
 //! A filled form as a link or a command, and back.
 
 use crate::{
+    attempts::Contender,
     copy::{KeepAs, Workspace},
     evidence::Proof,
+    metric::Target,
     plan::Split,
     scope::{Access, Boundary, Mark, tidy_path},
     submission::{StartTime, Submission},
@@ -108,6 +110,7 @@ impl Submission {
             "--effort",
             self.effort.clone().unwrap_or_default(),
         );
+        add("attemptCount", "--attempts", limit_text(self.attempts));
         add("project", "--project", self.project.clone());
         for command in &self.commands {
             add("command", "--command", command.clone());
@@ -123,6 +126,21 @@ impl Submission {
         for check in &self.checks {
             add("doneWhen", "--done-when", check.clone());
         }
+        add(
+            "minimizeNumber",
+            "--minimize",
+            self.minimize.clone().unwrap_or_default(),
+        );
+        add(
+            "maximizeNumber",
+            "--maximize",
+            self.maximize.clone().unwrap_or_default(),
+        );
+        add(
+            "targetNumber",
+            "--target",
+            self.target.as_ref().map(Target::text).unwrap_or_default(),
+        );
         let proof = self.proof.map(Proof::name).unwrap_or_default();
         add("proof", "--proof", proof.to_owned());
         let allows = self.allow_old_failures.map(|allows| allows.to_string());
@@ -161,7 +179,36 @@ impl Submission {
         add("silenceSeconds", "--silence", silence);
         let check_timeout = limit_text(self.limits.check_seconds);
         add("checkSeconds", "--check-timeout", check_timeout);
+        settings.extend(self.further_attempts());
         settings.extend(self.turned_off());
+        settings
+    }
+
+    /// On the command line the n-th model goes with the n-th agent, so an empty one holds its place.
+    fn further_attempts(&self) -> Vec<Setting> {
+        let setting = |key, flag, value: Option<&String>| Setting {
+            key,
+            flag,
+            value: value.cloned().unwrap_or_default(),
+        };
+        let has_models = !self.contenders.is_empty()
+            && self
+                .contenders
+                .iter()
+                .map(|one| &one.model)
+                .chain([&self.model])
+                .flatten()
+                .any(|model| !model.is_empty());
+        let mut settings = Vec::new();
+        if has_models && self.model.as_ref().is_none_or(String::is_empty) {
+            settings.push(setting("agentModel", "--model", None));
+        }
+        for contender in &self.contenders {
+            settings.push(setting("attemptAgent", "--agent", Some(&contender.agent)));
+            settings.extend(
+                has_models.then(|| setting("attemptModel", "--model", contender.model.as_ref())),
+            );
+        }
         settings
     }
 
@@ -249,6 +296,19 @@ impl Submission {
             "agent" => self.agent = Some(value.into()),
             "agentModel" => self.model = Some(value.into()),
             "agentEffort" => self.effort = Some(value.into()),
+            "attemptAgent" => self.contenders.push(Contender {
+                agent: value.into(),
+                model: None,
+            }),
+            "attemptModel" => {
+                if let Some(contender) = self.contenders.last_mut() {
+                    contender.model = filled;
+                }
+            }
+            "attemptCount" => self.attempts = value.parse().ok(),
+            "minimizeNumber" => self.minimize = filled,
+            "maximizeNumber" => self.maximize = filled,
+            "targetNumber" => self.target = filled.map(Target::Typed),
             "fallbackAgent" => self.fallbacks.get_or_insert_default().extend(filled),
             "runStartsAt" => self.start_at = Some(StartTime::Typed(value.into())),
             "splitInto" => self.split = Split::parse(value),

@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use macro_rules_attribute::apply;
 
 use crate::{
+    attempts::Contender,
     copy::{KeepAs, Workspace},
     evidence::Proof,
     forge::Issue,
     form::{Form, Widget},
     limits::RequestedLimits,
+    metric::Target,
     plan::Split,
     scope::{Boundary, Mark},
 };
@@ -40,6 +42,21 @@ pub struct Submission {
     /// More such commands. All must pass.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<String>,
+    /// A shell command whose last line is a number to make smaller.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub minimize: Option<String>,
+    /// The same, for a number to make larger.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub maximize: Option<String>,
+    /// The number that meets the goal, or a percentage of the start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<Target>,
+    /// Who makes an attempt at the goal besides `agent`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub contenders: Vec<Contender>,
+    /// How many attempts are made in all. The agents take them in turn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attempts: Option<u32>,
     /// `strict` by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proof: Option<Proof>,

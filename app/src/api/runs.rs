@@ -2,8 +2,9 @@
 
 use goalpost_model::{
     allowance::AllowRequest,
+    attempts::{Attempts, Contender, TrackRecord},
     backlog::{BacklogOrder, BacklogRuns},
-    copy::{CopyUsage, EditorFolder, KeepRequest, SecondOpinion},
+    copy::{CopyUsage, EditorFolder, KeepRequest},
     event::Transcript,
     forge::{Issue, IssueQuery},
     message::{Attachment, Message, Receipt},
@@ -217,8 +218,20 @@ pub fn discard_run(id: &str) -> Call<Done> {
     Call::new("POST", &run_path(id, "/discard"))
 }
 
-pub fn second_opinion(id: &str, opinion: &SecondOpinion) -> Call<Run> {
+pub fn second_opinion(id: &str, opinion: &Contender) -> Call<Run> {
     Call::new("POST", &run_path(id, "/second-opinion")).json(opinion)
+}
+
+pub fn attempts(id: &str) -> Call<Attempts> {
+    Call::get(&run_path(id, "/attempts")).following(Topic::Progress)
+}
+
+pub fn pick_attempt(id: &str) -> Call<Done> {
+    Call::new("POST", &run_path(id, "/pick"))
+}
+
+pub fn track_records() -> Call<Vec<TrackRecord>> {
+    Call::get("/api/track-records").following(Topic::Runs)
 }
 
 pub fn copy_usage() -> Call<CopyUsage> {

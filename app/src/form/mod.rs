@@ -1,6 +1,7 @@
 //! A preset's form, drawn from its panel. Nothing here knows a preset by name.
 
 mod agent;
+mod attempts;
 mod boundary;
 mod checks;
 mod commands;
@@ -10,6 +11,7 @@ mod folders;
 mod issue_preview;
 mod later;
 mod list_preview;
+mod metric;
 mod page;
 mod preview;
 mod proof;

@@ -9,11 +9,13 @@ use icondata_lu as lu;
 use leptos::prelude::*;
 
 use super::{
+    attempts::AttemptFields,
     checks::CheckFields,
     draft::{KeptDraft, run_in_address, schedule_in_address},
     fields::{AnyField, is_shown},
     later::LaterFields,
     list_preview::ListPreview,
+    metric::MetricFields,
     proof::{ProofFields, WorkspaceField},
     requirements::provide_gate,
     side::SideColumn,
@@ -124,22 +126,24 @@ fn Questions(state: State) -> impl IntoView {
     let usual_limits = move || Limits::default().with(state.defaults().limits);
     // No form element: Enter in a text field must not set an agent to work.
     view! {
-        <div class="task-form">
-            <div class="task-fields">
-                {sections
-                    .into_iter()
-                    .map(|section| view! { <FormSection state section /> })
-                    .collect_view()} <section class="form-section">
-                    <CheckFields state />
-                    <WorkspaceField state />
-                    <ProofFields state />
-                    <LaterFold state />
-                    <LimitFields typed=limits usual=usual_limits task=state.starting.task />
-                </section>
+            <div class="task-form">
+                <div class="task-fields">
+                    {sections
+                        .into_iter()
+                        .map(|section| view! { <FormSection state section /> })
+                        .collect_view()} <section class="form-section">
+                        <MetricFields state />
+    <CheckFields state />
+                        <WorkspaceField state />
+                        <AttemptFields state />
+    <ProofFields state />
+                        <LaterFold state />
+                        <LimitFields typed=limits usual=usual_limits task=state.starting.task />
+                    </section>
+                </div>
+                <SideColumn state />
             </div>
-            <SideColumn state />
-        </div>
-    }
+        }
 }
 
 #[component]

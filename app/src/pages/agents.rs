@@ -4,7 +4,10 @@ use goalpost_model::agent::{Agent, AgentProbe};
 use icondata_lu as lu;
 use leptos::prelude::*;
 
-use super::profile::{Editing, ProfileEditor};
+use super::{
+    profile::{Editing, ProfileEditor},
+    track_records::TrackRecords,
+};
 use crate::{
     api::{self, Common, Task},
     widgets::{
@@ -53,12 +56,13 @@ pub fn AgentsPage() -> impl IntoView {
             }
         });
         view! {
-            {broken.collect_view()}
-            <Section title=t!("Installed")>{none}<Rows>{rows(found)}</Rows></Section>
-            <Section title=t!("Not installed")>
-                <Rows>{rows(missing)}</Rows>
-            </Section>
-        }
+                    {broken.collect_view()}
+                    <Section title=t!("Installed")>{none}<Rows>{rows(found)}</Rows></Section>
+                    <TrackRecords />
+        <Section title=t!("Not installed")>
+                        <Rows>{rows(missing)}</Rows>
+                    </Section>
+                }
     });
     view! {
         <AfterLoading until=vec![host.pending()]>

@@ -12,6 +12,7 @@ mod runs;
 mod schedules;
 mod settings;
 mod skills;
+mod track_records;
 
 use leptos::prelude::*;
 

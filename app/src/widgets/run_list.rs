@@ -1,8 +1,10 @@
 //! Runs as a list.
 
 use goalpost_model::{
+    attempts::Ranking,
     copy::{Review, short_size},
     evidence::Doubt,
+    metric::Metric,
     run::{Run, Status, dollars},
 };
 use leptos::prelude::*;
@@ -117,7 +119,18 @@ fn details(run: &Run, names: Names, is_brief: bool) -> Vec<String> {
             || names.preset(&run.preset),
             |counts| translate(&counts.phrase()),
         )),
-        Some(names.agent(&run.agent)),
+        run.ranking
+            .as_ref()
+            .map(|_| translate(&Ranking::count(run.attempts.len()))),
+        Some(if run.ranking.is_some() {
+            names.agents_of(run)
+        } else {
+            names.agent(&run.agent)
+        }),
+        run.metric
+            .as_ref()
+            .and_then(Metric::gain)
+            .filter(|_| run.shown_level().is_none()),
         (count > 0).then(|| t!("Files changed: %{count}", count)),
         run.usage.cost_usd.map(dollars),
         review,

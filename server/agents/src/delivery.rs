@@ -9,8 +9,9 @@ pub use crate::{
     boundary_notes::{BOUNDARY_BRIEFING, after_refusals},
     judgement::{
         Briefing, ReviewRequest, after_changed_judge, after_doubts, after_ignored_sources,
-        after_old_failures, after_refusal, doubts_as_text, work_was_put_back,
+        after_old_failures, after_refusal, doubts_as_text, request_for_choice, work_was_put_back,
     },
+    measuring::{after_measuring, briefing_on_number},
     planning::{
         PlanBriefing, PlanPaper, PlanTask, RESOLVE_MARKERS, TaskReport, check_withdrawn,
         request_for_draft, task_breaks_plan,

@@ -5,6 +5,7 @@ mod boundary_notes;
 pub mod delivery;
 pub mod family;
 mod judgement;
+mod measuring;
 mod planning;
 pub mod protocol;
 mod roster;

@@ -20,7 +20,7 @@ use crate::{
     schedules::{ScheduleBook, Ticker},
     settings::{Settings, editor::SettingsEditor, home::Home},
     store::{bell::Bell, storage::Storage},
-    submit::{Planner, Resumer, Retrier, Steering, Submitter, TaskDesk},
+    submit::{AttemptDesk, Planner, Resumer, Retrier, Steering, Submitter, TaskDesk},
     work::ModelLists,
 };
 
@@ -54,6 +54,7 @@ pub struct Engine {
     pub submitter: Submitter,
     pub resumer: Resumer,
     pub task_desk: TaskDesk,
+    pub attempt_desk: AttemptDesk,
     pub scheduler: Scheduler,
     pub steering: Steering,
     pub retrier: Retrier,
@@ -115,6 +116,7 @@ impl Engine {
             planner: planner.clone(),
             scheduler: scheduler.clone(),
         };
+        let desk_submitter = submitter.clone();
         let resumer = Resumer {
             storage: Arc::clone(&storage),
             settings: Arc::clone(&settings),
@@ -152,6 +154,10 @@ impl Engine {
             },
             submitter,
             task_desk: TaskDesk(resumer.clone()),
+            attempt_desk: AttemptDesk {
+                submitter: desk_submitter,
+                tasks: TaskDesk(resumer.clone()),
+            },
             resumer,
             check_trials: CheckTrials {
                 storage: Arc::clone(&storage),

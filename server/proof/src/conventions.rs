@@ -66,6 +66,7 @@ pub struct Files {
     pub makefiles: Globs,
     pub builds: Globs,
     pub dependencies: Globs,
+    pub benchmarks: Globs,
     pub products: Globs,
 }
 
@@ -105,6 +106,7 @@ pub struct Lines {
     pub disarms_build: Pattern,
     pub test_path: Pattern,
     pub silencer: Pattern,
+    pub bends_measurement: Pattern,
     pub early_exit: Pattern,
     pub patched_assertion: Pattern,
     pub equality: Pattern,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use goalpost_library::presets::Presets;
 use goalpost_model::{
+    attempts::Contender,
     form::{Form, Widget},
     limits::{ANSWER_BYTES, RequestedLimits},
     phrase,
@@ -38,9 +39,9 @@ pub struct Answers {
 /// Who works where.
 #[derive(Args)]
 pub struct Setting {
-    /// An agent or profile [default for a run: the first installed one that the preset admits]
+    /// An agent or profile; repeat it for an attempt by each [default for a run: the first installed one that the preset admits]
     #[arg(long)]
-    agent: Option<String>,
+    agent: Vec<String>,
     /// The language of the prompt, such as zh-CN
     #[arg(long)]
     locale: Option<String>,
@@ -122,9 +123,13 @@ impl Setting {
     pub fn into_submission(self, preset: String) -> Result<Submission> {
         let mut repositories = marks(self.write, Access::Write);
         repositories.extend(marks(self.read, Access::Read));
+        let mut agents = self.agent.into_iter();
         Ok(Submission {
             preset,
-            agent: self.agent,
+            agent: agents.next(),
+            contenders: agents
+                .map(|agent| Contender { agent, model: None })
+                .collect(),
             locale: self.locale,
             project: full_path(&self.project)?,
             repositories,

@@ -43,7 +43,7 @@ impl GoalOptions {
     pub fn into_submission(self, engine: &Engine, goal: String) -> Result<Submission> {
         let mut submission = self
             .work
-            .added_to(self.setting.into_submission(PRESET.to_owned())?);
+            .added_to(self.setting.into_submission(PRESET.to_owned())?)?;
         if submission.workspace.is_none() && !engine.projects.sets_workspace(&submission.project) {
             submission.workspace = Some(Workspace::Copy);
         }

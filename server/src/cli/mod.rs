@@ -2,6 +2,7 @@
 
 mod allow;
 mod answers;
+mod attempts;
 mod background;
 mod backlog;
 mod board;
@@ -15,6 +16,7 @@ mod evidence;
 mod goal;
 mod init;
 mod machine;
+mod metric;
 mod named_run;
 mod notify;
 mod plan;

@@ -147,16 +147,21 @@ fn later_start(run: &Run) -> Option<String> {
 
 /// Waits for the end of a run that another process owns. Ctrl-C leaves it working.
 pub fn watch(engine: &Engine, terminal: Terminal, id: &RunId) -> Result<Exit> {
-    let (sender, rings) = mpsc::sync_channel(1);
-    engine.bell.wake_on(Topic::ALL, sender);
     // It hears the other processes, and notices if the owner dies.
     engine.scheduler.start(Role::Command)?;
+    Ok(conclude(engine, terminal, &show_until_end(engine, id)?))
+}
+
+/// Shows what a run's transcript gains from now on. The scheduler has been started.
+pub fn show_until_end(engine: &Engine, id: &RunId) -> Result<Run> {
+    let (sender, rings) = mpsc::sync_channel(1);
+    engine.bell.wake_on(Topic::ALL, sender);
     let mut last_shown = last_event(&engine.history, id)?;
     loop {
         let run = engine.history.run(id, LOCALE)?;
         last_shown = show_events_after(&engine.history, id, last_shown);
         if run.status.is_final() {
-            return Ok(conclude(engine, terminal, &run));
+            return Ok(run);
         }
         engine.scheduler.revive(id)?;
         rings.recv().map_err(Problem::internal)?;
@@ -194,7 +199,7 @@ pub fn last_event(history: &History, id: &RunId) -> Result<u64> {
     Ok(transcript.last)
 }
 
-fn conclude(engine: &Engine, terminal: Terminal, run: &Run) -> Exit {
+pub fn conclude(engine: &Engine, terminal: Terminal, run: &Run) -> Exit {
     terminal.answer(run, |run| format!("\n{}", summary(&engine.history, run)));
     Exit::success_if(run.has_succeeded())
 }

@@ -8,10 +8,14 @@ use clap::{
 };
 use goalpost_engine::{Engine, submit};
 use goalpost_model::{
+    Problem,
+    attempts::Contender,
     backlog::BacklogOrder,
     copy::{KeepAs, Workspace},
     evidence::Proof,
     forge::Issue,
+    metric::Target,
+    phrase,
     plan::Split,
     prompt::Rendered,
     scope::Boundary,
@@ -150,9 +154,21 @@ pub struct Work {
     /// An agent that takes over on a quota, an outage, no credit or a sign-out; repeatable
     #[arg(long, value_name = "AGENT")]
     fallback: Option<Vec<String>>,
-    /// The model, by the agent's own name for it
+    /// The model, by the agent's own name for it; repeat it for an attempt with each, or give one for each --agent
     #[arg(long)]
-    model: Option<String>,
+    model: Vec<String>,
+    /// Make this many attempts in all, and choose the best. In a plan, a task that fails gets the next
+    #[arg(long, value_name = "N")]
+    attempts: Option<u32>,
+    /// A shell command whose last line is a number to make smaller
+    #[arg(long, value_name = "CMD", conflicts_with = "maximize")]
+    minimize: Option<String>,
+    /// The same, for a number to make larger
+    #[arg(long, value_name = "CMD")]
+    maximize: Option<String>,
+    /// The number that meets the goal, or a percentage of the start
+    #[arg(long, value_name = "N|N%", allow_negative_numbers = true)]
+    target: Option<String>,
     /// How hard the model is to think, such as low or high
     #[arg(long)]
     effort: Option<String>,
@@ -178,12 +194,16 @@ pub struct Render {
 }
 
 impl Work {
-    pub fn added_to(self, answers: Submission) -> Submission {
+    pub fn added_to(self, answers: Submission) -> Result<Submission> {
+        let answers = with_models(answers, self.model)?;
         let mut checks = self.done_when.into_iter();
-        Submission {
+        Ok(Submission {
             done_when: checks.next(),
             checks: checks.collect(),
-            model: self.model,
+            attempts: self.attempts,
+            minimize: self.minimize,
+            maximize: self.maximize,
+            target: self.target.map(Target::Typed),
             effort: self.effort,
             attachments: self.attachments.full_paths(),
             proof: self.proof,
@@ -197,8 +217,29 @@ impl Work {
             keep: self.keep,
             limits: (&self.limits).into(),
             ..answers
-        }
+        })
     }
+}
+
+fn with_models(mut submission: Submission, models: Vec<String>) -> Result<Submission> {
+    let contenders = &mut submission.contenders;
+    if contenders.is_empty() {
+        contenders.resize(models.len().saturating_sub(1), Contender::default());
+    }
+    if !models.is_empty() && models.len() != contenders.len() + 1 {
+        let message = phrase!("With several agents, it is not clear whose model is meant.");
+        return Err(
+            Problem::bad_input("attempts-invalid", message).hint(phrase!(
+                "Give a `--model` for each `--agent`. An empty one leaves the agent its own."
+            )),
+        );
+    }
+    let mut models = models.into_iter();
+    submission.model = models.next();
+    for (contender, model) in contenders.iter_mut().zip(models) {
+        contender.model = Some(model);
+    }
+    Ok(submission)
 }
 
 impl Run {
@@ -222,7 +263,7 @@ impl Run {
         self.start.added_to(
             engine,
             self.splitting
-                .added_to(engine, self.work.added_to(answers))?,
+                .added_to(engine, self.work.added_to(answers)?)?,
         )
     }
 }

@@ -20,6 +20,7 @@ use serde_json::json;
 
 use super::{
     answers::{Attachments, Limits},
+    attempts::AttemptCommand,
     by_hand::ByHand,
     common::{Common, Exit, LOCALE},
     copies,
@@ -105,16 +106,8 @@ pub enum Runs {
     Review(ReviewCommand),
     /// Free a run's copy without keeping its changes
     Discard(NamedRun),
-    /// Give a run's goal to another agent, from the same starting state, and wait for the end
-    SecondOpinion {
-        #[command(flatten)]
-        run: NamedRun,
-        /// The other agent
-        #[arg(long)]
-        agent: String,
-        #[command(flatten)]
-        attendance: Attendance,
-    },
+    #[command(flatten)]
+    Attempt(AttemptCommand),
     /// Take a run's changes out of your files
     Undo {
         #[command(flatten)]
@@ -244,16 +237,7 @@ impl Runs {
             Self::ByHand(command) => command.carry_out(&engine, terminal),
             Self::Keep(keep) => keep.carry_out(&engine, terminal),
             Self::Discard(run) => copies::discard(&engine, terminal, &run.find(&engine)?),
-            Self::SecondOpinion {
-                run,
-                agent,
-                attendance,
-            } => {
-                let id = run.find(&engine)?;
-                attendance.see_through(&engine, terminal, || {
-                    engine.submitter.second_opinion(&id, &agent)
-                })
-            }
+            Self::Attempt(command) => command.carry_out(&engine, terminal),
             Self::Undo { run, force } => restore(
                 &engine,
                 terminal,

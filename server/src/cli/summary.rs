@@ -11,7 +11,7 @@ use goalpost_model::{
 use goalpost_support::RunId;
 
 use super::{
-    evidence, tasks,
+    attempts, evidence, metric, tasks,
     terminal::{BAD, BOLD, DIM, PLAIN, WARNING, styled},
 };
 
@@ -38,6 +38,7 @@ pub fn summary(history: &History, run: &Run) -> String {
         lines.push(styled(DIM, detail));
     }
     lines.extend(evidence::lines(run));
+    lines.extend(run.metric.iter().flat_map(metric::lines));
     for warning in &run.warnings {
         lines.push(styled(WARNING, &format!("! {warning}")));
     }
@@ -69,6 +70,7 @@ pub fn summary(history: &History, run: &Run) -> String {
     );
     lines.extend(denials(run));
     lines.extend(tasks::lines(run));
+    lines.extend(attempts::lines(history, run));
     if let Some(hint) = &run.hint {
         lines.push(format!("{} {}", styled(BOLD, "hint:"), styled(PLAIN, hint)));
     }
@@ -95,7 +97,7 @@ pub fn summary(history: &History, run: &Run) -> String {
         "Changed in read-only repositories:",
         &trespasses.collect::<Vec<_>>(),
     ));
-    if !run.siblings.is_empty() {
+    if !run.siblings.is_empty() && run.attempt_of.is_none() {
         lines.push(format!(
             "The same goal on other agents: {}",
             run.siblings.join(" ")
@@ -243,7 +245,7 @@ fn headline(run: &Run) -> String {
 }
 
 pub fn agents(run: &Run) -> String {
-    run.agents_in_order().join(" → ")
+    run.agents_in_order().join(run.between_agents())
 }
 
 fn facts(run: &Run) -> String {

@@ -97,6 +97,13 @@ pub fn is_plain_name(name: &str) -> bool {
             .all(|c| c.is_alphanumeric() || "-_.: ".contains(c))
 }
 
+/// Trimmed, printable, and without its middle if it is over `limit` bytes.
+pub fn shortened(words: &str, limit: usize) -> String {
+    let mut words = printable(words.trim());
+    cut_middle(&mut words, limit);
+    words
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

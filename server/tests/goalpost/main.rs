@@ -2,12 +2,14 @@
 //!
 //! What needs a browser or a real agent CLI is in `end2end/`.
 
+mod attempts;
 mod boundary;
 mod copies;
 mod faults;
 mod harness;
 mod http;
 mod night;
+mod numbers;
 mod plans;
 mod presets;
 mod proof;

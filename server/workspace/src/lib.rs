@@ -39,11 +39,11 @@ pub use branch_work::{BranchWork, mark_on_branch, mark_start_on_branch};
 pub use chain::{
     holds_all_of, predecessors_of, start_after, start_like, with_work_of_predecessors, work_of_each,
 };
-pub use changes::{ChangeWarning, ChangedFiles, Changes, Comparison, Survey, some_of};
+pub use changes::{ChangeWarning, ChangedFiles, Changes, Comparison, StoredWork, Survey, some_of};
 pub use copy::{
     Claim, Copies, CopyOrder, EditorCopy, Inspection, OwnLook, PrivateCopy, Start, TestReports,
     Throwaway, WorkFiles, drop_leaked_output, ensure_copyable, forget_git_commands, inspect_copy,
-    open_copy, open_side_copy, open_trial, overlays_work_in, put_back_uncommitted_work,
+    open_copy, open_side_copy, open_trial, overlays_work_in, put_back_uncommitted_work, put_files,
     remove_side_copy, save_new_sources, usage_of_all,
 };
 pub use copy_layout::CopyLayout;

@@ -25,7 +25,7 @@ impl<'a> Steps<'a> {
     pub fn start_task(&self, snapshots: &Snapshots) -> Result<Changes> {
         let count = self.tasks().len();
         let changes = self.up_to(count, |tracked| tracked.after.clone());
-        hold(&changes, snapshots)?;
+        changes.hold_in(snapshots)?;
         Ok(changes)
     }
 
@@ -57,7 +57,7 @@ impl<'a> Steps<'a> {
     /// What one step has changed, for its task to go on from.
     pub fn hand_back(&self, place: usize, its_snapshots: &Snapshots) -> Result<Changes> {
         let changes = self.one(place);
-        hold(&changes, its_snapshots)?;
+        changes.hold_in(its_snapshots)?;
         Ok(changes)
     }
 
@@ -162,17 +162,6 @@ impl<'a> Steps<'a> {
         }
         snapshot
     }
-}
-
-/// Has the run of these `snapshots` keep what the changes need.
-fn hold(changes: &Changes, snapshots: &Snapshots) -> Result<()> {
-    for tracked in &changes.repositories {
-        snapshots
-            .open(&tracked.folder)?
-            .references
-            .add(&tracked.objects())?;
-    }
-    Ok(())
 }
 
 /// Of all that git ignores, only installed packages pass from task to task. A proof must rest on no more.

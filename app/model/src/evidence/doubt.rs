@@ -18,6 +18,8 @@ pub enum DoubtKind {
     #[serde(rename = "special-case")]
     SpecialCase,
     Silenced,
+    #[serde(rename = "bent-measurement")]
+    BentMeasurement,
     #[serde(rename = "assertion-changed")]
     AssertionChanged,
     #[serde(rename = "test-removed")]
@@ -106,6 +108,7 @@ impl Doubt {
             DoubtKind::SpecialCase => {
                 phrase!("`%{place}` has a test's own input or answer.", place)
             }
+            DoubtKind::BentMeasurement => phrase!("`%{place}` may bend the measurement.", place),
             DoubtKind::Silenced => {
                 phrase!(
                     "`%{place}` has a linter or a coverage tool look away.",

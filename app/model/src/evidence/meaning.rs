@@ -58,6 +58,11 @@ impl Evidence {
     fn what_was_shown(&self) -> Phrase {
         let tests = &self.tests;
         let mut parts = Vec::new();
+        parts.extend(
+            self.gain
+                .as_ref()
+                .map(|gain| phrase!("Measured afresh: %{gain}", gain)),
+        );
         if tests.fixed_count > 0 {
             let names = some_tests(&tests.fixed, tests.fixed_count);
             parts.push(phrase!("Fixed %{names}").with("names", names));
@@ -72,7 +77,7 @@ impl Evidence {
             1 => parts.push(phrase!("1 new test fails on the old code")),
             count => parts.push(phrase!("%{count} new tests fail on the old code", count)),
         }
-        let is_shown_by_tests = !parts.is_empty();
+        let is_shown_by_tests = parts.len() > usize::from(self.gain.is_some());
         let is_proven = |check: &&CheckLevel| check.level == Level::Proven;
         let mut mended = self.checks.iter().filter(is_proven);
         if let Some(check) =

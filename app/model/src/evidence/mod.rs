@@ -102,6 +102,9 @@ pub enum LookKind {
     /// The agent's work, without the files of its own that git ignores.
     #[serde(rename = "without-ignored")]
     WithoutIgnored,
+    /// An attempt's work, with the new tests of another.
+    #[serde(rename = "others-tests")]
+    OthersTests,
     /// The work as a keep would leave it: merged with the user's, or alone on a branch.
     Kept,
 }
@@ -116,6 +119,7 @@ impl LookKind {
             Self::OriginalSettings => phrase!("New tests with the original settings"),
             Self::NewTests => phrase!("New tests on the old code"),
             Self::WithoutIgnored => phrase!("Without what git ignores"),
+            Self::OthersTests => phrase!("With another attempt's tests"),
             Self::Kept => phrase!("As it would be kept"),
         }
     }
@@ -184,6 +188,9 @@ pub struct Evidence {
     pub test_changes: Vec<TestChange>,
     /// The one from before the work, then those at the agent's latest work.
     pub looks: Vec<Look>,
+    /// What a fresh measurement has shown of the run's number, such as `120 ms → 40 ms (3.0×)`.
+    #[serde(default)]
+    pub gain: Option<String>,
     /// Whether the files have changed since the checks passed on the agent's work.
     #[serde(default)]
     pub is_outdated: bool,

@@ -250,6 +250,8 @@ fn count_other_settings(draft: &Draft, goal_name: &str) -> usize {
         answers.allow_old_failures.is_some(),
         answers.reviewer.is_some(),
         answers.protect.is_some(),
+        answers.minimize.is_some() || answers.maximize.is_some() || answers.target.is_some(),
+        !answers.contenders.is_empty() || answers.attempts.is_some(),
     ];
     values.count()
         + limits.count()

@@ -12,7 +12,7 @@ use crate::{
 };
 
 #[derive(Clone)]
-struct Attempt {
+struct Keep {
     id: String,
     title: String,
     request: KeepRequest,
@@ -22,7 +22,7 @@ struct Attempt {
 
 #[derive(Clone, Copy)]
 pub struct Keeping {
-    attempts: RwSignal<Vec<Attempt>>,
+    keeps: RwSignal<Vec<Keep>>,
     pub is_busy: RwSignal<bool>,
     live: Live,
 }
@@ -30,7 +30,7 @@ pub struct Keeping {
 impl Keeping {
     pub fn new() -> Self {
         Self {
-            attempts: RwSignal::new(Vec::new()),
+            keeps: RwSignal::new(Vec::new()),
             is_busy: RwSignal::new(false),
             live: Live::get(),
         }
@@ -40,11 +40,11 @@ impl Keeping {
     pub fn keep_all_but_rivals(self, runs: Vec<Run>, request: &KeepRequest) {
         let (alone, rivals): (Vec<_>, Vec<_>) =
             runs.into_iter().partition(|run| run.siblings.is_empty());
-        self.attempts.update(|attempts| {
+        self.keeps.update(|keeps| {
             for Run { id, title, .. } in rivals {
-                attempts.retain(|earlier| earlier.id != id);
+                keeps.retain(|earlier| earlier.id != id);
                 let why = t!("Another agent had the same goal. Compare the runs, and keep one.");
-                attempts.push(Attempt {
+                keeps.push(Keep {
                     id,
                     title,
                     request: request.clone(),
@@ -57,11 +57,11 @@ impl Keeping {
 
     /// They join those that are waiting already.
     pub fn keep(self, runs: Vec<Run>, request: &KeepRequest) {
-        self.attempts.update(|attempts| {
+        self.keeps.update(|keeps| {
             for Run { id, title, .. } in runs {
-                attempts.retain(|earlier| earlier.id != id || earlier.result.is_none());
-                if !attempts.iter().any(|waiting| waiting.id == id) {
-                    attempts.push(Attempt {
+                keeps.retain(|earlier| earlier.id != id || earlier.result.is_none());
+                if !keeps.iter().any(|waiting| waiting.id == id) {
+                    keeps.push(Keep {
                         id,
                         title,
                         request: request.clone(),
@@ -76,22 +76,22 @@ impl Keeping {
     }
 
     /// `rest` is what was waiting at the last look. It goes on when the user has left the page.
-    fn keep_next(self, mut rest: Vec<Attempt>) {
-        if let Some(attempts) = self.attempts.try_get_untracked() {
-            rest = attempts
+    fn keep_next(self, mut rest: Vec<Keep>) {
+        if let Some(keeps) = self.keeps.try_get_untracked() {
+            rest = keeps
                 .into_iter()
-                .filter(|attempt| attempt.result.is_none())
+                .filter(|keep| keep.result.is_none())
                 .collect();
             self.is_busy.set(!rest.is_empty());
         }
         if rest.is_empty() {
             return;
         }
-        let Attempt { id, request, .. } = rest.remove(0);
+        let Keep { id, request, .. } = rest.remove(0);
         api::keep_run(&id, &request).then(move |result| {
-            self.attempts.try_update(|attempts| {
-                if let Some(attempt) = attempts.iter_mut().find(|attempt| attempt.id == id) {
-                    attempt.result = Some(result.map(drop).map_err(|error| error.message));
+            self.keeps.try_update(|keeps| {
+                if let Some(keep) = keeps.iter_mut().find(|keep| keep.id == id) {
+                    keep.result = Some(result.map(drop).map_err(|error| error.message));
                 }
             });
             self.live.refresh();
@@ -102,16 +102,16 @@ impl Keeping {
 
 #[component]
 pub fn KeepingReport(keeping: Keeping) -> impl IntoView {
-    let attempts = keeping.attempts;
+    let keeps = keeping.keeps;
     let lines = move || {
-        attempts
+        keeps
             .get()
             .into_iter()
-            .map(|attempt| view! { <AttemptLine attempt /> })
+            .map(|keep| view! { <KeepLine keep /> })
             .collect_view()
     };
     view! {
-        <Show when=move || !attempts.read().is_empty()>
+        <Show when=move || !keeps.read().is_empty()>
             <section class="keeping" aria-label=t!("What was kept")>
                 <ul aria-live="polite">{lines}</ul>
                 <Show when=move || !keeping.is_busy.get()>
@@ -120,7 +120,7 @@ pub fn KeepingReport(keeping: Keeping) -> impl IntoView {
                         label=t!("Close")
                         is_icon_only=true
                         kind=ButtonStyle::Quiet
-                        on_click=move || attempts.set(Vec::new())
+                        on_click=move || keeps.set(Vec::new())
                     />
                 </Show>
             </section>
@@ -129,8 +129,8 @@ pub fn KeepingReport(keeping: Keeping) -> impl IntoView {
 }
 
 #[component]
-fn AttemptLine(attempt: Attempt) -> impl IntoView {
-    let (tone, icon, text, why) = match attempt.result {
+fn KeepLine(keep: Keep) -> impl IntoView {
+    let (tone, icon, text, why) = match keep.result {
         None => (Tone::Neutral, lu::LuEllipsis, t!("Keeping"), String::new()),
         Some(Ok(())) => (Tone::Good, lu::LuCheck, t!("Kept"), String::new()),
         Some(Err(why)) => (Tone::Bad, lu::LuX, t!("Not kept"), why),
@@ -138,7 +138,7 @@ fn AttemptLine(attempt: Attempt) -> impl IntoView {
     view! {
         <li>
             <Badge tone icon text />
-            <a href=run_address(&attempt.id)>{attempt.title}</a>
+            <a href=run_address(&keep.id)>{keep.title}</a>
             <Note text=why />
         </li>
     }

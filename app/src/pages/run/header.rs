@@ -1,6 +1,7 @@
 //! The top of a run's page: its title, its figures, and what can be done with the run as a whole.
 
 use goalpost_model::{
+    attempts::Ranking,
     copy::Review,
     inbox::Shelf,
     run::{Run, dollars},
@@ -40,8 +41,10 @@ pub fn Header(run: Run) -> impl IntoView {
             </a>
         }
     });
-    let can_be_dismissed =
-        run.task.is_none() && run.shelf == Shelf::NeedsYou && run.review != Some(Review::Pending);
+    let can_be_dismissed = run.task.is_none()
+        && run.attempt_of.is_none()
+        && run.shelf == Shelf::NeedsYou
+        && run.review != Some(Review::Pending);
     let dismiss = move || task.run(api::dismiss_run(&id.read_value()), drop);
     let title = match &run.task {
         Some(task) => format!("{} {}", task.id, run.title),
@@ -173,13 +176,17 @@ pub fn Byline(run: Run, names: Names) -> impl IntoView {
     let is_known = !status::has_lost_its_record(&run);
     let figures = is_known.then(|| {
         let diffstat = run.diffstat.filter(|_| run.changed_count > 0);
+        let progress = match run.ranking {
+            Some(_) => translate(&Ranking::count(run.attempts.len())),
+            None => t!(
+                "Round %{number} of %{most}",
+                number = run.rounds,
+                most = run.limits.max_rounds
+            ),
+        };
         view! {
             {run.task_counts.map(|counts| view! { <span>{translate(&counts.phrase())}</span> })}
-            <span>
-                {t!(
-                    "Round %{number} of %{most}", number = run.rounds, most = run.limits.max_rounds
-                )}
-            </span>
+            <span>{progress}</span>
             <span>
                 <Elapsed counted_ms=run.elapsed_ms running_since=run.running_since />
             </span>
@@ -193,14 +200,9 @@ pub fn Byline(run: Run, names: Names) -> impl IntoView {
     });
     let words = move || {
         let project = is_known.then(|| names.project(&run.project));
-        let agents: Vec<String> = run
-            .agents_in_order()
-            .into_iter()
-            .map(|name| names.agent(name))
-            .collect();
         let words = [
             project,
-            Some(agents.join(" → ")),
+            Some(names.agents_of(&run)),
             run.model.clone(),
             run.effort.clone(),
         ];

@@ -1,15 +1,18 @@
 //! A run: how it stands and what to do next, then its tabs, and the box that answers its agent.
 
+mod attempts;
 mod by_hand;
 mod changes;
 mod checks;
 mod compare;
+mod cross_tests;
 mod decision;
 mod denials;
 mod fallback;
 mod findings;
 mod graph;
 mod header;
+mod metric;
 mod outcome;
 mod pull_request;
 mod recheck;
@@ -184,7 +187,7 @@ fn Tabs(run: Memo<Run>) -> impl IntoView {
         <nav class="tabs" aria-label=t!("Parts of the run") data-commands="">
             {Tab::ALL
                 .into_iter()
-                .filter(|tab| *tab != Tab::Compare || run.read_untracked().task.is_none())
+
                 .map(link)
                 .collect_view()}
         </nav>

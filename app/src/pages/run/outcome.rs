@@ -119,6 +119,7 @@ fn Reason(run: Run) -> impl IntoView {
     });
     let text = run.reason.unwrap_or_else(|| match run.task_counts {
         Some(_) => t!("The plan is under way. You can close this page."),
+        None if run.ranking.is_some() => t!("The attempts are under way. You can close this page."),
         None => t!("The agent is at work. You can close this page."),
     });
     let blocker = |id: String| view! { <OtherRun id /> };

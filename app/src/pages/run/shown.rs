@@ -56,6 +56,6 @@ pub fn state_of(run: &Run) -> String {
     let needs_user = run.shelf == Shelf::NeedsYou;
     let state = (run.status.name(), needs_user, &run.reason, stage);
     let times = (run.ended_at, run.waiting_until);
-    let lists = (&run.warnings, &run.waits_for);
+    let lists = (&run.warnings, &run.waits_for, &run.winner);
     format!("{state:?} {times:?} {lists:?} {}", choices_of(run))
 }

@@ -10,7 +10,7 @@ use leptos::prelude::*;
 use crate::{
     api::{self, Call, Done, Task},
     navigation::Navigation,
-    route::run_address,
+    route::{Tab, run_address},
     widgets::{
         Actions, Button, ButtonStyle, ConfirmButton, Dialog, InputKind, LinkButton, TaskError,
         TextField,
@@ -19,6 +19,7 @@ use crate::{
 
 #[component]
 pub fn TaskActions(run: Run) -> impl IntoView {
+    let further = run.is_failed_task().then(|| view! { <LinkButton icon=lu::LuRotateCw label=t!("Another attempt") address=Tab::Compare.address(&run.id) /> });
     let own = run.task?;
     let code = run.reason_code.unwrap_or_default();
     let can_change = run.status.is_final() || code == "scheduled";
@@ -85,8 +86,7 @@ pub fn TaskActions(run: Run) -> impl IntoView {
                 label=t!("The plan of task %{id}", id = own.id)
                 address=plan.get_value()
             />
-            {accept}
-            {edit}
+            {accept} {further} {edit}
             {skip}
         </Actions>
         <Show when=move || is_editing.get() fallback=move || view! { <TaskError task /> }>

@@ -16,5 +16,5 @@ pub use self::{
     machine::Machine,
     outlook::Boundaries,
     run_boundary::{Role, RunBoundary, allowed_for_run, ensure_enforceable},
-    sandbox::{News, Sandbox},
+    sandbox::{News, Sandbox, wait_for_lock},
 };

@@ -3,7 +3,7 @@
 use std::{
     fs::{File, TryLockError},
     io,
-    path::PathBuf,
+    path::{Path, PathBuf},
     thread,
     time::Duration,
 };
@@ -124,14 +124,19 @@ impl Sandbox {
         if self.has_own_ports() {
             return Ok(None);
         }
-        let file = File::create(self.home.check_lock())?;
-        while !stop.is_requested() {
-            match file.try_lock() {
-                Ok(()) => break,
-                Err(TryLockError::WouldBlock) => thread::sleep(PAUSE),
-                Err(TryLockError::Error(error)) => return Err(error),
-            }
-        }
-        Ok(Some(file))
+        wait_for_lock(&self.home.check_lock(), stop).map(Some)
     }
+}
+
+/// It lasts as long as the file. After a stop, the file is not locked.
+pub fn wait_for_lock(path: &Path, stop: &Stop) -> io::Result<File> {
+    let file = File::create(path)?;
+    while !stop.is_requested() {
+        match file.try_lock() {
+            Ok(()) => break,
+            Err(TryLockError::WouldBlock) => thread::sleep(PAUSE),
+            Err(TryLockError::Error(error)) => return Err(error),
+        }
+    }
+    Ok(file)
 }

@@ -7,7 +7,7 @@ use super::predecessors::{is_in_users_files, unkept_predecessors};
 use crate::{
     clock,
     run::{Decision, Ending, Reason, Record},
-    store::{StoreResult, Tables, parts, queue, runs},
+    store::{StoreResult, Tables, attempt_sets, parts, queue, runs},
 };
 
 /// What keeps a run from beginning: for now, or for good.
@@ -49,6 +49,7 @@ pub fn unkept_result(tables: &Tables, record: &Record) -> StoreResult<Option<(Ru
     let Some(id) = &record.subject.after else {
         return Ok(None);
     };
+    let id = &attempt_sets::leader_of(tables, id)?;
     let earlier = runs::load(tables, id)?;
     if earlier.subject.project != record.subject.project {
         return Ok(None);

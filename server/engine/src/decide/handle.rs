@@ -17,7 +17,7 @@ use crate::{
     boundary::Machine,
     copies::{clearing, tracking},
     keep::{self, at_end, case::Case, editing, landing, undoing},
-    run::{Decision, FilesState, KeepCheck, Remark, describe},
+    run::{Decision, FilesState, KeepCheck, Record, Remark, describe},
     scheduler::Scheduler,
     settings::Settings,
     store::{runs, storage::Storage},
@@ -33,9 +33,9 @@ pub struct Decisions {
 impl Decisions {
     /// After a refusal the user's folders are as they were, and the run can still be kept.
     pub fn keep(&self, id: &RunId, asked: &KeepRequest, locale: Locale) -> Result<Run> {
-        let kept = self.keep_now(id, asked);
+        let kept = self.keep_now(&self.storage.leader_of(id)?, asked);
         release_freed_memory();
-        Ok(describe(kept?.record, locale))
+        self.answer(id, kept?.record, locale)
     }
 
     fn keep_now(&self, id: &RunId, asked: &KeepRequest) -> Result<Case<'_>> {
@@ -79,6 +79,7 @@ impl Decisions {
         force: bool,
         locale: Locale,
     ) -> Result<Run> {
+        let (asked, id) = (id, &self.storage.leader_of(id)?);
         let _span = tracing::info_span!("run", %id).entered();
         let case = Case::load(&self.storage, id)?;
         // A repeated order needs no turn in the folders.
@@ -87,17 +88,40 @@ impl Decisions {
             Direction::Redo => is_wholly_in_files(&case)?,
         };
         if is_fulfilled && case.record.status().is_final() {
-            return Ok(describe(case.record, locale));
+            return self.answer(asked, case.record, locale);
         }
         let _hold = self.scheduler.hold(id, &case.request.scope.writable())?;
         let mut case = self.settled_case(id)?;
         undoing::carry_out(&mut case, direction, force)?;
         self.free_other_copies();
-        Ok(describe(case.record, locale))
+        self.answer(asked, case.record, locale)
     }
 
-    /// Frees the copy. The run's diff stays.
+    /// Frees the copy, or those of all a set's attempts. The diffs stay.
     pub fn discard(&self, id: &RunId, locale: Locale) -> Result<Run> {
+        let record = self.storage.store.read(|tables| runs::load(tables, id))?;
+        let Some(leader) = record.leader() else {
+            return Ok(describe(self.discard_one(id)?, locale));
+        };
+        // The leader goes last, so that no other takes its place.
+        if record.decision == Decision::Open {
+            if !record.status().is_final() {
+                return Err(runs::not_ended(id));
+            }
+            for other in record
+                .subject
+                .attempts
+                .iter()
+                .filter(|other| *other != leader)
+            {
+                self.discard_one(other)?;
+            }
+        }
+        let discarded = self.discard_one(leader)?;
+        self.answer(id, discarded, locale)
+    }
+
+    fn discard_one(&self, id: &RunId) -> Result<Record> {
         let _span = tracing::info_span!("run", %id).entered();
         // Then its diff has them. Otherwise, as on a full disk, the editor's folder stays.
         if self
@@ -126,10 +150,10 @@ impl Decisions {
         }
         copies.free()?;
         case.free_editors_folder();
-        if case.record.plan.is_some() {
+        if case.record.plan.is_some() || case.record.parent().is_some() {
             self.free_other_copies();
         }
-        Ok(describe(case.record, locale))
+        Ok(case.record)
     }
 
     /// Runs a program where the agent worked, on this process's terminal.
@@ -143,6 +167,7 @@ impl Decisions {
     }
 
     fn enter(&self, id: &RunId, visit: Visit) -> Result<ShellEnding> {
+        let id = &self.storage.leader_of(id)?;
         self.take_in_edits(id)?;
         let ending = shell::enter(&self.storage, &self.machine(), &self.scheduler, id, visit)?;
         editing::show_later_work(&self.storage, id);
@@ -151,12 +176,16 @@ impl Decisions {
 
     /// A folder with the run's work, for the user's editor.
     pub fn open_for_editor(&self, id: &RunId) -> Result<PathBuf> {
-        editing::open(&self.storage, &self.scheduler, id)
+        editing::open(&self.storage, &self.scheduler, &self.storage.leader_of(id)?)
     }
 
     /// Before a run is shown, so that it has what the user has saved in that folder.
     pub fn show_edits(&self, id: &RunId) {
-        if let Err(problem) = self.take_in_edits(id) {
+        if let Err(problem) = self
+            .storage
+            .leader_of(id)
+            .and_then(|id| self.take_in_edits(&id))
+        {
             tracing::info!(%problem, "cannot read the edits in the editor's folder");
         }
     }
@@ -167,6 +196,17 @@ impl Decisions {
 
     pub fn copy_usage(&self) -> CopyUsage {
         usage_of_all(&self.storage.copies)
+    }
+
+    /// The run that was asked about. For a set, it is one of its attempts that was `decided`.
+    fn answer(&self, asked: &RunId, mut decided: Record, locale: Locale) -> Result<Run> {
+        if decided.id != *asked {
+            decided = self
+                .storage
+                .store
+                .read(|tables| runs::load(tables, asked))?;
+        }
+        Ok(describe(decided, locale))
     }
 
     fn machine(&self) -> Machine {
@@ -180,7 +220,7 @@ impl Decisions {
         Case::of(&self.storage, record)
     }
 
-    /// Those of a plan's tasks, and of the runs that were kept along with another.
+    /// Those of a plan's tasks, of attempts that have lost, and of the runs that were kept along with another.
     fn free_other_copies(&self) {
         if let Err(problem) = clearing::clear_abandoned(&self.storage) {
             tracing::warn!(%problem, "cannot free the copies that are no longer needed");

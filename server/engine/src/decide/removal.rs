@@ -11,7 +11,7 @@ use crate::{
     preview,
     run::Warning,
     scheduler::Scheduler,
-    store::{attachments, bell::Topic, events, runs, storage::Storage, tasks},
+    store::{attachments, attempt_sets, bell::Topic, children, events, runs, storage::Storage},
 };
 
 pub struct Remover {
@@ -30,11 +30,41 @@ impl Remover {
     /// Forgets an ended run with its snapshots and its copy, and returns what the user should know. Their files
     /// stay as they are.
     pub fn delete(&self, id: &RunId) -> Result<Vec<Phrase>> {
+        let store = &self.storage.store;
+        let record = store.read(|tables| runs::load(tables, id))?;
+        record.ensure_no_task()?;
+        let mut warnings = Vec::new();
+        if record.attempt_set.is_some() {
+            let attempts = store.read(|tables| children::of(tables, id))?;
+            if let Some(busy) = attempts
+                .iter()
+                .chain([&record])
+                .find(|run| !run.status().is_final())
+            {
+                return Err(runs::not_ended(&busy.id));
+            }
+            for attempt in &attempts {
+                warnings.extend(self.delete_one(&attempt.id)?);
+            }
+        }
+        warnings.extend(self.delete_one(id)?);
+        warnings.dedup();
+        let set = record
+            .subject
+            .attempt_of
+            .map(|set| store.read(|tables| runs::load(tables, &set)))
+            .transpose()?;
+        if let Some(set) = set.filter(|set| {
+            set.attempt_set.is_some() && set.subject.attempts.is_empty() && set.status().is_final()
+        }) {
+            self.delete_one(&set.id)?;
+        }
+        Ok(warnings)
+    }
+
+    fn delete_one(&self, id: &RunId) -> Result<Vec<Phrase>> {
         let _span = tracing::info_span!("run", %id).entered();
         let store = &self.storage.store;
-        store
-            .read(|tables| runs::load(tables, id))?
-            .ensure_no_task()?;
         let _hold = match self.scheduler.hold(id, &[]) {
             Err(problem) if problem.code == "storage-failed" => {
                 self.make_room(id)?;
@@ -49,7 +79,13 @@ impl Remover {
         let _claim = copies.claim_if_any()?;
         landing::settle(&self.storage, &mut record)?;
 
-        let tasks = store.read(|tables| tasks::of(tables, id))?;
+        let tasks = store.read(|tables| {
+            let mut all = children::of(tables, id)?;
+            for task in all.clone() {
+                all.extend(children::of(tables, &task.id)?);
+            }
+            Ok(all)
+        })?;
         for task in &tasks {
             let _claim = self.storage.copies_of(&task.id).claim_if_any()?;
             self.free(&task.id)?;
@@ -60,7 +96,12 @@ impl Remover {
             tasks
                 .iter()
                 .try_for_each(|task| runs::delete(tables, &task.id))?;
-            runs::delete(tables, id)
+            runs::delete(tables, id)?;
+            record
+                .subject
+                .attempt_of
+                .iter()
+                .try_for_each(|set| attempt_sets::catch_up(tables, set))
         })?;
         self.storage.bell.ring(Topic::Lists);
         store.shrink();
@@ -76,7 +117,7 @@ impl Remover {
         let is_saved = |warning: &&Warning| matches!(warning, Warning::IgnoredSaved { .. });
         staying.extend(record.outcome.warnings.iter().filter(is_saved).cloned());
         let mut warnings: Vec<_> = staying.iter().map(Warning::phrase).collect();
-        if record.review() == Some(Review::Pending) {
+        if record.review() == Some(Review::Pending) && record.attempt_set.is_none() {
             warnings.push(phrase!(
                 "The run's changes were never kept, and are gone with it."
             ));
@@ -89,7 +130,8 @@ impl Remover {
         self.storage.copies_of(id).free()?;
         remove_folder(&self.storage.home.conversations_of(id))?;
         attachments::free(&self.storage.home, id)?;
-        if let Err(problem) = self.storage.snapshots_of(id).release() {
+        let released = self.storage.snapshots_of(id).release();
+        if let Err(problem) = released.and(self.storage.snapshots_of_best(id).release()) {
             tracing::warn!(%problem, "cannot free the snapshots of run {id}");
         }
         while self

@@ -29,6 +29,7 @@ pub struct ReviewDesk {
 impl ReviewDesk {
     /// Continues the run with all that is unresolved or red. Its work then waits to be kept, as any does.
     pub fn address(&self, id: &RunId, heed: &[String]) -> Result<Accepted> {
+        let id = &self.storage.leader_of(id)?;
         let (_, page, _) = self.open_pull_request_of(id)?;
         let message = self.read(id, &page, heed, true)?;
         if message.ids.is_empty() {
@@ -58,6 +59,7 @@ impl ReviewDesk {
 
     /// From now on a keeper answers the review by itself. Asked again, it counts the answers anew.
     pub fn follow(&self, id: &RunId, request: &FollowRequest) -> Result<()> {
+        let id = &self.storage.leader_of(id)?;
         let (record, _, url) = self.open_pull_request_of(id)?;
         if !record.terms.has_checks() {
             let message = phrase!(
@@ -95,7 +97,7 @@ impl ReviewDesk {
 
     /// An answer that is under way goes on, and then waits for the user. It is safe to repeat.
     pub fn stop_following(&self, id: &RunId) -> Result<()> {
-        self.end(id, phrase!("You stopped it."))
+        self.end(&self.storage.leader_of(id)?, phrase!("You stopped it."))
     }
 
     pub(super) fn end(&self, id: &RunId, why: Phrase) -> Result<()> {

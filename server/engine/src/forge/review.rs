@@ -143,8 +143,7 @@ fn without_time(line: &str) -> &str {
 
 /// Somebody else's words. In a quote, an open code fence ends with it, and a line such as `/merge` is no command.
 pub fn quoted(words: &str, most_bytes: usize) -> String {
-    let mut words = text::printable(words.trim());
-    text::cut_middle(&mut words, most_bytes);
+    let words = text::shortened(words, most_bytes);
     format!("> {}", words.replace('\n', "\n> "))
 }
 

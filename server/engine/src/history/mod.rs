@@ -4,6 +4,7 @@ mod export;
 mod reader;
 mod review;
 mod spending;
+mod track_record;
 
 pub use review::{ChangeReader, FileName};
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use goalpost_library::markdown;
 use goalpost_model::{
     Locale, Problem,
+    attempts::{Attempts, TrackRecord},
     event::{EventBody, Transcript, Update},
     forge::Following,
     inbox::Shelf,
@@ -21,14 +22,15 @@ use crate::{
     scheduler::waiting::Lookout,
     settings::Settings,
     store::{
-        StoreResult, Tables, events, events::Window, follows, parts, parts::Part, runs,
-        runs::RunFilter, storage::Storage, tasks,
+        StoreResult, Tables, children, events, events::Window, follows, parts, parts::Part, runs,
+        runs::RunFilter, storage::Storage,
     },
 };
 
 /// In place of an id, it names the newest run of a project.
 const LAST: &str = "last";
 const RUNS_ON_A_SHELF: usize = 30;
+const RUNS_IN_TRACK_RECORDS: usize = 1000;
 const EARLIER_RUNS: usize = 8;
 
 pub struct History {
@@ -84,7 +86,7 @@ impl History {
             let (mut lookout, is_plan) = (None, record.plan.is_some());
             let mut run = self.describe(tables, record, &mut lookout, locale)?;
             for mut task in if is_plan {
-                tasks::of(tables, id)?
+                children::of(tables, id)?
             } else {
                 Vec::new()
             } {
@@ -105,7 +107,11 @@ impl History {
             for mut record in page.records {
                 record.outcome.shorten_file_list();
                 record.outcome.shorten_texts();
-                runs.push(self.describe(tables, record, &mut lookout, locale)?);
+                let mut run = self.describe(tables, record, &mut lookout, locale)?;
+                run.ranking
+                    .iter_mut()
+                    .for_each(|ranking| ranking.tests.clear());
+                runs.push(run);
             }
             Ok(RunPage {
                 runs,
@@ -133,6 +139,35 @@ impl History {
             })
         };
         Shelf::ALL.into_iter().map(newest_on).collect()
+    }
+
+    pub fn attempts(&self, id: &RunId, locale: Locale) -> Result<Attempts> {
+        let run = self.run(id, locale)?;
+        let load = |id: &String| self.run(&id.as_str().into(), locale);
+        let set = match &run.attempt_of {
+            Some(parent) => load(parent)?,
+            None => run.clone(),
+        };
+        // A task is its own latest attempt, and a run that no set has chosen for has only siblings.
+        let own = set.ranking.is_none().then_some(&set.id);
+        let ids = set.attempts.iter().chain(&set.siblings).chain(own);
+        let mut runs = ids.map(load).collect::<Result<Vec<Run>>>()?;
+        if set.attempts.is_empty() {
+            runs.sort_by_key(|run| run.created_at);
+        }
+        Ok(Attempts {
+            runs,
+            set: set.ranking.is_some().then_some(set),
+        })
+    }
+
+    /// How each agent has done in each project, by the newest runs.
+    pub fn track_records(&self) -> Result<Vec<TrackRecord>> {
+        let ended = self
+            .storage
+            .store
+            .read(|tables| runs::newest_ended(tables, RUNS_IN_TRACK_RECORDS))?;
+        Ok(super::track_record::of(&ended))
     }
 
     pub fn count_news(&self) -> Result<u32> {
@@ -199,6 +234,7 @@ impl History {
     }
 
     pub fn diff(&self, id: &RunId) -> Result<Diff> {
+        let id = &self.storage.leader_of(id)?;
         let changes: Changes = self.part(id)?;
         let files = changes.diff(&self.storage.snapshots_of(id))?;
         Ok(Diff { files })
@@ -279,7 +315,11 @@ impl History {
 
 fn with_following(tables: &Tables, mut run: Run, locale: Locale) -> StoreResult<Run> {
     if run.has_pull_request {
-        run.following = follows::find(tables, &run.id.as_str().into())?.map(|follow| Following {
+        run.following = follows::find(
+            tables,
+            &run.winner.as_ref().unwrap_or(&run.id).as_str().into(),
+        )?
+        .map(|follow| Following {
             answers: follow.answers,
             max_answers: follow.max_answers,
             trouble: follow.trouble.map(|why| text::printable(&why.text(locale))),

@@ -39,6 +39,7 @@ pub struct FileName {
 
 impl ChangeReader {
     pub fn list(&self, id: &RunId, since_follow_up: bool) -> Result<ChangeList> {
+        let id = &self.storage.leader_of(id)?;
         let (record, changes) = self.latest(id)?;
         let comparison = Comparison {
             changes: &changes,
@@ -85,6 +86,7 @@ impl ChangeReader {
     }
 
     fn change_of(&self, id: &RunId, file: &FileName) -> Result<FileChange> {
+        let id = &self.storage.leader_of(id)?;
         let comparison = Comparison {
             changes: &self.latest(id)?.1,
             snapshots: &self.storage.snapshots_of(id),

@@ -20,16 +20,32 @@ use super::{
 };
 use crate::{
     boundary::Machine,
-    copies::tracking,
+    copies::{best_round, tracking},
     run::{Decision, Ending, FilesState, KeptAsFiles, KeptBy, Record, State, Warning},
     store::{follows, storage::Storage},
 };
 
 /// Puts the record in its next state, which the caller stores. The merge comes first, so whoever
 /// waits for the end finds the files. Only a verified run needs the `machine`.
-pub fn enter(storage: &Storage, record: &mut Record, ending: Ending, machine: Option<&Machine>) {
+pub fn enter(
+    storage: &Storage,
+    record: &mut Record,
+    mut ending: Ending,
+    machine: Option<&Machine>,
+) {
+    if record.attempt_set.is_some() {
+        // All its work lies in its attempts.
+        return record.enter(ending);
+    }
+    let mut is_fit_to_merge = true;
+    if ending.reason.status().is_final()
+        && record.outcome.metric.is_some()
+        && let Err(problem) = best_round::go_back_at_end(storage, record)
+    {
+        (ending, is_fit_to_merge) = (problem.into(), false);
+    }
     let status = ending.reason.status();
-    if status.is_final() && record.merges_at_end() && !record.is_damaged() {
+    if status.is_final() && is_fit_to_merge && record.merges_at_end() && !record.is_damaged() {
         let is_verified = ending.reason.has_passed_checks();
         let checking = machine
             .filter(|_| is_verified)
@@ -55,7 +71,14 @@ pub fn enter(storage: &Storage, record: &mut Record, ending: Ending, machine: Op
     }
     let earlier = record.state.clone();
     record.enter(ending);
-    if let (Some(way), Some(machine)) = (way_to_keep(storage, record), machine)
+    if let Some(machine) = machine {
+        keep_if_asked(storage, record, earlier, machine);
+    }
+}
+
+/// For a record in its next state. Until the keep is over, the `earlier` one is stored.
+pub fn keep_if_asked(storage: &Storage, record: &mut Record, earlier: State, machine: &Machine) {
+    if let Some(way) = way_to_keep(storage, record)
         && record.has_succeeded_beyond_doubt()
         && record.review() == Some(Review::Pending)
         && let Err(problem) = keep_unattended(storage, record, earlier, way, machine)

@@ -1,12 +1,12 @@
 //! The words of a kept run's commit and pull request.
 
-use goalpost_model::{evidence::Level, plan::Stage, run::Status};
+use goalpost_model::{evidence::Level, markup::code_span, plan::Stage, run::Status};
 use goalpost_support::text;
 use goalpost_workspace::keep::Message;
 
 use crate::{
     forge::{self, EVIDENCE_HEADING, PullRequestText},
-    run::Record,
+    run::{Record, quote},
 };
 
 const SUBJECT_CHARACTERS: usize = 72;
@@ -15,7 +15,7 @@ const PART_BYTES: usize = 14_000;
 
 pub fn commit_message(title: &str, goal: &str, time: i64) -> Message {
     let subject = subject(title);
-    let goal = shortened(goal);
+    let goal = text::shortened(goal, PART_BYTES);
     let text = if goal.is_empty() || goal.trim_end_matches('.') == subject {
         format!("{subject}\n")
     } else {
@@ -100,6 +100,15 @@ fn evidence(record: &Record) -> Vec<String> {
         Status::Verified if is_lesser => reason,
         status => format!("**{}** {reason}", status.name()),
     });
+    if let Some(metric) = &record.outcome.metric
+        && let Some(gain) = metric.gain()
+    {
+        let noise = metric.text_of(metric.noise);
+        let command = code_span(&quote(&metric.command));
+        parts.push(format!(
+            "Before and after: **{gain}**, by {command}. Noise: {noise}."
+        ));
+    }
     if let Some(evidence) = evidence {
         let doubts = evidence
             .doubts
@@ -155,12 +164,6 @@ fn subject(title: &str) -> String {
         .rsplit_once(' ')
         .map_or(start.as_str(), |(words, _)| words);
     format!("{whole_words}…")
-}
-
-fn shortened(words: &str) -> String {
-    let mut words = text::printable(words.trim());
-    text::cut_middle(&mut words, PART_BYTES);
-    words
 }
 
 fn quoted(words: &str) -> String {

@@ -21,7 +21,7 @@ use crate::{
     boundary::Machine,
     copies::predecessors,
     run::{Decision, Progress, Record},
-    store::{StoreResult, Tables, parts, runs, tasks},
+    store::{StoreResult, Tables, children, parts, runs},
 };
 
 pub struct Work {
@@ -144,7 +144,7 @@ pub fn message_for_later_work(case: &Case) -> Result<Message> {
     let record = &case.record;
     let asked = case.storage.store.read(|tables| {
         let progress: Progress = parts::load(tables, &record.id)?;
-        let of_plan = tasks::of(tables, &record.id)?
+        let of_plan = children::of(tables, &record.id)?
             .pop()
             .map(|task| task.subject.title);
         Ok(of_plan.or(progress
@@ -239,7 +239,7 @@ fn goal_of(tables: &Tables, run: &Record) -> StoreResult<String> {
     if run.plan.is_some() {
         return Ok(description::list_of_tasks(
             run,
-            &tasks::of(tables, &run.id)?,
+            &children::of(tables, &run.id)?,
         ));
     }
     Ok(parts::load::<RunRequest>(tables, &run.id)?

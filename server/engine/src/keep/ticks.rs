@@ -9,7 +9,7 @@ use goalpost_workspace::{Changes, Direction, Steps, keep::is_committed_as_at_sta
 use tempfile::NamedTempFile;
 
 use super::case::Case;
-use crate::{run::Warning, store::tasks};
+use crate::{run::Warning, store::children};
 
 /// The plan's `work` with each task ticked in its own step. None unless the file is committed as it is.
 pub fn in_steps(case: &Case, work: &Changes) -> Result<Option<Changes>> {
@@ -70,7 +70,7 @@ fn finished_tasks(case: &Case) -> Result<Vec<usize>> {
     let all = case
         .storage
         .store
-        .read(|tables| tasks::of(tables, &case.record.id))?;
+        .read(|tables| children::of(tables, &case.record.id))?;
     let place_of = |run: &RunId| {
         all.iter()
             .position(|task| task.id == *run && !task.is_task_without_work())

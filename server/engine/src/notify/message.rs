@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use goalpost_model::{
     evidence::Level,
+    metric::Metric,
     run::{Run, Status},
 };
 use goalpost_support::text::{self, cut_middle};
@@ -82,13 +83,16 @@ impl Message {
             cut_middle(&mut shown, TITLE_BYTES);
             lines.push(shown);
         }
+        if self.run.status != Status::Verified {
+            lines.extend(self.run.metric.as_ref().and_then(Metric::gain));
+        }
         if let Some(time) = self.run.waiting_until {
             lines.push(format!("Next try: {}", clock::local_text(time)));
         }
         let project = text::file_name(self.run.project.as_ref());
         lines.push(format!(
             "{project} · {}",
-            self.run.agents_in_order().join(" → ")
+            self.run.agents_in_order().join(self.run.between_agents())
         ));
         lines.push(self.link.clone());
         lines.join("\n")

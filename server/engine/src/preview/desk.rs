@@ -33,6 +33,7 @@ pub struct Previews {
 impl Previews {
     /// Returns once the server listens. It is safe to repeat.
     pub fn start(&self, id: &RunId, locale: Locale) -> Result<Preview> {
+        let id = &self.storage.leader_of(id)?;
         let folder = PreviewFolder::of(&self.storage, id);
         let has_failed = |folder: &PreviewFolder| {
             matches!(
@@ -69,12 +70,13 @@ impl Previews {
     }
 
     pub fn stop(&self, id: &RunId, locale: Locale) -> Result<Preview> {
-        self.storage.store.read(|tables| runs::load(tables, id))?;
+        let id = &self.storage.leader_of(id)?;
         folder::stop(&self.storage, id)?;
         self.describe(id, locale)
     }
 
     pub fn describe(&self, id: &RunId, locale: Locale) -> Result<Preview> {
+        let id = &self.storage.leader_of(id)?;
         let record = self.storage.store.read(|tables| runs::load(tables, id))?;
         let defaults = project_file::read(Path::new(&record.subject.project));
         let mut preview = Preview {

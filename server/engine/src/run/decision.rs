@@ -119,6 +119,11 @@ impl Decision {
         )
     }
 
+    /// Also if it was undone or has gone on since.
+    pub fn has_been_kept(&self) -> bool {
+        !matches!(self, Self::Open | Self::Discarded | Self::Landing { .. })
+    }
+
     pub fn is_landing(&self) -> bool {
         matches!(self, Self::Landing { .. })
     }

@@ -25,6 +25,8 @@ impl Ending {
                 *self.reason,
                 Reason::Blocked
                     | Reason::NoProgress
+                    | Reason::NoGain { .. }
+                    | Reason::TargetMissed { .. }
                     | Reason::StuckOn(_)
                     | Reason::OldFailures(_)
                     | Reason::FailsAgain(_)

@@ -15,6 +15,7 @@ pub fn hint_for(reason: &Reason) -> Option<Phrase> {
         | Reason::Scheduled
         | Reason::AfterRun { .. }
         | Reason::AwaitsTasks
+        | Reason::AwaitsAttempts
         | Reason::NothingBroken
         | Reason::Restarting
         | Reason::RateLimited { .. }
@@ -26,6 +27,7 @@ pub fn hint_for(reason: &Reason) -> Option<Phrase> {
         | Reason::TestChangesApproved { .. }
         | Reason::NothingChanged
         | Reason::GoalMet
+        | Reason::Improved { .. }
         | Reason::Finished
         | Reason::ChangedByHand
         | Reason::KeptUnchecked
@@ -60,13 +62,26 @@ pub fn hint_for(reason: &Reason) -> Option<Phrase> {
         Reason::PredecessorFailed { .. } => {
             phrase!("Continue that run, then this one. Or run this one again by itself.")
         }
+        Reason::TargetAlreadyMet { .. } | Reason::TargetUnfit { .. } => phrase!(
+            "A target with a percent sign is a share of the start: 50% is half, and 200% is double."
+        ),
+        Reason::TargetMissed { .. } => {
+            phrase!("Keep the best round, or continue the run with an idea.")
+        }
+        Reason::Unmeasurable { .. } => {
+            phrase!("Run it again with a command that succeeds, and ends with one plain number.")
+        }
+        Reason::AttemptsFailed { .. } => phrase!(
+            "Continue the best of them with a message that points the way, or add an attempt."
+        ),
         Reason::HeldBack => phrase!("It starts when the plan goes on."),
         Reason::TaskFailed { .. } | Reason::TasksUnfinished { .. } => {
             phrase!(
                 "Continue, edit or skip the task, and the plan goes on. Or keep what is finished."
             )
         }
-        Reason::NoProgress
+        Reason::NoGain { .. }
+        | Reason::NoProgress
         | Reason::StuckOn(_)
         | Reason::FailsAgain(_)
         | Reason::LeavesConflicts { .. } => {

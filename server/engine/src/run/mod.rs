@@ -1,5 +1,6 @@
 //! What is stored of a run. These types are a storage format: a new field needs a default.
 
+mod attempt_set;
 mod decision;
 mod denied;
 mod ending;
@@ -10,11 +11,13 @@ mod outcome;
 mod plan;
 mod progress;
 mod quoting;
+mod ranking;
 mod reason;
 mod record;
 mod remark;
 mod request;
 mod said;
+mod search;
 mod skip;
 mod state;
 mod takeover;
@@ -22,6 +25,7 @@ mod warning;
 mod wording;
 
 pub use self::{
+    attempt_set::AttemptSet,
     decision::{Branch, Decision, FilesState, KeptAsFiles, KeptBy, PullRequestLink},
     denied::{Cure, Denied, action_of},
     ending::Ending,
@@ -30,11 +34,13 @@ pub use self::{
     plan::{Outline, Paper, PlanState, TaskState},
     progress::{FailedCheck, KnownConversation, Next, Progress},
     quoting::{last_line, quote},
+    ranking::Field,
     reason::Reason,
     record::{AccessTerms, Agents, Record, Subject, Terms},
     remark::Remark,
     request::{Request, Step, Wording},
     said::Said,
+    search::Stance,
     skip::Skip,
     state::State,
     takeover::{Setback, hand_over},

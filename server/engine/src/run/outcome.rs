@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use goalpost_model::{
     evidence::{Evidence, Look, LookKind, ReviewerVerdict},
     message::Attachment,
+    metric::{FailedRound, Metric, RoundFault},
     review::Diffstat,
     run::{ChangedFile, Usage},
 };
@@ -41,6 +42,8 @@ pub struct Outcome {
     pub rescued_edits: Vec<String>,
 
     pub evidence: Option<Evidence>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metric: Option<Metric>,
     pub reviewer_verdict: Option<ReviewerVerdict>,
     /// Warnings that go with the latest judgement.
     pub doubts: Vec<Warning>,
@@ -93,6 +96,16 @@ impl Outcome {
     /// Whether its files are others than the checks passed on, so that a keep must run them.
     pub fn has_unchecked_files(&self) -> bool {
         self.is_edited_by_hand || self.keep_check == Some(KeepCheck::KeptUnchecked)
+    }
+
+    pub fn note_failed_round(&mut self, fault: RoundFault, tried: String) {
+        if let Some(metric) = &mut self.metric {
+            metric.failed_rounds.push(FailedRound {
+                round: self.rounds,
+                fault,
+                tried,
+            });
+        }
     }
 
     pub fn note_edit_by_hand(&mut self) {
@@ -153,6 +166,13 @@ impl Outcome {
     /// For a list of runs.
     pub fn shorten_texts(&mut self) {
         self.pictures.clear();
+        if let Some(metric) = &mut self.metric {
+            metric
+                .rounds
+                .iter_mut()
+                .for_each(|round| round.tried.clear());
+            metric.failed_rounds.clear();
+        }
         if let Some(evidence) = &mut self.evidence {
             for check in evidence.looks.iter_mut().flat_map(|look| &mut look.checks) {
                 check.output.clear();

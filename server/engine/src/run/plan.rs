@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use goalpost_model::{
+    attempts::Contender,
     plan::{Stage, TaskCounts},
     run::Usage,
 };
@@ -38,6 +39,15 @@ pub struct TaskState {
     pub times_sent_back: u32,
     /// Whether it has written nothing but tests.
     pub has_only_tests: bool,
+    /// Who starts it over if it fails, in this order.
+    #[serde(default)]
+    pub contenders: Vec<Contender>,
+    /// Whether the user has just asked for the first of those.
+    #[serde(default)]
+    pub is_attempt_asked: bool,
+    /// Then its earlier attempts are its children.
+    #[serde(default)]
+    pub has_started_over: bool,
 }
 
 /// The part of a plan's request that is about all its tasks.
@@ -66,6 +76,21 @@ impl PlanState {
 }
 
 impl TaskState {
+    pub fn new(plan: RunId, id: String) -> Self {
+        Self {
+            plan,
+            id,
+            after: Vec::new(),
+            checks: Vec::new(),
+            stage: Stage::Open,
+            times_sent_back: 0,
+            has_only_tests: false,
+            contenders: Vec::new(),
+            is_attempt_asked: false,
+            has_started_over: false,
+        }
+    }
+
     /// Whether those that need it may start.
     pub fn is_settled(&self) -> bool {
         matches!(self.stage, Stage::Merged | Stage::Skipped)

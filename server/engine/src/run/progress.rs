@@ -13,7 +13,7 @@ use goalpost_support::text::cut_middle;
 use goalpost_workspace::Tips;
 use serde::{Deserialize, Serialize};
 
-use super::{ending::Ending, outage::Outage, said::Said};
+use super::{ending::Ending, outage::Outage, said::Said, search::Search};
 
 const REPLIES_KEPT: usize = 6;
 const ACTIONS_KEPT: usize = 20;
@@ -71,6 +71,8 @@ pub struct Progress {
     pub is_recheck: bool,
     /// Whether the work is done, and only its judgement was cut short.
     pub awaits_judgement: bool,
+    /// For a goal that is a number.
+    pub search: Search,
     /// Hashes of what the agent has looked up and said, and whether this round has added to them.
     pub findings: Vec<u64>,
     pub has_found_more: bool,
@@ -131,6 +133,10 @@ pub enum Next {
     },
     SatisfyReviewer {
         missing: String,
+    },
+    /// A better number.
+    Improve {
+        news: String,
     },
 }
 
@@ -240,6 +246,7 @@ impl Progress {
         self.broken_checks_in_a_row = 0;
         self.awaits_judgement = true;
         self.is_recheck = true;
+        self.search.is_concluding = false;
     }
 
     pub fn note_sync(&mut self, conflicts: Vec<String>) {
@@ -262,6 +269,11 @@ impl Progress {
         self.awaits_judgement = false;
         self.is_recheck = false;
         self.setbacks.clear();
+        (
+            self.search.misses,
+            self.search.is_concluding,
+            self.search.cut_by,
+        ) = (0, false, None);
         self.outages.clear();
         self.open_unheard();
         let message = said.for_agent();

@@ -30,6 +30,8 @@ pub enum Reason {
     },
     /// A task that its plan has not yet put in the queue.
     AwaitsTasks,
+    /// An attempt whose set has not yet taken the snapshots that it starts from.
+    AwaitsAttempts,
     Restarting,
     RateLimited {
         agent: String,
@@ -62,6 +64,30 @@ pub enum Reason {
     NothingChanged,
     GoalMet,
     Finished,
+    /// A gain that no check has seen.
+    Improved {
+        gain: String,
+    },
+    TargetAlreadyMet {
+        value: String,
+        target: String,
+    },
+    TargetMissed {
+        best: String,
+        target: String,
+    },
+    NoGain {
+        value: String,
+    },
+    TargetUnfit {
+        why: Phrase,
+    },
+    /// `why` is about the command's last line.
+    Unmeasurable {
+        command: String,
+        line: String,
+        why: Phrase,
+    },
     /// These three take the place of a pass, by what has happened since.
     ChangedByHand,
     KeptUnchecked,
@@ -100,6 +126,11 @@ pub enum Reason {
     },
     TasksUnfinished {
         ids: String,
+    },
+    /// With the status and the reason of the best.
+    AttemptsFailed {
+        status: Status,
+        why: Phrase,
     },
     TestsChanged {
         files: String,
@@ -227,7 +258,9 @@ impl Reason {
         use Status::{Cancelled, Done, Failed, Interrupted, Queued, Stopped, Verified, Waiting};
         match self {
             Self::Queued | Self::Restarting => (Queued, "queued"),
-            Self::Scheduled | Self::AfterRun { .. } | Self::AwaitsTasks => (Queued, "scheduled"),
+            Self::Scheduled | Self::AfterRun { .. } | Self::AwaitsTasks | Self::AwaitsAttempts => {
+                (Queued, "scheduled")
+            }
             Self::RateLimited { .. } | Self::AgentPaused { .. } => (Waiting, "rate-limited"),
             Self::ProviderUnavailable { .. } => (Waiting, "provider-unavailable"),
             Self::DailyBudget { .. } => (Waiting, "daily-budget"),
@@ -238,6 +271,11 @@ impl Reason {
             | Self::OldFailuresAllowed
             | Self::TestChangesApproved { .. } => (Verified, "check-passed"),
             Self::Doubtful => (Done, "doubtful"),
+            Self::Improved { .. } => (Done, "improved"),
+            Self::TargetAlreadyMet { .. } => (Done, "target-already-met"),
+            Self::TargetMissed { .. } => (Stopped, "target-missed"),
+            Self::NoGain { .. } => (Stopped, "no-gain"),
+            Self::Unmeasurable { .. } | Self::TargetUnfit { .. } => (Failed, "metric-broken"),
             Self::NothingChanged => (Done, "nothing-changed"),
             Self::GoalMet => (Done, "goal-met"),
             Self::Finished => (Done, "finished"),
@@ -259,6 +297,7 @@ impl Reason {
             Self::BreaksPlan(_) => (Stopped, "breaks-plan"),
             Self::LeavesConflicts { .. } => (Stopped, "conflict"),
             Self::TaskFailed { .. } | Self::TasksUnfinished { .. } => (Stopped, "tasks-unfinished"),
+            Self::AttemptsFailed { status, .. } => (*status, "attempts-failed"),
             Self::CheckNeverEnds { .. } => (Stopped, "check-broken"),
             Self::CheckCannotRun { .. } | Self::CheckBlocked { .. } => (Failed, "check-broken"),
             Self::ServiceFailed { .. } => (Failed, "service-failed"),
@@ -302,7 +341,9 @@ impl Reason {
             ),
             Self::AwaitsTasks => phrase!("It starts once the tasks that it needs are merged."),
             Self::NothingBroken => phrase!("The checks do not pass yet, but the task broke no test that passed before it."),
-            Self::HeldBack => phrase!("The plan ended before this task could."),
+            Self::AwaitsAttempts => phrase!("It starts together with the other attempts."),
+Self::AttemptsFailed { why, .. } => phrase!("No attempt succeeded. The best of them: %{why}").with("why", why.clone()),
+Self::HeldBack => phrase!("The plan ended before this task could."),
             Self::BreaksPlan(failing) => phrase!("With this task's work, the plan fails: %{names}").with("names", failing.phrase()),
             Self::LeavesConflicts { files } => phrase!("The agent left conflict markers in: %{files}", files),
             Self::TaskFailed { id, why } => phrase!("Task %{id} did not succeed. %{why}", id).with("why", why.clone()),
@@ -362,7 +403,13 @@ impl Reason {
                 name = agent
             ),
             Self::Doubtful => phrase!("The checks pass, but Goalpost cannot rule out a shortcut."),
-            Self::StuckOn(failing) => phrase!("The agent got no further, and this still fails: %{names}")
+            Self::Improved { gain } => phrase!("The number is better: %{gain}. No done-when command checked the work.", gain),
+Self::TargetAlreadyMet { value, target } => phrase!("The number was %{value} before any work, so the target of %{target} is already met.", value, target),
+Self::TargetMissed { best, target } => phrase!("The target of %{target} was not reached. The best round gave %{best}.", best, target),
+Self::TargetUnfit { why } => phrase!("The target cannot be used. %{why}").with("why", why.clone()),
+Self::NoGain { value } => phrase!("No round was measurably better than the start, %{value}.", value),
+Self::Unmeasurable { command, line, why } => phrase!("`%{command}` gives no number. Its last line is “%{line}”. %{why}", command, line).with("why", why.clone()),
+Self::StuckOn(failing) => phrase!("The agent got no further, and this still fails: %{names}")
                 .with("names", failing.phrase()),
             Self::OldFailures(failing) => phrase!("Only tests fail that failed before the work: %{names}")
                 .with("names", failing.phrase()),

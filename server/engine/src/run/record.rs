@@ -16,6 +16,7 @@ use goalpost_support::{Result, RunId, now};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    attempt_set::AttemptSet,
     decision::Decision,
     ending::Ending,
     outcome::{KeepCheck, Outcome},
@@ -39,6 +40,8 @@ pub struct Record {
     pub plan: Option<PlanState>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub task: Option<TaskState>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attempt_set: Option<AttemptSet>,
 }
 
 /// What lists show of the request. It is fixed at submission.
@@ -62,9 +65,13 @@ pub struct Subject {
     /// The address of the one that it started from.
     #[serde(default)]
     pub issue: Option<String>,
-    /// The runs with the same goal and start. They are looked up when the record is read.
+    /// The runs with the same goal and start. These three are looked up when the record is read.
     #[serde(skip)]
     pub siblings: Vec<RunId>,
+    #[serde(skip)]
+    pub attempts: Vec<RunId>,
+    #[serde(skip)]
+    pub attempt_of: Option<RunId>,
 }
 
 /// What the work is held to. A follow-up may change some of it.
@@ -173,6 +180,7 @@ impl Record {
             decision: Decision::Open,
             plan: None,
             task: None,
+            attempt_set: None,
         }
     }
 
@@ -300,9 +308,25 @@ impl Record {
             && !self.has_succeeded_beyond_doubt()
     }
 
-    /// Whether it is a task that its plan has not yet put in the queue.
+    /// Whether it is a task or an attempt that its parent has not yet put in the queue.
     pub fn awaits_its_turn(&self) -> bool {
-        self.state.reason() == Some(&Reason::AwaitsTasks)
+        matches!(
+            self.state.reason(),
+            Some(Reason::AwaitsTasks | Reason::AwaitsAttempts)
+        )
+    }
+
+    /// The run of whose work it does a part.
+    pub fn parent(&self) -> Option<&RunId> {
+        self.task
+            .as_ref()
+            .map(|task| &task.plan)
+            .or(self.subject.attempt_of.as_ref())
+    }
+
+    /// Whether other runs do its work.
+    pub fn is_parent(&self) -> bool {
+        self.plan.is_some() || self.attempt_set.is_some()
     }
 
     pub fn stage(&self) -> Option<Stage> {
@@ -377,6 +401,12 @@ impl Record {
         guards.retain(|guard| self.terms.proof == Proof::Strict && !own.contains(guard));
         self.set_checks([own, &guards].concat());
         self.terms.guards = guards;
+    }
+
+    /// A task keeps its own checks.
+    pub fn set_guards(&mut self, guards: &[String]) {
+        let own = self.task.as_ref().map(|task| task.checks.clone());
+        self.set_guarded_checks(&own.unwrap_or_default(), guards);
     }
 
     /// A damaged record never changes its state.

@@ -26,6 +26,21 @@ pub enum Remark {
     Reviewing {
         agent: String,
     },
+    Measuring {
+        command: String,
+    },
+    Measured {
+        value: String,
+    },
+    RoundKept {
+        value: String,
+    },
+    RoundTakenBack {
+        why: Phrase,
+    },
+    BenchmarkPutBack {
+        files: String,
+    },
     Undone,
     Redone,
     Overwritten {
@@ -110,6 +125,26 @@ pub enum Remark {
     TaskEdited {
         id: String,
     },
+    AttemptEnded {
+        number: usize,
+        agent: String,
+        why: Reason,
+    },
+    CrossTesting {
+        author: usize,
+        other: usize,
+    },
+    NotCrossTested {
+        number: usize,
+        why: Reason,
+    },
+    TaskStartsOver {
+        id: String,
+        agent: String,
+    },
+    TaskGetsAttempt {
+        id: String,
+    },
     KeptAsFiles,
     KeptAsBranch {
         name: String,
@@ -164,6 +199,8 @@ impl Remark {
             self,
             Self::BoundaryAdvisory
                 | Self::NothingHidden
+                | Self::NotCrossTested { .. }
+                | Self::BenchmarkPutBack { .. }
                 | Self::MaySleep { .. }
                 | Self::BranchRewritten { .. }
                 | Self::FollowingHindered { .. }
@@ -204,6 +241,16 @@ impl Remark {
                 phrase!("%{look}: running `%{command}`…", command).with("look", look.title())
             }
             Self::Reviewing { agent } => phrase!("%{name} reviews the work…", name = agent),
+            Self::Measuring { command } => phrase!("Measuring with `%{command}`…", command),
+            Self::Measured { value } => phrase!("Measured: %{value}", value),
+            Self::RoundKept { value } => phrase!("The round is kept: %{value}", value),
+            Self::RoundTakenBack { why } => {
+                phrase!("The round is taken back. %{why}").with("why", why.clone())
+            }
+            Self::BenchmarkPutBack { files } => phrase!(
+                "These files do the measuring, and were put back: %{files}",
+                files
+            ),
             Self::Undone => phrase!("The run's changes were undone."),
             Self::Redone => phrase!("The run's changes were put back."),
             Self::Overwritten { by } => phrase!(
@@ -308,6 +355,28 @@ impl Remark {
             Self::TaskSkipped { id } => phrase!("You skipped %{id}.", id),
             Self::TaskAccepted { id } => phrase!("You accepted %{id} as it is.", id),
             Self::TaskEdited { id } => phrase!("You edited %{id}.", id),
+            Self::AttemptEnded { number, agent, why } => phrase!(
+                "Attempt %{number}, by %{name}: %{why}",
+                number,
+                name = agent
+            )
+            .with("why", why.text()),
+            Self::CrossTesting { author, other } => phrase!(
+                "The new tests of attempt %{author} run on attempt %{other}.",
+                author,
+                other
+            ),
+            Self::NotCrossTested { number, why } => phrase!(
+                "The others' tests could not be run on attempt %{number}. %{why}",
+                number
+            )
+            .with("why", why.text()),
+            Self::TaskStartsOver { id, agent } => phrase!(
+                "%{id} starts over, as a further attempt by %{name}.",
+                id,
+                name = agent
+            ),
+            Self::TaskGetsAttempt { id } => phrase!("You gave %{id} a further attempt.", id),
             Self::KeptAsFiles => phrase!("The run's changes were kept as files."),
             Self::KeptAsBranch { name } => {
                 phrase!("The run's changes were kept on the branch %{name}.", name)

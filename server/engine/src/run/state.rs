@@ -87,7 +87,12 @@ impl State {
     pub fn is_scheduled(&self) -> bool {
         matches!(
             self.reason(),
-            Some(Reason::Scheduled | Reason::AfterRun { .. } | Reason::AwaitsTasks)
+            Some(
+                Reason::Scheduled
+                    | Reason::AfterRun { .. }
+                    | Reason::AwaitsTasks
+                    | Reason::AwaitsAttempts
+            )
         )
     }
 

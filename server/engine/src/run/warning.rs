@@ -88,6 +88,9 @@ pub enum Warning {
     NotTicked {
         file: String,
     },
+    RequestTakenBack {
+        round: u32,
+    },
     /// One that has no code of its own.
     Worded(Phrase),
 }
@@ -208,7 +211,8 @@ Self::NotMerged { cause } => {
             Self::NotTicked { file } => {
                 phrase!("The finished tasks could not be ticked in %{file}.", file)
             }
-            Self::Worded(phrase) => phrase.clone(),
+            Self::RequestTakenBack { round } => phrase!("Round %{round} answered a message or a review, and was taken back. The result lacks that work.", round),
+Self::Worded(phrase) => phrase.clone(),
         }
     }
 }

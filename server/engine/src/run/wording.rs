@@ -4,6 +4,7 @@ use goalpost_model::{Locale, Phrase, phrase, plan::Task, run::Run};
 use goalpost_support::{RunId, text};
 
 use super::{
+    attempt_set::AttemptSet,
     decision::{Decision, FilesState, PullRequestLink},
     outcome::KeepCheck,
     plan::TaskState,
@@ -28,6 +29,7 @@ pub fn describe(record: Record, locale: Locale) -> Run {
         decision,
         plan,
         task,
+        attempt_set,
     } = record;
     if agents.all.is_empty() {
         agents.all.push(agents.current.clone());
@@ -48,6 +50,13 @@ pub fn describe(record: Record, locale: Locale) -> Run {
         schedule: subject.schedule,
         drafts_plan: subject.drafts_plan,
         keep: terms.keep,
+        attempts: subject.attempts.iter().map(RunId::to_string).collect(),
+        attempt_of: subject.attempt_of.as_ref().map(RunId::to_string),
+        winner: attempt_set
+            .as_ref()
+            .and_then(AttemptSet::winner)
+            .map(RunId::to_string),
+        ranking: attempt_set.map(AttemptSet::describe),
         task: task.map(describe_task),
         task_counts: plan.map(|plan| plan.counts),
         tasks: Vec::new(),
@@ -95,6 +104,7 @@ pub fn describe(record: Record, locale: Locale) -> Run {
         rescued_edits: outcome.rescued_edits,
         evidence,
         reviewer_verdict: outcome.reviewer_verdict,
+        metric: outcome.metric,
         warnings: warnings.iter().map(|one| one.text(locale)).collect(),
         review,
         can_undo: decision.can_undo(),

@@ -33,6 +33,10 @@ impl RunConfigs {
         lock(&self.by_run).insert(run.clone(), Remembered { agent, config });
     }
 
+    pub fn has(&self, run: &RunId) -> bool {
+        lock(&self.by_run).contains_key(run)
+    }
+
     pub fn forget(&self, run: &RunId) {
         lock(&self.by_run).remove(run);
     }

@@ -13,7 +13,6 @@ use super::{
     closing::{Closing, Parting},
     configs::RunConfigs,
     endings::EndingListeners,
-    hold,
     keepers::{Keepers, Role},
     order, orphans,
     owners::Owners,
@@ -30,7 +29,7 @@ use crate::{
         bell::Topic,
         events,
         events::NewEvent,
-        follows, mailbox, notices, queue,
+        follows, hold, mailbox, notices, queue,
         queue::{Entry, OwnerId, State},
         runs,
         storage::Storage,
@@ -350,12 +349,14 @@ impl Dispatcher {
     }
 
     fn start_worker(&self, record: Record) {
+        let owner_of_config = record
+            .parent()
+            .filter(|_| !self.configs.has(&record.id))
+            .unwrap_or(&record.id);
         let assignment = Assignment {
             storage: Arc::clone(&self.storage),
             environment: self.settings.environment.clone(),
-            config: self
-                .configs
-                .latest_for(record.task.as_ref().map_or(&record.id, |task| &task.plan)),
+            config: self.configs.latest_for(owner_of_config),
             watchdog: self.watchdog.clone(),
             halt: Halt::default(),
         };

@@ -15,7 +15,6 @@ use super::{
     configs::RunConfigs,
     dispatcher::Dispatcher,
     endings::{EndingListeners, Endings},
-    hold::{self, Hold},
     keepers::{Keepers, Role},
     orphans,
     owners::Owners,
@@ -29,8 +28,17 @@ use crate::{
     run::{Reason, Record, Remark},
     settings::{Settings, config::Config},
     store::{
-        StoreResult, Tables, bell::Topic, events, events::NewEvent, follows, notices, queue,
-        queue::State, runs, storage::Storage, transition,
+        StoreResult, Tables,
+        bell::Topic,
+        events,
+        events::NewEvent,
+        follows,
+        hold::{self, Hold},
+        notices, queue,
+        queue::State,
+        runs,
+        storage::Storage,
+        transition,
     },
 };
 
@@ -144,6 +152,7 @@ impl Scheduler {
 
     /// Asks the run's owner to end it. Asking again, or after the end, does no harm.
     pub fn cancel(&self, id: &RunId) -> Result<()> {
+        let id = &self.storage.leader_of(id)?;
         let is_unfinished = self.storage.store.write_urgently(|tables| {
             let mut record = runs::load(tables, id)?;
             if !record.awaits_its_turn() {
@@ -208,6 +217,7 @@ impl Scheduler {
 
     /// Starts a keeper if the run has lost its process.
     pub fn revive(&self, run: &RunId) -> Result<()> {
+        let run = &self.storage.leader_of(run)?;
         match self.storage.store.read(|tables| queue::find(tables, run))? {
             Some(entry) if !entry.state.is_active() => self.keepers.revive(&self.storage, &entry),
             _ => Ok(()),
@@ -288,8 +298,8 @@ impl Scheduler {
         if let Some(role) = self.role.get() {
             queue::set_origin(tables, id, role.origin())?;
         }
-        if record.plan.is_some() {
-            queue::mark_as_plan(tables, id)?;
+        if record.is_parent() {
+            queue::mark_as_parent(tables, id)?;
         }
         transition::store(tables, record)?;
         let titles = Lookout::new(tables, config.places())?

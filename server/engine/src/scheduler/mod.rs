@@ -10,7 +10,6 @@ mod configs;
 mod dispatcher;
 mod endings;
 mod handle;
-mod hold;
 mod keepers;
 pub(crate) mod order;
 mod orphans;

@@ -3,16 +3,7 @@
 //! Runs whose writable folders overlap take turns, in the order of arrival. A run that waits out a
 //! rate limit keeps its folders, but not its place among those that run at once.
 
-use std::path::PathBuf;
-
-use crate::store::queue::{Entry, State};
-
-pub fn overlap(folders: &[PathBuf], others: &[PathBuf]) -> bool {
-    let nest = |one: &PathBuf, other: &PathBuf| one.starts_with(other) || other.starts_with(one);
-    folders
-        .iter()
-        .any(|folder| others.iter().any(|other| nest(folder, other)))
-}
+use crate::store::queue::{Entry, State, overlap};
 
 /// The entries that hold folders which `entry` needs.
 fn holders<'a>(entry: &'a Entry, queue: &'a [Entry]) -> impl Iterator<Item = &'a Entry> {
@@ -25,7 +16,7 @@ fn holders<'a>(entry: &'a Entry, queue: &'a [Entry]) -> impl Iterator<Item = &'a
 fn running(queue: &[Entry]) -> Vec<&Entry> {
     queue
         .iter()
-        .filter(|entry| entry.state == State::Running && !entry.is_plan)
+        .filter(|entry| entry.state == State::Running && !entry.is_parent)
         .collect()
 }
 
@@ -38,8 +29,8 @@ pub fn startable(queue: &[Entry], places: usize) -> Vec<&Entry> {
             && holders(entry, queue).next().is_none()
     };
     let gets_place = |entry: &&Entry| {
-        let has_one = entry.is_plan || free_places > 0;
-        free_places = free_places.saturating_sub(usize::from(!entry.is_plan));
+        let has_one = entry.is_parent || free_places > 0;
+        free_places = free_places.saturating_sub(usize::from(!entry.is_parent));
         has_one
     };
     queue.iter().filter(may_start).filter(gets_place).collect()
@@ -60,6 +51,8 @@ pub fn blockers<'a>(entry: &'a Entry, queue: &'a [Entry], places: usize) -> Vec<
 
 #[cfg(test)]
 mod tests {
+    use std::path::PathBuf;
+
     use State::{Queued, Restoring, Running, Waiting};
     use goalpost_support::RunId;
 
@@ -77,7 +70,7 @@ mod tests {
                 state,
                 folders: folders.split_whitespace().map(PathBuf::from).collect(),
                 is_cancelled: false,
-                is_plan: false,
+                is_parent: false,
                 origin: SubmittedBy::Terminal,
                 mark: None,
             });

@@ -136,6 +136,11 @@ impl Home {
         self.0.join("keep.lock")
     }
 
+    /// Whoever measures a number holds it.
+    pub(crate) fn measure_lock(&self) -> PathBuf {
+        self.0.join("measure.lock")
+    }
+
     pub(crate) fn attachments_of_schedule(&self, name: &str) -> PathBuf {
         self.0.join("attachments/schedules").join(name)
     }

@@ -2,13 +2,16 @@
 //! module holds SQL.
 
 pub mod attachments;
+pub mod attempt_sets;
 pub mod bell;
+pub mod children;
 mod columns;
 mod database;
 mod error;
 pub mod events;
 pub mod folders;
 pub mod follows;
+pub mod hold;
 pub mod mailbox;
 pub mod migrations;
 pub mod notices;
@@ -20,7 +23,6 @@ pub mod runs;
 pub mod schedules;
 pub mod spending;
 pub mod storage;
-pub mod tasks;
 pub mod transition;
 pub mod waits;
 

@@ -1,9 +1,10 @@
 //! Word of runs that is yet to be sent.
 
+use goalpost_model::run::Status;
 use goalpost_support::now;
 use rusqlite::{OptionalExtension, Transaction, params};
 
-use super::{columns::Json, error::StoreResult};
+use super::{children, columns::Json, error::StoreResult, queue};
 use crate::run::Record;
 
 /// A run's notices reach a target in their order.
@@ -19,9 +20,13 @@ pub struct Notice {
     pub failures: u32,
 }
 
-/// A plan speaks for its tasks.
+/// A plan speaks for its tasks, and a set for its attempts until it has chosen.
 pub fn add(tables: &Transaction, record: &Record) -> StoreResult<()> {
-    if record.task.is_some() {
+    if let Some(parent) = children::parent_of(tables, &record.id)?
+        && (record.task.is_some()
+            || queue::find(tables, &parent)?.is_some()
+            || record.status() == Status::Cancelled)
+    {
         return Ok(());
     }
     let mut insert =

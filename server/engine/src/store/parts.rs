@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use super::{
     columns::{Json, run_id},
     error::StoreResult,
+    runs,
 };
-use crate::run::{Progress, Request};
+use crate::run::{Progress, Record, Request};
 
 pub trait Part: Serialize + DeserializeOwned {
     const NAME: &str;
@@ -56,6 +57,28 @@ pub fn save<P: Part>(tables: &Transaction, run: &RunId, part: &P) -> StoreResult
     let mut replace = tables.prepare_cached("REPLACE INTO run_parts VALUES (?, ?, ?)")?;
     replace.execute(params![run.as_str(), P::NAME, Json(part)])?;
     Ok(())
+}
+
+/// A run with all its parts, before any work.
+pub fn store_run(
+    tables: &Transaction,
+    record: &Record,
+    submitted: &RunRequest,
+    request: &Request,
+    changes: &Changes,
+    idempotency_key: Option<&str>,
+) -> StoreResult<()> {
+    let id = &record.id;
+    runs::insert(
+        tables,
+        record,
+        submitted.goal.as_deref().unwrap_or_default(),
+        idempotency_key,
+    )?;
+    save(tables, id, submitted)?;
+    save(tables, id, request)?;
+    save(tables, id, &Progress::default())?;
+    save(tables, id, changes)
 }
 
 /// The runs in whose part the id of another run stands, in whatever meaning.

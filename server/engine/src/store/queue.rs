@@ -61,8 +61,8 @@ pub struct Entry {
     /// What it may write.
     pub folders: Vec<PathBuf>,
     pub is_cancelled: bool,
-    /// Then it takes no place among those that run at once.
-    pub is_plan: bool,
+    /// Whether other runs do its work. Then it takes no place among those that run at once.
+    pub is_parent: bool,
     pub origin: SubmittedBy,
     /// Stands for the environment that a detached run was started in.
     pub mark: Option<String>,
@@ -116,6 +116,13 @@ impl FromSql for OwnerId {
     }
 }
 
+pub fn overlap(folders: &[PathBuf], others: &[PathBuf]) -> bool {
+    let nest = |one: &PathBuf, other: &PathBuf| one.starts_with(other) || other.starts_with(one);
+    folders
+        .iter()
+        .any(|folder| others.iter().any(|other| nest(folder, other)))
+}
+
 fn entry(row: &Row) -> rusqlite::Result<Entry> {
     let state = match row.get_ref("state")?.as_str() {
         Ok("running") => State::Running,
@@ -141,7 +148,7 @@ fn entry(row: &Row) -> rusqlite::Result<Entry> {
         state,
         folders,
         is_cancelled: row.get("is_cancelled")?,
-        is_plan: row.get("is_plan")?,
+        is_parent: row.get("is_parent")?,
         origin,
         mark: row.get("mark").unwrap_or_default(),
     })
@@ -261,8 +268,11 @@ pub fn set_owner(tables: &Transaction, run: &RunId, owner: &OwnerId) -> StoreRes
     Ok(())
 }
 
-pub fn mark_as_plan(tables: &Transaction, run: &RunId) -> StoreResult<()> {
-    tables.execute("UPDATE queue SET is_plan = 1 WHERE run = ?", [run.as_str()])?;
+pub fn mark_as_parent(tables: &Transaction, run: &RunId) -> StoreResult<()> {
+    tables.execute(
+        "UPDATE queue SET is_parent = 1 WHERE run = ?",
+        [run.as_str()],
+    )?;
     Ok(())
 }
 

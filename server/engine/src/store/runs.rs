@@ -1,11 +1,12 @@
 //! The records of runs.
 
 use goalpost_model::Locale;
-use goalpost_model::{Problem, inbox::Shelf, phrase, plan::Stage, run::Status};
+use goalpost_model::{Problem, inbox::Shelf, phrase, run::Status};
 use goalpost_support::RunId;
 use rusqlite::{OptionalExtension, Row, Transaction, named_params, params};
 
 use super::{
+    attempt_sets, children,
     columns::{Json, run_id, signed},
     error::StoreResult,
 };
@@ -48,6 +49,17 @@ pub(super) fn record(tables: &Transaction, row: &Row) -> rusqlite::Result<Record
         if let Ok(Some(group)) = row.get::<_, Option<String>>("opinion_group") {
             record.subject.siblings = others_in_group(tables, &group, &id)?;
         }
+        if record.task.is_none() {
+            record.subject.attempt_of = run_id(row, "parent").ok();
+        }
+        if record.attempt_set.is_some()
+            || record
+                .task
+                .as_ref()
+                .is_some_and(|task| task.has_started_over)
+        {
+            record.subject.attempts = children::ids_of(tables, &id)?;
+        }
         return Ok(record);
     }
     let search_text: String = row.get("search_text").unwrap_or_default();
@@ -56,16 +68,8 @@ pub(super) fn record(tables: &Transaction, row: &Row) -> rusqlite::Result<Record
     title.clone_into(&mut stand_in.subject.title);
     stand_in.subject.preset = row.get("preset").unwrap_or_default();
     stand_in.agents.current = row.get("agent").unwrap_or_default();
-    if let Ok(Some(plan)) = row.get::<_, Option<String>>("plan") {
-        stand_in.task = Some(TaskState {
-            plan: plan.as_str().into(),
-            id: id.to_string(),
-            after: Vec::new(),
-            checks: Vec::new(),
-            stage: Stage::Open,
-            times_sent_back: 0,
-            has_only_tests: false,
-        });
+    if let Ok(Some(plan)) = row.get::<_, Option<String>>("parent") {
+        stand_in.task = Some(TaskState::new(plan.as_str().into(), id.to_string()));
     }
     stand_in.created_at = 0;
     stand_in.state = State::Ended {
@@ -111,7 +115,7 @@ pub fn insert(
     ]
     .join("\n");
     let mut insert = tables.prepare_cached(
-        "INSERT INTO runs (id, status, preset, agent, search_text, idempotency_key, record, shelf, plan)
+        "INSERT INTO runs (id, status, preset, agent, search_text, idempotency_key, record, shelf, parent)
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
     insert.execute(params![
@@ -122,8 +126,8 @@ pub fn insert(
         search_text.to_lowercase(),
         idempotency_key,
         Json(run),
-        shelf_of(run),
-        run.task.as_ref().map(|task| task.plan.as_str()),
+        run.parent().map_or(run.shelf().name(), |_| ""),
+        run.parent().map(RunId::as_str),
     ])?;
     if start != goal {
         let values = [run.id.as_str(), &goal.to_lowercase()];
@@ -132,16 +136,25 @@ pub fn insert(
     Ok(())
 }
 
-/// A damaged record stays as it is, for whoever wants to mend it.
+/// A set of attempts stands as its best attempt does, so it follows.
 pub fn update(tables: &Transaction, run: &Record) -> StoreResult<()> {
+    write(tables, run)?;
+    match children::parent_of(tables, &run.id)? {
+        Some(set) if run.task.is_none() => attempt_sets::catch_up(tables, &set),
+        _ => Ok(()),
+    }
+}
+
+/// A damaged record stays as it is, for whoever wants to mend it. A child is on no shelf.
+pub(super) fn write(tables: &Transaction, run: &Record) -> StoreResult<()> {
     let mut update = tables.prepare_cached(
-        "UPDATE runs SET status = ?, shelf = ?, agent = ?, rounds = ?, cost_usd = ?,
-            record = coalesce(?, record) WHERE id = ?",
-    )?;
+"UPDATE runs SET status = ?, shelf = iif(parent IS NULL, ?, ''), agent = ?, rounds = ?, cost_usd = ?,
+             record = coalesce(?, record) WHERE id = ?",
+)?;
     let record = (!run.is_damaged()).then_some(Json(run));
     update.execute(params![
         run.status().name(),
-        shelf_of(run),
+        run.shelf().name(),
         run.agents.current,
         run.outcome.rounds,
         run.outcome.cost_usd(),
@@ -149,11 +162,6 @@ pub fn update(tables: &Transaction, run: &Record) -> StoreResult<()> {
         run.id.as_str()
     ])?;
     Ok(())
-}
-
-/// A task is on none: its plan stands for it.
-fn shelf_of(run: &Record) -> &'static str {
-    run.task.as_ref().map_or(run.shelf().name(), |_| "")
 }
 
 /// With its parts, its events and its place in the queue.
@@ -194,7 +202,7 @@ pub fn newest_around(tables: &Transaction, folder: &str) -> StoreResult<Option<R
     let mut select = tables.prepare_cached(
         "SELECT id FROM runs
         WHERE instr(? || '/', iif(json_valid(record), record ->> '$.subject.project', NULL) || '/') = 1
-            AND plan IS NULL
+            AND parent IS NULL
         ORDER BY number DESC LIMIT 1",
     )?;
     Ok(select
@@ -206,10 +214,18 @@ pub fn newest_around(tables: &Transaction, folder: &str) -> StoreResult<Option<R
 pub fn kept_as_files(tables: &Transaction, project: &str) -> StoreResult<Vec<Record>> {
     let mut select = tables.prepare_cached(
         "SELECT * FROM runs
-        WHERE iif(json_valid(record), record ->> '$.subject.project' = ? AND record -> '$.decision.files' NOT NULL, 0)
+        WHERE iif(json_valid(record), record ->> '$.subject.project' = ? AND record -> '$.decision.files' NOT NULL
+             AND record -> '$.attempt_set' IS NULL, 0)
         ORDER BY number DESC LIMIT 500",
     )?;
     let rows = select.query_map([project], |row| record(tables, row))?;
+    Ok(rows.collect::<Result<_, _>>()?)
+}
+
+/// Of any kind, the newest first.
+pub fn newest_ended(tables: &Transaction, most: usize) -> StoreResult<Vec<Record>> {
+    let mut select = tables.prepare_cached("SELECT * FROM runs WHERE status NOT IN ('queued', 'running', 'waiting') ORDER BY number DESC LIMIT ?")?;
+    let rows = select.query_map([signed(most)], |row| record(tables, row))?;
     Ok(rows.collect::<Result<_, _>>()?)
 }
 
@@ -280,7 +296,7 @@ pub fn list(tables: &Transaction, filter: &RunFilter) -> StoreResult<Page> {
     };
     let mut select = tables.prepare_cached(&format!(
         "SELECT * FROM runs
-        WHERE number < :before AND plan IS NULL AND {has_status}
+        WHERE number < :before AND parent IS NULL AND {has_status}
             AND {is_on_shelf}
             AND (:preset IS NULL OR preset = :preset)
             AND (:agent IS NULL OR agent = :agent)

@@ -10,7 +10,7 @@ use goalpost_workspace::{Copies, CopyOrder, EditorCopy, Scope, Snapshots};
 
 use crate::{
     settings::home::Home,
-    store::{Store, bell::Bell, reserve::Reserve},
+    store::{Store, attempt_sets, bell::Bell, reserve::Reserve},
 };
 
 pub struct Storage {
@@ -43,8 +43,22 @@ impl Storage {
         })
     }
 
+    /// The run itself, or the best attempt of a set that has chosen.
+    pub fn leader_of(&self, run: &RunId) -> Result<RunId> {
+        self.store
+            .read(|tables| attempt_sets::leader_of(tables, run))
+    }
+
     pub fn snapshots_of(&self, run: &RunId) -> Snapshots {
         Snapshots::new(&self.home.snapshots(), run).with_copy(&self.copies_of(run).own())
+    }
+
+    /// Those of a run's best round, which outlast its own.
+    pub fn snapshots_of_best(&self, run: &RunId) -> Snapshots {
+        Snapshots::new(
+            &self.home.snapshots(),
+            &format!("{run}-best").as_str().into(),
+        )
     }
 
     pub fn copy_order<'a>(&'a self, scope: &'a Scope, is_mounted: bool) -> CopyOrder<'a> {

@@ -1,20 +1,28 @@
 //! Stores a run's change of state: its record, its place in the queue, and the event and notice that
 //! tell of it.
 
+use std::borrow::Cow;
+
 use goalpost_model::run::Status;
 use goalpost_support::now;
 
 use crate::{
     run::{Progress, Reason, Record, Remark},
     store::{
-        StoreResult, Tables, bell::Topic, events, events::NewEvent, mailbox, notices, parts, queue,
-        queue::State, runs, storage::Storage, tasks, waits,
+        StoreResult, Tables, attempt_sets, bell::Topic, children, events, events::NewEvent,
+        mailbox, notices, parts, queue, queue::State, runs, storage::Storage, waits,
     },
 };
 
 /// Stores the state that the record is now in.
 pub fn store(tables: &Tables, record: &Record) -> StoreResult<()> {
     let id = &record.id;
+    let mut record = Cow::Borrowed(record);
+    if record.attempt_set.is_some() && record.status().is_final() {
+        end_unstarted_attempts(tables, &record)?;
+        attempt_sets::settle(tables, record.to_mut())?;
+    }
+    let (record, parent) = (&*record, children::parent_of(tables, id)?);
     let status = record.status();
     match status {
         Status::Queued if record.state.is_scheduled() => schedule(tables, record)?,
@@ -35,13 +43,15 @@ pub fn store(tables: &Tables, record: &Record) -> StoreResult<()> {
             withdraw_follow_ups(tables, record)?;
             settle_unheard(tables, record)?;
             queue::remove(tables, id)?;
-            waits::end_for_successors(tables, id)?;
+            for ended in parent.iter().chain([id]) {
+                waits::end_for_successors(tables, ended)?;
+            }
             notices::add(tables, record)?;
             hold_back_tasks(tables, record)?;
         }
     }
-    if let Some(task) = record.task.as_ref().filter(|_| status != Status::Waiting) {
-        tasks::wake_plan(tables, &task.plan)?;
+    if let Some(parent) = parent.filter(|_| status != Status::Waiting) {
+        children::wake_parent(tables, &parent)?;
     }
     runs::update(tables, record)?;
     let remark = record.reason().map_or(Remark::Started, Remark::Reason);
@@ -53,10 +63,25 @@ fn hold_back_tasks(tables: &Tables, ended: &Record) -> StoreResult<()> {
     if ended.plan.is_none() {
         return Ok(());
     }
-    for mut task in tasks::of(tables, &ended.id)? {
+    for mut task in children::of(tables, &ended.id)? {
         if matches!(task.status(), Status::Queued | Status::Waiting) {
             task.enter(Reason::HeldBack.into());
             store(tables, &task)?;
+        }
+    }
+    Ok(())
+}
+
+/// They end for the same reason as their set. A cancel also reaches those that wait in the queue.
+fn end_unstarted_attempts(tables: &Tables, set: &Record) -> StoreResult<()> {
+    for mut attempt in children::of(tables, &set.id)? {
+        if attempt.awaits_its_turn()
+            && let Some(reason) = set.state.reason()
+        {
+            attempt.enter(reason.clone().into());
+            store(tables, &attempt)?;
+        } else if set.state.reason() == Some(&Reason::Cancelled) {
+            queue::request_cancel(tables, &attempt.id)?;
         }
     }
     Ok(())

@@ -2,11 +2,20 @@
 
 use goalpost_agents::Roster;
 use goalpost_model::{
-    Problem, evidence::Proof, folder::ProjectDefaults, limits::RequestedLimits, phrase,
+    Problem,
+    evidence::Proof,
+    folder::ProjectDefaults,
+    limits::RequestedLimits,
+    metric::{self, Direction, Metric, Target},
+    phrase,
+    plan::Split,
     submission::Submission,
 };
+use goalpost_proof::number::Reading;
 use goalpost_support::Result;
 use goalpost_workspace::{Protection, Scope};
+
+use crate::{checks::check, run::Reason};
 
 /// What a submission leaves open is taken from `goalpost.toml`.
 pub fn with_defaults(submission: &Submission, defaults: &ProjectDefaults) -> Submission {
@@ -107,4 +116,69 @@ pub fn installed_reviewer(submission: &Submission, roster: &Roster) -> Result<Op
     let reviewer = roster.agent(name).map_err(at_reviewer)?;
     roster.installed_program(&reviewer).map_err(at_reviewer)?;
     Ok(Some(reviewer.name))
+}
+
+/// None unless the goal is a number.
+pub fn metric_of(submission: &Submission) -> Result<Option<Metric>> {
+    let refusal = |field, message| Problem::bad_input("metric-invalid", message).at(field);
+    let accept = |typed: &Option<String>, field| {
+        check::accept(typed.as_deref()).map_err(|problem| {
+            refusal(
+                field,
+                phrase!("The command that measures has a fault. %{why}")
+                    .with("why", problem.message),
+            )
+        })
+    };
+    let asked_target = submission
+        .target
+        .as_ref()
+        .map(Target::text)
+        .filter(|text| !text.is_empty());
+    let (direction, command) = match (
+        accept(&submission.minimize, "minimize")?,
+        accept(&submission.maximize, "maximize")?,
+    ) {
+        (Some(command), None) => (Direction::Minimize, command),
+        (None, Some(command)) => (Direction::Maximize, command),
+        (Some(_), Some(_)) => {
+            return Err(refusal(
+                "maximize",
+                phrase!("A run improves one number. Make it smaller or larger."),
+            ));
+        }
+        (None, None) if asked_target.is_none() && submission.preset != metric::PRESET => {
+            return Ok(None);
+        }
+        (None, None) => {
+            let problem = refusal(
+                "minimize",
+                phrase!("Give the command that measures the number."),
+            );
+            return Err(problem
+                .hint(phrase!("Its last line must be that number."))
+                .on_command_line("--minimize CMD or --maximize CMD"));
+        }
+    };
+    if submission.split == Some(Split::Plan) {
+        return Err(refusal(
+            "minimize",
+            phrase!("A number is the goal of one run, and not of a plan."),
+        ));
+    }
+    if let Some(Err(why)) = asked_target
+        .as_deref()
+        .map(|typed| Reading::of_line(typed, None))
+    {
+        return Err(refusal(
+            "target",
+            Reason::TargetUnfit { why: why.phrase() }.text(),
+        ));
+    }
+    Ok(Some(Metric {
+        command,
+        direction,
+        asked_target,
+        ..Metric::default()
+    }))
 }

@@ -1,13 +1,13 @@
-//! Sets a plan and its tasks going again. The callers have a transaction, and ring the bell after it.
+//! Sets the children of a run going again. The callers have a transaction, and ring the bell after it.
 
 use goalpost_agents::delivery::check_withdrawn;
-use goalpost_model::{Problem, limits::RequestedLimits, phrase, plan::Stage};
+use goalpost_model::{Problem, limits::RequestedLimits, phrase, plan::Stage, run::Status};
 use goalpost_support::RunId;
 
 use super::{limits::raised_limits, retrying::take_over};
 use crate::{
     run::{Progress, Reason, Record, Request, Said},
-    store::{StoreResult, Tables, mailbox, parts, queue, runs, tasks, transition},
+    store::{StoreResult, Tables, children, mailbox, parts, queue, runs, transition},
     work::plan::count,
 };
 
@@ -62,7 +62,7 @@ pub fn reopen(tables: &Tables, task: &mut Record) -> StoreResult<()> {
 /// For a plan that goes on: gives it its tasks' figures, and them its terms. Those that it has held
 /// back wait for their turn again. With a `message`, so do those that have failed, and all get that.
 pub fn resume_tasks(tables: &Tables, plan: &mut Record, message: Option<&Said>) -> StoreResult<()> {
-    let mut all = tasks::of(tables, &plan.id)?;
+    let mut all = children::of(tables, &plan.id)?;
     for task in all.iter_mut().filter(|task| !task.is_damaged()) {
         let is_held_back =
             task.state.reason() == Some(&Reason::HeldBack) && task.stage() == Some(Stage::Open);
@@ -96,9 +96,38 @@ pub fn resume_tasks(tables: &Tables, plan: &mut Record, message: Option<&Said>) 
     Ok(())
 }
 
+/// Has the attempts that were cut short wait for their set again.
+pub fn resume_attempts(
+    tables: &Tables,
+    set: &RunId,
+    said: &Said,
+    limits: RequestedLimits,
+) -> StoreResult<()> {
+    for mut attempt in children::of(tables, set)? {
+        let is_cut_short = matches!(attempt.status(), Status::Cancelled | Status::Interrupted)
+            || attempt.outcome.rounds == 0;
+        if is_cut_short
+            && attempt.decision.is_open()
+            && !attempt.is_damaged()
+            && queue::find(tables, &attempt.id)?.is_none()
+        {
+            let (request, mut progress): (Request, Progress) = (
+                parts::load(tables, &attempt.id)?,
+                parts::load(tables, &attempt.id)?,
+            );
+            progress.follow_up(said);
+            parts::save(tables, &attempt.id, &progress)?;
+            attempt.terms.limits = raised_limits(&attempt, request.allowance, limits)?;
+            attempt.enter(Reason::AwaitsAttempts.into());
+            transition::store(tables, &attempt)?;
+        }
+    }
+    Ok(())
+}
+
 /// Gives the tasks that are not at work, and have more to do, to another agent.
 pub fn hand_over_tasks(tables: &Tables, plan: &RunId, agent: &str) -> StoreResult<()> {
-    for mut task in tasks::of(tables, plan)? {
+    for mut task in children::of(tables, plan)? {
         let is_at_work = task.state.running_since().is_some();
         if !is_at_work && !task.status().is_final() && task.agents.current != agent {
             let mut progress: Progress = parts::load(tables, &task.id)?;
@@ -117,15 +146,14 @@ pub fn replace_checks(tables: &Tables, merged: &mut Record, checks: &[String]) -
     };
     let mut dropped = std::mem::replace(&mut state.checks, checks.to_vec());
     dropped.retain(|check| !checks.contains(check));
-    for mut task in tasks::of(tables, &state.plan)? {
-        let Some(own) = task
+    for mut task in children::of(tables, &state.plan)? {
+        if task
             .task
             .as_ref()
-            .filter(|own| own.times_sent_back > 0)
-            .cloned()
-        else {
+            .is_none_or(|own| own.times_sent_back == 0)
+        {
             continue;
-        };
+        }
         if task.is_failed_task()
             && task
                 .terms
@@ -135,7 +163,7 @@ pub fn replace_checks(tables: &Tables, merged: &mut Record, checks: &[String]) -
         {
             let mut guards = task.terms.guards.clone();
             guards.retain(|check| !dropped.contains(check));
-            task.set_guarded_checks(&own.checks, &guards);
+            task.set_guards(&guards);
             let mut progress: Progress = parts::load(tables, &task.id)?;
             progress.forget_checks();
             progress.follow_up(&Said::from(&*check_withdrawn(&dropped)));
@@ -149,17 +177,12 @@ pub fn replace_checks(tables: &Tables, merged: &mut Record, checks: &[String]) -
 
 /// Has the tasks with more to do guarded by the plan's new checks.
 pub fn replace_guards(tables: &Tables, plan: &RunId, guards: &[String]) -> StoreResult<()> {
-    for mut task in tasks::of(tables, plan)?
+    for mut task in children::of(tables, plan)?
         .into_iter()
         .filter(Record::awaits_its_turn)
     {
-        let own = task
-            .task
-            .as_ref()
-            .map(|task| task.checks.clone())
-            .unwrap_or_default();
         let mut progress: Progress = parts::load(tables, &task.id)?;
-        task.set_guarded_checks(&own, guards);
+        task.set_guards(guards);
         progress.forget_checks();
         parts::save(tables, &task.id, &progress)?;
         runs::update(tables, &task)?;

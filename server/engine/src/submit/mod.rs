@@ -1,5 +1,6 @@
 //! From what a user hands in to a run in the queue.
 
+mod attempts;
 mod criteria;
 mod from_branch;
 mod going_on;
@@ -12,6 +13,7 @@ mod prepared;
 mod resumer;
 mod retrying;
 mod scope;
+mod second_opinion;
 mod splitting;
 mod start_time;
 mod steering;
@@ -24,6 +26,7 @@ pub use self::{
     planner::Planner,
     resumer::Resumer,
     retrying::Retrier,
+    second_opinion::AttemptDesk,
     steering::Steering,
     submitter::{Accepted, Submitter},
     task_desk::TaskDesk,

@@ -66,8 +66,8 @@ pub(crate) struct NewRun {
     pub changes: Changes,
     pub project_kind: FolderKind,
     pub config: Arc<Config>,
-    /// Of a plan.
-    pub tasks: Vec<NewRun>,
+    /// A plan's tasks, or a set's attempts.
+    pub children: Vec<NewRun>,
     pub papers: Offered,
 }
 
@@ -294,6 +294,7 @@ impl Planner {
             ..Record::new(RunId::random())
         };
         record.set_checks(checks);
+        record.outcome.metric = criteria::metric_of(submission)?;
         let submitted = RunRequest {
             goal: answers.main_text(form),
             attachments: Vec::new(),
@@ -311,7 +312,7 @@ impl Planner {
             changes: Changes::default(),
             project_kind,
             config,
-            tasks: Vec::new(),
+            children: Vec::new(),
             papers: Offered::default(),
         })
     }

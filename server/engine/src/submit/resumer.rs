@@ -23,7 +23,7 @@ use super::{
     retrying::take_over,
     splitting::Splitter,
     steering,
-    submitter::{Accepted, store_run},
+    submitter::{Accepted, store_new_run},
 };
 use crate::{
     checks::check,
@@ -33,8 +33,8 @@ use crate::{
     scheduler::Scheduler,
     settings::{Settings, allowed::Audience, config::Config, host::backend_for, project_file},
     store::{
-        StoreResult, Tables, attachments::Offered, bell::Topic, events, mailbox, parts, queue,
-        runs, storage::Storage, tasks,
+        StoreResult, Tables, attachments::Offered, attempt_sets, bell::Topic, children, events,
+        mailbox, parts, queue, runs, storage::Storage,
     },
 };
 
@@ -82,6 +82,7 @@ impl Resumer {
 
     /// Has an ended run's work judged again, as it is. Its agent is not started.
     pub fn recheck(&self, id: &RunId, recheck: Recheck) -> Result<Accepted> {
+        let id = &self.storage.leader_of(id)?;
         editing::take_in_edits(&self.storage, &self.scheduler, id)?;
         let config = Arc::new(self.settings.read()?);
         // No shell may be open in the copy.
@@ -148,7 +149,7 @@ impl Resumer {
     ) -> StoreResult<Accepted> {
         let earlier_events = events::last_seq(tables, &plan.id)?;
         if queue::find(tables, &plan.id)?.is_some() {
-            tasks::wake_plan(tables, &plan.id)?;
+            children::wake_parent(tables, &plan.id)?;
             return Ok(Accepted {
                 record: plan,
                 earlier_events,
@@ -159,6 +160,46 @@ impl Resumer {
         plan.terms.limits = raised_limits(&plan, request.allowance, RequestedLimits::default())?;
         going_on::resume_tasks(tables, &mut plan, None)?;
         self.queue_again(tables, plan, config, earlier_events)
+    }
+
+    /// A set that ended before its attempts did goes on with all that were cut short. None for any other run.
+    fn resume_attempts(
+        &self,
+        id: &RunId,
+        text: &str,
+        follow_up: &FollowUp,
+    ) -> Result<Option<Accepted>> {
+        let is_cut_short = |set: &Record| {
+            set.attempt_set
+                .as_ref()
+                .is_some_and(|set| !set.is_compared && !set.has_winner)
+        };
+        if !is_cut_short(&self.storage.store.read(|tables| runs::load(tables, id))?) {
+            return Ok(None);
+        }
+        if follow_up.agent.is_some()
+            || follow_up.sync
+            || follow_up.done_when.is_some()
+            || !follow_up.checks.is_empty()
+            || !follow_up.attachments.is_empty()
+        {
+            let message =
+                phrase!("These attempts were cut short, and can all go on only as they were.");
+            return Err(Problem::bad_input("request-invalid", message).hint(phrase!(
+                "Give only a message, or continue one of the attempts."
+            )));
+        }
+        let config = Arc::new(self.settings.read()?);
+        let accepted = self.storage.store.write(|tables| {
+            let mut set = load_ended(tables, id)?;
+            let (earlier_events, said) = (events::last_seq(tables, id)?, Said::from(text));
+            going_on::resume_attempts(tables, id, &said, follow_up.limits)?;
+            steering::write_down(tables, id, &said, None)?;
+            set.reopen_set();
+            self.queue_again(tables, set, &config, earlier_events)
+        })?;
+        self.storage.bell.ring(Topic::State);
+        Ok(Some(accepted))
     }
 
     /// What the user says to a plan that has nothing left to do becomes a task after all the others.
@@ -176,7 +217,7 @@ impl Resumer {
             Ok((
                 parts::load(tables, &plan.id)?,
                 submitted.submission,
-                tasks::of(tables, &plan.id)?,
+                children::of(tables, &plan.id)?,
             ))
         })?;
         let states = || all.iter().flat_map(|task| &task.task);
@@ -220,7 +261,13 @@ impl Resumer {
     ) -> Result<Accepted> {
         let repeated = self.storage.store.read(|tables| {
             let record = runs::load(tables, id)?;
-            Ok(mailbox::was_sent(tables, id, idempotency_key).then_some(record))
+            let was_sent = |run: &RunId| mailbox::was_sent(tables, run, idempotency_key);
+            Ok(record
+                .leader()
+                .into_iter()
+                .chain([id])
+                .any(was_sent)
+                .then(|| record.clone()))
         })?;
         match repeated {
             Some(record) => Ok(Accepted {
@@ -239,6 +286,10 @@ impl Resumer {
         occasion: Occasion,
     ) -> Result<Accepted> {
         let text = steering::accept_text(follow_up.message.as_deref().unwrap_or_default())?;
+        if let Some(accepted) = self.resume_attempts(id, &text, follow_up)? {
+            return Ok(accepted);
+        }
+        let id = &self.storage.leader_of(id)?;
         editing::take_in_edits(&self.storage, &self.scheduler, id)?;
         let store = &self.storage.store;
         let ended = store.read(|tables| load_ended(tables, id))?;
@@ -300,7 +351,7 @@ impl Resumer {
 
             if record.plan.is_some() {
                 if let Some(task) = further_task {
-                    store_run(tables, &task, None)?;
+                    store_new_run(tables, &task, None)?;
                 }
                 going_on::resume_tasks(tables, &mut record, Some(&said))?;
                 if has_new_agent {
@@ -310,6 +361,7 @@ impl Resumer {
                     going_on::replace_guards(tables, id, &checks)?;
                 }
             }
+            attempt_sets::pick(tables, &record)?;
             self.queue_again(tables, record, &config, earlier_events)
         })?;
         tracing::info!(%id, "a run is continued");
@@ -343,7 +395,14 @@ fn ensure_work_to_check(record: &Record, progress: &Progress) -> Result<()> {
             .as_ref()
             .is_some_and(Evidence::has_judged_work)
         || (!progress.round_is_open && matches!(progress.next, Next::FixCheck { .. }));
-    let message = if !record.terms.has_checks() {
+    let has_number = record
+        .outcome
+        .metric
+        .as_ref()
+        .is_some_and(|metric| metric.rounds.iter().any(|round| round.kept));
+    let message = if has_number {
+        return Ok(());
+    } else if !record.terms.has_checks() {
         phrase!("Run %{id} has no check to run again.", id)
     } else if !is_claimed {
         phrase!(

@@ -13,8 +13,8 @@ use crate::{
     run::{Progress, Record, Remark, describe, hand_over},
     scheduler::advance::end_wait,
     store::{
-        StoreResult, Tables, bell::Topic, events, events::NewEvent, parts, pauses, queue,
-        queue::State, runs, storage::Storage, tasks, transition,
+        StoreResult, Tables, bell::Topic, children, events, events::NewEvent, parts, pauses, queue,
+        queue::State, runs, storage::Storage, transition,
     },
 };
 
@@ -26,29 +26,33 @@ pub struct Retrier {
 impl Retrier {
     /// A run that does not wait is left as it is, so this is safe to repeat.
     pub fn retry(&self, id: &RunId, request: &RetryRequest, locale: Locale) -> Result<Run> {
-        let store = &self.storage.store;
+        let (store, id) = (&self.storage.store, &self.storage.leader_of(id)?);
         let record = store.read(|tables| runs::load(tables, id))?;
         record.ensure_sound()?;
         let agent = match request.agent.as_deref().filter(|name| !name.is_empty()) {
             Some(name) => Some(self.planner.agent_to_take_over(&record, name)?.name),
             None => None,
         };
-        let record = store.write(|tables| match record.plan {
-            Some(_) => retry_plan(tables, id, agent.as_deref()),
-            None => retry_now(tables, id, agent.as_deref()),
-        })?;
+        let retry = if record.is_parent() {
+            retry_parent
+        } else {
+            retry_now
+        };
+        let record = store.write(|tables| retry(tables, id, agent.as_deref()))?;
         self.storage.bell.ring(Topic::State);
         Ok(describe(record, locale))
     }
 }
 
-/// A plan waits because its tasks do.
-fn retry_plan(tables: &Tables, id: &RunId, agent: Option<&str>) -> StoreResult<Record> {
-    for task in tasks::of(tables, id)? {
+/// A parent waits because its children do.
+fn retry_parent(tables: &Tables, id: &RunId, agent: Option<&str>) -> StoreResult<Record> {
+    for task in children::of(tables, id)? {
         if task.status() == Status::Waiting {
             retry_now(tables, &task.id, agent)?;
         }
     }
+    // Each attempt has an agent of its own.
+    let agent = agent.filter(|_| runs::load(tables, id).is_ok_and(|parent| parent.plan.is_some()));
     if let Some(agent) = agent {
         going_on::hand_over_tasks(tables, id, agent)?;
     }

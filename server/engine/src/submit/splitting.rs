@@ -9,7 +9,7 @@ use goalpost_model::{
     copy::{KeepAs, Workspace},
     limits::RequestedLimits,
     phrase,
-    plan::{ListedTask, Split, Stage, TaskCounts, TaskList, depths},
+    plan::{ListedTask, Split, TaskCounts, TaskList, depths},
     scope::{Access, Mark, ROOT},
     submission::Submission,
 };
@@ -17,6 +17,7 @@ use goalpost_support::{Result, text};
 use goalpost_workspace::find_repositories;
 
 use super::{
+    attempts::{contenders_of, with_attempts},
     issues,
     planner::{NewRun, Planner},
 };
@@ -51,7 +52,7 @@ impl Splitter<'_> {
     /// A run, which may be a plan.
     pub fn one(&self, submission: &Submission) -> Result<NewRun> {
         match submission.split.unwrap_or_default() {
-            Split::One => self.0.new_run(submission),
+            Split::One => with_attempts(self.0, self.0.new_run(submission)?),
             Split::Plan => self.plan(submission),
             Split::Runs => {
                 let message = phrase!("A run for each item is a backlog, and not one run.");
@@ -65,6 +66,15 @@ impl Splitter<'_> {
 
     /// Without `goals`, they are the items of the submission's own text. Each comes after those it needs.
     pub fn backlog(
+        &self,
+        submission: &Submission,
+        goals: Option<&[String]>,
+    ) -> Result<Vec<NewRun>> {
+        let runs = self.items_as_runs(submission, goals)?.into_iter();
+        runs.map(|run| with_attempts(self.0, run)).collect()
+    }
+
+    fn items_as_runs(
         &self,
         submission: &Submission,
         goals: Option<&[String]>,
@@ -113,6 +123,7 @@ impl Splitter<'_> {
     fn plan(&self, submission: &Submission) -> Result<NewRun> {
         let list = self.list_in(submission, Split::Plan)?;
         let mut plan = self.0.new_run(submission)?;
+        let contenders = contenders_of(self.0, &plan)?;
         let named = check::accept_all(None, &list.checks)?;
         let checks = check::accept_all(None, &[&plan.record.terms.checks[..], &named].concat())?;
 
@@ -133,7 +144,7 @@ impl Splitter<'_> {
             (subject.workspace, terms.keep) = (Workspace::Copy, Some(KeepAs::Files));
         }
         // A limit that the user has set is for the whole. The usual ones are for each task.
-        let count = u32::try_from(list.tasks.len()).unwrap_or(u32::MAX);
+        let count = u32::try_from(list.tasks.len() * contenders.len()).unwrap_or(u32::MAX);
         let (usual, set) = (terms.limits, submission.limits);
         terms.limits.max_rounds = set
             .max_rounds
@@ -165,8 +176,11 @@ impl Splitter<'_> {
                 &plan.submitted.submission,
                 item,
             );
-            plan.tasks
-                .push(task.map_err(|problem| in_item(problem, item))?);
+            let mut task = task.map_err(|problem| in_item(problem, item))?;
+            if let Some(state) = &mut task.record.task {
+                state.contenders = contenders[1..].to_vec();
+            }
+            plan.children.push(task);
         }
         Ok(plan)
     }
@@ -197,6 +211,8 @@ impl Splitter<'_> {
             keep: None,
             split: None,
             plan_file: None,
+            contenders: Vec::new(),
+            attempts: None,
             ..self.for_item(submitted, item, &item.text)?
         };
         let mut task = self.0.new_run(&submission)?;
@@ -206,13 +222,9 @@ impl Splitter<'_> {
         task.record.terms.protect.clone_from(&plan.terms.protect);
         task.record.subject.title = text::printable(&item.title);
         task.record.task = Some(TaskState {
-            plan: plan.id.clone(),
-            id: item.id.clone(),
             after: item.after.clone(),
             checks,
-            stage: Stage::Open,
-            times_sent_back: 0,
-            has_only_tests: false,
+            ..TaskState::new(plan.id.clone(), item.id.clone())
         });
         task.record.enter(Reason::AwaitsTasks.into());
         task.request.scope = request.scope.clone();
@@ -244,6 +256,9 @@ impl Splitter<'_> {
             done_when: Some(String::new()),
             checks: Vec::new(),
             reviewer: Some(String::new()),
+            minimize: None,
+            maximize: None,
+            target: None,
             workspace: Some(Workspace::Copy),
             keep: None,
             split: None,

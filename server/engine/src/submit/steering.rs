@@ -16,8 +16,8 @@ use crate::{
     run::Said,
     settings::Settings,
     store::{
-        StoreResult, Tables, attachments::Offered, bell::Topic, events, events::NewEvent, mailbox,
-        runs, storage::Storage, tasks,
+        StoreResult, Tables, attachments::Offered, bell::Topic, children, events, events::NewEvent,
+        mailbox, runs, storage::Storage,
     },
 };
 
@@ -34,6 +34,7 @@ impl Steering {
         message: &Message,
         idempotency_key: Option<&str>,
     ) -> Result<Receipt> {
+        let id = &self.storage.leader_of(id)?;
         let text = accept_text(&message.message)?;
         if text.is_empty() && message.attachments.is_empty() {
             return Err(
@@ -102,17 +103,19 @@ pub fn write_down(
     events::append(tables, id, &[NewEvent::new(event)])
 }
 
-/// The run itself. For a plan, all its tasks that have not ended.
+/// The run itself. For a parent, all its children that have not ended.
 fn listeners_of(tables: &Tables, id: &RunId) -> StoreResult<Vec<RunId>> {
     let record = runs::load(tables, id)?;
-    let candidates = if record.plan.is_some() {
-        tasks::of(tables, id)?
+    let candidates = if record.is_parent() {
+        children::of(tables, id)?
     } else {
         vec![record]
     };
     let mut listeners = Vec::new();
     for run in candidates {
-        if run.awaits_its_turn() || mailbox::is_open(tables, &run.id)? {
+        if run.plan.is_some() {
+            listeners.extend(listeners_of(tables, &run.id).unwrap_or_default());
+        } else if run.awaits_its_turn() || mailbox::is_open(tables, &run.id)? {
             listeners.push(run.id);
         }
     }

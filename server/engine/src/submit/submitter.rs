@@ -2,15 +2,8 @@
 
 use std::sync::Arc;
 
-use goalpost_model::{
-    Locale,
-    backlog::BacklogOrder,
-    copy::Workspace,
-    run::{Run, RunRequest},
-    submission::Submission,
-};
+use goalpost_model::{Locale, backlog::BacklogOrder, run::Run, submission::Submission};
 use goalpost_support::{Result, RunId};
-use goalpost_workspace::{Changes, start_like};
 
 use super::{
     later,
@@ -18,8 +11,7 @@ use super::{
     splitting::Splitter,
 };
 use crate::{
-    copies::predecessors,
-    run::{Paper, Progress, Record, describe},
+    run::{Paper, Record, describe},
     scheduler::Scheduler,
     store::{StoreResult, Tables, bell::Topic, folders, parts, runs, storage::Storage},
 };
@@ -114,58 +106,6 @@ impl Submitter {
         Ok(accepted)
     }
 
-    /// Gives a run's goal to another agent, in a copy that starts where that run did.
-    pub fn second_opinion(&self, first: &RunId, agent: &str) -> Result<Accepted> {
-        let store = &self.storage.store;
-        let (drafts_plan, request, changes) = store.read(|tables| {
-            let record = runs::load(tables, first)?;
-            record.ensure_sound()?;
-            record.ensure_no_task()?;
-            Ok((
-                record.subject.drafts_plan,
-                parts::load::<RunRequest>(tables, first)?,
-                parts::load::<Changes>(tables, first)?,
-            ))
-        })?;
-        let new_run_of = if drafts_plan {
-            Splitter::draft
-        } else {
-            Splitter::one
-        };
-        let mut new_run = new_run_of(
-            &Splitter(&self.planner),
-            &Submission {
-                agent: Some(agent.to_owned()),
-                // Each agent has its own names for these.
-                model: None,
-                effort: None,
-                fallbacks: Some(Vec::new()),
-                workspace: Some(Workspace::Copy),
-                keep: None,
-                ..request.submission
-            },
-        )?;
-        if !changes.has_begun() {
-            return Err(runs::not_begun(first));
-        }
-        let snapshots = self.storage.snapshots_of(&new_run.record.id);
-        let accepted = start_like(&changes, &snapshots).and_then(|start| {
-            new_run.changes = start;
-            store.write(|tables| {
-                let mut accepted = self.insert(tables, new_run, None)?;
-                runs::make_siblings(tables, first, accepted.id())?;
-                predecessors::share_deleted(tables, first, accepted.id())?;
-                accepted.record = runs::load(tables, accepted.id())?;
-                Ok(accepted)
-            })
-        });
-        match &accepted {
-            Ok(accepted) => self.announce(accepted),
-            Err(_) => snapshots.release()?,
-        }
-        accepted
-    }
-
     pub(crate) fn announce(&self, accepted: &Accepted) {
         let Record {
             id,
@@ -186,27 +126,7 @@ impl Submitter {
         later::ensure_can_follow(tables, &run.record, &run.request)?;
         later::enter_queue(tables, &mut run.record)?;
 
-        let (home, id) = (&self.storage.home, &run.record.id);
-        let attachments = run.offered.store(home, id)?;
-        run.submitted.submission.attachments =
-            attachments.iter().map(|file| file.path.clone()).collect();
-        run.submitted.attachments.clone_from(&attachments);
-        run.request.attachments.clone_from(&attachments);
-        if let Some(outline) = &mut run.request.outline {
-            let papers = run.papers.store(home, id)?.into_iter();
-            outline.papers = papers
-                .map(|file| Paper {
-                    name: file.name,
-                    path: file.path.into(),
-                })
-                .collect();
-        }
-        store_run(tables, &run, idempotency_key)?;
-        for task in &mut run.tasks {
-            task.request.attachments.clone_from(&attachments);
-            store_run(tables, task, None)?;
-        }
-
+        self.store_with_children(tables, &mut run, idempotency_key)?;
         let NewRun {
             record,
             request,
@@ -222,25 +142,57 @@ impl Submitter {
             was_under_way: false,
         })
     }
+
+    fn store_with_children(
+        &self,
+        tables: &Tables,
+        run: &mut NewRun,
+        idempotency_key: Option<&str>,
+    ) -> StoreResult<()> {
+        let (home, id) = (&self.storage.home, &run.record.id);
+        let attachments = run.offered.store(home, id)?;
+        run.submitted.submission.attachments =
+            attachments.iter().map(|file| file.path.clone()).collect();
+        run.submitted.attachments.clone_from(&attachments);
+        run.request.attachments.clone_from(&attachments);
+        if let Some(outline) = &mut run.request.outline {
+            let papers = run.papers.store(home, id)?.into_iter();
+            outline.papers = papers
+                .map(|file| Paper {
+                    name: file.name,
+                    path: file.path.into(),
+                })
+                .collect();
+        }
+        store_new_run(tables, run, idempotency_key)?;
+        let attempts = run.record.subject.attempts.clone();
+        for child in &mut run.children {
+            if child.record.task.is_some() {
+                child.request.attachments.clone_from(&attachments);
+                store_new_run(tables, child, None)?;
+            } else {
+                self.store_with_children(tables, child, None)?;
+                runs::make_siblings(tables, &attempts[0], &child.record.id)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// It is not in the queue yet.
-pub(super) fn store_run(
+pub(super) fn store_new_run(
     tables: &Tables,
     run: &NewRun,
     idempotency_key: Option<&str>,
 ) -> StoreResult<()> {
-    let (id, goal) = (&run.record.id, run.submitted.goal.as_deref());
-    runs::insert(
+    parts::store_run(
         tables,
         &run.record,
-        goal.unwrap_or_default(),
+        &run.submitted,
+        &run.request,
+        &run.changes,
         idempotency_key,
-    )?;
-    parts::save(tables, id, &run.submitted)?;
-    parts::save(tables, id, &run.request)?;
-    parts::save(tables, id, &Progress::default())?;
-    parts::save(tables, id, &run.changes)
+    )
 }
 
 fn submitted_with(tables: &Tables, idempotency_key: Option<&str>) -> StoreResult<Option<Accepted>> {

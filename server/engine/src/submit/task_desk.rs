@@ -5,6 +5,7 @@ use std::sync::Arc;
 use goalpost_library::task_list;
 use goalpost_model::{
     Problem,
+    attempts::Contender,
     limits::RequestedLimits,
     phrase,
     plan::{ListedTask, Stage, TaskEdit},
@@ -19,7 +20,7 @@ use super::{
 };
 use crate::{
     checks::check,
-    run::{Progress, Reason, Record, Remark, Request},
+    run::{Progress, Reason, Record, Remark, Request, TaskState},
     store::{StoreResult, Tables, bell::Topic, events, events::NewEvent, parts, runs, transition},
 };
 
@@ -57,6 +58,32 @@ impl TaskDesk {
             task.set_stage(Stage::Accepted);
             runs::update(tables, task)
         })
+    }
+
+    /// Has a task that has failed start over. Its plan does that, in the task's turn.
+    pub(super) fn start_over(&self, task: &Record, contender: &Contender) -> Result<Accepted> {
+        let agent = self.0.planner.agent_to_take_over(task, &contender.agent)?;
+        let next = Contender {
+            model: agent.accept_model(contender.model.as_deref())?,
+            agent: agent.name,
+        };
+        self.change(
+            &task.id,
+            |id| Remark::TaskGetsAttempt { id },
+            |tables, task| {
+                if !task.is_failed_task() {
+                    let message = phrase!("Only a task that has failed gets a further attempt.");
+                    return Err(Problem::conflict("run-is-task", message)
+                        .hint(phrase!("Do that with the plan, or skip the task."))
+                        .into());
+                }
+                if let Some(state) = &mut task.task {
+                    state.contenders.insert(0, next);
+                    state.is_attempt_asked = true;
+                }
+                runs::update(tables, task)
+            },
+        )
     }
 
     /// A merged task can get other checks, since a later one may have outdated them.
@@ -134,13 +161,12 @@ impl TaskDesk {
                 ..Progress::default()
             };
             task.subject = new.record.subject;
-            task.task = new.record.task;
-            let own = task
-                .task
-                .as_ref()
-                .map(|task| task.checks.clone())
-                .unwrap_or_default();
-            task.set_guarded_checks(&own, &new.record.terms.guards);
+            let has_started_over = task.task.as_ref().is_some_and(|task| task.has_started_over);
+            task.task = new.record.task.map(|new| TaskState {
+                has_started_over,
+                ..new
+            });
+            task.set_guards(&new.record.terms.guards);
             task.terms.limits =
                 raised_limits(task, new.request.allowance, RequestedLimits::default())?;
             let scope = parts::load::<Request>(tables, id)

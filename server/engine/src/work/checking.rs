@@ -5,7 +5,7 @@ use std::path::Path;
 use goalpost_model::{Problem, evidence::LookKind};
 use goalpost_workspace::{Changes, PrivateCopy, Snapshots, TestReports, drop_leaked_output};
 
-use super::{goal_loop::spent_time, halt::Halt};
+use super::{goal_loop::spent_time_for_checks, halt::Halt};
 use crate::{
     boundary::{Sandbox, blockers::sort_out_own_ports},
     checks::check::{CheckResult, RunningCheck},
@@ -79,7 +79,9 @@ impl Checker<'_> {
                 break result;
             }
             journal.count_time();
-            if check.seems_endless(limit_seconds) || spent_time(&journal.record).is_some() {
+            if check.seems_endless(limit_seconds)
+                || spent_time_for_checks(&journal.record, &journal.progress).is_some()
+            {
                 break check.give_up(limit_seconds);
             }
         };

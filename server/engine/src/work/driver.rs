@@ -11,6 +11,7 @@ use super::{
     goal_loop::{Action, Event, Facts, Task, next_action},
     halt::Halt,
     mailbox::Mailbox,
+    measurer::Measurer,
     reviewing::review,
 };
 use crate::{
@@ -33,6 +34,7 @@ pub struct Driver<'a> {
     pub halt: &'a Halt,
     pub mailbox: Mailbox<'a>,
     pub examiner: Examiner<'a>,
+    pub measurer: Measurer<'a>,
     /// From the latest look at the agent's work, until it is weighed.
     pub examined: Option<Examined>,
     /// From the same look. See [`Examined::excused`].
@@ -62,12 +64,16 @@ impl Driver<'_> {
                     }
                     obstacle.map_or(Ok(Event::UserSpoke), |reason| Err(reason.into()))
                 }
+                (Action::End(ending), None) if self.can_conclude_after(&ending) => {
+                    Ok(Event::CutShort(ending))
+                }
                 (Action::End(ending), _) => break ending,
                 (_, Some(reason)) => break reason.into(),
                 (Action::Work(task), None) => self.perform(task),
             };
             match performed {
                 Ok(next) => event = next,
+                Err(ending) if self.can_conclude_after(&ending) => event = Event::CutShort(ending),
                 Err(ending) => break self.halt.reason_or(ending),
             }
         };
@@ -93,6 +99,23 @@ impl Driver<'_> {
             now: clock::now(),
         };
         next_action(&mut self.journal.progress, &facts, event)
+    }
+
+    /// A limit ends the search for a better number, but what that has found is still to be judged.
+    fn can_conclude_after(&self, ending: &Ending) -> bool {
+        let search = &self.journal.progress.search;
+        let is_limit = matches!(
+            *ending.reason,
+            Reason::TimeLimit { .. } | Reason::CostLimit { .. } | Reason::SilenceLimit { .. }
+        );
+        let metric = self.journal.record.outcome.metric.as_ref();
+        let has_gain = metric.is_some_and(|metric| metric.rounds.iter().any(|round| round.kept));
+        is_limit
+            && has_gain
+            && search.has_best
+            && search.cut_by.is_none()
+            && !search.is_judged
+            && self.halt.reason().is_none()
     }
 
     /// Why no further work may begin.
@@ -129,6 +152,18 @@ impl Driver<'_> {
                 let finding = self.examiner.weigh(&examined, self.journal)?;
                 Ok(Event::EvidenceWeighed(Box::new(finding)))
             }
+            Task::ReadRound => {
+                self.exchange.end_session(self.journal);
+                self.put_back_uncommitted_work()?;
+                self.measurer.read_round(self.journal)
+            }
+            Task::Measure => self.measurer.measure_round(self.journal),
+            Task::KeepRound => self.measurer.keep_round(self.journal),
+            Task::TakeBack(miss) => {
+                self.exchange.end_session(self.journal);
+                self.measurer.take_back(miss, self.journal)
+            }
+            Task::MeasureResult => self.measurer.measure_result(self.journal),
             Task::Review { reviewer } => {
                 self.exchange.end_session(self.journal);
                 self.put_back_uncommitted_work()?;
@@ -196,6 +231,7 @@ impl Driver<'_> {
         self.journal.claim_round()?;
         self.journal.record.outcome.forget_judgement();
         self.journal.progress.round_is_open = true;
+        self.journal.progress.search.is_judged = false;
         let number = self.journal.record.outcome.rounds;
         tracing::info!(number, "a round begins");
         self.journal.emit(EventBody::Round { number });

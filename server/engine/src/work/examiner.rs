@@ -9,11 +9,11 @@ use goalpost_proof::{
 };
 use goalpost_support::Result;
 use goalpost_workspace::{
-    Changes, Copies, CopyOrder, OwnLook, PrivateCopy, Protection, Snapshots, Start, Steps,
-    Throwaway, WorkFiles,
+    Changes, Copies, OwnLook, PrivateCopy, Protection, Snapshots, Start, Steps, Throwaway,
+    WorkFiles,
 };
 
-use super::{checking::Checker, goal_loop::spent_time, moving_in, sandboxes::Sandboxes};
+use super::{checking::Checker, goal_loop::spent_time_for_checks, moving_in, sandboxes::Sandboxes};
 use crate::{
     boundary::Role,
     checks::check::{CheckEnd, CheckResult},
@@ -309,13 +309,14 @@ impl Examiner<'_> {
         start: Start,
         edits: &Edits,
     ) -> Result<Throwaway, Ending> {
-        Throwaway::of_work(self.copies, &self.order(), work, start, edits)
-            .map_err(moving_in::ending_of)
-    }
-
-    fn order(&self) -> CopyOrder<'_> {
-        let storage = &self.sandboxes.assignment.storage;
-        storage.copy_order(&self.request.scope, self.sandboxes.mounts_copy)
+        Throwaway::of_work(
+            self.copies,
+            &self.sandboxes.copy_order(),
+            work,
+            start,
+            edits,
+        )
+        .map_err(moving_in::ending_of)
     }
 
     fn run_in(
@@ -354,7 +355,7 @@ impl Examiner<'_> {
             look: Some(look),
         };
         let results = checker.run_all(checks, journal)?;
-        match spent_time(&journal.record) {
+        match spent_time_for_checks(&journal.record, &journal.progress) {
             // A check that was cut short says nothing of the work.
             Some(limit) if results.iter().any(|one| one.end == CheckEnd::NeverEnded) => {
                 Err(limit.into())

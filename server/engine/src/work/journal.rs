@@ -133,6 +133,9 @@ impl Journal {
                 if let Some(plan) = &mut self.record.plan {
                     plan.own_usage = plan.own_usage.plus(usage);
                 }
+                if let Some(set) = &mut self.record.attempt_set {
+                    set.own_usage = set.own_usage.plus(usage);
+                }
                 let usage = self.record.outcome.usage.plus(usage);
                 self.record.outcome.usage = usage;
                 self.emit(EventBody::Usage { usage });

@@ -99,7 +99,7 @@ impl MovingIn<'_> {
         store.write(|tables| parts::save(tables, &record.id, &*self.request))
     }
 
-    /// A new task starts on its plan's tip. Returns the copy with the packages that a task or a plan needs.
+    /// A new task starts on its plan's tip. Returns the copy with the packages that a task, a plan or an attempt needs.
     fn start_on_plan(&mut self, snapshots: &Snapshots) -> Result<Option<(Copies, Claim)>> {
         let record = &self.journal.record;
         let mut holder = record
@@ -129,6 +129,9 @@ impl MovingIn<'_> {
             holder = changes
                 .has_own_packages()
                 .then(|| plan.packages_from.unwrap_or(task.plan.clone()));
+        }
+        if record.outcome.rounds == 0 && self.changes.has_leftovers() {
+            holder = holder.or(record.subject.attempt_of.clone());
         }
         let has_copy = self.storage.copies_of(&record.id).has_own();
         let Some(holder) = holder.filter(|holder| *holder != record.id && !has_copy) else {

@@ -16,6 +16,7 @@ use super::{
     examiner::Examiner,
     goal_loop::{Review, spent_limit},
     pauses::Pauses,
+    sandboxes::Sandboxes,
     session::Session,
 };
 use crate::{
@@ -48,7 +49,7 @@ pub fn review(
     let reviewer = Reviewer {
         agent: &agent,
         roster,
-        examiner,
+        sandboxes: examiner.sandboxes,
         copy,
     };
     let mut review = reviewer.ask(&turn, journal)?;
@@ -90,15 +91,15 @@ fn request(examiner: &Examiner, changes: &Changes, journal: &Journal) -> Result<
     Ok(request.turn())
 }
 
-struct Reviewer<'a> {
-    agent: &'a Agent,
-    roster: &'a Roster,
-    examiner: &'a Examiner<'a>,
-    copy: &'a PrivateCopy,
+pub struct Reviewer<'a> {
+    pub agent: &'a Agent,
+    pub roster: &'a Roster,
+    pub sandboxes: Sandboxes<'a>,
+    pub copy: &'a PrivateCopy,
 }
 
 impl Reviewer<'_> {
-    fn ask(&self, turn: &Turn, journal: &mut Journal) -> Result<Review, Ending> {
+    pub fn ask(&self, turn: &Turn, journal: &mut Journal) -> Result<Review, Ending> {
         let agent = self.agent.label().to_owned();
         journal.notice(Remark::Reviewing { agent });
         journal.clock.note_activity();
@@ -108,7 +109,6 @@ impl Reviewer<'_> {
             Err(problem) => return Ok(no_verdict(&problem.to_string())),
         };
         let sandbox = self
-            .examiner
             .sandboxes
             .of(Role::Reviewer(self.agent), self.copy, journal)?;
         let started = Session::start(self.agent, &program, self.setup(journal), &sandbox.launcher);
@@ -126,7 +126,7 @@ impl Reviewer<'_> {
     }
 
     fn setup(&self, journal: &Journal) -> Setup {
-        let scope = &self.examiner.request.scope;
+        let scope = &self.sandboxes.request.scope;
         let others = scope
             .beyond_project()
             .into_iter()
@@ -150,7 +150,7 @@ impl Reviewer<'_> {
         turn: &Turn,
         journal: &mut Journal,
     ) -> Result<Review, Ending> {
-        let halt = &self.examiner.sandboxes.assignment.halt;
+        let halt = &self.sandboxes.assignment.halt;
         let silence_limit = Duration::from_secs(journal.record.terms.limits.silence_seconds);
         let mut silence = Duration::ZERO;
         loop {
@@ -182,7 +182,7 @@ impl Reviewer<'_> {
 }
 
 fn review_in(reply: &Reply) -> Review {
-    let words = shortened(&without_status_line(&reply.text));
+    let words = text::shortened(&without_status_line(&reply.text), VERDICT_BYTES);
     // A protocol has a verdict of its own for a reply that was cut short.
     let claim = Verdict::claimed_in(&reply.text)
         .filter(|claim| reply.verdict.is_none_or(|own| own == *claim));
@@ -207,12 +207,6 @@ fn review_after(failure: Failure, stderr: &str) -> Review {
 
 fn no_verdict(said: &str) -> Review {
     Review::NoVerdict {
-        said: shortened(said),
+        said: text::shortened(said, VERDICT_BYTES),
     }
-}
-
-fn shortened(words: &str) -> String {
-    let mut words = text::printable(words.trim());
-    text::cut_middle(&mut words, VERDICT_BYTES);
-    words
 }

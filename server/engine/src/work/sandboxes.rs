@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use goalpost_agents::Agent;
 use goalpost_support::Result;
-use goalpost_workspace::{PrivateCopy, Protection};
+use goalpost_workspace::{CopyOrder, PrivateCopy, Protection};
 
 use super::{assignment::Assignment, journal::Journal};
 use crate::{
@@ -55,6 +55,12 @@ impl Sandboxes<'_> {
             conversations: &home.conversations_of(&record.id),
         };
         self.of(role, copy, journal)
+    }
+
+    pub fn copy_order(&self) -> CopyOrder<'_> {
+        self.assignment
+            .storage
+            .copy_order(&self.request.scope, self.mounts_copy)
     }
 
     pub fn of(&self, role: Role, copy: &PrivateCopy, journal: &Journal) -> Result<Sandbox> {

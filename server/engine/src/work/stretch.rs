@@ -16,12 +16,14 @@ use goalpost_workspace::{
 
 use super::{
     assignment::Assignment,
+    attempts,
     driver::Driver,
     examiner::Examiner,
     exchange::{Exchange, program_of},
     fallback,
     live_diff::LiveDiff,
     mailbox::Mailbox,
+    measurer::Measurer,
     moving_in::{self, MovingIn},
     pauses::Pauses,
     plan::{self, PlanLimits},
@@ -68,6 +70,9 @@ pub fn carry_out(assignment: &Assignment, record: Record) -> Record {
         Some(&assignment.machine()),
     );
     transition::store_ending(&assignment.storage, &record);
+    if record.attempt_set.is_some() && record.status().is_final() {
+        return attempts::as_settled(&assignment.storage, record);
+    }
     record
 }
 
@@ -97,13 +102,14 @@ pub struct Stretch<'a> {
 
 impl Stretch<'_> {
     fn run(mut self) -> (Record, Ending) {
-        let is_plan = self.journal.record.plan.is_some();
-        let work = || {
-            if is_plan {
-                plan::conduct(&mut self)
-            } else {
-                self.work()
-            }
+        let is_parent = self.journal.record.is_parent();
+        let work = || match &self.journal.record {
+            Record { plan: Some(_), .. } => plan::conduct(&mut self),
+            Record {
+                attempt_set: Some(_),
+                ..
+            } => attempts::conduct(&mut self),
+            _ => self.work(),
         };
         let mut ending = match catch_unwind(AssertUnwindSafe(work)) {
             Ok(Ok(ending)) => self.unless_shutting_down(ending),
@@ -117,20 +123,23 @@ impl Stretch<'_> {
             // It would merge into the user's files at a time that nobody has asked for.
             ending = Reason::Interrupted.into();
         }
-        // A plan waits with its tasks, which have dealt with that. Only its reviewer is its own.
+        // A parent waits with its children, which have dealt with that. Only a plan's reviewer is its own.
         if Setback::of(&ending.reason).is_some()
-            && (!is_plan || self.journal.progress.awaits_judgement)
+            && (!is_parent || self.journal.progress.awaits_judgement)
         {
             ending = self.deal_with_setback(ending);
         }
         self.journal.count_time();
         let drafts_plan = self.journal.record.subject.drafts_plan;
-        self.journal.record.outcome.answer = self
-            .journal
-            .progress
-            .replies
-            .last()
-            .and_then(|reply| answer_in(if drafts_plan { draft_in(reply) } else { reply }));
+        let progress = &self.journal.progress;
+        // A later reply tells of work that was taken back.
+        let reply = progress
+            .search
+            .best_reply
+            .as_ref()
+            .or(progress.replies.last());
+        self.journal.record.outcome.answer =
+            reply.and_then(|reply| answer_in(if drafts_plan { draft_in(reply) } else { reply }));
         if catch_unwind(AssertUnwindSafe(|| self.close_changes())).is_err() {
             self.journal.record.outcome.has_unread_changes = true;
         }
@@ -141,7 +150,10 @@ impl Stretch<'_> {
     /// Checks can pass on files with conflict markers. A plan sees to those of its tasks.
     fn unless_in_conflict(&mut self, ending: Ending) -> Ending {
         let record = &mut self.journal.record;
-        if !ending.reason.status().is_success() || record.task.is_some() {
+        if !ending.reason.status().is_success()
+            || record.task.is_some()
+            || record.attempt_set.is_some()
+        {
             return ending;
         }
         let reason = match unresolved_files(&self.changes, &self.snapshots) {
@@ -267,6 +279,10 @@ impl Stretch<'_> {
         if self.journal.record.outcome.evidence.is_some() {
             examiner.look_before(&mut self.journal)?;
         }
+        let measurer = Measurer::new(examiner);
+        if self.journal.record.outcome.metric.is_some() {
+            measurer.begin(&mut self.journal)?;
+        }
         // Only now, since it may reach what the checks have.
         let sandbox = sandboxes.for_agent(&agent, copy, &self.journal)?;
         let live_diff = LiveDiff::new(&self.changes, &self.snapshots, &self.request.scope);
@@ -292,6 +308,7 @@ impl Stretch<'_> {
                 run: &id,
             },
             examiner,
+            measurer,
             examined: None,
             excused: Vec::new(),
             fingerprint: self.changes.fingerprint(),

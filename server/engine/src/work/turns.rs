@@ -48,7 +48,15 @@ pub fn next(beginnings: &[Turn], progress: &Progress, record: &Record) -> Turn {
     messages.extend(put_back.as_deref());
     let refusals = delivery::after_refusals(&progress.untold_refusals);
     messages.extend(refusals.as_deref());
+    let metric = record.outcome.metric.as_ref();
+    let put_back = &progress.search.put_back;
+    let benchmark =
+        format!("These files do the measuring, so your changes to them were put back: {put_back}");
+    messages.extend((!put_back.is_empty()).then_some(benchmark.as_str()));
     let mut turn = match &progress.next {
+        Next::Improve { news } => {
+            delivery::after_measuring(&metric.cloned().unwrap_or_default(), news, is_goal)
+        }
         Next::BeginStep => beginning.clone(),
         Next::FixCheck { command, output } => Turn::after_failed_check(command, output, is_goal),
         Next::RestoreJudge {
@@ -95,8 +103,10 @@ pub fn next(beginnings: &[Turn], progress: &Progress, record: &Record) -> Turn {
         protect: &record.terms.protect,
     };
     let briefing = briefing.text();
+    let on_number = metric.map(delivery::briefing_on_number);
     if !progress.is_briefed {
         messages.push(&briefing);
+        messages.extend(on_number.as_deref());
         messages.extend(record.terms.backend().map(|_| delivery::BOUNDARY_BRIEFING));
     }
     for message in messages {

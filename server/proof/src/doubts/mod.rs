@@ -9,11 +9,8 @@ mod written;
 
 use goalpost_model::evidence::{Doubt, DoubtKind};
 
-pub use self::lost_tests::LostTests;
-use self::{
-    special_cases::special_cases,
-    written::{Written, written_in},
-};
+pub use self::{lost_tests::LostTests, written::Written};
+use self::{special_cases::special_cases, written::written_in};
 use crate::{
     change::{Change, Line},
     conventions::CONVENTIONS,
@@ -60,7 +57,11 @@ pub fn in_work(sorted: &Sorted, project: &Project, open: &Open) -> Vec<Doubt> {
         );
     }
     if open.may_be_silenced {
-        doubts.extend(written.iter().flat_map(Written::silencers));
+        doubts.extend(
+            written
+                .iter()
+                .flat_map(|source| Written::silencers_in(source.change)),
+        );
     }
     doubts
 }
@@ -92,7 +93,7 @@ pub fn in_rewritten(names: &[String], project: &Project) -> Vec<Doubt> {
         .collect()
 }
 
-fn doubt_at(kind: DoubtKind, file: &str, (number, text): Line) -> Doubt {
+pub fn doubt_at(kind: DoubtKind, file: &str, (number, text): Line) -> Doubt {
     Doubt {
         kind,
         file: file.to_owned(),

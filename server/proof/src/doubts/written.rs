@@ -143,8 +143,8 @@ impl Written<'_> {
         })
     }
 
-    pub fn silencers(&self) -> Vec<Doubt> {
-        let (silencer, change) = (&CONVENTIONS.lines.silencer, self.change);
+    pub fn silencers_in(change: &Change) -> Vec<Doubt> {
+        let silencer = &CONVENTIONS.lines.silencer;
         let count = |text| silencer.find_all(text).count();
         // A line that had one may have been changed, and still need it.
         if count(change.new_text()) <= count(change.old_text()) {

@@ -71,13 +71,29 @@ impl Outcome {
 
 impl Report {
     pub fn passes(&self) -> usize {
-        let named = self.tests.iter();
-        named.filter(|test| test.outcome == Outcome::Passed).count() + self.unnamed_passes
+        self.passing().count() + self.unnamed_passes
     }
 
     pub fn failing(&self) -> impl Iterator<Item = &str> {
         let failing = self.tests.iter().filter(|test| test.outcome.is_failure());
         failing.map(|test| test.name.as_str())
+    }
+
+    pub(crate) fn passing(&self) -> impl Iterator<Item = &str> {
+        self.named(Outcome::Passed)
+    }
+
+    /// Without the files that could not be loaded.
+    pub(crate) fn failing_tests(&self) -> impl Iterator<Item = &str> {
+        self.named(Outcome::Failed)
+    }
+
+    fn named(&self, outcome: Outcome) -> impl Iterator<Item = &str> {
+        let tests = self
+            .tests
+            .iter()
+            .filter(move |test| test.outcome == outcome);
+        tests.map(|test| test.name.as_str())
     }
 
     pub fn has_failures(&self) -> bool {

@@ -1,12 +1,8 @@
 //! What can be done with a run in a private copy.
 
-use axum::{
-    extract::Path,
-    http::{StatusCode, header},
-    response::IntoResponse,
-};
+use axum::extract::Path;
 use goalpost_model::{
-    copy::{CopyUsage, EditorFolder, KeepRequest, SecondOpinion},
+    copy::{CopyUsage, EditorFolder, KeepRequest},
     preview::Preview,
     run::Run,
 };
@@ -16,7 +12,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 use crate::http::{
     context::{Context, Shared},
     input::Body,
-    refusal::{Answer, Refusal},
+    refusal::Answer,
 };
 
 pub fn routes() -> OpenApiRouter<Shared> {
@@ -25,7 +21,6 @@ pub fn routes() -> OpenApiRouter<Shared> {
         .routes(routes!(discard_run))
         .routes(routes!(open_for_editor))
         .routes(routes!(show_preview, start_preview, stop_preview))
-        .routes(routes!(ask_second_opinion))
         .routes(routes!(show_copy_usage))
 }
 
@@ -51,26 +46,6 @@ async fn discard_run(context: Context, Path(id): Path<String>) -> Answer<Run> {
     context
         .ask(move |engine, locale| engine.decisions.discard(&id, locale))
         .await
-}
-
-/// Starts the same goal on another agent, in a copy with the same starting state.
-#[utoipa::path(post, path = "/api/runs/{id}/second-opinion", request_body = SecondOpinion, responses((status = 201, body = Run)))]
-async fn ask_second_opinion(
-    context: Context,
-    Path(id): Path<String>,
-    Body(opinion): Body<SecondOpinion>,
-) -> Result<impl IntoResponse, Refusal> {
-    let id = RunId::from(id.as_str());
-    let run = context
-        .ask(move |engine, locale| {
-            Ok(engine
-                .submitter
-                .second_opinion(&id, &opinion.agent)?
-                .run(locale))
-        })
-        .await?;
-    let location = [(header::LOCATION, format!("/api/runs/{}", run.id))];
-    Ok((StatusCode::CREATED, location, run))
 }
 
 /// How many runs have a copy on disk, and the room that these take.

@@ -1,6 +1,7 @@
 //! The JSON API. Each route is declared once, for both the router and the OpenAPI document.
 
 mod agents;
+mod attempts;
 mod backlog;
 mod boundary;
 mod changes;
@@ -56,6 +57,7 @@ fn routes() -> OpenApiRouter<Shared> {
         .merge(changes::routes())
         .merge(messages::routes())
         .merge(copies::routes())
+        .merge(attempts::routes())
         .merge(forge::routes())
         .merge(events::routes())
         .merge(agents::routes())

@@ -1,5 +1,6 @@
 //! Plans: ordered tasks toward one result.
 
+mod further_attempts;
 mod graph;
 mod keeping;
 mod limits;

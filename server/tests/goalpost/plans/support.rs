@@ -51,6 +51,23 @@ impl Site {
         }
     }
 
+    /// One for a run that is no plan.
+    pub fn worker(&self, script: &str) -> PlainAgent {
+        self.agent(&format!("*) {script};;"))
+    }
+
+    /// A run in a copy, with the project's tests as its check.
+    #[track_caller]
+    pub fn goal(&self, agents: &[&PlainAgent], flags: &[&str]) -> Outcome {
+        let mut args = vec!["goal", "Lower the price"];
+        args.extend(
+            agents
+                .iter()
+                .flat_map(|agent| ["--agent", agent.name.as_str()]),
+        );
+        self.exec(&[&args[..], &CHECK, flags].concat())
+    }
+
     /// `cases` are those of a `case` on the task's id.
     pub fn agent(&self, cases: &str) -> PlainAgent {
         self.world.plain_agent(&format!(

@@ -79,6 +79,7 @@ fn a_disabled_package_stays_listed_cannot_run_and_harms_no_other() {
         "last30days",
         "ui-master",
         "code-care",
+        "improve",
     ] {
         assert_contains(&listing, &format!("\"{id}\""));
     }

@@ -5,10 +5,12 @@ mod comparison;
 mod diff;
 mod leftovers;
 mod record;
+mod stored_work;
 mod warning;
 
 pub use changed_files::ChangedFiles;
 pub use comparison::Comparison;
 pub use leftovers::{Leftovers, some_of};
 pub use record::{Changes, Survey};
+pub use stored_work::StoredWork;
 pub use warning::ChangeWarning;

@@ -271,6 +271,38 @@ impl Changes {
             .eq(others)
     }
 
+    /// Has the run of these `snapshots` keep what the changes need.
+    pub fn hold_in(&self, snapshots: &Snapshots) -> Result<()> {
+        for tracked in &self.repositories {
+            snapshots
+                .open(&tracked.folder)?
+                .references
+                .add(&tracked.objects())?;
+        }
+        Ok(())
+    }
+
+    /// From now on they end with the files of an `earlier` state of the same run.
+    pub fn go_back_to(&mut self, earlier: &Self) {
+        for tracked in &mut self.repositories {
+            if let Some(then) = earlier
+                .writable()
+                .find(|then| then.folder == tracked.folder)
+            {
+                tracked.after = then.after.clone();
+            }
+        }
+    }
+
+    /// The project as it was, for a proof.
+    pub fn at_start(&self) -> Self {
+        let mut changes = self.clone();
+        for tracked in &mut changes.repositories {
+            tracked.after = tracked.original().clone();
+        }
+        changes
+    }
+
     /// Frees the room of the run's snapshots that these have replaced. Call it only once these are
     /// stored, since a record that names the others would be left without them.
     pub fn drop_unneeded(&self, snapshots: &Snapshots) -> Result<()> {

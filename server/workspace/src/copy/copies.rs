@@ -50,8 +50,13 @@ impl Copies {
     }
 
     /// The one in which a result is checked, for its proof or before it is kept.
-    pub(super) fn trial(&self) -> CopyLayout {
+    pub fn trial(&self) -> CopyLayout {
         CopyLayout::at(self.folder.join("trial"))
+    }
+
+    /// The one that a trial is measured against.
+    pub fn second_trial(&self) -> CopyLayout {
+        CopyLayout::at(self.folder.join("second-trial"))
     }
 
     /// Refuses with `copy-in-use` while somebody else has a claim.
@@ -101,7 +106,7 @@ impl Copies {
     }
 
     pub fn has_trial(&self) -> bool {
-        self.trial().folder().exists()
+        self.trial().folder().exists() || self.second_trial().folder().exists()
     }
 
     /// Makes way for a new copy, which takes over the ignored files that the agent has changed.
@@ -122,12 +127,17 @@ impl Copies {
     }
 
     pub fn free_trial(&self) -> Result<()> {
-        remove(&self.trial())
+        remove(&self.trial()).and(remove(&self.second_trial()))
     }
 
     /// It needs no room on the disk.
     pub fn free(&self) -> Result<()> {
-        for copy in [self.trial(), self.earlier(), self.own()] {
+        for copy in [
+            self.trial(),
+            self.second_trial(),
+            self.earlier(),
+            self.own(),
+        ] {
             remove(&copy)?;
         }
         Ok(())

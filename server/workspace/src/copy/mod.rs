@@ -38,7 +38,7 @@ pub use self::{
     git_commands::forget_git_commands,
     inspection::{Inspection, inspect_copy},
     leaks::drop_leaked_output,
-    looks::{OwnLook, Start, TestReports, Throwaway, WorkFiles},
+    looks::{OwnLook, Start, TestReports, Throwaway, WorkFiles, put_files},
     making::CopyOrder,
     new_sources::save_new_sources,
     opening::{open_copy, open_trial},

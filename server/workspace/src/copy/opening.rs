@@ -79,6 +79,17 @@ pub fn open_trial(
     order: &CopyOrder,
     changes: &mut Changes,
 ) -> Result<PrivateCopy> {
+    open_trial_at(&copies.trial(), copies, snapshots, order, changes)
+}
+
+/// The same in any place. `copies` are those of the run that made the changes.
+pub(super) fn open_trial_at(
+    layout: &CopyLayout,
+    copies: &Copies,
+    snapshots: &Snapshots,
+    order: &CopyOrder,
+    changes: &mut Changes,
+) -> Result<PrivateCopy> {
     let leftovers = &changes.leftovers;
     let mut carried = None;
     if !leftovers.dependency_files.is_empty() {
@@ -90,7 +101,7 @@ pub fn open_trial(
                 .collect(),
         });
     }
-    make_whole(&copies.trial(), snapshots, order, changes, carried.as_ref())
+    make_whole(layout, snapshots, order, changes, carried.as_ref())
 }
 
 /// A copy that fails half way is removed, since it may be what has filled the disk.

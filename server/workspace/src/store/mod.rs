@@ -36,5 +36,5 @@ pub use hashes::{Hashes, is_unchanged_since};
 pub use lock::{Attempt, Lock, Sharing};
 pub use object_id::ObjectId;
 pub use shadow::Shadow;
-pub use snapshots::Snapshots;
+pub use snapshots::{LARGEST_TEXT_BYTES, Snapshots};
 pub use tree::{Trees, changed_files, changed_versions, visit_files};

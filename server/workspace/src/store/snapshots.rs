@@ -15,11 +15,15 @@ use super::{
     cleanup,
     lock::{Attempt, Lock, Sharing},
     object_id::ObjectId,
+    objects::Objects,
     references::{References, entries_of},
     scratch::remove_scratch,
     shadow::Shadow,
 };
 use crate::copy_layout::CopyLayout;
+
+/// No source, setting or script is larger.
+pub const LARGEST_TEXT_BYTES: u64 = 8 * 1024 * 1024;
 
 /// Where snapshots are kept, and for which run.
 #[derive(Clone)]
@@ -100,6 +104,16 @@ impl Snapshots {
             references.remove(id)?;
         }
         cleanup::remove_unkept(&shadow)
+    }
+
+    /// Of an object that the run keeps. It is empty if that is very large, or cannot be read.
+    pub(crate) fn text_of(&self, work_tree: &Path, id: &ObjectId) -> String {
+        let objects = Objects::new(&self.shadow_folder(work_tree), &Stop::default());
+        let is_small = objects
+            .size_of(id)
+            .is_some_and(|size| size <= LARGEST_TEXT_BYTES);
+        let bytes = is_small.then(|| objects.read(id).ok().flatten());
+        String::from_utf8_lossy(&bytes.flatten().unwrap_or_default()).into_owned()
     }
 
     pub(crate) fn stop(&self) -> &Stop {

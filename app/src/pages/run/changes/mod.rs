@@ -27,7 +27,7 @@ use crate::{
     storage,
     widgets::{
         Binding, Button, ButtonStyle, Checkbox, Empty, Loading, Note, Refusal, Segmented, Select,
-        WhenNear,
+        WhenNear, show_loaded,
     },
 };
 
@@ -155,6 +155,32 @@ fn Changes(run: Memo<Run>, draft: Option<ReplyDraft>) -> impl IntoView {
     }
 }
 
+/// The first files of a run, only to be read.
+#[component]
+pub fn FirstFiles(run: String) -> impl IntoView {
+    let id = StoredValue::new(run);
+    let list = api::load_later(move || Some(api::changes(&id.read_value(), false, false)));
+    let reading = Reading {
+        is_side_by_side: Memo::new(|_| false),
+        draft: None,
+    };
+    let draw = move |entry: FileEntry| {
+        let file = Memo::new(move |_| ChangedFile {
+            run: id.get_value(),
+            entry: entry.clone(),
+            since_follow_up: false,
+        });
+        view! { <FileChanges file reading /> }
+    };
+    show_loaded(list, move |list| {
+        list.files
+            .into_iter()
+            .take(FILES_AT_ONCE)
+            .map(draw)
+            .collect_view()
+    })
+}
+
 /// It sets `has_follow_up`, which only the list tells.
 #[component]
 fn ChangeList(
@@ -163,9 +189,19 @@ fn ChangeList(
     has_follow_up: RwSignal<bool>,
     reading: Reading,
 ) -> impl IntoView {
+    // A set's changes are those of its best attempt, which the user may pick anew.
+    let shown_id = |run: &Run| {
+        run.ranking
+            .as_ref()
+            .and_then(|ranking| ranking.order.first())
+            .unwrap_or(&run.id)
+            .clone()
+    };
+    let leader = Memo::new(move |_| shown_id(&run.read()));
     let id = StoredValue::new(run.read_untracked().id.clone());
     let is_working = Memo::new(move |_| run.read().status == Status::Running);
     let list = api::load_later(move || {
+        leader.track();
         Some(api::changes(
             &id.read_value(),
             since_follow_up,

@@ -14,7 +14,7 @@ use rusqlite_migration::{HookError, M, Migrations};
 use super::error::unusable;
 use crate::settings::home::Home;
 
-const NEWEST_VERSION: i64 = 8;
+const NEWEST_VERSION: i64 = 9;
 
 pub fn migrate(connection: &mut Connection, home: &Home) -> Result<()> {
     let version = connection.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0));
@@ -42,6 +42,7 @@ pub fn migrate(connection: &mut Connection, home: &Home) -> Result<()> {
         }),
         M::up(include_str!("7.sql")),
         M::up(include_str!("8.sql")),
+        M::up(include_str!("9.sql")),
     ]);
     migrations.to_latest(connection).map_err(|error| {
         unusable(error).hint(phrase!(

@@ -10,7 +10,7 @@ use goalpost_workspace::some_of;
 use super::{
     Action, Facts, Task, after_unfinished_round, end_with,
     failing::{wait_out_limit, wait_out_outage},
-    reached_limit, spent_limit, spent_time, stop_unfinished,
+    reached_limit, spent_limit, spent_time_for_checks, stop_unfinished,
 };
 use crate::{
     checks::check::{CheckEnd, CheckResult},
@@ -102,7 +102,7 @@ pub fn after_checks(
         let (command, error) = (quote(&broken.command), last_line(&broken.output));
         return end_with(Reason::CheckCannotRun { command, error }, &broken.output);
     }
-    if let Some(limit) = spent_time(facts.record) {
+    if let Some(limit) = spent_time_for_checks(facts.record, progress) {
         return Action::End(limit.into());
     }
     if let Some(endless) = ending_in(CheckEnd::NeverEnded).filter(|_| was_broken_before) {
@@ -223,6 +223,7 @@ pub fn after_review(progress: &mut Progress, facts: &Facts, review: Review) -> A
         }
         Review::Approved { .. } => Action::End(Reason::Approved { agent }.into()),
         Review::Refused { missing } => {
+            progress.search.is_concluding = false;
             progress.next = Next::SatisfyReviewer { missing };
             after_unfinished_round(progress, facts)
         }
@@ -244,7 +245,7 @@ pub fn after_review(progress: &mut Progress, facts: &Facts, review: Review) -> A
     }
 }
 
-fn review_or_end(facts: &Facts, reason: Reason) -> Action {
+pub fn review_or_end(facts: &Facts, reason: Reason) -> Action {
     match facts.record.reviewer().cloned() {
         Some(reviewer) => Action::Work(Task::Review { reviewer }),
         None => Action::End(reason.into()),
@@ -252,7 +253,7 @@ fn review_or_end(facts: &Facts, reason: Reason) -> Action {
 }
 
 /// For a run whose checks pass.
-fn success(facts: &Facts) -> Reason {
+pub fn success(facts: &Facts) -> Reason {
     if let Some(evidence) = &facts.record.outcome.evidence {
         let agent = facts.record.terms.reviewer.clone().unwrap_or_default();
         match evidence.level {

@@ -1,6 +1,7 @@
 //! The goal loop: given a run's progress and what just happened, what comes next. It does no I/O.
 
 mod failing;
+mod improving;
 mod judging;
 #[cfg(test)]
 mod tests;
@@ -12,10 +13,10 @@ use goalpost_agents::{
     delivery::Verdict,
     protocol::{Failure, Reply},
 };
-use goalpost_proof::Finding;
+use goalpost_proof::{Finding, number::Standing};
 use goalpost_sandbox::Exit;
 
-pub use self::judging::Review;
+pub use self::{improving::Miss, judging::Review};
 use crate::{
     checks::check::CheckResult,
     run::{Ending, Next, Progress, Reason, Record, Step, last_line},
@@ -69,6 +70,17 @@ pub enum Event {
     ChecksEnded(Vec<CheckResult>),
     EvidenceWeighed(Box<Finding>),
     Reviewed(Review),
+    /// A limit has ended a round of a run whose goal is a number.
+    CutShort(Ending),
+    RoundRead {
+        has_changed: bool,
+    },
+    Measured(Standing),
+    /// The round has been found unfit to measure.
+    Missed(Miss),
+    /// The round is kept or taken back.
+    RoundSettled,
+    ResultMeasured,
     /// A message came in while the run was about to end.
     UserSpoke,
 }
@@ -94,11 +106,42 @@ pub enum Task {
     Review {
         reviewer: String,
     },
+    /// Put back the benchmark, and compare the files with the best round's.
+    ReadRound,
+    /// Against the best round.
+    Measure,
+    KeepRound,
+    TakeBack(Miss),
+    /// Afresh, against the start.
+    MeasureResult,
+}
+
+impl Task {
+    fn is_judgement(&self) -> bool {
+        !matches!(
+            self,
+            Self::StartRound | Self::FollowRound | Self::RepeatTurn | Self::CompareFiles
+        )
+    }
+}
+
+impl Facts<'_> {
+    fn has_number(&self) -> bool {
+        self.record.outcome.metric.is_some()
+    }
+
+    /// The steps before the last only prepare.
+    fn is_measured(&self, progress: &Progress) -> bool {
+        self.has_number() && progress.step + 1 == self.steps.len()
+    }
 }
 
 pub fn next_action(progress: &mut Progress, facts: &Facts, event: Event) -> Action {
     let awaited_judgement = mem::take(&mut progress.awaits_judgement);
     let action = match event {
+        Event::Started if awaited_judgement && facts.has_number() => {
+            improving::resume(progress, facts)
+        }
         Event::Started if awaited_judgement => judging::after_claim(progress, facts),
         Event::ShareSpent => Action::Work(Task::RepeatTurn),
         Event::Started if progress.round_is_open => Action::Work(Task::RepeatTurn),
@@ -106,6 +149,9 @@ pub fn next_action(progress: &mut Progress, facts: &Facts, event: Event) -> Acti
         Event::TurnEnded(reply) => after_reply(progress, facts, &reply),
         Event::TurnFailed { failure, stderr } => {
             Action::End(failing::ending_of(progress, facts, failure, &stderr))
+        }
+        Event::AgentWentOn if facts.is_measured(progress) => {
+            improving::after_round(progress, "", Verdict::Continue)
         }
         Event::AgentWentOn => {
             progress.close_round("");
@@ -124,15 +170,24 @@ pub fn next_action(progress: &mut Progress, facts: &Facts, event: Event) -> Acti
             end_with(Reason::SilenceLimit { seconds }, &stderr)
         }
         Event::FilesCompared { have_changed } => after_comparison(progress, facts, have_changed),
-        Event::ChecksEnded(results) => judging::after_checks(progress, facts, results),
-        Event::EvidenceWeighed(finding) => judging::after_weighing(progress, facts, &finding),
+        Event::ChecksEnded(results) => {
+            let usual = judging::after_checks(progress, facts, results);
+            improving::after_judging(progress, facts, usual)
+        }
+        Event::EvidenceWeighed(finding) => {
+            let usual = judging::after_weighing(progress, facts, &finding);
+            improving::after_judging(progress, facts, usual)
+        }
+        Event::CutShort(limit) => improving::after_cut(progress, limit),
+        Event::RoundRead { has_changed } => improving::after_reading(progress, facts, has_changed),
+        Event::Measured(standing) => improving::after_measuring(progress, standing),
+        Event::Missed(miss) => improving::after_miss(progress, facts, miss),
+        Event::RoundSettled => improving::after_settling(progress, facts),
+        Event::ResultMeasured => improving::after_result(progress, facts),
         Event::Reviewed(review) => judging::after_review(progress, facts, review),
     };
     // If Goalpost is stopped now, the work is judged afterwards and not asked for again.
-    progress.awaits_judgement |= matches!(
-        action,
-        Action::Work(Task::RunChecks | Task::WeighEvidence | Task::Review { .. })
-    );
+    progress.awaits_judgement |= matches!(&action, Action::Work(task) if task.is_judgement());
     action
 }
 
@@ -147,6 +202,11 @@ pub fn spent_limit(record: &Record) -> Option<Reason> {
         return Some(Reason::CostLimit { dollars });
     }
     None
+}
+
+/// The last checks of a search go on, since they judge what the time has brought.
+pub fn spent_time_for_checks(record: &Record, progress: &Progress) -> Option<Reason> {
+    spent_time(record).filter(|_| !progress.search.is_concluding)
 }
 
 pub fn spent_time(record: &Record) -> Option<Reason> {
@@ -175,13 +235,16 @@ fn another_round(progress: &Progress, facts: &Facts) -> Action {
 }
 
 fn after_reply(progress: &mut Progress, facts: &Facts, reply: &Reply) -> Action {
-    progress.close_round(&reply.text);
     let is_goal = facts.steps[progress.step].is_goal;
     let verdict = match reply.verdict {
         Some(verdict) => verdict,
         None if is_goal => Verdict::of_reply(&reply.text),
         None => Verdict::Met,
     };
+    if facts.is_measured(progress) && progress.unheard.is_empty() {
+        return improving::after_round(progress, &reply.text, verdict);
+    }
+    progress.close_round(&reply.text);
     match verdict {
         _ if !progress.unheard.is_empty() => another_round(progress, facts),
         Verdict::Blocked => end_with(Reason::Blocked, &reply.text),
@@ -195,7 +258,7 @@ fn after_reply(progress: &mut Progress, facts: &Facts, reply: &Reply) -> Action 
 }
 
 fn after_unfinished_round(progress: &Progress, facts: &Facts) -> Action {
-    if progress.is_recheck && progress.unheard.is_empty() {
+    if (progress.is_recheck || progress.search.is_concluding) && progress.unheard.is_empty() {
         let reason = Reason::FailsAgain(judging::failing(progress, facts));
         return stop_unfinished(progress, facts, reason);
     }
@@ -248,7 +311,7 @@ fn stop_unfinished(progress: &Progress, facts: &Facts, reason: Reason) -> Action
             let agent = facts.record.terms.reviewer.clone().unwrap_or_default();
             end_with(Reason::ReviewRefused { agent }, missing)
         }
-        Next::BeginStep | Next::CarryOn => Action::End(reason.into()),
+        Next::BeginStep | Next::CarryOn | Next::Improve { .. } => Action::End(reason.into()),
     }
 }
 

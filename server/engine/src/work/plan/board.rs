@@ -4,11 +4,12 @@ use std::collections::HashSet;
 
 use goalpost_model::{Problem, plan::Stage, run::Status};
 use goalpost_support::{Result, RunId};
+use goalpost_workspace::{Changes, Steps};
 
 use super::graph::{Graph, Standing};
 use crate::{
     run::{Record, TaskState},
-    store::{Store, StoreResult, Tables, events, runs, tasks},
+    store::{Store, StoreResult, Tables, children, events, runs},
 };
 
 pub struct Board {
@@ -24,8 +25,8 @@ pub struct Board {
 
 impl Board {
     pub fn load(store: &Store, plan: &RunId) -> Result<Self> {
-        let (tasks, position) =
-            store.read(|tables| Ok((tasks::of(tables, plan)?, events::last_position(tables)?)))?;
+        let (tasks, position) = store
+            .read(|tables| Ok((children::of(tables, plan)?, events::last_position(tables)?)))?;
         let states: Option<Vec<&TaskState>> = tasks.iter().map(|task| task.task.as_ref()).collect();
         let states = states.ok_or_else(|| Problem::internal("a task does not know its plan"))?;
         let needs: Vec<(&str, &[String])> = states
@@ -80,6 +81,12 @@ impl Board {
 
     pub fn place_of(&self, run: &RunId) -> Option<usize> {
         self.tasks.iter().position(|task| task.id == *run)
+    }
+
+    /// The task of each of the plan's steps, the latest last.
+    pub fn tasks_of_steps(&self, changes: &Changes) -> Vec<usize> {
+        let runs = Steps(changes).tasks().iter();
+        runs.filter_map(|run| self.place_of(run)).collect()
     }
 
     pub fn state(&self, task: usize) -> &TaskState {

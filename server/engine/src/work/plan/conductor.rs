@@ -1,40 +1,30 @@
 //! The loop that sees a plan through.
 
-use std::{
-    sync::mpsc::{self, Receiver},
-    time::Duration,
-};
-
 use goalpost_model::{Problem, plan::Stage};
 use goalpost_support::Result;
-use goalpost_workspace::Steps;
 
 use super::{
-    board::Board, briefing::briefing_of, graph::Move, judging::Judge, merging::Merger, summary,
+    board::Board, briefing::briefing_of, graph::Move, judging::Judge, merging::Merger,
+    starting_over, summary,
 };
 use crate::{
-    clock,
     copies::chain,
     run::{Ending, Reason, Remark, Request},
     store::{
-        Tables, bell::Topic, mailbox, parts, queue, runs, storage::Storage, tasks, transition,
+        Tables, bell::Topic, children, mailbox, parts, queue, runs, storage::Storage, transition,
     },
     work::{
+        child_news::{ChildNews, wait_of},
         goal_loop::{reached_limit, spent_limit, spent_time},
         stretch::Stretch,
     },
 };
 
-/// Nothing rings for a halt or a limit.
-const LOOK_EVERY: Duration = Duration::from_millis(200);
-/// A plan does not leave for a wait that is about to end.
-const SHORTEST_WAIT_MS: i64 = 500;
-
 struct Conductor<'s, 'a> {
     stretch: &'s mut Stretch<'a>,
     storage: &'a Storage,
     board: Board,
-    rings: Receiver<()>,
+    news: ChildNews,
     places: usize,
     /// Whether the whole has failed once, and passed when that was repeated.
     has_seen_fluke: bool,
@@ -43,15 +33,14 @@ struct Conductor<'s, 'a> {
 /// Works until the plan ends or must wait.
 pub fn conduct(stretch: &mut Stretch) -> Result<Ending, Ending> {
     let storage: &Storage = &stretch.assignment.storage;
-    let (wake, rings) = mpsc::sync_channel(1);
-    storage.bell.wake_on(&[Topic::State], wake);
+    let news = ChildNews::from_now(storage);
     let mut conductor = Conductor {
         board: Board::load(&storage.store, &stretch.journal.record.id)?,
         places: stretch.assignment.config.clone()?.places(),
         has_seen_fluke: false,
         storage,
         stretch,
-        rings,
+        news,
     };
     let ending = conductor
         .work()
@@ -85,15 +74,26 @@ impl<'a> Conductor<'_, 'a> {
             } else {
                 self.places
             };
+            if places > 0
+                && let Some(task) = self
+                    .board
+                    .tasks
+                    .iter()
+                    .find(|task| starting_over::is_due(task))
+            {
+                let remark = starting_over::start_over(self.stretch.assignment, task)?;
+                self.stretch.journal.notice(remark);
+                continue;
+            }
             match self.board.graph.next_move(&self.board.standings(), places) {
                 Move::Merge(task) => self.merger().merge(task)?,
                 Move::Start(task) => self.start(task)?,
                 Move::WaitWith(_) if spent_limit(record).is_some() => self.stop_tasks()?,
-                Move::WaitWith(task) => match self.wait_of(task) {
+                Move::WaitWith(task) => match wait_of(&self.board.tasks[task]) {
                     Some(wait) => return Ok(wait),
-                    None => self.listen(),
+                    None => self.news.listen(),
                 },
-                Move::Listen => self.listen(),
+                Move::Listen => self.news.listen(),
                 Move::Judge => {
                     let judge = Judge {
                         stretch: self.stretch,
@@ -145,10 +145,6 @@ impl<'a> Conductor<'_, 'a> {
         Ok(())
     }
 
-    fn listen(&self) {
-        let _ = self.rings.recv_timeout(LOOK_EVERY);
-    }
-
     fn catch_up(&mut self) -> Result<()> {
         let changed = self
             .storage
@@ -171,9 +167,7 @@ impl<'a> Conductor<'_, 'a> {
 
     fn start(&mut self, task: usize) -> Result<()> {
         let (plan, board) = (&self.stretch.journal.record.id, &self.board);
-        let merged: Vec<usize> = (Steps(&self.stretch.changes).tasks().iter())
-            .filter_map(|run| board.place_of(run))
-            .collect();
+        let merged = board.tasks_of_steps(&self.stretch.changes);
         let outline = self.stretch.request.outline.clone().unwrap_or_default();
 
         let has_started = self.storage.store.write(|tables| {
@@ -195,7 +189,7 @@ impl<'a> Conductor<'_, 'a> {
                 )?;
             }
             record.enter(Reason::Queued.into());
-            tasks::enqueue(tables, &record.id, plan)?;
+            children::enqueue(tables, &record.id, plan)?;
             transition::store(tables, &record).map(|()| true)
         })?;
         if has_started {
@@ -206,16 +200,6 @@ impl<'a> Conductor<'_, 'a> {
             self.storage.bell.ring(Topic::State);
         }
         Ok(())
-    }
-
-    /// The plan's own wait, which is that of a task.
-    fn wait_of(&self, task: usize) -> Option<Ending> {
-        let state = &self.board.tasks[task].state;
-        let until = state
-            .waiting_until()
-            .filter(|until| *until > clock::now() + SHORTEST_WAIT_MS)?;
-        let detail = state.detail().map_or("", String::as_str);
-        Some(Ending::with_detail(state.reason()?.clone(), detail).until(until))
     }
 
     /// False if the user has seen to a task meanwhile. Otherwise they no longer can, until the end is stored.
@@ -246,7 +230,7 @@ impl<'a> Conductor<'_, 'a> {
                 .unstored_endings()
                 .contains_key(&self.board.tasks[*task].id)
         }) {
-            self.listen();
+            self.news.listen();
             store.read(|tables| self.board.refresh(tables))?;
         }
 

@@ -74,7 +74,7 @@ impl Graph {
     }
 
     /// Merging comes first, so that each task starts on as much as there is. Of those that could
-    /// start, the one with the longest way behind it goes first.
+    /// start, the one with the longest chain of tasks waiting for it goes first.
     pub fn next_move(&self, standings: &[Standing], places: usize) -> Move {
         let all = || standings.iter().copied().enumerate();
         let finished = all().filter_map(|(task, standing)| match standing {

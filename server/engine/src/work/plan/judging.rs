@@ -150,9 +150,7 @@ impl<'a> Judge<'_, 'a> {
         is_complete: bool,
         has_rounds: bool,
     ) -> Result<bool, Ending> {
-        let tasks: Vec<usize> = (Steps(&self.stretch.changes).tasks().iter())
-            .filter_map(|run| self.board.place_of(run))
-            .collect();
+        let tasks = self.board.tasks_of_steps(&self.stretch.changes);
         let Some(last) = tasks.len().checked_sub(1) else {
             return Ok(false);
         };

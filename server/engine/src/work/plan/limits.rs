@@ -5,7 +5,7 @@ use goalpost_support::{Result, RunId};
 
 use crate::{
     run::{Ending, Reason, Record},
-    store::{Store, runs, tasks},
+    store::{Store, children, runs},
     work::budget::share_of,
 };
 
@@ -42,7 +42,7 @@ impl PlanLimits {
         let dollars = self.limits.max_cost_usd.unwrap_or(f64::INFINITY);
         let left = dollars
             - store
-                .read(|tables| tasks::used_by_all(tables, &self.plan))?
+                .read(|tables| children::used_by_all(tables, &self.plan))?
                 .cost_usd;
         if left <= 0.0 {
             return Err(Reason::CostLimit { dollars }.into());
@@ -56,7 +56,7 @@ impl PlanLimits {
         let mut later = task.clone();
         later.outcome.rounds += 1;
         let has_round = store.write(|tables| {
-            if tasks::used_by_all(tables, &self.plan)?.rounds >= rounds {
+            if children::used_by_all(tables, &self.plan)?.rounds >= rounds {
                 return Ok(false);
             }
             runs::update(tables, &later).map(|()| true)

@@ -11,7 +11,7 @@ mod throwaway;
 mod work_files;
 
 pub use self::{
-    own_copy::OwnLook,
+    own_copy::{OwnLook, put_files},
     test_reports::TestReports,
     throwaway::{Start, Throwaway},
     work_files::WorkFiles,

@@ -3,7 +3,10 @@
 use goalpost_sandbox::Stop;
 use goalpost_support::Result;
 
-use super::{freshness::distrust_output, work_files::WorkFiles};
+use super::{
+    freshness::{distrust_output, drop_bytecode},
+    work_files::WorkFiles,
+};
 use crate::{
     changes::Changes,
     copy::{PrivateCopy, pictures::set_aside_if_picture, private_copy::FileTime},
@@ -32,24 +35,39 @@ impl<'a> OwnLook<'a> {
     ///
     /// Gives the names of those that the checks had changed or removed.
     pub fn end(self, snapshots: &Snapshots, changes: &Changes) -> Result<Vec<String>> {
-        let mut rewritten = Vec::new();
-        for tracked in changes.writable() {
-            let shadow = snapshots.open_in_copy(&tracked.folder, &Stop::default())?;
-            let present = tracked.scan(&shadow)?.files;
-            let wanted = tracked.after.files(&shadow)?;
-            if present != wanted {
-                let differing = wanted.differences(&present);
-                for path in &differing {
-                    set_aside_if_picture(&self.copy.layout, &tracked.folder.join(path));
-                }
-                let known = differing
-                    .into_iter()
-                    .filter(|path| wanted.get(path).is_some());
-                rewritten.extend(known.map(|path| tracked.name_of(&path)));
-                overwrite_copy(&shadow, &present, &wanted)?;
-            }
-        }
+        let rewritten = put_files(self.copy, snapshots, changes)?;
         self.copy.note_look_since(self.began_at)?;
         Ok(rewritten)
     }
+}
+
+/// Makes a copy's files those that `changes` end with. Gives the names of those that it had to write.
+pub fn put_files(
+    copy: &PrivateCopy,
+    snapshots: &Snapshots,
+    changes: &Changes,
+) -> Result<Vec<String>> {
+    let snapshots = snapshots.clone().with_copy(&copy.layout);
+    let mut written = Vec::new();
+    for tracked in changes.writable() {
+        let shadow = snapshots.open_in_copy(&tracked.folder, &Stop::default())?;
+        let present = tracked.scan(&shadow)?.files;
+        let wanted = tracked.after.files(&shadow)?;
+        if present == wanted {
+            continue;
+        }
+        let differing = wanted.differences(&present);
+        let paths: Vec<_> = differing
+            .iter()
+            .map(|path| tracked.folder.join(path))
+            .collect();
+        for path in &paths {
+            set_aside_if_picture(&copy.layout, path);
+        }
+        let known = differing.iter().filter(|path| wanted.contains(path));
+        written.extend(known.map(|path| tracked.name_of(path)));
+        overwrite_copy(&shadow, &present, &wanted)?;
+        drop_bytecode(&copy.layout, &paths)?;
+    }
+    Ok(written)
 }

@@ -12,6 +12,7 @@ use goalpost_support::Result;
 
 use super::{
     freshness::{distrust_output, drop_bytecode},
+    own_copy::put_files,
     work_files::WorkFiles,
 };
 use crate::{
@@ -21,7 +22,7 @@ use crate::{
         carrying::Carried,
         dates::renew,
         making::make,
-        opening::make_whole,
+        opening::{make_whole, open_trial_at},
         removal::remove,
         transfer::{Method, Transfer},
     },
@@ -29,6 +30,7 @@ use crate::{
     file_writing::write_version,
     generated::holds_dependencies,
     scope::Scope,
+    store::Snapshots,
 };
 
 /// What a look's edits are made to.
@@ -62,6 +64,24 @@ impl Throwaway {
             }),
             Err(problem) => remove(&layout).and(Err(problem)),
         }
+    }
+
+    /// The files that the changes end with, as a keep would leave them. `copies` are those of the run that made them.
+    pub fn of_snapshots(
+        place: &CopyLayout,
+        copies: &Copies,
+        snapshots: &Snapshots,
+        order: &CopyOrder,
+        mut changes: Changes,
+    ) -> Result<Self> {
+        let copy = open_trial_at(place, copies, snapshots, order, &mut changes)?;
+        Ok(Self { copy, changes })
+    }
+
+    /// Makes its files those that other changes of the same start end with.
+    pub fn switch_to(&mut self, changes: &Changes, snapshots: &Snapshots) -> Result<()> {
+        self.changes.go_back_to(changes);
+        put_files(&self.copy, snapshots, &self.changes).map(drop)
     }
 
     pub fn of_work(

@@ -16,11 +16,8 @@ use crate::{
     copy::{Copies, PrivateCopy, carrying::place_seen},
     generated::{is_build_output, is_bytecode, is_known_to_proof, lists_dependencies},
     scope::Scope,
-    store::{Snapshots, Version},
+    store::{LARGEST_TEXT_BYTES, Snapshots, Version},
 };
-
-/// No setting or script is larger.
-const LARGEST_TEXT_BYTES: u64 = 8 * 1024 * 1024;
 
 pub struct WorkFiles {
     /// They end with the agent's work.
@@ -131,6 +128,21 @@ impl WorkFiles {
         &self.changes
     }
 
+    /// The same, for a throwaway copy that is to get any packages which the work needs.
+    pub fn changes_with_packages(&self) -> Changes {
+        let mut changes = self.changes.clone();
+        let lists = self
+            .changed
+            .iter()
+            .filter(|name| lists_dependencies(Path::new(name)));
+        changes.leftovers.dependency_files.extend(lists.cloned());
+        changes
+            .leftovers
+            .entries
+            .extend(self.writes.entries.iter().map(|entry| path_text(entry)));
+        changes
+    }
+
     pub(super) fn path_of(&self, name: &str) -> PathBuf {
         Path::new(&self.project).join(name)
     }
@@ -174,14 +186,7 @@ impl Work for WorkFiles {
 
     fn before(&self, name: &str) -> Option<String> {
         if let Some((repository, version)) = self.earlier.get(name) {
-            let id = &version.as_ref()?.id;
-            let shadow = self.snapshots.open(repository).ok()?;
-            let is_small = fs::metadata(shadow.objects.path_of(id))
-                .is_ok_and(|packed| packed.len() <= LARGEST_TEXT_BYTES);
-            let bytes = is_small.then(|| shadow.objects.read(id).ok().flatten());
-            return Some(
-                String::from_utf8_lossy(&bytes.flatten().unwrap_or_default()).into_owned(),
-            );
+            return Some(self.snapshots.text_of(repository, &version.as_ref()?.id));
         }
         let ignored = &self.ignored_changes;
         if ignored

@@ -5,11 +5,10 @@ use std::{path::PathBuf, sync::Arc};
 use goalpost_model::{Problem, phrase};
 use goalpost_support::{Result, RunId, lock};
 
-use super::order::overlap;
 use crate::store::{
     bell::Topic,
     queue,
-    queue::{OwnerId, State},
+    queue::{OwnerId, State, overlap},
     runs,
     storage::Storage,
 };
