@@ -1,6 +1,6 @@
 //! One attempt's new tests on the work of another.
 
-use std::{collections::BTreeSet, rc::Rc, sync::LazyLock};
+use std::{collections::BTreeSet, ops::Range, rc::Rc, sync::LazyLock};
 
 use goalpost_model::attempts::TestSource;
 
@@ -11,7 +11,7 @@ use crate::{
     pattern::Pattern,
     project::Project,
     roles::{Role, Sorted, rust_items::split_rust},
-    test_code::{TestCode, tests_in, titles_in},
+    test_code::{tests_in, titles_in},
     verdict::CheckSummary,
     work::{Edit, Edits, Work},
 };
@@ -23,7 +23,7 @@ static DEFINITION: LazyLock<Pattern> = LazyLock::new(|| {
     Pattern::new(concat!(
         r"(?:\b(?:def|function|fn|func|class|struct|enum|type|trait|interface|module) (?:self\.|\([^)]*\) )?",
         r"|^(?:export |pub )?(?:const|let|var|static) |exports\.|\b(?:self|this)\.)(?<name>[A-Za-z_]\w*)",
-        r"|^(?<variable>[A-Za-z_]\w*) *(?::[^=]+)?=[^=]|^\s+(?:static |async |get )?(?<method>[A-Za-z_]\w*)\([^)]*\) *\{",
+        r"|^(?<variable>[A-Za-z_]\w*) *(?::[^=]+)?=[^=]|^\s*(?:static |async |get )?(?<method>[A-Za-z_]\w*)\([^)]*\) *\{",
     ))
 });
 
@@ -157,6 +157,11 @@ impl<'a> Attempt<'a> {
     ) -> Option<Results> {
         let own_names = self.names_unknown_to(other);
         let uses_own_name = |code: &str| own_names.iter().any(|name| mentions(code, name));
+        let any_uses_own_name = || {
+            self.new_tests()
+                .flat_map(|test| test.added_code())
+                .any(|(_, line)| uses_own_name(line))
+        };
         let has_passed = look.iter().all(|check| check.passed);
         let mut results = Results::default();
         for check in look {
@@ -164,10 +169,13 @@ impl<'a> Attempt<'a> {
                 .passed
                 .extend(check.report.passing().map(str::to_owned));
             for name in check.report.failing_tests() {
-                let (file, test) = self.test_named(name).unzip();
+                let (file, lines) = self.test_named(name).unzip();
                 let is_its_own = file.is_some_and(|file| overlay.files.contains(&file.name))
                     || known.iter().any(|one| one == name);
-                if is_its_own && !test.is_some_and(|test| uses_own_name(&test.lines.join("\n"))) {
+                if is_its_own
+                    && !lines
+                        .map_or_else(any_uses_own_name, |lines| uses_own_name(&lines.join("\n")))
+                {
                     results.failed.insert(name.to_owned());
                 }
             }
@@ -178,8 +186,7 @@ impl<'a> Attempt<'a> {
             return Some(results);
         }
         // Only the exit code tells, and a build that fails has one too.
-        let mut added = self.new_tests().flat_map(|test| test.added_code());
-        if known.is_empty() && !names_tests && !added.any(|(_, line)| uses_own_name(line)) {
+        if known.is_empty() && !names_tests && !any_uses_own_name() {
             results.failed.insert(self.name_of_all());
         }
         (!results.failed.is_empty()).then_some(results)
@@ -222,45 +229,40 @@ impl<'a> Attempt<'a> {
             .collect()
     }
 
-    /// One that it has added or changed.
-    fn test_named(&self, name: &str) -> Option<(&Change, TestCode<'_>)> {
-        titles_in(name).find_map(|title| {
-            self.new_tests().find_map(|file| {
-                let test = tests_in(file.new_code())
-                    .into_iter()
-                    .find(|test| test.title == title)?;
-                let lines = test.first_line..test.first_line + test.lines.len();
-                let is_touched = file
-                    .added_code()
-                    .iter()
-                    .any(|(number, _)| lines.contains(number));
-                is_touched.then_some((&**file, test))
+    /// The lines of one that it has added or changed.
+    fn test_named(&self, name: &str) -> Option<(&Change, Vec<&str>)> {
+        let find = |lines_of: fn(&Change, &str) -> Option<Range<usize>>| {
+            titles_in(name).find_map(|title| {
+                self.new_tests().find_map(|file| {
+                    let numbers = lines_of(file, title)?;
+                    let is_touched = file
+                        .added_code()
+                        .iter()
+                        .any(|(number, _)| numbers.contains(number));
+                    let lines = file
+                        .new_text()
+                        .lines()
+                        .skip(numbers.start - 1)
+                        .take(numbers.len());
+                    is_touched.then(|| (&**file, lines.collect()))
+                })
             })
-        })
+        };
+        find(lines_of_test).or_else(|| find(lines_that_name))
     }
 
     /// Of a test that cannot be found, all the lines that were added.
     pub fn source_of(&self, name: &str) -> Option<TestSource> {
-        let (file, lines): (&Change, Vec<&str>) = if let Some((file, test)) = self.test_named(name)
-        {
-            (
-                file,
-                file.new_text()
-                    .lines()
-                    .skip(test.first_line - 1)
-                    .take(test.lines.len())
-                    .collect(),
-            )
-        } else {
+        let (file, lines) = self.test_named(name).or_else(|| {
             let file = self.new_tests().next()?;
-            (
-                file,
+            Some((
+                &**file,
                 file.added_code()
                     .into_iter()
                     .map(|(_, line)| line)
                     .collect(),
-            )
-        };
+            ))
+        })?;
         let shown: Vec<String> = lines
             .iter()
             .take(MOST_SOURCE_LINES)
@@ -271,6 +273,35 @@ impl<'a> Attempt<'a> {
             code: shown.join("\n").trim_end().to_owned(),
         })
     }
+}
+
+fn lines_of_test(file: &Change, title: &str) -> Option<Range<usize>> {
+    let test = tests_in(file.new_code())
+        .into_iter()
+        .find(|test| test.title == title)?;
+    Some(test.first_line..test.first_line + test.lines.len())
+}
+
+/// For a row of a table, or a runner of the project's own: the new line with the title, and what is indented below it.
+fn lines_that_name(file: &Change, title: &str) -> Option<Range<usize>> {
+    let names_it = |line: &str| mentions(line, title) || mentions(line, &format!("test_{title}"));
+    let (first, _) = file
+        .added_code()
+        .into_iter()
+        .find(|(_, line)| names_it(line))?;
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = file.new_code().lines().skip(first - 1);
+    let own = indent(lines.next()?);
+    Some(
+        first
+            ..first
+                + 1
+                + lines
+                    .take_while(|line| {
+                        indent(line) > own || line.trim_start().starts_with(['}', ')'])
+                    })
+                    .count(),
+    )
 }
 
 fn blank_lines(text: &str) -> usize {

@@ -49,8 +49,7 @@ pub fn end_for_agent(tables: &Transaction, agent: &str) -> StoreResult<bool> {
 
 pub fn first_for_budget(tables: &Transaction, owner: &OwnerId) -> StoreResult<Option<Entry>> {
     // The plus signs keep SQLite to the index of the code.
-    let condition =
-        "wait_code = 'daily-budget' AND +state = 'waiting' AND +owner = ? AND NOT is_plan LIMIT 1";
+    let condition = "wait_code = 'daily-budget' AND +state = 'waiting' AND +owner = ? AND NOT is_parent LIMIT 1";
     Ok(select(tables, condition, [owner])?.pop())
 }
 

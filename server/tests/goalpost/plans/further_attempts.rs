@@ -51,5 +51,5 @@ fn the_user_can_give_a_failed_task_a_further_attempt() {
     ]);
 
     assert_proven(&plan);
-    assert_eq!(plan.agents, [second.name, first.name]);
+    assert_eq!(plan.agents, [first.name, second.name]);
 }
