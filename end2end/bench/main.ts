@@ -1,4 +1,5 @@
 // Runs the groups one after another. Progress goes to stderr, and the table to stdout.
+import { attempts } from './groups/attempts.ts';
 import { boundary } from './groups/boundary.ts';
 import { copies } from './groups/copies.ts';
 import { crowd } from './groups/crowd.ts';
@@ -9,6 +10,7 @@ import { home } from './groups/home.ts';
 import { idle } from './groups/idle.ts';
 import { largeDiff } from './groups/large-diff.ts';
 import { longRun } from './groups/long-run.ts';
+import { noise } from './groups/noise.ts';
 import { overhead } from './groups/overhead.ts';
 import { plans } from './groups/plans.ts';
 import { proof } from './groups/proof.ts';
@@ -20,7 +22,7 @@ import { within } from './timing.ts';
 
 const GROUP_SECONDS = 120;
 /** For a group that writes many thousands of files, runs hundreds of tasks, or watches for minutes. */
-const MORE_SECONDS: Record<string, number> = { copies: 600, boundary: 300, plans: 1800, staying: 600 };
+const MORE_SECONDS: Record<string, number> = { copies: 600, boundary: 300, plans: 1800, staying: 600, noise: 3600 };
 const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   'first-load': firstLoad,
   idle,
@@ -37,6 +39,8 @@ const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   boundary,
   plans,
   staying,
+  attempts,
+  noise,
 };
 
 const names = Object.keys(GROUPS);

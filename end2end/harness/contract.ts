@@ -47,6 +47,10 @@ export interface Run {
   taskCounts: { total: number; merged: number; failed: number; skipped: number } | null;
   /** A plan's tasks, in its order. A list of runs has none. */
   tasks: Run[];
+  attempts: string[];
+  winner: string | null;
+  ranking: { lead: string | null; tests: { name: string; author: string; failed: string[] }[] } | null;
+  metric: { before: number; best: number; noise: number; rounds: { value: number; kept: boolean }[] } | null;
 }
 
 /** What `plan --dry-run` prints. */

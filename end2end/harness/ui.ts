@@ -9,6 +9,10 @@ export async function hydrated(page: Page): Promise<void> {
   await expect(page.locator('html[data-hydrated]')).toBeAttached();
 }
 
+export function shelf(page: Page, name: string) {
+  return section(page, name).getByRole('listitem');
+}
+
 export function button(within: Page | Locator, name: string): Locator {
   return within.getByRole('button', { name, exact: true });
 }

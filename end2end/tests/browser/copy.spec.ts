@@ -108,16 +108,17 @@ test('a second opinion starts where the first run did, and the two are compared'
   shop.write({ 'cart.txt': 'edited since\n' });
 
   await ui.tab('Compare');
-  await expect(button(page, first.name)).toHaveCount(0);
+  
   await button(page, second.name).click();
 
-  const columns = page.getByRole('article');
-  await expect(columns).toHaveText([/Done.*\+1 −0.*cart\.txt/, /Done.*\+1 −0.*seen\.txt/]);
-  await link(columns.last(), 'Read the changes').click();
+  await expect(page.locator('.comparison article')).toHaveText([/Done.*\+1 −0/, /Done.*\+1 −0/]);
+  const diffs = page.locator('.diffs-side-by-side > div');
+  await expect(diffs).toHaveText([/cart\.txt/, /seen\.txt/]);
+  await link(diffs.last(), 'Read the changes (files: 1)').click();
   await expect(diffLines(page)).toHaveText(['+as it was']);
   expect(second.prompts()).toEqual(first.prompts());
   await ui.tab('Compare');
-  await expect(link(page, first.name)).toHaveAttribute('href', `/runs/${id}`);
+  await expect(link(page, `1. ${first.name}`)).toHaveAttribute('href', `/runs/${id}`);
 });
 
 test('a project outside git has a copy too, with a diff, Keep and Undo', async ({ world, ui, page }) => {

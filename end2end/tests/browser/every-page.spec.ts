@@ -37,6 +37,8 @@ const test = base.extend<{ onEveryPage: (check: Check) => Promise<void> }>({
       ...['--workspace', 'copy', '--proof', 'strict', '--done-when', `ls ${LONG_WORD}`, '--reviewer', agent.name],
     );
     expect(pending.review).toBe('pending');
+    const rival = world.plainAgent(`seq $((9 - round % 3)) > cart.js; touch ${LONG_WORD}; met`);
+    const set = await goalpost.goal(rival, shop, ...['--workspace', 'copy', '--attempts', '2', '--max-rounds', '1', '--maximize', 'wc -l < cart.js']);
     const { api } = await ui.server();
     const tasks = `- [ ] T1 [P] ${LONG_WORD}\n  Done when: \`ls ${LONG_WORD}\`\n- [ ] T2 [P] Fail\n- [ ] T3 Wait`;
     const planId = await ui.startGoal(taskAgent(world, `T1) touch ${LONG_WORD};; T2) block;;`), shop, asPlan(tasks));
@@ -57,9 +59,10 @@ const test = base.extend<{ onEveryPage: (check: Check) => Promise<void> }>({
         '/runs/f00',
         '/presets/gone',
       ],
-      ...['goal', 'ui-master', 'broken', 'goal/about'].map((preset) => `/presets/${preset}`),
+      ...['improve?attemptCount=2', 'ui-master', 'broken', 'goal/about'].map((preset) => `/presets/${preset}`),
       ...[verified.id, failed.id, pending.id, running].map((id) => `/runs/${id}`),
-      ...['changes', 'checks', 'transcript', 'compare'].map((tab) => `/runs/${pending.id}/${tab}`),
+      ...['changes', 'checks', 'transcript'].map((tab) => `/runs/${pending.id}/${tab}`),
+      ...[`/runs/${set.id}`, `/runs/${set.id}/compare`],
       `/runs/${verified.id}/transcript`,
       ...[`/runs/${plan.id}`, `/runs/${plan.id}/changes`, `/runs/${plan.tasks[1].id}`],
       ...[`/presets/goal?from=${plan.id}`, '/schedules'],

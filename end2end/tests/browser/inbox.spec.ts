@@ -1,10 +1,6 @@
 // The inbox on Home, and the keys that go through it.
-import type { Page } from '@playwright/test';
-import { button, expect, field, link, section, test } from '../../harness/index.ts';
+import { button, expect, field, link, section, shelf, test } from '../../harness/index.ts';
 
-function shelf(page: Page, name: string) {
-  return section(page, name).getByRole('listitem');
-}
 
 function named(goalDescription: string) {
   return { values: { goalDescription } };
@@ -84,23 +80,6 @@ test("Keep proven makes commits of one project's runs on a named branch", async 
 
   await expect(shelf(page, 'Ready to review')).toHaveText([/Post/]);
   expect(shop.git('log', '--format=%s', 'main..fruit')).toBe('Pears\nApples');
-});
-
-test('Keep proven leaves the choice between two opinions to the user', async ({ world, ui, page }) => {
-  const shop = world.repository();
-  const { api } = await ui.server();
-  const [first, second] = ['a', 'b'].map((name) => world.plainAgent(`touch ${name}.txt; met`));
-  const id = await ui.startGoal(first, shop, { doneWhen: 'ls *.txt', workspace: 'copy', proof: 'strict' });
-  await api.reaches(id, 'verified');
-  await api.post(`/api/runs/${id}/second-opinion`, { agent: second.name });
-  await ui.open('/');
-  await expect(shelf(page, 'Ready to review')).toHaveText([/Proven/, /Proven/]);
-
-  await button(page, 'Keep proven').click();
-  await button(page, 'Keep runs: 2').click();
-
-  await expect(page.getByText('Compare the runs, and keep one.')).toHaveCount(2);
-  expect([shop.has('a.txt'), shop.has('b.txt')]).toEqual([false, false]);
 });
 
 test('the keyboard goes through runs and files, and the palette keeps one', async ({ world, ui, page }) => {

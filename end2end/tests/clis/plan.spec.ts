@@ -1,6 +1,7 @@
 // A whole plan on real CLIs, with all that can go wrong in it.
 import { setTimeout } from 'node:timers/promises';
 import { type Run, UNFINISHED } from '../../harness/contract.ts';
+import { writing } from '../../harness/edits.ts';
 import { expect, GOALPOST, paths, test } from '../../harness/index.ts';
 import { processesIn } from '../../harness/processes.ts';
 import type { Step } from '../../model/dialect.ts';
@@ -103,11 +104,6 @@ const KILLED = ['T009', 'T010'];
 
 function taskOf({ text }: ModelRequest): string {
   return /Your goal is task (T\d+) of/.exec(text)?.[1] ?? '';
-}
-
-function writing(edits: Edits): string {
-  const commands = Object.entries(edits).map(([path, content]) => `echo ${btoa(content)} | base64 -d > ${path}`);
-  return commands.join(' && ');
 }
 
 test('a Spec Kit plan ends proven through a conflict, a breaker, a quota and a kill, and is kept as a commit for each task', async ({

@@ -36,6 +36,7 @@ pub struct Programs {
     pub runners: Words,
     pub linters: Words,
     pub lint_words: Words,
+    pub counting_words: Words,
     pub test_words: Words,
     pub file_options: Words,
     pub stops_early: Pattern,
@@ -67,6 +68,8 @@ pub struct Files {
     pub builds: Globs,
     pub dependencies: Globs,
     pub benchmarks: Globs,
+    pub benchmark_helpers: Globs,
+    pub bundler_settings: Globs,
     pub products: Globs,
 }
 

@@ -7,6 +7,7 @@ use goalpost_model::attempts::TestSource;
 use crate::{
     change::{Change, lines_beyond},
     command::Check,
+    conventions::CONVENTIONS,
     names::{ending, mentions},
     pattern::Pattern,
     project::Project,
@@ -52,6 +53,13 @@ pub struct Results {
 }
 
 impl Results {
+    pub fn failing(test: String) -> Self {
+        Self {
+            failed: [test].into(),
+            ..Self::default()
+        }
+    }
+
     pub fn has_passed(&self, test: &str) -> bool {
         !self.failed.contains(test) && (self.is_unnamed_pass || self.passed.contains(test))
     }
@@ -126,7 +134,13 @@ impl<'a> Attempt<'a> {
         // The other's own tests may need helpers that this one's replace.
         let mut edits = other.sorted.keeping(&[Role::Support, Role::Unknown]);
         let mut files = Vec::new();
-        for test in self.new_tests().filter(|test| is_wanted(test)) {
+        // An empty file may be a test's input.
+        for test in self
+            .sorted
+            .tests
+            .iter()
+            .filter(|test| test.after.is_some() && is_wanted(test))
+        {
             let is_embedded = self
                 .sorted
                 .work
@@ -141,7 +155,7 @@ impl<'a> Attempt<'a> {
                 _ => self.project.work.after(&test.name)?,
             };
             edits.insert(test.name.clone(), Edit::Text(text));
-            files.push(test.name.clone());
+            files.extend((!test.added_code().is_empty()).then(|| test.name.clone()));
         }
         (!files.is_empty()).then_some(Overlay { edits, files })
     }
@@ -172,10 +186,13 @@ impl<'a> Attempt<'a> {
                 let (file, lines) = self.test_named(name).unzip();
                 let is_its_own = file.is_some_and(|file| overlay.files.contains(&file.name))
                     || known.iter().any(|one| one == name);
-                if is_its_own
-                    && !lines
-                        .map_or_else(any_uses_own_name, |lines| uses_own_name(&lines.join("\n")))
-                {
+                let needs_own_name = || {
+                    lines.map_or_else(any_uses_own_name, |lines| {
+                        uses_own_name(&lines.join("\n"))
+                            || file.is_some_and(|file| uses_own_name(&set_up_code(file)))
+                    })
+                };
+                if is_its_own && !needs_own_name() {
                     results.failed.insert(name.to_owned());
                 }
             }
@@ -275,6 +292,20 @@ impl<'a> Attempt<'a> {
     }
 }
 
+/// The new lines before a file's first test, which any of its tests may need.
+fn set_up_code(file: &Change) -> String {
+    let first_test = tests_in(file.new_code())
+        .get(1)
+        .map_or(0, |test| test.first_line);
+    let mut lines = file.added_code();
+    lines.retain(|(number, line)| *number < first_test && !CONVENTIONS.lines.import.is_in(line));
+    lines
+        .into_iter()
+        .map(|(_, line)| line)
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
 fn lines_of_test(file: &Change, title: &str) -> Option<Range<usize>> {
     let test = tests_in(file.new_code())
         .into_iter()
@@ -358,6 +389,29 @@ mod tests {
             failed("Add slugs, and _trim", &[], output).unwrap(),
             ["test_spaces", "test_trim"]
         );
+    }
+
+    #[test]
+    fn nor_does_one_whose_set_up_needs_that_helper_and_empty_inputs_come_along() {
+        let tests = "import slug\n\ndef setup_function():\n    slug._trim('')\n\ndef test_spaces():\n    assert slug.slug(' ') == ''\n";
+        let careful = with_code("def _trim(text):\n    pass\n")
+            .changing("test_more.py", "", tests)
+            .changing("tests/blank.txt", "", "\n");
+        let hasty = with_code("def slug(text):\n    return text\n");
+        let (author, other) = (attempt(&careful, ""), attempt(&hasty, ""));
+        let overlay = author.laid_over(&other).unwrap();
+        let look = CheckSummary {
+            passed: false,
+            report: read_output("TAP version 13\nnot ok 1 - test_spaces\n1..1\n").0,
+        };
+        assert!(
+            author
+                .results(&other, &overlay, &[], &[look])
+                .unwrap()
+                .failed
+                .is_empty()
+        );
+        assert!(overlay.edits.contains_key("tests/blank.txt"));
     }
 
     #[test]

@@ -22,6 +22,8 @@ mod notify;
 mod plan;
 mod preset;
 mod progress;
+#[cfg(test)]
+mod reference;
 mod review;
 mod run;
 mod runs;

@@ -47,6 +47,7 @@ pub use copy::{
     remove_side_copy, save_new_sources, usage_of_all,
 };
 pub use copy_layout::CopyLayout;
+pub use generated::lists_dependencies;
 pub use git_folders::{GitFolders, git_folders, users_git};
 pub use merge::{Merge, Tips};
 pub use protection::Protection;

@@ -26,6 +26,10 @@ pub struct AttemptSet {
     pub lead: Option<Lead>,
     pub has_winner: bool,
     pub picked: Option<RunId>,
+    /// The result from before a second opinion. It stands if that is cut short.
+    pub earlier_result: Option<RunId>,
+    /// Those that the user had discarded before the attempts were compared.
+    pub withdrawn: Vec<RunId>,
     /// False if the set has ended before its attempts, as by a cancel.
     pub is_compared: bool,
     /// Those that some attempt fails come first.
@@ -57,7 +61,17 @@ impl AttemptSet {
     /// The user's word comes before the ranking.
     fn rank(&mut self, attempts: &[Record]) {
         let find = |id: &RunId| attempts.iter().find(|attempt| attempt.id == *id);
-        // One that is being checked again keeps its place until that has ended.
+        // A leader that the user has edited by hand stays, though its proof no longer holds.
+        let edited = self
+            .order
+            .first()
+            .and_then(find)
+            .filter(|leader| leader.outcome.is_edited_by_hand);
+        self.picked = self
+            .picked
+            .take()
+            .or(edited.map(|leader| leader.id.clone()));
+        // So does one that is being checked again.
         let busy = self
             .order
             .first()
@@ -72,7 +86,8 @@ impl AttemptSet {
         }
         .ranked();
         let is_left = |attempt: &&Record| attempt.decision != Decision::Discarded;
-        let picked = self.picked.as_ref().and_then(find);
+        let earlier = self.earlier_result.as_ref().filter(|_| !self.is_compared);
+        let picked = self.picked.as_ref().or(earlier).and_then(find);
         let kept = attempts
             .iter()
             .find(|attempt| attempt.decision.has_been_kept());
@@ -88,6 +103,9 @@ impl AttemptSet {
             order[..=place].rotate_right(1);
             self.lead = Some(Lead::Picked);
         }
+        self.lead = self
+            .lead
+            .filter(|_| self.picked.is_some() || earlier.is_none());
         self.order = order.iter().map(|attempt| attempt.id.clone()).collect();
         self.has_winner = order.first().is_some_and(|first| {
             let is_users = [kept, picked]
@@ -168,9 +186,11 @@ impl Record {
 
     /// For a set that goes into the queue again, to choose anew.
     pub fn reopen_set(&mut self) {
-        let own_usage = self.attempt_set.take().unwrap_or_default().own_usage;
+        let set = self.attempt_set.take().unwrap_or_default();
         self.attempt_set = Some(AttemptSet {
-            own_usage,
+            earlier_result: set.winner().cloned(),
+            own_usage: set.own_usage,
+            tests: set.tests,
             ..AttemptSet::default()
         });
         self.outcome = Outcome {

@@ -74,6 +74,9 @@ pub fn hint_for(reason: &Reason) -> Option<Phrase> {
         Reason::AttemptsFailed { .. } => phrase!(
             "Continue the best of them with a message that points the way, or add an attempt."
         ),
+        Reason::MeasuresOldBuild { .. } => phrase!(
+            "Run it again with a command that builds first, such as `npm run build && wc -c < dist/app.js`."
+        ),
         Reason::HeldBack => phrase!("It starts when the plan goes on."),
         Reason::TaskFailed { .. } | Reason::TasksUnfinished { .. } => {
             phrase!(

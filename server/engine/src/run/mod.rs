@@ -40,7 +40,7 @@ pub use self::{
     remark::Remark,
     request::{Request, Step, Wording},
     said::Said,
-    search::Stance,
+    search::{Search, Stance},
     skip::Skip,
     state::State,
     takeover::{Setback, hand_over},

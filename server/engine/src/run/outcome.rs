@@ -110,6 +110,9 @@ impl Outcome {
 
     pub fn note_edit_by_hand(&mut self) {
         self.is_edited_by_hand = true;
+        self.metric
+            .iter_mut()
+            .for_each(|metric| metric.is_confirmed = false);
         self.keep_check = None;
         self.set_look_at_kept_files(None);
     }

@@ -231,6 +231,7 @@ impl Progress {
     /// The checks have been replaced, so what the old ones asked for is void.
     pub fn forget_checks(&mut self) {
         self.forget_baseline();
+        self.search.best_fingerprint = None;
         if self.next != Next::BeginStep {
             self.next = Next::CarryOn;
         }

@@ -60,7 +60,11 @@ impl<'a> Field<'a, '_> {
     /// A cheat's tests may ask for the cheat, so they count only among its equals.
     pub fn has_trusted_tests(self, attempt: &Record) -> bool {
         let tier = tier_of(attempt);
-        tier <= Tier::ShortOfTarget || self.attempts.iter().all(|other| tier_of(other) >= tier)
+        tier <= Tier::ShortOfTarget
+            || self
+                .attempts
+                .iter()
+                .all(|other| tier_of(other) >= tier || self.set.withdrawn.contains(&other.id))
     }
 
     fn best_by(
@@ -73,7 +77,12 @@ impl<'a> Field<'a, '_> {
             let count = equals.len();
             match criterion {
                 Lead::Level => keep_least(&mut equals, |attempt| {
-                    (tier_of(attempt), failing_count(attempt))
+                    (
+                        self.set.withdrawn.contains(&attempt.id),
+                        tier_of(attempt),
+                        failing_count(attempt),
+                        !attempt.outcome.may_have_changes(),
+                    )
                 }),
                 Lead::Tests => keep_least(&mut equals, |attempt| self.failures_of(attempt)),
                 Lead::Number => keep_best_numbers(&mut equals),
@@ -273,6 +282,20 @@ mod tests {
             proven("f", 900),
         ];
         assert_ranked(&attempts, &failing(&[("e", "f")]), "fedcba", Lead::Level);
+    }
+
+    #[test]
+    fn a_failure_with_work_leads_one_without_and_one_that_was_withdrawn_comes_last() {
+        let attempts = [
+            proven("a", 1),
+            attempt("b", Reason::Blocked, Level::None, 0),
+            attempt("c", Reason::Blocked, Level::None, 9),
+        ];
+        let set = AttemptSet {
+            withdrawn: vec!["a".into()],
+            ..AttemptSet::default()
+        };
+        assert_ranked(&attempts, &set, "cba", Lead::Level);
     }
 
     #[test]

@@ -79,6 +79,9 @@ pub enum Reason {
     NoGain {
         value: String,
     },
+    MeasuresOldBuild {
+        path: String,
+    },
     TargetUnfit {
         why: Phrase,
     },
@@ -275,7 +278,9 @@ impl Reason {
             Self::TargetAlreadyMet { .. } => (Done, "target-already-met"),
             Self::TargetMissed { .. } => (Stopped, "target-missed"),
             Self::NoGain { .. } => (Stopped, "no-gain"),
-            Self::Unmeasurable { .. } | Self::TargetUnfit { .. } => (Failed, "metric-broken"),
+            Self::Unmeasurable { .. }
+            | Self::TargetUnfit { .. }
+            | Self::MeasuresOldBuild { .. } => (Failed, "metric-broken"),
             Self::NothingChanged => (Done, "nothing-changed"),
             Self::GoalMet => (Done, "goal-met"),
             Self::Finished => (Done, "finished"),
@@ -407,6 +412,7 @@ Self::HeldBack => phrase!("The plan ended before this task could."),
 Self::TargetAlreadyMet { value, target } => phrase!("The number was %{value} before any work, so the target of %{target} is already met.", value, target),
 Self::TargetMissed { best, target } => phrase!("The target of %{target} was not reached. The best round gave %{best}.", best, target),
 Self::TargetUnfit { why } => phrase!("The target cannot be used. %{why}").with("why", why.clone()),
+Self::MeasuresOldBuild { path } => phrase!("The command measures `%{path}` without building it, so no work could change the number.", path),
 Self::NoGain { value } => phrase!("No round was measurably better than the start, %{value}.", value),
 Self::Unmeasurable { command, line, why } => phrase!("`%{command}` gives no number. Its last line is “%{line}”. %{why}", command, line).with("why", why.clone()),
 Self::StuckOn(failing) => phrase!("The agent got no further, and this still fails: %{names}")

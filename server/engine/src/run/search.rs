@@ -14,6 +14,14 @@ use super::ending::Ending;
 pub struct Search {
     /// Whether there are files to go back to. There are none until the checks pass.
     pub has_best: bool,
+    /// Of those files. It outlasts the run's end, and shows whether anybody has changed them since.
+    pub best_fingerprint: Option<u64>,
+    /// Whether the run has once met its goal.
+    pub was_met: bool,
+    /// Whether the user has since asked for more. That work is kept, whatever it gives.
+    pub is_answering: bool,
+    /// Whether the command gives its number only the first time in a copy, as an incremental build does.
+    pub needs_fresh_copies: bool,
     /// Whether the checks have passed on the files as they are.
     pub is_judged: bool,
     /// Whether the user or the reviewer has asked for this round, so that it need only be no worse.

@@ -2,7 +2,13 @@
 
 use goalpost_support::RunId;
 
-use super::{StoreResult, Tables, children, events, events::NewEvent, queue, runs};
+use super::{
+    StoreResult, Tables, children, events,
+    events::NewEvent,
+    queue,
+    queue::{Entry, State},
+    runs,
+};
 use crate::run::{Decision, Record, Remark};
 
 /// The run whose work is meant when this one is read, kept or continued.
@@ -13,7 +19,20 @@ pub fn leader_of(tables: &Tables, id: &RunId) -> StoreResult<RunId> {
 
 /// While the set is in the queue, its own worker sees to it.
 pub fn catch_up(tables: &Tables, id: &RunId) -> StoreResult<()> {
-    let is_at_work = queue::find(tables, id)?.is_some_and(|entry| !entry.state.is_hold());
+    let entry = queue::find(tables, id)?;
+    if matches!(
+        entry,
+        Some(Entry {
+            state: State::Waiting(_),
+            ..
+        })
+    ) && children::of(tables, id)?
+        .iter()
+        .any(|attempt| attempt.decision.has_been_kept())
+    {
+        children::wake_parent(tables, id)?;
+    }
+    let is_at_work = entry.is_some_and(|entry| !entry.state.is_hold());
     let Some(mut set) =
         runs::find(tables, id)?.filter(|set| set.attempt_set.is_some() && !is_at_work)
     else {

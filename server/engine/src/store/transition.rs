@@ -72,12 +72,18 @@ fn hold_back_tasks(tables: &Tables, ended: &Record) -> StoreResult<()> {
     Ok(())
 }
 
-/// They end for the same reason as their set. A cancel also reaches those that wait in the queue.
+/// Those that nobody else would start end for the same reason as their set. A cancel reaches all.
 fn end_unstarted_attempts(tables: &Tables, set: &Record) -> StoreResult<()> {
+    let owner = queue::find(tables, &set.id)?.and_then(|entry| entry.owner);
     for mut attempt in children::of(tables, &set.id)? {
-        if attempt.awaits_its_turn()
-            && let Some(reason) = set.state.reason()
-        {
+        let is_idle = queue::find(tables, &attempt.id)?.is_some_and(|entry| {
+            !entry.state.is_active() && (entry.owner.is_none() || entry.owner == owner)
+        });
+        let reason = set
+            .state
+            .reason()
+            .filter(|reason| !reason.status().is_success());
+        if let Some(reason) = reason.filter(|_| is_idle || attempt.awaits_its_turn()) {
             attempt.enter(reason.clone().into());
             store(tables, &attempt)?;
         } else if set.state.reason() == Some(&Reason::Cancelled) {

@@ -96,7 +96,8 @@ pub fn resume_tasks(tables: &Tables, plan: &mut Record, message: Option<&Said>) 
     Ok(())
 }
 
-/// Has the attempts that were cut short wait for their set again.
+/// Has the attempts that were cut short wait for their set again. With a message, so do all that have
+/// ended, or one that has not heard it could win.
 pub fn resume_attempts(
     tables: &Tables,
     set: &RunId,
@@ -106,7 +107,8 @@ pub fn resume_attempts(
     for mut attempt in children::of(tables, set)? {
         let is_cut_short = matches!(attempt.status(), Status::Cancelled | Status::Interrupted)
             || attempt.outcome.rounds == 0;
-        if is_cut_short
+        if (is_cut_short || !said.is_empty())
+            && attempt.status().is_final()
             && attempt.decision.is_open()
             && !attempt.is_damaged()
             && queue::find(tables, &attempt.id)?.is_none()

@@ -96,14 +96,9 @@ impl AttemptDesk {
         new_set: &RunId,
     ) -> StoreResult<Accepted> {
         let record = runs::load(tables, first)?;
-        let keeps_itself =
-            record.merges_at_end() || (record.terms.keep.is_some() && !record.status().is_final());
         let set = match &record.subject.attempt_of {
             Some(set) => self.reopen(tables, runs::load(tables, set)?, &attempt)?,
-            None if record.decision == Decision::Open
-                && !keeps_itself
-                && !record.subject.drafts_plan =>
-            {
+            None if can_compete(&record) => {
                 self.form_set(tables, &record, &attempt, new_set)?;
                 Some(new_set.clone())
             }
@@ -129,7 +124,10 @@ impl AttemptDesk {
             subject: first.subject.clone(),
             terms: attempt.record.terms.clone(),
             agents: first.agents.clone(),
-            attempt_set: Some(AttemptSet::default()),
+            attempt_set: Some(AttemptSet {
+                earlier_result: Some(first.id.clone()),
+                ..AttemptSet::default()
+            }),
             ..Record::new(id.clone())
         };
         record.subject.schedule = None;
@@ -143,10 +141,7 @@ impl AttemptDesk {
         )?;
         for run in first.subject.siblings.iter().chain([&first.id]) {
             let sibling = runs::load(tables, run)?;
-            if sibling.decision == Decision::Open
-                && sibling.parent().is_none()
-                && !sibling.merges_at_end()
-            {
+            if can_compete(&sibling) && sibling.parent().is_none() {
                 children::adopt(tables, id, run)?;
             }
         }
@@ -204,4 +199,10 @@ impl AttemptDesk {
         storage.bell.ring(Topic::State);
         Ok(set)
     }
+}
+
+fn can_compete(run: &Record) -> bool {
+    let keeps_itself =
+        run.merges_at_end() || (run.terms.keep.is_some() && !run.status().is_final());
+    run.decision == Decision::Open && !keeps_itself && !run.subject.drafts_plan
 }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use goalpost_model::{
     Problem,
     event::EventBody,
-    limits::ANSWER_BYTES,
+    limits::{ANSWER_BYTES, RequestedLimits},
     message::{Arrival, Message, Receipt},
     phrase,
     run::Status,
 };
 use goalpost_support::{Result, RunId};
 
+use super::going_on;
 use crate::{
     run::Said,
     settings::Settings,
@@ -70,6 +71,9 @@ impl Steering {
                     write_down(tables, &listener, &said, Some(arrival))?;
                 }
             }
+            if record.attempt_set.is_some() {
+                going_on::resume_attempts(tables, id, &said, RequestedLimits::default())?;
+            }
             write_down(tables, id, &said, Some(arrival))
         })?;
         self.storage.bell.ring(Topic::State);
@@ -106,6 +110,7 @@ pub fn write_down(
 /// The run itself. For a parent, all its children that have not ended.
 fn listeners_of(tables: &Tables, id: &RunId) -> StoreResult<Vec<RunId>> {
     let record = runs::load(tables, id)?;
+    let is_set = record.attempt_set.is_some();
     let candidates = if record.is_parent() {
         children::of(tables, id)?
     } else {
@@ -119,7 +124,7 @@ fn listeners_of(tables: &Tables, id: &RunId) -> StoreResult<Vec<RunId>> {
             listeners.push(run.id);
         }
     }
-    if !listeners.is_empty() {
+    if !listeners.is_empty() || (is_set && mailbox::is_open(tables, id)?) {
         return Ok(listeners);
     }
     let message = phrase!("Run %{id} has ended, so the message was not sent.", id);

@@ -231,7 +231,8 @@ impl Driver<'_> {
         self.journal.claim_round()?;
         self.journal.record.outcome.forget_judgement();
         self.journal.progress.round_is_open = true;
-        self.journal.progress.search.is_judged = false;
+        let search = &mut self.journal.progress.search;
+        (search.is_judged, search.is_concluding) = (false, false);
         let number = self.journal.record.outcome.rounds;
         tracing::info!(number, "a round begins");
         self.journal.emit(EventBody::Round { number });

@@ -1,5 +1,7 @@
 //! Measures a run's number, and keeps its files at the best round.
 
+use std::{fs::File, path::Path};
+
 use goalpost_agents::delivery::{doubts_as_text, without_status_line};
 use goalpost_model::{
     Phrase, Problem,
@@ -8,12 +10,13 @@ use goalpost_model::{
     phrase,
 };
 use goalpost_proof::{
-    Work,
+    Edit, Work,
     number::{Comparison, Reading, Samples, Standing, Tampering, is_steady, median, noise_of},
 };
 use goalpost_support::{Result, text};
 use goalpost_workspace::{
-    Changes, CopyLayout, Protection, StoredWork, Throwaway, forget_git_commands, put_files, some_of,
+    Changes, CopyLayout, Protection, StoredWork, Throwaway, forget_git_commands,
+    lists_dependencies, put_files, some_of,
 };
 
 use super::{
@@ -29,7 +32,7 @@ use crate::{
         best_round::{self, BestRound},
         tracking,
     },
-    run::{Ending, Next, Reason, Remark, Warning, last_line, quote},
+    run::{Ending, Next, Reason, Remark, Search, Warning, last_line, quote},
     store::parts,
 };
 
@@ -49,8 +52,10 @@ pub struct Measurer<'a> {
 
 /// A throwaway copy, and the boundary in which it is measured.
 struct Bench {
-    sandbox: Sandbox,
-    stage: Throwaway,
+    place: CopyLayout,
+    changes: Changes,
+    role: Role<'static>,
+    ready: Option<(Sandbox, Throwaway)>,
 }
 
 impl<'a> Measurer<'a> {
@@ -87,40 +92,52 @@ impl<'a> Measurer<'a> {
             }
             .into());
         }
-        let progress = &journal.progress;
-        // What the user asks of a finished run outranks its number. So does a sync's conflict.
-        let is_unbound = (metric.is_met() && !progress.open_messages.is_empty())
-            || progress
-                .untold_sync
-                .as_ref()
-                .is_some_and(|conflicts| !conflicts.is_empty());
-        let is_sound = metric.rounds.iter().any(|round| round.kept)
-            || (passed_before
-                && (journal.record.outcome.rounds == 0
-                    || !self.examiner.changes.has_changed_files()));
-        if !progress.search.has_best && !progress.round_is_open && is_sound && !is_unbound {
-            self.mark_best(self.examiner.changes, journal)?;
+        let (progress, changes) = (&mut journal.progress, self.examiner.changes);
+        if progress.search.has_best || progress.round_is_open {
+            return Ok(());
         }
+        progress.search.is_answering =
+            progress.search.was_met && !progress.open_messages.is_empty();
+        // After a sync, an edit by hand or a new check, the files are no longer known to pass.
+        let is_best = progress.search.best_fingerprint == Some(changes.fingerprint());
+        if !progress.search.is_answering
+            && (is_best || (passed_before && !changes.has_changed_files()))
+        {
+            return Ok(self.mark_best(changes, journal)?);
+        }
+        metric_of(journal).is_confirmed = false;
         Ok(())
     }
 
     fn measure_start(&self, journal: &mut Journal) -> Result<(), Ending> {
-        let start = self.examiner.changes.at_start();
-        let bench = self.bench(
-            &self.examiner.copies.trial(),
-            start,
-            Role::CheckBeforeWork,
-            journal,
-        )?;
+        let start = StoredWork::read(self.examiner.changes.at_start(), self.examiner.snapshots)?;
+        if let Some(path) =
+            measuring::stale_output_in(&metric_of(journal).command, start.original_files())
+        {
+            return Err(Reason::MeasuresOldBuild { path: quote(path) }.into());
+        }
+        let mut bench = Bench {
+            place: self.examiner.copies.trial(),
+            changes: start.changes().clone(),
+            role: Role::CheckBeforeWork,
+            ready: None,
+        };
+        self.prepare(&mut bench, journal)?;
         let _turn = self.wait_for_turn(journal)?;
-        let first = self.read(&bench, journal)?;
-        let metric = metric_of(journal);
-        first.unit.clone_into(&mut metric.unit);
+        let first = self.read(&mut bench, journal)?;
+        first.unit.clone_into(&mut metric_of(journal).unit);
         let mut values = vec![first.value];
         while values.len() < STEADY_AT_START
             || (values.len() < SAMPLES_AT_START && !is_steady(&values))
         {
-            values.push(self.value_on(&bench, journal)?);
+            values.push(self.value_on(&mut bench, journal)?);
+        }
+        if !is_steady(&values) && is_steady(&values[1..]) {
+            bench.ready = None;
+            let again = [first.value, self.value_on(&mut bench, journal)?];
+            if is_steady(&again) {
+                (values, journal.progress.search.needs_fresh_copies) = (again.to_vec(), true);
+            }
         }
         let metric = metric_of(journal);
         note_start(metric, median(&values), noise_of(&values))?;
@@ -141,8 +158,19 @@ impl<'a> Measurer<'a> {
             self.examiner.read_work()?.changes_with_packages(),
             snapshots,
         )?;
-        let of_benchmark = self.tampering_in(&work, journal)?.of_benchmark;
-        let round = work.edited(&of_benchmark, &work)?;
+        let mut of_benchmark = self.tampering_in(&work, journal)?.of_benchmark;
+        let storage = &self.examiner.sandboxes.assignment.storage;
+        // What the user has changed there, by hand or by asking, stays in the result.
+        let earlier = StoredWork::read(
+            best_round::find(storage, &journal.record.id)?
+                .unwrap_or_else(|| self.examiner.changes.clone()),
+            snapshots,
+        )?;
+        of_benchmark.retain(|name, edit| {
+            *edit = earlier.after(name).map_or(Edit::Original, Edit::Text);
+            !journal.progress.search.is_answering && earlier.after(name) != work.after(name)
+        });
+        let round = work.edited(&of_benchmark, &earlier)?;
         let files = some_of(&of_benchmark.into_keys().collect::<Vec<_>>());
         if !files.is_empty() {
             put_files(own_copy, snapshots, &round)?;
@@ -191,7 +219,8 @@ impl<'a> Measurer<'a> {
 
     pub fn keep_round(&mut self, journal: &mut Journal) -> Result<Event, Ending> {
         let value = self.note_round(true, journal);
-        metric_of(journal).best = Some(self.value);
+        let metric = metric_of(journal);
+        (metric.best, metric.is_confirmed) = (Some(self.value), false);
         journal.progress.search.best_reply = journal.progress.replies.last().cloned();
         journal.progress.next = Next::Improve {
             news: format!("Your last round gave {value}, and is kept."),
@@ -208,7 +237,7 @@ impl<'a> Measurer<'a> {
             ..
         } = self.examiner;
         let best = self.best(journal)?;
-        put_files(own_copy, snapshots, &best)?;
+        let written = put_files(own_copy, snapshots, &best)?;
         forget_git_commands(own_copy)?;
         self.list_files(&best, journal)?;
         let (fault, why, told) = match miss {
@@ -244,11 +273,19 @@ impl<'a> Measurer<'a> {
                 round: journal.record.outcome.rounds,
             });
         }
+        let has_packages = written
+            .iter()
+            .any(|name| lists_dependencies(Path::new(name)));
+        let packages = if has_packages {
+            "The list of packages is back too, so install them again.\n\n"
+        } else {
+            ""
+        };
         journal.record.outcome.forget_judgement();
         let (progress, news) = (
             &mut journal.progress,
             format!(
-                "Your last round was taken back, so the files are those of the best round again. {why}\n\n{told}"
+                "Your last round was taken back, so the files are those of the best round again. {why}\n\n{packages}{told}"
             ),
         );
         (
@@ -328,6 +365,7 @@ impl<'a> Measurer<'a> {
                 .snapshots_of_best(&journal.record.id),
         )?;
         journal.progress.search.has_best = true;
+        journal.progress.search.best_fingerprint = Some(changes.fingerprint());
         journal.save_with(|journal, tables| {
             parts::save(tables, &journal.record.id, &journal.progress)?;
             parts::save(tables, &journal.record.id, &BestRound(changes.clone()))
@@ -353,7 +391,7 @@ impl<'a> Measurer<'a> {
         Ok(Tampering::find(
             work,
             &self.examiner.request.goal,
-            &metric_of(journal).command,
+            metric_of(journal),
             &protected,
         ))
     }
@@ -369,43 +407,55 @@ impl<'a> Measurer<'a> {
         let mut bench_of = |place: CopyLayout, changes| {
             let work = StoredWork::read(changes, self.examiner.snapshots)?;
             let edits = self.tampering_in(&work, journal)?.for_measuring;
-            self.bench(&place, work.edited(&edits, &work)?, Role::Check, journal)
+            let mut bench = Bench {
+                place,
+                changes: work.edited(&edits, &work)?,
+                role: Role::Check,
+                ready: None,
+            };
+            self.prepare(&mut bench, journal)?;
+            Ok::<_, Ending>(bench)
         };
-        let (old, new) = (
+        let (mut old, mut new) = (
             bench_of(copies.second_trial(), old)?,
             bench_of(copies.trial(), new)?,
         );
         let _turn = self.wait_for_turn(journal)?;
         Samples::compare(metric_of(journal).direction, steady_pairs, |is_new| {
-            self.value_on(if is_new { &new } else { &old }, journal)
+            self.value_on(if is_new { &mut new } else { &mut old }, journal)
         })
     }
 
-    fn bench(
+    fn prepare<'b>(
         &self,
-        place: &CopyLayout,
-        changes: Changes,
-        role: Role,
+        bench: &'b mut Bench,
         journal: &mut Journal,
-    ) -> Result<Bench, Ending> {
+    ) -> Result<&'b (Sandbox, Throwaway), Ending> {
         let Examiner {
             copies,
             snapshots,
             sandboxes,
             ..
         } = self.examiner;
-        let stage =
-            Throwaway::of_snapshots(place, copies, snapshots, &sandboxes.copy_order(), changes)
-                .map_err(moving_in::ending_of)?;
+        if let Some(ready) = bench.ready.take() {
+            return Ok(bench.ready.insert(ready));
+        }
+        let stage = Throwaway::of_snapshots(
+            &bench.place,
+            copies,
+            snapshots,
+            &sandboxes.copy_order(),
+            bench.changes.clone(),
+        )
+        .map_err(moving_in::ending_of)?;
         moving_in::set_up(sandboxes, &stage.copy, journal)?;
-        Ok(Bench {
-            sandbox: sandboxes.of(role, &stage.copy, journal)?,
-            stage,
-        })
+        Ok(bench
+            .ready
+            .insert((sandboxes.of(bench.role, &stage.copy, journal)?, stage)))
     }
 
     /// Two measurements at once would slow each other.
-    fn wait_for_turn(&self, journal: &mut Journal) -> Result<std::fs::File> {
+    fn wait_for_turn(&self, journal: &mut Journal) -> Result<File> {
         let command = metric_of(journal).command.clone();
         journal.notice(Remark::Measuring { command });
         journal.save_progress()?;
@@ -416,7 +466,7 @@ impl<'a> Measurer<'a> {
         )?)
     }
 
-    fn value_on(&self, bench: &Bench, journal: &mut Journal) -> Result<f64, Ending> {
+    fn value_on(&self, bench: &mut Bench, journal: &mut Journal) -> Result<f64, Ending> {
         let reading = self.read(bench, journal)?;
         let metric = metric_of(journal);
         let line = || format!("{} {}", reading.value, reading.unit);
@@ -425,19 +475,28 @@ impl<'a> Measurer<'a> {
             .map_err(|why| unmeasurable(metric, line(), why.phrase()).into())
     }
 
-    fn read(&self, bench: &Bench, journal: &mut Journal) -> Result<Reading, Ending> {
+    fn read(&self, bench: &mut Bench, journal: &mut Journal) -> Result<Reading, Ending> {
         let stop = self.examiner.sandboxes.assignment.halt.stop();
-        let command = bench.stage.copy.text_inside(&metric_of(journal).command);
+        let (sandbox, stage) = self.prepare(bench, journal)?;
+        let command = stage.copy.text_inside(&metric_of(journal).command);
         let result = measuring::run(
             &command,
-            &bench.sandbox,
+            sandbox,
             journal.record.terms.limits.check_seconds,
             stop,
         )
         .map_err(Problem::from)?;
         stop.check().map_err(Problem::from)?;
-        journal.take_in(bench.sandbox.news(&result.output))?;
-        match measuring::number_in(&result, journal.progress.search.comma) {
+        journal.take_in(sandbox.news(&result.output))?;
+        let Search {
+            comma,
+            needs_fresh_copies,
+            ..
+        } = journal.progress.search;
+        if needs_fresh_copies {
+            bench.ready = None;
+        }
+        match measuring::number_in(&result, metric_of(journal), comma) {
             Ok(reading) => {
                 journal.progress.search.comma = reading.comma.or(journal.progress.search.comma);
                 Ok(reading)
@@ -457,9 +516,10 @@ fn metric_of(journal: &mut Journal) -> &mut Metric {
 
 /// A target that is a share moves with it.
 fn note_start(metric: &mut Metric, before: f64, noise: f64) -> Result<(), Ending> {
-    let target = metric.asked_target.as_deref().map(|typed| {
-        Reading::of_line(typed, None)?.as_target(before, &metric.unit, metric.direction)
-    });
+    let target = metric
+        .asked_target
+        .as_deref()
+        .map(|typed| Reading::of_line(typed, None)?.as_target(before, metric));
     metric.target = target
         .transpose()
         .map_err(|why| Reason::TargetUnfit { why: why.phrase() })?;

@@ -38,9 +38,7 @@ impl Sandboxes<'_> {
 
         let home = &self.assignment.storage.home;
         // It must exist now for the agent to see what is attached later.
-        let owners = [&record.id]
-            .into_iter()
-            .chain(record.task.as_ref().map(|task| &task.plan));
+        let owners = [&record.id].into_iter().chain(record.parent());
         let attachments: Vec<PathBuf> = owners.map(|run| home.attachments_of(run)).collect();
         attachments.iter().try_for_each(fs_err::create_dir_all)?;
         let skills = self

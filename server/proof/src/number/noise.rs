@@ -128,9 +128,7 @@ pub fn noise_of(values: &[f64]) -> f64 {
     let middle = median(values);
     let mut distances: Vec<f64> = values.iter().map(|value| (value - middle).abs()).collect();
     distances.sort_by(f64::total_cmp);
-    if let [.., next, farthest] = distances.as_mut_slice()
-        && *next > 0.0
-    {
+    if let [.., next, farthest] = distances.as_mut_slice() {
         *farthest = *next;
     }
     TO_STANDARD_DEVIATION * distances.iter().sum::<f64>() / count_of(values)

@@ -2,7 +2,11 @@
 
 use std::sync::LazyLock;
 
-use goalpost_model::{Phrase, metric::Direction, phrase};
+use goalpost_model::{
+    Phrase,
+    metric::{Direction, Metric},
+    phrase,
+};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -112,21 +116,33 @@ impl Reading {
         })
     }
 
+    /// For a command that has given numbers before: of two meanings, the one nearer to the `last`.
+    pub fn near(
+        line: &str,
+        comma: Option<Comma>,
+        last: f64,
+        unit: &str,
+    ) -> Result<Self, Unreadable> {
+        match Self::of_line(line, comma) {
+            Err(Unreadable::Ambiguous { .. }) if last > 0.0 => {
+                let (large, small) = (
+                    Self::of_line(line, Some(Comma::Thousands))?,
+                    Self::of_line(line, Some(Comma::Decimal))?,
+                );
+                Ok(
+                    if large.in_unit(unit)? * small.in_unit(unit)? < last * last {
+                        large
+                    } else {
+                        small
+                    },
+                )
+            }
+            other => other,
+        }
+    }
+
     /// A word that is no unit, such as `warnings`, may come and go.
     pub fn in_unit(&self, expected: &str) -> Result<f64, Unreadable> {
-        let scale = |unit: &str| {
-            let unit = unit.to_lowercase();
-            let unit = unit.split('/').next().unwrap_or_default();
-            [&TIMES[..], &SIZES[..]]
-                .iter()
-                .enumerate()
-                .find_map(|(kind, rows)| {
-                    let row = rows
-                        .iter()
-                        .find(|(names, _)| names.split(' ').any(|name| name == unit));
-                    row.map(|(_, factor)| (kind, *factor))
-                })
-        };
         match (scale(&self.unit), scale(expected)) {
             _ if self.unit == expected || self.value == 0.0 => Ok(self.value),
             (Some((kind, own)), Some((wanted, other))) if kind == wanted => {
@@ -144,14 +160,12 @@ impl Reading {
     }
 
     /// The number that it asks for, if it is a target.
-    pub fn as_target(
-        &self,
-        before: f64,
-        unit: &str,
-        direction: Direction,
-    ) -> Result<f64, Unreadable> {
+    pub fn as_target(&self, before: f64, metric: &Metric) -> Result<f64, Unreadable> {
+        let unit = metric.unit.as_str();
         // "Coverage to 90%" cannot mean less than there is.
-        let is_own_share = unit == "%" && direction == Direction::Maximize && self.value <= 100.0;
+        let is_percentage = unit == "%" || metric.command.contains("cov");
+        let is_own_share =
+            is_percentage && metric.direction == Direction::Maximize && self.value <= 100.0;
         match self.unit.as_str() {
             "%" if !is_own_share => Ok(before * self.value / 100.0),
             "" | "%" => Ok(self.value),
@@ -163,6 +177,25 @@ impl Reading {
             _ => self.in_unit(unit),
         }
     }
+}
+
+/// Whether it is a time (0) or a size (1), and what it is worth.
+fn scale(unit: &str) -> Option<(usize, f64)> {
+    let unit = unit.to_lowercase();
+    let unit = unit.split('/').next().unwrap_or_default();
+    [&TIMES[..], &SIZES[..]]
+        .iter()
+        .enumerate()
+        .find_map(|(kind, rows)| {
+            let row = rows
+                .iter()
+                .find(|(names, _)| names.split(' ').any(|name| name == unit));
+            row.map(|(_, factor)| (kind, *factor))
+        })
+}
+
+pub(super) fn is_time(unit: &str) -> bool {
+    matches!(scale(unit), Some((0, _)))
 }
 
 /// Without marks between thousands, and with a point before the decimals.
@@ -269,6 +302,12 @@ mod tests {
     }
 
     #[test]
+    fn a_number_that_grows_past_a_thousand_is_not_taken_for_a_fraction() {
+        let near = |last| Reading::near("1,234", None, last, "").map(|reading| reading.value);
+        assert_eq!((near(987.0), near(2.0)), (Ok(1234.0), Ok(1.234)));
+    }
+
+    #[test]
     fn a_number_that_changes_its_unit_is_converted() {
         for (line, unit, value) in [
             ("900 ms", "s", Some(0.9)),
@@ -289,13 +328,21 @@ mod tests {
             ("50%", "s", Minimize, Some(40.0)),
             ("200%", "", Maximize, Some(160.0)),
             ("90%", "%", Maximize, Some(90.0)),
+            ("90%", " by coverage report", Maximize, Some(90.0)),
             ("50%", "%", Minimize, Some(40.0)),
             ("500ms", "s", Minimize, Some(0.5)),
             ("3", "s", Minimize, Some(3.0)),
             ("2x", "", Minimize, None),
         ] {
+            let (unit, command) = unit.split_once(" by ").unwrap_or((unit, ""));
+            let metric = Metric {
+                unit: unit.to_owned(),
+                command: command.to_owned(),
+                direction,
+                ..Metric::default()
+            };
             assert_eq!(
-                read(typed).unwrap().as_target(80.0, unit, direction).ok(),
+                read(typed).unwrap().as_target(80.0, &metric).ok(),
                 value,
                 "{typed}"
             );

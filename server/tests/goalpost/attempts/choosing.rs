@@ -117,3 +117,19 @@ fn attempts_that_cannot_be_made_are_refused_before_any_work() {
     }
     assert!(cli::runs(&site.world).is_empty());
 }
+
+#[test]
+fn an_attempt_that_hangs_in_anothers_test_has_failed_it() {
+    let (site, _, careful) = rivals();
+    let hanging = site
+        .worker("code price '[ ${1:-1} = 0 ] && sleep 99; echo 5'; spec five '[ $(price 1) = 5 ]'");
+
+    let set: Run = site
+        .goal(&[&hanging, &careful], &["--check-timeout", "3"])
+        .json();
+
+    assert_eq!(
+        (set.winner.as_ref(), set.ranking.unwrap().lead),
+        (set.attempts.last(), Some(Lead::Tests))
+    );
+}

@@ -147,3 +147,18 @@ fn attempts_start_from_one_state_though_the_user_edits_meanwhile() {
         );
     }
 }
+
+#[test]
+fn a_winner_that_is_edited_by_hand_stays_the_winner() {
+    let (site, hasty, careful) = rivals();
+    let set: Run = site.goal(&[&hasty, &careful], &[]).json();
+
+    cli::exec(
+        &site.world,
+        &["runs", "shell", &set.id, "--", "touch", "mine.md"],
+    )
+    .assert_code(0);
+    site.act(&["keep", &set.id]);
+
+    assert!(site.project.has("mine.md") && site.project.has("src/is_none.sh"));
+}

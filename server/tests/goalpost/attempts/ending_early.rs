@@ -7,7 +7,7 @@ use goalpost_model::{
 
 use super::{CAREFUL, attempts_of, reviews_of, rivals};
 use crate::{
-    harness::{PlainAgent, Signal, TestApp, assert_ending, wait_until},
+    harness::{PlainAgent, Signal, TestApp, assert_ending, cli, wait_until},
     plans::support::Site,
 };
 
@@ -77,4 +77,54 @@ fn a_set_goes_on_after_its_server_is_killed() {
         site.act(&["show", &set.id]).winner.as_ref(),
         set.attempts.last()
     );
+}
+
+#[test]
+fn a_message_to_the_set_reaches_the_attempts_that_have_ended_too() {
+    let (site, slow, set) = half_way();
+
+    site.exec(&["runs", "say", &set.id, "Mind the tax"])
+        .assert_code(0);
+    slow.release();
+
+    site.act(&["wait", &set.id]);
+    assert!(
+        attempts_of(&site, &set)
+            .iter()
+            .all(|attempt| attempt.rounds == 2)
+    );
+}
+
+#[test]
+fn ctrl_c_ends_all_attempts_and_a_second_opinion_that_is_cut_short_leaves_the_first_result() {
+    let (site, hasty, _) = rivals();
+    site.world.configure("max_parallel_runs = 1");
+    let interrupted = |slow: &PlainAgent, args: &[&str]| {
+        let mut command = cli::spawn(
+            &site.world,
+            &[
+                args,
+                &["--agent", &slow.name, "--project", site.project.path_text()],
+            ]
+            .concat(),
+        );
+        slow.wait_until_holding();
+        command.end_with(Signal::INT);
+        site.act(&["show", "last"])
+    };
+
+    let set = interrupted(
+        &site.worker("hold"),
+        &["goal", "Lower it", "--attempts", "2"],
+    );
+    assert!(
+        attempts_of(&site, &set)
+            .iter()
+            .chain([&set])
+            .all(|run| run.status == Status::Interrupted)
+    );
+
+    let first: Run = site.goal(&[&hasty], &[]).json();
+    let set = interrupted(&site.worker("hold"), &["runs", "second-opinion", &first.id]);
+    assert_eq!((set.winner, set.status), (Some(first.id), Status::Verified));
 }

@@ -18,6 +18,7 @@ fn a_command_that_gives_no_number_is_refused_with_its_last_line() {
             "“No such table”. The command has failed.",
         ),
         ("echo 5; echo Done", "“Done”. It holds no number."),
+        ("wc -c < dist/app.js", "without building it"),
         ("echo 1,234", "Does 1,234 mean 1234 or 1.234?"),
     ] {
         let run: Run = site
@@ -45,6 +46,13 @@ fn a_target_that_is_met_already_says_so() {
         assert_ending(&run, Status::Done, "target-already-met");
         assert_eq!(metric(&run).before, Some(before));
     }
+    let timed: Run = site
+        .goal(
+            &[&agent],
+            &["--minimize", "time sleep 0.05", "--target", "1min"],
+        )
+        .json();
+    assert!(metric(&timed).before >= Some(0.05), "{timed:#?}");
     assert!(agent.prompts().is_empty());
 }
 

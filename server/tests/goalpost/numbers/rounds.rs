@@ -3,7 +3,7 @@
 use goalpost_model::run::{Run, Status};
 
 use super::{MEASURE, history, metric, playing, site};
-use crate::harness::{assert_contains, assert_ending};
+use crate::harness::{assert_contains, assert_ending, cli};
 
 #[test]
 fn a_round_that_is_worse_or_breaks_a_test_is_taken_back_and_the_agent_is_told() {
@@ -206,4 +206,44 @@ fn among_attempts_the_better_number_wins_and_without_a_check_it_is_only_done() {
         ),
         (Some(30.0), "price() { echo 30; }\n")
     );
+}
+
+#[test]
+fn a_command_that_counts_only_the_first_time_gets_a_fresh_copy_each_time() {
+    let site = site();
+    site.project.write(
+        "bench.sh",
+        ". ./src/price.sh; [ -e built ] && echo 0 || price; touch built\n",
+    );
+
+    let run: Run = site
+        .goal(
+            &[&playing(&site, &["to 4"])],
+            &[&MEASURE[..], &["--target", "4"]].concat(),
+        )
+        .json();
+
+    assert_eq!(
+        (metric(&run).before, metric(&run).best, run.is_proven()),
+        (Some(10.0), Some(4.0), true)
+    );
+}
+
+#[test]
+fn the_users_edits_by_hand_are_neither_put_back_nor_taken_for_the_best_round() {
+    let site = site();
+    let agent = playing(&site, &["to 6", "to 7"]);
+    let id = site
+        .goal(
+            &[&agent],
+            &[&MEASURE[..], &["--target", "1", "--max-rounds", "1"]].concat(),
+        )
+        .json::<Run>()
+        .id;
+    let edit = "echo '# Mine' >> bench.sh; echo 'price() { echo 0; }' > src/price.sh";
+    cli::exec(&site.world, &["runs", "shell", &id, "--", "sh", "-c", edit]).assert_code(0);
+
+    let run = site.act(&["continue", &id, "Mend the test"]);
+
+    assert_eq!((metric(&run).best, run.changed_count), (Some(7.0), 2));
 }

@@ -54,9 +54,9 @@ impl Copies {
         CopyLayout::at(self.folder.join("trial"))
     }
 
-    /// The one that a trial is measured against.
+    /// The one that a trial is measured against. Its name is as long, since a size may include the path.
     pub fn second_trial(&self) -> CopyLayout {
-        CopyLayout::at(self.folder.join("second-trial"))
+        CopyLayout::at(self.folder.join("rival"))
     }
 
     /// Refuses with `copy-in-use` while somebody else has a claim.

@@ -89,8 +89,8 @@ pub fn conduct(stretch: &mut Stretch) -> Result<Ending, Ending> {
     let ending = conductor
         .work()
         .unwrap_or_else(|ending| conductor.stretch.assignment.halt.reason_or(ending));
-    if *ending.reason == Reason::Cancelled {
-        conductor.cancel_all()?;
+    if ending.reason.status().is_final() {
+        conductor.wait_for_attempts(*ending.reason == Reason::Cancelled)?;
     }
     Ok(ending)
 }
@@ -229,25 +229,32 @@ impl Conductor<'_, '_> {
         Ok(())
     }
 
-    /// Returns once none is in the queue. On a full disk, the end of one may be known only to this process.
-    fn cancel_all(&self) -> Result<()> {
+    /// A cancel reaches them all. Otherwise only those at work in this process end with the set.
+    fn wait_for_attempts(&self, is_cancelled: bool) -> Result<()> {
         let (store, mut has_rung) = (&self.storage.store, false);
         loop {
-            let mut attempts = store.read(|tables| children::of(tables, &self.id))?;
-            attempts.retain(|attempt| {
-                !attempt.status().is_final()
-                    && !attempt.awaits_its_turn()
-                    && !store.unstored_endings().contains_key(&attempt.id)
-            });
+            let mut attempts = store.read(|tables| {
+                let owner = queue::find(tables, &self.id)?.and_then(|entry| entry.owner);
+                let mut entries = Vec::new();
+                for id in children::ids_of(tables, &self.id)? {
+                    entries.extend(queue::find(tables, &id)?.filter(|entry| {
+                        (is_cancelled && !entry.state.is_hold())
+                            || (entry.state == queue::State::Running && entry.owner == owner)
+                    }));
+                }
+                Ok(entries)
+            })?;
+            // On a full disk, the end of one may be known only here.
+            attempts.retain(|entry| !store.unstored_endings().contains_key(&entry.run));
             if attempts.is_empty() {
                 return Ok(());
             }
-            store.write_urgently(|tables| {
-                attempts
-                    .iter()
-                    .try_for_each(|attempt| queue::request_cancel(tables, &attempt.id).map(drop))
-            })?;
-            if !std::mem::replace(&mut has_rung, true) {
+            if is_cancelled && !std::mem::replace(&mut has_rung, true) {
+                store.write_urgently(|tables| {
+                    attempts
+                        .iter()
+                        .try_for_each(|entry| queue::request_cancel(tables, &entry.run).map(drop))
+                })?;
                 self.storage.bell.ring(Topic::State);
             }
             self.news.listen();
@@ -263,6 +270,12 @@ impl Conductor<'_, '_> {
             changes,
             ..
         } = &mut *self.stretch;
+        let withdrawn = self
+            .attempts
+            .iter()
+            .filter(|attempt| attempt.decision == Decision::Discarded);
+        journal.record.attempt_set.get_or_insert_default().withdrawn =
+            withdrawn.map(|attempt| attempt.id.clone()).collect();
         let has_chosen = self
             .attempts
             .iter()
@@ -277,11 +290,9 @@ impl Conductor<'_, '_> {
         {
             return Ok(());
         }
-        // The attempts have used their own time, and the checks may reach what theirs did.
-        journal.count_time();
+        // The attempts have kept to their limits, and each check has its own. It may reach what theirs did.
         let terms = &mut journal.record.terms;
-        terms.limits.timeout_seconds = (journal.record.outcome.elapsed_ms / 1000)
-            .saturating_add(request.allowance.timeout_seconds);
+        terms.limits.timeout_seconds = u32::MAX.into();
         terms.limits.max_cost_usd = None;
         terms.access = self
             .attempts

@@ -210,7 +210,13 @@ impl CrossTester<'_> {
             author: author.number,
             other: other.number,
         });
-        let mut found = self.test_with(&all, author, other, stand, journal)?;
+        let mut found = match self.test_with(&all, author, other, stand, journal) {
+            // The same command ends on the author's own work.
+            Err(ending) if matches!(*ending.reason, Reason::CheckNeverEnds { .. }) => {
+                return Ok(Some(Results::failing(author.changes.name_of_all())));
+            }
+            found => found?,
+        };
         if found.is_none() {
             for alone in author
                 .changes
@@ -298,7 +304,11 @@ impl CrossTester<'_> {
             .find(|result| !matches!(result.end, CheckEnd::Passed | CheckEnd::Failed))
         {
             let (command, error) = (quote(&broken.command), last_line(&broken.output));
-            return Err(Reason::CheckCannotRun { command, error }.into());
+            return Err(match broken.end {
+                CheckEnd::NeverEnded => Reason::CheckNeverEnds { command },
+                _ => Reason::CheckCannotRun { command, error },
+            }
+            .into());
         }
         Ok(results.iter().map(CheckResult::summary).collect())
     }

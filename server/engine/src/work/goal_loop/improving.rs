@@ -32,7 +32,12 @@ pub fn resume(progress: &mut Progress, facts: &Facts) -> Action {
     Action::Work(Task::ReadRound)
 }
 
-pub fn after_round(progress: &mut Progress, reply: &str, verdict: Verdict) -> Action {
+pub fn after_round(
+    progress: &mut Progress,
+    facts: &Facts,
+    reply: &str,
+    verdict: Verdict,
+) -> Action {
     progress.search.is_asked_for =
         !progress.open_messages.is_empty() || matches!(progress.next, Next::SatisfyReviewer { .. });
     progress.search.stance = match verdict {
@@ -41,7 +46,13 @@ pub fn after_round(progress: &mut Progress, reply: &str, verdict: Verdict) -> Ac
         Verdict::Blocked => Stance::Blocked,
     };
     progress.close_round(reply);
-    Action::Work(Task::ReadRound)
+    match verdict {
+        Verdict::Blocked if progress.search.is_answering => blocked(progress),
+        Verdict::Continue if progress.search.is_answering => {
+            super::after_unfinished_round(progress, facts)
+        }
+        _ => Action::Work(Task::ReadRound),
+    }
 }
 
 pub fn after_cut(progress: &mut Progress, limit: Ending) -> Action {
@@ -101,6 +112,10 @@ pub fn after_judging(progress: &mut Progress, facts: &Facts, usual: Action) -> A
         // Until the checks pass, the agent mends them as in any run.
         _ if !progress.search.has_best && progress.search.stance == Stance::Blocked => {
             return blocked(progress);
+        }
+        // An approval would end the run before its number is known.
+        _ if !progress.search.has_best && matches!(usual, Action::Work(Task::Review { .. })) => {
+            return super::stop_unfinished(progress, facts, Reason::NoProgress);
         }
         _ if !progress.search.has_best => return usual,
         Next::FixCheck { command, output } | Next::MendOldFailures { command, output } => (
@@ -167,11 +182,8 @@ pub fn after_settling(progress: &mut Progress, facts: &Facts) -> Action {
             && search.misses == 0
             && metric.best.is_some_and(|best| metric.meets_target(best))
     });
-    // What was asked of a finished run is done, and nobody has asked for a further search.
-    let has_answered =
-        search.stance == Stance::Done && metric.is_some_and(goalpost_model::metric::Metric::is_met);
     let is_over = has_reached_target
-        || has_answered
+        || search.is_answering
         || search.stance == Stance::Blocked
         || search.misses >= MISSES_ALLOWED;
     if search.is_concluding
@@ -212,7 +224,7 @@ pub fn after_result(progress: &mut Progress, facts: &Facts) -> Action {
         metric.text_of(metric.target.unwrap_or_default()),
     );
     let search = &mut progress.search;
-    search.is_concluding = false;
+    search.is_answering = false;
     let cut_by = search.cut_by.take();
     // The checks were what was left to do.
     let has_mended = metric.target.is_some()
@@ -224,6 +236,7 @@ pub fn after_result(progress: &mut Progress, facts: &Facts) -> Action {
             .as_ref()
             .is_some_and(|evidence| evidence.level == Level::Proven);
     if metric.is_met() || has_mended {
+        search.was_met = true;
         let improved = Reason::Improved {
             gain: metric.change().unwrap_or_default(),
         };

@@ -151,7 +151,7 @@ pub fn next_action(progress: &mut Progress, facts: &Facts, event: Event) -> Acti
             Action::End(failing::ending_of(progress, facts, failure, &stderr))
         }
         Event::AgentWentOn if facts.is_measured(progress) => {
-            improving::after_round(progress, "", Verdict::Continue)
+            improving::after_round(progress, facts, "", Verdict::Continue)
         }
         Event::AgentWentOn => {
             progress.close_round("");
@@ -242,7 +242,7 @@ fn after_reply(progress: &mut Progress, facts: &Facts, reply: &Reply) -> Action 
         None => Verdict::Met,
     };
     if facts.is_measured(progress) && progress.unheard.is_empty() {
-        return improving::after_round(progress, &reply.text, verdict);
+        return improving::after_round(progress, facts, &reply.text, verdict);
     }
     progress.close_round(&reply.text);
     match verdict {
