@@ -14,31 +14,28 @@ use crate::{
     widgets::{Binding, Button, ButtonStyle, Chips, FieldError, Fold, Note, TextInput},
 };
 
+/// All but the first. A link may only count the attempts, and here each has a line.
+fn further_contenders(state: State) -> Vec<Contender> {
+    let answers = state.answers.read();
+    let first = Contender {
+        agent: state.agent_name.get(),
+        model: answers.model.clone(),
+    };
+    let named: Vec<Contender> = [first]
+        .into_iter()
+        .chain(answers.contenders.clone())
+        .collect();
+    let count = answers
+        .attempts
+        .map_or(0, |count| count.min(MOST_ATTEMPTS) as usize)
+        .max(named.len());
+    named.into_iter().cycle().take(count).skip(1).collect()
+}
+
 #[component]
 pub fn AttemptFields(state: State) -> impl IntoView {
     let names = Names::new();
-    // A link may only count the attempts. Here each has a line.
-    let others = Memo::new(move |_| {
-        let answers = state.answers.read();
-        let first = Contender {
-            agent: state.agent_name.get(),
-            model: answers.model.clone(),
-        };
-        let named: Vec<Contender> = [first]
-            .into_iter()
-            .chain(answers.contenders.clone())
-            .collect();
-        let count = answers
-            .attempts
-            .map_or(0, |count| count.min(MOST_ATTEMPTS) as usize)
-            .max(named.len());
-        named
-            .into_iter()
-            .cycle()
-            .take(count)
-            .skip(1)
-            .collect::<Vec<_>>()
-    });
+    let others = Memo::new(move |_| further_contenders(state));
     let edit = move |change: &dyn Fn(&mut Vec<Contender>)| {
         let mut contenders = others.get_untracked();
         change(&mut contenders);
@@ -62,8 +59,8 @@ pub fn AttemptFields(state: State) -> impl IntoView {
             },
             move |typed: String| {
                 edit(&|all| {
-                    all[place].model = Some(typed.clone()).filter(|typed| !typed.is_empty())
-                })
+                    all[place].model = Some(typed.clone()).filter(|typed| !typed.is_empty());
+                });
             },
         );
         let name = names.agent(&if agent.is_empty() {
@@ -74,8 +71,19 @@ pub fn AttemptFields(state: State) -> impl IntoView {
         view! {
             <div class="contender">
                 <span>{format!("{}. {name}", place + 2)}</span>
-                <TextInput id=format!("attempt-{place}") text=model name=t!("Model of attempt %{number}", number = place + 2) placeholder=t!("Its own model") />
-                <Button icon=lu::LuX label=t!("Remove") kind=ButtonStyle::Quiet is_icon_only=true on_click=move || edit(&|all| drop(all.remove(place))) />
+                <TextInput
+                    id=format!("attempt-{place}")
+                    text=model
+                    name=t!("Model of attempt %{number}", number = place + 2)
+                    placeholder=t!("Its own model")
+                />
+                <Button
+                    icon=lu::LuX
+                    label=t!("Remove")
+                    kind=ButtonStyle::Quiet
+                    is_icon_only=true
+                    on_click=move || edit(&|all| drop(all.remove(place)))
+                />
             </div>
         }
     };
@@ -89,8 +97,8 @@ pub fn AttemptFields(state: State) -> impl IntoView {
                     all.push(Contender {
                         agent: agent.name.clone(),
                         model: None,
-                    })
-                })
+                    });
+                });
             };
             view! { <Button icon=lu::LuPlus label=agent.label kind=ButtonStyle::Chip on_click=add /> }
         };
@@ -102,9 +110,15 @@ pub fn AttemptFields(state: State) -> impl IntoView {
     });
     let error = state.starting.error_of("attempts");
     view! {
-        <Fold title=t!("Further attempts") gist opens_when=move || !(gist.get() + &error.get()).is_empty()>
+        <Fold
+            title=t!("Further attempts")
+            gist
+            opens_when=move || !(gist.get() + &error.get()).is_empty()
+        >
             <div class="field">
-                <Note text=t!("Each starts from the same files. Their new tests run on each other's work, and the best one is the result. In a plan, a task that fails goes to the next.") />
+                <Note text=t!(
+                    "Each starts from the same files. Their new tests run on each other's work, and the best one is the result. In a plan, a task that fails goes to the next."
+                ) />
                 {move || agents.get().into_iter().enumerate().map(line).collect_view()}
                 <Chips>{offers}</Chips>
                 <FieldError error />

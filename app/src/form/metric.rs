@@ -42,8 +42,8 @@ pub fn MetricFields(state: State) -> impl IntoView {
         },
         move |typed: String| {
             state.edit(|answers| {
-                answers.target = (!typed.is_empty()).then_some(Target::Typed(typed))
-            })
+                answers.target = (!typed.is_empty()).then_some(Target::Typed(typed));
+            });
         },
     );
     let [smaller_error, larger_error, target_error] =
@@ -53,13 +53,44 @@ pub fn MetricFields(state: State) -> impl IntoView {
     let is_in_use =
         move || is_required || !(command.get() + &error.get() + &target_error.get()).is_empty();
     view! {
-        <Fold title=t!("A number to improve") gist=Memo::new(move |_| command.get()) opens_when=is_in_use>
+        <Fold
+            title=t!("A number to improve")
+            gist=Memo::new(move |_| command.get())
+            opens_when=is_in_use
+        >
             <div class="fields">
-                <TextField id="metric" label=t!("Measured by") text=command kind=InputKind::Script hint=t!("A command whose last line is the number. A round that is no better is taken back.") placeholder="python3 bench.py" error is_required />
+                <TextField
+                    id="metric"
+                    label=t!("Measured by")
+                    text=command
+                    kind=InputKind::Script
+                    hint=t!(
+                        "A command whose last line is the number. A round that is no better is taken back."
+                    )
+                    placeholder="python3 bench.py"
+                    error
+                    is_required
+                />
                 <div>
-                    <Segmented group="metric-direction" name=t!("Direction") options=vec![("smaller", t!("Smaller is better")), ("larger", t!("Larger is better"))] value=direction />
+                    <Segmented
+                        group="metric-direction"
+                        name=t!("Direction")
+                        options=vec![
+                            ("smaller", t!("Smaller is better")),
+                            ("larger", t!("Larger is better")),
+                        ]
+                        value=direction
+                    />
                 </div>
-                <TextField id="metric-target" label=t!("Target") text=target hint=t!("A number, or a share of the start such as 50%. Without one, the run goes on while it gains.") error=target_error />
+                <TextField
+                    id="metric-target"
+                    label=t!("Target")
+                    text=target
+                    hint=t!(
+                        "A number, or a share of the start such as 50%. Without one, the run goes on while it gains."
+                    )
+                    error=target_error
+                />
             </div>
         </Fold>
     }

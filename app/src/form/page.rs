@@ -126,24 +126,24 @@ fn Questions(state: State) -> impl IntoView {
     let usual_limits = move || Limits::default().with(state.defaults().limits);
     // No form element: Enter in a text field must not set an agent to work.
     view! {
-            <div class="task-form">
-                <div class="task-fields">
-                    {sections
-                        .into_iter()
-                        .map(|section| view! { <FormSection state section /> })
-                        .collect_view()} <section class="form-section">
-                        <MetricFields state />
-    <CheckFields state />
-                        <WorkspaceField state />
-                        <AttemptFields state />
-    <ProofFields state />
-                        <LaterFold state />
-                        <LimitFields typed=limits usual=usual_limits task=state.starting.task />
-                    </section>
-                </div>
-                <SideColumn state />
+        <div class="task-form">
+            <div class="task-fields">
+                {sections
+                    .into_iter()
+                    .map(|section| view! { <FormSection state section /> })
+                    .collect_view()} <section class="form-section">
+                    <MetricFields state />
+                    <CheckFields state />
+                    <WorkspaceField state />
+                    <AttemptFields state />
+                    <ProofFields state />
+                    <LaterFold state />
+                    <LimitFields typed=limits usual=usual_limits task=state.starting.task />
+                </section>
             </div>
-        }
+            <SideColumn state />
+        </div>
+    }
 }
 
 #[component]

@@ -56,13 +56,13 @@ pub fn AgentsPage() -> impl IntoView {
             }
         });
         view! {
-                    {broken.collect_view()}
-                    <Section title=t!("Installed")>{none}<Rows>{rows(found)}</Rows></Section>
-                    <TrackRecords />
-        <Section title=t!("Not installed")>
-                        <Rows>{rows(missing)}</Rows>
-                    </Section>
-                }
+            {broken.collect_view()}
+            <Section title=t!("Installed")>{none}<Rows>{rows(found)}</Rows></Section>
+            <TrackRecords />
+            <Section title=t!("Not installed")>
+                <Rows>{rows(missing)}</Rows>
+            </Section>
+        }
     });
     view! {
         <AfterLoading until=vec![host.pending()]>

@@ -24,7 +24,9 @@ pub fn TrackRecords() -> impl IntoView {
             .collect_view();
         Some(view! {
             <Section title=t!("How they have done")>
-                <Note text=t!("Time and cost are medians. Agents get different goals, so only wins compare them on equal terms.") />
+                <Note text=t!(
+                    "Time and cost are medians. Agents get different goals, so only wins compare them on equal terms."
+                ) />
                 {tables}
             </Section>
         })
@@ -72,7 +74,9 @@ fn table(records: &[TrackRecord], names: Names) -> AnyView {
     view! {
         <div class="table track-records" tabindex="0">
             <table>
-                <thead><tr>{Vec::from(headings.map(|text| view! { <th scope="col">{text}</th> }))}</tr></thead>
+                <thead>
+                    <tr>{Vec::from(headings.map(|text| view! { <th scope="col">{text}</th> }))}</tr>
+                </thead>
                 <tbody>{records.iter().map(row).collect_view()}</tbody>
             </table>
         </div>

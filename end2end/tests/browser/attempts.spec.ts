@@ -4,7 +4,7 @@ import { button, expect, field, link, shelf, test } from '../../harness/index.ts
 const PROJECT = {
   'src/price.sh': 'price() { echo 10; }\n',
   'tests/run.sh': 'for file in src/*.sh tests/*_test.sh; do . ./$file; done; echo "1..$(ls tests/*_test.sh | wc -l)"; [ -z "$failed" ]\n',
-  'tests/old_test.sh': 'is() { if [ "$2" = "$3" ]; then echo "ok - $1"; else echo "not ok - $1"; failed=1; fi; }\n',
+  'tests/old_test.sh': 'is() { if [ "$2" = "$3" ]; then echo "ok - $1"; else echo "not ok - $1"; failed=1; fi; }; is old 1 1\n',
 };
 
 function work(price: string, title: string, call: string, expected: number): string {
@@ -44,7 +44,7 @@ test('a number is asked for by its preset, plotted on the page, and told in the 
   await field(page, 'Target').fill('50%');
   await button(page, 'Start').click();
 
-  await ui.expectStatus('proven');
+  await ui.expectStatus('verified');
   await expect(page.getByRole('img', { name: '10 ms → 4 ms (2.5×)' }).locator('.mark')).toHaveCount(4);
   await ui.open('/');
   await expect(shelf(page, 'Ready to review')).toHaveText([/Proven.*10 ms → 4 ms \(2\.5×\)/]);

@@ -111,7 +111,7 @@ test('a second opinion starts where the first run did, and the two are compared'
   
   await button(page, second.name).click();
 
-  await expect(page.locator('.comparison article')).toHaveText([/Done.*\+1 −0/, /Done.*\+1 −0/]);
+  await expect(page.locator('.comparison article')).toHaveText([/Done.*Winner.*\+1 −0/s, /Done.*\+1 −0/]);
   const diffs = page.locator('.diffs-side-by-side > div');
   await expect(diffs).toHaveText([/cart\.txt/, /seen\.txt/]);
   await link(diffs.last(), 'Read the changes (files: 1)').click();

@@ -1,6 +1,7 @@
 // Every `goalpost` line of the manual's shell examples is run as it is written, and must succeed.
 import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Folder } from '../../harness/folder.ts';
 import { Forge } from '../../harness/forge/index.ts';
 import { expect, GOALPOST, listing, packageFiles, skillFile, test } from '../../harness/index.ts';
 import { Server } from '../../harness/server.ts';
@@ -12,6 +13,15 @@ function commandsIn(page: string): string[] {
   const blocks = readFileSync(join(ROOT, page), 'utf8').matchAll(/^```sh\n(.*?)^```/gms);
   const lines = [...blocks].flatMap(([, block]) => block.replaceAll('\\\n', '').split('\n'));
   return lines.filter((line) => line.startsWith('goalpost '));
+}
+
+/** Adds the field and the command that the guide to presets shows. */
+function followGuide(preset: Folder): void {
+  const [field, command] = [...readFileSync(join(ROOT, 'docs/presets.md'), 'utf8').matchAll(/^```json\n(.*?)^```/gms)].map(([, json]) => json);
+  preset.write({
+    'panel.json': preset.read('panel.json').replace('"fields": [', `"fields": [${field},`),
+    'commands.json': preset.read('commands.json').replace('"commands": [', `"commands": [${command},`),
+  });
 }
 
 /** It adds a file to each repository that it may write, and makes the project's number better. */
@@ -49,8 +59,9 @@ for (const page of PAGES.filter((page) => page.endsWith('.md') && commandsIn(pag
     world.skill('last30days', 'Look it up.');
     if (mentions('repos/')) for (const name of ['web', 'api']) shop.repository(`repos/${name}`);
     for (const [name, file] of Object.entries(packageFiles('team', '1.0.0'))) shop.write({ [`.goalpost/presets/team/${name}`]: file });
-    const { repository } = await Forge.start('github', world, shop);
-    repository.issues.set(42, { title: 'The price is wrong', body: 'It says 9.', notes: [] });
+    const forge = mentions('--issue') || mentions('--keep pr') ? await Forge.start('github', world, shop) : undefined;
+    const repository = forge?.repository;
+    repository?.issues.set(42, { title: 'The price is wrong', body: 'It says 9.', notes: [] });
 
     const start = async (goal: string, ...flags: string[]): Promise<string> =>
       (await goalpost.run('goal', goal, '--agent', 'claude', '--project', shop.path, '--done-when', 'true', ...flags)).id;
@@ -69,7 +80,8 @@ for (const page of PAGES.filter((page) => page.endsWith('.md') && commandsIn(pag
         command = command.replace(new RegExp(` ${word}(?= |$)`), ` ${await meaningOf(word, written)}`);
       }
       if (/runs keep last --as commit/.test(command)) await start('Fix the till');
-      if (/runs address/.test(command)) repository.comment(repository.pullRequests[0], 'ada', 'Round it.');
+      if (/runs address/.test(command)) repository?.comment(repository.pullRequests[0], 'ada', 'Round it.');
+      if (command.includes('--command draft')) followGuide(shop.folder('release-notes'));
       // Without a terminal, nobody can be asked.
       const answer = /skill add|preset (add|trust)/.test(command) && !command.includes('--yes') ? ' --yes' : '';
       const process = world.spawn('/bin/bash', '-c', `cd ${shop.path} && exec ${command}${answer}${command.includes('--presets') ? ' --port 0 --no-open' : ''}`);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use clap::Subcommand;
 use goalpost_engine::{Engine, history::History};
+use goalpost_model::attempts::Ranking;
 use goalpost_model::{
     attempts::Contender,
     copy::Review,
@@ -124,53 +125,7 @@ pub fn lines(history: &History, run: &Run) -> Vec<String> {
             .map(|earlier| format!("An earlier attempt, by {}: {}", earlier.agent, earlier.id))
             .collect();
     };
-    let row = |(number, attempt): (usize, &Run)| {
-        let stat = attempt.diffstat.unwrap_or_default();
-        [
-            format!(
-                "{number}{}",
-                if run.winner.as_ref() == Some(&attempt.id) {
-                    " winner"
-                } else {
-                    ""
-                }
-            ),
-            attempt.id.clone(),
-            format!(
-                "{} {}",
-                attempt.agent,
-                attempt.model.as_deref().unwrap_or_default()
-            )
-            .trim()
-            .to_owned(),
-            [
-                Some(standing(attempt)),
-                attempt.metric.as_ref().and_then(Metric::gain),
-            ]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" "),
-            ranking
-                .score_of(&attempt.id)
-                .map(|(passed, all)| format!("{passed} of {all}"))
-                .unwrap_or_default(),
-            format!("+{} -{}", stat.added, stat.removed),
-            short_duration(attempt.elapsed_ms).to_string(),
-            attempt.usage.cost_usd.map(dollars).unwrap_or_default(),
-        ]
-    };
-    let heading = [
-        "ATTEMPT",
-        "RUN",
-        "AGENT",
-        "STATUS",
-        "OTHERS' TESTS",
-        "LINES",
-        "TIME",
-        "COST",
-    ];
-    let mut lines = vec![terminal::table(heading, (1..).zip(&attempts).map(row))];
+    let mut lines = vec![table(run, ranking, &attempts)];
     let number_of = |id: &String| {
         run.attempts
             .iter()
@@ -212,4 +167,43 @@ pub fn lines(history: &History, run: &Run) -> Vec<String> {
         ));
     }
     lines
+}
+
+fn table(set: &Run, ranking: &Ranking, attempts: &[Run]) -> String {
+    let row = |(number, attempt): (usize, &Run)| {
+        let mark = if set.winner.as_ref() == Some(&attempt.id) {
+            " winner"
+        } else {
+            ""
+        };
+        let model = attempt.model.as_deref().unwrap_or_default();
+        let gain = attempt.metric.as_ref().and_then(Metric::gain);
+        let score = ranking.score_of(&attempt.id);
+        let stat = attempt.diffstat.unwrap_or_default();
+        [
+            format!("{number}{mark}"),
+            attempt.id.clone(),
+            format!("{} {model}", attempt.agent).trim().to_owned(),
+            format!("{} {}", standing(attempt), gain.unwrap_or_default())
+                .trim()
+                .to_owned(),
+            score
+                .map(|(passed, all)| format!("{passed} of {all}"))
+                .unwrap_or_default(),
+            format!("+{} -{}", stat.added, stat.removed),
+            short_duration(attempt.elapsed_ms).to_string(),
+            attempt.usage.cost_usd.map(dollars).unwrap_or_default(),
+        ]
+    };
+    let heading = [
+        "ATTEMPT",
+        "RUN",
+        "AGENT",
+        "STATUS",
+        "OTHERS' TESTS",
+        "LINES",
+        "TIME",
+        "COST",
+    ];
+    terminal::table(heading, (1..).zip(attempts).map(row))
 }

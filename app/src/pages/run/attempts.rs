@@ -28,7 +28,14 @@ pub fn AttemptsSummary() -> impl IntoView {
     move || {
         let attempts = loaded.get()?;
         let set = attempts.set.as_ref().filter(|set| set.id != id).map(|set| {
-            view! { <LinkButton icon=lu::LuArrowLeft label=t!("The result of all attempts") address=run_address(&set.id) kind=ButtonStyle::Quiet /> }
+            view! {
+                <LinkButton
+                    icon=lu::LuArrowLeft
+                    label=t!("The result of all attempts")
+                    address=run_address(&set.id)
+                    kind=ButtonStyle::Quiet
+                />
+            }
         });
         let line = |(number, run): (usize, &Run)| view! { <li>{attempt_heading(number, run, &attempts, names)}</li> };
         let (lines, verdict) = (
@@ -37,11 +44,16 @@ pub fn AttemptsSummary() -> impl IntoView {
         );
         let address = compare.clone();
         Some(view! {
-            <Section title=t!("Attempts")>
-                {verdict}
-                <ul class="attempts">{lines}</ul>
-                <Actions>
-                    <LinkButton icon=lu::LuScale label=t!("Compare them") address kind=ButtonStyle::Quiet />
+            <Section title=t!(
+                "Attempts"
+            )>
+                {verdict} <ul class="attempts">{lines}</ul> <Actions>
+                    <LinkButton
+                        icon=lu::LuScale
+                        label=t!("Compare them")
+                        address
+                        kind=ButtonStyle::Quiet
+                    />
                     {set}
                 </Actions>
             </Section>
@@ -82,5 +94,11 @@ pub fn verdict_on(attempts: &Attempts, names: Names) -> Option<AnyView> {
         .note_on_disputes()
         .map(|note| translate(&note))
         .unwrap_or_default();
-    Some(view! { <p>{text}</p> <Note text=disputes /> }.into_any())
+    Some(
+        view! {
+            <p>{text}</p>
+            <Note text=disputes />
+        }
+        .into_any(),
+    )
 }

@@ -44,7 +44,10 @@ pub fn CompareTab() -> impl IntoView {
             .zip(&attempts.runs)
             .map(|(number, run)| card(number, run, &attempts, names, task));
         let cards = cards.collect_view();
-        view! { {verdict_on(&attempts, names)} <div class="comparison">{cards}</div> }
+        view! {
+            {verdict_on(&attempts, names)}
+            <div class="comparison">{cards}</div>
+        }
     };
     // The tests and the diffs keep the reader's place while an attempt works.
     let ends = Memo::new(move |_| {
@@ -62,7 +65,11 @@ pub fn CompareTab() -> impl IntoView {
         let Attempts { runs, set } = attempts.get_untracked();
         let tests = set.and_then(|set| set.ranking).unwrap_or_default().tests;
         removable(Box::new(move || {
-            view! { <CrossTests tests runs=runs.clone() names /> <Diffs runs names /> }.into_any()
+            view! {
+                <CrossTests tests runs=runs.clone() names />
+                <Diffs runs names />
+            }
+            .into_any()
         }))
     };
     let can_add = move || {
@@ -76,7 +83,14 @@ pub fn CompareTab() -> impl IntoView {
                 <TaskError task />
             </section>
             {details}
-            <Show when=can_add fallback=|| view! { <Note text=t!("Only a task that has failed gets a further attempt.") /> }>
+            <Show
+                when=can_add
+                fallback=|| {
+                    view! {
+                        <Note text=t!("Only a task that has failed gets a further attempt.") />
+                    }
+                }
+            >
                 <FurtherAttempt run=run.get_untracked() />
             </Show>
         </AfterLoading>
@@ -90,7 +104,13 @@ fn card(number: usize, run: &Run, attempts: &Attempts, names: Names, task: Task)
         set.is_some_and(|set| set.status.is_final() && set.winner.as_ref() != Some(&run.id));
     let id = run.id.clone();
     let pick = (is_free && run.review == Some(Review::Pending)).then(|| {
-        view! { <Button icon=lu::LuTrophy label=t!("Pick this one") on_click=move || task.run(api::pick_attempt(&id), drop) /> }
+        view! {
+            <Button
+                icon=lu::LuTrophy
+                label=t!("Pick this one")
+                on_click=move || task.run(api::pick_attempt(&id), drop)
+            />
+        }
     });
     let heading = attempt_heading(number, run, attempts, names);
     let run = run.clone();
@@ -99,14 +119,27 @@ fn card(number: usize, run: &Run, attempts: &Attempts, names: Names, task: Task)
         <article class="panel">
             <h3 class="attempt-heading">{heading}</h3>
             <Facts>
-                {score.map(|(passed, all)| view! { <Fact name=t!("Others' tests")>{t!("%{passed} of %{all} pass", passed, all)}</Fact> })}
-                {gain.map(|gain| view! { <Fact name=t!("Number")>{gain}</Fact> })}
-                <Fact name=t!("Lines")><LineCounts diffstat=run.diffstat.unwrap_or_default() /></Fact>
-                <Fact name=t!("Rounds")>{run.rounds.to_string()}</Fact>
-                <Fact name=t!("Time")><Elapsed counted_ms=run.elapsed_ms running_since=run.running_since /></Fact>
-                <Fact name=t!("Cost")>{run.usage.cost_usd.map_or_else(|| t!("Not reported"), dollars)}</Fact>
+                {score
+                    .map(|(passed, all)| {
+                        view! {
+                            <Fact name=t!(
+                                "Others' tests"
+                            )>{t!("%{passed} of %{all} pass", passed, all)}</Fact>
+                        }
+                    })} {gain.map(|gain| view! { <Fact name=t!("Number")>{gain}</Fact> })}
+                <Fact name=t!("Lines")>
+                    <LineCounts diffstat=run.diffstat.unwrap_or_default() />
+                </Fact> <Fact name=t!("Rounds")>{run.rounds.to_string()}</Fact>
+                <Fact name=t!("Time")>
+                    <Elapsed counted_ms=run.elapsed_ms running_since=run.running_since />
+                </Fact>
+                <Fact name=t!(
+                    "Cost"
+                )>{run.usage.cost_usd.map_or_else(|| t!("Not reported"), dollars)}</Fact>
             </Facts>
-            <p class="description"><Prose text=run.reason.unwrap_or_default() /></p>
+            <p class="description">
+                <Prose text=run.reason.unwrap_or_default() />
+            </p>
             <Actions>{pick}</Actions>
         </article>
     }
@@ -125,13 +158,24 @@ fn Diffs(runs: Vec<Run>, names: Names) -> impl IntoView {
                 <div class="diff">
                     <h3>{names.attempt(number, run)}</h3>
                     <FirstFiles run=run.id.clone() />
-                    <LinkButton icon=lu::LuFileDiff label address=Tab::Changes.address(&run.id) kind=ButtonStyle::Quiet />
+                    <LinkButton
+                        icon=lu::LuFileDiff
+                        label
+                        address=Tab::Changes.address(&run.id)
+                        kind=ButtonStyle::Quiet
+                    />
                 </div>
             }
         })
     };
     let columns: Vec<_> = (1..).zip(&runs).filter_map(column).collect();
-    (!columns.is_empty()).then(|| view! { <Section title=t!("Changes")><div class="diffs-side-by-side">{columns}</div></Section> })
+    (!columns.is_empty()).then(|| {
+        view! {
+            <Section title=t!("Changes")>
+                <div class="diffs-side-by-side">{columns}</div>
+            </Section>
+        }
+    })
 }
 
 #[component]

@@ -31,7 +31,9 @@ pub fn CrossTests(tests: Vec<CrossTest>, runs: Vec<Run>, names: Names) -> impl I
         let source = test.source.clone()?;
         Some(view! {
             <figure class="disputed-test">
-                <figcaption><Code text=source.file /></figcaption>
+                <figcaption>
+                    <Code text=source.file />
+                </figcaption>
                 <Output text=source.code />
             </figure>
         })
@@ -42,12 +44,16 @@ pub fn CrossTests(tests: Vec<CrossTest>, runs: Vec<Run>, names: Names) -> impl I
     );
     has_any.then(|| {
         view! {
-            <Section title=t!("Each other's tests")>
+            <Section title=t!(
+                "Each other's tests"
+            )>
                 {table}
-                <Note text=t!("A test that cannot load on an attempt, as when it names its author's own helpers, counts against nobody.") />
-                {rest}
+                <Note text=t!(
+                    "A test that cannot load on an attempt, as when it names its author's own helpers, counts against nobody."
+                ) /> {rest}
             </Section>
-            {(disputed > 0).then(|| view! { <Section title=t!("Where they disagree")>{sources}</Section> })}
+            {(disputed > 0)
+                .then(|| view! { <Section title=t!("Where they disagree")>{sources}</Section> })}
         }
     })
 }
@@ -63,7 +69,11 @@ fn table(tests: &[CrossTest], runs: &[Run], names: Names) -> AnyView {
                 () if test.passed.contains(&run.id) => (Tone::Good, lu::LuCheck, t!("Passes")),
                 () => (Tone::Neutral, lu::LuMinus, t!("Not run")),
             };
-            view! { <td><Badge tone icon text /></td> }
+            view! {
+                <td>
+                    <Badge tone icon text />
+                </td>
+            }
         };
         view! {
             <tr>

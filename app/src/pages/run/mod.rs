@@ -185,11 +185,7 @@ fn Tabs(run: Memo<Run>) -> impl IntoView {
     };
     view! {
         <nav class="tabs" aria-label=t!("Parts of the run") data-commands="">
-            {Tab::ALL
-                .into_iter()
-
-                .map(link)
-                .collect_view()}
+            {Tab::ALL.into_iter().map(link).collect_view()}
         </nav>
     }
 }

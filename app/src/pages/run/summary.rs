@@ -51,33 +51,33 @@ pub fn SummaryTab() -> impl IntoView {
     let answer = api::load(move || answered_state.get().map(|_| api::answer_html(&id())));
     let request = api::load(move || Some(api::run_request(&id())));
     view! {
-            <AfterLoading until=vec![answer.pending(), request.pending()]>
-                <div class="summary">
-                    <div class="summary-main">
-                        <TaskGraph plan=run />
-    <AttemptsSummary />
-    {move || run.get().metric.map(|metric| view! { <MetricSummary metric /> })}
-                        <Show when=move || answered_state.read().is_some()>
-                            <Answer html=answer />
-                        </Show>
-                        <Show when=move || !run.read().status.is_final()>
-                            <Section title=t!("Now")>
-                                <Transcript run=id() is_running />
-                            </Section>
-                        </Show>
-                        {redraw_on(run, evidence_state, |run| view! { <EvidenceSummary run /> })}
-                        {redraw_on(run, state_of, |run| view! { <Pictures run /> })}
-                        {redraw_on(run, files_state, |run| view! { <Files run /> })}
-                    </div>
-                    <aside class="summary-side" aria-label=t!("What was asked")>
-                        <Goal run=id() request title=run.read_untracked().title.clone() />
-                        {move || {
-                            view! { <Settings preset=names.preset(&run.read().preset) run=run.get() /> }
-                        }}
-                    </aside>
+        <AfterLoading until=vec![answer.pending(), request.pending()]>
+            <div class="summary">
+                <div class="summary-main">
+                    <TaskGraph plan=run />
+                    <AttemptsSummary />
+                    {move || run.get().metric.map(|metric| view! { <MetricSummary metric /> })}
+                    <Show when=move || answered_state.read().is_some()>
+                        <Answer html=answer />
+                    </Show>
+                    <Show when=move || !run.read().status.is_final()>
+                        <Section title=t!("Now")>
+                            <Transcript run=id() is_running />
+                        </Section>
+                    </Show>
+                    {redraw_on(run, evidence_state, |run| view! { <EvidenceSummary run /> })}
+                    {redraw_on(run, state_of, |run| view! { <Pictures run /> })}
+                    {redraw_on(run, files_state, |run| view! { <Files run /> })}
                 </div>
-            </AfterLoading>
-        }
+                <aside class="summary-side" aria-label=t!("What was asked")>
+                    <Goal run=id() request title=run.read_untracked().title.clone() />
+                    {move || {
+                        view! { <Settings preset=names.preset(&run.read().preset) run=run.get() /> }
+                    }}
+                </aside>
+            </div>
+        </AfterLoading>
+    }
 }
 
 fn has_answer(run: &Run) -> bool {
@@ -256,8 +256,11 @@ fn Settings(run: Run, preset: String) -> impl IntoView {
                     }
                 })}
             <CodeFact name=t!("Done when") texts=checks />
-            <CodeFact name=t!("Measured by") texts=run.metric.into_iter().map(|metric| metric.command).collect() />
-<CodeFact name=t!("Protected files") texts=run.protect />
+            <CodeFact
+                name=t!("Measured by")
+                texts=run.metric.into_iter().map(|metric| metric.command).collect()
+            />
+            <CodeFact name=t!("Protected files") texts=run.protect />
             {run.reviewer.map(|reviewer| view! { <Fact name=t!("Reviewer")>{reviewer}</Fact> })}
             <Fact name=t!("Preset")>{preset}</Fact>
             {run

@@ -19,7 +19,7 @@ use crate::{
 
 #[component]
 pub fn TaskActions(run: Run) -> impl IntoView {
-    let further = run.is_failed_task().then(|| view! { <LinkButton icon=lu::LuRotateCw label=t!("Another attempt") address=Tab::Compare.address(&run.id) /> });
+    let further = another_attempt(&run);
     let own = run.task?;
     let code = run.reason_code.unwrap_or_default();
     let can_change = run.status.is_final() || code == "scheduled";
@@ -86,7 +86,9 @@ pub fn TaskActions(run: Run) -> impl IntoView {
                 label=t!("The plan of task %{id}", id = own.id)
                 address=plan.get_value()
             />
-            {accept} {further} {edit}
+            {accept}
+            {further}
+            {edit}
             {skip}
         </Actions>
         <Show when=move || is_editing.get() fallback=move || view! { <TaskError task /> }>
@@ -119,4 +121,10 @@ pub fn TaskActions(run: Run) -> impl IntoView {
             </Dialog>
         </Show>
     })
+}
+
+fn another_attempt(run: &Run) -> Option<impl IntoView + use<>> {
+    let address = Tab::Compare.address(&run.id);
+    run.is_failed_task()
+        .then(|| view! { <LinkButton icon=lu::LuRotateCw label=t!("Another attempt") address /> })
 }

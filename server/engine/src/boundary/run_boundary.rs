@@ -212,7 +212,7 @@ impl RunBoundary {
             ..
         } = role
         {
-            scope_rules::add_agents(&mut policy.rules, copy, protected, shown);
+            scope_rules::add_for_agent(&mut policy.rules, copy, protected, shown);
             variables.insert("GIT_TRACE".into(), path_text(&copy.git_log()));
             policy.agent.layer = Some(conversations.to_owned());
             // A service expects to make its data anew.

@@ -41,7 +41,12 @@ pub fn add_copy(rules: &mut Rules, scope: &Scope, copy: &PrivateCopy) {
     }
 }
 
-pub fn add_agents(rules: &mut Rules, copy: &PrivateCopy, protected: &[PathBuf], shown: &[PathBuf]) {
+pub fn add_for_agent(
+    rules: &mut Rules,
+    copy: &PrivateCopy,
+    protected: &[PathBuf],
+    shown: &[PathBuf],
+) {
     if let Some(folder) = copy.git_log().parent() {
         rules.set(folder, Permission::Writable);
     }

@@ -2,6 +2,7 @@
 
 use goalpost_model::{Problem, phrase};
 use goalpost_support::Result;
+use goalpost_workspace::keep::is_ancestor;
 use goalpost_workspace::{
     Changes, Tips,
     keep::{BranchName, LocalBranch},
@@ -29,8 +30,10 @@ impl BranchTips {
         for local in LocalBranch::all(changes, &name)? {
             let pushed = fetch(&local, branch, &name)?;
             let (commit, is_rewritten) = match (&local.tip, &pushed) {
-                (Some(own), Some(pushed)) if local.is_below(own, pushed)? => (Some(pushed), false),
-                (Some(own), Some(pushed)) if local.is_below(pushed, own)? => (
+                (Some(own), Some(pushed)) if is_ancestor(&local.git(), own, pushed)? => {
+                    (Some(pushed), false)
+                }
+                (Some(own), Some(pushed)) if is_ancestor(&local.git(), pushed, own)? => (
                     Some(if is_asked || branch.is_unpushed {
                         own
                     } else {
@@ -56,7 +59,7 @@ impl BranchTips {
             });
         }
         let is_there = |tip: &BranchTip| {
-            tip.pushed.is_some() || (tip.commit.is_some() && branch.opened().is_none())
+            tip.pushed.is_some() || (tip.commit.is_some() && branch.pull_request_url().is_none())
         };
         if !all.iter().any(is_there) {
             let message = phrase!("The branch %{name} is gone. It may have been merged.", name);

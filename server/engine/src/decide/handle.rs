@@ -278,10 +278,7 @@ fn is_already_kept(case: &Case, way: KeepAs, name: Option<&BranchName>) -> Resul
         (KeepAs::Files, _) => is_wholly_in_files(case)?,
         (KeepAs::Commit, Decision::With { run, .. }) => Case::load(case.storage, run)
             .is_ok_and(|later| is_already_kept(&later, way, name).unwrap_or(false)),
-        (KeepAs::Commit, _) => branch.is_some_and(|branch| {
-            let revision = name.map_or("HEAD".to_owned(), BranchName::reference);
-            !branch.is_runs_own() && case.changes.have_commits(&revision, &branch.commits)
-        }),
+        (KeepAs::Commit, _) => branch.is_some_and(|branch| case.has_commits_of(branch, name)),
         (KeepAs::Branch, _) => branch
             .filter(|branch| branch.is_runs_own())
             .is_some_and(|branch| {
@@ -289,7 +286,7 @@ fn is_already_kept(case: &Case, way: KeepAs, name: Option<&BranchName>) -> Resul
                     && case.changes.has_branch(&branch.name)
             }),
         (KeepAs::Pr, _) => branch.is_some_and(|branch| {
-            branch.opened().is_some()
+            branch.pull_request_url().is_some()
                 && !branch.is_unpushed
                 && name.is_none_or(|name| branch.name == name.as_str())
         }),

@@ -164,7 +164,7 @@ impl ReviewDesk {
         let url = record
             .decision
             .branch()
-            .and_then(|branch| branch.opened())
+            .and_then(|branch| branch.pull_request_url())
             .cloned();
         let Some((page, url)) = url.and_then(|url| Some((Page::parse(&url)?, url))) else {
             let message = phrase!("Run %{id} has no pull request.", id);
@@ -172,8 +172,8 @@ impl ReviewDesk {
                 .hint(phrase!("Keep it as a pull request first."))
                 .on_command_line(format!("`goalpost runs keep {id} --as pr`")));
         };
-        for standing in forge::standings_of(&page.api(), &[&page])? {
-            standing.ensure_open(&url)?;
+        for state in forge::states_of(&page.api(), &[&page])? {
+            state.ensure_open(&url)?;
         }
         Ok((record, page, url))
     }

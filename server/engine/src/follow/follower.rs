@@ -8,16 +8,16 @@ use goalpost_support::{Result, RunId};
 use super::desk::ReviewDesk;
 use crate::{
     clock,
-    forge::{self, Api, Page, Standing},
+    forge::{self, Api, Page, PullRequestState},
     run::Remark,
     store::{bell::Topic, follows, follows::Follow, queue, runs},
 };
 
-/// For each fifty pull requests on a host.
+/// The pause between two looks at a host. It grows by as much for each further batch of pull requests.
 const LOOK_EVERY_MS: i64 = 20_000;
 const PULL_REQUESTS_PER_LOOK: usize = 50;
 const LONGEST_PAUSE_MS: i64 = 15 * 60_000;
-/// A further check that fails does not change how a red pull request stands.
+/// A second failed check changes nothing in the summary of a red pull request, so it is read anew from time to time.
 const READ_RED_ONE_EVERY_MS: i64 = 2 * 60 * 60_000;
 
 pub struct Follower(pub(crate) ReviewDesk);
@@ -91,15 +91,18 @@ impl Follower {
 
     fn look_at(&self, api: &Api, host: &mut Host, followed: &[(Follow, Page)]) -> Result<()> {
         let pages: Vec<&Page> = followed.iter().map(|(_, page)| page).collect();
-        for ((follow, page), standing) in followed.iter().zip(forge::standings_of(api, &pages)?) {
+        for ((follow, page), state) in followed.iter().zip(forge::states_of(api, &pages)?) {
             let is_resting = host
                 .resting
                 .get(&follow.run)
                 .is_some_and(|until| *until > clock::now());
-            if is_resting && follow.trouble.is_some() && matches!(standing, Standing::Open { .. }) {
+            if is_resting
+                && follow.trouble.is_some()
+                && matches!(state, PullRequestState::Open { .. })
+            {
                 continue;
             }
-            let trouble = match self.see_to(follow, page, &standing) {
+            let trouble = match self.see_to(follow, page, &state) {
                 Err(problem) if forge::end_of_rate_limit(&problem).is_some() => {
                     return Err(problem);
                 }
@@ -117,14 +120,14 @@ impl Follower {
         Ok(())
     }
 
-    fn see_to(&self, follow: &Follow, page: &Page, standing: &Standing) -> Result<()> {
+    fn see_to(&self, follow: &Follow, page: &Page, state: &PullRequestState) -> Result<()> {
         let (desk, id) = (&self.0, &follow.run);
-        let Standing::Open {
+        let PullRequestState::Open {
             mark,
             has_failed_check,
-        } = standing
+        } = state
         else {
-            return standing
+            return state
                 .ensure_open(&follow.url)
                 .or_else(|problem| desk.end(id, problem.message));
         };
@@ -135,7 +138,7 @@ impl Follower {
         let Some(branch) = record
             .decision
             .branch()
-            .filter(|branch| branch.opened() == Some(&follow.url))
+            .filter(|branch| branch.pull_request_url() == Some(&follow.url))
         else {
             return desk.end(id, phrase!("The run was kept in another way since."));
         };

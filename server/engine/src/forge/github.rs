@@ -9,28 +9,28 @@ use serde_json::{Value, json};
 use super::{
     api::{Api, MOST_PAGES, PAGE_SIZE, items, text},
     page::Page,
-    review::{Comment, FailedCheck, Feedback, Standing, Thread, as_shown},
+    review::{Comment, FailedCheck, Feedback, PullRequestState, Thread, as_shown},
 };
 
 /// So many cost one point of the hourly allowance.
 const PULL_REQUESTS_PER_QUERY: usize = 50;
-const STANDING: &str = "fragment standing on PullRequest { state updatedAt headRefOid \
+const STATE_FIELDS: &str = "fragment standing on PullRequest { state updatedAt headRefOid \
     reviews { totalCount } comments { totalCount } \
     commits(last: 1) { nodes { commit { statusCheckRollup { state } } } } }";
 const COMMENT: &str = "id body viewerDidAuthor author { login }";
 const MORE: &str = "pageInfo { hasNextPage endCursor }";
 const FAILURES: [&str; 4] = ["FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE"];
 
-pub fn standings(api: &Api, pages: &[&Page]) -> Result<Vec<Standing>> {
+pub fn states(api: &Api, pages: &[&Page]) -> Result<Vec<PullRequestState>> {
     let mut all = Vec::new();
     for some in pages.chunks(PULL_REQUESTS_PER_QUERY) {
         let ask =
             |(place, page): (usize, &&Page)| format!("p{place}: {}", about(page, "...standing"));
         let asked: Vec<String> = some.iter().enumerate().map(ask).collect();
-        let query = format!("query Standings {{ {} }} {STANDING}", asked.join(" "));
+        let query = format!("query Standings {{ {} }} {STATE_FIELDS}", asked.join(" "));
         let data = api.graphql(&query, &json!({}))?;
         all.extend(
-            (0..some.len()).map(|place| standing_in(&data[format!("p{place}")]["pullRequest"])),
+            (0..some.len()).map(|place| state_in(&data[format!("p{place}")]["pullRequest"])),
         );
     }
     Ok(all)
@@ -44,16 +44,16 @@ fn about(page: &Page, fields: &str) -> String {
     )
 }
 
-fn standing_in(request: &Value) -> Standing {
+fn state_in(request: &Value) -> PullRequestState {
     let checks = &request["commits"]["nodes"][0]["commit"]["statusCheckRollup"]["state"];
     match text(&request["state"]) {
-        "OPEN" => Standing::Open {
+        "OPEN" => PullRequestState::Open {
             mark: request.to_string(),
             has_failed_check: FAILURES.contains(&text(checks)),
         },
-        "MERGED" => Standing::Merged,
-        "CLOSED" => Standing::Closed,
-        _ => Standing::Gone,
+        "MERGED" => PullRequestState::Merged,
+        "CLOSED" => PullRequestState::Closed,
+        _ => PullRequestState::Gone,
     }
 }
 

@@ -8,22 +8,22 @@ use serde_json::{Value, json};
 use super::{
     api::{items, text},
     page::Page,
-    review::{Comment, FailedCheck, Feedback, Standing, Thread, as_shown},
+    review::{Comment, FailedCheck, Feedback, PullRequestState, Thread, as_shown},
 };
 
 /// The lowest role that may push.
 const DEVELOPER: u64 = 30;
 
-pub fn standing(page: &Page) -> Result<Standing> {
+pub fn state(page: &Page) -> Result<PullRequestState> {
     let request = match page.api().get(&page.path_of_pull_request()) {
-        Err(problem) if problem.code == "forge-refused" => return Ok(Standing::Gone),
+        Err(problem) if problem.code == "forge-refused" => return Ok(PullRequestState::Gone),
         read => read?,
     };
     let pipeline = &request["head_pipeline"];
     Ok(match text(&request["state"]) {
-        "merged" => Standing::Merged,
-        "closed" => Standing::Closed,
-        _ => Standing::Open {
+        "merged" => PullRequestState::Merged,
+        "closed" => PullRequestState::Closed,
+        _ => PullRequestState::Open {
             mark: json!([
                 request["sha"],
                 request["updated_at"],

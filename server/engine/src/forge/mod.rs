@@ -20,5 +20,5 @@ pub use self::{
         EVIDENCE_HEADING, PullRequest, PullRequestText, open_pull_request, update_evidence,
     },
     remote::Remote,
-    review::{Feedback, Standing, ensure_open, feedback_on, quoted, standings_of},
+    review::{Feedback, PullRequestState, ensure_open, feedback_on, quoted, states_of},
 };

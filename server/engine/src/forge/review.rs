@@ -12,7 +12,7 @@ use super::{
 const LOG_END_BYTES: usize = 6000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum PullRequestState {
     Open {
         /// It differs whenever there may be new feedback.
         mark: String,
@@ -61,10 +61,10 @@ pub struct FailedCheck {
 }
 
 /// In the same order. All are on the one host.
-pub fn standings_of(api: &Api, pages: &[&Page]) -> Result<Vec<Standing>> {
+pub fn states_of(api: &Api, pages: &[&Page]) -> Result<Vec<PullRequestState>> {
     match api.client {
-        Client::GitHub => github::standings(api, pages),
-        Client::GitLab => pages.iter().map(|page| gitlab::standing(page)).collect(),
+        Client::GitHub => github::states(api, pages),
+        Client::GitLab => pages.iter().map(|page| gitlab::state(page)).collect(),
     }
 }
 
@@ -80,13 +80,15 @@ pub fn ensure_open(url: &str) -> Result<()> {
     let Some(page) = Page::parse(url) else {
         return Ok(());
     };
-    match standings_of(&page.api(), &[&page]).as_deref() {
-        Ok([standing @ (Standing::Merged | Standing::Closed)]) => standing.ensure_open(url),
+    match states_of(&page.api(), &[&page]).as_deref() {
+        Ok([state @ (PullRequestState::Merged | PullRequestState::Closed)]) => {
+            state.ensure_open(url)
+        }
         _ => Ok(()),
     }
 }
 
-impl Standing {
+impl PullRequestState {
     pub fn ensure_open(&self, url: &str) -> Result<()> {
         let (code, message, hint) = match self {
             Self::Open { .. } => return Ok(()),

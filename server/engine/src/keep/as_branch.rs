@@ -2,18 +2,17 @@
 
 use goalpost_model::copy::KeepAs;
 use goalpost_support::Result;
+use goalpost_workspace::keep::count_unpushed;
 use goalpost_workspace::{
-    BranchWork, Direction,
+    BranchWork,
     keep::{Base, BranchName, Commit},
-    mark_on_branch,
 };
 
-use super::{case::Case, description, on_branch, refusal::KeepRefusal, series, ticks};
+use super::{case::Case, description, on_branch, refusal::KeepRefusal, series};
 use crate::{
     boundary::Machine,
-    copies::predecessors,
     forge::{PullRequest, Remote, open_pull_request},
-    run::{Branch, PullRequestLink, Remark, Warning},
+    run::{Branch, PullRequestLink, Warning},
 };
 
 pub fn keep(
@@ -68,9 +67,10 @@ pub fn keep(
 
     // Before the branches are made, so that a rejected push leaves none behind.
     let mut answers = Vec::new();
+    let runs_commits = Commit::all_ids(&commits)?;
     let mut unpushed = 0;
     for (commit, remote) in commits.iter().zip(&remotes) {
-        unpushed += commit.unpushed_below()?;
+        unpushed += count_unpushed(&commit.users_git(), &commit.id, &runs_commits)?;
         if commit.uses_lfs {
             remote.push_large_files(&commit.id, &name)?;
         }
@@ -87,7 +87,7 @@ pub fn keep(
         is_behind: false,
         commits: Vec::new(),
         is_unpushed: false,
-        runs_commits: Commit::all_ids(&commits)?,
+        runs_commits,
     };
     let mut as_kept = case.record.clone();
     as_kept.decision.add_branch(branch.clone());
@@ -99,7 +99,7 @@ pub fn keep(
     create_branches(&commits, &name)?;
 
     let outcome = &mut case.record.outcome;
-    outcome.note_kept();
+
     if unpushed > 0 {
         outcome
             .warnings
@@ -109,17 +109,7 @@ pub fn keep(
         branch.pull_request = note_pull_requests(&mut outcome.warnings, &pull_requests);
     }
     case.record.decision.add_branch(branch);
-    if case.record.decision.is_open() {
-        mark_on_branch(&mut case.changes);
-    }
-    if !work.has_ticks {
-        ticks::write(case, Direction::Redo);
-    }
-    case.store(Some(Remark::KeptAsBranch {
-        name: name.to_string(),
-    }))?;
-    predecessors::mark_brought_along(case.storage, &case.record, &case.changes);
-    Ok(())
+    work.note_kept_on(case, name.to_string())
 }
 
 fn remote_of(commit: &Commit) -> Result<Remote> {

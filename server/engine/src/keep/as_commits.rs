@@ -2,16 +2,15 @@
 
 use goalpost_support::Result;
 use goalpost_workspace::{
-    Direction, KeptFiles,
+    KeptFiles,
     keep::{Advance, Base, BranchName, Commit, HookRoom, Hooks, unfinished_git_command},
-    mark_on_branch, some_of, with_work_of_predecessors,
+    some_of, with_work_of_predecessors,
 };
 
 use super::{as_files, case::Case, refusal::KeepRefusal, series, ticks};
 use crate::{
     boundary::Machine,
-    copies::predecessors,
-    run::{Branch, Decision, FilesState, KeptBy, Remark, Warning},
+    run::{Branch, Decision, FilesState, KeptBy, Warning},
 };
 
 /// Without a `name`, they go on the branch that is checked out.
@@ -96,16 +95,7 @@ pub fn keep(
             files.by
         };
     }
-    if case.record.decision.is_open() {
-        mark_on_branch(&mut case.changes);
-    }
-    if !work.has_ticks {
-        ticks::write(case, Direction::Redo);
-    }
-    case.record.outcome.note_kept();
-    case.store(Some(Remark::KeptAsBranch { name }))?;
-    predecessors::mark_brought_along(case.storage, &case.record, &case.changes);
-    Ok(())
+    work.note_kept_on(case, name)
 }
 
 /// Also for a run that was kept as files, since the user may have reset them.

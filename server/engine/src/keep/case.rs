@@ -2,13 +2,16 @@
 
 use goalpost_model::{Problem, plan::Stage};
 use goalpost_support::{Result, RunId};
-use goalpost_workspace::{Changes, Copies, CopyOrder, Snapshots, keep::unresolved_files};
+use goalpost_workspace::{
+    Changes, Copies, CopyOrder, Snapshots,
+    keep::{BranchName, unresolved_files},
+};
 
 use super::{editing, refusal::KeepRefusal};
 use crate::{
     boundary::{Machine, RunBoundary, ensure_enforceable},
     copies::{clearing, tracking},
-    run::{Record, Remark, Request, State},
+    run::{Branch, Record, Remark, Request, State},
     store::{
         bell::Topic,
         events::{self, NewEvent},
@@ -85,6 +88,25 @@ impl<'a> Case<'a> {
             self.record.ensure_no_task()?;
         }
         Ok(())
+    }
+
+    /// Whether commits that differ from the run's files are checked before they are kept.
+    pub fn must_pass_checks(&self) -> bool {
+        self.record.terms.has_checks()
+            && (self.record.has_passed_checks() || self.record.is_unproven_plan())
+    }
+
+    /// Whether the checks have passed on the very files that these changes end in.
+    pub fn have_checks_seen(&self, changes: &Changes) -> bool {
+        changes.ends_like(&self.changes)
+            && !self.record.outcome.has_unchecked_files()
+            && !self.record.is_unproven_plan()
+    }
+
+    /// Whether the commits that were `kept` on a branch of the user's are on this one, or else on HEAD.
+    pub fn has_commits_of(&self, kept: &Branch, name: Option<&BranchName>) -> bool {
+        let revision = name.map_or("HEAD".to_owned(), BranchName::reference);
+        !kept.is_runs_own() && self.changes.have_commits(&revision, &kept.commits)
     }
 
     /// Refuses changes that are not fit to be kept in any way.

@@ -4,7 +4,7 @@ use goalpost_model::{Problem, copy::KeepAs, phrase};
 use goalpost_support::Result;
 use goalpost_workspace::{
     BranchWork, Merge,
-    keep::{Base, BranchName, Commit, Series, ensure_nothing_amended},
+    keep::{Base, BranchName, Commit, Series, count_unpushed, ensure_nothing_amended},
     mark_on_branch, some_of,
 };
 
@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// The branch in one repository, and where it is to be.
-struct Step<'a> {
+struct Update<'a> {
     tip: &'a BranchTip,
     commit: &'a str,
     uses_lfs: bool,
@@ -35,24 +35,24 @@ pub fn keep(
 ) -> Result<()> {
     let name = BranchName::parse(&branch.name)?;
     let is_asked = !case.record.outcome.was_kept_unattended;
-    if let Some(url) = branch.opened() {
+    if let Some(url) = branch.pull_request_url() {
         forge::ensure_open(url)?;
     }
     let tips = BranchTips::find(&case.changes, &branch, is_asked)?;
     let commits = checked_commits(case, machine, &tips, is_unchecked)?;
     commits.iter().try_for_each(Commit::import)?;
     branch.runs_commits.extend(Commit::all_ids(&commits)?);
-    let steps: Vec<Step> = tips
+    let updates: Vec<Update> = tips
         .0
         .iter()
-        .filter_map(|tip| Step::of(tip, &commits))
+        .filter_map(|tip| Update::of(tip, &commits))
         .collect();
 
     if way == KeepAs::Pr {
-        push(case, &steps, &name, &mut branch)?;
+        push(case, &updates, &name, &mut branch)?;
     }
-    for step in &steps {
-        if step.tip.local.move_to(step.commit, is_asked)? {
+    for update in &updates {
+        if update.tip.local.move_to(update.commit, is_asked)? {
             continue;
         }
         if way != KeepAs::Pr {
@@ -65,7 +65,7 @@ pub fn keep(
             .push(Warning::LocalBranchLeft { name });
     }
     branch.is_behind = false;
-    branch.is_unpushed = way != KeepAs::Pr && steps.iter().any(Step::is_ahead_of_pushed);
+    branch.is_unpushed = way != KeepAs::Pr && updates.iter().any(Update::is_ahead_of_pushed);
     case.record.decision.add_branch(branch);
     case.record.outcome.note_kept();
     mark_on_branch(&mut case.changes);
@@ -97,13 +97,7 @@ fn checked_commits(
         parts: vec![(merge.changes.clone(), series::message_for_later_work(case)?)],
     };
     let commits = Commit::draft_all(&series, Base::Tips(&tips), &snapshots)?;
-    let record = &case.record;
-    let is_seen = merge.changes.ends_like(&case.changes)
-        && !record.outcome.has_unchecked_files()
-        && !record.is_unproven_plan();
-    let has_pass =
-        record.terms.has_checks() && (record.has_passed_checks() || record.is_unproven_plan());
-    if is_seen || !has_pass {
+    if case.have_checks_seen(&merge.changes) || !case.must_pass_checks() {
         return Ok(commits);
     }
     if is_unchecked {
@@ -117,15 +111,15 @@ fn checked_commits(
     }
 }
 
-fn push(case: &mut Case, steps: &[Step], name: &BranchName, branch: &mut Branch) -> Result<()> {
+fn push(case: &mut Case, updates: &[Update], name: &BranchName, branch: &mut Branch) -> Result<()> {
     let (mut remotes, mut count) = (Vec::new(), 0);
-    for step in steps {
+    for update in updates {
         ensure_nothing_amended(
-            &step.tip.local.git(),
-            step.tip.commit.as_deref().unwrap_or(step.commit),
+            &update.tip.local.git(),
+            update.tip.commit.as_deref().unwrap_or(update.commit),
         )?;
-        remotes.push(step.tip.remote()?);
-        count += step.users_commits(branch)?;
+        remotes.push(update.tip.remote()?);
+        count += count_unpushed(&update.tip.local.git(), update.commit, &branch.runs_commits)?;
     }
     if count > 0 && case.record.terms.pushes_answer && case.record.outcome.was_kept_unattended {
         let message = phrase!("Pushing its work would also publish commits of yours.");
@@ -133,14 +127,14 @@ fn push(case: &mut Case, steps: &[Step], name: &BranchName, branch: &mut Branch)
     }
     let text = description::pull_request(&case.record, &series::goal(case)?);
     let mut pull_requests = Vec::new();
-    for (step, remote) in steps.iter().zip(&remotes) {
-        if step.uses_lfs {
-            remote.push_large_files(step.commit, name)?;
+    for (update, remote) in updates.iter().zip(&remotes) {
+        if update.uses_lfs {
+            remote.push_large_files(update.commit, name)?;
         }
-        let answer = remote.push(step.commit, name, step.tip.pushed.is_none())?;
+        let answer = remote.push(update.commit, name, update.tip.pushed.is_none())?;
 
-        pull_requests.push(match branch.opened() {
-            Some(url) if steps.len() == 1 => PullRequest::Opened { url: url.clone() },
+        pull_requests.push(match branch.pull_request_url() {
+            Some(url) if updates.len() == 1 => PullRequest::Opened { url: url.clone() },
             // It finds one that is open already.
             _ => forge::open_pull_request(remote, name, &text, &answer)?,
         });
@@ -153,8 +147,8 @@ fn push(case: &mut Case, steps: &[Step], name: &BranchName, branch: &mut Branch)
         description::later_evidence(&case.record),
         description::signature(&case.record),
     );
-    for (step, request) in steps.iter().zip(&pull_requests) {
-        if let (PullRequest::Opened { url }, Some(_)) = (request, &step.tip.pushed)
+    for (update, request) in updates.iter().zip(&pull_requests) {
+        if let (PullRequest::Opened { url }, Some(_)) = (request, &update.tip.pushed)
             && let Err(problem) = forge::update_evidence(url, &evidence, &signature)
         {
             case.record
@@ -169,7 +163,7 @@ fn push(case: &mut Case, steps: &[Step], name: &BranchName, branch: &mut Branch)
     Ok(())
 }
 
-impl<'a> Step<'a> {
+impl<'a> Update<'a> {
     /// None in a repository without the branch and without later work.
     fn of(tip: &'a BranchTip, commits: &'a [Commit]) -> Option<Self> {
         let new = commits
@@ -187,13 +181,6 @@ impl<'a> Step<'a> {
             .pushed
             .as_ref()
             .is_some_and(|pushed| pushed != self.commit)
-    }
-
-    /// Those that a push would be the first to publish.
-    fn users_commits(&self, branch: &Branch) -> Result<usize> {
-        let mut unpushed = self.tip.local.unpushed(self.commit)?;
-        unpushed.retain(|commit| !branch.runs_commits.contains(commit));
-        Ok(unpushed.len())
     }
 }
 

@@ -5,9 +5,9 @@
 use goalpost_model::run::RunRequest;
 use goalpost_support::{Result, RunId};
 use goalpost_workspace::{
-    BranchWork, Changes, Steps,
-    keep::{Base, BranchName, Commit, Message, Series, work_for_branch},
-    with_work_of_predecessors, work_of_each,
+    BranchWork, Changes, Direction, Steps,
+    keep::{Base, Commit, Message, Series, work_for_branch},
+    mark_on_branch, with_work_of_predecessors, work_of_each,
 };
 
 use super::{
@@ -20,7 +20,7 @@ use super::{
 use crate::{
     boundary::Machine,
     copies::predecessors,
-    run::{Decision, Progress, Record},
+    run::{Decision, Progress, Record, Remark},
     store::{StoreResult, Tables, children, parts, runs},
 };
 
@@ -57,14 +57,11 @@ pub fn of(case: &mut Case, base: Base) -> Result<Work> {
         });
     }
     if let Base::Branch(name) = base {
-        let revision = name.map_or("HEAD".to_owned(), BranchName::reference);
         let is_there = |run: &RunId| {
             let decision = store
                 .read(|tables| decision_that_counts(tables, run))
                 .unwrap_or_default();
-            (decision.branch()).is_some_and(|branch| {
-                !branch.is_runs_own() && case.changes.have_commits(&revision, &branch.commits)
-            })
+            (decision.branch()).is_some_and(|branch| case.has_commits_of(branch, name))
         };
         brought.drain(
             ..brought
@@ -123,11 +120,7 @@ fn has_earlier_work(case: &Case, base: Base) -> bool {
         return false;
     };
     if let Base::Branch(name) = base
-        && !branch.is_runs_own()
-        && case.changes.have_commits(
-            &name.map_or("HEAD".to_owned(), BranchName::reference),
-            &branch.commits,
-        )
+        && case.has_commits_of(branch, name)
     {
         return true;
     }
@@ -182,18 +175,12 @@ impl Work {
         draft: impl Fn(&Case) -> Result<Vec<Commit>>,
     ) -> Result<Vec<Commit>> {
         let mut drafted = draft(case)?;
-        let (is_verified, is_unproven_plan) = (
-            case.record.has_passed_checks(),
-            case.record.is_unproven_plan(),
-        );
-        if !case.record.terms.has_checks() || !(is_verified || is_unproven_plan) {
+        if !case.must_pass_checks() {
             return Ok(drafted);
         }
         for _ in 0..MOST_CHECKS {
             let trial = Trial::of_branches(case, &self.unticked, &drafted)?;
-            let is_seen = trial.changes.ends_like(&case.changes)
-                && !case.record.outcome.has_unchecked_files()
-                && !is_unproven_plan;
+            let is_seen = case.have_checks_seen(&trial.changes);
             if is_seen || is_unchecked {
                 drop(trial);
                 if !is_seen {
@@ -216,6 +203,20 @@ impl Work {
             }
         }
         Err(KeepRefusal::ProjectBusy.into())
+    }
+
+    /// The last step of a keep, once the commits are on the branch with this name.
+    pub fn note_kept_on(&self, case: &mut Case, name: String) -> Result<()> {
+        if case.record.decision.is_open() {
+            mark_on_branch(&mut case.changes);
+        }
+        if !self.has_ticks {
+            ticks::write(case, Direction::Redo);
+        }
+        case.record.outcome.note_kept();
+        case.store(Some(Remark::KeptAsBranch { name }))?;
+        predecessors::mark_brought_along(case.storage, &case.record, &case.changes);
+        Ok(())
     }
 }
 

@@ -59,7 +59,7 @@ impl DevServer {
     }
 
     /// Takes what it has printed. It waits a moment at most.
-    pub fn listen(&mut self) {
+    pub fn take_output(&mut self) {
         match self.process.next_event() {
             Some(ProcessEvent::Stdout(bytes) | ProcessEvent::Stderr(bytes)) => {
                 self.output.push(&bytes);

@@ -206,7 +206,7 @@ impl Host<'_> {
             None::<AwakeInstant>,
         );
         loop {
-            server.listen();
+            server.take_output();
             let is_too_late = ready_at.is_none() && started_at.elapsed().as_secs() >= seconds;
             if server.exit.is_some() || is_too_late {
                 let output = server.output();

@@ -102,7 +102,7 @@ impl Branch {
     }
 
     /// The address of its pull request, if one was opened.
-    pub fn opened(&self) -> Option<&String> {
+    pub fn pull_request_url(&self) -> Option<&String> {
         match &self.pull_request {
             Some(PullRequestLink::Opened(url)) => Some(url),
             _ => None,

@@ -5,7 +5,7 @@ use goalpost_support::{RunId, text};
 
 use super::{
     attempt_set::AttemptSet,
-    decision::{Decision, FilesState, PullRequestLink},
+    decision::{Branch, Decision, FilesState, PullRequestLink},
     outcome::KeepCheck,
     plan::TaskState,
     reason::Reason,
@@ -35,9 +35,10 @@ pub fn describe(record: Record, locale: Locale) -> Run {
         agents.all.push(agents.current.clone());
     }
     let branch = decision.branch();
-    let pull_request = branch.and_then(|branch| branch.pull_request.clone());
+
     let mut checks = terms.checks.into_iter();
     let reason = reason.as_ref();
+    let winner = attempt_set.as_ref().and_then(AttemptSet::winner);
     Run {
         id: id.to_string(),
         created_at,
@@ -52,10 +53,7 @@ pub fn describe(record: Record, locale: Locale) -> Run {
         keep: terms.keep,
         attempts: subject.attempts.iter().map(RunId::to_string).collect(),
         attempt_of: subject.attempt_of.as_ref().map(RunId::to_string),
-        winner: attempt_set
-            .as_ref()
-            .and_then(AttemptSet::winner)
-            .map(RunId::to_string),
+        winner: winner.map(RunId::to_string),
         ranking: attempt_set.map(AttemptSet::describe),
         task: task.map(describe_task),
         task_counts: plan.map(|plan| plan.counts),
@@ -111,17 +109,27 @@ pub fn describe(record: Record, locale: Locale) -> Run {
         undone: decision.is_undone(),
         branch: branch.map(|branch| branch.name.clone()),
         next_keep: decision.next_keep(),
-        has_pull_request: branch.is_some_and(|branch| branch.opened().is_some()),
+        has_pull_request: branch.is_some_and(|branch| branch.pull_request_url().is_some()),
         following: None,
         issue: subject.issue,
-        kept_with: match &decision {
-            Decision::With { run, .. } => Some(run.to_string()),
-            _ => None,
-        },
+        kept_with: kept_with(&decision),
         pictures: outcome.pictures,
-        pull_request_url: pull_request
-            .map(|(PullRequestLink::Opened(url) | PullRequestLink::Form(url))| url),
+        pull_request_url: branch.and_then(link_to_pull_request),
     }
+}
+
+fn kept_with(decision: &Decision) -> Option<String> {
+    match decision {
+        Decision::With { run, .. } => Some(run.to_string()),
+        _ => None,
+    }
+}
+
+/// To the pull request, or to the form that opens it.
+fn link_to_pull_request(branch: &Branch) -> Option<String> {
+    let (PullRequestLink::Opened(url) | PullRequestLink::Form(url)) =
+        branch.pull_request.as_ref()?;
+    Some(url.clone())
 }
 
 /// Those who have worked on it or reviewed it, where the cost is only that of others.

@@ -42,7 +42,7 @@ pub fn find(
     if !is_from_branch {
         return Ok(None);
     }
-    if let Some(url) = branch.opened().filter(|_| !occasion.is_review()) {
+    if let Some(url) = branch.pull_request_url().filter(|_| !occasion.is_review()) {
         forge::ensure_open(url)?;
     }
     let changes: Changes = store.read(|tables| parts::load(tables, &record.id))?;

@@ -486,7 +486,7 @@ impl<'a> Measurer<'a> {
             stop,
         )
         .map_err(Problem::from)?;
-        stop.check().map_err(Problem::from)?;
+        stop.check()?;
         journal.take_in(sandbox.news(&result.output))?;
         let Search {
             comma,

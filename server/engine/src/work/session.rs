@@ -62,7 +62,7 @@ impl Session {
         let agent = &as_installed(agent, program);
         let mut launcher = launcher.clone();
         for folder in &mut setup.state_folders {
-            *folder = launcher.place_of_agents(folder);
+            *folder = launcher.place_of_agent_folder(folder);
         }
         if let Some(conversation) = &setup.conversation {
             launcher = launcher.resuming(&conversation.0);

@@ -145,7 +145,7 @@ impl Launcher {
     }
 
     /// Where Goalpost finds what the agent has written in one of its own folders.
-    pub fn place_of_agents(&self, folder: &Path) -> PathBuf {
+    pub fn place_of_agent_folder(&self, folder: &Path) -> PathBuf {
         let real = Rules::real(folder);
         match &self.policy.agent.layer {
             Some(layer) if self.backend.is_some() && self.policy.agent.folders.contains(&real) => {

@@ -14,7 +14,6 @@ use super::{
     branch_name::{BranchName, branch_exists},
     commit_files::Parts,
     drafting::{Drafting, Entry, Message},
-    local_branch::unpushed,
     starting_point::{StartingPoint, ensure_nothing_amended},
 };
 use crate::{
@@ -223,14 +222,6 @@ impl Commit {
         parent.map_or(Ok(()), |parent| {
             ensure_nothing_amended(&self.users_git(), parent)
         })
-    }
-
-    /// How many of the user's own commits a push of this one would be the first to publish.
-    pub fn unpushed_below(&self) -> Result<usize> {
-        let Some(parent) = &self.parent else {
-            return Ok(0);
-        };
-        Ok(unpushed(&self.users_git(), parent)?.len())
     }
 
     /// Of these series, which have been imported.

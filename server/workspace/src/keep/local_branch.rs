@@ -1,13 +1,13 @@
 //! A run's branch in one of the user's repositories. It only ever moves forward.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use goalpost_sandbox::{Stop, git::Git};
 use goalpost_support::Result;
 
 use super::{
     branch_name::BranchName,
-    starting_point::{StartingPoint, commit_named},
+    starting_point::{StartingPoint, commit_named, is_ancestor, worktree_of},
 };
 use crate::{
     changes::Changes,
@@ -55,18 +55,6 @@ impl LocalBranch {
         users_git(&self.repository, &Stop::default())
     }
 
-    pub fn is_below(&self, earlier: &str, later: &str) -> Result<bool> {
-        let answer = self
-            .git()
-            .ask(&["merge-base", "--is-ancestor", earlier, later], &[])?;
-        Ok(answer.is_some())
-    }
-
-    /// The commits that a push of this one would be the first to publish.
-    pub fn unpushed(&self, commit: &str) -> Result<Vec<String>> {
-        unpushed(&self.git(), commit)
-    }
-
     /// One for each remote that has had the branch.
     pub fn tracking_references(&self) -> Result<Vec<String>> {
         let pattern = self.reference.replacen("refs/heads", "refs/remotes/*", 1);
@@ -88,7 +76,7 @@ impl LocalBranch {
                 return Ok(true);
             }
         }
-        Ok(self.unpushed(commit)?.is_empty())
+        Ok(count_unpushed(&git, commit, &[])? == 0)
     }
 
     /// False if it stays where it is: it has commits of its own, or files are in the way.
@@ -99,10 +87,10 @@ impl LocalBranch {
         if tip == commit {
             return Ok(true);
         }
-        if !tip.is_empty() && !self.is_below(tip, commit)? {
+        if !tip.is_empty() && !is_ancestor(&self.git(), tip, commit)? {
             return Ok(false);
         }
-        match self.worktree()? {
+        match worktree_of(&self.git(), &self.reference)? {
             Some(_) if !is_asked => Ok(false),
             Some(folder) => {
                 let command = [
@@ -129,21 +117,13 @@ impl LocalBranch {
             }
         }
     }
-
-    fn worktree(&self) -> Result<Option<PathBuf>> {
-        let format = "--format=%(refname) %(worktreepath)";
-        let listed = self
-            .git()
-            .text(&["for-each-ref", format, &self.reference])?;
-        let own = format!("{} ", self.reference);
-        let folder = listed.lines().find_map(|line| line.strip_prefix(&own));
-        Ok(folder
-            .filter(|folder| !folder.is_empty())
-            .map(|folder| Path::new(folder).to_owned()))
-    }
 }
 
-pub(super) fn unpushed(git: &Git, commit: &str) -> Result<Vec<String>> {
+/// How many commits a push of this one would be the first to publish, apart from the run's own.
+pub fn count_unpushed(git: &Git, commit: &str, runs_commits: &[String]) -> Result<usize> {
     let listed = git.text(&["rev-list", commit, "--not", "--remotes"])?;
-    Ok(listed.lines().map(str::to_owned).collect())
+    Ok(listed
+        .lines()
+        .filter(|id| !runs_commits.iter().any(|own| own == id))
+        .count())
 }

@@ -22,6 +22,6 @@ pub use self::{
     drafting::Message,
     files::{is_committed_as_at_start, unfinished_git_command, unresolved_files},
     hooks::{HookRoom, Hooks},
-    local_branch::LocalBranch,
-    starting_point::ensure_nothing_amended,
+    local_branch::{LocalBranch, count_unpushed},
+    starting_point::{ensure_nothing_amended, is_ancestor},
 };

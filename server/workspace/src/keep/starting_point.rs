@@ -1,6 +1,6 @@
 //! Where in the user's history new commits may start.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use goalpost_model::phrase;
 use goalpost_sandbox::git::Git;
@@ -29,20 +29,13 @@ impl StartingPoint {
             return Err(branch_impossible(message).hint(phrase!("Check one out, or name one.")));
         };
         let branch = reference.strip_prefix("refs/heads/").unwrap_or(&reference);
-        let worktree = git.text(&[
-            "for-each-ref",
-            "--format=%(refname) %(worktreepath)",
-            &reference,
-        ])?;
-        let own = format!("{reference} ");
-        if let Some(folder) = worktree.lines().find_map(|line| line.strip_prefix(&own))
-            && !folder.is_empty()
+        if let Some(folder) = worktree_of(git, &reference)?
             && head.as_ref() != Some(&reference)
         {
             let message = phrase!(
                 "The branch %{branch} is checked out in %{folder}.",
                 branch,
-                folder
+                folder = folder.display()
             );
             return Err(branch_impossible(message)
                 .hint(phrase!("Choose another name for the branch."))
@@ -65,9 +58,7 @@ impl StartingPoint {
             && !git
                 .text(&["rev-parse", "--show-superproject-working-tree"])?
                 .is_empty()
-            && git
-                .ask(&["merge-base", "--is-ancestor", pinned, tip], &[])?
-                .is_none()
+            && !is_ancestor(git, pinned, tip)?
         {
             let message = phrase!(
                 "The branch %{branch} of the submodule %{folder} lacks the commit that is checked out there.",
@@ -97,10 +88,10 @@ impl StartingPoint {
             && commit_named(git, &start)?.is_some()
         {
             let is_below_tip = match &tip {
-                Some(tip) => git.ask(&["merge-base", "--is-ancestor", &start, tip], &[])?,
-                None => None,
+                Some(tip) => is_ancestor(git, &start, tip)?,
+                None => false,
             };
-            if is_below_tip.is_some() || (origin.branch.is_none() && is_published(git, &start)?) {
+            if is_below_tip || (origin.branch.is_none() && is_published(git, &start)?) {
                 parents.insert(0, Some(start));
             }
         }
@@ -117,6 +108,26 @@ pub fn checked_out_branch(git: &Git) -> Result<Option<String>> {
 pub fn commit_named(git: &Git, name: &str) -> Result<Option<String>> {
     let commit = format!("{name}^{{commit}}");
     git.ask_text(&["rev-parse", "--quiet", "--verify", &commit])
+}
+
+pub fn is_ancestor(git: &Git, earlier: &str, later: &str) -> Result<bool> {
+    Ok(git
+        .ask(&["merge-base", "--is-ancestor", earlier, later], &[])?
+        .is_some())
+}
+
+/// The folder in which the branch is checked out.
+pub fn worktree_of(git: &Git, reference: &str) -> Result<Option<PathBuf>> {
+    let listed = git.text(&[
+        "for-each-ref",
+        "--format=%(refname) %(worktreepath)",
+        reference,
+    ])?;
+    let own = format!("{reference} ");
+    let folder = listed.lines().find_map(|line| line.strip_prefix(&own));
+    Ok(folder
+        .filter(|folder| !folder.is_empty())
+        .map(PathBuf::from))
 }
 
 /// The branch itself, or what it was renamed to, or else the one that is checked out.

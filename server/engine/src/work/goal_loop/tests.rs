@@ -336,7 +336,7 @@ fn a_limit_stops_unfinished_work_and_never_finished_work() {
         ),
     ];
     for (use_up, limit) in limits {
-        let cases = [
+        let cases = vec![
             (Play::goal(), vec![says("More.")], limit),
             (Play::goal(), vec![Event::AgentWentOn], limit),
             (Play::of(&[true, true]), vec![met()], limit),
