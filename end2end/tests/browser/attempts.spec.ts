@@ -22,18 +22,18 @@ test('attempts are started from the form, end in one row, and another can be pic
 
   await expect(page.getByText(`Attempt 2, by ${careful.name}, is the result. It does best in`)).toBeVisible();
   await link(page, 'Compare them').click();
-  await expect(page.getByRole('row', { name: 'none is free' })).toHaveText(/Fails.*Wrote it/);
+  await expect(page.getByRole('row', { name: 'none is free' })).toHaveText(/Fails.*Wrote it/s);
   await expect(page.locator('.disputed-test')).toContainText('is "none is free"');
   await expect(page.locator('.diffs-side-by-side > div')).toHaveText([/echo 5;/, /5 \* \$1/]);
   await button(page, 'Pick this one').click();
   await expect(page.getByText('You picked it.')).toBeVisible();
 
   await ui.open('/');
-  await expect(shelf(page, 'Ready to review')).toHaveText([/Proven.*2 attempts/]);
+  await expect(shelf(page, 'Ready to review')).toHaveText([/Proven.*2 attempts/s]);
   await button(page, 'Keep').click();
   await expect.poll(() => shop.read('src/price.sh')).toBe('price() { echo 5; }\n');
   await ui.open('/agents');
-  await expect(page.getByRole('row', { name: hasty.name })).toHaveText(/Too few runs to tell(1 of 1){3}/);
+  await expect(page.getByRole('row', { name: hasty.name })).toHaveText(/Too few runs to tell(\s*1 of 1){3}/);
 });
 
 test('a number is asked for by its preset, plotted on the page, and told in the inbox', async ({ world, ui, page }) => {

@@ -50,7 +50,7 @@ const EXAMPLES: &str = "\
 Examples:
   goalpost                                                        Open Goalpost in the browser
   goalpost goal 'Fix the failing tests' --done-when 'cargo test'  Work on that in a private copy
-  goalpost backlog tonight.md --detach                            Hand over a list of goals, and leave
+  goalpost backlog tonight.md --detach                            Hand over a list of goals
   goalpost plan specs/001-search/tasks.md --detach                Hand over a whole feature
   goalpost runs diff last                                         See what the run changed
   goalpost runs keep last                                         Merge that into your files

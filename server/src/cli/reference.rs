@@ -12,6 +12,13 @@ fn add_help(command: &mut Command, reference: &mut String) {
         .unwrap_or(command.get_name())
         .to_owned();
     let help = command.render_help().to_string();
+    let is_repeated =
+        |part: &str| name.contains(' ') && part.starts_with("Options for every command");
+    let parts: Vec<&str> = help
+        .split("\n\n")
+        .filter(|part| !is_repeated(part))
+        .collect();
+    let help = parts.join("\n\n");
     let lines: Vec<&str> = help.lines().map(str::trim_end).collect();
     writeln!(
         reference,

@@ -61,7 +61,8 @@ pub fn CompareTab() -> impl IntoView {
         })
     });
     let details = move || {
-        ends.track();
+        // A memo that is only tracked is never worked out.
+        _ = ends.read();
         let Attempts { runs, set } = attempts.get_untracked();
         let tests = set.and_then(|set| set.ranking).unwrap_or_default().tests;
         removable(Box::new(move || {

@@ -79,7 +79,7 @@ fn plot_of(metric: &Metric, before: f64, headline: &str) -> AnyView {
             </ul>
         </figure>
     }
-.into_any()
+    .into_any()
 }
 
 /// Only its lines are stretched with the page. The marks and the words are placed in percent.

@@ -201,7 +201,7 @@ fn ChangeList(
     let id = StoredValue::new(run.read_untracked().id.clone());
     let is_working = Memo::new(move |_| run.read().status == Status::Running);
     let list = api::load_later(move || {
-        leader.track();
+        _ = leader.read();
         Some(api::changes(
             &id.read_value(),
             since_follow_up,
