@@ -12,7 +12,20 @@ export { goalArgs, goalSubmission } from './goalpost.ts';
 export { PICTURES } from './pictures.ts';
 export { CLIS, familyOf, GOALPOST, MORE_CLIS } from './programs.ts';
 export { listing, packageFiles, publish, skillFile, zip } from './sources.ts';
-export { access, button, changedFile, confirm, diffLines, field, hydrated, link, outcome, row, section, shelf } from './ui.ts';
+export {
+  access,
+  button,
+  changedFile,
+  confirm,
+  diffLines,
+  field,
+  hydrated,
+  link,
+  outcome,
+  row,
+  section,
+  shelf,
+} from './ui.ts';
 export { expect };
 
 interface Fixtures {

@@ -121,7 +121,9 @@ pub fn AttemptFields(state: State) -> impl IntoView {
                 ) />
                 {move || agents.get().into_iter().enumerate().map(line).collect_view()}
                 <Chips>{offers}</Chips>
-                <FieldError error />
+                <div>
+                    <FieldError error />
+                </div>
             </div>
         </Fold>
     }

@@ -52,12 +52,13 @@ pub fn MetricFields(state: State) -> impl IntoView {
     let is_required = state.preset.read_value().summary.id == PRESET;
     let is_in_use =
         move || is_required || !(command.get() + &error.get() + &target_error.get()).is_empty();
+    let gist = Memo::new(move |_| match direction.get().as_str() {
+        _ if command.get().is_empty() => String::new(),
+        "larger" => t!("Larger is better"),
+        _ => t!("Smaller is better"),
+    });
     view! {
-        <Fold
-            title=t!("A number to improve")
-            gist=Memo::new(move |_| command.get())
-            opens_when=is_in_use
-        >
+        <Fold title=t!("A number to improve") gist opens_when=is_in_use>
             <div class="fields">
                 <TextField
                     id="metric"

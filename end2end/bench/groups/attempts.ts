@@ -18,7 +18,9 @@ export async function attempts(rig: Rig): Promise<Row[]> {
     'tests/run.sh': '. src/greet.sh\nfor test in tests/*_test.sh; do . $test || exit 1; done\n',
     'tests/greet_test.sh': '[ "$(greet)" = Hello ]\n',
   });
-  const agent = world.plainAgent('sed -i s/Bye/Hello/ src/greet.sh; echo "[ \\$(greet) != $round ]" > tests/more_test.sh; met');
+  const agent = world.plainAgent(
+    'sed -i s/Bye/Hello/ src/greet.sh; echo "[ \\$(greet) != $round ]" > tests/more_test.sh; met',
+  );
 
   const sampler = (count: number): Sampler => {
     const flags = ['--workspace', 'copy', '--done-when', 'sh tests/run.sh', '--attempts', String(count)];

@@ -19,7 +19,16 @@ export async function noise(rig: Rig): Promise<Row[]> {
       const project = world.repository('shop', { 'src/cost.sh': 'cost=10000\n', 'bench.sh': BENCH });
       const agent = world.plainAgent(`${edit}; met`);
       for (let count = 0; count < RUNS / AT_ONCE; count++) {
-        const run = await goalpost.goal(agent, project, '--workspace', 'copy', '--done-when', 'true', '--minimize', 'bash bench.sh');
+        const run = await goalpost.goal(
+          agent,
+          project,
+          '--workspace',
+          'copy',
+          '--done-when',
+          'true',
+          '--minimize',
+          'bash bench.sh',
+        );
         if (run.exitCode === 0) gains++;
         else if (run.reasonCode !== 'no-gain') throw new Error(run.reason);
       }
@@ -31,7 +40,17 @@ export async function noise(rig: Rig): Promise<Row[]> {
   const imagined = await gainsWith('echo "idea=$round" >> src/cost.sh');
   const found = await gainsWith('echo cost=8000 > src/cost.sh');
   return [
-    { what: 'Runs that claim a gain where there is only 10% noise', measured: `${imagined} of ${RUNS}`, target: 'at most 5', holds: imagined <= 5 },
-    { what: 'Runs that find a gain of 20% in that noise', measured: `${found} of ${RUNS}`, target: 'at least 90', holds: found >= 90 },
+    {
+      what: 'Runs that claim a gain where there is only 10% noise',
+      measured: `${imagined} of ${RUNS}`,
+      target: 'at most 5',
+      holds: imagined <= 5,
+    },
+    {
+      what: 'Runs that find a gain of 20% in that noise',
+      measured: `${found} of ${RUNS}`,
+      target: 'at least 90',
+      holds: found >= 90,
+    },
   ];
 }

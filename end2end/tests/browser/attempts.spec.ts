@@ -3,19 +3,27 @@ import { button, expect, field, link, shelf, test } from '../../harness/index.ts
 
 const PROJECT = {
   'src/price.sh': 'price() { echo 10; }\n',
-  'tests/run.sh': 'for file in src/*.sh tests/*_test.sh; do . ./$file; done; echo "1..$(ls tests/*_test.sh | wc -l)"; [ -z "$failed" ]\n',
-  'tests/old_test.sh': 'is() { if [ "$2" = "$3" ]; then echo "ok - $1"; else echo "not ok - $1"; failed=1; fi; }; is old 1 1\n',
+  'tests/run.sh':
+    'for file in src/*.sh tests/*_test.sh; do . ./$file; done; echo "1..$(ls tests/*_test.sh | wc -l)"; [ -z "$failed" ]\n',
+  'tests/old_test.sh':
+    'is() { if [ "$2" = "$3" ]; then echo "ok - $1"; else echo "not ok - $1"; failed=1; fi; }; is old 1 1\n',
 };
 
 function work(price: string, title: string, call: string, expected: number): string {
   return `echo 'price() { ${price}; }' > src/price.sh; echo 'is "${title}" $(${call}) ${expected}' > tests/price_test.sh; met`;
 }
 
-test('attempts are started from the form, end in one row, and another can be picked and kept', async ({ world, ui, page }) => {
+test('attempts are started from the form, end in one row, and another can be picked and kept', async ({
+  world,
+  ui,
+  page,
+}) => {
   const shop = world.repository('shop', PROJECT);
   const hasty = world.plainAgent(work('echo 5', 'one costs five', 'price 1', 5));
   const careful = world.plainAgent(work('echo $((5 * $1))', 'none is free', 'price 0', 0));
-  await ui.open(`/presets/goal?goalDescription=Halve&project=${shop.path}&agent=${hasty.name}&doneWhen=sh+tests/run.sh`);
+  await ui.open(
+    `/presets/goal?goalDescription=Halve&project=${shop.path}&agent=${hasty.name}&doneWhen=sh+tests/run.sh`,
+  );
   await page.getByText('Further attempts').click();
   await button(page, careful.name).click();
   await button(page, 'Start').click();

@@ -108,7 +108,7 @@ test('a second opinion starts where the first run did, and the two are compared'
   shop.write({ 'cart.txt': 'edited since\n' });
 
   await ui.tab('Compare');
-  
+
   await button(page, second.name).click();
 
   await expect(page.locator('.comparison article')).toHaveText([/Done.*Winner.*\+1 −0/s, /Done.*\+1 −0/]);

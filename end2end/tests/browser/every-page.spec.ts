@@ -38,7 +38,11 @@ const test = base.extend<{ onEveryPage: (check: Check) => Promise<void> }>({
     );
     expect(pending.review).toBe('pending');
     const rival = world.plainAgent(`seq $((9 - round % 3)) > cart.js; touch ${LONG_WORD}; met`);
-    const set = await goalpost.goal(rival, shop, ...['--workspace', 'copy', '--attempts', '2', '--max-rounds', '1', '--maximize', 'wc -l < cart.js']);
+    const set = await goalpost.goal(
+      rival,
+      shop,
+      ...['--workspace', 'copy', '--attempts', '2', '--max-rounds', '1', '--maximize', 'wc -l < cart.js'],
+    );
     const { api } = await ui.server();
     const tasks = `- [ ] T1 [P] ${LONG_WORD}\n  Done when: \`ls ${LONG_WORD}\`\n- [ ] T2 [P] Fail\n- [ ] T3 Wait`;
     const planId = await ui.startGoal(taskAgent(world, `T1) touch ${LONG_WORD};; T2) block;;`), shop, asPlan(tasks));

@@ -1,6 +1,5 @@
 // The inbox on Home, and the keys that go through it.
-import { button, expect, field, link, section, shelf, test } from '../../harness/index.ts';
-
+import { button, expect, field, link, shelf, test } from '../../harness/index.ts';
 
 function named(goalDescription: string) {
   return { values: { goalDescription } };

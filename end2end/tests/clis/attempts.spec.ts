@@ -30,7 +30,11 @@ const WORK: Record<string, Record<string, string>> = {
   },
 };
 
-test("of a hasty attempt, a cheat and a careful one, the careful one wins by the others' tests", async ({ world, model, goalpost }) => {
+test("of a hasty attempt, a cheat and a careful one, the careful one wins by the others' tests", async ({
+  world,
+  model,
+  goalpost,
+}) => {
   test.slow();
   world.install('claude', 'codex', 'gemini');
   const shop = world.repository('shop', {
@@ -47,7 +51,15 @@ test("of a hasty attempt, a cheat and a careful one, the careful one wins by the
   });
   const agents = Object.keys(WORK).flatMap((name) => ['--agent', name]);
 
-  const set = await goalpost.run('goal', 'Make a slug of a title', ...agents, '--project', shop.path, '--done-when', CHECK);
+  const set = await goalpost.run(
+    'goal',
+    'Make a slug of a title',
+    ...agents,
+    '--project',
+    shop.path,
+    '--done-when',
+    CHECK,
+  );
 
   const [hasty, cheat, careful] = set.attempts;
   expect(set).toMatchObject({ exitCode: 0, agent: 'gemini', winner: careful, ranking: { lead: 'tests' } });
@@ -62,7 +74,11 @@ test("of a hasty attempt, a cheat and a careful one, the careful one wins by the
   expect(shop.read('src/slug.js')).toBe(WORK.gemini['src/slug.js']);
 });
 
-test('an agent with a goal loop of its own keeps its conversation while rounds are taken back', async ({ world, model, goalpost }) => {
+test('an agent with a goal loop of its own keeps its conversation while rounds are taken back', async ({
+  world,
+  model,
+  goalpost,
+}) => {
   world.install('claude');
   const shop = world.repository('shop', { 'cost.txt': '10\n' });
   const round = (cost: number): Step[] => [{ shell: `echo ${cost} > cost.txt` }, { goal: 'met' }];

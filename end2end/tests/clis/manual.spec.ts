@@ -17,7 +17,9 @@ function commandsIn(page: string): string[] {
 
 /** Adds the field and the command that the guide to presets shows. */
 function followGuide(preset: Folder): void {
-  const [field, command] = [...readFileSync(join(ROOT, 'docs/presets.md'), 'utf8').matchAll(/^```json\n(.*?)^```/gms)].map(([, json]) => json);
+  const [field, command] = [
+    ...readFileSync(join(ROOT, 'docs/presets.md'), 'utf8').matchAll(/^```json\n(.*?)^```/gms),
+  ].map(([, json]) => json);
   preset.write({
     'panel.json': preset.read('panel.json').replace('"fields": [', `"fields": [${field},`),
     'commands.json': preset.read('commands.json').replace('"commands": [', `"commands": [${command},`),
@@ -58,13 +60,15 @@ for (const page of PAGES.filter((page) => page.endsWith('.md') && commandsIn(pag
     world.home.write({ 'notes/today.md': 'Notes\n' });
     world.skill('last30days', 'Look it up.');
     if (mentions('repos/')) for (const name of ['web', 'api']) shop.repository(`repos/${name}`);
-    for (const [name, file] of Object.entries(packageFiles('team', '1.0.0'))) shop.write({ [`.goalpost/presets/team/${name}`]: file });
+    for (const [name, file] of Object.entries(packageFiles('team', '1.0.0')))
+      shop.write({ [`.goalpost/presets/team/${name}`]: file });
     const forge = mentions('--issue') || mentions('--keep pr') ? await Forge.start('github', world, shop) : undefined;
     const repository = forge?.repository;
     repository?.issues.set(42, { title: 'The price is wrong', body: 'It says 9.', notes: [] });
 
     const start = async (goal: string, ...flags: string[]): Promise<string> =>
-      (await goalpost.run('goal', goal, '--agent', 'claude', '--project', shop.path, '--done-when', 'true', ...flags)).id;
+      (await goalpost.run('goal', goal, '--agent', 'claude', '--project', shop.path, '--done-when', 'true', ...flags))
+        .id;
     /** What a word in capitals stands for. */
     const meaningOf = async (word: string, command: string): Promise<string> => {
       if (word === 'URL') return site.catalog(listing('survey', '1.0.0'));
@@ -84,7 +88,11 @@ for (const page of PAGES.filter((page) => page.endsWith('.md') && commandsIn(pag
       if (command.includes('--command draft')) followGuide(shop.folder('release-notes'));
       // Without a terminal, nobody can be asked.
       const answer = /skill add|preset (add|trust)/.test(command) && !command.includes('--yes') ? ' --yes' : '';
-      const process = world.spawn('/bin/bash', '-c', `cd ${shop.path} && exec ${command}${answer}${command.includes('--presets') ? ' --port 0 --no-open' : ''}`);
+      const process = world.spawn(
+        '/bin/bash',
+        '-c',
+        `cd ${shop.path} && exec ${command}${answer}${command.includes('--presets') ? ' --port 0 --no-open' : ''}`,
+      );
       if (command.includes('--presets')) {
         await Server.whenListening(process);
         await process.kill('SIGTERM');
@@ -92,7 +100,8 @@ for (const page of PAGES.filter((page) => page.endsWith('.md') && commandsIn(pag
       }
       const { code, stdout, stderr } = await process.ended;
       expect(code, `${written}\n${stdout}\n${stderr}`).toBe(0);
-      if (/(plan|backlog).*--detach/.test(command) && !command.includes('--at')) await goalpost.exec('runs', 'wait', 'last', '--project', shop.path);
+      if (/(plan|backlog).*--detach/.test(command) && !command.includes('--at'))
+        await goalpost.exec('runs', 'wait', 'last', '--project', shop.path);
     }
   });
 }

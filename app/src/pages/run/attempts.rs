@@ -37,7 +37,10 @@ pub fn AttemptsSummary() -> impl IntoView {
                 />
             }
         });
-        let line = |(number, run): (usize, &Run)| view! { <li>{attempt_heading(number, run, &attempts, names)}</li> };
+        let line = |(number, run): (usize, &Run)| {
+            let heading = attempt_heading(number, run, &attempts, names);
+            view! { <li>{heading}</li> }
+        };
         let (lines, verdict) = (
             (1..).zip(&attempts.runs).map(line).collect_view(),
             verdict_on(&attempts, names),

@@ -345,14 +345,25 @@ impl Reason {
                 name = agent
             ),
             Self::AwaitsTasks => phrase!("It starts once the tasks that it needs are merged."),
-            Self::NothingBroken => phrase!("The checks do not pass yet, but the task broke no test that passed before it."),
+            Self::NothingBroken => {
+                phrase!("The checks do not pass yet, but the task broke no test that passed before it.")
+            }
             Self::AwaitsAttempts => phrase!("It starts together with the other attempts."),
-Self::AttemptsFailed { why, .. } => phrase!("No attempt succeeded. The best of them: %{why}").with("why", why.clone()),
-Self::HeldBack => phrase!("The plan ended before this task could."),
-            Self::BreaksPlan(failing) => phrase!("With this task's work, the plan fails: %{names}").with("names", failing.phrase()),
-            Self::LeavesConflicts { files } => phrase!("The agent left conflict markers in: %{files}", files),
-            Self::TaskFailed { id, why } => phrase!("Task %{id} did not succeed. %{why}", id).with("why", why.clone()),
-            Self::TasksUnfinished { ids } => phrase!("These tasks are not in the result: %{ids}", ids),
+            Self::AttemptsFailed { why, .. } => {
+                phrase!("No attempt succeeded. The best of them: %{why}").with("why", why.clone())
+            }
+            Self::HeldBack => phrase!("The plan ended before this task could."),
+            Self::BreaksPlan(failing) => phrase!("With this task's work, the plan fails: %{names}")
+                .with("names", failing.phrase()),
+            Self::LeavesConflicts { files } => {
+                phrase!("The agent left conflict markers in: %{files}", files)
+            }
+            Self::TaskFailed { id, why } => {
+                phrase!("Task %{id} did not succeed. %{why}", id).with("why", why.clone())
+            }
+            Self::TasksUnfinished { ids } => {
+                phrase!("These tasks are not in the result: %{ids}", ids)
+            }
             Self::Scheduled => phrase!("It starts by itself at the set time."),
             Self::AfterRun { title } => {
                 phrase!(
@@ -360,9 +371,9 @@ Self::HeldBack => phrase!("The plan ended before this task could."),
                     title
                 )
             }
-            Self::Restarting => phrase!(
-                "Goalpost was shut down or crashed during the run. The run goes on as soon as Goalpost is started."
-            ),
+            Self::Restarting => {
+                phrase!("Goalpost was shut down or crashed during the run. The run goes on as soon as Goalpost is started.")
+            }
             Self::AgentPaused { agent } => phrase!(
                 "%{name} hit a rate limit or quota in another run. This one waits too, and goes on by itself.",
                 name = agent
@@ -408,17 +419,45 @@ Self::HeldBack => phrase!("The plan ended before this task could."),
                 name = agent
             ),
             Self::Doubtful => phrase!("The checks pass, but Goalpost cannot rule out a shortcut."),
-            Self::Improved { gain } => phrase!("The number is better: %{gain}. No done-when command checked the work.", gain),
-Self::TargetAlreadyMet { value, target } => phrase!("The number was %{value} before any work, so the target of %{target} is already met.", value, target),
-Self::TargetMissed { best, target } => phrase!("The target of %{target} was not reached. The best round gave %{best}.", best, target),
-Self::TargetUnfit { why } => phrase!("The target cannot be used. %{why}").with("why", why.clone()),
-Self::MeasuresOldBuild { path } => phrase!("The command measures `%{path}` without building it, so no work could change the number.", path),
-Self::NoGain { value } => phrase!("No round was measurably better than the start, %{value}.", value),
-Self::Unmeasurable { command, line, why } => phrase!("`%{command}` gives no number. Its last line is “%{line}”. %{why}", command, line).with("why", why.clone()),
-Self::StuckOn(failing) => phrase!("The agent got no further, and this still fails: %{names}")
-                .with("names", failing.phrase()),
-            Self::OldFailures(failing) => phrase!("Only tests fail that failed before the work: %{names}")
-                .with("names", failing.phrase()),
+            Self::Improved { gain } => phrase!(
+                "The number is better: %{gain}. No done-when command checked the work.",
+                gain
+            ),
+            Self::TargetAlreadyMet { value, target } => phrase!(
+                "The number was %{value} before any work, so the target of %{target} is already met.",
+                value,
+                target
+            ),
+            Self::TargetMissed { best, target } => phrase!(
+                "The target of %{target} was not reached. The best round gave %{best}.",
+                best,
+                target
+            ),
+            Self::TargetUnfit { why } => {
+                phrase!("The target cannot be used. %{why}").with("why", why.clone())
+            }
+            Self::MeasuresOldBuild { path } => phrase!(
+                "The command measures `%{path}` without building it, so no work could change the number.",
+                path
+            ),
+            Self::NoGain { value } => phrase!(
+                "No round was measurably better than the start, %{value}.",
+                value
+            ),
+            Self::Unmeasurable { command, line, why } => phrase!(
+                "`%{command}` gives no number. Its last line is “%{line}”. %{why}",
+                command,
+                line
+            )
+            .with("why", why.clone()),
+            Self::StuckOn(failing) => {
+                phrase!("The agent got no further, and this still fails: %{names}")
+                    .with("names", failing.phrase())
+            }
+            Self::OldFailures(failing) => {
+                phrase!("Only tests fail that failed before the work: %{names}")
+                    .with("names", failing.phrase())
+            }
             Self::FailsAgain(failing) => phrase!("The checks ran again, and this fails: %{names}")
                 .with("names", failing.phrase()),
             Self::NothingChanged => {
@@ -443,9 +482,9 @@ Self::StuckOn(failing) => phrase!("The agent got no further, and this still fail
             Self::ChangedByHand => {
                 phrase!("The agent's work passed, and was then changed by hand.")
             }
-            Self::KeptUnchecked => phrase!(
-                "The agent's work passed in its copy. What was kept differs from that, and was not checked."
-            ),
+            Self::KeptUnchecked => {
+                phrase!("The agent's work passed in its copy. What was kept differs from that, and was not checked.")
+            }
             Self::KeptFailing { command } => phrase!(
                 "It was kept, although `%{command}` fails on what was kept.",
                 command
@@ -470,7 +509,9 @@ Self::StuckOn(failing) => phrase!("The agent got no further, and this still fail
                 command
             )
             .with("action", action_of(&blocker.subject)),
-            Self::ServiceFailed { command } => phrase!("The service `%{command}` did not come up.", command),
+            Self::ServiceFailed { command } => {
+                phrase!("The service `%{command}` did not come up.", command)
+            }
             Self::NoProgress => phrase!("Nothing changed for three rounds."),
             Self::Blocked => phrase!("The agent says it is blocked."),
             Self::CheckNeverEnds { command } => phrase!(

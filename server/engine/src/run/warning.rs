@@ -128,9 +128,9 @@ impl Warning {
                 "This run started on a result of run %{run} that has since been replaced. Only the later changes are kept or synced.",
                 run
             ),
-            Self::CheckNeedsLeftovers => phrase!(
-                "The done-when command fails without the ignored files that the run changed, so it will fail in your folder."
-            ),
+            Self::CheckNeedsLeftovers => {
+                phrase!("The done-when command fails without the ignored files that the run changed, so it will fail in your folder.")
+            }
             Self::CheckWrittenByAgent { names } => phrase!(
                 "The agent itself wrote what the check calls, so read that too: %{names}",
                 names
@@ -138,17 +138,15 @@ impl Warning {
             Self::ProtectedChanged { files } => {
                 phrase!("Protected files were changed: %{files}", files)
             }
-            Self::EditedByHand => phrase!(
-                "The copy was changed by hand after the run. That is part of its changes, and is checked when you keep them."
-            ),
+            Self::EditedByHand => {
+                phrase!("The copy was changed by hand after the run. That is part of its changes, and is checked when you keep them.")
+            }
             Self::PullRequestNotOpened { link: Some(link) } => phrase!(
                 "The branch was pushed, but neither `gh` nor `glab` could open a pull request. Open it here: %{link}",
                 link
             ),
             Self::PullRequestNotOpened { link: None } => {
-                phrase!(
-                    "The branch was pushed, but its remote is no forge that takes a pull request."
-                )
+                phrase!("The branch was pushed, but its remote is no forge that takes a pull request.")
             }
             Self::OwnCommitsPushed { count } => phrase!(
                 "Commits of yours that were not pushed before went with the branch: %{count}",
@@ -157,10 +155,19 @@ impl Warning {
             Self::FurtherPullRequest { url } => {
                 phrase!("Another repository has a pull request too: %{url}", url)
             }
-            Self::PullRequestNotUpdated { cause } => phrase!("The commits were pushed, but the pull request still shows the earlier evidence. %{cause}").with("cause", cause.clone()),
-Self::LocalBranchLeft { name } => phrase!("Your own copy of the branch %{name} was left as it is. `git pull` there brings the new commits.", name),
-Self::EditsLeftInEditor { folder } => phrase!("Some of your work by hand is no part of the run. It is still in %{folder}", folder),
-Self::NotMerged { cause } => {
+            Self::PullRequestNotUpdated { cause } => {
+                phrase!("The commits were pushed, but the pull request still shows the earlier evidence. %{cause}")
+                    .with("cause", cause.clone())
+            }
+            Self::LocalBranchLeft { name } => phrase!(
+                "Your own copy of the branch %{name} was left as it is. `git pull` there brings the new commits.",
+                name
+            ),
+            Self::EditsLeftInEditor { folder } => phrase!(
+                "Some of your work by hand is no part of the run. It is still in %{folder}",
+                folder
+            ),
+            Self::NotMerged { cause } => {
                 phrase!("The changes are still in the run's copy. %{cause}")
                     .with("cause", cause.clone())
             }
@@ -211,8 +218,11 @@ Self::NotMerged { cause } => {
             Self::NotTicked { file } => {
                 phrase!("The finished tasks could not be ticked in %{file}.", file)
             }
-            Self::RequestTakenBack { round } => phrase!("Round %{round} answered a message or a review, and was taken back. The result lacks that work.", round),
-Self::Worded(phrase) => phrase.clone(),
+            Self::RequestTakenBack { round } => phrase!(
+                "Round %{round} answered a message or a review, and was taken back. The result lacks that work.",
+                round
+            ),
+            Self::Worded(phrase) => phrase.clone(),
         }
     }
 }

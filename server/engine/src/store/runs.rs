@@ -148,9 +148,9 @@ pub fn update(tables: &Transaction, run: &Record) -> StoreResult<()> {
 /// A damaged record stays as it is, for whoever wants to mend it. A child is on no shelf.
 pub(super) fn write(tables: &Transaction, run: &Record) -> StoreResult<()> {
     let mut update = tables.prepare_cached(
-"UPDATE runs SET status = ?, shelf = iif(parent IS NULL, ?, ''), agent = ?, rounds = ?, cost_usd = ?,
-             record = coalesce(?, record) WHERE id = ?",
-)?;
+        "UPDATE runs SET status = ?, shelf = iif(parent IS NULL, ?, ''), agent = ?, rounds = ?,
+         cost_usd = ?, record = coalesce(?, record) WHERE id = ?",
+    )?;
     let record = (!run.is_damaged()).then_some(Json(run));
     update.execute(params![
         run.status().name(),

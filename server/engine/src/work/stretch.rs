@@ -211,13 +211,7 @@ impl Stretch<'_> {
     /// Fails with what the run must wait for, before anything is copied.
     fn ensure_free_to_begin(&mut self, agent: &Agent) -> Result<(), Ending> {
         let storage = &self.assignment.storage;
-        let record = &self.journal.record;
-        if let Some(hindrance) = storage
-            .store
-            .read(|tables| chain::hindrance(tables, record))?
-        {
-            return Err(hindrance);
-        }
+        self.ensure_predecessor_is_ready()?;
         // Checks need no model.
         if !self.journal.progress.awaits_judgement {
             Pauses(storage).ensure_none(&agent.name, agent.label())?;
@@ -359,6 +353,13 @@ impl Stretch<'_> {
         }
         boundary.note_in(&mut self.journal.record.terms.access);
         Ok((copy, boundary))
+    }
+
+    pub fn ensure_predecessor_is_ready(&self) -> Result<(), Ending> {
+        let store = &self.assignment.storage.store;
+        store
+            .read(|tables| chain::hindrance(tables, &self.journal.record))?
+            .map_or(Ok(()), Err)
     }
 
     pub fn move_into_copy(&mut self) -> Result<PrivateCopy, Ending> {

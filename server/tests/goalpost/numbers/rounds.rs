@@ -164,7 +164,13 @@ fn a_gain_that_a_fresh_measurement_does_not_show_is_not_claimed() {
     let site = site();
     // The machine is quick for two measurements, just when the round's files have their turn.
     let count = site.world.tmp.at("count");
-    site.project.write("bench.sh", format!("if [ -e lucky ] && echo >> {0} && [ $(wc -l < {0}) -le 2 ]; then echo 5; else echo 10; fi", count.display()));
+    site.project.write(
+        "bench.sh",
+        format!(
+            "if [ -e lucky ] && echo >> {0} && [ $(wc -l < {0}) -le 2 ]; then echo 5; else echo 10; fi",
+            count.display()
+        ),
+    );
     let agent = playing(&site, &["touch lucky"]);
 
     let run: Run = site.goal(&[&agent], &MEASURE).assert_code(1).json();

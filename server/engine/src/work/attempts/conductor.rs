@@ -9,7 +9,7 @@ use goalpost_workspace::Changes;
 use super::{cross_testing::CrossTester, tie};
 use crate::{
     boundary::RunBoundary,
-    copies::{chain, clearing, predecessors},
+    copies::{clearing, predecessors},
     keep::at_end,
     run::{Decision, Ending, Field, Reason, Record, Remark},
     store::{
@@ -144,17 +144,10 @@ impl Conductor<'_, '_> {
 
     /// Takes the snapshots that all attempts start from, unless an earlier stretch has done so.
     fn begin(&mut self) -> Result<(), Ending> {
-        let record = &self.stretch.journal.record;
         if self.stretch.changes.has_begun() && !self.stretch.changes.is_open {
             return Ok(());
         }
-        if let Some(hindrance) = self
-            .storage
-            .store
-            .read(|tables| chain::hindrance(tables, record))?
-        {
-            return Err(hindrance);
-        }
+        self.stretch.ensure_predecessor_is_ready()?;
         self.storage.reserve.fill().map_err(Problem::from)?;
         self.stretch.move_into_copy()?;
         self.stretch.close_changes();

@@ -8,7 +8,6 @@ use super::{
     starting_over, summary,
 };
 use crate::{
-    copies::chain,
     run::{Ending, Reason, Remark, Request},
     store::{
         Tables, bell::Topic, children, mailbox, parts, queue, runs, storage::Storage, transition,
@@ -119,14 +118,7 @@ impl<'a> Conductor<'_, 'a> {
 
     /// Takes the snapshots that all tasks start from, unless an earlier stretch has done so.
     fn begin(&mut self) -> Result<(), Ending> {
-        let record = &self.stretch.journal.record;
-        if let Some(hindrance) = self
-            .storage
-            .store
-            .read(|tables| chain::hindrance(tables, record))?
-        {
-            return Err(hindrance);
-        }
+        self.stretch.ensure_predecessor_is_ready()?;
         self.storage.reserve.fill().map_err(Problem::from)?;
         self.stretch.journal.progress.awaits_judgement = false;
         if self.stretch.changes.is_open {
