@@ -22,7 +22,14 @@ import { within } from './timing.ts';
 
 const GROUP_SECONDS = 120;
 /** For a group that writes many thousands of files, runs hundreds of tasks, or watches for minutes. */
-const MORE_SECONDS: Record<string, number> = { copies: 600, boundary: 300, plans: 1800, staying: 600, noise: 3600 };
+const MORE_SECONDS: Record<string, number> = {
+  copies: 600,
+  boundary: 300,
+  plans: 1800,
+  attempts: 900,
+  staying: 600,
+  noise: 3600,
+};
 const GROUPS: Record<string, (rig: Rig) => Promise<Row[]>> = {
   'first-load': firstLoad,
   idle,

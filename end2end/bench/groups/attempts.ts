@@ -32,7 +32,7 @@ export async function attempts(rig: Rig): Promise<Row[]> {
       return time;
     };
   };
-  const [several, one] = await paired(5, sampler(ATTEMPTS), sampler(1));
+  const [several, one] = await paired(3, sampler(ATTEMPTS), sampler(1));
   return [
     {
       what: `${ATTEMPTS} attempts that test each other, against one, at ${number(FEW_FILES)} files`,
