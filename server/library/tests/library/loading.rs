@@ -64,7 +64,7 @@ fn an_orphan_skill_disables_its_package_and_no_other() {
     let presets = library(&data, &[&folder]).presets.list(Locale::English);
 
     let disabled: Vec<_> = presets.iter().filter(|preset| !preset.enabled).collect();
-    assert_eq!(presets.len(), 5);
+    assert_eq!(presets.len(), 6);
     assert_eq!(disabled.len(), 1);
     let [found] = &disabled[0].diagnostics[..] else {
         panic!("{disabled:?}")

@@ -149,7 +149,7 @@ fn is_chinese(text: &str) -> bool {
 fn the_bundled_presets_are_clean_and_speak_both_languages() {
     let data = Folder::temporary();
     let packages = library(&data, &[]).presets.packages();
-    assert_eq!(packages.len(), 4);
+    assert_eq!(packages.len(), 5);
     for package in packages {
         assert_eq!(package.diagnostics(Locale::Chinese), [], "{}", package.id);
         for command in package.form("en-US").commands {
