@@ -1,43 +1,40 @@
-//! Measures a run's number, and keeps its files at the best round.
+//! Judges each round by its number, and keeps the run's files at the best one.
 
 use std::{fs::File, path::Path};
 
 use goalpost_agents::delivery::{doubts_as_text, without_status_line};
 use goalpost_model::{
-    Phrase, Problem,
     evidence::Level,
     metric::{MeasuredRound, Metric, RoundFault},
     phrase,
 };
 use goalpost_proof::{
     Edit, Work,
-    number::{Comparison, Reading, Samples, Standing, Tampering, is_steady, median, noise_of},
+    number::{Comparison, Reading, Samples, Standing, Tampering, median, noise_of},
 };
 use goalpost_support::{Result, text};
 use goalpost_workspace::{
-    Changes, CopyLayout, Protection, StoredWork, Throwaway, forget_git_commands,
-    lists_dependencies, put_files, some_of,
+    Changes, CopyLayout, Protection, StoredWork, forget_git_commands, lists_dependencies,
+    put_files, some_of,
 };
 
 use super::{
+    bench::{Bench, metric_of},
     examiner::Examiner,
     goal_loop::{Event, Miss},
     journal::Journal,
-    moving_in,
 };
 use crate::{
-    boundary::{Role, Sandbox, wait_for_lock},
+    boundary::{Role, wait_for_lock},
     checks::measuring,
     copies::{
         best_round::{self, BestRound},
         tracking,
     },
-    run::{Ending, Next, Reason, Remark, Search, Warning, last_line, quote},
+    run::{Ending, Next, Reason, Remark, Warning, quote},
     store::parts,
 };
 
-const STEADY_AT_START: usize = 3;
-const SAMPLES_AT_START: usize = 7;
 /// A coarse clock can give one number twice by chance, so the result needs more.
 const STEADY_PAIRS_IN_A_ROUND: usize = 2;
 const STEADY_PAIRS_AT_END: usize = 3;
@@ -48,14 +45,6 @@ pub struct Measurer<'a> {
     /// The round that is being judged, and what it has given.
     round: Option<Changes>,
     value: f64,
-}
-
-/// A throwaway copy, and the boundary in which it is measured.
-struct Bench {
-    place: CopyLayout,
-    changes: Changes,
-    role: Role<'static>,
-    ready: Option<(Sandbox, Throwaway)>,
 }
 
 impl<'a> Measurer<'a> {
@@ -116,29 +105,15 @@ impl<'a> Measurer<'a> {
         {
             return Err(Reason::MeasuresOldBuild { path: quote(path) }.into());
         }
-        let mut bench = Bench {
-            place: self.examiner.copies.trial(),
-            changes: start.changes().clone(),
-            role: Role::CheckBeforeWork,
-            ready: None,
-        };
-        self.prepare(&mut bench, journal)?;
+        let mut bench = Bench::set_up(
+            self.examiner,
+            self.examiner.copies.trial(),
+            start.changes().clone(),
+            Role::CheckBeforeWork,
+            journal,
+        )?;
         let _turn = self.wait_for_turn(journal)?;
-        let first = self.read(&mut bench, journal)?;
-        first.unit.clone_into(&mut metric_of(journal).unit);
-        let mut values = vec![first.value];
-        while values.len() < STEADY_AT_START
-            || (values.len() < SAMPLES_AT_START && !is_steady(&values))
-        {
-            values.push(self.value_on(&mut bench, journal)?);
-        }
-        if !is_steady(&values) && is_steady(&values[1..]) {
-            bench.ready = None;
-            let again = [first.value, self.value_on(&mut bench, journal)?];
-            if is_steady(&again) {
-                (values, journal.progress.search.needs_fresh_copies) = (again.to_vec(), true);
-            }
-        }
+        let values = bench.first_values(journal)?;
         let metric = metric_of(journal);
         note_start(metric, median(&values), noise_of(&values))?;
         let value = metric.text_of(median(&values));
@@ -407,14 +382,13 @@ impl<'a> Measurer<'a> {
         let mut bench_of = |place: CopyLayout, changes| {
             let work = StoredWork::read(changes, self.examiner.snapshots)?;
             let edits = self.tampering_in(&work, journal)?.for_measuring;
-            let mut bench = Bench {
+            Bench::set_up(
+                self.examiner,
                 place,
-                changes: work.edited(&edits, &work)?,
-                role: Role::Check,
-                ready: None,
-            };
-            self.prepare(&mut bench, journal)?;
-            Ok::<_, Ending>(bench)
+                work.edited(&edits, &work)?,
+                Role::Check,
+                journal,
+            )
         };
         let (mut old, mut new) = (
             bench_of(copies.second_trial(), old)?,
@@ -422,36 +396,8 @@ impl<'a> Measurer<'a> {
         );
         let _turn = self.wait_for_turn(journal)?;
         Samples::compare(metric_of(journal).direction, steady_pairs, |is_new| {
-            self.value_on(if is_new { &mut new } else { &mut old }, journal)
+            if is_new { &mut new } else { &mut old }.value(journal)
         })
-    }
-
-    fn prepare<'b>(
-        &self,
-        bench: &'b mut Bench,
-        journal: &mut Journal,
-    ) -> Result<&'b (Sandbox, Throwaway), Ending> {
-        let Examiner {
-            copies,
-            snapshots,
-            sandboxes,
-            ..
-        } = self.examiner;
-        if let Some(ready) = bench.ready.take() {
-            return Ok(bench.ready.insert(ready));
-        }
-        let stage = Throwaway::of_snapshots(
-            &bench.place,
-            copies,
-            snapshots,
-            &sandboxes.copy_order(),
-            bench.changes.clone(),
-        )
-        .map_err(moving_in::ending_of)?;
-        moving_in::set_up(sandboxes, &stage.copy, journal)?;
-        Ok(bench
-            .ready
-            .insert((sandboxes.of(bench.role, &stage.copy, journal)?, stage)))
     }
 
     /// Two measurements at once would slow each other.
@@ -465,53 +411,6 @@ impl<'a> Measurer<'a> {
             assignment.halt.stop(),
         )?)
     }
-
-    fn value_on(&self, bench: &mut Bench, journal: &mut Journal) -> Result<f64, Ending> {
-        let reading = self.read(bench, journal)?;
-        let metric = metric_of(journal);
-        let line = || format!("{} {}", reading.value, reading.unit);
-        reading
-            .in_unit(&metric.unit)
-            .map_err(|why| unmeasurable(metric, line(), why.phrase()).into())
-    }
-
-    fn read(&self, bench: &mut Bench, journal: &mut Journal) -> Result<Reading, Ending> {
-        let stop = self.examiner.sandboxes.assignment.halt.stop();
-        let (sandbox, stage) = self.prepare(bench, journal)?;
-        let command = stage.copy.text_inside(&metric_of(journal).command);
-        let result = measuring::run(
-            &command,
-            sandbox,
-            journal.record.terms.limits.check_seconds,
-            stop,
-        )
-        .map_err(Problem::from)?;
-        stop.check()?;
-        journal.take_in(sandbox.news(&result.output))?;
-        let Search {
-            comma,
-            needs_fresh_copies,
-            ..
-        } = journal.progress.search;
-        if needs_fresh_copies {
-            bench.ready = None;
-        }
-        match measuring::number_in(&result, metric_of(journal), comma) {
-            Ok(reading) => {
-                journal.progress.search.comma = reading.comma.or(journal.progress.search.comma);
-                Ok(reading)
-            }
-            Err(why) => Err(Ending::with_detail(
-                unmeasurable(metric_of(journal), last_line(&result.output), why),
-                &result.output,
-            )),
-        }
-    }
-}
-
-/// Only a run with a number has a measurer at work.
-fn metric_of(journal: &mut Journal) -> &mut Metric {
-    journal.record.outcome.metric.get_or_insert_default()
 }
 
 /// A target that is a share moves with it.
@@ -525,14 +424,6 @@ fn note_start(metric: &mut Metric, before: f64, noise: f64) -> Result<(), Ending
         .map_err(|why| Reason::TargetUnfit { why: why.phrase() })?;
     (metric.before, metric.best, metric.noise) = (Some(before), Some(before), noise);
     Ok(())
-}
-
-fn unmeasurable(metric: &Metric, line: String, why: Phrase) -> Reason {
-    Reason::Unmeasurable {
-        command: quote(&metric.command),
-        line,
-        why,
-    }
 }
 
 fn tried_in(journal: &Journal) -> String {

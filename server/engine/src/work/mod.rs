@@ -3,13 +3,14 @@
 //! `goal_loop` decides and does no I/O. `driver` does what it says, through `exchange` for the agent
 //! and `checking` for the done-when commands. `examiner` takes the looks of a strict proof, and
 //! `reviewing` asks the reviewer. `stretch` wraps that in snapshots and stores the end.
-//! `measurer` measures a goal that is a number, and takes back the rounds that are no better.
+//! Where the goal is a number, `bench` measures it, and `measurer` takes back the rounds that are no better.
 //! A plan has no agent of its own: `plan` starts its tasks, and merges their work.
 //! Nor has a set of attempts: `attempts` starts them, and has them test each other.
 //! If the agent cannot go on, `fallback` finds another, and `pauses` tells the other runs.
 
 mod assignment;
 mod attempts;
+mod bench;
 pub mod budget;
 mod checking;
 mod child_news;
